@@ -1,0 +1,48 @@
+//! With no command: the explorer.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use super::console::Console;
+use super::question::{FindingArgs, NETWORK_HELP};
+use super::usage;
+use crate::config;
+use crate::document::Document;
+use crate::tui::{self, Launch};
+
+#[derive(clap::Args)]
+#[group(id = "explore")]
+pub struct Args {
+    #[arg(help = NETWORK_HELP)]
+    network: Option<PathBuf>,
+    #[command(flatten)]
+    findings: FindingArgs,
+}
+
+impl Args {
+    pub fn is_given(&self) -> bool {
+        self.network.is_some() || self.findings.is_given()
+    }
+}
+
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
+    let mut document = Document::open(args.network.as_ref().unwrap_or(&console.config.network))?;
+    if args.findings.is_given() {
+        let network = document.network().map_err(|error| anyhow::anyhow!("{}: {error}", document.name()))?;
+        let scenario = args.findings.resolve(network)?;
+        document = document.starting_with(scenario.findings, scenario.query);
+    }
+    if console.json || !io::stdout().is_terminal() || !io::stdin().is_terminal() {
+        return Err(usage(
+            "the explorer needs a terminal. In a script or a pipe, use the commands query, steps, check, coins, \
+             gaussian or conjugate; `bayescope --help` lists them all",
+        ));
+    }
+    let launch = Launch {
+        document,
+        on_network: args.is_given(),
+        seed: console.seed(),
+        state_folder: config::state_folder(),
+    };
+    tui::run(&console.config, launch)
+}

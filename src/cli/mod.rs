@@ -1,0 +1,132 @@
+//! The command line: its arguments, and a file for each subcommand.
+
+mod cases;
+mod check;
+mod coins;
+mod conjugate;
+mod console;
+mod convert;
+mod decide;
+mod estimate;
+mod explain;
+mod explore;
+mod fit;
+mod gaussian;
+mod independent;
+mod joint;
+mod mpe;
+mod print;
+mod query;
+mod question;
+mod sample;
+mod steps;
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use self::console::Console;
+use crate::config::ThemeName;
+
+/// A fault in the arguments rather than in a file or a question, which exits with status 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct UsageError(String);
+
+/// `error` as a [`UsageError`].
+fn usage(error: impl std::fmt::Display) -> anyhow::Error {
+    UsageError(error.to_string()).into()
+}
+
+/// Explore Bayesian inference in the terminal. With no command, the explorer opens.
+#[derive(Parser)]
+#[command(name = "bayescope", version, max_term_width = 110)]
+#[command(override_usage = "bayescope [OPTIONS] [NETWORK]\n       bayescope <COMMAND> [OPTIONS]")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    explore: explore::Args,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+struct Common {
+    /// Print JSON at full precision
+    #[arg(long, global = true)]
+    json: bool,
+    /// Make every random result repeatable
+    #[arg(long, global = true, value_name = "N")]
+    seed: Option<u64>,
+    /// Read settings from FILE in place of ~/.config/bayescope/config.yaml
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Draw with plain ASCII only
+    #[arg(long, global = true)]
+    ascii: bool,
+    /// The colours to use
+    #[arg(long, global = true, hide_possible_values = true, value_name = "terminal|dark|light|mono")]
+    theme: Option<ThemeName>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Posterior probabilities, given findings
+    Query(query::Args),
+    /// The working of an answer, by enumeration or variable elimination
+    Steps(steps::Args),
+    /// The most probable explanation, or the marginal MAP of some nodes
+    Mpe(mpe::Args),
+    /// Whether two nodes are d-separated, and why
+    Independent(independent::Args),
+    /// What drives a node's posterior, and what would be best to observe next
+    Explain(explain::Args),
+    /// The expected utility of each option of the network's decision
+    Decide(decide::Args),
+    /// Validate a network and give its size
+    Check(check::Args),
+    /// Write a network in another format
+    Convert(convert::Args),
+    /// Draw cases from a network, as CSV
+    Sample(sample::Args),
+    /// Learn a network's tables from data
+    Fit(fit::Args),
+    /// Histograms of the share of heads, as the number of tosses grows
+    Coins(coins::Args),
+    /// Condition a multivariate Gaussian
+    Gaussian(gaussian::Args),
+    /// Update a conjugate prior with observations
+    Conjugate(conjugate::Args),
+    /// Print shell completions, the man page, the example config and more
+    Print(print::Args),
+}
+
+/// Does what the process's arguments ask.
+pub fn run() -> anyhow::Result<()> {
+    let Cli { command, explore, common } = Cli::parse();
+    let console = &Console::new(common)?;
+    let Some(command) = command else { return explore::run(explore, console) };
+    if explore.is_given() {
+        return Err(usage(
+            "the network and its findings go after the command, as in: bayescope query burglary -e Alarm=true",
+        ));
+    }
+    match command {
+        Command::Query(args) => query::run(args, console),
+        Command::Steps(args) => steps::run(args, console),
+        Command::Mpe(args) => mpe::run(args, console),
+        Command::Independent(args) => independent::run(args, console),
+        Command::Explain(args) => explain::run(args, console),
+        Command::Decide(args) => decide::run(args, console),
+        Command::Check(args) => check::run(args, console),
+        Command::Convert(args) => convert::run(args, console),
+        Command::Sample(args) => sample::run(args, console),
+        Command::Fit(args) => fit::run(args, console),
+        Command::Coins(args) => coins::run(args, console),
+        Command::Gaussian(args) => gaussian::run(args, console),
+        Command::Conjugate(args) => conjugate::run(args, console),
+        Command::Print(args) => print::run(args, console),
+    }
+}

@@ -1,0 +1,62 @@
+//! `query`: posterior probabilities.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::console::Console;
+use super::question::{FindingArgs, NETWORK_HELP, Object, Question, by_state};
+use super::{cases, estimate, joint};
+use crate::explain::beliefs::posteriors;
+use crate::infer::Beliefs;
+use crate::network::{Network, NodeId};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(help = NETWORK_HELP)]
+    network: PathBuf,
+    /// The nodes to ask about; by default, all of them
+    #[arg(value_name = "NODE")]
+    nodes: Vec<String>,
+    /// Give the posterior over the nodes together
+    #[arg(long, conflicts_with = "cases")]
+    joint: bool,
+    /// Answer once for each row of a table with a column for each observed node; - is standard input
+    #[arg(long, value_name = "FILE.csv")]
+    cases: Option<PathBuf>,
+    #[command(flatten)]
+    estimate: estimate::Args,
+    #[command(flatten)]
+    findings: FindingArgs,
+}
+
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
+    let question = Question::new(&args.network, &args.nodes, &args.findings, console)?;
+    if let Some(file) = &args.cases {
+        return cases::run(&question, file, console);
+    } else if args.joint {
+        return joint::run(&question, console);
+    } else if args.estimate.is_wanted() {
+        return estimate::run(args.estimate, &question, console);
+    }
+    let (Question { network, findings, .. }, nodes) = (&question, question.nodes_or_all());
+    let beliefs = question.solve(console, |engine, progress| engine.beliefs(findings, &nodes, progress))?;
+    if console.json {
+        console.print_json(&answer(network, &nodes, &beliefs))?;
+    } else {
+        console.print(&posteriors(network, findings, &beliefs, &nodes, console.theme.digits))?;
+    }
+    Ok(())
+}
+
+/// The JSON of one answer.
+pub fn answer<'a>(network: &'a Network, nodes: &'a [NodeId], beliefs: &'a Beliefs) -> impl Serialize + 'a {
+    #[derive(Serialize)]
+    struct Answer<M> {
+        log_evidence: f64,
+        marginals: M,
+    }
+    let marginal =
+        move |&node: &NodeId| Some((&network.node(node).name, by_state(network, node, beliefs.of(node)?)));
+    Answer { log_evidence: beliefs.log_evidence, marginals: Object(nodes.iter().filter_map(marginal)) }
+}

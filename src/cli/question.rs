@@ -1,0 +1,170 @@
+//! The network, nodes and findings that most commands take.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde::ser::{Serialize, Serializer};
+
+use super::console::Console;
+use super::usage;
+use crate::format;
+use crate::infer::{Engine, InferError};
+use crate::network::{Finding, Findings, Network, NodeId, Scenario};
+use crate::progress::Progress;
+use crate::text::names::{self, quoted};
+use crate::text::number;
+
+pub const NETWORK_HELP: &str =
+    "A network file in any supported format, or a bundled example such as burglary";
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "Findings")]
+pub struct FindingArgs {
+    /// An observation, Node=state, or a state ruled out, Node!=state
+    #[arg(short, long, value_name = "NODE=STATE")]
+    evidence: Vec<String>,
+    /// A likelihood for each of the node's states, multiplied in as given
+    #[arg(long, value_name = "NODE=W1,W2")]
+    soft: Vec<String>,
+    /// Set a node by intervention
+    #[arg(long = "do", value_name = "NODE=STATE")]
+    forced: Vec<String>,
+    /// Start from a scenario saved in the network; other findings replace its own on the same node
+    #[arg(long, value_name = "NAME")]
+    scenario: Option<String>,
+}
+
+impl FindingArgs {
+    pub fn is_given(&self) -> bool {
+        *self != Self::default()
+    }
+
+    /// The findings, with the query of the scenario if one was named.
+    pub fn resolve(&self, network: &Network) -> anyhow::Result<Scenario> {
+        let mut given = Findings::default();
+        let mut add = |node: NodeId, finding| given.add(node, network.node(node), finding).map_err(usage);
+        let state = |node: NodeId, typed| network.node(node).state(typed).map_err(usage);
+        for text in &self.evidence {
+            let (name, value) = split(text, "-e Node=state")?;
+            match name.strip_suffix('!').filter(|_| network.get(name).is_none()) {
+                Some(name) => find(network, name)
+                    .and_then(|node| add(node, Finding::ruled_out([state(node, value)?])))?,
+                None => {
+                    find(network, name).and_then(|node| add(node, Finding::observed(state(node, value)?)))?
+                }
+            }
+        }
+        for text in &self.soft {
+            let (name, weights) = split(text, "--soft Node=0.8,0.2")?;
+            add(find(network, name)?, Finding::soft(number::parse_list(weights).map_err(usage)?))?;
+        }
+        for text in &self.forced {
+            let (name, value) = split(text, "--do Node=state")?;
+            find(network, name).and_then(|node| add(node, Finding::forced(state(node, value)?)))?;
+        }
+        let mut scenario =
+            self.scenario.as_ref().map(|name| saved(network, name)).transpose()?.unwrap_or_default();
+        given.iter().for_each(|(node, finding)| scenario.findings.set(node, finding.clone()));
+        Ok(scenario)
+    }
+}
+
+fn split<'a>(text: &'a str, form: &str) -> anyhow::Result<(&'a str, &'a str)> {
+    text.split_once('=').ok_or_else(|| usage(format!("{} has no `=`; write it as {form}", quoted(text))))
+}
+
+fn saved(network: &Network, name: &str) -> anyhow::Result<Scenario> {
+    let all = network.scenarios().iter().map(|scenario| &scenario.name).collect_vec();
+    let found = names::find(&all, name).map(|at| network.scenarios()[at].clone());
+    let choices = if all.is_empty() { "none".into() } else { names::listed(&all) };
+    found.ok_or_else(|| usage(format!("unknown scenario {}; the network has: {choices}", quoted(name))))
+}
+
+/// The node that an argument names.
+pub fn find(network: &Network, name: &str) -> anyhow::Result<NodeId> {
+    network.find(name).map_err(usage)
+}
+
+/// Loads a network and passes on its warnings.
+pub fn load(reference: &Path, console: &Console) -> anyhow::Result<Arc<Network>> {
+    const MOST_WARNINGS: usize = 20;
+    let loaded = format::load(reference)?;
+    loaded.warnings.iter().take(MOST_WARNINGS).for_each(|warning| console.warn(warning));
+    if let Some(more @ 1..) = loaded.warnings.len().checked_sub(MOST_WARNINGS) {
+        console.warn(format!("and {}", number::counted(more, "more warning")));
+    }
+    Ok(Arc::new(loaded.network))
+}
+
+pub struct Question {
+    pub network: Arc<Network>,
+    pub findings: Findings,
+    /// The nodes named, in the order given and each once.
+    pub nodes: Vec<NodeId>,
+    /// The query of the scenario, if one was named.
+    pub scenario_query: Option<NodeId>,
+}
+
+impl Question {
+    pub fn new(
+        reference: &Path,
+        nodes: &[String],
+        findings: &FindingArgs,
+        console: &Console,
+    ) -> anyhow::Result<Self> {
+        let network = load(reference, console)?;
+        let nodes: Vec<_> = nodes.iter().map(|name| find(&network, name)).try_collect()?;
+        let Scenario { findings, query, .. } = findings.resolve(&network)?;
+        Ok(Self { network, findings, nodes: nodes.into_iter().unique().collect(), scenario_query: query })
+    }
+
+    /// The nodes named, or else all of them, in file order.
+    pub fn nodes_or_all(&self) -> Vec<NodeId> {
+        if self.nodes.is_empty() {
+            self.network.ids().collect()
+        } else {
+            self.nodes.iter().copied().sorted().collect()
+        }
+    }
+
+    pub fn engine(&self, console: &Console) -> Engine {
+        Engine::new(self.network.clone(), console.config.memory_limit())
+    }
+
+    /// Puts a question to the exact engine, showing progress. A refusal for memory says what to try.
+    pub fn solve<T>(
+        &self,
+        console: &Console,
+        ask: impl FnOnce(&mut Engine, &Progress) -> Result<T, InferError>,
+    ) -> anyhow::Result<T> {
+        console
+            .with_progress("Computing", |progress| ask(&mut self.engine(console), progress))
+            .map_err(with_advice)
+    }
+}
+
+/// `error`, with the way round it if there is one.
+pub fn with_advice(error: InferError) -> anyhow::Error {
+    match error {
+        InferError::Memory { .. } => anyhow::anyhow!(
+            "{error}. Estimate it with `query --method weighting`, ask about fewer nodes, or raise memory_limit_mib \
+             in the config"
+        ),
+        error => error.into(),
+    }
+}
+
+/// Serialises as a JSON object with the keys in the order given, without building it first.
+pub struct Object<I>(pub I);
+
+impl<K: Serialize, V: Serialize, I: Iterator<Item = (K, V)> + Clone> Serialize for Object<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.clone())
+    }
+}
+
+/// `{state: value}` for one node.
+pub fn by_state<'a>(network: &'a Network, node: NodeId, values: &'a [f64]) -> impl Serialize + 'a {
+    Object(network.node(node).states.iter().zip(values))
+}

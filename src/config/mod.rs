@@ -1,0 +1,145 @@
+//! Settings, their defaults and where they are found.
+
+pub mod starts;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+
+use crate::format::{self, Fault, FileError, yaml};
+
+/// Documents every setting. A test holds it equal to the defaults.
+pub const EXAMPLE: &str = include_str!("../../config.example.yaml");
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum ThemeName {
+    /// The terminal's own sixteen colours, which suit its background
+    #[default]
+    Terminal,
+    /// Fixed colours for a dark background
+    Dark,
+    /// Fixed colours for a light background or a projector
+    Light,
+    /// No colours
+    Mono,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub theme: ThemeName,
+    pub ascii: bool,
+    pub mouse: bool,
+    pub digits: usize,
+    pub memory_limit_mib: u64,
+    /// For a command's name, the keys that replace its default ones.
+    pub keys: BTreeMap<String, Vec<String>>,
+    pub coins: starts::Coins,
+    pub gaussian: starts::Gaussian,
+    pub conjugate: starts::Conjugate,
+    /// The example or file that waits in the Network pane when none is named.
+    pub network: PathBuf,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            theme: ThemeName::default(),
+            ascii: false,
+            mouse: true,
+            digits: 4,
+            memory_limit_mib: 4096,
+            keys: BTreeMap::new(),
+            coins: starts::Coins::default(),
+            gaussian: starts::Gaussian::default(),
+            conjugate: starts::Conjugate::default(),
+            network: "burglary".into(),
+        }
+    }
+}
+
+/// A setting that is well formed but cannot be used.
+#[derive(Debug)]
+pub struct BadSetting {
+    /// The keys that lead to it.
+    pub path: Vec<String>,
+    pub reason: String,
+}
+
+impl BadSetting {
+    pub fn new(path: &[&str], reason: impl ToString) -> Self {
+        Self { path: path.iter().map(|key| key.to_string()).collect(), reason: reason.to_string() }
+    }
+}
+
+/// Checks what only the caller knows how to, such as the names of commands.
+pub type Check = fn(&Config) -> Result<(), BadSetting>;
+
+impl Config {
+    /// Reads `named`, or else the user's own file if there is one.
+    pub fn load(named: Option<&Path>, check: Check) -> Result<Self, FileError> {
+        let usual = || folders().map(|folders| folders.config_dir().join("bayescope/config.yaml"));
+        let Some(path) = named.map(Path::to_path_buf).or_else(|| usual().filter(|path| path.exists())) else {
+            return Ok(Self::default());
+        };
+        Self::parse(&format::read_text(&path)?, check).map_err(|fault| fault.in_file(path.display()))
+    }
+
+    pub fn parse(text: &str, check: Check) -> Result<Self, Fault> {
+        let config: Self = yaml::deserialize::<Option<Self>>(text)?.unwrap_or_default();
+        config.check_ranges().and_then(|()| check(&config)).map_err(|bad| Fault {
+            line: yaml::line_of(text, &bad.path),
+            cause: format!("{}: {}", bad.path.join("."), bad.reason),
+        })?;
+        Ok(config)
+    }
+
+    fn check_ranges(&self) -> Result<(), BadSetting> {
+        if !(3..=12).contains(&self.digits) {
+            return Err(BadSetting::new(&["digits"], format!("{} is not between 3 and 12", self.digits)));
+        }
+        if self.memory_limit_mib == 0 {
+            return Err(BadSetting::new(&["memory_limit_mib"], "it must be at least 1"));
+        }
+        starts::check(self)
+    }
+
+    /// In bytes.
+    pub fn memory_limit(&self) -> u64 {
+        self.memory_limit_mib.saturating_mul(1 << 20)
+    }
+}
+
+fn folders() -> Option<impl BaseStrategy> {
+    etcetera::choose_base_strategy().ok()
+}
+
+/// Where unsaved edits wait to be offered back.
+pub fn state_folder() -> Option<PathBuf> {
+    folders().map(|folders| folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("bayescope"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Config, Fault> {
+        Config::parse(text, |_| Ok(()))
+    }
+
+    #[test]
+    fn the_example_and_an_empty_file_are_the_defaults() {
+        assert_eq!(parse(EXAMPLE), Ok(Config::default()));
+        assert_eq!(parse("# nothing yet\n"), Ok(Config::default()));
+    }
+
+    #[test]
+    fn an_unknown_key_is_an_error_with_its_line() {
+        let fault = parse("ascii: true\ncolour: red\n").unwrap_err();
+        assert_eq!(fault.line, Some(2));
+        assert!(fault.cause.contains("colour"), "{fault}");
+    }
+}

@@ -1,0 +1,8 @@
+//! Steps and results as words and tables, written once for the explorer and the command line.
+
+pub mod analysis;
+pub mod beliefs;
+pub mod distributions;
+pub mod estimates;
+pub mod learning;
+pub mod working;

@@ -1,0 +1,9 @@
+//! Answers to questions about a network.
+
+pub mod analysis;
+pub mod exact;
+pub mod learn;
+pub mod sampling;
+pub mod working;
+
+pub use exact::{Beliefs, Engine, InferError};

@@ -1,0 +1,113 @@
+//! Why a draft is not a network.
+
+use std::fmt;
+
+use super::{MAX_NETWORK_ENTRIES, MAX_NODES, MAX_TABLE_ENTRIES, NodeId};
+use crate::text::names::quoted;
+use crate::text::number::{from_log, grouped, probability, significant};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum NetworkError {
+    #[error("the network has no nodes")]
+    NoNodes,
+    #[error("the network has more than the limit of {} nodes", grouped(MAX_NODES as u64))]
+    TooManyNodes,
+    #[error("node {}: {problem}", quoted(.name))]
+    Node { node: NodeId, name: String, problem: Problem },
+    #[error("scenario {}: {reason}", quoted(.name))]
+    Scenario { name: String, reason: String },
+    #[error("the decision: {0}")]
+    Decision(Problem),
+}
+
+impl NetworkError {
+    /// The node at fault and, if it is one row's fault, that row.
+    pub fn place(&self) -> Option<(NodeId, Option<usize>)> {
+        match self {
+            Self::Node { node, problem: Problem::Row { row, .. }, .. } => Some((*node, Some(*row))),
+            Self::Node { node, .. } => Some((*node, None)),
+            _ => None,
+        }
+    }
+}
+
+/// What is wrong with one node, or with the decision.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Problem {
+    #[error("a name cannot be empty")]
+    EmptyName,
+    #[error("it is defined twice; rename or remove one")]
+    DoubledNode,
+    #[error("it has no states")]
+    NoStates,
+    #[error("{} is listed twice", quoted(.0))]
+    Doubled(String),
+    #[error("it refers to node number {0}, which does not exist")]
+    NoSuchNode(NodeId),
+    #[error("it is on a cycle, {0}; remove one of those edges")]
+    Cycle(String),
+    #[error("it has no table of probabilities")]
+    NoTable,
+    #[error("its table needs {expected} numbers but has {found}")]
+    TableLength { expected: usize, found: usize },
+    #[error(
+        "its table would hold {} numbers, past the limit of {}; give it fewer parents",
+        from_log(*.log_entries, 3),
+        grouped(MAX_TABLE_ENTRIES as u64)
+    )]
+    TableTooLarge { log_entries: f64 },
+    #[error("its table takes the network past the limit of {} numbers", grouped(MAX_NETWORK_ENTRIES as u64))]
+    NetworkTooLarge,
+    #[error("noisy-OR needs {} to have two states such as true and false, or yes and no", quoted(.0))]
+    NotTwoSided(String),
+    #[error("{} is not a probability between 0 and 1", significant(*.0, 6))]
+    NotAProbability(f64),
+    #[error("a payoff is not a finite number")]
+    NotAPayoff,
+    #[error("{} {fault}", row_name(.label))]
+    Row { row: usize, label: String, fault: RowFault },
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum RowFault {
+    #[error("sums to {}, not 1", significant(*.0, 6))]
+    Sum(f64),
+    #[error("holds {}, and a probability cannot be negative", significant(*.0, 6))]
+    Negative(f64),
+    #[error("holds something that is not a finite number")]
+    NotFinite,
+    #[error("is missing")]
+    Missing,
+    #[error("is given twice")]
+    Doubled,
+    #[error("needs {expected} numbers but has {found}")]
+    Length { expected: usize, found: usize },
+}
+
+fn row_name(label: &str) -> String {
+    if label.is_empty() { "the row".into() } else { format!("the row for {}", quoted(label)) }
+}
+
+/// A row that missed 1 by enough to mention, but little enough to rescale.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RescaledRow {
+    pub node: NodeId,
+    pub row: usize,
+    pub(super) name: String,
+    pub(super) label: String,
+    pub(super) sum: f64,
+    /// How many more rows of the same table were rescaled as much.
+    pub(super) others: usize,
+}
+
+impl fmt::Display for RescaledRow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (node, row, sum) = (quoted(&self.name), row_name(&self.label), probability(self.sum, 6));
+        write!(f, "node {node}: {row} sums to {sum} and was rescaled to 1")?;
+        match self.others {
+            0 => Ok(()),
+            1 => write!(f, ", as was 1 more row"),
+            others => write!(f, ", as were {} more rows", grouped(others as u64)),
+        }
+    }
+}

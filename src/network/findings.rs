@@ -1,0 +1,217 @@
+//! What is known or done: observations, states ruled out, likelihoods and interventions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+
+use super::{Network, NodeId, Variable, graph};
+use crate::text::names::{UnknownName, quoted};
+use crate::text::number::significant;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum FindingError {
+    #[error(transparent)]
+    UnknownNode(#[from] UnknownName),
+    #[error("{} has no state {}; its states are {states}", quoted(.node), quoted(.typed))]
+    UnknownState { node: String, typed: String, states: String },
+    #[error("the findings on {} contradict each other, which makes them impossible", quoted(.0))]
+    Contradiction(String),
+    #[error("the likelihood for {} needs {states} numbers, one for each state, but has {found}", quoted(.node))]
+    LikelihoodLength { node: String, states: usize, found: usize },
+    #[error("the likelihood for {} needs numbers that are not negative and not all 0", quoted(.0))]
+    LikelihoodValue(String),
+}
+
+/// All that is said of one node. The parts hold together: their likelihoods multiply.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Finding {
+    pub observed: Option<usize>,
+    pub ruled_out: BTreeSet<usize>,
+    /// A weight for each state, multiplied in as given.
+    pub soft: Option<Vec<f64>>,
+    /// Set by intervention: the node's table counts as 1, and its parents no longer matter to it.
+    pub forced: Option<usize>,
+}
+
+impl Finding {
+    pub fn observed(state: usize) -> Self {
+        Self { observed: Some(state), ..Self::default() }
+    }
+
+    pub fn ruled_out(states: impl IntoIterator<Item = usize>) -> Self {
+        Self { ruled_out: states.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn soft(weights: Vec<f64>) -> Self {
+        Self { soft: Some(weights), ..Self::default() }
+    }
+
+    pub fn forced(state: usize) -> Self {
+        Self { forced: Some(state), ..Self::default() }
+    }
+
+    /// The state that the node was seen in or forced into.
+    pub fn state(&self) -> Option<usize> {
+        self.forced.or(self.observed)
+    }
+
+    /// The likelihood of one state.
+    pub fn weight(&self, state: usize) -> f64 {
+        let excluded = self.ruled_out.contains(&state)
+            || [self.observed, self.forced].into_iter().flatten().any(|only| only != state);
+        if excluded { 0.0 } else { self.soft.as_ref().map_or(1.0, |weights| weights[state]) }
+    }
+
+    /// The finding as engines take it: a weight for each of the node's `states`.
+    pub fn likelihood(&self, states: usize) -> Vec<f64> {
+        (0..states).map(|state| self.weight(state)).collect()
+    }
+
+    /// Whether the finding fits `variable` and leaves it some state to be in.
+    pub fn check(&self, variable: &Variable) -> Result<(), FindingError> {
+        let (node, states) = (|| variable.name.clone(), variable.states.len());
+        if let Some(weights) = &self.soft {
+            if weights.len() != states {
+                return Err(FindingError::LikelihoodLength { node: node(), states, found: weights.len() });
+            }
+            if weights.iter().any(|w| !w.is_finite() || *w < 0.0) || weights.iter().all(|&w| w == 0.0) {
+                return Err(FindingError::LikelihoodValue(node()));
+            }
+        }
+        let fits =
+            self.ruled_out.iter().chain(&self.observed).chain(&self.forced).all(|&state| state < states);
+        let possible = fits && (0..states).any(|state| self.weight(state) > 0.0);
+        if possible { Ok(()) } else { Err(FindingError::Contradiction(node())) }
+    }
+
+    /// As it would be written after the bar in P(X | ...): `Alarm=true`, `do(Rain=no)`.
+    pub fn describe(&self, variable: &Variable) -> String {
+        let (name, states) = (&variable.name, &variable.states);
+        let weights = |weights: &Vec<f64>| weights.iter().map(|&w| significant(w, 4)).join(":");
+        (self.forced.iter().map(|&state| format!("do({name}={})", states[state])))
+            .chain(self.observed.map(|state| format!("{name}={}", states[state])))
+            .chain(self.ruled_out.iter().map(|&state| format!("{name}!={}", states[state])))
+            .chain(self.soft.as_ref().map(|soft| format!("{name}~{}", weights(soft))))
+            .join(", ")
+    }
+}
+
+/// The findings on a network, in file order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Findings(BTreeMap<NodeId, Finding>);
+
+impl Findings {
+    pub fn get(&self, node: NodeId) -> Option<&Finding> {
+        self.0.get(&node)
+    }
+
+    /// The state that `node` was seen in or forced into.
+    pub fn state(&self, node: NodeId) -> Option<usize> {
+        self.get(node)?.state()
+    }
+
+    pub fn is_forced(&self, node: NodeId) -> bool {
+        self.get(node).is_some_and(|finding| finding.forced.is_some())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (NodeId, &Finding)> {
+        self.0.iter().map(|(&node, finding)| (node, finding))
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.0.keys().copied()
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Replaces whatever was said of `node`. An empty finding clears it.
+    pub fn set(&mut self, node: NodeId, finding: Finding) {
+        if finding == Finding::default() {
+            self.clear(node);
+        } else {
+            self.0.insert(node, finding);
+        }
+    }
+
+    pub fn clear(&mut self, node: NodeId) -> Option<Finding> {
+        self.0.remove(&node)
+    }
+
+    /// Adds to what is said of `node`, whose variable is given. On an error nothing changes.
+    pub fn add(&mut self, node: NodeId, variable: &Variable, mut new: Finding) -> Result<(), FindingError> {
+        new.check(variable)?;
+        if let Some(old) = self.get(node) {
+            if old.state().zip(new.state()).is_some_and(|(old, new)| old != new) {
+                return Err(FindingError::Contradiction(variable.name.clone()));
+            }
+            new.observed = new.observed.or(old.observed);
+            new.forced = new.forced.or(old.forced);
+            new.ruled_out.extend(&old.ruled_out);
+            new.soft = match (new.soft, &old.soft) {
+                (Some(new), Some(old)) => Some(new.iter().zip(old).map(|(a, b)| a * b).collect()),
+                (new, old) => new.or_else(|| old.clone()),
+            };
+            new.check(variable)?;
+        }
+        self.set(node, new);
+        Ok(())
+    }
+
+    /// Adds an observation by name.
+    pub fn observe(&mut self, network: &Network, node: &str, state: &str) -> Result<(), FindingError> {
+        let node = network.find(node)?;
+        let variable = network.node(node);
+        self.add(node, variable, Finding::observed(variable.state(state)?))
+    }
+
+    /// The parents that still act on `node`: none, if an intervention has cut it loose.
+    pub fn acting_parents<'a>(&self, network: &'a Network, node: NodeId) -> &'a [NodeId] {
+        if self.is_forced(node) { &[] } else { &network.node(node).parents }
+    }
+
+    /// For every node, whether a question about `asked` needs its table. The others are ancestors of
+    /// neither the question nor the findings, so they sum to 1.
+    pub fn relevant(&self, network: &Network, asked: &[NodeId]) -> Vec<bool> {
+        let start = self.nodes().chain(asked.iter().copied());
+        graph::reachable(network.nodes().len(), start, |node| self.acting_parents(network, node))
+    }
+}
+
+impl FromIterator<(NodeId, Finding)> for Findings {
+    fn from_iter<I: IntoIterator<Item = (NodeId, Finding)>>(findings: I) -> Self {
+        Self(findings.into_iter().filter(|(_, finding)| *finding != Finding::default()).collect())
+    }
+}
+
+/// A question saved under a name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scenario {
+    pub name: String,
+    pub query: Option<NodeId>,
+    pub findings: Findings,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn findings_on_one_node_multiply_and_may_not_contradict() {
+        let sky = Variable::new("Sky", ["sun", "rain", "snow"]);
+        let mut findings = Findings::default();
+        findings.add(0, &sky, Finding::soft(vec![0.5, 0.25, 1.0])).unwrap();
+        findings.add(0, &sky, Finding::soft(vec![0.5, 1.0, 1.0])).unwrap();
+        findings.add(0, &sky, Finding::ruled_out([2])).unwrap();
+        assert_eq!(
+            findings.add(0, &sky, Finding::observed(2)),
+            Err(FindingError::Contradiction("Sky".into()))
+        );
+        assert_eq!(findings.get(0).unwrap().likelihood(3), [0.25, 0.25, 0.0]);
+    }
+}

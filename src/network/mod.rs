@@ -1,0 +1,30 @@
+//! Discrete Bayesian networks: a [`Draft`] that may be incomplete, the validated [`Network`] made from
+//! it, and the [`Findings`] that questions are asked under.
+
+mod decision;
+mod draft;
+pub mod edit;
+mod error;
+mod findings;
+pub mod graph;
+pub mod independence;
+mod rows;
+mod validate;
+mod validated;
+
+pub use decision::Decision;
+pub use draft::{Draft, DraftNode, NoisyOr, Table, Variable};
+pub use error::{NetworkError, Problem, RescaledRow, RowFault};
+pub use findings::{Finding, FindingError, Findings, Scenario};
+pub use rows::Rows;
+pub use validate::check_row;
+pub use validated::{Network, Node};
+
+/// A node's position in its network, which is its position in the file.
+pub type NodeId = usize;
+
+pub const MAX_NODES: usize = 1_000_000;
+/// The most numbers in one table: 256 MiB of them.
+pub const MAX_TABLE_ENTRIES: usize = 1 << 25;
+/// The most numbers in all of a network's tables: 1 GiB of them.
+pub const MAX_NETWORK_ENTRIES: usize = 1 << 27;

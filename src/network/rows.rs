@@ -1,0 +1,64 @@
+//! The one order of table rows: every combination of some nodes' states, the last node changing fastest.
+
+use itertools::Itertools;
+
+use super::{MAX_TABLE_ENTRIES, Problem, Variable};
+
+#[derive(Clone, Debug)]
+pub struct Rows<'a> {
+    variables: Vec<&'a Variable>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(variables: impl IntoIterator<Item = &'a Variable>) -> Self {
+        Self { variables: variables.into_iter().collect() }
+    }
+
+    pub fn variables(&self) -> &[&'a Variable] {
+        &self.variables
+    }
+
+    /// How many rows there are, or `usize::MAX` if more than that.
+    pub fn count(&self) -> usize {
+        self.variables.iter().fold(1, |count, variable| count.saturating_mul(variable.states.len()))
+    }
+
+    /// The size of a table with `columns` numbers in each row. Ask before allocating one.
+    pub fn entries(&self, columns: usize) -> Result<usize, Problem> {
+        let entries = self.count().saturating_mul(columns);
+        if entries > MAX_TABLE_ENTRIES {
+            let log_rows: f64 =
+                self.variables.iter().map(|variable| (variable.states.len() as f64).ln()).sum();
+            return Err(Problem::TableTooLarge { log_entries: log_rows + (columns as f64).ln() });
+        }
+        Ok(entries)
+    }
+
+    /// The row for one state of each node.
+    pub fn index(&self, states: impl IntoIterator<Item = usize>) -> usize {
+        self.variables
+            .iter()
+            .zip(states)
+            .fold(0, |row, (variable, state)| row * variable.states.len() + state)
+    }
+
+    /// The state of each node in `row`.
+    pub fn states(&self, mut row: usize) -> Vec<usize> {
+        let mut states = vec![0; self.variables.len()];
+        for (state, variable) in states.iter_mut().zip(&self.variables).rev() {
+            *state = row % variable.states.len();
+            row /= variable.states.len();
+        }
+        states
+    }
+
+    /// The name of each node's state in `row`.
+    pub fn labels(&self, row: usize) -> impl Iterator<Item = &'a str> + '_ {
+        self.variables.iter().zip(self.states(row)).map(|(variable, state)| variable.states[state].as_str())
+    }
+
+    /// The row as a file labels it: `true, false`. Empty for a root's only row.
+    pub fn label(&self, row: usize) -> String {
+        self.labels(row).join(", ")
+    }
+}

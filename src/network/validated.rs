@@ -1,0 +1,143 @@
+//! A network that is known to be sound: acyclic, with every row a distribution.
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use super::{Decision, Draft, DraftNode, NodeId, RescaledRow, Rows, Scenario, Table, Variable};
+use crate::text::names::{NameIndex, UnknownName};
+
+/// A [`Variable`] with its table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub(super) variable: Variable,
+    pub(super) table: Arc<Vec<f64>>,
+}
+
+impl Deref for Node {
+    type Target = Variable;
+
+    fn deref(&self) -> &Variable {
+        &self.variable
+    }
+}
+
+impl Node {
+    /// Every row in [`Rows`] order: the parents run slowest to fastest, then the node's own state.
+    pub fn table(&self) -> &[f64] {
+        &self.table
+    }
+
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.table[row * self.states.len()..][..self.states.len()]
+    }
+}
+
+/// Made only by [`Draft::validate`].
+#[derive(Clone, Debug)]
+pub struct Network {
+    pub(super) name: Option<String>,
+    pub(super) description: Option<String>,
+    pub(super) nodes: Vec<Node>,
+    pub(super) scenarios: Vec<Scenario>,
+    pub(super) decision: Option<Decision>,
+    pub(super) index: NameIndex,
+    pub(super) order: Vec<NodeId>,
+    pub(super) children: Vec<Vec<NodeId>>,
+    pub(super) rescaled: Vec<RescaledRow>,
+}
+
+impl Network {
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    pub fn description(&self) -> Option<&str> {
+        self.description.as_deref()
+    }
+
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    pub fn node(&self, node: NodeId) -> &Node {
+        &self.nodes[node]
+    }
+
+    pub fn ids(&self) -> Range<NodeId> {
+        0..self.nodes.len()
+    }
+
+    /// The node that `typed` refers to.
+    pub fn find(&self, typed: &str) -> Result<NodeId, UnknownName> {
+        self.index.require("node", typed)
+    }
+
+    /// Like [`Self::find`], without the cost of looking for a near miss.
+    pub fn get(&self, typed: &str) -> Option<NodeId> {
+        self.index.get(typed)
+    }
+
+    pub fn children(&self, node: NodeId) -> &[NodeId] {
+        &self.children[node]
+    }
+
+    /// Every node, each after all of its parents.
+    pub fn parents_first(&self) -> &[NodeId] {
+        &self.order
+    }
+
+    pub fn scenarios(&self) -> &[Scenario] {
+        &self.scenarios
+    }
+
+    pub fn decision(&self) -> Option<&Decision> {
+        self.decision.as_ref()
+    }
+
+    /// The rows that validation changed enough for the user to hear of it, one for each table.
+    pub fn rescaled(&self) -> &[RescaledRow] {
+        &self.rescaled
+    }
+
+    /// The combinations of the states of `nodes`.
+    pub fn combinations(&self, nodes: &[NodeId]) -> Rows<'_> {
+        Rows::new(nodes.iter().map(|&node| &self.nodes[node].variable))
+    }
+
+    /// The rows of a node's table.
+    pub fn rows(&self, node: NodeId) -> Rows<'_> {
+        self.combinations(&self.nodes[node].parents)
+    }
+
+    /// The row of `node`'s table that applies when each node of the network is in `states[node]`.
+    pub fn row_in(&self, node: NodeId, states: &[usize]) -> usize {
+        self.nodes[node]
+            .parents
+            .iter()
+            .fold(0, |row, &parent| row * self.nodes[parent].states.len() + states[parent])
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.nodes.iter().map(|node| node.parents.len()).sum()
+    }
+
+    /// The numbers that can be chosen freely: all but one in each row.
+    pub fn parameter_count(&self) -> usize {
+        self.nodes.iter().map(|node| node.table.len() / node.states.len() * (node.states.len() - 1)).sum()
+    }
+
+    /// The same network, open to change, with every table in full.
+    pub fn to_draft(&self) -> Draft {
+        let reopen = |node: &Node| DraftNode {
+            variable: node.variable.clone(),
+            table: Table::Full(node.table.clone()),
+        };
+        Draft {
+            name: self.name.clone(),
+            description: self.description.clone(),
+            nodes: self.nodes.iter().map(reopen).collect(),
+            scenarios: self.scenarios.clone(),
+            decision: self.decision.clone(),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The line between long work and whoever waits for it: progress flows out, cancellation flows in.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+/// Shared by reference with long work. `Progress::default()` suits a caller who will simply wait.
+#[derive(Debug, Default)]
+pub struct Progress {
+    cancelled: AtomicBool,
+    done: AtomicU64,
+    total: AtomicU64,
+}
+
+/// The work stopped because its result is no longer wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cancelled")]
+pub struct Cancelled;
+
+impl Progress {
+    /// Starts a stage of `total` units, in whatever unit the work finds natural.
+    pub fn begin(&self, total: u64) {
+        self.done.store(0, Relaxed);
+        self.total.store(total, Relaxed);
+    }
+
+    /// Counts finished units. Work calls this or [`Self::check`] every few milliseconds.
+    pub fn advance(&self, units: u64) -> Result<(), Cancelled> {
+        self.done.fetch_add(units, Relaxed);
+        self.check()
+    }
+
+    pub fn check(&self) -> Result<(), Cancelled> {
+        if self.cancelled.load(Relaxed) { Err(Cancelled) } else { Ok(()) }
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    /// The finished share of the current stage, when its size is known.
+    pub fn share(&self) -> Option<f64> {
+        let total = self.total.load(Relaxed);
+        (total > 0).then(|| (self.done.load(Relaxed) as f64 / total as f64).min(1.0))
+    }
+}

@@ -1,0 +1,163 @@
+//! Reading and showing numbers. Rounding never turns "unlikely" into "impossible", or "likely" into
+//! "certain".
+
+use std::f64::consts::LN_10;
+
+use super::names::quoted;
+
+/// Text that is not a finite number.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{} is not a number; write it like 0.25, 1/4 or 25%", quoted(.0))]
+pub struct NotANumber(pub String);
+
+/// Reads `0.25`, `2.5e-1`, `1/4` or `25%`.
+pub fn parse(text: &str) -> Result<f64, NotANumber> {
+    let plain = |part: &str| part.trim().parse::<f64>().ok();
+    let value = if let Some(percentage) = text.trim().strip_suffix('%') {
+        // Moving the decimal point reads 0.1% as exactly 0.001, which dividing by 100 does not promise.
+        plain(&format!("{}e-2", percentage.trim())).or_else(|| Some(plain(percentage)? / 100.0))
+    } else if let Some((numerator, denominator)) = text.split_once('/') {
+        plain(numerator).zip(plain(denominator)).map(|(n, d)| n / d)
+    } else {
+        plain(text)
+    };
+    value.filter(|x| x.is_finite()).ok_or_else(|| NotANumber(text.into()))
+}
+
+/// Reads numbers separated by commas, semicolons or spaces.
+pub fn parse_list(text: &str) -> Result<Vec<f64>, NotANumber> {
+    text.split([',', ';', ' ']).filter(|word| !word.is_empty()).map(parse).collect()
+}
+
+/// The shortest text that reads back as exactly `x`.
+pub fn exact(x: f64) -> String {
+    if x == 0.0 || (1e-5..1e16).contains(&x.abs()) { x.to_string() } else { format!("{x:e}") }
+}
+
+/// `x` to `digits` significant digits, without trailing zeros: `0.05005`, `1.564e-4`, `1200`.
+pub fn significant(x: f64, digits: usize) -> String {
+    if !x.is_finite() {
+        return if x.is_nan() {
+            "undefined"
+        } else if x > 0.0 {
+            "∞"
+        } else {
+            "-∞"
+        }
+        .into();
+    }
+    let scientific = format!("{x:.*e}", digits.max(1) - 1);
+    let rounded = scientific.parse().ok().filter(|r: &f64| r.is_finite()).unwrap_or(x) + 0.0;
+    let plain_below = 10f64.powi(digits.max(6) as i32);
+    if rounded == 0.0 || (1e-3..plain_below).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}
+
+/// Like [`significant`], with more digits where fewer would round `p` up to 1.
+pub fn probability(p: f64, digits: usize) -> String {
+    let telling = (digits..17).map(|digits| significant(p, digits)).find(|text| text != "1" || p >= 1.0);
+    telling.unwrap_or_else(|| exact(p))
+}
+
+/// `e^log` to `digits` significant digits, even far outside the range of an `f64`: `1e-1000`.
+pub fn from_log(log: f64, digits: usize) -> String {
+    if !log.is_finite() || log.abs() < 700.0 {
+        return significant(log.exp(), digits);
+    }
+    let exponent = (log / LN_10).floor();
+    match significant((log - exponent * LN_10).exp(), digits).as_str() {
+        "10" => format!("1e{}", exponent + 1.0),
+        mantissa => format!("{mantissa}e{exponent}"),
+    }
+}
+
+/// A probability as a percentage of `digits` significant digits (`0.513%`, `99.5%`), in at most
+/// `digits + 4` cells. What is too close to an end to show reads `<0.001%` or `>99.99%`.
+pub fn percent(p: f64, digits: usize) -> String {
+    if p <= 0.0 || p >= 1.0 {
+        return if p <= 0.0 { "0%" } else { "100%" }.into();
+    }
+    let (value, digits) = (p * 100.0, digits.max(2));
+    let decimals_for = |value: f64| (digits as f64 - 1.0 - value.log10().floor()).max(0.0) as usize;
+    let rounded = |decimals: usize| format!("{value:.decimals$}");
+    if value < 10f64.powi(-(digits as i32)) {
+        return format!("<0.{}1%", "0".repeat(digits - 1));
+    }
+    let decimals = decimals_for(value).min(digits + 1);
+    // Rounding up to the next power of ten gains a digit on the left, so give one up on the right.
+    let decimals =
+        decimals.min(rounded(decimals).parse().map_or(decimals, |r: f64| decimals_for(r.min(99.0))));
+    match (decimals..=decimals.max(digits - 1)).map(rounded).find(|text| !text.starts_with("100")) {
+        Some(text) => format!("{text}%"),
+        None => format!(">99.{}%", "9".repeat(digits - 1)),
+    }
+}
+
+/// A whole number with thousands marked: `1,041`.
+pub fn grouped(n: u64) -> String {
+    match n / 1000 {
+        0 => n.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), n % 1000),
+    }
+}
+
+/// `1 node`, `1,041 nodes`.
+pub fn counted(n: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(n as u64), if n == 1 { "" } else { "s" })
+}
+
+/// An amount of memory in binary units: `1.5 GiB`.
+pub fn bytes(amount: f64) -> String {
+    const UNITS: [&str; 6] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB"];
+    let power = ((amount.max(1.0).log2() / 10.0) as usize).min(UNITS.len() - 1);
+    format!("{} {}", significant(amount / 1024f64.powi(power as i32), 3), UNITS[power])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_quarter_is_read() {
+        for text in ["0.25", "2.5e-1", "1/4", "25%", " 25 % ", "2.5e1%", ".25"] {
+            assert_eq!(parse(text), Ok(0.25), "{text}");
+        }
+        for text in ["", "nan", "inf", "1/0", "0,25", "%"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn only_certainty_prints_as_certainty() {
+        let cases = [
+            (0.0, "0%"),
+            (1e-300, "<0.001%"),
+            (0.000_012_34, "0.0012%"),
+            (0.005_129_858, "0.513%"),
+            (0.099_999, "10.0%"),
+            (0.5, "50.0%"),
+            (0.994_87, "99.5%"),
+            (0.999_9, "99.99%"),
+            (1.0 - 1e-12, ">99.99%"),
+            (1.0, "100%"),
+        ];
+        for (p, shown) in cases {
+            assert_eq!(percent(p, 3), shown);
+        }
+        assert_eq!(probability(0.999_999, 3), "0.999999");
+    }
+
+    #[test]
+    fn significant_digits_drop_trailing_zeros() {
+        assert_eq!(significant(5.13e-7, 4), "5.13e-7");
+        assert_eq!(significant(1.564_434e-4, 4), "1.564e-4");
+        assert_eq!(significant(-0.0, 4), "0");
+        assert_eq!(significant(1234.5, 2), "1200");
+        assert_eq!(from_log(-1000.0 * LN_10, 4), "1e-1000");
+        assert_eq!(counted(1041, "node"), "1,041 nodes");
+        assert_eq!(bytes(1.5 * 1024.0 * 1024.0), "1.5 MiB");
+    }
+}

@@ -1,0 +1,149 @@
+//! The screen around a pane: the tabs above it, and the notice and the hints below.
+
+use crossterm::event::Event;
+use itertools::Itertools;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::widgets::{Clear, Widget};
+
+use super::app::{App, Entry};
+use super::part::View;
+use super::scroll::click;
+use crate::text::{Rich, Role, cells};
+
+const SMALLEST: (u16, u16) = (60, 16);
+const TALLEST_MESSAGE: usize = 5;
+
+/// Below the smallest size nothing is drawn, so parts never have to lay themselves out in less.
+fn usable(app: &App) -> Rect {
+    Rect::new(0, 0, app.screen.width.max(SMALLEST.0), app.screen.height.max(SMALLEST.1))
+}
+
+pub fn pane_area(app: &App) -> Rect {
+    let screen = usable(app);
+    Rect { y: 1, height: screen.height - 3, ..screen }
+}
+
+pub fn render(app: &App, buf: &mut Buffer) {
+    let (theme, screen) = (&app.outbox.theme, usable(app));
+    if screen != buf.area {
+        let plea = format!(
+            "bayescope needs at least {}x{}. Enlarge the window, or press q.",
+            SMALLEST.0, SMALLEST.1
+        );
+        return theme.write_lines(Rich::from(plea).wrapped(buf.area.width.into()), buf.area, buf);
+    }
+    let view = View { area: pane_area(app), theme, keymap: &app.outbox.keymap };
+    for (part, shared) in app.addresses(app.shown).chain(app.addresses(app.shell())).map(|at| app.part(at)) {
+        part.draw(shared, &view, buf);
+    }
+    let texts =
+        app.active().into_iter().map(|at| app.part(at)).map(|(part, shared)| part.texts(shared, &view));
+    let [caption, notice] = texts.fold([None, None], |[a, b], [c, d]| [a.or(c), b.or(d)]);
+    let row = |y| Rect::new(1, y, screen.width - 2, 1);
+    top_line(app, caption.unwrap_or_default(), row(0), buf);
+    status_line(app, notice.unwrap_or_default(), row(screen.height - 2), buf);
+    let hints = app
+        .overlay
+        .as_ref()
+        .map_or_else(|| footer(app, screen.width as usize - 2), |overlay| overlay.hints());
+    theme.write(hints, row(screen.height - 1), buf);
+    if let Some(overlay) = &app.overlay {
+        overlay.render(view.area, theme, buf);
+    }
+    theme.finish(buf);
+}
+
+fn tabs(app: &App) -> impl Iterator<Item = Rich> {
+    app.panes[..app.shell()].iter().enumerate().map(|(at, pane)| match at == app.shown {
+        true => Rich::new(format!("[{} {}]", at + 1, pane.title), Role::Accent),
+        false => Rich::new(format!(" {} ", at + 1), Role::Muted).and(format!("{} ", pane.title), Role::Plain),
+    })
+}
+
+pub fn clicked_tab(app: &App, event: &Event) -> Option<usize> {
+    let at = click(event, Rect { height: 1, ..app.screen })?;
+    let mut end = 1;
+    tabs(app).position(|tab| {
+        end += tab.width();
+        usize::from(at.x) < end
+    })
+}
+
+fn top_line(app: &App, caption: Rich, row: Rect, buf: &mut Buffer) {
+    let mut line = Rich::default();
+    tabs(app).for_each(|tab| line.append(&tab));
+    let room = usize::from(row.width).saturating_sub(line.width());
+    let caption = caption.spelled(app.outbox.theme.ascii).truncated(room.saturating_sub(1));
+    line.push(" ".repeat(room - caption.width()), Role::Plain);
+    line.append(&caption);
+    app.outbox.theme.write(line, row, buf);
+}
+
+/// A message too long for the line grows upward over the pane, so that all of it can be read.
+fn status_line(app: &App, notice: Rich, row: Rect, buf: &mut Buffer) {
+    let theme = &app.outbox.theme;
+    let busy = app.activity.as_ref().filter(|activity| activity.is_noticeable()).map(|activity| {
+        let share = activity
+            .share
+            .map_or("…".into(), |s| format!(" {} {:.0}%", cells::bar(s, 6), (s * 100.0).floor()));
+        let cancel = app.outbox.keymap.name_for("app.back");
+        Rich::new(format!("  {}{share}", activity.label), Role::Warning)
+            .and(format!(" ({cancel} cancels)"), Role::Muted)
+    });
+    let busy = busy.unwrap_or_default();
+    let room = row.width.saturating_sub(theme.width(busy.clone()) as u16);
+    let lines = match &app.message {
+        Some(message) => {
+            message.spelled(theme.ascii).truncated(TALLEST_MESSAGE * 200).wrapped(room.max(20).into())
+        }
+        None => vec![notice],
+    };
+    let height = lines.len().min(TALLEST_MESSAGE) as u16;
+    let area = Rect { y: row.bottom() - height, height, width: room, ..row };
+    Clear.render(Rect { x: 0, width: buf.area.width, ..area }, buf);
+    theme.write_lines(lines, area, buf);
+    theme.write(busy, Rect { x: row.x + room, width: row.width - room, ..row }, buf);
+}
+
+pub fn hint(keys: &str, word: &str) -> Rich {
+    Rich::new(keys, Role::Accent).and(format!(" {word}  "), Role::Plain)
+}
+
+/// As many hints as fit, of the commands that a key would run now. The way to all the rest always shows.
+fn footer(app: &App, width: usize) -> Rich {
+    let (offered, ascii) = (app.offered(), app.outbox.theme.ascii);
+    let working_key = |entry: &Entry| {
+        let runs_it =
+            |key: &&_| app.command_for(**key, &offered).is_some_and(|run| run.spec.name == entry.spec.name);
+        app.outbox.keymap.keys(entry.spec.name).iter().find(runs_it).map(|key| key.brief(ascii))
+    };
+    let mut last = Rich::default();
+    for (name, word) in [("app.palette", "commands"), ("app.help", "help"), ("app.quit", "quit")] {
+        let wanted = name == "app.help" || width >= 110;
+        if let Some(key) =
+            offered.iter().find(|entry| wanted && entry.spec.name == name).and_then(working_key)
+        {
+            last.append(&hint(&key, word));
+        }
+    }
+    let hinted = offered.iter().filter_map(|entry| Some((entry.spec.hint?, working_key(entry)?)));
+    let mut line = Rich::default();
+    for (word, group) in &hinted.chunk_by(|(word, _)| *word) {
+        let keys = group.map(|(_, key)| key).collect_vec();
+        let next = hint(&keys.join(if keys.concat().is_ascii() { "/" } else { "" }), word);
+        if line.width() + next.width() + last.width() <= width + 2 {
+            line.append(&next);
+        }
+    }
+    line.append(&last);
+    without_last_gap(&line)
+}
+
+pub fn without_last_gap(hints: &Rich) -> Rich {
+    let count = hints.parts().count();
+    let parts = hints.parts().enumerate();
+    parts.fold(Rich::default(), |line, (at, (text, role))| {
+        line.and(if at + 1 == count { text.trim_end() } else { text }, role)
+    })
+}

@@ -1,0 +1,250 @@
+//! Waits for whatever happens next, performs the effects that follow, and draws. Idle, it only waits.
+
+use std::any::TypeId;
+use std::io;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crossterm::event::{self, Event, MouseEventKind};
+use notify::Watcher;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::emulate_default_handler;
+
+use super::app::{App, Launch};
+use super::chrome;
+use super::context::Effect;
+use super::part::Call;
+use super::terminal::Guard;
+use super::worker::{Finished, Worker};
+use crate::config::Config;
+use crate::progress::Progress;
+
+/// A frame waits this long for quick work, so that small networks never flash stale numbers.
+const GRACE: Duration = Duration::from_millis(5);
+const PROGRESS_PACE: Duration = Duration::from_millis(100);
+
+enum Message {
+    Input(io::Result<Event>),
+    Finished(Finished),
+    FileChanged(TypeId),
+    /// With the time at which it came.
+    Signal(i32, Instant),
+}
+
+/// Runs the explorer until the user quits.
+pub fn run(config: &Config, launch: Launch) -> anyhow::Result<()> {
+    let app = App::new(config, launch).map_err(|bad| anyhow::anyhow!(bad.reason))?;
+    let (sender, messages) = mpsc::channel();
+    forward_signals(sender.clone())?;
+    let guard = Guard::take(config.mouse)?;
+    let finished = sender.clone();
+    let mut explorer = EventLoop {
+        app,
+        worker: Worker::new(move |job| drop(finished.send(Message::Finished(job)))),
+        read_next: forward_input(sender.clone()),
+        guard,
+        sender,
+        messages,
+        watcher: None,
+        lent_until: Instant::now(),
+        ending: None,
+    };
+    let outcome = explorer.run();
+    let ending = explorer.ending;
+    drop(explorer);
+    if let Some(Ending::Signal(signal)) = ending {
+        emulate_default_handler(signal)?;
+    }
+    Ok(outcome?)
+}
+
+#[derive(Clone, Copy)]
+enum Ending {
+    Quit,
+    Signal(i32),
+}
+
+struct EventLoop {
+    app: App,
+    worker: Worker,
+    guard: Guard,
+    sender: Sender<Message>,
+    messages: Receiver<Message>,
+    read_next: Sender<()>,
+    watcher: Option<notify::RecommendedWatcher>,
+    /// When another program last gave the terminal back.
+    lent_until: Instant,
+    ending: Option<Ending>,
+}
+
+impl EventLoop {
+    fn run(&mut self) -> io::Result<()> {
+        self.measure()?;
+        let mut next_tick = None;
+        while self.ending.is_none() {
+            self.perform_effects()?;
+            self.catch_up()?;
+            self.app.activity = self.worker.activity();
+            self.guard.draw(|buf| chrome::render(&self.app, buf))?;
+            next_tick = self.app.pace().map(|pace| next_tick.unwrap_or_else(|| Instant::now() + pace));
+            let next_progress = self.app.activity.as_ref().map(|_| Instant::now() + PROGRESS_PACE);
+            if self.ending.is_none() {
+                self.wait(next_tick.into_iter().chain(next_progress).min())?;
+            }
+            if next_tick.take_if(|due| *due <= Instant::now()).is_some() {
+                self.app.tick();
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in keys typed ahead and the results of quick work, but never keeps the frame waiting long.
+    fn catch_up(&mut self) -> io::Result<()> {
+        let deadline = Instant::now() + GRACE;
+        while self.ending.is_none() && Instant::now() < deadline {
+            let expecting = self.worker.activity().is_some_and(|activity| activity.elapsed < GRACE);
+            if !self.wait(Some(if expecting { deadline } else { Instant::now() + GRACE / 25 }))? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Handles the next message, if one comes by `deadline`.
+    fn wait(&mut self, deadline: Option<Instant>) -> io::Result<bool> {
+        let message = match deadline {
+            Some(deadline) => {
+                self.messages.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
+            }
+            None => self.messages.recv().ok(),
+        };
+        let Some(message) = message else { return Ok(false) };
+        let was_input = matches!(message, Message::Input(_));
+        self.app.activity = self.worker.activity();
+        match message {
+            Message::Input(event) => self.app.handle(&event?),
+            Message::Finished(job) => self.finish(job),
+            Message::FileChanged(owner) => self.app.notify(owner, &Call::FileChanged),
+            // Keys pressed in another program signal this one too.
+            Message::Signal(SIGINT | SIGQUIT | SIGTSTP, sent) if sent <= self.lent_until => {}
+            Message::Signal(SIGTSTP, _) => self.suspend()?,
+            Message::Signal(signal, _) => self.ending = Some(Ending::Signal(signal)),
+        }
+        self.perform_effects()?;
+        if was_input {
+            // Failure means that the reader has ended, after sending the error that ended it.
+            let _ = self.read_next.send(());
+        }
+        Ok(true)
+    }
+
+    fn finish(&mut self, job: Finished) {
+        match self.worker.accept(job) {
+            Some(Ok(reply)) => self.app.receive(reply),
+            Some(Err(panic)) => self.app.fail(&format!("A fault in bayescope stopped that work: {panic}")),
+            None => {}
+        }
+    }
+
+    fn perform_effects(&mut self) -> io::Result<()> {
+        while let Some(effect) = self.app.next_effect() {
+            self.perform(effect)?;
+        }
+        Ok(())
+    }
+
+    fn perform(&mut self, effect: Effect) -> io::Result<()> {
+        match effect {
+            Effect::Work(lane, job) => self.worker.start(lane, job),
+            Effect::Io(job) => self.worker.write(job),
+            Effect::CancelWork => {
+                self.worker.cancel().into_iter().for_each(|owner| self.app.notify(owner, &Call::Cancelled));
+                self.app.message.get_or_insert("Cancelled.".into());
+            }
+            Effect::WithoutTerminal(job) => {
+                let reply = self.guard.lend(|| job(&Progress::default()))?;
+                self.lent_until = Instant::now();
+                self.measure()?;
+                self.app.receive(reply);
+            }
+            Effect::Watch(owner, path) => {
+                self.watcher = path.and_then(|path| watch(path, owner, self.sender.clone()))
+            }
+            Effect::Suspend => self.suspend()?,
+            Effect::Quit => self.ending = Some(Ending::Quit),
+        }
+        Ok(())
+    }
+
+    fn suspend(&mut self) -> io::Result<()> {
+        self.guard.lend(|| emulate_default_handler(SIGTSTP))??;
+        self.measure()
+    }
+
+    fn measure(&mut self) -> io::Result<()> {
+        let (width, height) = crossterm::terminal::size()?;
+        self.app.handle(&Event::Resize(width, height));
+        Ok(())
+    }
+}
+
+impl Drop for EventLoop {
+    /// However the explorer ends, what it was saving reaches the disk first.
+    fn drop(&mut self) {
+        self.worker.cancel();
+        loop {
+            while let Some(effect) = self.app.next_effect() {
+                if let Effect::Io(job) = effect {
+                    self.worker.write(job);
+                }
+            }
+            match self.worker.is_writing().then(|| self.messages.recv()) {
+                // After a panic the state cannot be trusted with the reply.
+                Some(Ok(Message::Finished(job))) if thread::panicking() => drop(self.worker.accept(job)),
+                Some(Ok(Message::Finished(job))) => self.finish(job),
+                Some(Ok(_)) => {}
+                Some(Err(_)) | None => return,
+            }
+        }
+    }
+}
+
+/// Reads one event each time it is told to, so that it takes no keys while an editor has the terminal.
+fn forward_input(sender: Sender<Message>) -> Sender<()> {
+    let (read_next, permissions) = mpsc::channel();
+    thread::spawn(move || {
+        let hovering = |event: &io::Result<Event>| matches!(event, Ok(Event::Mouse(m)) if m.kind == MouseEventKind::Moved);
+        for event in std::iter::repeat_with(event::read).filter(|event| !hovering(event)) {
+            if sender.send(Message::Input(event)).is_err() || permissions.recv().is_err() {
+                return;
+            }
+        }
+    });
+    read_next
+}
+
+fn forward_signals(sender: Sender<Message>) -> io::Result<()> {
+    let mut signals = Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP])?;
+    thread::spawn(move || {
+        signals.forever().try_for_each(|signal| sender.send(Message::Signal(signal, Instant::now())).ok())
+    });
+    Ok(())
+}
+
+/// Watches the folder, since most editors save by replacing the file. Where watching is not possible, a
+/// change is still noticed before the next save.
+fn watch(path: PathBuf, owner: TypeId, sender: Sender<Message>) -> Option<notify::RecommendedWatcher> {
+    let path = path.canonicalize().ok()?;
+    let folder = path.parent()?.to_path_buf();
+    let on_event = move |event: notify::Result<notify::Event>| {
+        if event.is_ok_and(|event| !event.kind.is_access() && event.paths.contains(&path)) {
+            let _ = sender.send(Message::FileChanged(owner));
+        }
+    };
+    let mut watcher = notify::recommended_watcher(on_event).ok()?;
+    watcher.watch(&folder, notify::RecursiveMode::NonRecursive).ok()?;
+    Some(watcher)
+}

@@ -1,0 +1,128 @@
+//! Items to choose among, narrowed by what has been typed.
+
+use std::cell::Cell;
+
+use crossterm::event::Event;
+use itertools::Itertools;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::lines_moved;
+use crate::plot::Theme;
+use crate::text::{Rich, Role, cells};
+use crate::tui::scroll::{Scroll, click, mark_more};
+
+const MOST_SHOWN: usize = 14;
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub(super) label: String,
+    detail: String,
+    folded: [String; 2],
+}
+
+impl Item {
+    pub fn new(label: impl Into<String>) -> Self {
+        let label = label.into();
+        Self { folded: [label.to_lowercase(), String::new()], label, detail: String::new() }
+    }
+
+    /// Dimmer text beside the label, which typing also matches.
+    pub fn detail(mut self, detail: impl Into<String>) -> Self {
+        self.detail = detail.into();
+        self.folded[1] = self.detail.to_lowercase();
+        self
+    }
+
+    /// Lower is better: the label as typed, in another case, its start, then words anywhere.
+    fn rank(&self, typed: &str, folded: &str) -> Option<u8> {
+        let [label, detail] = &self.folded;
+        let tests = [
+            self.label == typed,
+            label == folded || detail.split(' ').next() == Some(folded),
+            label.starts_with(folded),
+            folded.split_whitespace().all(|word| label.contains(word)),
+            folded.split_whitespace().all(|word| label.contains(word) || detail.contains(word)),
+        ];
+        if folded.is_empty() {
+            Some(0)
+        } else {
+            tests.iter().position(|&passed| passed).map(|rank| rank as u8)
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct List {
+    items: Vec<Item>,
+    matching: Vec<usize>,
+    /// A place in `matching`.
+    pub cursor: Option<usize>,
+    scroll: Scroll,
+    drawn_at: Cell<Rect>,
+}
+
+impl List {
+    pub fn new(items: Vec<Item>) -> Self {
+        Self { matching: (0..items.len()).collect(), items, ..Self::default() }
+    }
+
+    pub fn narrow(&mut self, typed: &str) {
+        let (typed, folded) = (typed.trim(), typed.trim().to_lowercase());
+        let ranked =
+            self.items.iter().enumerate().filter_map(|(at, item)| Some((item.rank(typed, &folded)?, at)));
+        self.matching = ranked.sorted().map(|(_, at)| at).collect();
+    }
+
+    pub fn matches(&self) -> impl Iterator<Item = &Item> {
+        self.matching.iter().map(|&at| &self.items[at])
+    }
+
+    /// The item under the cursor, with its position among all the items.
+    pub fn chosen(&self) -> Option<(usize, &Item)> {
+        self.matching.get(self.cursor?).map(|&at| (at, &self.items[at]))
+    }
+
+    pub fn height(&self) -> usize {
+        self.matching.len().min(MOST_SHOWN)
+    }
+
+    /// Whether `event` was one that moves the cursor.
+    pub fn moved_by(&mut self, event: &Event) -> bool {
+        let Some(lines) = lines_moved(event) else { return false };
+        let wanted = self.cursor.map_or(0, |at| at.saturating_add_signed(lines));
+        self.cursor = self.matching.len().checked_sub(1).map(|last| wanted.min(last));
+        true
+    }
+
+    /// Whether `event` was a click on an item, which is then under the cursor.
+    pub fn clicked_by(&mut self, event: &Event) -> bool {
+        let area = self.drawn_at.get();
+        click(event, area)
+            .map(|at| self.cursor = Some(self.scroll.first() + usize::from(at.y - area.y)))
+            .is_some()
+    }
+
+    pub fn render(&self, area: Rect, theme: &Theme, buf: &mut Buffer) {
+        self.drawn_at.set(area);
+        let window = self.scroll.window(self.matching.len(), area.height.into(), self.cursor);
+        let shown = self.matches().skip(window.start).take(window.len()).collect_vec();
+        let widest =
+            |text: fn(&Item) -> &str| shown.iter().map(|item| theme.width(text(item))).max().unwrap_or(0);
+        let room = usize::from(area.width);
+        let labels = widest(|item| &item.label)
+            .min(room.saturating_sub((widest(|item| &item.detail) + 2).min(room / 3)));
+        let lines = shown.iter().zip(window.clone()).map(|(item, at)| {
+            let label =
+                cells::left(&Rich::from(item.label.as_str()).spelled(theme.ascii).to_string(), labels);
+            let line = Rich::from(label).and(format!("  {}", item.detail), Role::Muted).spelled(theme.ascii);
+            if self.cursor == Some(at) {
+                Rich::new(cells::left(&line.to_string(), room), Role::Selected)
+            } else {
+                line
+            }
+        });
+        theme.write_lines(lines, area, buf);
+        mark_more(&window, self.matching.len(), area, theme, buf);
+    }
+}

@@ -1,0 +1,147 @@
+//! Asking for a line of text, perhaps a path.
+
+use crossterm::event::{Event, KeyCode};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::field::Field;
+use super::list::{Item, List};
+use super::paths::{Listing, expand_home, folder_of};
+use super::{Response, open_box, text_width};
+use crate::plot::Theme;
+use crate::text::{Rich, Role};
+use crate::tui::context::{Context, Effect, Lane, Request};
+use crate::tui::shell::Shell;
+
+pub struct Prompt {
+    title: String,
+    note: Rich,
+    error: Option<Rich>,
+    field: Field,
+    suggestions: Vec<Item>,
+    /// For a path, the folder whose entries are offered.
+    listing: Option<Listing>,
+    list: List,
+}
+
+impl Prompt {
+    pub fn new(title: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            note: Rich::default(),
+            error: None,
+            field: Field::new(""),
+            suggestions: Vec::new(),
+            listing: None,
+            list: List::default(),
+        }
+    }
+
+    /// A line under the field that says what to type.
+    pub fn note(self, note: impl AsRef<str>) -> Self {
+        Self { note: Rich::new(note, Role::Muted), ..self }
+    }
+
+    /// Starts with `text` selected: typing replaces it, and an arrow keeps it.
+    pub fn initial(self, text: impl AsRef<str>) -> Self {
+        Self { field: Field::new(text.as_ref()).selected(), ..self }
+    }
+
+    /// Offers the labels of `items`, as far as they match what is typed.
+    pub fn suggesting(self, items: impl IntoIterator<Item = Item>) -> Self {
+        Self { suggestions: items.into_iter().collect(), ..self }
+    }
+
+    /// Completes file names, and expands `~` in the answer.
+    pub fn path(self) -> Self {
+        // No typed folder is spelled like this, so the first refresh asks for a listing.
+        Self { listing: Some(Listing { folder: ".".into(), entries: Vec::new() }), ..self }
+    }
+
+    pub(super) fn suggests(&self) -> bool {
+        self.list.height() > 0
+    }
+
+    pub(in crate::tui) fn reject(&mut self, error: String) {
+        self.error = Some(Rich::new(error, Role::Error));
+    }
+
+    pub(in crate::tui) fn receive(&mut self, listing: Listing) {
+        if self.listing.as_ref().is_some_and(|wanted| wanted.folder == listing.folder) {
+            self.listing = Some(listing);
+            self.narrow();
+        }
+    }
+
+    /// Brings the suggestions into line with the text, asking for another folder's entries if need be.
+    pub(super) fn refresh(&mut self, effects: &mut Vec<Effect>) {
+        let folder = folder_of(self.field.text()).to_string();
+        if let Some(listing) = self.listing.as_mut().filter(|listing| listing.folder != folder) {
+            *listing = Listing { folder: folder.clone(), entries: Vec::new() };
+            let job = Context::<Shell>::job(
+                |_| Listing::read(folder),
+                |_, found, cx| cx.request(Request::Listing(found)),
+            );
+            effects.push(Effect::Work(
+                Lane { owner: std::any::TypeId::of::<Shell>(), label: "Listing files" },
+                job,
+            ));
+        }
+        self.error = None;
+        self.list.cursor = None;
+        self.narrow();
+    }
+
+    fn narrow(&mut self) {
+        let entries = self.listing.iter().flat_map(|listing| &listing.entries);
+        let cursor = self.list.cursor;
+        self.list = List::new(self.suggestions.iter().chain(entries).cloned().collect());
+        self.list.narrow(self.field.text());
+        self.list.cursor = cursor;
+    }
+
+    pub(super) fn input(&mut self, event: &Event, effects: &mut Vec<Effect>) -> Response {
+        let code = event.as_key_event().map(|key| key.code);
+        let accepted = self.list.clicked_by(event) || code == Some(KeyCode::Enter);
+        let chosen = self.list.chosen().map(|(_, item)| item.label.clone());
+        if accepted {
+            match chosen.unwrap_or_else(|| self.field.text().into()) {
+                text if self.listing.is_none() => return Response::Text(text),
+                folder if folder.is_empty() || folder.ends_with('/') => self.field = Field::new(&folder),
+                path => return Response::Text(expand_home(&path)),
+            }
+        } else if code == Some(KeyCode::Tab) {
+            self.field = Field::new(&chosen.unwrap_or_else(|| self.completion()));
+        } else if self.list.moved_by(event) || !self.field.input(event) {
+            return Response::Stay;
+        }
+        self.refresh(effects);
+        Response::Stay
+    }
+
+    /// As much as every suggestion that starts with the text agrees on, or else the best match.
+    fn completion(&self) -> String {
+        let typed = self.field.text();
+        let labels = || self.list.matches().map(|item| item.label.clone());
+        let shared = |a: String, b: String| {
+            a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect()
+        };
+        labels()
+            .filter(|label| label.starts_with(typed))
+            .reduce(shared)
+            .or_else(|| labels().next())
+            .unwrap_or(typed.into())
+    }
+
+    pub(super) fn render(&self, pane: Rect, theme: &Theme, buf: &mut Buffer) {
+        let remark = self.error.as_ref().unwrap_or(&self.note).spelled(theme.ascii);
+        let remark = if remark.is_empty() { Vec::new() } else { remark.wrapped(text_width(pane).into()) };
+        let inner = open_box(&self.title, 1 + remark.len() + self.list.height(), pane, theme, buf);
+        let heights =
+            [Constraint::Length(1), Constraint::Length(remark.len().min(8) as u16), Constraint::Fill(1)];
+        let [field, under, list] = Layout::vertical(heights).areas(inner);
+        self.field.render(field, theme, buf);
+        theme.write_lines(remark, under, buf);
+        self.list.render(list, theme, buf);
+    }
+}

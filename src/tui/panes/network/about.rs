@@ -1,0 +1,148 @@
+//! The About tab: the network's story, what is known, and the selected node in full.
+
+use crossterm::event::Event;
+use ratatui::buffer::Buffer;
+
+use super::session::{Session, Tab};
+use crate::network::NodeId;
+use crate::text::number::counted;
+use crate::text::{Align, Grid, Report, Rich, Role, cells, names};
+use crate::tui::command::Command;
+use crate::tui::context::Context;
+use crate::tui::part::{Part, View};
+use crate::tui::scroll::{Scroll, wheel};
+
+const MOST_FINDINGS: usize = 50;
+const MOST_STATES: usize = 200;
+/// Keeps the cost of a frame bounded, whatever a file holds.
+const LONGEST_STORY: usize = 4000;
+
+#[derive(Default)]
+pub struct About {
+    scroll: Scroll,
+}
+
+impl Part for About {
+    type Shared = Session;
+    const GROUP: &'static str = "Network: the side panel";
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::new("about.up", &["Up", "k"], "Scroll About up", |about: &mut Self, _| about.scroll.by(-1))
+            .hint("scroll")
+            .when(Self::is_focused),
+        Command::new("about.down", &["Down", "j"], "Scroll About down", |about: &mut Self, _| {
+            about.scroll.by(1)
+        })
+        .hint("scroll")
+        .when(Self::is_focused),
+    ];
+
+    fn is_focused(&self, session: &Session) -> bool {
+        session.is_in(Tab::About)
+    }
+
+    fn input(&mut self, event: &Event, cx: &mut Context<Self>) -> bool {
+        let lines = wheel(event, cx.shared.areas.panel).filter(|_| cx.shared.shows(Tab::About));
+        lines.map(|lines| self.scroll.by(lines)).is_some()
+    }
+
+    fn render(&self, session: &Session, view: &View, buf: &mut Buffer) {
+        if session.shows(Tab::About) {
+            let area = session.areas.panel;
+            self.scroll.draw(
+                &view.theme.lay_out(&report(session, view), area.width),
+                None,
+                area,
+                view.theme,
+                buf,
+            );
+        }
+    }
+}
+
+fn tell(report: &mut Report, story: Option<&str>) {
+    let story: String = story.unwrap_or_default().chars().take(LONGEST_STORY).collect();
+    for paragraph in story.trim().lines() {
+        report.say(paragraph);
+    }
+}
+
+fn report(session: &Session, view: &View) -> Report {
+    let (draft, mut report) = (session.draft(), Report::default());
+    let mut story = Report::default();
+    story.heading(draft.name.as_deref().unwrap_or(session.document.name()));
+    tell(&mut story, draft.description.as_deref());
+    let edges = draft.nodes.iter().map(|node| node.parents.len()).sum();
+    story.aside(format!("{}, {}", counted(draft.nodes.len(), "node"), counted(edges, "edge")));
+    if let Some(node) = session.selected() {
+        describe_node(&mut report, session, node, view);
+        list_findings(report.gap(), session, view);
+    }
+    // A short story sets the scene, but a long one must not push the selected node out of sight.
+    let is_short = view.theme.lay_out(&story, session.areas.panel.width).len() * 5
+        <= usize::from(session.areas.panel.height) * 2;
+    let (mut first, second) = if is_short { (story, report) } else { (report, story) };
+    first.gap().append(second);
+    first
+}
+
+fn describe_node(report: &mut Report, session: &Session, node: NodeId, view: &View) {
+    let (nodes, posteriors) = (&session.draft().nodes, &session.posteriors);
+    let variable = &nodes[node];
+    let name =
+        if variable.label() == variable.name { String::new() } else { format!(" ({})", variable.name) };
+    report.say(Rich::new(variable.label(), Role::Accent).and(name, Role::Muted));
+    tell(report, variable.description.as_deref());
+    let [now, before] = [&posteriors.current, &posteriors.previous].map(|beliefs| beliefs.as_ref()?.of(node));
+    let (bar_role, number_role) =
+        if posteriors.stale { (Role::Muted, Role::Muted) } else { (Role::Blue, Role::Plain) };
+    let width = usize::from(session.areas.panel.width);
+    let mut grid = Grid::plain([Align::Left, Align::Left, Align::Right, Align::Left]);
+    for (state, name) in variable.states.iter().enumerate().take(MOST_STATES) {
+        let mut row = vec![Rich::from(name.as_str())];
+        if let Some(p) = now.map(|belief| belief[state]) {
+            let (shown, was) =
+                (view.theme.percent(p), before.map(|belief| view.theme.percent(belief[state])));
+            let was = was.filter(|was| *was != shown && width >= 40).map(|was| format!("was {was}"));
+            row.extend([Rich::new(cells::bar(p, width / 5), bar_role), Rich::new(shown, number_role)]);
+            row.extend(was.map(|was| Rich::new(was, Role::Muted)));
+        }
+        grid.row(row);
+    }
+    report.grid(grid);
+    if variable.states.len() > MOST_STATES {
+        report.aside(format!("and {}", counted(variable.states.len() - MOST_STATES, "more state")));
+    }
+    let parents = variable.parents.iter().map(|&parent| nodes[parent].label());
+    let children = nodes.iter().filter(|child| child.parents.contains(&node)).map(|child| child.label());
+    for (kin, listed) in [("Parents: ", names::listed(parents)), ("Children: ", names::listed(children))] {
+        if !listed.is_empty() {
+            report.say(Rich::new(kin, Role::Muted).and(listed, Role::Plain));
+        }
+    }
+}
+
+fn list_findings(report: &mut Report, session: &Session, view: &View) {
+    let (draft, findings) = (session.draft(), session.document.findings());
+    let current = draft.scenarios.iter().find(|scenario| scenario.findings == *findings);
+    let scenario = current.map(|scenario| format!(": {}", scenario.name)).unwrap_or_default();
+    report.say(Rich::new("Evidence", Role::Strong).and(scenario, Role::Plain));
+    if findings.is_empty() {
+        report.aside(format!("None yet. {} observes the selected node.", view.key("evidence.cycle")));
+    }
+    for (node, finding) in findings.iter().take(MOST_FINDINGS) {
+        report.say(Rich::new(finding.describe(&draft.nodes[node]), Role::Evidence));
+    }
+    if findings.len() > MOST_FINDINGS {
+        report.aside(format!("and {}", counted(findings.len() - MOST_FINDINGS, "more finding")));
+    }
+    if let Some(error) = &session.posteriors.error {
+        report.say(Rich::new(error.to_string(), Role::Error));
+    }
+    if draft.scenarios.len() > usize::from(current.is_some()) {
+        report.aside(format!(
+            "{} lists {}.",
+            view.key("scenario.switch"),
+            counted(draft.scenarios.len(), "scenario")
+        ));
+    }
+}

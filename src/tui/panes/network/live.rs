@@ -1,0 +1,161 @@
+//! Keeps every belief up to date with the findings, on the worker.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::marks::Mark;
+use super::session::{Posteriors, Session, Situation};
+use crate::explain::beliefs::evidence_in_words;
+use crate::infer::{Beliefs, InferError};
+use crate::network::{Draft, Network, NodeId};
+use crate::text::{Rich, Role};
+use crate::tui::command::Command;
+use crate::tui::context::Context;
+use crate::tui::part::{Part, View};
+
+#[derive(Default)]
+pub struct Live {
+    asked: Option<Request>,
+    /// What the beliefs on the screen were computed for.
+    answered: Option<Situation>,
+    /// A situation in which all the beliefs together would not fit in memory.
+    too_large: Option<(Situation, InferError)>,
+    cancelled: bool,
+}
+
+#[derive(Clone, PartialEq)]
+struct Request {
+    situation: Situation,
+    /// `None` asks for every node.
+    only: Option<Vec<NodeId>>,
+    retries: u64,
+}
+
+impl Part for Live {
+    type Shared = Session;
+    const GROUP: &'static str = "Network: ask";
+    const COMMANDS: &'static [Command<Self>] =
+        &[Command::new("network.retry", &["F5"], "Start cancelled work again", |_, cx| {
+            cx.shared.retries += 1
+        })];
+
+    fn sync(&mut self, cx: &mut Context<Self>) {
+        let session = &mut *cx.shared;
+        if self.answered.take_if(|answered| !same_states(&answered.network, session)).is_some() {
+            session.posteriors = Posteriors::default();
+        }
+        let Some(situation) = session.situation() else {
+            (self.asked, session.posteriors.stale, session.posteriors.error) = (None, true, None);
+            return;
+        };
+        self.too_large.take_if(|(refused, _)| *refused != situation);
+        let only = self
+            .too_large
+            .as_ref()
+            .map(|_| session.document.query().into_iter().chain(session.selected()).dedup().collect());
+        let request = Request { situation, only, retries: session.retries };
+        if self.asked.as_ref() != Some(&request) || (session.posteriors.is_unset() && !self.cancelled) {
+            self.start(request, cx);
+        }
+        if let Some(InferError::Impossible { conflict, .. }) = &cx.shared.posteriors.error {
+            cx.shared.marks.nodes.extend(conflict.iter().map(|&node| (node, Mark::new(Role::Error, '!'))));
+        }
+    }
+
+    fn cancelled(&mut self, _cx: &mut Context<Self>) {
+        self.cancelled = true;
+    }
+
+    fn notice(&self, session: &Session, view: &View) -> Option<Rich> {
+        let Posteriors { current, stale, error, .. } = &session.posteriors;
+        let notice = match (session.document.network(), error, current) {
+            _ if session.choosing_node || session.draft().nodes.is_empty() => return None,
+            (Err(unsound), ..) => {
+                Rich::new(format!("No new beliefs until this is mended: {unsound}"), Role::Warning)
+            }
+            (_, Some(InferError::Memory { .. }), _) => {
+                let shown =
+                    if current.is_some() { "Only the query and the selected node" } else { "No beliefs" };
+                Rich::new(
+                    format!("{shown} fit in memory. The Sample tab estimates all of them."),
+                    Role::Warning,
+                )
+            }
+            (_, Some(error), _) => Rich::new(error.to_string(), Role::Error),
+            _ if self.cancelled => Rich::new(
+                format!("Beliefs are out of date. {} computes them.", view.key("network.retry")),
+                Role::Warning,
+            ),
+            (Ok(_), None, Some(beliefs)) if !stale => answer(session, beliefs, view),
+            _ => Rich::new("Beliefs are out of date.", Role::Muted),
+        };
+        Some(notice)
+    }
+}
+
+impl Live {
+    fn start(&mut self, request: Request, cx: &mut Context<Self>) {
+        (self.asked, self.cancelled) = (Some(request.clone()), false);
+        (cx.shared.posteriors.stale, cx.shared.posteriors.error) = (true, None);
+        let solver = cx.shared.solver.clone();
+        let job = move |progress: &_| {
+            let Situation { network, findings } = &request.situation;
+            let nodes = request.only.clone().unwrap_or_else(|| network.ids().collect());
+            (solver.with(network, |engine| engine.beliefs(findings, &nodes, progress)), request)
+        };
+        cx.work("Updating beliefs", job, |live, (result, request), cx| {
+            live.receive(result, request, cx.shared)
+        });
+    }
+
+    fn receive(&mut self, result: Result<Beliefs, InferError>, request: Request, session: &mut Session) {
+        if self.asked.as_ref() != Some(&request) {
+            return;
+        }
+        if let (Err(error @ InferError::Memory { .. }), None) = (&result, &request.only) {
+            self.too_large = Some((request.situation.clone(), error.clone()));
+        }
+        let posteriors = &mut session.posteriors;
+        let replaced =
+            std::mem::replace(&mut posteriors.current, result.as_ref().ok().cloned().map(Arc::new));
+        if replaced.is_some() && self.answered.as_ref() != Some(&request.situation) {
+            posteriors.previous = replaced;
+        }
+        posteriors.error = result.err().or_else(|| self.too_large.clone().map(|(_, error)| error));
+        (posteriors.stale, self.answered) = (false, Some(request.situation));
+    }
+}
+
+/// Whether beliefs about `network` still line up with the nodes and states on the screen.
+fn same_states(network: &Arc<Network>, session: &Session) -> bool {
+    let Draft { nodes, .. } = session.draft();
+    let alike = || {
+        nodes
+            .iter()
+            .map(|node| (&node.name, &node.states))
+            .eq(network.nodes().iter().map(|node| (&node.name, &node.states)))
+    };
+    session.document.network().is_ok_and(|current| Arc::ptr_eq(current, network)) || alike()
+}
+
+/// The query's answer, then the probability of the evidence.
+fn answer(session: &Session, beliefs: &Beliefs, view: &View) -> Rich {
+    let given = !session.document.findings().is_empty();
+    let mut line = Rich::default();
+    if let Some((query, posterior)) =
+        session.document.query().and_then(|query| Some((query, beliefs.of(query)?)))
+    {
+        let node = &session.draft().nodes[query];
+        let affirmative = crate::text::names::affirmative(&node.states);
+        let state =
+            affirmative.or_else(|| posterior.iter().position_max_by(|a, b| a.total_cmp(b))).unwrap_or(0);
+        let condition = if given { " | evidence" } else { "" };
+        line.push(format!("P({}={}{condition}) = ", node.label(), node.states[state]), Role::Plain);
+        line.push(format!("{}   ", view.theme.percent(posterior[state])), Role::Query);
+    }
+    match given {
+        true => line.and(evidence_in_words(beliefs.log_evidence, view.theme.digits), Role::Plain),
+        false => line.and("No evidence yet: these are the priors.", Role::Muted),
+    }
+}

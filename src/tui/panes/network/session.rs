@@ -1,0 +1,218 @@
+//! The state that all parts of the Network pane share.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use ratatui::layout::Rect;
+
+use super::marks::Marks;
+use crate::config::Config;
+use crate::document::Document;
+use crate::infer::{Beliefs, Engine, InferError};
+use crate::network::{Draft, Finding, Findings, Network, NodeId};
+use crate::tui::app::Launch;
+
+/// The tabs of the side panel, in the order of its title.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tab {
+    About,
+    Steps,
+    Table,
+    Why,
+    Sample,
+    /// Listed when the network has a decision.
+    Decide,
+    /// Listed while [`Session::has_data`].
+    Data,
+    /// Listed only while it shows.
+    Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Focus {
+    Graph,
+    Panel,
+}
+
+/// How the pane is shared between the graph and the panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Split {
+    Both,
+    GraphOnly,
+    PanelOnly,
+}
+
+/// Empty where [`Split`] leaves no room.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Areas {
+    /// With its border, which the graph draws.
+    pub graph: Rect,
+    /// Inside the border that the frame draws. One more column is free on its right for scroll marks.
+    pub panel: Rect,
+}
+
+/// A network under some findings. It is cheap to compare, so it serves as the key of derived results.
+#[derive(Clone, Debug)]
+pub struct Situation {
+    pub network: Arc<Network>,
+    pub findings: Findings,
+}
+
+impl PartialEq for Situation {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.network, &other.network) && self.findings == other.findings
+    }
+}
+
+/// One engine for all the workers, so that a tree is compiled once and its memory is spent once.
+#[derive(Clone)]
+pub struct Solver {
+    engine: Arc<Mutex<Option<Engine>>>,
+    /// In bytes.
+    pub memory_limit: u64,
+}
+
+impl Solver {
+    /// Waits for the engine, so call it only from a job.
+    pub fn with<T>(&self, network: &Arc<Network>, question: impl FnOnce(&mut Engine) -> T) -> T {
+        let mut slot = self.engine.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        // Taken out while in use, so that an engine that panics is never used again.
+        let mut engine = slot.take().unwrap_or_else(|| Engine::new(network.clone(), self.memory_limit));
+        if !Arc::ptr_eq(engine.network(), network) {
+            engine.set_network(network.clone());
+        }
+        let answer = question(&mut engine);
+        *slot = Some(engine);
+        answer
+    }
+}
+
+/// The live beliefs, as [`super::live::Live`] keeps them. Both sets always fit the draft's nodes and states.
+#[derive(Default)]
+pub struct Posteriors {
+    pub current: Option<Arc<Beliefs>>,
+    /// From before the last change, to show which way each belief moved.
+    pub previous: Option<Arc<Beliefs>>,
+    /// Whether `current` belongs to an earlier situation.
+    pub stale: bool,
+    /// Why beliefs are missing.
+    pub error: Option<InferError>,
+}
+
+impl Posteriors {
+    /// Whether nothing has been asked since they were last cleared.
+    pub fn is_unset(&self) -> bool {
+        self.current.is_none() && self.error.is_none() && !self.stale
+    }
+}
+
+pub struct Session {
+    pub document: Document,
+    /// Counts the documents opened, so that a part can tell an edit from a new start.
+    pub opened: u64,
+    pub tab: Tab,
+    pub focus: Focus,
+    pub split: Split,
+    pub areas: Areas,
+    pub marks: Marks,
+    pub posteriors: Posteriors,
+    pub solver: Solver,
+    /// Counts the user's requests to start cancelled work again. Put it in the key of a derived result.
+    pub retries: u64,
+    /// Set while a command waits for the user to choose a node on the graph, so that Enter and Space are its.
+    pub choosing_node: bool,
+    pub has_data: bool,
+    pub seed: u64,
+    pub state_folder: Option<PathBuf>,
+    selected: NodeId,
+}
+
+impl Session {
+    pub fn new(config: &Config, launch: Launch) -> Self {
+        Self {
+            selected: launch.document.query().unwrap_or(0),
+            document: launch.document,
+            opened: 0,
+            tab: Tab::About,
+            focus: Focus::Graph,
+            split: Split::Both,
+            areas: Areas::default(),
+            marks: Marks::default(),
+            posteriors: Posteriors::default(),
+            solver: Solver { engine: Arc::default(), memory_limit: config.memory_limit() },
+            retries: 0,
+            choosing_node: false,
+            has_data: false,
+            seed: launch.seed,
+            state_folder: launch.state_folder,
+        }
+    }
+
+    pub fn open(&mut self, document: Document) {
+        self.selected = document.query().unwrap_or(0);
+        self.document = document;
+        self.opened += 1;
+        self.posteriors = Posteriors::default();
+        (self.tab, self.focus, self.choosing_node) = (Tab::About, Focus::Graph, false);
+    }
+
+    pub fn draft(&self) -> &Draft {
+        self.document.draft()
+    }
+
+    /// `None` only when there are no nodes.
+    pub fn selected(&self) -> Option<NodeId> {
+        self.draft().nodes.len().checked_sub(1).map(|last| self.selected.min(last))
+    }
+
+    pub fn select(&mut self, node: NodeId) {
+        self.selected = node;
+    }
+
+    /// `None` while the draft is not a sound network.
+    pub fn situation(&self) -> Option<Situation> {
+        let network = self.document.network().ok()?.clone();
+        Some(Situation { network, findings: self.document.findings().clone() })
+    }
+
+    /// Replaces all that is said of `node`. An empty finding clears it.
+    pub fn set_finding(&mut self, node: NodeId, finding: Finding) {
+        let mut findings = self.document.findings().clone();
+        findings.set(node, finding);
+        self.document.ask(findings, self.document.query());
+    }
+
+    pub fn set_query(&mut self, query: Option<NodeId>) {
+        self.document.ask(self.document.findings().clone(), query);
+    }
+
+    /// The query or, if there is none, the node that a question would be about: the selected one unless
+    /// it is observed, else the first that is not.
+    pub fn likely_query(&self) -> Option<NodeId> {
+        let mut candidates = self.selected().into_iter().chain(0..self.draft().nodes.len());
+        self.document
+            .query()
+            .or_else(|| candidates.find(|&node| self.document.findings().state(node).is_none()))
+    }
+
+    pub fn show(&mut self, tab: Tab) {
+        self.tab = tab;
+        if self.split == Split::GraphOnly {
+            self.split = Split::Both;
+        }
+    }
+
+    pub fn shows(&self, tab: Tab) -> bool {
+        self.tab == tab && self.split != Split::GraphOnly
+    }
+
+    /// Whether `tab` shows and the panel has the focus.
+    pub fn is_in(&self, tab: Tab) -> bool {
+        self.shows(tab) && self.focus == Focus::Panel
+    }
+
+    /// Whether keys about the selected node apply.
+    pub fn is_on_node(&self) -> bool {
+        self.selected().is_some() && !self.choosing_node
+    }
+}

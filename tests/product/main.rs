@@ -1,0 +1,17 @@
+//! The product as users meet it: keys in and screens out, commands in and answers out. It is one test
+//! binary, so that it links once.
+
+mod support;
+
+mod asking;
+mod data;
+mod distributions;
+mod editing;
+mod formats;
+mod graph;
+mod network_file;
+mod sampling;
+mod shell;
+mod steps;
+mod terminal;
+mod why;

@@ -1,0 +1,49 @@
+//! Three ways to drive the product: headless, as a command, and in a pseudo-terminal.
+#![allow(dead_code, unused_imports)] // UNBUILT
+
+mod pty;
+mod sandbox;
+
+use std::path::Path;
+
+use bayescope::config::Config;
+use bayescope::document::Document;
+use bayescope::tui::{Headless, Launch};
+pub use pty::{Terminal, is_restored};
+pub use sandbox::Sandbox;
+
+pub const SMALL: (u16, u16) = (80, 24);
+pub const LARGE: (u16, u16) = (140, 45);
+
+pub fn ascii() -> Config {
+    Config { ascii: true, ..Config::default() }
+}
+
+/// The explorer on the Network pane, with an example or a file open.
+pub fn explorer(network: impl AsRef<Path>, size: (u16, u16)) -> Headless {
+    explorer_with(&Config::default(), network, size)
+}
+
+pub fn explorer_with(config: &Config, network: impl AsRef<Path>, (width, height): (u16, u16)) -> Headless {
+    let document = Document::open(network.as_ref()).unwrap();
+    Headless::new(config, Launch { document, on_network: true, seed: 1, state_folder: None }, width, height)
+        .unwrap()
+}
+
+#[track_caller]
+pub fn assert_shows(explorer: &Headless, text: &str) {
+    let screen = explorer.screen();
+    assert!(screen.contains(text), "{text:?} is not on the screen:\n{screen}");
+}
+
+#[track_caller]
+pub fn assert_hides(explorer: &Headless, text: &str) {
+    let screen = explorer.screen();
+    assert!(!screen.contains(text), "{text:?} is on the screen:\n{screen}");
+}
+
+/// Asserts that a JSON number is right to nine digits.
+#[track_caller]
+pub fn assert_number(found: &serde_json::Value, expected: f64) {
+    approx::assert_relative_eq!(found.as_f64().expect("a number"), expected, max_relative = 1e-8);
+}
