@@ -2,7 +2,9 @@
 
 use std::fmt;
 
+use super::Lines;
 use crate::text::cells::printable;
+use crate::text::names::quoted;
 
 /// What is wrong in a text, and on which line if that is known.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,9 +20,20 @@ impl Fault {
         Self { line: Some(line), cause: cause.to_string() }
     }
 
+    /// A fault at a byte of `text`. This counts the lines afresh; for many faults, use [`Lines`].
+    #[cold]
+    pub fn at_byte(text: &str, offset: usize, cause: impl fmt::Display) -> Self {
+        Self::at(Lines::new(text).line(offset), cause)
+    }
+
     /// A fault of the text as a whole.
     pub fn whole(cause: impl fmt::Display) -> Self {
         Self { line: None, cause: cause.to_string() }
+    }
+
+    /// The same fault, said of a node.
+    pub fn in_node(self, name: &str) -> Self {
+        Self { cause: format!("node {}: {}", quoted(name), self.cause), ..self }
     }
 
     pub fn in_file(self, file: impl fmt::Display) -> FileError {

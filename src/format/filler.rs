@@ -24,6 +24,10 @@ impl<'a> TableFiller<'a> {
         &self.rows
     }
 
+    pub fn has(&self, row: usize) -> bool {
+        self.given[row]
+    }
+
     pub fn set(&mut self, row: usize, numbers: &[f64]) -> Result<(), Problem> {
         if self.given[row] {
             return Err(self.problem(row, RowFault::Doubled));

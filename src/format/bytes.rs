@@ -1,0 +1,228 @@
+//! Bytes to text and back, for every file that a user gives us.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+use flate2::write::GzEncoder;
+
+use super::{Fault, FileError};
+use crate::text::number;
+
+/// The largest file that is read whole, before unzipping and after.
+pub const MAX_FILE_BYTES: usize = 256 << 20;
+/// How much text an encoding is judged by, from where it stops being ASCII.
+const SAMPLE_BYTES: usize = 1 << 16;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// How a file held its text, so that it can be saved back in kind. The default is plain UTF-8.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Storage {
+    encoding: &'static Encoding,
+    byte_order_mark: bool,
+    gzip: bool,
+}
+
+impl Default for Storage {
+    fn default() -> Self {
+        Self { encoding: UTF_8, byte_order_mark: false, gzip: false }
+    }
+}
+
+impl Storage {
+    /// For a new file: UTF-8, gzipped if its name ends in `.gz`.
+    pub fn for_path(path: &Path) -> Self {
+        Self { gzip: path.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz")), ..Self::default() }
+    }
+
+    /// The bytes to save. Text that would not read back the same from a legacy encoding becomes UTF-8.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        let mark = if self.byte_order_mark { "\u{feff}" } else { "" };
+        let units = mark.encode_utf16().chain(text.encode_utf16());
+        let bytes: Vec<u8> = if self.encoding == UTF_16LE {
+            units.flat_map(u16::to_le_bytes).collect()
+        } else if self.encoding == UTF_16BE {
+            units.flat_map(u16::to_be_bytes).collect()
+        } else {
+            match self.encoding.encode(text) {
+                (bytes, legacy, false) if legacy != UTF_8 && encoding_of(&bytes) == legacy => bytes.into(),
+                _ => [mark, text].concat().into(),
+            }
+        };
+        if !self.gzip {
+            return bytes;
+        }
+        let mut zipped = GzEncoder::new(Vec::new(), flate2::Compression::default());
+        zipped.write_all(&bytes).and_then(|()| zipped.finish()).expect("writing to memory")
+    }
+}
+
+/// The text of any file, without its byte-order mark.
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    read_stored(path).map(|(text, _)| text)
+}
+
+pub(super) fn read_stored(path: &Path) -> Result<(String, Storage), FileError> {
+    let read = || {
+        let file = open(path)?;
+        let length = file.metadata().map_err(Fault::whole)?.len() as usize;
+        if length > MAX_FILE_BYTES {
+            return Err(too_large("it is"));
+        }
+        decode(read_bounded(file, length).map_err(Fault::whole)?.ok_or_else(|| too_large("it is"))?)
+    };
+    read().map_err(|fault| fault.in_file(path.display()))
+}
+
+fn open(path: &Path) -> Result<File, Fault> {
+    if path.is_dir() {
+        return Err(Fault::whole("it is a folder, not a file"));
+    }
+    File::open(path).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => Fault::whole("there is no such file"),
+        _ => Fault::whole(error),
+    })
+}
+
+/// All that `reader` holds, unless that is past the limit.
+fn read_bounded(reader: impl Read, expected: usize) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::with_capacity(expected.min(MAX_FILE_BYTES));
+    reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() <= MAX_FILE_BYTES).then_some(bytes))
+}
+
+fn too_large(subject: &str) -> Fault {
+    Fault::whole(format!("{subject} larger than the limit of {}", number::bytes(MAX_FILE_BYTES as f64)))
+}
+
+fn unzip(zipped: &[u8]) -> Result<Vec<u8>, Fault> {
+    // A gzip file ends with the length of its content.
+    let expected = zipped.last_chunk().map_or(0, |&length| u32::from_le_bytes(length) as usize);
+    read_bounded(MultiGzDecoder::new(zipped), expected)
+        .map_err(|error| Fault::whole(format!("it is gzipped but damaged or cut short ({error})")))?
+        .ok_or_else(|| too_large("once unzipped it is"))
+}
+
+pub(super) fn decode(bytes: Vec<u8>) -> Result<(String, Storage), Fault> {
+    let gzip = bytes.starts_with(&GZIP_MAGIC);
+    let bytes = if gzip { unzip(&bytes)? } else { bytes };
+    let (text, encoding, byte_order_mark) = match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{feff}') => (text, UTF_8, false),
+        other => {
+            let bytes = other.map_or_else(|error| error.into_bytes(), String::into_bytes);
+            let (text, encoding, damaged) = encoding_of(&bytes).decode(&bytes);
+            if damaged {
+                let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+                let cause = format!("this is not valid {} text; save the file as UTF-8", encoding.name());
+                return Err(Fault::at_byte(&text, at, cause));
+            }
+            (text.into_owned(), encoding, Encoding::for_bom(&bytes).is_some())
+        }
+    };
+    if text.bytes().take(1024).any(|byte| byte == 0) {
+        return Err(Fault::whole("it holds binary data, not text; save it in a text format, as UTF-8"));
+    }
+    Ok((text, Storage { encoding, byte_order_mark, gzip }))
+}
+
+/// The likeliest encoding. A byte-order mark overrules it when the bytes are decoded.
+fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    let end = bytes.len().min(Encoding::utf8_valid_up_to(bytes) + SAMPLE_BYTES);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..end], false);
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+/// A file of any length as a stream of UTF-8.
+pub fn open_stream(path: &Path) -> Result<impl Read + Send + use<>, FileError> {
+    let stream = open(path).and_then(|file| text_stream(file).map_err(Fault::whole));
+    stream.map_err(|fault| fault.in_file(path.display()))
+}
+
+/// Bytes in any encoding, gzipped or not, as UTF-8. It never waits for more input than it hands on.
+pub fn text_stream<'a, R: Read + Send + 'a>(bytes: R) -> io::Result<impl Read + Send + use<'a, R>> {
+    let mut bytes = buffered(bytes);
+    if bytes.fill_buf()?.starts_with(&GZIP_MAGIC) {
+        bytes = buffered(MultiGzDecoder::new(bytes));
+    }
+    Ok(TextStream { bytes, decoding: false })
+}
+
+fn buffered<'a>(reader: impl Read + Send + 'a) -> Box<dyn BufRead + Send + 'a> {
+    Box::new(BufReader::with_capacity(SAMPLE_BYTES, reader))
+}
+
+/// ASCII says nothing of the encoding, so the choice waits for the first other byte.
+struct TextStream<'a> {
+    bytes: Box<dyn BufRead + Send + 'a>,
+    decoding: bool,
+}
+
+impl Read for TextStream<'_> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if !self.decoding && !self.bytes.fill_buf()?.is_ascii() {
+            let encoding = encoding_of(self.bytes.fill_buf()?);
+            let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
+            let mut decoder = DecodeReaderBytesBuilder::new();
+            self.bytes = buffered(decoder.encoding(Some(encoding)).bom_override(true).build(rest));
+            self.decoding = true;
+        }
+        self.bytes.read(out)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use encoding_rs::{GBK, WINDOWS_1252};
+
+    use super::*;
+
+    const FRENCH: &str = "Fièvre élevée, déjà traitée à l'hôpital\n";
+
+    fn streamed(bytes: &[u8]) -> String {
+        io::read_to_string(text_stream(bytes).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn every_storage_reads_back_as_the_same_text_and_storage() {
+        let chinese = "警报器响了，邻居打电话说家里可能有小偷\n";
+        let kinds = [
+            (UTF_8, false, chinese),
+            (UTF_8, true, chinese),
+            (UTF_16LE, true, chinese),
+            (UTF_16BE, true, FRENCH),
+            (WINDOWS_1252, false, FRENCH),
+            (GBK, false, chinese),
+        ];
+        for ((encoding, byte_order_mark, text), gzip) in itertools::iproduct!(kinds, [false, true]) {
+            let storage = Storage { encoding, byte_order_mark, gzip };
+            assert_eq!(decode(storage.encode(text)), Ok((text.into(), storage)));
+            assert_eq!(streamed(&storage.encode(text)), text);
+        }
+    }
+
+    #[test]
+    fn text_that_outgrows_its_encoding_is_saved_as_utf8() {
+        let storage = Storage { encoding: WINDOWS_1252, ..Storage::default() };
+        assert_eq!(storage.encode("é警"), "é警".as_bytes());
+    }
+
+    #[test]
+    fn a_stream_may_show_its_encoding_late() {
+        let text = "plain\n".repeat(SAMPLE_BYTES / 4) + FRENCH;
+        assert_eq!(streamed(&WINDOWS_1252.encode(&text).0), text);
+    }
+
+    #[test]
+    fn what_is_not_whole_text_is_refused() {
+        let cause = |bytes: &[u8]| decode(bytes.into()).unwrap_err().to_string();
+        assert!(cause(b"PK\x03\x04\0\0").contains("binary"));
+        assert!(cause(b"\xef\xbb\xbfa\n\xff").starts_with("line 2: this is not valid UTF-8"));
+        let zipped = Storage::for_path(Path::new("a.gz")).encode(FRENCH);
+        assert!(cause(&zipped[..zipped.len() - 9]).contains("cut short"));
+    }
+}

@@ -1,0 +1,206 @@
+//! Gathers what a reader finds into a draft, resolving names and holding every format to the same limits.
+
+use std::borrow::Cow;
+use std::cell::{LazyCell, OnceCell};
+use std::fmt::Display;
+
+use rustc_hash::FxHashMap;
+
+use crate::format::{Fault, Lines, Parsed, Place, Places};
+use crate::network::{
+    Draft, DraftNode, Finding, MAX_NETWORK_ENTRIES, MAX_NODES, NetworkError, NodeId, Problem, Scenario,
+    Table, Variable,
+};
+use crate::text::names::{NameIndex, quoted};
+
+/// What the scenario made from a file's own evidence is called.
+pub const SAVED_EVIDENCE: &str = "Saved evidence";
+
+/// What a file says of a node, apart from its parents and numbers.
+#[derive(Default)]
+pub struct Declared {
+    pub states: Vec<String>,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    /// Where a finding is saved, and the state that it names.
+    pub observed: Option<(usize, String)>,
+}
+
+/// A name that refers to a node, and the offset at which it stands.
+pub type Reference<'a> = (usize, Cow<'a, str>);
+
+pub struct Builder<'a> {
+    text: &'a str,
+    draft: Draft,
+    places: Places,
+    ids: FxHashMap<Cow<'a, str>, NodeId>,
+    /// These two serve the look-ups that miss, which most files never make.
+    node_index: OnceCell<NameIndex>,
+    state_indexes: Vec<OnceCell<Box<NameIndex>>>,
+    entries: usize,
+    warnings: Vec<(usize, String)>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self {
+            text,
+            draft: Draft::default(),
+            places: Places::default(),
+            ids: FxHashMap::default(),
+            node_index: OnceCell::new(),
+            state_indexes: Vec::new(),
+            entries: 0,
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn draft(&self) -> &Draft {
+        &self.draft
+    }
+
+    /// Names the network, unless the name is what tools write when they have none.
+    pub fn name(&mut self, name: &str) {
+        if !["", "unknown", "unnamedBN"].contains(&name.trim()) {
+            self.draft.name = Some(name.into());
+        }
+    }
+
+    /// Adds a paragraph to the network's description.
+    pub fn describe(&mut self, paragraph: &str) {
+        match &mut self.draft.description {
+            _ if paragraph.trim().is_empty() => {}
+            Some(description) => description.extend(["\n\n", paragraph]),
+            none => *none = Some(paragraph.into()),
+        }
+    }
+
+    pub fn declare(&mut self, at: usize, name: Cow<'a, str>, declared: Declared) -> Result<NodeId, Fault> {
+        let node = self.draft.nodes.len();
+        if node == MAX_NODES {
+            return Err(Fault::at_byte(self.text, at, NetworkError::TooManyNodes));
+        }
+        let says_more = |text: &String| !text.trim().is_empty() && *text != name;
+        let variable = Variable {
+            name: name.to_string(),
+            title: declared.title.filter(says_more),
+            description: declared.description.filter(says_more),
+            states: declared.states,
+            parents: Vec::new(),
+        };
+        let stateless = variable.states.is_empty();
+        self.draft.nodes.push(DraftNode { variable, table: Table::Missing });
+        self.places.nodes.push(Place { at, ..Place::default() });
+        self.state_indexes.push(OnceCell::new());
+        if self.ids.insert(name, node).is_some() {
+            return Err(self.fault(at, node, Problem::DoubledNode));
+        }
+        if stateless {
+            return Err(self.fault(at, node, Problem::NoStates));
+        }
+        if let Some((at, state)) = declared.observed {
+            self.observe(SAVED_EVIDENCE, at, node, &state);
+        }
+        Ok(node)
+    }
+
+    /// The node of exactly this name, if it has been declared yet.
+    pub fn get(&self, name: &str) -> Option<NodeId> {
+        self.ids.get(name).copied()
+    }
+
+    /// The node that a name refers to. Until every node is declared, only for names that [`Self::get`] knows.
+    pub fn find(&self, kind: &'static str, (at, name): &Reference) -> Result<NodeId, Fault> {
+        if let Some(node) = self.get(name) {
+            return Ok(node);
+        }
+        let names = self.draft.nodes.iter().map(|node| &node.name);
+        let index = self.node_index.get_or_init(|| NameIndex::new(names).unwrap_or_default());
+        index.require(kind, name).map_err(|unknown| Fault::at_byte(self.text, *at, unknown))
+    }
+
+    /// The state of `node` that `label` names.
+    pub fn state(&self, node: NodeId, label: &str) -> Result<usize, String> {
+        let variable = &self.draft.nodes[node];
+        let index = self.state_indexes[node]
+            .get_or_init(|| Box::new(NameIndex::new(&variable.states).unwrap_or_default()));
+        index.get(label).map_or_else(|| variable.state(label).map_err(|error| error.to_string()), Ok)
+    }
+
+    /// Starts the table of `node`, as [`Self::open_table`] does, with its parents given by name.
+    pub fn open_table_under(
+        &mut self,
+        at: usize,
+        node: NodeId,
+        parents: &[Reference],
+    ) -> Result<usize, Fault> {
+        let parents: Result<_, _> = parents.iter().map(|parent| self.find("parent", parent)).collect();
+        self.open_table(at, node, parents.map_err(|fault| self.blame(node, fault))?)
+    }
+
+    /// Starts the table of `node` and gives its number of entries, which is within the limits.
+    pub fn open_table(&mut self, at: usize, node: NodeId, parents: Vec<NodeId>) -> Result<usize, Fault> {
+        if self.places.nodes[node].table.replace(at).is_some() {
+            return Err(self.fault(at, node, "it has two tables; remove one"));
+        }
+        self.draft.nodes[node].variable.parents = parents;
+        let entries = self.draft.rows(node).entries(self.draft.nodes[node].states.len());
+        let entries = entries.map_err(|problem| self.fault(at, node, problem))?;
+        self.entries += entries;
+        if self.entries > MAX_NETWORK_ENTRIES {
+            return Err(self.fault(at, node, Problem::NetworkTooLarge));
+        }
+        Ok(entries)
+    }
+
+    /// Takes the numbers in row order and, if they are known, the offsets of the rows.
+    pub fn close_table(&mut self, node: NodeId, numbers: Vec<f64>, rows: Vec<u32>) {
+        self.draft.nodes[node].table = numbers.into();
+        self.places.nodes[node].rows = rows;
+    }
+
+    /// Adds an observation to a scenario. One that does not fit is left out, with a warning.
+    pub fn observe(&mut self, scenario: &str, at: usize, node: NodeId, label: &str) {
+        match self.state(node, label) {
+            Ok(state) => self.add_finding(scenario, at, node, Finding::observed(state)),
+            Err(cause) => self.warn(at, node, format!("its saved finding is left out, since {cause}")),
+        }
+    }
+
+    /// Adds to the last scenario or, if that has another name, starts one.
+    pub fn add_finding(&mut self, scenario: &str, at: usize, node: NodeId, finding: Finding) {
+        if self.draft.scenarios.last().is_none_or(|last| last.name != scenario) {
+            self.draft.scenarios.push(Scenario { name: scenario.into(), ..Scenario::default() });
+            self.places.scenarios.push(at);
+        }
+        if let Some(last) = self.draft.scenarios.last_mut() {
+            last.findings.set(node, finding);
+        }
+    }
+
+    pub fn warn(&mut self, at: usize, node: NodeId, cause: impl Display) {
+        self.warnings.push((at, format!("node {}: {cause}", quoted(&self.draft.nodes[node].name))));
+    }
+
+    pub fn fault(&self, at: usize, node: NodeId, cause: impl Display) -> Fault {
+        self.blame(node, Fault::at_byte(self.text, at, cause))
+    }
+
+    pub fn blame(&self, node: NodeId, fault: Fault) -> Fault {
+        fault.in_node(&self.draft.nodes[node].name)
+    }
+
+    pub fn finish(self) -> Parsed {
+        let lines = LazyCell::new(|| Lines::new(self.text));
+        let warnings = self.warnings.into_iter().map(|(at, cause)| Fault::at(lines.line(at), cause));
+        Parsed { draft: self.draft, places: self.places, warnings: warnings.collect() }
+    }
+}
+
+/// Puts in row order a table that gives every row's first state, then every row's second, and so on.
+pub fn from_child_slowest(numbers: &[f64], states: usize) -> Vec<f64> {
+    let rows = numbers.len() / states;
+    (0..numbers.len())
+        .map(|entry| numbers.get(entry % states * rows + entry / states).copied().unwrap_or(0.0))
+        .collect()
+}

@@ -1,0 +1,300 @@
+//! The one tokenizer of the text formats. Tokens borrow from the text, and a comma counts as a space.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use crate::format::{Fault, MAX_NESTING};
+use crate::text::names::quoted;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Word,
+    Space,
+    Mark,
+    Quote,
+    /// Starts a comment that runs to the end of the line.
+    Comment,
+    /// Starts a comment if `/` or `*` follows, and is otherwise part of a word.
+    Slash,
+}
+
+/// What each byte means in one format.
+pub struct Syntax([Class; 256]);
+
+impl Syntax {
+    /// Each of `marks` is a token by itself. Among `comments`, `/` stands for both `//` and `/* */`.
+    pub const fn new(marks: &[u8], comments: &[u8]) -> Self {
+        // The last of the spaces is the mark with which DOS ended a file.
+        let spaces = Self([Class::Word; 256]).with(b" \t\r\n\x0b\x0c,\x1a", Class::Space);
+        spaces.with(b"\"", Class::Quote).with(marks, Class::Mark).with(comments, Class::Comment)
+    }
+
+    const fn with(mut self, mut bytes: &[u8], class: Class) -> Self {
+        while let [byte, rest @ ..] = bytes {
+            self.0[*byte as usize] = if *byte == b'/' { Class::Slash } else { class };
+            bytes = rest;
+        }
+        self
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token<'a> {
+    Word(&'a str),
+    /// What stands between double quotes, still escaped.
+    Quoted(&'a str),
+    Mark(u8),
+    End,
+}
+
+#[derive(Clone, Copy)]
+pub struct Lexer<'a> {
+    text: &'a str,
+    syntax: &'static Syntax,
+    at: usize,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str, syntax: &'static Syntax) -> Self {
+        Self { text, syntax, at: 0 }
+    }
+
+    /// The offset of the next token.
+    #[inline]
+    pub fn here(&mut self) -> usize {
+        loop {
+            match self.class_at(self.at) {
+                Some(Class::Space) => self.at += 1,
+                Some(Class::Comment | Class::Slash) if self.skip_comment() => {}
+                _ => return self.at,
+            }
+        }
+    }
+
+    #[inline]
+    fn class_at(&self, at: usize) -> Option<Class> {
+        self.text.as_bytes().get(at).map(|&byte| self.syntax.0[usize::from(byte)])
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        &self.text.as_bytes()[self.at..]
+    }
+
+    #[cold]
+    fn skip_comment(&mut self) -> bool {
+        match self.rest() {
+            [b'/', b'*', body @ ..] => {
+                self.at += 2 + memchr::memmem::find(body, b"*/").map_or(body.len(), |end| end + 2);
+            }
+            [b'/'] => return false,
+            [b'/', next, ..] if *next != b'/' => return false,
+            _ => self.skip_line(),
+        }
+        true
+    }
+
+    pub fn skip_line(&mut self) {
+        self.at += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
+    }
+
+    #[inline]
+    fn in_word(&self, at: usize) -> bool {
+        match self.class_at(at) {
+            Some(Class::Word) => true,
+            Some(Class::Slash) => !matches!(self.text.as_bytes().get(at + 1), Some(b'/' | b'*')),
+            _ => false,
+        }
+    }
+
+    #[inline]
+    pub fn token(&mut self) -> Result<Token<'a>, Fault> {
+        let start = self.here();
+        match self.class_at(start) {
+            None => Ok(Token::End),
+            Some(Class::Quote) => self.string().map(Token::Quoted),
+            Some(Class::Mark) => {
+                self.at += 1;
+                Ok(Token::Mark(self.text.as_bytes()[start]))
+            }
+            Some(_) => {
+                while self.in_word(self.at) {
+                    self.at += 1;
+                }
+                Ok(Token::Word(&self.text[start..self.at]))
+            }
+        }
+    }
+
+    pub fn peek(&self) -> Result<Token<'a>, Fault> {
+        { *self }.token()
+    }
+
+    fn string(&mut self) -> Result<&'a str, Fault> {
+        let length = string_length(self.rest()).ok_or_else(|| self.fault("this quote is never closed"))?;
+        self.at += length;
+        Ok(&self.text[self.at - length + 1..self.at - 1])
+    }
+
+    /// Takes `mark` if it comes next.
+    #[inline]
+    pub fn eat(&mut self, mark: u8) -> bool {
+        let at = self.here();
+        let found = self.text.as_bytes().get(at) == Some(&mark);
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline]
+    pub fn expect(&mut self, mark: u8) -> Result<(), Fault> {
+        if self.eat(mark) { Ok(()) } else { Err(self.expected(format_args!("`{}`", char::from(mark)))) }
+    }
+
+    /// Takes `word`, in any letter case, if it comes next.
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        let end = self.here() + word.len();
+        let starts =
+            self.rest().get(..word.len()).is_some_and(|next| next.eq_ignore_ascii_case(word.as_bytes()));
+        let found = starts && !self.in_word(end);
+        if found {
+            self.at = end;
+        }
+        found
+    }
+
+    /// A word or a string. `what` says what is wanted, should something else come.
+    #[inline]
+    pub fn name(&mut self, what: &str) -> Result<Cow<'a, str>, Fault> {
+        let mut before = *self;
+        match self.token()? {
+            Token::Word(word) => Ok(word.into()),
+            Token::Quoted(escaped) => Ok(unescape(escaped)),
+            _ => Err(before.expected(what)),
+        }
+    }
+
+    /// Names, up to and with `close`.
+    pub fn names(&mut self, what: &str, close: u8) -> Result<Vec<String>, Fault> {
+        let mut names = Vec::new();
+        while !self.eat(close) {
+            names.push(self.name(what)?.into_owned());
+        }
+        Ok(names)
+    }
+
+    /// Takes a number if one comes next.
+    #[inline]
+    pub fn number(&mut self) -> Option<f64> {
+        self.here();
+        let (number, length) = fast_float2::parse_partial(self.rest()).ok()?;
+        if self.in_word(self.at + length) {
+            return None;
+        }
+        self.at += length;
+        Some(number)
+    }
+
+    /// Replaces `numbers` with those up to and with the next `;`.
+    pub fn numbers(&mut self, numbers: &mut Vec<f64>) -> Result<(), Fault> {
+        numbers.clear();
+        while let Some(number) = self.number() {
+            numbers.push(number);
+        }
+        if self.eat(b';') { Ok(()) } else { Err(self.expected("a number or `;`")) }
+    }
+
+    /// Passes over tokens and bracketed groups, up to and with `close`.
+    pub fn skip_to(&mut self, close: u8) -> Result<(), Fault> {
+        let mut depth = 0;
+        loop {
+            let mut before = *self;
+            match self.token()? {
+                Token::Mark(mark) if mark == close && depth == 0 => return Ok(()),
+                Token::Mark(b'(' | b'{') => depth = self.deeper(depth)?,
+                Token::Mark(b')' | b'}') if depth > 0 => depth -= 1,
+                Token::Mark(b')' | b'}') | Token::End => return before.expect(close),
+                _ => {}
+            }
+        }
+    }
+
+    /// `depth + 1`, if that is within the limit.
+    pub fn deeper(&self, depth: usize) -> Result<usize, Fault> {
+        if depth == MAX_NESTING {
+            return Err(self.fault(format!("brackets are nested past the limit of {MAX_NESTING} levels")));
+        }
+        Ok(depth + 1)
+    }
+
+    /// Free text, in which only strings and braces count, up to `;`, the block's end or the line's.
+    pub fn free_text(&mut self) -> &'a str {
+        let (start, mut depth) = (self.here(), 0);
+        while let Some(&byte) = self.rest().first() {
+            match byte {
+                b';' | b'\n' | b'\r' => break,
+                b'}' if depth == 0 => break,
+                b'}' => depth -= 1,
+                b'{' => depth += 1,
+                b'"' => self.at += string_length(self.rest()).unwrap_or(self.rest().len()) - 1,
+                _ => {}
+            }
+            self.at += 1;
+        }
+        &self.text[start..self.at]
+    }
+
+    pub fn fault(&self, cause: impl Display) -> Fault {
+        self.fault_at(self.at, cause)
+    }
+
+    pub fn fault_at(&self, at: usize, cause: impl Display) -> Fault {
+        Fault::at_byte(self.text, at, cause)
+    }
+
+    /// The fault of meeting the next token in place of `what`.
+    #[cold]
+    pub fn expected(&mut self, what: impl Display) -> Fault {
+        let at = self.here();
+        let found = match self.peek() {
+            Err(fault) => return fault,
+            Ok(Token::End) => {
+                let cause = format!("expected {what}, but the file ends; it may have been cut short");
+                return self.fault_at(self.text.trim_end().len(), cause);
+            }
+            Ok(Token::Word(text) | Token::Quoted(text)) => text,
+            Ok(Token::Mark(_)) => &self.text[at..=at],
+        };
+        self.fault(format!("expected {what} but found {}", quoted(found)))
+    }
+}
+
+/// The length, with both quotes, of the string that `bytes` starts with.
+fn string_length(bytes: &[u8]) -> Option<usize> {
+    let mut at = 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at + 1);
+        }
+        at += 2;
+    }
+}
+
+/// The text that a string stands for. A backslash that escapes nothing, as in a Windows path, stays.
+pub fn unescape(escaped: &str) -> Cow<'_, str> {
+    if !escaped.contains('\\') {
+        return escaped.into();
+    }
+    let (mut text, mut chars) = (String::new(), escaped.chars());
+    while let Some(c) = chars.next() {
+        match (c, if c == '\\' { chars.next() } else { None }) {
+            (_, Some('n')) => text.push('\n'),
+            (_, Some('r')) => text.push('\r'),
+            (_, Some('t')) => text.push('\t'),
+            (_, Some(same @ ('"' | '\\'))) => text.push(same),
+            // The string goes on after the next line's indent.
+            (_, Some('\n' | '\r')) => chars = chars.as_str().trim_start().chars(),
+            (c, next) => text.extend([c].into_iter().chain(next)),
+        }
+    }
+    text.into()
+}
