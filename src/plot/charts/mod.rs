@@ -1,1 +1,9 @@
-//! UNBUILT
+//! Charts with labelled axes and a legend, and the figures that are built from them.
+
+mod axis;
+mod canvas;
+mod chart;
+
+pub use axis::Axis;
+pub use canvas::Stroke;
+pub use chart::{Bar, Chart};

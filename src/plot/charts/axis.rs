@@ -1,0 +1,109 @@
+//! A named range of numbers, with round ticks whose labels never collide.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use crate::plot::Theme;
+use crate::stats::Span;
+use crate::text::number::significant;
+use crate::text::{Rich, Role};
+
+#[derive(Clone, Debug)]
+pub struct Axis {
+    pub(super) name: String,
+    pub(super) span: Span,
+    /// Ticks are never closer than this.
+    finest: f64,
+}
+
+pub(super) struct Tick {
+    /// How far along the axis, from 0 to 1.
+    pub share: f64,
+    pub label: String,
+}
+
+impl Axis {
+    /// A span too narrow to divide is widened.
+    pub fn new(name: impl Into<String>, span: Span) -> Self {
+        let least = span.low.abs().max(span.high.abs()) * 1e-13;
+        let span = match span.width() > least {
+            true => span,
+            false => Span::around(span.low, if least > 0.0 { least } else { 1.0 }),
+        };
+        Self { name: name.into(), span, finest: 0.0 }
+    }
+
+    /// Ticks only whole numbers.
+    pub fn whole(self) -> Self {
+        Self { finest: 1.0, ..self }
+    }
+
+    /// The closest round ticks that stand at least `room(width of a label)` of `cells` apart.
+    pub(super) fn ticks(&self, cells: u16, room: impl Fn(usize) -> usize) -> Vec<Tick> {
+        let per_cell = self.span.width() / f64::from(cells.max(1));
+        let decade = 10f64.powf(per_cell.max(self.finest).log10().floor());
+        let steps = (0..5).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * decade * 10f64.powi(power)));
+        let fitting = steps.filter(|&step| step >= per_cell).find_map(|step| {
+            let ticks = self.ticks_every(step);
+            let widest = ticks.iter().map(|tick| tick.label.len()).max().unwrap_or(0);
+            (step / per_cell + 1e-9 >= room(widest) as f64).then_some(ticks)
+        });
+        fitting.unwrap_or_default()
+    }
+
+    fn ticks_every(&self, step: f64) -> Vec<Tick> {
+        let Span { low, high } = self.span;
+        let digits = (low.abs().max(high.abs()) / step).log10().max(0.0) as usize + 2;
+        let multiples = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
+        let tick = |x| Tick { share: self.span.share(x).clamp(0.0, 1.0), label: significant(x, digits) };
+        multiples.map(|multiple| tick(multiple as f64 * step)).collect()
+    }
+
+    /// Draws the line and the name in the row below `plot`, and the labels in the row after that, where
+    /// they may spread as wide as `within`.
+    pub(super) fn render_below(&self, plot: Rect, within: Rect, theme: &Theme, buf: &mut Buffer) {
+        let mut line = vec!['─'; plot.width.into()];
+        let mut free_from = within.x;
+        let airy = usize::from(plot.width / 9).min(9);
+        for Tick { share, label } in self.ticks(plot.width, |label| (label + 1).max(airy).max(4)) {
+            let (column, width) = (cell_at(share, plot.width), label.len() as u16);
+            let x = (plot.x + column).saturating_sub(width / 2).min(within.right().saturating_sub(width));
+            if x >= free_from {
+                line[usize::from(column)] = '┬';
+                theme.write(Rich::new(label, Role::Muted), Rect::new(x, plot.bottom() + 1, width, 1), buf);
+                free_from = x + width + 1;
+            }
+        }
+        let row = Rect { y: plot.bottom(), height: 1, ..plot };
+        theme.write(Rich::new(String::from_iter(line), Role::Frame), row, buf);
+        if !self.name.is_empty() {
+            let name =
+                Rich::from(format!(" {}", self.name)).spelled(theme.ascii).truncated((row.width / 2).into());
+            let name_area = Rect { x: row.right() - name.width() as u16, width: name.width() as u16, ..row };
+            buf.set_style(name_area, ratatui::style::Style::reset());
+            theme.write(name, name_area, buf);
+        }
+    }
+}
+
+/// Which of `cells` cells holds the point `share` of the way along.
+pub(super) fn cell_at(share: f64, cells: u16) -> u16 {
+    ((share * f64::from(cells)) as u16).min(cells.saturating_sub(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels(low: f64, high: f64, cells: u16) -> Vec<String> {
+        let ticks = Axis::new("x", Span::new(low, high)).ticks(cells, |label| label + 2);
+        ticks.into_iter().map(|tick| tick.label).collect()
+    }
+
+    #[test]
+    fn ticks_are_round_and_tell_close_numbers_apart() {
+        assert_eq!(labels(0.0, 1.0, 20), ["0", "0.5", "1"]);
+        assert_eq!(labels(1e7 - 0.25, 1e7 + 0.25, 40), ["9999999.8", "10000000", "10000000.2"]);
+        assert!(labels(0.0, 0.0, 20).contains(&"0".to_string()));
+    }
+}

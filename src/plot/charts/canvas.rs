@@ -1,0 +1,164 @@
+//! The cells inside a chart's axes. Places are shares of the width and height, from the bottom left.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::axis::cell_at;
+use crate::explain::distributions::BLOCKS;
+use crate::plot::Theme;
+use crate::text::Role;
+
+/// The bit of each Braille dot, by column and by row from the bottom.
+const DOTS: [[u8; 4]; 2] = [[0x40, 0x04, 0x02, 0x01], [0x80, 0x20, 0x10, 0x08]];
+
+/// What tells one curve from another without colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stroke {
+    Solid,
+    Dashed,
+    Dotted,
+    /// For a straight line to compare with.
+    Guide,
+}
+
+impl Stroke {
+    fn inks(self, dot: usize) -> bool {
+        match self {
+            Self::Solid => true,
+            Self::Dashed => dot % 5 < 3,
+            Self::Dotted | Self::Guide => dot.is_multiple_of(2),
+        }
+    }
+
+    fn letter(self, steep: bool) -> char {
+        match self {
+            Self::Solid => '*',
+            Self::Dashed => '+',
+            Self::Dotted => '.',
+            Self::Guide if steep => '|',
+            Self::Guide => '-',
+        }
+    }
+
+    /// A sample for the legend.
+    pub(super) fn swatch(self, lettered: bool) -> String {
+        match self {
+            _ if lettered => self.letter(false).to_string().repeat(2),
+            Self::Solid => "⠒⠒".into(),
+            Self::Dashed => "⠒⠐".into(),
+            Self::Dotted | Self::Guide => "⠂⠂".into(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    /// Eighths filled by a bar.
+    fill: usize,
+    fill_role: Role,
+    dots: u8,
+    letter: Option<char>,
+    role: Role,
+}
+
+pub(super) struct Canvas {
+    area: Rect,
+    /// Whether curves are drawn in characters of their own rather than in Braille dots.
+    lettered: bool,
+    /// Row by row, from the bottom.
+    cells: Vec<Cell>,
+}
+
+impl Canvas {
+    pub fn new(area: Rect, lettered: bool) -> Self {
+        Self { area, lettered, cells: vec![Cell::default(); area.area() as usize] }
+    }
+
+    fn cell(&mut self, column: usize, row: usize) -> &mut Cell {
+        &mut self.cells[row * usize::from(self.area.width) + column]
+    }
+
+    /// Fills `column` up to `height`. Any height above 0 shows.
+    pub fn raise(&mut self, column: usize, height: f64, role: Role) {
+        let rows = usize::from(self.area.height);
+        let eighths = ((height * (rows * 8) as f64).round() as usize).max(usize::from(height > 0.0));
+        for row in 0..rows.min(eighths.div_ceil(8)) {
+            let cell = self.cell(column, row);
+            (cell.fill, cell.fill_role) = (cell.fill.max((eighths - row * 8).min(8)), role);
+        }
+    }
+
+    /// The dot at a place. Whatever lies outside is brought to just beyond the edge.
+    fn dot_at(&self, (x, y): (f64, f64)) -> (i32, i32) {
+        let along = |share: f64, dots: i32| match share {
+            0.0..=1.000_001 => ((share * f64::from(dots)) as i32).min(dots - 1),
+            ..0.0 => -1,
+            _ => dots,
+        };
+        (along(x, i32::from(self.area.width) * 2), along(y, i32::from(self.area.height) * 4))
+    }
+
+    fn ink(&mut self, (x, y): (i32, i32), letter: char, role: Role) {
+        if !(0..i32::from(self.area.width) * 2).contains(&x)
+            || !(0..i32::from(self.area.height) * 4).contains(&y)
+        {
+            return;
+        }
+        let (x, y, letter) = (x as usize, y as usize, self.lettered.then_some(letter));
+        let cell = self.cell(x / 2, y / 4);
+        // A cell has one colour, so the later curve takes it whole.
+        let kept = if cell.role == role { cell.dots } else { 0 };
+        (cell.dots, cell.letter, cell.role) = (kept | DOTS[x % 2][y % 4], letter, role);
+    }
+
+    pub fn dot(&mut self, place: (f64, f64), role: Role) {
+        self.ink(self.dot_at(place), '.', role);
+    }
+
+    pub fn mark(&mut self, (x, y): (f64, f64), letter: char, role: Role) {
+        if (0.0..=1.0).contains(&x) && (0.0..=1.0).contains(&y) {
+            let cell = self.cell(cell_at(x, self.area.width).into(), cell_at(y, self.area.height).into());
+            (cell.letter, cell.role) = (Some(letter), role);
+        }
+    }
+
+    /// Joins `places`. One that is not finite in x lifts the pen.
+    pub fn line(&mut self, places: impl Iterator<Item = (f64, f64)>, stroke: Stroke, role: Role) {
+        let (mut last, mut drawn) = (None, 0);
+        for place in places {
+            let next = place.0.is_finite().then(|| self.dot_at(place));
+            if let (Some((x0, y0)), Some((x1, y1))) = (last, next) {
+                let (across, up): (i32, i32) = (x1 - x0, y1 - y0);
+                let steps = across.abs().max(up.abs());
+                let part = |whole: i32, step: i32| {
+                    (f64::from(whole * step) / f64::from(steps.max(1))).round() as i32
+                };
+                for step in i32::from(drawn > 0)..=steps {
+                    if self.lettered || stroke.inks(drawn) {
+                        let letter = stroke.letter(up.abs() > across.abs());
+                        self.ink((x0 + part(across, step), y0 + part(up, step)), letter, role);
+                    }
+                    drawn += 1;
+                }
+            }
+            last = next;
+        }
+    }
+
+    pub fn render(&self, theme: &Theme, buf: &mut Buffer) {
+        let rows = self.cells.chunks(self.area.width.max(1).into()).zip(self.area.rows().rev());
+        for (cell, at) in rows.flat_map(|(cells, row)| cells.iter().zip(row.positions())) {
+            let braille = char::from_u32(0x2800 + u32::from(cell.dots)).filter(|_| cell.dots > 0);
+            let (bar, curve) = (theme.style(cell.fill_role), theme.style(cell.role));
+            let (symbol, style) = match (cell.letter.or(braille), bar.fg) {
+                (None, _) if cell.fill == 0 => continue,
+                (None, _) => (BLOCKS[cell.fill], bar),
+                (Some(symbol), _) if cell.fill <= 4 || theme.ascii => (symbol, curve),
+                // The bar goes on behind a curve that crosses it.
+                (Some(symbol), Some(colour)) => (symbol, curve.bg(colour)),
+                (Some(symbol), None) => (symbol, curve.reversed()),
+            };
+            buf[at].set_char(symbol).set_style(style);
+        }
+    }
+}

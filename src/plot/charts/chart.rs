@@ -1,0 +1,207 @@
+//! Bars, curves and points over two axes, under a legend.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::axis::{Axis, Tick, cell_at};
+use super::canvas::{Canvas, Stroke};
+use crate::config::ThemeName;
+use crate::plot::Theme;
+use crate::stats::{Density, Span};
+use crate::text::{Rich, Role};
+
+/// In less room than this a chart draws nothing.
+const SMALLEST: (u16, u16) = (12, 4);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bar {
+    pub span: Span,
+    pub height: f64,
+}
+
+enum Shape {
+    Bars(Vec<Bar>),
+    Line(Vec<(f64, f64)>, Stroke),
+    Dots(Vec<(f64, f64)>),
+    Point((f64, f64)),
+}
+
+struct Layer {
+    name: String,
+    role: Role,
+    shape: Shape,
+}
+
+/// Layers are drawn in the order in which they are added. Each that has a name is in the legend.
+pub struct Chart {
+    x: Axis,
+    y: Axis,
+    title: Option<Rich>,
+    gutter: u16,
+    layers: Vec<Layer>,
+}
+
+impl Chart {
+    pub fn new(x: Axis, y: Axis) -> Self {
+        Self { x, y, title: None, gutter: 0, layers: Vec::new() }
+    }
+
+    /// Heads the chart with `title` alone, for one of several that share a legend.
+    pub fn titled(self, title: Rich) -> Self {
+        Self { title: Some(title), ..self }
+    }
+
+    /// Keeps at least `cells` left of the plot, so that charts line up and hold still.
+    pub fn gutter(self, cells: u16) -> Self {
+        Self { gutter: cells, ..self }
+    }
+
+    fn with(mut self, name: &str, role: Role, shape: Shape) -> Self {
+        self.layers.push(Layer { name: name.into(), role, shape });
+        self
+    }
+
+    pub fn bars(self, name: &str, role: Role, bars: impl IntoIterator<Item = Bar>) -> Self {
+        self.with(name, role, Shape::Bars(bars.into_iter().collect()))
+    }
+
+    pub fn line(
+        self,
+        name: &str,
+        role: Role,
+        stroke: Stroke,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
+        self.with(name, role, Shape::Line(points.into_iter().collect(), stroke))
+    }
+
+    /// The curve of `density` times `scale`, less the tails that would only underline the axis.
+    pub fn density(self, name: &str, role: Role, stroke: Stroke, density: &Density, scale: f64) -> Self {
+        let mut curve = density.curve(self.x.span);
+        let faint = (density.peak() / 500.0).min(self.y.span.high / scale / 100.0);
+        let first = curve.iter().position(|&(_, y)| y > faint).unwrap_or(curve.len());
+        curve.truncate(curve.iter().rposition(|&(_, y)| y > faint).map_or(0, |last| last + 2));
+        self.line(
+            name,
+            role,
+            stroke,
+            curve.into_iter().skip(first.saturating_sub(1)).map(|(x, y)| (x, y * scale)),
+        )
+    }
+
+    pub fn dots(self, name: &str, role: Role, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        self.with(name, role, Shape::Dots(points.into_iter().collect()))
+    }
+
+    pub fn point(self, name: &str, role: Role, at: (f64, f64)) -> Self {
+        self.with(name, role, Shape::Point(at))
+    }
+
+    /// A guide across the chart at height `y`.
+    pub fn level(self, name: &str, role: Role, y: f64) -> Self {
+        let Span { low, high } = self.x.span;
+        self.line(name, role, Stroke::Guide, [(low, y), (high, y)])
+    }
+
+    /// A guide up the chart at `x`.
+    pub fn upright(self, name: &str, role: Role, x: f64) -> Self {
+        let Span { low, high } = self.y.span;
+        self.line(name, role, Stroke::Guide, [(x, low), (x, high)])
+    }
+
+    fn is_lettered(&self, theme: &Theme) -> bool {
+        let curves = self.layers.iter().filter(|layer| matches!(layer.shape, Shape::Line(..)));
+        theme.ascii || (theme.name == ThemeName::Mono && curves.count() > 1)
+    }
+
+    /// The name of the y axis and then the legend, on as many lines as they need.
+    pub fn legend(&self, width: u16, theme: &Theme) -> Vec<Rich> {
+        let lettered = self.is_lettered(theme);
+        let entry = |layer: &Layer| {
+            let swatch = match &layer.shape {
+                Shape::Bars(_) => "█".into(),
+                Shape::Line(points, Stroke::Guide)
+                    if points.first().map(|p| p.0) == points.last().map(|p| p.0) =>
+                {
+                    if lettered { "|" } else { "⠅" }.into()
+                }
+                Shape::Line(_, stroke) => stroke.swatch(lettered),
+                Shape::Dots(_) => if lettered { "." } else { "⠌" }.into(),
+                Shape::Point(_) => point_letter(theme).into(),
+            };
+            Rich::new(swatch, layer.role).and(format!(" {}", layer.name), Role::Plain).spelled(theme.ascii)
+        };
+        let mut lines = vec![Rich::from(self.y.name.as_str()).spelled(theme.ascii)];
+        for entry in self.layers.iter().filter(|layer| !layer.name.is_empty()).map(entry) {
+            match lines.last_mut().filter(|line| line.width() + 2 + entry.width() <= width.into()) {
+                Some(line) => {
+                    line.push(if line.is_empty() { "" } else { "  " }, Role::Plain);
+                    line.append(&entry);
+                }
+                None => lines.push(entry),
+            }
+        }
+        lines
+    }
+
+    pub fn render(&self, area: Rect, theme: &Theme, buf: &mut Buffer) {
+        if area.width < SMALLEST.0 || area.height < SMALLEST.1 {
+            return;
+        }
+        let mut head = self.title.clone().map_or_else(|| self.legend(area.width, theme), |title| vec![title]);
+        head.truncate(usize::from(area.height) - 3);
+        let height = area.height - head.len() as u16 - 2;
+        let ticks = self.y.ticks(height, |_| (usize::from(height) / 5).clamp(2, 4));
+        let labels = ticks.iter().map(|tick| tick.label.len() as u16).max().unwrap_or(0);
+        let gutter = (labels + 1).max(self.gutter).min(area.width / 2);
+        let plot = Rect::new(area.x + gutter, area.y + head.len() as u16, area.width - gutter, height);
+        let indent = if self.title.is_some() { gutter } else { 0 };
+        theme.write_lines(head, Rect { x: area.x + indent, width: area.width - indent, ..area }, buf);
+        render_y_axis(&ticks, Rect { x: area.x, width: gutter, height: height + 1, ..plot }, theme, buf);
+        self.x.render_below(plot, area, theme, buf);
+        let mut canvas = Canvas::new(plot, self.is_lettered(theme));
+        self.layers.iter().for_each(|layer| self.paint(layer, plot.width, theme, &mut canvas));
+        canvas.render(theme, buf);
+    }
+
+    fn paint(&self, Layer { role, shape, .. }: &Layer, width: u16, theme: &Theme, canvas: &mut Canvas) {
+        let place = |&(x, y): &(f64, f64)| (self.x.span.share(x), self.y.span.share(y));
+        match shape {
+            Shape::Line(points, stroke) => canvas.line(points.iter().map(place), *stroke, *role),
+            Shape::Dots(points) => points.iter().for_each(|point| canvas.dot(place(point), *role)),
+            Shape::Point(at) => canvas.mark(place(at), point_letter(theme), *role),
+            Shape::Bars(bars) => {
+                for bar in bars.iter().filter(|bar| self.x.span.contains(bar.span.at(0.5))) {
+                    let edge = |x| ((self.x.span.share(x) * f64::from(width)).round() as u16).min(width);
+                    // A bar narrower than a cell still takes the cell that it stands in.
+                    let middle = cell_at(self.x.span.share(bar.span.at(0.5)), width);
+                    let columns =
+                        Some(edge(bar.span.low)..edge(bar.span.high)).filter(|columns| !columns.is_empty());
+                    for column in columns.unwrap_or(middle..middle + 1) {
+                        canvas.raise(column.into(), self.y.span.share(bar.height), *role);
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn point_letter(theme: &Theme) -> char {
+    if theme.ascii { 'O' } else { '●' }
+}
+
+/// The last row of `area` is the corner, which stands for the bottom of the range.
+fn render_y_axis(ticks: &[Tick], area: Rect, theme: &Theme, buf: &mut Buffer) {
+    let row_of = |tick: &Tick| if tick.share == 0.0 { 0 } else { cell_at(tick.share, area.height - 1) + 1 };
+    let line = |row: u16| {
+        let label = ticks.iter().find(|tick| row_of(tick) == row).map_or("", |tick| &tick.label);
+        let joint = match (row, label) {
+            (0, _) => "└",
+            (_, "") => "│",
+            _ => "┤",
+        };
+        Rich::new(crate::text::cells::right(label, usize::from(area.width) - 1), Role::Muted)
+            .and(joint, Role::Frame)
+    };
+    theme.write_lines((0..area.height).rev().map(line), area, buf);
+}

@@ -1,0 +1,265 @@
+//! The densities of one variable that priors, posteriors and predictions take.
+
+use std::f64::consts::{PI, SQRT_2, TAU};
+
+use statrs::function::erf::erfc_inv;
+
+use super::special::{beta_cdf, fall, gamma_cdf, least, ln_rising, normal_cdf, stirling_error, student_cdf};
+
+/// A stretch of the number line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Span {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Span {
+    pub const UNIT: Self = Self::new(0.0, 1.0);
+
+    pub const fn new(low: f64, high: f64) -> Self {
+        Self { low, high }
+    }
+
+    pub fn around(centre: f64, reach: f64) -> Self {
+        Self::new(centre - reach, centre + reach)
+    }
+
+    pub fn width(self) -> f64 {
+        self.high - self.low
+    }
+
+    pub fn contains(self, x: f64) -> bool {
+        (self.low..=self.high).contains(&x)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self::new(self.low.min(other.low), self.high.max(other.high))
+    }
+
+    pub fn including(self, x: f64) -> Self {
+        self.union(Self::new(x, x))
+    }
+
+    /// The point that lies `share` of the way along.
+    pub fn at(self, share: f64) -> f64 {
+        self.low + share * self.width()
+    }
+
+    /// How far along `x` lies.
+    pub fn share(self, x: f64) -> f64 {
+        (x - self.low) / self.width()
+    }
+
+    /// Both ends, and the points that cut it into `parts`.
+    pub fn grid(self, parts: usize) -> impl DoubleEndedIterator<Item = f64> + Clone {
+        (0..=parts).map(move |part| self.at(part as f64 / parts as f64))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Family {
+    Normal { mean: f64, deviation: f64 },
+    Student { centre: f64, scale: f64, freedom: f64 },
+    Gamma { shape: f64, rate: f64 },
+    Beta { a: f64, b: f64 },
+}
+use Family::{Beta, Gamma, Normal, Student};
+
+/// Constructors give `None` unless every parameter is finite and every spread is positive.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Density(Family);
+
+impl Density {
+    fn checked(family: Family, centre: f64, positive: &[f64]) -> Option<Self> {
+        (centre.is_finite() && positive.iter().all(|x| x.is_finite() && *x > 0.0)).then_some(Self(family))
+    }
+
+    pub fn normal(mean: f64, variance: f64) -> Option<Self> {
+        Self::checked(Normal { mean, deviation: variance.sqrt() }, mean, &[variance])
+    }
+
+    pub fn student(centre: f64, scale: f64, freedom: f64) -> Option<Self> {
+        Self::checked(Student { centre, scale, freedom }, centre, &[scale, freedom])
+    }
+
+    pub fn gamma(shape: f64, rate: f64) -> Option<Self> {
+        Self::checked(Gamma { shape, rate }, 0.0, &[shape, rate])
+    }
+
+    pub fn beta(a: f64, b: f64) -> Option<Self> {
+        Self::checked(Beta { a, b }, 0.0, &[a, b])
+    }
+
+    /// The marginal of one category's share under a Dirichlet.
+    pub fn dirichlet_share(alpha: &[f64], category: usize) -> Option<Self> {
+        let others = alpha.iter().enumerate().filter(|(other, _)| *other != category);
+        Self::beta(*alpha.get(category)?, others.map(|(_, count)| count).sum())
+    }
+
+    /// `None` for tails too heavy to have one.
+    pub fn mean(&self) -> Option<f64> {
+        match self.0 {
+            Student { freedom: ..=1.0, .. } => None,
+            _ => Some(self.centre()),
+        }
+    }
+
+    fn centre(&self) -> f64 {
+        match self.0 {
+            Normal { mean: centre, .. } | Student { centre, .. } => centre,
+            Gamma { shape, rate } => shape / rate,
+            Beta { a, b } => a / (a + b),
+        }
+    }
+
+    /// Infinite for heavy tails.
+    pub fn deviation(&self) -> f64 {
+        match self.0 {
+            Normal { deviation, .. } => deviation,
+            Student { scale, freedom, .. } => scale * (freedom / (freedom - 2.0).max(0.0)).sqrt(),
+            Gamma { shape, rate } => shape.sqrt() / rate,
+            Beta { a, b } => (a * b / (a + b + 1.0)).sqrt() / (a + b),
+        }
+    }
+
+    pub fn variance(&self) -> f64 {
+        self.deviation().powi(2)
+    }
+
+    /// Where the density is highest. Of two infinite edges, the one with more mass.
+    pub fn mode(&self) -> f64 {
+        match self.0 {
+            Gamma { shape, rate } => (shape - 1.0).max(0.0) / rate,
+            Beta { a, b } if a > 1.0 && b > 1.0 => (a - 1.0) / (a + b - 2.0),
+            Beta { a, b } => f64::from(a > b),
+            _ => self.centre(),
+        }
+    }
+
+    /// The density at the mode, which may be infinite.
+    pub fn peak(&self) -> f64 {
+        match self.0 {
+            // Mirrored, the mode is near 0, where it cannot round to the edge.
+            Beta { a, b } if a > b => Self(Beta { a: b, b: a }).peak(),
+            _ => self.at(self.mode()),
+        }
+    }
+
+    pub fn support(&self) -> Span {
+        match self.0 {
+            Gamma { .. } => Span::new(0.0, f64::INFINITY),
+            Beta { .. } => Span::UNIT,
+            _ => Span::around(0.0, f64::INFINITY),
+        }
+    }
+
+    pub fn at(&self, x: f64) -> f64 {
+        let at_edge = |shape: f64, if_flat: f64| match shape {
+            ..1.0 => f64::INFINITY,
+            1.0 => if_flat,
+            _ => 0.0,
+        };
+        match (self.0, x) {
+            _ if !self.support().contains(x) => 0.0,
+            (Gamma { shape, rate }, 0.0) => at_edge(shape, rate),
+            (Beta { a, b }, 0.0) => at_edge(a, b),
+            (Beta { a, b }, 1.0) => at_edge(b, a),
+            _ => self.ln_inside(x).exp(),
+        }
+    }
+
+    /// Written around the mean, so that large shapes lose no digits.
+    fn ln_inside(&self, x: f64) -> f64 {
+        let term = |shape: f64, r: f64| shape * fall(r) + 0.5 * (shape / TAU).ln() - stirling_error(shape);
+        match self.0 {
+            Normal { mean, deviation } => {
+                -0.5 * (((x - mean) / deviation).powi(2) + TAU.ln()) - deviation.ln()
+            }
+            Student { centre, scale, freedom } => {
+                let tail = (((x - centre) / scale).powi(2) / freedom).ln_1p() * (freedom + 1.0) / 2.0;
+                ln_rising(freedom / 2.0, 0.5) - 0.5 * (PI * freedom).ln() - scale.ln() - tail
+            }
+            Gamma { shape, rate } => term(shape, x * rate / shape) - x.ln(),
+            Beta { a, b } => {
+                let n = a + b;
+                term(a, x * n / a) + term(b, (1.0 - x) * n / b) - term(n, 1.0) - x.ln() - (-x).ln_1p()
+            }
+        }
+    }
+
+    pub fn cdf(&self, x: f64) -> f64 {
+        match self.0 {
+            Normal { mean, deviation } => normal_cdf((x - mean) / deviation),
+            Student { centre, scale, freedom } => student_cdf(freedom, (x - centre) / scale),
+            Gamma { shape, rate } => gamma_cdf(shape, x * rate),
+            Beta { a, b } => beta_cdf(a, b, x),
+        }
+    }
+
+    /// The equal-tailed interval that holds `mass`.
+    pub fn interval(&self, mass: f64) -> Span {
+        /// Further out than this, the square of t overflows.
+        const FURTHEST: f64 = 1e140;
+        let tail = (1.0 - mass) / 2.0;
+        match self.0 {
+            Normal { mean, deviation } => Span::around(mean, deviation * SQRT_2 * erfc_inv(2.0 * tail)),
+            Student { centre, scale, freedom } => {
+                let t = least(0.0, FURTHEST, |t| student_cdf(freedom, -t) <= tail);
+                Span::around(centre, if t < FURTHEST { scale * t } else { f64::INFINITY })
+            }
+            Gamma { shape, rate } => {
+                let quantile = |p| quantile(|x| gamma_cdf(shape, x), p, 2.0 * shape + 100.0) / rate;
+                Span::new(quantile(tail), quantile(1.0 - tail))
+            }
+            Beta { .. } => {
+                Span::new(quantile(|x| self.cdf(x), tail, 1.0), quantile(|x| self.cdf(x), 1.0 - tail, 1.0))
+            }
+        }
+    }
+
+    /// A finite stretch that shows the shape.
+    pub fn bulk(&self) -> Span {
+        let reach = match self.0 {
+            Student { scale, freedom, .. } => scale * (3.7 + 6.0 / freedom.max(2.0)),
+            _ => 3.7 * self.deviation(),
+        };
+        let (wide, support) = (Span::around(self.centre(), reach), self.support());
+        Span::new(wide.low.max(support.low), wide.high.min(support.high))
+    }
+
+    /// A finite height for each of `cells` equal parts of `span`. The part that holds the peak takes the
+    /// peak's height, so that a narrow spike shows; at an infinite edge, a part takes its mean height.
+    pub fn profile(&self, span: Span, cells: usize) -> Vec<f64> {
+        let (support, mode, peak) = (self.support(), self.mode(), self.peak());
+        let height = |(from, to): (f64, f64)| {
+            let cell = Span::new(from, to);
+            let is_pole = |edge: f64| cell.contains(edge) && self.at(edge).is_infinite();
+            match is_pole(support.low) || is_pole(support.high) {
+                true => (self.cdf(to) - self.cdf(from)) / cell.width().max(f64::MIN_POSITIVE),
+                false if cell.contains(mode) => peak,
+                false => self.at(cell.at(0.5)),
+            }
+        };
+        span.grid(cells).zip(span.grid(cells).skip(1)).map(height).collect()
+    }
+
+    /// The [`Self::profile`] as shares of its highest part, with 0 for what is too low to draw.
+    pub fn outline(&self, span: Span, cells: usize) -> Vec<f64> {
+        let heights = self.profile(span, cells);
+        let top = heights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        heights.into_iter().map(|height| if height < top / 200.0 { 0.0 } else { height / top }).collect()
+    }
+
+    /// Points of the curve across `span`, closer together where it has its shape.
+    pub fn curve(&self, span: Span) -> Vec<(f64, f64)> {
+        let close = self.bulk().grid(120).chain([self.mode()]).filter(|&x| span.contains(x));
+        let mut xs: Vec<f64> = span.grid(240).chain(close).collect();
+        xs.sort_by(f64::total_cmp);
+        xs.into_iter().map(|x| (x, self.at(x))).collect()
+    }
+}
+
+/// Of a variable between 0 and `most`. What is too small to have its full precision is 0.
+fn quantile(cdf: impl Fn(f64) -> f64, p: f64, most: f64) -> f64 {
+    Some(least(0.0, most, |x| cdf(x) >= p)).filter(|x| x.is_normal()).unwrap_or(0.0)
+}
