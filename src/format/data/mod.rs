@@ -1,1 +1,19 @@
-//! UNBUILT
+//! Tables of data as spreadsheets save them, read as a stream, and the CSV that we write.
+
+mod blocks;
+mod cases;
+mod cell;
+mod columns;
+mod decimal;
+mod input;
+mod layout;
+mod pasted;
+mod sheet;
+mod write;
+
+pub use blocks::MAX_ROW_BYTES;
+pub use cases::{Cases, UNSEEN};
+pub use columns::Tally;
+pub use pasted::block;
+pub use sheet::{Sheet, Wanted};
+pub use write::field;

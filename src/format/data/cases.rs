@@ -1,0 +1,218 @@
+//! A table of cases: a column for each of some nodes, and in each cell a state or a gap.
+
+use std::ops::Range;
+use std::path::Path;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::blocks::{Block, Row};
+use super::input::Input;
+use super::layout::Clues;
+use super::{Sheet, cell};
+use crate::format::{Fault, FileError};
+use crate::network::{NodeId, Variable};
+use crate::progress::Progress;
+use crate::text::names::{NameIndex, listed, quoted};
+
+/// In a case, the state of a node that was not seen.
+pub const UNSEEN: u32 = u32::MAX;
+
+/// A case is the state of each of [`Cases::nodes`]. A row of blank cells is a case with nothing seen; a line
+/// with nothing on it is no case.
+pub struct Cases<'a> {
+    sheet: Sheet<'a>,
+    decoder: Decoder,
+    ignored: Vec<String>,
+}
+
+impl<'a> Cases<'a> {
+    /// Opens a file, or standard input for `-`, and matches its columns to `variables` by name or title.
+    pub fn open(path: &Path, variables: &[&Variable], progress: &'a Progress) -> Result<Self, FileError> {
+        Self::new(Input::open(path, progress)?, variables, progress)
+    }
+
+    pub fn pasted(text: &'a str, variables: &[&Variable], progress: &'a Progress) -> Result<Self, FileError> {
+        Self::new(Input::pasted(text), variables, progress)
+    }
+
+    fn new(input: Input<'a>, variables: &[&Variable], progress: &'a Progress) -> Result<Self, FileError> {
+        let names = NameIndex::new(variables.iter().map(|variable| &variable.name)).unwrap_or_default();
+        let titles = NameIndex::new(variables.iter().map(|variable| variable.label())).unwrap_or_default();
+        let find = |text: &str| names.get(text).or_else(|| titles.get(text));
+        let clues = Clues { is_name: &|text| find(text).is_some(), is_value: &|_| false };
+        let sheet = Sheet::new(input, clues, progress)?;
+        let header = sheet.layout.header.clone().unwrap_or_default();
+        let (mut columns, mut ignored) = (Vec::new(), Vec::new());
+        for (position, name) in sheet.columns().iter().enumerate() {
+            match cell::refers_to(header.raw(position), find) {
+                Some(node) => columns.push(Column::new(position, node, variables[node])),
+                None => ignored.extend((!name.is_empty()).then(|| name.clone())),
+            }
+        }
+        let cause = if let Some(again) = columns.iter().duplicates_by(|column| column.node).next() {
+            format!("two columns stand for the node {}", quoted(&again.variable.name))
+        } else if columns.is_empty() {
+            let nodes = listed(variables.iter().map(|variable| &variable.name));
+            format!(
+                "no column is named after a node: the columns are {}, and the nodes are {nodes}",
+                listed(ignored)
+            )
+        } else {
+            let decoder =
+                Decoder { columns, width: sheet.columns().len(), delimiter: sheet.layout.delimiter };
+            return Ok(Self { sheet, decoder, ignored });
+        };
+        Err(Fault::at(header.line, cause).in_file(sheet.name))
+    }
+
+    /// What messages call the table.
+    pub fn name(&self) -> &str {
+        &self.sheet.name
+    }
+
+    /// The nodes that have a column, in the order of the columns.
+    pub fn nodes(&self) -> Vec<NodeId> {
+        self.decoder.columns.iter().map(|column| column.node).collect()
+    }
+
+    /// The columns that name no node.
+    pub fn ignored(&self) -> &[String] {
+        &self.ignored
+    }
+
+    /// Visits each row with its line, and its case or what is wrong with it.
+    pub fn each<E: From<FileError>>(
+        mut self,
+        mut visit: impl FnMut(usize, Result<&[u32], Fault>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        while let Some(block) = self.sheet.read_block().map_err(|fault| fault.in_file(&self.sheet.name))? {
+            self.decoder.each(&block, &mut visit)?;
+        }
+        Ok(())
+    }
+
+    /// Shares the cases among `workers`, which run side by side. The error is that of the first bad row.
+    pub fn share<W: Send>(
+        mut self,
+        workers: &mut [W],
+        take: impl Fn(&mut W, &[u32]) -> Result<(), String> + Sync,
+    ) -> Result<(), FileError> {
+        const BLOCKS_EACH: usize = 4;
+        let (decoder, wanted) = (&self.decoder, workers.len() * BLOCKS_EACH);
+        let work = |(worker, blocks): (&mut W, &[Block])| {
+            let mut visit = |line, case: Result<&[u32], Fault>| {
+                take(worker, case?).map_err(|cause| Fault::at(line, cause))
+            };
+            blocks.iter().try_for_each(|block| decoder.each(block, &mut visit)).err()
+        };
+        let mut read_all = || loop {
+            let blocks: Vec<Block> =
+                std::iter::from_fn(|| self.sheet.read_block().transpose()).take(wanted).try_collect()?;
+            if blocks.is_empty() {
+                return Ok(());
+            }
+            workers
+                .par_iter_mut()
+                .zip(blocks.par_chunks(BLOCKS_EACH))
+                .find_map_first(work)
+                .map_or(Ok(()), Err)?;
+        };
+        read_all().map_err(|fault: Fault| fault.in_file(&self.sheet.name))
+    }
+}
+
+struct Decoder {
+    columns: Vec<Column>,
+    width: usize,
+    delimiter: u8,
+}
+
+impl Decoder {
+    fn each<E>(
+        &self,
+        block: &Block,
+        visit: &mut impl FnMut(usize, Result<&[u32], Fault>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut rows, mut case) = (block.rows(self.delimiter), vec![UNSEEN; self.columns.len()]);
+        let mut spellings = Spellings::new(self.columns.len());
+        while let Some(row) = rows.read() {
+            let only_spaces = self.width > 1 && row.record.len() == 1 && row.is_blank();
+            if !only_spaces {
+                visit(row.line, self.decode(row, &mut spellings, &mut case).map(|()| &case[..]))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn decode(&self, row: &mut Row, spellings: &mut Spellings, case: &mut [u32]) -> Result<(), Fault> {
+        row.check_width(self.width)?;
+        while row.record.len() < self.width {
+            row.record.push_field(b"");
+        }
+        row.record.push_field(&[0; Spellings::LONGEST]);
+        for (at, (column, state)) in self.columns.iter().zip(case).enumerate() {
+            let cell = row.record.range(column.position).unwrap_or_default();
+            *state = spellings.state(at, row.record.as_slice(), cell, || column.state(row))?;
+        }
+        Ok(())
+    }
+}
+
+struct Column {
+    position: usize,
+    node: NodeId,
+    variable: Variable,
+    states: NameIndex,
+}
+
+impl Column {
+    fn new(position: usize, node: NodeId, variable: &Variable) -> Self {
+        let states = NameIndex::new(&variable.states).unwrap_or_default();
+        Self { position, node, variable: variable.clone(), states }
+    }
+
+    #[cold]
+    fn state(&self, row: &Row) -> Result<u32, Fault> {
+        let state = cell::category(row.raw(self.position), &self.states).map_err(|_| {
+            let (text, states) = (quoted(row.text(self.position)), listed(&self.variable.states));
+            cell::fault(
+                row.line,
+                &self.variable.name,
+                format!("{text} is not a state; the states are {states}"),
+            )
+        })?;
+        Ok(state.map_or(UNSEEN, |state| state as u32))
+    }
+}
+
+/// The state that each short spelling has stood for in each column. A column repeats a few spellings without
+/// end, and comparing them as whole numbers costs no branch that depends on their length.
+struct Spellings(rustc_hash::FxHashMap<(u128, u32), u32>);
+
+impl Spellings {
+    const LONGEST: usize = 16;
+
+    fn new(columns: usize) -> Self {
+        Self(rustc_hash::FxHashMap::with_capacity_and_hasher(columns * 8, Default::default()))
+    }
+
+    /// `cells` must run on for [`Self::LONGEST`] bytes past the start of `cell`.
+    fn state(
+        &mut self,
+        column: usize,
+        cells: &[u8],
+        cell: Range<usize>,
+        look_up: impl FnOnce() -> Result<u32, Fault>,
+    ) -> Result<u32, Fault> {
+        let Some(window) = cells[cell.start..].first_chunk().filter(|_| cell.len() < Self::LONGEST) else {
+            return look_up();
+        };
+        let length = cell.len() as u128;
+        let key = (u128::from_le_bytes(*window) & ((1 << (8 * length)) - 1) | length << 120, column as u32);
+        if let Some(&state) = self.0.get(&key) {
+            return Ok(state);
+        }
+        look_up().inspect(|&state| _ = self.0.insert(key, state))
+    }
+}

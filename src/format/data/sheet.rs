@@ -1,0 +1,155 @@
+//! A table that is open for reading: its columns are known, and its rows are still to come.
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::blocks::{Block, Blocks, MAX_ROW_BYTES, Row};
+use super::input::Input;
+use super::layout::{Clues, Layout, SAMPLE_ROWS, value_columns};
+use super::write::unguarded;
+use super::{cell, decimal};
+use crate::format::{Fault, FileError};
+use crate::progress::Progress;
+use crate::text::names::{self, UnknownName, listed, quoted};
+
+/// What is expected of a table, which helps to tell its header from a title or from data.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wanted<'a> {
+    /// The names of columns that will be asked for.
+    pub columns: &'a [&'a str],
+    /// The words that are data, as numbers are.
+    pub words: &'a [&'a str],
+}
+
+pub struct Sheet<'a> {
+    pub(super) name: String,
+    pub(super) layout: Layout,
+    columns: Vec<String>,
+    value_columns: Vec<usize>,
+    /// The rows that were read along with the header.
+    pub(super) head: Option<Block>,
+    blocks: Blocks<'a>,
+    progress: &'a Progress,
+}
+
+impl<'a> Sheet<'a> {
+    /// Opens a file, gzipped or not, or standard input for `-`.
+    pub fn open(path: &Path, wanted: Wanted, progress: &'a Progress) -> Result<Self, FileError> {
+        Self::wanting(Input::open(path, progress)?, wanted, progress)
+    }
+
+    pub fn pasted(text: &'a str, wanted: Wanted, progress: &'a Progress) -> Result<Self, FileError> {
+        Self::wanting(Input::pasted(text), wanted, progress)
+    }
+
+    fn wanting(input: Input<'a>, wanted: Wanted, progress: &'a Progress) -> Result<Self, FileError> {
+        let is_name = |text: &str| names::find(wanted.columns, text).is_some();
+        let is_value = |text: &str| is_number(text) || names::find(wanted.words, text).is_some();
+        Self::new(input, Clues { is_name: &is_name, is_value: &is_value }, progress)
+    }
+
+    pub(super) fn new(input: Input<'a>, clues: Clues, progress: &'a Progress) -> Result<Self, FileError> {
+        let (name, mut blocks) = (input.name, Blocks::new(input.text));
+        let head = read_head(&mut blocks).map_err(|fault| fault.in_file(&name))?;
+        let layout = Layout::of(&head, clues).map_err(|fault| fault.in_file(&name))?;
+        let columns = match &layout.header {
+            Some(header) => header.texts().map(|text| unguarded(text).into()).collect_vec(),
+            None if layout.body.is_empty() => return Err(Fault::whole("the table is empty").in_file(name)),
+            None => (1..=layout.width()).map(|number| format!("x{number}")).collect(),
+        };
+        let value_columns = value_columns(&layout.body, columns.len(), clues.is_value);
+        let head = Some(below_header(head, &layout));
+        Ok(Self { name, layout, columns, value_columns, head, blocks, progress })
+    }
+
+    /// The names in the header, or `x1`, `x2`, ... when there is none.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// The named columns whose first rows hold mostly numbers.
+    pub fn numeric_columns(&self) -> Vec<usize> {
+        self.named(value_columns(&self.layout.body, self.columns.len(), &is_number))
+    }
+
+    /// The named columns whose first rows hold mostly numbers or [`Wanted::words`].
+    pub fn value_columns(&self) -> Vec<usize> {
+        self.named(self.value_columns.iter().copied())
+    }
+
+    /// A column with no name is the row index that pandas and R write.
+    fn named(&self, columns: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        columns.into_iter().filter(|&column| !self.columns[column].is_empty()).collect()
+    }
+
+    /// The column called `name` or, when no name is given, the only one that could be meant.
+    pub fn choose(&self, name: Option<&str>) -> Result<usize, FileError> {
+        let all = self.named(0..self.columns.len());
+        let list = |columns: &[usize]| listed(columns.iter().map(|&column| &self.columns[column]));
+        let cause = match name.map(|name| (name, names::find(&self.columns, name))) {
+            Some((_, Some(column))) if self.columns[column + 1..].contains(&self.columns[column]) => {
+                format!("two columns are called {}", quoted(&self.columns[column]))
+            }
+            Some((_, Some(column))) => return Ok(column),
+            Some((name, None)) => {
+                let unknown = UnknownName::new("column", name, self.columns.iter().map(String::as_str));
+                format!("the columns are {}: {unknown}", list(&all))
+            }
+            None => match Some(self.value_columns()).filter(|found| !found.is_empty()).unwrap_or(all)[..] {
+                [only] => return Ok(only),
+                ref several => format!("which column is meant? Name one of: {}", list(several)),
+            },
+        };
+        Err(Fault::whole(cause).in_file(&self.name))
+    }
+
+    pub(super) fn read_block(&mut self) -> Result<Option<Block>, Fault> {
+        self.progress.check().map_err(Fault::whole)?;
+        self.head.take().map_or_else(|| self.blocks.read(), |head| Ok(Some(head)))
+    }
+
+    /// Visits every row that is not blank.
+    pub(super) fn each_row(
+        mut self,
+        mut visit: impl FnMut(&Row) -> Result<(), Fault>,
+    ) -> Result<(), FileError> {
+        let mut read_all = || {
+            while let Some(block) = self.read_block()? {
+                let mut rows = block.rows(self.layout.delimiter);
+                while let Some(row) = rows.read() {
+                    if !row.is_blank() {
+                        row.check_width(self.columns.len())?;
+                        visit(row)?;
+                    }
+                }
+            }
+            Ok(())
+        };
+        read_all().map_err(|fault: Fault| fault.in_file(&self.name))
+    }
+}
+
+fn is_number(text: &str) -> bool {
+    !cell::is_missing(text) && decimal::reading(text).is_some()
+}
+
+/// Enough of the text to show its layout, however wide its rows are.
+fn read_head(blocks: &mut Blocks) -> Result<Block, Fault> {
+    let (mut head, mut lines) = (Block { text: Vec::new(), line: 1 }, 0);
+    while lines < SAMPLE_ROWS && head.text.len() < MAX_ROW_BYTES {
+        let Some(block) = blocks.read()? else { break };
+        lines += block.line_ends();
+        head.text.extend(block.text);
+    }
+    Ok(head)
+}
+
+fn below_header(mut head: Block, layout: &Layout) -> Block {
+    let after = layout.header.as_ref().map_or(0, |header| header.line);
+    let mut rows = head.rows(layout.delimiter);
+    let first =
+        std::iter::from_fn(|| rows.read().map(|row| (row.line, row.offset))).find(|(line, _)| *line > after);
+    let (line, offset) = first.unwrap_or((after + 1, head.text.len()));
+    Block { text: head.text.split_off(offset), line }
+}
