@@ -1,13 +1,16 @@
 //! With no command: the explorer.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use clap::CommandFactory;
 
 use super::console::Console;
 use super::question::{FindingArgs, NETWORK_HELP};
-use super::usage;
+use super::{Cli, usage};
 use crate::config;
 use crate::document::Document;
+use crate::text::names::quoted;
 use crate::tui::{self, Launch};
 
 #[derive(clap::Args)]
@@ -26,7 +29,9 @@ impl Args {
 }
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
-    let mut document = Document::open(args.network.as_ref().unwrap_or(&console.config.network))?;
+    let reference = args.network.as_ref().unwrap_or(&console.config.network);
+    let mut document =
+        Document::open(reference).map_err(|error| misspelled_command(reference).unwrap_or(error.into()))?;
     if args.findings.is_given() {
         let network = document.network().map_err(|error| anyhow::anyhow!("{}: {error}", document.name()))?;
         let scenario = args.findings.resolve(network)?;
@@ -45,4 +50,14 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
         state_folder: config::state_folder(),
     };
     tui::run(&console.config, launch)
+}
+
+/// A slip in a command's name arrives here, as the name of a network that does not exist.
+fn misspelled_command(reference: &Path) -> Option<anyhow::Error> {
+    let (typed, cli) = (reference.to_str().filter(|_| !reference.exists())?, Cli::command());
+    let meant = cli
+        .get_subcommands()
+        .map(|command| command.get_name())
+        .find(|name| strsim::osa_distance(name, typed) == 1)?;
+    Some(usage(format!("{} is no command or file; did you mean {}?", quoted(typed), quoted(meant))))
 }

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use clap::CommandFactory;
 
+use super::Cli;
 use super::console::Console;
-use super::{Cli, usage};
 use crate::{config, tui};
 
 #[derive(clap::Args)]
@@ -35,9 +35,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
         }
         Printable::Man => clap_mangen::Man::new(Cli::command()).render(&mut text)?,
         Printable::Config => text.extend(config::EXAMPLE.bytes()),
-        Printable::Keys => {
-            text.extend(tui::key_reference(&console.config).map_err(|bad| usage(bad.reason))?.bytes())
-        }
+        Printable::Keys => text.extend(tui::key_reference(&console.config)?.bytes()),
     }
     let mut out = console.out();
     out.write_all(&text)?;

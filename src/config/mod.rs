@@ -62,7 +62,8 @@ impl Default for Config {
 }
 
 /// A setting that is well formed but cannot be used.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {reason}", .path.join("."))]
 pub struct BadSetting {
     /// The keys that lead to it.
     pub path: Vec<String>,
@@ -90,10 +91,10 @@ impl Config {
 
     pub fn parse(text: &str, check: Check) -> Result<Self, Fault> {
         let config: Self = yaml::deserialize::<Option<Self>>(text)?.unwrap_or_default();
-        config.check_ranges().and_then(|()| check(&config)).map_err(|bad| Fault {
-            line: yaml::line_of(text, &bad.path),
-            cause: format!("{}: {}", bad.path.join("."), bad.reason),
-        })?;
+        config
+            .check_ranges()
+            .and_then(|()| check(&config))
+            .map_err(|bad| Fault { line: yaml::line_of(text, &bad.path), cause: bad.to_string() })?;
         Ok(config)
     }
 

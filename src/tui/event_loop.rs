@@ -36,7 +36,7 @@ enum Message {
 
 /// Runs the explorer until the user quits.
 pub fn run(config: &Config, launch: Launch) -> anyhow::Result<()> {
-    let app = App::new(config, launch).map_err(|bad| anyhow::anyhow!(bad.reason))?;
+    let app = App::new(config, launch)?;
     let (sender, messages) = mpsc::channel();
     forward_signals(sender.clone())?;
     let guard = Guard::take(config.mouse)?;

@@ -1,1 +1,94 @@
-//! UNBUILT
+//! The real binary in a pseudo-terminal, which it must always leave as it found it.
+
+use std::process::Stdio;
+
+use crate::support::{Sandbox, Terminal, is_restored};
+
+#[test]
+fn evidence_set_by_keyboard_steps_to_the_textbook_answer() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::start(&sandbox, "");
+    terminal.wait_for("[1 Coins]").send("4X").wait_for("No evidence yet");
+    terminal.send("/John\r /Mary\r  ").wait_for("P(evidence) = 0.05005");
+    terminal.send("N").wait_for("⟨5.13e-7, 1.564e-4⟩").wait_for("0.513%");
+    assert!(terminal.send("q").finish().success());
+}
+
+#[test]
+fn ctrl_c_quits_when_nothing_runs() {
+    let sandbox = Sandbox::new();
+    assert!(Terminal::start(&sandbox, "burglary").wait_for("P(evidence)").send("\x03").finish().success());
+}
+
+#[test]
+fn a_signal_ends_it_with_the_terminal_restored() {
+    for signal in ["TERM", "HUP", "INT"] {
+        let sandbox = Sandbox::new();
+        let status = Terminal::start(&sandbox, "burglary").wait_for("P(evidence)").signal(signal).finish();
+        assert!(status.signal().is_some(), "{signal}: {status}");
+    }
+}
+
+#[test]
+fn ctrl_z_gives_the_terminal_back_until_it_is_continued() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::start(&sandbox, "burglary");
+    terminal.wait_for("P(evidence)").send("\x1a").wait_until("the shell's screen", is_restored);
+    terminal.continue_once_stopped().wait_for("P(evidence)");
+    assert!(terminal.send("q").finish().success());
+}
+
+#[test]
+fn it_follows_the_window_down_to_almost_nothing_and_back() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::start(&sandbox, "burglary");
+    terminal.wait_for("P(evidence)").resize(40, 6).wait_for("needs at least");
+    terminal.resize(140, 45).wait_for("10 numbers in place of 31");
+    assert!(terminal.send("q").finish().success());
+}
+
+#[test]
+fn no_color_keeps_emphasis_and_drops_every_colour() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::start_with(&sandbox, "burglary", &[("NO_COLOR", "1")]);
+    let screen = terminal.wait_for("P(evidence)").wait_for("help").screen();
+    let cells: Vec<_> =
+        (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column))).collect();
+    assert!(cells.iter().all(|cell| [cell.fgcolor(), cell.bgcolor()] == [vt100::Color::Default; 2]));
+    assert!(cells.iter().any(|cell| cell.bold()));
+}
+
+#[test]
+fn escape_codes_in_a_file_never_reach_the_terminal() {
+    let sandbox = Sandbox::new();
+    // This code would leave the alternate screen.
+    sandbox.write(
+        "codes.yaml",
+        "name: \"x\\e[?1049l\"\nnodes:\n  \"A\\e[?1049l\": {p: {\"s\\e[?1049l\": 0.5, t: 0.5}}\n",
+    );
+    let mut terminal = Terminal::start(&sandbox, "codes.yaml");
+    terminal.wait_for("No evidence yet").send(" ").wait_for("P(evidence) = 0.5");
+    assert!(terminal.screen().alternate_screen());
+    for command in ["query codes.yaml", "steps codes.yaml", "mpe codes.yaml", "query codes.yaml -e B=1"] {
+        let output = sandbox.run(command);
+        assert!(![output.stdout, output.stderr].concat().contains(&0x1b), "{command}");
+    }
+}
+
+#[test]
+fn without_a_terminal_it_names_the_commands_to_use() {
+    Sandbox::new().assert_refused("burglary", 2, &["needs a terminal", "query", "steps"]);
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_success() {
+    let sandbox = Sandbox::new();
+    for arguments in
+        ["sample burglary -n 1000000", "query burglary", "query burglary --json", "print completions bash"]
+    {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = sandbox.command(arguments).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
+    }
+}

@@ -72,6 +72,16 @@ impl Terminal {
         self
     }
 
+    /// A process gives the terminal back just before it stops, and a signal sent in between would be lost.
+    pub fn continue_once_stopped(&mut self) -> &mut Self {
+        while !self.screen().alternate_screen() {
+            if let Ok(bytes) = self.signal("CONT").output.recv_timeout(Duration::from_millis(50)) {
+                self.emulator.process(&bytes);
+            }
+        }
+        self
+    }
+
     pub fn screen(&self) -> &vt100::Screen {
         self.emulator.screen()
     }
