@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::infer::Beliefs;
-use crate::network::{Findings, Network, NodeId};
+use crate::network::{Findings, Network, NodeId, Variable};
 use crate::text::number::{counted, from_log, grouped, percent, probability};
 use crate::text::{Align, Grid, Report, Rich, Role, cells, names};
 
@@ -12,6 +12,12 @@ const BAR_CELLS: usize = 20;
 /// The findings as they stand after the bar in P(X | ...). A long list ends with a count of the rest.
 pub fn findings_in_words(network: &Network, findings: &Findings) -> String {
     names::listed(findings.iter().map(|(node, finding)| finding.describe(network.node(node))))
+}
+
+/// The state to speak of when there is room for only one: "true" or its like, else the likeliest.
+pub fn headline_state(variable: &Variable, posterior: &[f64]) -> usize {
+    let likeliest = || posterior.iter().position_min_by(|a, b| b.total_cmp(a));
+    names::affirmative(&variable.states).or_else(likeliest).unwrap_or(0)
 }
 
 /// What the graph saves over one table of everything: `10 numbers in place of 31`.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::marks::Mark;
 use super::session::{Posteriors, Session, Situation};
-use crate::explain::beliefs::evidence_in_words;
+use crate::explain::beliefs::{evidence_in_words, headline_state};
 use crate::infer::{Beliefs, InferError};
 use crate::network::{Draft, Network, NodeId};
 use crate::text::{Rich, Role};
@@ -147,9 +147,7 @@ fn answer(session: &Session, beliefs: &Beliefs, view: &View) -> Rich {
         session.document.query().and_then(|query| Some((query, beliefs.of(query)?)))
     {
         let node = &session.draft().nodes[query];
-        let affirmative = crate::text::names::affirmative(&node.states);
-        let state =
-            affirmative.or_else(|| posterior.iter().position_max_by(|a, b| a.total_cmp(b))).unwrap_or(0);
+        let state = headline_state(node, posterior);
         let condition = if given { " | evidence" } else { "" };
         line.push(format!("P({}={}{condition}) = ", node.label(), node.states[state]), Role::Plain);
         line.push(format!("{}   ", view.theme.percent(posterior[state])), Role::Query);
