@@ -4,57 +4,8 @@ use std::f64::consts::{PI, SQRT_2, TAU};
 
 use statrs::function::erf::erfc_inv;
 
+use super::Span;
 use super::special::{beta_cdf, fall, gamma_cdf, least, ln_rising, normal_cdf, stirling_error, student_cdf};
-
-/// A stretch of the number line.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Span {
-    pub low: f64,
-    pub high: f64,
-}
-
-impl Span {
-    pub const UNIT: Self = Self::new(0.0, 1.0);
-
-    pub const fn new(low: f64, high: f64) -> Self {
-        Self { low, high }
-    }
-
-    pub fn around(centre: f64, reach: f64) -> Self {
-        Self::new(centre - reach, centre + reach)
-    }
-
-    pub fn width(self) -> f64 {
-        self.high - self.low
-    }
-
-    pub fn contains(self, x: f64) -> bool {
-        (self.low..=self.high).contains(&x)
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self::new(self.low.min(other.low), self.high.max(other.high))
-    }
-
-    pub fn including(self, x: f64) -> Self {
-        self.union(Self::new(x, x))
-    }
-
-    /// The point that lies `share` of the way along.
-    pub fn at(self, share: f64) -> f64 {
-        self.low + share * self.width()
-    }
-
-    /// How far along `x` lies.
-    pub fn share(self, x: f64) -> f64 {
-        (x - self.low) / self.width()
-    }
-
-    /// Both ends, and the points that cut it into `parts`.
-    pub fn grid(self, parts: usize) -> impl DoubleEndedIterator<Item = f64> + Clone {
-        (0..=parts).map(move |part| self.at(part as f64 / parts as f64))
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Family {
@@ -262,4 +213,60 @@ impl Density {
 /// Of a variable between 0 and `most`. What is too small to have its full precision is 0.
 fn quantile(cdf: impl Fn(f64) -> f64, p: f64, most: f64) -> f64 {
     Some(least(0.0, most, |x| cdf(x) >= p)).filter(|x| x.is_normal()).unwrap_or(0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::*;
+
+    fn extremes() -> Vec<Density> {
+        let shapes = [1e-3, 0.5, 1.0, 7.0, 9e3, 2e4, 1e9];
+        let of_two = |(a, b)| [Density::gamma(a, b), Density::beta(a, b), Density::student(1.0, b, a)];
+        itertools::iproduct!(shapes, shapes).flat_map(of_two).flatten().collect()
+    }
+
+    #[test]
+    fn an_interval_holds_its_mass_by_quadrature() {
+        let is_smooth = |density: &Density| density.peak().is_finite() && density.mean().is_some();
+        for density in extremes().into_iter().filter(is_smooth) {
+            let (interval, parts) = (density.interval(0.95), 2000);
+            let heights =
+                (0..parts).map(|part| density.at(interval.at((f64::from(part) + 0.5) / f64::from(parts))));
+            let mass = heights.sum::<f64>() * interval.width() / f64::from(parts);
+            assert!((mass - 0.95).abs() < 2e-6, "{density:?} holds {mass}");
+        }
+    }
+
+    #[test]
+    fn quantiles_match_their_closed_forms_at_extreme_shapes() {
+        // The cdf of Beta(a, 1) is x^a, and that of Beta(1, b) is 1 − (1 − x)^b.
+        assert_relative_eq!(
+            Density::beta(1e-3, 1.0).unwrap().interval(0.95).high,
+            0.975f64.powi(1000),
+            epsilon = 0.0,
+            max_relative = 1e-9
+        );
+        assert_relative_eq!(
+            Density::beta(1.0, 1e9).unwrap().interval(0.95).high,
+            -(0.025f64.ln() / 1e9).exp_m1(),
+            epsilon = 0.0,
+            max_relative = 1e-9
+        );
+        let cauchy = Density::student(0.0, 1.0, 1.0).unwrap();
+        assert_relative_eq!(cauchy.interval(0.95).high, (0.475 * PI).tan(), max_relative = 1e-9);
+    }
+
+    #[test]
+    fn every_outline_shows_its_spike_or_its_infinite_edge() {
+        for density in extremes() {
+            let outline = density.outline(density.bulk().union(Span::UNIT), 40);
+            assert!(
+                outline.contains(&1.0) && outline.iter().all(|share| (0.0..=1.0).contains(share)),
+                "{density:?}"
+            );
+        }
+        assert_eq!(Density::gamma(0.5, 1.0).unwrap().outline(Span::UNIT, 10)[0], 1.0);
+    }
 }

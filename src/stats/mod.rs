@@ -1,6 +1,20 @@
 //! Coins, Gaussians and conjugate updates.
 
+pub mod bias;
+pub mod coins;
+pub mod conjugate;
 mod density;
+pub mod gaussian;
+mod moments;
+mod range;
+mod reservoir;
+mod span;
 mod special;
 
-pub use density::{Density, Span};
+pub use density::Density;
+pub use moments::Moments;
+pub use range::{MAX_MAGNITUDE, MAX_SHAPE, OutOfRange, Range};
+pub use span::Span;
+
+/// Named, unlike rand's `SmallRng`, so that a seed means the same on every machine and in every version.
+type Generator = rand::rngs::Xoshiro256PlusPlus;

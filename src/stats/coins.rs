@@ -1,0 +1,191 @@
+//! Many trials, each of which tosses a coin N times and counts the heads.
+
+use itertools::Itertools;
+use rand::SeedableRng;
+use rand_distr::{Binomial, Distribution};
+
+use super::{Density, Generator, Moments, OutOfRange, Range, Span};
+
+pub const MAX_TOSSES: u64 = 1_000_000_000;
+pub const MAX_TRIALS: u64 = 10_000_000;
+pub const TOSSES: Range = Range::Whole { least: 1, most: MAX_TOSSES };
+pub const TRIALS: Range = Range::Whole { least: 1, most: MAX_TRIALS };
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Experiment {
+    tosses: u64,
+    trials: u64,
+    p: f64,
+}
+
+impl Experiment {
+    pub fn new(tosses: f64, trials: f64, p: f64) -> Result<Self, OutOfRange> {
+        Ok(Self {
+            tosses: TOSSES.check("tosses", tosses)? as u64,
+            trials: TRIALS.check("trials", trials)? as u64,
+            p: Range::Probability.check("p", p)?,
+        })
+    }
+
+    pub fn tosses(&self) -> u64 {
+        self.tosses
+    }
+
+    pub fn trials(&self) -> u64 {
+        self.trials
+    }
+
+    pub fn p(&self) -> f64 {
+        self.p
+    }
+
+    /// Of m/N.
+    pub fn variance(&self) -> f64 {
+        self.p * (1.0 - self.p) / self.tosses as f64
+    }
+
+    /// What the distribution of m/N tends to. A coin that always lands one way has none.
+    pub fn normal(&self) -> Option<Density> {
+        Density::normal(self.p, self.variance())
+    }
+
+    /// The counts of heads within `deviations` and `margin` more of their mean.
+    fn heads_within(&self, deviations: f64, margin: f64) -> (u64, u64) {
+        let n = self.tosses as f64;
+        let span = Span::around(n * self.p, deviations * n * self.variance().sqrt() + margin);
+        (span.low.floor() as u64, (span.high.ceil() as u64).min(self.tosses))
+    }
+
+    /// Takes time in proportion to the trials or to √N, whichever is less.
+    pub fn run(&self, seed: u64) -> Outcome {
+        let generator = &mut Generator::seed_from_u64(seed ^ self.tosses.rotate_left(32));
+        // Less than 1e-18 of the probability lies outside.
+        let (fewest, most) = self.heads_within(9.0, 30.0);
+        let counts = match self.trials > most - fewest {
+            _ if self.variance() == 0.0 => vec![(self.tosses * self.p as u64, self.trials)],
+            true => self.deal_trials(fewest, most, generator),
+            false => self.draw_trials(generator),
+        };
+        let mut heads = Moments::default();
+        let running = counts.into_iter().filter(|&(_, trials)| trials > 0).map(|(m, trials)| {
+            heads.add(m as f64, trials);
+            (m, heads.count())
+        });
+        Outcome { experiment: *self, running: running.collect(), heads }
+    }
+
+    fn draw_trials(&self, generator: &mut Generator) -> Vec<(u64, u64)> {
+        let draws = binomial(self.tosses, self.p).sample_iter(generator).take(self.trials as usize);
+        draws.sorted_unstable().dedup_with_count().map(|(trials, m)| (m, trials as u64)).collect()
+    }
+
+    /// How many trials end on each m is one multinomial draw, which needs no trial drawn by itself: each m
+    /// in turn takes a binomial share of the trials that are left.
+    fn deal_trials(&self, fewest: u64, most: u64, generator: &mut Generator) -> Vec<(u64, u64)> {
+        let weights = self.weights(fewest, most);
+        let mut beyond = weights.clone();
+        (1..beyond.len()).rev().for_each(|at| beyond[at - 1] += beyond[at]);
+        let mut left = self.trials;
+        let deal = |(m, (weight, beyond)): (u64, (f64, f64))| {
+            let taken = (left > 0).then(|| binomial(left, weight / beyond).sample(generator))?;
+            left -= taken;
+            Some((m, taken))
+        };
+        (fewest..).zip(weights.into_iter().zip(beyond)).map_while(deal).collect()
+    }
+
+    /// The probability of each m, relative to the likeliest.
+    fn weights(&self, fewest: u64, most: u64) -> Vec<f64> {
+        let (n, odds) = (self.tosses as f64, self.p / (1.0 - self.p));
+        let mode = ((((n + 1.0) * self.p) as u64).min(most) - fewest) as usize;
+        let rise_to = |at: usize| {
+            let m = (fewest + at as u64) as f64;
+            odds * (n - m + 1.0) / m
+        };
+        let mut weights = vec![1.0; (most - fewest) as usize + 1];
+        (mode + 1..weights.len()).for_each(|at| weights[at] = weights[at - 1] * rise_to(at));
+        (0..mode).rev().for_each(|at| weights[at] = weights[at + 1] / rise_to(at + 1));
+        weights
+    }
+}
+
+fn binomial(n: u64, p: f64) -> Binomial {
+    Binomial::new(n, p).expect("a probability")
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub experiment: Experiment,
+    /// Each m that came up, in order, with the number of trials that had at most m heads.
+    running: Vec<(u64, u64)>,
+    heads: Moments,
+}
+
+impl Outcome {
+    /// Of m/N.
+    pub fn mean(&self) -> f64 {
+        self.heads.mean() / self.experiment.tosses as f64
+    }
+
+    /// Of m/N, dividing by one less than the trials.
+    pub fn variance(&self) -> f64 {
+        let Experiment { tosses, trials, .. } = self.experiment;
+        self.heads.scatter() / (trials - 1).max(1) as f64 / (tosses as f64).powi(2)
+    }
+
+    /// The fewest and the most heads that a picture must hold: every trial, and the bell.
+    pub fn extent(&self) -> (u64, u64) {
+        let (fewest, most) = self.experiment.heads_within(3.2, 0.01);
+        (fewest.min(self.running[0].0), most.max(self.running[self.running.len() - 1].0))
+    }
+
+    /// The share of trials whose count of heads is in `heads`.
+    pub fn share(&self, heads: std::ops::Range<i64>) -> f64 {
+        let below = |limit: i64| {
+            let place = self.running.partition_point(|&(m, _)| (m as i64) < limit);
+            place.checked_sub(1).map_or(0, |last| self.running[last].1)
+        };
+        (below(heads.end) - below(heads.start)) as f64 / self.experiment.trials as f64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use statrs::distribution::Discrete;
+
+    use super::*;
+
+    #[test]
+    fn dealt_trials_follow_the_binomial() {
+        for (tosses, p) in [(1, 0.5), (10, 0.5), (40, 0.03), (300, 0.9), (1_000_000, 2e-6)] {
+            let outcome = Experiment::new(tosses as f64, 1e7, p).unwrap().run(3);
+            let exact = statrs::distribution::Binomial::new(p, tosses).unwrap();
+            for m in 0..=tosses.min(300) {
+                let (found, expected) = (outcome.share(m as i64..m as i64 + 1), exact.pmf(m));
+                assert!((found - expected).abs() < 5.0 * (expected / 1e7).sqrt() + 3e-7, "{m} of {tosses}");
+            }
+        }
+    }
+
+    #[test]
+    fn both_methods_keep_every_trial_and_vary_as_they_should() {
+        for trials in [50.0, 5000.0] {
+            let experiment = Experiment::new(500.0, trials, 0.3).unwrap();
+            let mut means = Moments::default();
+            for outcome in (0..400).map(|seed| experiment.run(seed)) {
+                assert_eq!(outcome.share(0..501), 1.0);
+                means.add(outcome.mean(), 1);
+            }
+            let expected = experiment.variance() / trials;
+            approx::assert_relative_eq!(means.scatter_about(0.3) / 400.0, expected, max_relative = 0.25);
+        }
+    }
+
+    #[test]
+    fn a_coin_that_is_certain_or_nearly_so_never_varies() {
+        for p in [0.0, 1e-300, 1.0 - 1e-16, 1.0] {
+            let outcome = Experiment::new(1000.0, 1e7, p).unwrap().run(1);
+            assert_eq!((outcome.mean(), outcome.variance()), (p.round(), 0.0));
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! A prior or a posterior: both have the same form.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Key, Model};
+use crate::stats::{Density, OutOfRange, Range};
+use crate::text::names::{self, listed, quoted};
+
+pub const MAX_CATEGORIES: usize = 1000;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum BeliefError {
+    #[error("the {part} values take {}, so there is no place for {}", if .wanted.is_empty() { "nothing" } else { .wanted }, quoted(.name))]
+    Unknown { part: &'static str, name: String, wanted: String },
+    #[error("the {part} values need {wanted}, but {} is missing", quoted(.name))]
+    Missing { part: &'static str, name: String, wanted: String },
+    #[error("{} is given twice", quoted(.0))]
+    Doubled(String),
+    #[error("a Dirichlet has from 2 to {MAX_CATEGORIES} categories, not {0}")]
+    Categories(usize),
+    #[error("the {part} {error}")]
+    Range { part: &'static str, error: OutOfRange },
+}
+
+impl BeliefError {
+    /// `prior`, `known` or `true`.
+    pub fn part(&self) -> &'static str {
+        match self {
+            Self::Unknown { part, .. } | Self::Missing { part, .. } | Self::Range { part, .. } => part,
+            Self::Doubled(_) | Self::Categories(_) => "prior",
+        }
+    }
+}
+
+/// The values of `given` in the order of `keys`, each of which it must have once.
+pub(super) fn in_order(
+    part: &'static str,
+    keys: &[Key],
+    given: &[(String, f64)],
+) -> Result<Vec<f64>, BeliefError> {
+    let names = keys.iter().map(|key| key.name.as_str()).collect_vec();
+    let mut values = vec![None; keys.len()];
+    for (name, value) in given {
+        let unknown = || BeliefError::Unknown { part, name: name.clone(), wanted: listed(&names) };
+        let at = names::find(&names, name).ok_or_else(unknown)?;
+        let value =
+            keys[at].range.check(names[at], *value).map_err(|error| BeliefError::Range { part, error })?;
+        if values[at].replace(value).is_some() {
+            return Err(BeliefError::Doubled(name.clone()));
+        }
+    }
+    let missing = |name: &str| BeliefError::Missing { part, name: name.into(), wanted: listed(&names) };
+    values.into_iter().zip(&names).map(|(value, name)| value.ok_or_else(|| missing(name))).collect()
+}
+
+/// Something that the observations tell about.
+pub type Unknown = Key;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Belief {
+    pub(super) model: Model,
+    keys: Arc<[Key]>,
+    /// One for each key.
+    pub(super) values: Vec<f64>,
+    /// The likelihood's fixed parameter, if the model has one.
+    pub(super) known: f64,
+}
+
+impl Belief {
+    pub fn new(model: Model, prior: &[(String, f64)], known: &[(String, f64)]) -> Result<Self, BeliefError> {
+        let keys = match model {
+            Model::Dirichlet if !(2..=MAX_CATEGORIES).contains(&prior.len()) => {
+                return Err(BeliefError::Categories(prior.len()));
+            }
+            Model::Dirichlet => {
+                prior.iter().map(|(name, _)| Key::new(name, &format!("α({name})"), Range::Shape)).collect()
+            }
+            _ => model.prior_keys(),
+        };
+        let values = in_order("prior", &keys, prior)?;
+        let known = in_order("known", model.known_key().as_slice(), known)?.pop().unwrap_or(0.0);
+        Ok(Self { model, keys: keys.into(), values, known })
+    }
+
+    pub fn model(&self) -> Model {
+        self.model
+    }
+
+    pub fn parameters(&self) -> impl ExactSizeIterator<Item = (&Key, f64)> + Clone {
+        self.keys.iter().zip(self.values.iter().copied())
+    }
+
+    /// The first few parameters.
+    pub fn first<const N: usize>(&self) -> [f64; N] {
+        std::array::from_fn(|at| self.values[at])
+    }
+
+    pub fn known(&self) -> f64 {
+        self.known
+    }
+
+    pub fn set(&mut self, parameter: usize, value: f64) -> Result<(), OutOfRange> {
+        let Key { symbol, range, .. } = &self.keys[parameter];
+        self.values[parameter] = range.check(symbol, value)?;
+        Ok(())
+    }
+
+    pub fn set_known(&mut self, value: f64) -> Result<(), OutOfRange> {
+        if let Some(Key { symbol, range, .. }) = self.model.known_key() {
+            self.known = range.check(&symbol, value)?;
+        }
+        Ok(())
+    }
+
+    /// What the other methods' `unknown` counts along.
+    pub fn unknowns(&self) -> Vec<Unknown> {
+        let (mean, precision) =
+            (Key::new("mean", "μ", Range::Real), Key::new("precision", "λ", Range::Positive));
+        let share = |key: &Key| Key::new(&key.name, &format!("p({})", key.name), Range::Probability);
+        match self.model {
+            Model::NormalMean => vec![mean],
+            Model::NormalPrecision => vec![precision],
+            Model::NormalGamma => vec![mean, precision],
+            Model::BetaBernoulli => vec![Key::new("p", "p", Range::Probability)],
+            Model::Dirichlet => self.keys.iter().map(share).collect(),
+            Model::GammaPoisson => vec![Key::new("rate", "λ", Range::Shape)],
+        }
+    }
+
+    pub fn marginal(&self, unknown: usize) -> Density {
+        let [first, second] = self.first();
+        let density = match self.model {
+            Model::NormalMean => Density::normal(first, second),
+            Model::NormalPrecision | Model::GammaPoisson => Density::gamma(first, second),
+            Model::NormalGamma => match self.first() {
+                [mean, beta, a, b] if unknown == 0 => {
+                    Density::student(mean, b.sqrt() / (a * beta).sqrt(), 2.0 * a)
+                }
+                [.., a, b] => Density::gamma(a, b),
+            },
+            Model::BetaBernoulli | Model::Dirichlet => Density::dirichlet_share(&self.values, unknown),
+        };
+        density.expect("the ranges of parameters and data keep every density proper")
+    }
+
+    /// For a normal-gamma, the contour in (μ, λ) whose height is that of a Gaussian's at `deviations`.
+    pub fn contour(&self, deviations: f64) -> Vec<(f64, f64)> {
+        let [mean, beta, a, b] = self.first();
+        // With a small shape the density rises all the way to λ = 0, so heights are taken from a point inside.
+        let summit = (a - 0.5).max(a / 2.0) / b;
+        let half_width = |precision: f64| {
+            let along = (a - 0.5) * (precision / summit).ln() - b * (precision - summit);
+            ((2.0 * along + deviations * deviations) / (beta * precision)).sqrt()
+        };
+        let bulk = self.marginal(1).bulk();
+        let rungs =
+            bulk.including(bulk.at(1.5)).grid(600).map(|precision| (half_width(precision), precision));
+        let rungs = rungs.filter(|(half, _)| half.is_finite()).collect_vec();
+        let side = |sign: f64| rungs.iter().map(move |(half, precision)| (mean + sign * half, *precision));
+        side(-1.0).chain(side(1.0).rev()).chain(side(-1.0).take(usize::from(a > 0.5))).collect()
+    }
+}

@@ -1,0 +1,92 @@
+//! All that is needed of a stream of observations, in constant memory.
+
+use statrs::function::factorial::ln_factorial;
+
+use super::{Belief, Kind};
+use crate::stats::Moments;
+use crate::stats::reservoir::Reservoir;
+
+const VALUES_DRAWN: usize = 50_000;
+
+/// The sufficient statistics.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    kind: Kind,
+    pub moments: Moments,
+    /// For each category, how often it came up; for counts, their sum alone.
+    pub totals: Vec<f64>,
+    /// Σ ln x! over counts.
+    pub(super) ln_factorials: f64,
+}
+
+impl Summary {
+    /// Of no observations yet, of the kind that `belief` is about.
+    pub fn new(belief: &Belief) -> Self {
+        let totals = vec![0.0; belief.values.len()];
+        Self { kind: belief.model.kind(), moments: Moments::default(), totals, ln_factorials: 0.0 }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.moments.count()
+    }
+
+    fn add(&mut self, x: f64) {
+        self.moments.add(x, 1);
+        match self.kind {
+            Kind::Real => {}
+            Kind::Toss | Kind::Category => self.totals[x as usize] += 1.0,
+            Kind::Count => {
+                self.totals[0] += x;
+                self.ln_factorials += ln_factorial(x as u64);
+            }
+        }
+    }
+}
+
+/// The summary of a stream, and what it was after 0, 1, 2, 10, 100, ... observations.
+#[derive(Clone, Debug)]
+pub struct Course {
+    earlier: Vec<Summary>,
+    summary: Summary,
+    next_stage: u64,
+    values: Reservoir<f64>,
+}
+
+impl Course {
+    pub fn new(belief: &Belief) -> Self {
+        Self {
+            earlier: Vec::new(),
+            summary: Summary::new(belief),
+            next_stage: 0,
+            values: Reservoir::new(VALUES_DRAWN),
+        }
+    }
+
+    /// `x` must be an observation of the belief's [`Kind`].
+    pub fn add(&mut self, x: f64) {
+        if self.summary.count() == self.next_stage {
+            self.earlier.push(self.summary.clone());
+            self.next_stage = match self.next_stage {
+                stage @ (0 | 1) => stage + 1,
+                2 => 10,
+                stage => stage * 10,
+            };
+        }
+        self.summary.add(x);
+        self.values.offer(|| x);
+    }
+
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// From no observations to all of them.
+    pub fn stages(&self) -> impl Iterator<Item = &Summary> {
+        self.earlier.iter().chain([&self.summary])
+    }
+
+    /// The observations or, if they are many, a fair sample of them.
+    pub fn values(&self) -> &[f64] {
+        self.values.kept()
+    }
+}

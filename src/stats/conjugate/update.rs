@@ -1,0 +1,223 @@
+//! What observations make of a belief: its posterior, their likelihood and evidence, and the next one.
+
+use std::f64::consts::TAU;
+
+use statrs::function::factorial::ln_factorial;
+
+use super::{Belief, Model, Summary};
+use crate::stats::special::ln_rising;
+use crate::stats::{Density, Span};
+
+/// The distribution of the next observation.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Prediction {
+    Real(Density),
+    Categories(Vec<f64>),
+    /// A negative binomial, from a Gamma over the rate.
+    Counts {
+        a: f64,
+        b: f64,
+    },
+}
+
+impl Prediction {
+    /// The density or the probability of `x`.
+    pub fn at(&self, x: f64) -> f64 {
+        match self {
+            Self::Real(density) => density.at(x),
+            Self::Categories(shares) => shares.get(x as usize).copied().unwrap_or(0.0),
+            Self::Counts { a, b } => (gamma_evidence(*a, *b, x, 1.0) - ln_factorial(x as u64)).exp().min(1.0),
+        }
+    }
+
+    /// A finite stretch that shows the shape.
+    pub fn bulk(&self) -> Span {
+        match self {
+            Self::Real(density) => density.bulk(),
+            Self::Categories(shares) => Span::new(0.0, shares.len() as f64 - 1.0),
+            Self::Counts { a, b } => {
+                let wide = Span::around(a / b, 3.5 * (a * (b + 1.0)).sqrt() / b);
+                Span::new(wide.low.max(0.0).floor(), wide.high.ceil())
+            }
+        }
+    }
+}
+
+/// ln E[λ^power · exp(−λ·exposure)] for λ from Gam(a, b).
+fn gamma_evidence(a: f64, b: f64, power: f64, exposure: f64) -> f64 {
+    ln_rising(a, power) - a * (exposure / b).ln_1p() - power * (b + exposure).ln()
+}
+
+impl Belief {
+    /// The weights of the prior's mean and of x̄ in the posterior mean of a Gaussian's mean.
+    pub fn weights(&self, data: &Summary) -> Option<[f64; 2]> {
+        let n = data.count() as f64;
+        let [prior, observed] = match self.model {
+            Model::NormalMean => [self.known, n * self.values[1]],
+            Model::NormalGamma => [self.values[1], n],
+            _ => return None,
+        };
+        Some([prior, observed].map(|part| part / (prior + observed)))
+    }
+
+    /// What is added to twice the rate b of a Gamma over a precision.
+    fn squares(&self, data: &Summary) -> f64 {
+        match self.weights(data) {
+            Some([prior, _]) => {
+                data.moments.scatter()
+                    + prior * data.count() as f64 * data.moments.distance(self.values[0]).powi(2)
+            }
+            None => data.moments.scatter_about(self.known),
+        }
+    }
+
+    pub fn posterior(&self, data: &Summary) -> Self {
+        let (n, [first, second]) = (data.count() as f64, self.first());
+        let [prior, observed] = self.weights(data).unwrap_or_default();
+        let mean = prior * first + observed * data.moments.mean();
+        let mut posterior = self.clone();
+        posterior.values = match self.model {
+            Model::NormalMean => vec![mean, second * prior],
+            Model::NormalPrecision => vec![first + n / 2.0, second + self.squares(data) / 2.0],
+            Model::NormalGamma => {
+                let [_, beta, a, b] = self.first();
+                vec![mean, beta + n, a + n / 2.0, b + self.squares(data) / 2.0]
+            }
+            Model::BetaBernoulli | Model::Dirichlet => {
+                self.values.iter().zip(&data.totals).map(|(a, seen)| a + seen).collect()
+            }
+            Model::GammaPoisson => vec![first + data.totals[0], second + n],
+        };
+        posterior
+    }
+
+    /// The log probability, or density, of the observations in the order given.
+    pub fn log_evidence(&self, data: &Summary) -> f64 {
+        let (n, [first, second]) = (data.count() as f64, self.first());
+        let [prior, _] = self.weights(data).unwrap_or([1.0, 0.0]);
+        let gaussian = 0.5 * (prior.ln() - n * TAU.ln());
+        match self.model {
+            Model::NormalMean => gaussian - 0.5 * (n * self.known.ln() + self.squares(data) / self.known),
+            Model::NormalPrecision => {
+                gaussian + gamma_evidence(first, second, n / 2.0, self.squares(data) / 2.0)
+            }
+            Model::NormalGamma => {
+                let [_, _, a, b] = self.first();
+                gaussian + gamma_evidence(a, b, n / 2.0, self.squares(data) / 2.0)
+            }
+            Model::BetaBernoulli | Model::Dirichlet => {
+                let each = self.values.iter().zip(&data.totals).map(|(&a, &seen)| ln_rising(a, seen));
+                each.sum::<f64>() - ln_rising(self.values.iter().sum(), n)
+            }
+            Model::GammaPoisson => gamma_evidence(first, second, data.totals[0], n) - data.ln_factorials,
+        }
+    }
+
+    /// The likelihood along one unknown, with any other at its best, scaled to have area 1. `None` when
+    /// it cannot be: too few observations leave it flat or without a peak.
+    pub fn likelihood(&self, data: &Summary, unknown: usize) -> Option<Density> {
+        let (n, moments) = (Some(data.count() as f64).filter(|&n| n > 0.0)?, &data.moments);
+        match (self.model, unknown) {
+            (Model::NormalMean, _) => Density::normal(moments.mean(), self.known / n),
+            (Model::NormalPrecision, _) => {
+                Density::gamma(n / 2.0 + 1.0, moments.scatter_about(self.known) / 2.0)
+            }
+            (Model::NormalGamma, 0) => {
+                Density::student(moments.mean(), (moments.scatter() / n / (n - 1.0)).sqrt(), n - 1.0)
+            }
+            (Model::NormalGamma, _) => Density::gamma(n / 2.0 + 1.0, moments.scatter() / 2.0),
+            (Model::BetaBernoulli | Model::Dirichlet, _) => {
+                Density::beta(data.totals[unknown] + 1.0, n - data.totals[unknown] + 1.0)
+            }
+            (Model::GammaPoisson, _) => Density::gamma(data.totals[0] + 1.0, n),
+        }
+    }
+
+    pub fn maximum_likelihood(&self, data: &Summary, unknown: usize) -> Option<f64> {
+        match (self.model, unknown) {
+            (Model::NormalGamma, 0) => (data.count() > 0).then(|| data.moments.mean()),
+            _ => self.likelihood(data, unknown).map(|likelihood| likelihood.mode()),
+        }
+    }
+
+    pub fn prediction(&self) -> Prediction {
+        let [first, second] = self.first();
+        let density = match self.model {
+            Model::NormalMean => Density::normal(first, second + self.known),
+            Model::NormalPrecision => Density::student(self.known, second.sqrt() / first.sqrt(), 2.0 * first),
+            Model::NormalGamma => {
+                let [mean, beta, a, b] = self.first();
+                Density::student(mean, b.sqrt() * ((1.0 + 1.0 / beta) / a).sqrt(), 2.0 * a)
+            }
+            Model::BetaBernoulli | Model::Dirichlet => {
+                let total: f64 = self.values.iter().sum();
+                return Prediction::Categories(self.values.iter().map(|a| a / total).collect());
+            }
+            Model::GammaPoisson => return Prediction::Counts { a: first, b: second },
+        };
+        Prediction::Real(density.expect("the ranges of parameters and data keep every density proper"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::*;
+    use crate::stats::conjugate::{Course, Truth};
+
+    fn example(model: Model) -> (Belief, Vec<f64>) {
+        let names = match model {
+            Model::Dirichlet => ["red", "green", "blue"].map(String::from).into(),
+            _ => model.prior_keys().into_iter().map(|key| key.name).collect::<Vec<_>>(),
+        };
+        let prior: Vec<_> = names.into_iter().zip([1.5, 0.7, 2.0, 3.0]).collect();
+        let known: Vec<_> = model.known_key().into_iter().map(|key| (key.name, 0.4)).collect();
+        let belief = Belief::new(model, &prior, &known).unwrap();
+        let truth: Vec<_> = belief.unknowns().into_iter().map(|key| (key.name, 0.6)).collect();
+        let values = Truth::new(&belief, &truth).unwrap().observations(&belief, 5).take(12).collect();
+        (belief, values)
+    }
+
+    fn summary(belief: &Belief, values: &[f64]) -> Summary {
+        let mut course = Course::new(belief);
+        values.iter().for_each(|&x| course.add(x));
+        course.summary().clone()
+    }
+
+    #[test]
+    fn one_update_with_everything_is_the_chain_of_single_updates() {
+        for (prior, values) in Model::ALL.map(example) {
+            let (mut belief, mut log_evidence) = (prior.clone(), 0.0);
+            for &x in &values {
+                log_evidence += belief.prediction().at(x).ln();
+                belief = belief.posterior(&summary(&belief, &[x]));
+            }
+            let data = summary(&prior, &values);
+            assert_relative_eq!(prior.log_evidence(&data), log_evidence, max_relative = 1e-11);
+            assert_relative_eq!(prior.posterior(&data).values[..], belief.values[..], max_relative = 1e-11);
+        }
+    }
+
+    #[test]
+    fn the_posterior_is_proportional_to_likelihood_times_prior() {
+        for (prior, values) in
+            [Model::NormalMean, Model::NormalPrecision, Model::BetaBernoulli, Model::GammaPoisson]
+                .map(example)
+        {
+            let data = summary(&prior, &values);
+            let (likelihood, posterior) =
+                (prior.likelihood(&data, 0).unwrap(), prior.posterior(&data).marginal(0));
+            let ratio = |x| posterior.at(x) / likelihood.at(x) / prior.marginal(0).at(x);
+            assert_relative_eq!(ratio(0.3), ratio(0.8), max_relative = 1e-10);
+        }
+    }
+
+    #[test]
+    fn no_observations_leave_the_prior() {
+        for (prior, _) in Model::ALL.map(example) {
+            let nothing = Summary::new(&prior);
+            assert_eq!((prior.posterior(&nothing), prior.log_evidence(&nothing)), (prior.clone(), 0.0));
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! A running mean and scatter, in constant memory.
+
+/// Welford's updates, on distances from the first value, so that data far from zero lose no digits.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Moments {
+    count: u64,
+    origin: f64,
+    offset: f64,
+    scatter: f64,
+}
+
+impl Moments {
+    /// Takes in `x` as if it were seen `times` times, which is at least once.
+    pub fn add(&mut self, x: f64, times: u64) {
+        if self.count == 0 {
+            self.origin = x;
+        }
+        self.count += times;
+        let before = self.distance(x);
+        self.offset += before * (times as f64 / self.count as f64);
+        self.scatter += before * self.distance(x) * times as f64;
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// 0 before any value.
+    pub fn mean(&self) -> f64 {
+        self.origin + self.offset
+    }
+
+    /// `x` less the mean, without rounding the mean first.
+    pub fn distance(&self, x: f64) -> f64 {
+        (x - self.origin) - self.offset
+    }
+
+    /// The sum of squared distances from the mean.
+    pub fn scatter(&self) -> f64 {
+        self.scatter
+    }
+
+    /// The sum of squared distances from `centre`.
+    pub fn scatter_about(&self, centre: f64) -> f64 {
+        self.scatter + self.count as f64 * self.distance(centre).powi(2)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn data_far_from_zero_keep_their_digits() {
+        let mut moments = super::Moments::default();
+        (0..100_000).for_each(|at| moments.add(1e12 + [-0.125, 0.125][at % 2], 1));
+        approx::assert_relative_eq!(moments.scatter(), 100_000.0 / 64.0, max_relative = 1e-11);
+        assert_eq!(moments.mean(), 1e12);
+    }
+}

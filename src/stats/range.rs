@@ -1,0 +1,60 @@
+//! The values that a parameter may take.
+
+use crate::text::number::{exact, grouped};
+
+/// Squares and sums of squares of numbers up to this size cannot overflow.
+pub const MAX_MAGNITUDE: f64 = 1e100;
+/// Beyond this, adding one observation to a shape or a count would be lost to rounding.
+pub const MAX_SHAPE: f64 = 1e15;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Range {
+    Real,
+    Positive,
+    Shape,
+    Probability,
+    Whole { least: u64, most: u64 },
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{name} must be {}, not {}", .range.in_words(*.value), exact(*.value))]
+pub struct OutOfRange {
+    pub name: String,
+    pub value: f64,
+    pub range: Range,
+}
+
+impl Range {
+    pub fn ends(self) -> (f64, f64) {
+        match self {
+            Self::Real => (-MAX_MAGNITUDE, MAX_MAGNITUDE),
+            Self::Positive => (1e-100, MAX_MAGNITUDE),
+            Self::Shape => (1e-100, MAX_SHAPE),
+            Self::Probability => (0.0, 1.0),
+            Self::Whole { least, most } => (least as f64, most as f64),
+        }
+    }
+
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::Whole { .. })
+    }
+
+    /// Gives `value` back if it is in range. The error calls it `name`.
+    pub fn check(self, name: &str, value: f64) -> Result<f64, OutOfRange> {
+        let (low, high) = self.ends();
+        match (low..=high).contains(&value) && (!self.is_whole() || value.fract() == 0.0) {
+            true => Ok(value),
+            false => Err(OutOfRange { name: name.into(), value, range: self }),
+        }
+    }
+
+    fn in_words(self, refused: f64) -> String {
+        let (low, high) = self.ends();
+        match self {
+            Self::Whole { least, most } => format!("a whole number from {least} to {}", grouped(most)),
+            Self::Positive | Self::Shape if refused <= 0.0 => "positive".into(),
+            Self::Probability => "from 0 to 1".into(),
+            _ => format!("within the limits of {low:e} and {high:e}"),
+        }
+    }
+}
