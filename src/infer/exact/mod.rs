@@ -1,10 +1,56 @@
 //! Exact inference on a junction tree.
-#![allow(unused)] // UNBUILT
+//!
+//! The structure is compiled once, into an elimination order (`order`). A question then goes through these
+//! stages, of which only the last two touch probabilities in bulk:
+//!
+//! 1. `model` keeps the tables that bear on it, and `domains` the states that findings and zeros leave.
+//! 2. `tree` follows the order to a junction tree in which each clique joins two branches.
+//! 3. `plan` lists the messages that are needed, up to the roots and back down (the Shenoy-Shafer scheme, which
+//!    never divides). A branch with no finding in it or below it sends all ones, so that message is left out.
+//! 4. `memory` places the messages in one block, reusing the space of spent ones. Cliques are never stored.
+//!    A question that would pass the limit is refused here.
+//! 5. `run` computes each message with the one operation in `kernel`.
+//! 6. `answers` reads the posteriors, or retraces the maxima.
+//!
+//! Nothing ever underflows, so 0 always means impossible. Each table carries bounds on its entries and is
+//! rescaled by a power of two before a product could leave the range of a double. If the entries of one table
+//! lie too far apart for that, the run is repeated with an exponent for each entry (`weight`).
 
+mod answers;
+mod conflict;
+mod domains;
+mod kernel;
+mod lanes;
+mod memory;
+mod model;
+mod order;
+mod plan;
+mod run;
+mod selection;
+mod solver;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod walk;
+mod weight;
+
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::network::{Findings, Network, NodeId};
+use itertools::Itertools;
+
+use self::answers::Answer;
+use self::model::Question;
+pub use self::order::elimination_order;
+use self::solver::Solver;
+use crate::network::{Findings, Network, Node, NodeId};
 use crate::progress::{Cancelled, Progress};
+use crate::text::number::{bytes, from_log, grouped};
+
+/// The most rows in a joint posterior.
+pub const MAX_JOINT_ENTRIES: usize = 1 << 22;
+/// The most findings that the message about a conflict spells out.
+const MOST_DESCRIBED: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum InferError {
@@ -12,9 +58,9 @@ pub enum InferError {
     #[error("the evidence is impossible: {described} cannot happen")]
     Impossible { conflict: Vec<NodeId>, described: String },
     /// In bytes.
-    #[error("UNBUILT")]
+    #[error("an exact answer would need {} of memory, and the limit is {}", bytes(*.needed), bytes(*.limit as f64))]
     Memory { needed: f64, limit: u64 },
-    #[error("UNBUILT")]
+    #[error("the joint would have {} rows, and the limit is {}", from_log(*.log_entries, 3), grouped(MAX_JOINT_ENTRIES as u64))]
     JointTooLarge { log_entries: f64 },
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
@@ -25,12 +71,15 @@ pub enum InferError {
 pub struct Beliefs {
     /// ln P(findings).
     pub log_evidence: f64,
+    posteriors: Vec<f64>,
+    /// For each node, where its posterior lies.
+    places: Vec<Range<usize>>,
 }
 
 impl Beliefs {
     /// `None` for a node that was not asked about.
     pub fn of(&self, node: NodeId) -> Option<&[f64]> {
-        todo!()
+        self.places.get(node).filter(|place| !place.is_empty()).map(|place| &self.posteriors[place.clone()])
     }
 }
 
@@ -49,14 +98,16 @@ pub struct Assignment {
     pub log_joint: f64,
 }
 
+/// Answers questions about one network. Keep it between questions: it holds the compiled structure.
 pub struct Engine {
     network: Arc<Network>,
+    solver: Solver,
 }
 
 impl Engine {
     /// `memory_limit` is in bytes. Nothing is compiled until a question is asked.
     pub fn new(network: Arc<Network>, memory_limit: u64) -> Self {
-        Self { network }
+        Self { network, solver: Solver::new(memory_limit) }
     }
 
     pub fn network(&self) -> &Arc<Network> {
@@ -65,7 +116,16 @@ impl Engine {
 
     /// Moves to another network, keeping the compiled tree if the structure is the same.
     pub fn set_network(&mut self, network: Arc<Network>) {
-        self.network = network;
+        if Arc::ptr_eq(&self.network, &network) {
+            return;
+        }
+        fn shape(node: &Node) -> (usize, &[NodeId]) {
+            (node.states.len(), &node.parents)
+        }
+        if !self.network.nodes().iter().map(shape).eq(network.nodes().iter().map(shape)) {
+            self.solver.order = None;
+        }
+        (self.network, self.solver.numbers) = (network, None);
     }
 
     /// The posterior of each of `nodes`. With none, only P(findings).
@@ -75,7 +135,19 @@ impl Engine {
         nodes: &[NodeId],
         progress: &Progress,
     ) -> Result<Beliefs, InferError> {
-        todo!()
+        let Answer { log_total, posteriors, .. } = self.answer(findings, Question::Each(nodes), progress)?;
+        let (mut places, mut start) = (vec![0..0; self.network.nodes().len()], 0);
+        for &node in nodes {
+            places[node] = start..start + self.network.node(node).states.len();
+            start = places[node].end;
+        }
+        Ok(Beliefs { log_evidence: log_total, posteriors, places })
+    }
+
+    /// ln P(findings). Impossible findings give minus infinity, without the search for their conflict.
+    pub fn log_probability(&mut self, findings: &Findings, progress: &Progress) -> Result<f64, InferError> {
+        let answer = self.solver.solve(&self.network, findings, Question::Each(&[]), progress)?;
+        Ok(answer.map_or(f64::NEG_INFINITY, |answer| answer.log_total))
     }
 
     /// One table: the posterior over `nodes` together.
@@ -85,7 +157,13 @@ impl Engine {
         nodes: &[NodeId],
         progress: &Progress,
     ) -> Result<Joints, InferError> {
-        todo!()
+        if self.network.combinations(nodes).count() > MAX_JOINT_ENTRIES {
+            let log_entries =
+                nodes.iter().map(|&node| (self.network.node(node).states.len() as f64).ln()).sum();
+            return Err(InferError::JointTooLarge { log_entries });
+        }
+        let answer = self.answer(findings, Question::Together(&[nodes.to_vec()]), progress)?;
+        Ok(Joints { log_evidence: answer.log_total, tables: vec![answer.posteriors] })
     }
 
     /// For each of `nodes`, the posterior over its parents and itself, laid out as its table is.
@@ -95,7 +173,13 @@ impl Engine {
         nodes: &[NodeId],
         progress: &Progress,
     ) -> Result<Joints, InferError> {
-        todo!()
+        let families =
+            nodes.iter().map(|&node| [&self.network.node(node).parents[..], &[node]].concat()).collect_vec();
+        let answer = self.answer(findings, Question::Together(&families), progress)?;
+        let mut posteriors = answer.posteriors.into_iter();
+        let table =
+            |&node: &NodeId| posteriors.by_ref().take(self.network.node(node).table().len()).collect();
+        Ok(Joints { log_evidence: answer.log_total, tables: nodes.iter().map(table).collect() })
     }
 
     /// The likeliest states of `nodes`, with every other node summed out. With all nodes, that is the MPE.
@@ -105,6 +189,31 @@ impl Engine {
         nodes: &[NodeId],
         progress: &Progress,
     ) -> Result<Assignment, InferError> {
-        todo!()
+        let nodes = nodes.iter().copied().sorted_unstable().dedup().collect_vec();
+        let answer = self.answer(findings, Question::Likeliest(&nodes), progress)?;
+        Ok(Assignment { states: nodes.into_iter().zip(answer.states).collect(), log_joint: answer.log_total })
+    }
+
+    fn answer(
+        &mut self,
+        findings: &Findings,
+        question: Question,
+        progress: &Progress,
+    ) -> Result<Answer, InferError> {
+        if let Some(answer) = self.solver.solve(&self.network, findings, question, progress)? {
+            return Ok(answer);
+        }
+        // Fewer findings can need more memory. Those that cannot be shown to be innocent stay in the conflict.
+        let conflict = conflict::minimal(findings, |fewer| match self.log_probability(fewer, progress) {
+            Err(InferError::Cancelled(cancelled)) => Err(cancelled),
+            result => Ok(result == Ok(f64::NEG_INFINITY)),
+        })?;
+        let spelled = conflict
+            .iter()
+            .take(MOST_DESCRIBED)
+            .map(|(node, finding)| finding.describe(self.network.node(node)));
+        let more = conflict.len().saturating_sub(MOST_DESCRIBED);
+        let described = spelled.chain((more > 0).then(|| format!("{more} more"))).join(" with ");
+        Err(InferError::Impossible { conflict: conflict.nodes().collect(), described })
     }
 }

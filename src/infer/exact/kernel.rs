@@ -1,0 +1,225 @@
+//! The one operation on tables: multiply two, and sum or maximise over the variables that the result lacks.
+//!
+//! Some axes are chosen as *lanes*, along which the work is plain vector arithmetic. A factor that is neither
+//! contiguous nor constant along them is first repacked so that it is contiguous.
+
+use multiversion::multiversion;
+
+use super::lanes::{Lanes, Layout};
+use super::walk::{Axes, Axis, Walk, list_offsets};
+use super::weight::Weight;
+
+/// Below this many products, choosing lanes costs more than it saves.
+const FEW_PRODUCTS: usize = 96;
+/// The most terms added up in registers, each of which reads from its own place in memory.
+const MOST_TERMS: usize = 64;
+
+/// Buffers that are reused from one product to the next.
+pub struct Scratch<W> {
+    packed: [Vec<W>; 2],
+    row: Vec<W>,
+    lanes: Vec<[usize; 3]>,
+    terms: Vec<[usize; 3]>,
+    nonzero_terms: Vec<[usize; 3]>,
+}
+
+impl<W> Default for Scratch<W> {
+    fn default() -> Self {
+        Self { packed: [vec![], vec![]], row: vec![], lanes: vec![], terms: vec![], nonzero_terms: vec![] }
+    }
+}
+
+#[inline(always)]
+fn combine<W: Weight, const MAX: bool>(total: W, term: W) -> W {
+    match MAX {
+        true if term > total => term,
+        true => total,
+        false => total.plus(term),
+    }
+}
+
+/// Fills `out` with the sums, or with `MAX` the maxima, of the products of `factors`.
+pub fn contract<W: Weight, const MAX: bool>(
+    axes: &[Axis],
+    out: &mut [W],
+    [mut a, mut b]: [&[W]; 2],
+    scratch: &mut Scratch<W>,
+) {
+    if axes.iter().map(|axis| axis.len).product::<usize>() <= FEW_PRODUCTS {
+        out.fill(W::ZERO);
+        list_offsets(axes, &mut scratch.terms);
+        for &[at, i, j] in &scratch.terms {
+            out[at] = combine::<W, MAX>(out[at], a[i].times(b[j]));
+        }
+        return;
+    }
+    let lanes = Lanes::choose(axes);
+    let mut outer: Axes = lanes.others(axes).copied().collect();
+    let Scratch { packed: [packed_a, packed_b], row, lanes: places, terms, nonzero_terms } = scratch;
+    let [out_layout, a_layout, b_layout] = lanes.layouts;
+    if lanes.layouts.contains(&Layout::Scattered) {
+        list_offsets(lanes.axes(axes), places);
+    }
+    if a_layout == Layout::Scattered {
+        a = repack(a, 1, places, &mut outer, packed_a);
+    }
+    if b_layout == Layout::Scattered {
+        b = repack(b, 2, places, &mut outer, packed_b);
+    }
+    if a_layout == Layout::Constant {
+        (a, b) = (b, a);
+        outer.iter_mut().for_each(|axis| axis.strides.swap(1, 2));
+    }
+    list_offsets(&take_terms(&mut outer), terms);
+    let in_place = out_layout == Layout::Contiguous && outer.iter().all(|axis| axis.strides[0] != 0);
+    if !in_place {
+        list_offsets(lanes.axes(axes), places);
+        row.resize(lanes.count, W::ZERO);
+        out.fill(W::ZERO);
+    }
+    let rows = Rows { outer: &outer, width: lanes.count, terms, places: (!in_place).then_some(places), a, b };
+    if a_layout == Layout::Constant || b_layout == Layout::Constant {
+        nonzero_terms.resize(terms.len(), [0; 3]);
+        fill_rows::<W, MAX, true>(&rows, out, row, nonzero_terms);
+    } else {
+        fill_rows::<W, MAX, false>(&rows, out, row, nonzero_terms);
+    }
+}
+
+/// Copies the factor on `side` so that its lanes lie together, and points `outer` at the copy.
+fn repack<'a, W: Weight>(
+    factor: &[W],
+    side: usize,
+    places: &[[usize; 3]],
+    outer: &mut Axes,
+    packed: &'a mut Vec<W>,
+) -> &'a [W] {
+    let own: Axes = outer.iter().filter(|axis| axis.strides[side] != 0).copied().collect();
+    packed.clear();
+    for start in Walk::new(&own) {
+        let factor = &factor[start[side]..];
+        packed.extend(places.iter().map(|place| factor[place[side]]));
+    }
+    let mut stride = places.len();
+    for axis in outer.iter_mut().filter(|axis| axis.strides[side] != 0) {
+        axis.strides[side] = stride;
+        stride *= axis.len;
+    }
+    packed
+}
+
+/// Removes from `outer` the fastest of the axes that are summed over.
+fn take_terms(outer: &mut Axes) -> Axes {
+    let (mut taken, mut count) = (Axes::new(), 1);
+    outer.retain(|axis| {
+        let take = axis.strides[0] == 0 && (count == 1 || count * axis.len <= MOST_TERMS);
+        if take {
+            count *= axis.len;
+            taken.push(*axis);
+        }
+        !take
+    });
+    taken
+}
+
+/// A product arranged as rows of `width` lanes: one for each state of `outer`, each a sum over `terms`.
+struct Rows<'a, W> {
+    outer: &'a [Axis],
+    width: usize,
+    terms: &'a [[usize; 3]],
+    /// Where each lane is added into the result, unless rows can be written straight to it.
+    places: Option<&'a [[usize; 3]]>,
+    a: &'a [W],
+    b: &'a [W],
+}
+
+/// With `CONSTANT`, `b` has one value for all the lanes, and terms in which that is 0 are skipped.
+#[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
+fn fill_rows<W: Weight, const MAX: bool, const CONSTANT: bool>(
+    rows: &Rows<'_, W>,
+    out: &mut [W],
+    spare_row: &mut [W],
+    nonzero_terms: &mut [[usize; 3]],
+) {
+    let (mut sifted_at, mut nonzero) = (usize::MAX, 0);
+    for [at, i, j] in Walk::new(rows.outer) {
+        let (a, b) = (&rows.a[i..], &rows.b[j..]);
+        if CONSTANT && sifted_at != j {
+            (sifted_at, nonzero) = (j, 0);
+            for term in rows.terms {
+                nonzero_terms[nonzero] = *term;
+                nonzero += usize::from(b[term[2]] != W::ZERO);
+            }
+        }
+        let terms = if CONSTANT { &nonzero_terms[..nonzero] } else { rows.terms };
+        let row = if rows.places.is_some() { &mut *spare_row } else { &mut out[at..at + rows.width] };
+        match rows.width {
+            32.. => fill_row::<W, MAX, CONSTANT, 32>(row, a, b, terms),
+            16.. => fill_row::<W, MAX, CONSTANT, 16>(row, a, b, terms),
+            8.. => fill_row::<W, MAX, CONSTANT, 8>(row, a, b, terms),
+            4.. => fill_row::<W, MAX, CONSTANT, 4>(row, a, b, terms),
+            2.. => fill_row::<W, MAX, CONSTANT, 2>(row, a, b, terms),
+            _ => fill_row::<W, MAX, CONSTANT, 1>(row, a, b, terms),
+        }
+        for (place, &value) in rows.places.unwrap_or_default().iter().zip(&*spare_row) {
+            out[at + place[0]] = combine::<W, MAX>(out[at + place[0]], value);
+        }
+    }
+}
+
+/// Works on `N` lanes at a time. The last group overlaps the one before, so there is no remainder.
+#[inline(always)]
+fn fill_row<W: Weight, const MAX: bool, const CONSTANT: bool, const N: usize>(
+    row: &mut [W],
+    a: &[W],
+    b: &[W],
+    terms: &[[usize; 3]],
+) {
+    for group in 0..row.len().div_ceil(N) {
+        let start = (group * N).min(row.len() - N);
+        let mut totals = [W::ZERO; N];
+        for &[_, i, j] in terms {
+            let a = &a[i + start..i + start + N];
+            let b = if CONSTANT { &b[j..=j] } else { &b[j + start..j + start + N] };
+            for lane in 0..N {
+                totals[lane] =
+                    combine::<W, MAX>(totals[lane], a[lane].times(b[if CONSTANT { 0 } else { lane }]));
+            }
+        }
+        row[start..start + N].copy_from_slice(&totals);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+    use rand::prelude::*;
+
+    use super::*;
+    use crate::testing::{assert_close, seeded};
+
+    #[test]
+    fn every_shape_of_product_matches_a_plain_loop() {
+        let (mut rng, mut scratch) = (seeded(3), Scratch::default());
+        for _ in 0..400 {
+            let (mut axes, mut sizes) = (Axes::new(), [1; 3]);
+            for _ in 0..rng.random_range(0..7) {
+                let (len, tables) = (rng.random_range(2..7), rng.random_range(2..8));
+                let strides = [0, 1, 2].map(|side| sizes[side] * (tables >> side & 1));
+                (0..3).filter(|&side| strides[side] != 0).for_each(|side| sizes[side] *= len);
+                axes.push(Axis { len, strides });
+            }
+            let [mut out, a, b] =
+                sizes.map(|size| (0..size).map(|_| rng.random_range(-0.5..1.0f64).max(0.0)).collect_vec());
+            let (mut sums, mut maxima) = (vec![0.0; out.len()], vec![0.0f64; out.len()]);
+            for [at, i, j] in Walk::new(&axes) {
+                sums[at] += a[i] * b[j];
+                maxima[at] = maxima[at].max(a[i] * b[j]);
+            }
+            contract::<f64, false>(&axes, &mut out, [&a, &b], &mut scratch);
+            assert_close(&out, &sums);
+            contract::<f64, true>(&axes, &mut out, [&a, &b], &mut scratch);
+            assert_eq!(out, maxima);
+        }
+    }
+}
