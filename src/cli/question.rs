@@ -88,13 +88,18 @@ pub fn find(network: &Network, name: &str) -> anyhow::Result<NodeId> {
 
 /// Loads a network and passes on its warnings.
 pub fn load(reference: &Path, console: &Console) -> anyhow::Result<Arc<Network>> {
-    const MOST_WARNINGS: usize = 20;
     let loaded = format::load(reference)?;
-    loaded.warnings.iter().take(MOST_WARNINGS).for_each(|warning| console.warn(warning));
-    if let Some(more @ 1..) = loaded.warnings.len().checked_sub(MOST_WARNINGS) {
+    pass_on(&loaded.warnings, console);
+    Ok(Arc::new(loaded.network))
+}
+
+/// Shows the first of a file's warnings, and counts the rest.
+pub fn pass_on(warnings: &[format::FileError], console: &Console) {
+    const MOST_WARNINGS: usize = 20;
+    warnings.iter().take(MOST_WARNINGS).for_each(|warning| console.warn(warning));
+    if let Some(more @ 1..) = warnings.len().checked_sub(MOST_WARNINGS) {
         console.warn(format!("and {}", number::counted(more, "more warning")));
     }
-    Ok(Arc::new(loaded.network))
 }
 
 pub struct Question {

@@ -78,7 +78,7 @@ pub(super) fn read_stored(path: &Path) -> Result<(String, Storage), FileError> {
     read().map_err(|fault| fault.in_file(path.display()))
 }
 
-fn open(path: &Path) -> Result<File, Fault> {
+pub(super) fn open(path: &Path) -> Result<File, Fault> {
     if path.is_dir() {
         return Err(Fault::whole("it is a folder, not a file"));
     }
@@ -135,12 +135,6 @@ fn encoding_of(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..end], false);
     detector.guess(None, Utf8Detection::Allow)
-}
-
-/// A file of any length as a stream of UTF-8.
-pub fn open_stream(path: &Path) -> Result<impl Read + Send + use<>, FileError> {
-    let stream = open(path).and_then(|file| text_stream(file).map_err(Fault::whole));
-    stream.map_err(|fault| fault.in_file(path.display()))
 }
 
 /// Bytes in any encoding, gzipped or not, as UTF-8. It never waits for more input than it hands on.

@@ -5,17 +5,22 @@ pub mod data;
 mod error;
 mod filler;
 mod kind;
+mod originals;
 mod places;
+mod quoting;
 mod read;
 mod source;
+mod write;
 pub mod yaml;
 
-pub use bytes::{MAX_FILE_BYTES, Storage, open_stream, read_text, text_stream};
+pub use bytes::{MAX_FILE_BYTES, Storage, read_text, text_stream};
 pub use error::{Fault, FileError};
 pub use filler::TableFiller;
-pub use kind::Format;
+pub use kind::{Format, UnknownExtension};
 pub use places::{Lines, Place, Places};
+pub use read::xml::MAX_XML_ELEMENTS;
 pub use source::{Loaded, Parsed, Source, load};
+pub use write::{WriteError, Written, write};
 
 /// How deep brackets, blocks or elements may lie within one another, in any format.
 pub const MAX_NESTING: usize = 64;

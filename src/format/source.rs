@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use super::bytes::read_stored;
-use super::{Fault, FileError, Format, Lines, Places, Storage};
+use super::{Fault, FileError, Format, Lines, Places, Storage, read};
 use crate::network::{Draft, Network, NetworkError, Scenario};
 use crate::text::names;
 
@@ -67,7 +67,7 @@ impl Source {
 
     /// The draft, whose tables may be absent or wrong.
     pub fn parse(&self) -> Result<Parsed, FileError> {
-        self.format.read(&self.text).map_err(|fault| fault.in_file(&self.name))
+        read::read(self).map_err(|fault| fault.in_file(&self.name))
     }
 
     /// Validates what [`Self::parse`] gave.

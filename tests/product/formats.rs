@@ -1,1 +1,34 @@
-//! UNBUILT
+//! The files of other tools: reading them, refusing them and writing them.
+
+mod converting;
+mod damage;
+mod dialects;
+mod refusals;
+
+use bayescope::format::{FileError, Loaded, Source};
+
+// One network in every format, each file with the oddities that real ones have.
+const BIF: &str = include_str!("formats/samples/lawn.bif");
+const XMLBIF: &str = include_str!("formats/samples/lawn.xml");
+const NET: &str = include_str!("formats/samples/lawn.net");
+const XDSL: &str = include_str!("formats/samples/lawn.xdsl");
+const UAI: &str = include_str!("formats/samples/lawn.uai");
+const DNE: &str = include_str!("formats/samples/lawn.dne");
+const DSC: &str = include_str!("formats/samples/lawn.dsc");
+const LAWNS: [&str; 7] = [BIF, XMLBIF, NET, XDSL, UAI, DNE, DSC];
+const GATES: &str = include_str!("formats/samples/gates.xdsl");
+
+/// The lawn's table. No two rows are alike, so any wrong order shows.
+const WET: [f64; 12] = [0.9, 0.1, 0.8, 0.2, 0.7, 0.3, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9];
+
+fn read(text: &str) -> Result<Loaded, FileError> {
+    let source = Source::from_text("file", text);
+    source.validate(source.parse()?)
+}
+
+/// `text` with its first `old` replaced.
+#[track_caller]
+fn with(text: &str, old: &str, new: &str) -> String {
+    assert!(text.contains(old), "{old:?} is not in the sample");
+    text.replacen(old, new, 1)
+}

@@ -1,11 +1,12 @@
 //! BIF, as JavaBayes, bnlearn, aGrUM and pgmpy write it.
 
-use super::builder::{Builder, Declared, Reference, from_child_slowest};
+use super::builder::{Builder, Declared, Reference};
+use super::clauses::{discrete_states, heading};
 use super::lexer::{Lexer, Syntax, Token};
+use super::numbers::{Numbers, from_child_slowest};
 use super::property::Property;
 use crate::format::{Fault, Parsed, TableFiller};
 use crate::network::{NodeId, Problem};
-use crate::text::names::quoted;
 
 static SYNTAX: Syntax = Syntax::new(b"{}();|", b"/");
 
@@ -88,42 +89,6 @@ fn variable(lexer: &mut Lexer) -> Result<Declared, Fault> {
     Ok(declared)
 }
 
-/// Reads `discrete [ 2 ] { yes, no };`, which DSC writes with `=` before the brace.
-pub fn discrete_states(lexer: &mut Lexer) -> Result<Vec<String>, Fault> {
-    // Brackets may be part of a state's name, so to the lexer they are parts of words.
-    let mut kind = String::new();
-    while let Token::Word(word) = lexer.peek()? {
-        kind.push_str(word);
-        lexer.token()?;
-    }
-    let (kind, count) = kind.split_once('[').unwrap_or((&kind, ""));
-    if !kind.eq_ignore_ascii_case("discrete") {
-        return Err(lexer.fault(format!("its type is {}, and only discrete nodes can be read", quoted(kind))));
-    }
-    lexer.eat(b'=');
-    lexer.expect(b'{')?;
-    let states = lexer.names("a state or `}`", b'}')?;
-    let count = count.trim_end_matches(']');
-    if !count.is_empty() && count.parse() != Ok(states.len()) {
-        let cause = format!("it declares {} states but lists {}", quoted(count), states.len());
-        return Err(lexer.fault(cause + "; a name that holds a space or a comma needs double quotes"));
-    }
-    lexer.eat(b';');
-    Ok(states)
-}
-
-/// Reads `( child | parents ) {` into `family`, the child first.
-pub fn heading<'a>(lexer: &mut Lexer<'a>, family: &mut Vec<Reference<'a>>) -> Result<(), Fault> {
-    family.clear();
-    lexer.expect(b'(')?;
-    family.push((lexer.here(), lexer.name("a node's name")?));
-    lexer.eat(b'|');
-    while !lexer.eat(b')') {
-        family.push((lexer.here(), lexer.name("a parent or `)`")?));
-    }
-    lexer.expect(b'{')
-}
-
 fn table(
     lexer: &mut Lexer,
     builder: &mut Builder,
@@ -143,8 +108,7 @@ fn table(
     if let Some(at) = function {
         builder.warn(at, node, format!("{gate}, so its rows are read as a plain table"));
     }
-    builder.close_table(node, table, places);
-    Ok(())
+    builder.close_table(node, Numbers { values: table, rows: places })
 }
 
 /// The entries of one `probability` block.
@@ -163,7 +127,7 @@ impl<'b> Body<'b> {
     fn new(builder: &'b Builder<'b>, node: NodeId, at: usize) -> Result<Self, Problem> {
         let rows = builder.draft().rows(node);
         let (places, states) = (vec![at as u32; rows.count()], vec![0; rows.variables().len()]);
-        let filler = TableFiller::new(rows, builder.draft().nodes[node].states.len())?;
+        let filler = TableFiller::new(rows, builder.state_count(node))?;
         Ok(Self { builder, node, filler, places, states, function: None })
     }
 
@@ -215,7 +179,7 @@ impl<'b> Body<'b> {
     }
 
     fn fill_from_table(&mut self, at: usize, numbers: &[f64]) -> Result<(), Problem> {
-        let states = self.builder.draft().nodes[self.node].states.len();
+        let states = self.builder.state_count(self.node);
         let expected = self.places.len() * states;
         if numbers.len() != expected {
             return Err(Problem::TableLength { expected, found: numbers.len() });

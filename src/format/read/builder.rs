@@ -6,6 +6,8 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashMap;
 
+use super::numbers::Numbers;
+use crate::format::originals::Originals;
 use crate::format::{Fault, Lines, Parsed, Place, Places};
 use crate::network::{
     Draft, DraftNode, Finding, MAX_NETWORK_ENTRIES, MAX_NODES, NetworkError, NodeId, Problem, Scenario,
@@ -24,6 +26,12 @@ pub struct Declared {
     pub description: Option<String>,
     /// Where a finding is saved, and the state that it names.
     pub observed: Option<(usize, String)>,
+    pub originals: Originals,
+}
+
+/// Why a node of some `kind`, such as "a decision node", is refused.
+pub fn unsupported(kind: impl Display) -> String {
+    format!("it is {kind}, and only discrete chance nodes can be read")
 }
 
 /// A name that refers to a node, and the offset at which it stands.
@@ -37,6 +45,7 @@ pub struct Builder<'a> {
     /// These two serve the look-ups that miss, which most files never make.
     node_index: OnceCell<NameIndex>,
     state_indexes: Vec<OnceCell<Box<NameIndex>>>,
+    originals: Vec<(NodeId, Originals)>,
     entries: usize,
     warnings: Vec<(usize, String)>,
 }
@@ -50,6 +59,7 @@ impl<'a> Builder<'a> {
             ids: FxHashMap::default(),
             node_index: OnceCell::new(),
             state_indexes: Vec::new(),
+            originals: Vec::new(),
             entries: 0,
             warnings: Vec::new(),
         }
@@ -61,7 +71,9 @@ impl<'a> Builder<'a> {
 
     /// Names the network, unless the name is what tools write when they have none.
     pub fn name(&mut self, name: &str) {
-        if !["", "unknown", "unnamedBN"].contains(&name.trim()) {
+        if !["", "unknown", "unnamed", "unnamedbn", "anonymousbn"]
+            .contains(&name.trim().to_lowercase().as_str())
+        {
             self.draft.name = Some(name.into());
         }
     }
@@ -98,10 +110,26 @@ impl<'a> Builder<'a> {
         if stateless {
             return Err(self.fault(at, node, Problem::NoStates));
         }
+        self.number_blank_states(at, node);
+        if !declared.originals.is_empty() {
+            self.originals.push((node, declared.originals));
+        }
         if let Some((at, state)) = declared.observed {
-            self.observe(SAVED_EVIDENCE, at, node, &state);
+            self.observe(SAVED_EVIDENCE, at, node, self.state(node, &state));
         }
         Ok(node)
+    }
+
+    fn number_blank_states(&mut self, at: usize, node: NodeId) {
+        let states = self.draft.nodes[node].variable.states.iter_mut().enumerate();
+        let blank = states.filter(|(_, state)| state.is_empty());
+        if blank.map(|(number, state)| *state = number.to_string()).count() > 0 {
+            self.warn(at, node, "states without a name are named by their numbers from 0");
+        }
+    }
+
+    pub fn state_count(&self, node: NodeId) -> usize {
+        self.draft.nodes[node].states.len()
     }
 
     /// The node of exactly this name, if it has been declared yet.
@@ -153,33 +181,37 @@ impl<'a> Builder<'a> {
         Ok(entries)
     }
 
-    /// Takes the numbers in row order and, if they are known, the offsets of the rows.
-    pub fn close_table(&mut self, node: NodeId, numbers: Vec<f64>, rows: Vec<u32>) {
-        self.draft.nodes[node].table = numbers.into();
-        self.places.nodes[node].rows = rows;
+    /// Ends the table of `node`, which must be whole.
+    pub fn close_table(&mut self, node: NodeId, numbers: Numbers) -> Result<(), Fault> {
+        self.draft.nodes[node].table = numbers.values.into();
+        self.places.nodes[node].rows = numbers.rows;
+        let at = self.places.nodes[node].table.unwrap_or_default();
+        self.draft.numbers(node).map(drop).map_err(|problem| self.fault(at, node, problem))
     }
 
-    /// Adds an observation to a scenario. One that does not fit is left out, with a warning.
-    pub fn observe(&mut self, scenario: &str, at: usize, node: NodeId, label: &str) {
-        match self.state(node, label) {
-            Ok(state) => self.add_finding(scenario, at, node, Finding::observed(state)),
-            Err(cause) => self.warn(at, node, format!("its saved finding is left out, since {cause}")),
-        }
-    }
-
-    /// Adds to the last scenario or, if that has another name, starts one.
-    pub fn add_finding(&mut self, scenario: &str, at: usize, node: NodeId, finding: Finding) {
+    /// Adds to the last scenario or, if that has another name, starts one. A finding that names no state
+    /// is left out, with a warning.
+    pub fn observe(&mut self, scenario: &str, at: usize, node: NodeId, state: Result<usize, String>) {
+        let state = match state {
+            Ok(state) => state,
+            Err(cause) => return self.warn(at, node, format!("its saved finding is left out: {cause}")),
+        };
         if self.draft.scenarios.last().is_none_or(|last| last.name != scenario) {
             self.draft.scenarios.push(Scenario { name: scenario.into(), ..Scenario::default() });
             self.places.scenarios.push(at);
         }
         if let Some(last) = self.draft.scenarios.last_mut() {
-            last.findings.set(node, finding);
+            last.findings.set(node, Finding::observed(state));
         }
     }
 
+    /// A warning that is about no one node.
+    pub fn remark(&mut self, at: usize, cause: impl Display) {
+        self.warnings.push((at, cause.to_string()));
+    }
+
     pub fn warn(&mut self, at: usize, node: NodeId, cause: impl Display) {
-        self.warnings.push((at, format!("node {}: {cause}", quoted(&self.draft.nodes[node].name))));
+        self.remark(at, format!("node {}: {cause}", quoted(&self.draft.nodes[node].name)));
     }
 
     pub fn fault(&self, at: usize, node: NodeId, cause: impl Display) -> Fault {
@@ -190,17 +222,12 @@ impl<'a> Builder<'a> {
         fault.in_node(&self.draft.nodes[node].name)
     }
 
-    pub fn finish(self) -> Parsed {
+    pub fn finish(mut self) -> Parsed {
+        for (node, originals) in self.originals {
+            originals.restore(&mut self.draft.nodes[node].variable);
+        }
         let lines = LazyCell::new(|| Lines::new(self.text));
         let warnings = self.warnings.into_iter().map(|(at, cause)| Fault::at(lines.line(at), cause));
         Parsed { draft: self.draft, places: self.places, warnings: warnings.collect() }
     }
-}
-
-/// Puts in row order a table that gives every row's first state, then every row's second, and so on.
-pub fn from_child_slowest(numbers: &[f64], states: usize) -> Vec<f64> {
-    let rows = numbers.len() / states;
-    (0..numbers.len())
-        .map(|entry| numbers.get(entry % states * rows + entry / states).copied().unwrap_or(0.0))
-        .collect()
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use crate::format::quoting::unescape;
 use crate::format::{Fault, MAX_NESTING};
 use crate::text::names::quoted;
 
@@ -57,6 +58,11 @@ pub struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, syntax: &'static Syntax) -> Self {
         Self { text, syntax, at: 0 }
+    }
+
+    /// The offset just past what has been taken.
+    pub fn offset(&self) -> usize {
+        self.at
     }
 
     /// The offset of the next token.
@@ -202,6 +208,42 @@ impl<'a> Lexer<'a> {
         if self.eat(b';') { Ok(()) } else { Err(self.expected("a number or `;`")) }
     }
 
+    /// Takes a whole number.
+    pub fn count(&mut self, what: &str) -> Result<usize, Fault> {
+        let mut before = *self;
+        self.name(what)?.parse().map_err(|_| before.expected(what))
+    }
+
+    /// Calls `item` at each entry of a value, however its lists nest, up to and with the closing `;`.
+    pub fn flat_value(&mut self, mut item: impl FnMut(&mut Self) -> Result<(), Fault>) -> Result<(), Fault> {
+        let mut depth = 0;
+        loop {
+            if self.eat(b'(') {
+                depth = self.deeper(depth)?;
+                continue;
+            } else if depth > 0 && self.eat(b')') {
+                depth -= 1;
+            } else {
+                item(self)?;
+            }
+            if depth == 0 {
+                return self.expect(b';');
+            }
+        }
+    }
+
+    /// The words and strings of a value, up to and with the closing `;`.
+    pub fn list(&mut self, what: &str) -> Result<Vec<Cow<'a, str>>, Fault> {
+        let mut items = Vec::new();
+        self.flat_value(|lexer| lexer.name(what).map(|item| items.push(item)))?;
+        Ok(items)
+    }
+
+    /// A value that is text, which may come in several pieces, up to and with the closing `;`.
+    pub fn text(&mut self) -> Result<String, Fault> {
+        Ok(self.names("text or `;`", b';')?.concat())
+    }
+
     /// Passes over tokens and bracketed groups, up to and with `close`.
     pub fn skip_to(&mut self, close: u8) -> Result<(), Fault> {
         let mut depth = 0;
@@ -218,7 +260,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// `depth + 1`, if that is within the limit.
-    pub fn deeper(&self, depth: usize) -> Result<usize, Fault> {
+    fn deeper(&self, depth: usize) -> Result<usize, Fault> {
         if depth == MAX_NESTING {
             return Err(self.fault(format!("brackets are nested past the limit of {MAX_NESTING} levels")));
         }
@@ -277,24 +319,4 @@ fn string_length(bytes: &[u8]) -> Option<usize> {
         }
         at += 2;
     }
-}
-
-/// The text that a string stands for. A backslash that escapes nothing, as in a Windows path, stays.
-pub fn unescape(escaped: &str) -> Cow<'_, str> {
-    if !escaped.contains('\\') {
-        return escaped.into();
-    }
-    let (mut text, mut chars) = (String::new(), escaped.chars());
-    while let Some(c) = chars.next() {
-        match (c, if c == '\\' { chars.next() } else { None }) {
-            (_, Some('n')) => text.push('\n'),
-            (_, Some('r')) => text.push('\r'),
-            (_, Some('t')) => text.push('\t'),
-            (_, Some(same @ ('"' | '\\'))) => text.push(same),
-            // The string goes on after the next line's indent.
-            (_, Some('\n' | '\r')) => chars = chars.as_str().trim_start().chars(),
-            (c, next) => text.extend([c].into_iter().chain(next)),
-        }
-    }
-    text.into()
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::builder::{Builder, Declared};
-use super::lexer::unescape;
+use crate::format::quoting::unescape;
 
 /// `key = value` or `key value`, where either the value or the whole may be in quotes.
 pub struct Property {
@@ -25,7 +25,7 @@ impl Property {
             "label" => node.title = Some(self.value),
             "description" => node.description = Some(self.value),
             "observed" => node.observed = Some((self.at, self.value)),
-            _ => {}
+            key => node.originals.note(key, &self.value),
         }
     }
 

@@ -1,0 +1,64 @@
+//! Strings in double quotes, as the text formats of other tools hold them.
+
+use std::borrow::Cow;
+
+/// `text` as a string on one line. Controls, quotes and any of `unsafe_marks` become codes such as `\x22`,
+/// which even readers that know no escapes get past.
+pub fn quote(text: &str, unsafe_marks: &str) -> String {
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '\n' => quoted.push_str("\\n"),
+            '\\' => quoted.push_str("\\\\"),
+            _ if c == '"' || c.is_control() || unsafe_marks.contains(c) => {
+                quoted.push_str(&format!("\\x{:02x}", u32::from(c)));
+            }
+            _ => quoted.push(c),
+        }
+    }
+    quoted + "\""
+}
+
+/// The text that stands between a string's quotes. A backslash that escapes nothing stays.
+pub fn unescape(escaped: &str) -> Cow<'_, str> {
+    if !escaped.contains('\\') {
+        return escaped.into();
+    }
+    let (mut text, mut rest) = (String::new(), escaped);
+    while let Some((plain, escape)) = rest.split_once('\\') {
+        let code = escape.get(1..3).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        let (meant, length) = match (escape.bytes().next(), code) {
+            (Some(b'n'), _) => (Some('\n'), 1),
+            (Some(b'r'), _) => (Some('\r'), 1),
+            (Some(b't'), _) => (Some('\t'), 1),
+            (Some(b'x'), Some(code)) => (Some(code.into()), 3),
+            (Some(same @ (b'"' | b'\\')), _) => (Some(same.into()), 1),
+            // The string goes on after the next line's indent.
+            (Some(b'\n' | b'\r'), _) => (None, escape.len() - escape.trim_start().len()),
+            _ => (Some('\\'), 0),
+        };
+        text.push_str(plain);
+        text.extend(meant);
+        rest = &escape[length..];
+    }
+    (text + rest).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_text_comes_back_from_its_quotes() {
+        let text = "a \"b\"; \\x41 \\ é\r\n\t\x1b\u{9b}\\";
+        let quoted = quote(text, ";");
+        let inside = &quoted[1..quoted.len() - 1];
+        assert!(!inside.contains(['"', ';', '\n', '\x1b']));
+        assert_eq!(unescape(inside), text);
+    }
+
+    #[test]
+    fn the_escapes_of_other_tools_are_understood() {
+        assert_eq!(unescape("say \\\"hi\\\" \\\r\n\t\tto C:\\data\\"), "say \"hi\" to C:\\data\\");
+    }
+}

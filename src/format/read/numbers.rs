@@ -1,0 +1,30 @@
+//! The numbers of a table that a file lists in one run.
+
+/// A table in row order, with the offset at which each row starts if that is known.
+#[derive(Default)]
+pub struct Numbers {
+    pub values: Vec<f64>,
+    pub rows: Vec<u32>,
+}
+
+impl Numbers {
+    /// Adds the number found at `at` to a table whose rows hold `columns` numbers.
+    #[inline]
+    pub fn push(&mut self, columns: usize, at: usize, value: f64) {
+        if self.values.len() == self.rows.len() * columns {
+            self.rows.push(at as u32);
+        }
+        self.values.push(value);
+    }
+
+    /// Adds a row that is certain of one state.
+    pub fn push_certain(&mut self, columns: usize, at: usize, state: usize) {
+        (0..columns).for_each(|column| self.push(columns, at, f64::from(column == state)));
+    }
+}
+
+/// Puts in row order a table that gives every row's first state, then every row's second, and so on.
+pub fn from_child_slowest(numbers: &[f64], states: usize) -> Vec<f64> {
+    let rows = numbers.len() / states;
+    (0..numbers.len()).map(|entry| numbers[entry % states * rows + entry / states]).collect()
+}

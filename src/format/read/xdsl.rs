@@ -1,0 +1,141 @@
+//! GeNIe XDSL, with deterministic and noisy-MAX nodes spelled out as tables.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::builder::{Builder, Declared, unsupported};
+use super::noisy_max;
+use super::numbers::Numbers;
+use super::xml::{self, Element};
+use crate::format::quoting::unescape;
+use crate::format::{Fault, Parsed};
+use crate::network::NodeId;
+use crate::text::number::counted;
+
+pub fn read(text: &str) -> Result<Parsed, Fault> {
+    let (root, mut builder) = (xml::parse(text)?, Builder::new(text));
+    let genie = root.all("extensions").flat_map(|extensions| extensions.all("genie")).next();
+    let mut looks = FxHashMap::default();
+    builder.name(&root.attribute("id")?.unwrap_or_default());
+    if let Some(genie) = genie {
+        builder.name(&genie.attribute("name")?.unwrap_or_default());
+        builder.describe(&comment(genie).unwrap_or_default());
+        gather_looks(genie, &mut looks)?;
+    }
+    let nodes = &root.required("nodes")?.children;
+    for element in nodes {
+        let id = element.required_attribute("id")?;
+        let declared = variable(element, looks.get(&id).copied()).map_err(|fault| fault.in_node(&id))?;
+        builder.declare(element.at, id.into(), declared)?;
+    }
+    if let Some(dynamic) = root.all("dynamic").next() {
+        return Err(dynamic.fault("this is a temporal network; unroll it in GeNIe and save the result"));
+    }
+    let reversed = genie.filter(|genie| reverses_parents(genie));
+    for (node, element) in nodes.iter().enumerate() {
+        table(element, &mut builder, node, reversed.is_some())?;
+    }
+    if let Some(genie) = reversed.filter(|_| builder.draft().nodes.iter().any(|node| node.parents.len() > 1))
+    {
+        builder.remark(
+            genie.at,
+            "aGrUM wrote this file with the first parent changing fastest, so it is read that way",
+        );
+    }
+    for case in root.all("cases").flat_map(|cases| cases.all("case")) {
+        scenario(case, &mut builder)?;
+    }
+    Ok(builder.finish())
+}
+
+/// Whether a version of aGrUM wrote the file that is known to misorder its tables.
+fn reverses_parents(genie: &Element) -> bool {
+    let app = genie.attribute("app").ok().flatten().unwrap_or_default();
+    let numbers =
+        |version: &str| version.split('.').map_while(|part| part.parse::<u32>().ok()).take(3).collect_vec();
+    app.strip_prefix("aGrUM ").is_some_and(|version| numbers(version) <= vec![3, 3, 1])
+}
+
+/// Finds the element with each node's title and description, in submodels too.
+fn gather_looks<'e>(model: &'e Element, looks: &mut FxHashMap<String, &'e Element<'e>>) -> Result<(), Fault> {
+    for node in model.all("node") {
+        looks.extend(node.attribute("id")?.map(|id| (id, node)));
+    }
+    model.all("submodel").try_for_each(|submodel| gather_looks(submodel, looks))
+}
+
+fn comment(element: &Element) -> Option<String> {
+    element.all("comment").next().map(|comment| comment.text().replace("\\n", "\n"))
+}
+
+fn variable(element: &Element, look: Option<&Element>) -> Result<Declared, Fault> {
+    if !["cpt", "deterministic", "noisymax"].iter().any(|kind| element.is(kind)) {
+        let readable = "and only `<cpt>`, `<deterministic>` and `<noisymax>` nodes can be read";
+        return Err(element.fault(format!("it is of the kind {}, {readable}", element.label())));
+    }
+    if element.attribute("dynamic")?.is_some() {
+        return Err(element.fault(unsupported("a temporal node")));
+    }
+    let mut declared = Declared {
+        states: element.all("state").map(|state| state.required_attribute("id")).try_collect()?,
+        title: look.and_then(|look| look.all("name").next()).map(Element::text),
+        description: look.and_then(comment),
+        ..Declared::default()
+    };
+    for property in element.all("property") {
+        let (key, value) = (property.attribute("id")?.unwrap_or_default(), property.text());
+        declared.originals.note(&key, &unescape(value.trim_matches('"')));
+    }
+    Ok(declared)
+}
+
+fn table(element: &Element, builder: &mut Builder, node: NodeId, reversed: bool) -> Result<(), Fault> {
+    let listed = element.optional("parents").map_err(|fault| builder.blame(node, fault))?;
+    let (at, names) = listed.map_or_else(Default::default, Element::reference);
+    let mut parents = names.split_whitespace().map(|name| (at, name.into())).collect_vec();
+    if reversed {
+        parents.reverse();
+    }
+    builder.open_table_under(element.at, node, &parents)?;
+    let numbers = if element.is("deterministic") {
+        element.required("resultingstates").and_then(|results| deterministic(results, builder, node))
+    } else if element.is("noisymax") {
+        noisy_max::spell_out(element, &builder.draft().rows(node), builder.state_count(node))
+    } else {
+        element.required("probabilities").and_then(|table| table.numbers(builder.state_count(node)))
+    };
+    builder.close_table(node, numbers.map_err(|fault| builder.blame(node, fault))?)
+}
+
+fn deterministic(results: &Element, builder: &Builder, node: NodeId) -> Result<Numbers, Fault> {
+    let (text, rows) = (results.text(), builder.draft().rows(node).count());
+    let found = text.split_whitespace().count();
+    if found != rows {
+        return Err(results.fault(format!("it needs {} but has {found}", counted(rows, "resulting state"))));
+    }
+    let mut numbers = Numbers::default();
+    for label in text.split_whitespace() {
+        let state = builder.state(node, label).map_err(|cause| results.fault(cause))?;
+        numbers.push_certain(builder.state_count(node), results.at, state);
+    }
+    Ok(numbers)
+}
+
+fn scenario(case: &Element, builder: &mut Builder) -> Result<(), Fault> {
+    let name = case.required_attribute("name")?;
+    for evidence in case.all("evidence") {
+        match builder.get(&evidence.required_attribute("node")?) {
+            Some(node) => {
+                let label = evidence.attribute("state")?.ok_or_else(|| "it is not a single state".into());
+                builder.observe(
+                    &name,
+                    evidence.at,
+                    node,
+                    label.and_then(|label| builder.state(node, &label)),
+                );
+            }
+            None => builder.remark(evidence.at, "a saved finding is left out, since its node does not exist"),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,74 @@
+//! Plain stand-ins for the names that a format, or the tools that read it, cannot take.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Which names a format holds as they are. Every format holds a letter followed by letters, digits and `_`,
+/// unless that is one of its keywords.
+#[derive(Clone, Copy)]
+pub struct Naming {
+    pub node: fn(&str) -> bool,
+    pub state: fn(&str) -> bool,
+}
+
+impl Naming {
+    pub const ANY: Self = Self { node: |_| true, state: |_| true };
+}
+
+/// Whether `name` is ASCII letters, digits and `_`, and starts with no digit.
+pub fn is_identifier(name: &str) -> bool {
+    !name.starts_with(|c: char| c.is_ascii_digit()) && name.chars().all(is_plain)
+}
+
+pub fn is_plain(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// `names`, with a stand-in for each that does not fit. No stand-in matches another name in any letter case.
+pub fn fitted(names: &[&str], fits: fn(&str) -> bool, prefix: &str) -> Vec<String> {
+    if names.iter().all(|name| fits(name)) {
+        return names.iter().map(|&name| name.into()).collect();
+    }
+    let mut taken: FxHashSet<_> =
+        names.iter().filter(|name| fits(name)).map(|name| name.to_lowercase()).collect();
+    let mut tries: FxHashMap<String, usize> = FxHashMap::default();
+    let mut stand_in = |name: &str| {
+        let stem = stem(name, fits, prefix);
+        let tried = tries.entry(stem.to_lowercase()).or_default();
+        loop {
+            *tried += 1;
+            let candidate = if *tried == 1 { stem.clone() } else { format!("{stem}_{tried}") };
+            if taken.insert(candidate.to_lowercase()) {
+                return candidate;
+            }
+        }
+    };
+    names.iter().map(|&name| if fits(name) { name.into() } else { stand_in(name) }).collect()
+}
+
+/// An identifier that still says what `name` says: `>=7.5` gives `ge_7_5`.
+pub fn stem(name: &str, fits: fn(&str) -> bool, prefix: &str) -> String {
+    const SIGNS: [(&str, &str); 5] =
+        [("<=", " le "), (">=", " ge "), ("<", " lt "), (">", " gt "), ("+", " plus ")];
+    let signed = name.strip_prefix('-').map_or_else(|| name.into(), |rest| format!("minus {rest}"));
+    let spelled = SIGNS.iter().fold(signed, |name, (sign, word)| name.replace(sign, word));
+    let words: Vec<_> =
+        spelled.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem = words.join("_");
+    if stem.starts_with(|c: char| c.is_ascii_alphabetic()) && fits(&stem) {
+        stem
+    } else {
+        format!("{prefix}{stem}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stand_ins_keep_the_sense_and_never_clash() {
+        let names = [">=7.5", "<7.5", "-1", "1", "a b", "A_b", "a/b", "雨", "雪"];
+        let expected = ["ge_7_5", "lt_7_5", "minus_1", "s1", "a_b_2", "A_b", "a_b_3", "s", "s_2"];
+        assert_eq!(fitted(&names, is_identifier, "s"), expected);
+    }
+}

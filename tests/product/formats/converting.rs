@@ -1,0 +1,66 @@
+//! Finding files and converting them, through the real binary.
+
+use bayescope::format::{MAX_FILE_BYTES, Storage};
+
+use super::*;
+use crate::support::{Sandbox, assert_number};
+
+#[test]
+fn a_chain_of_conversions_keeps_the_answer() {
+    let sandbox = Sandbox::new();
+    sandbox.write("lawn.txt", Storage::for_path("any.gz".as_ref()).encode(DNE));
+    let files = ["lawn.txt", "a.yaml", "b.bif.gz", "c.xml", "d.net", "e.xdsl", "f.uai"];
+    for pair in files.windows(2) {
+        sandbox.text(&format!("convert {} {}", pair[0], pair[1]));
+    }
+    // 0.25 * 0.825 / (0.25 * 0.825 + 0.75 * 0.225)
+    assert_number(&sandbox.json("query f.uai 0 -e 2=0")["marginals"]["0"]["0"], 0.55);
+}
+
+#[test]
+fn an_existing_file_is_replaced_only_with_force() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out.bif", "precious");
+    sandbox.assert_refused("convert burglary out.bif", 1, &["out.bif", "--force"]);
+    sandbox.assert_refused("convert absent.net out.bif --force", 1, &["absent.net"]);
+    assert_eq!(sandbox.read("out.bif"), "precious");
+    let output = sandbox.run("convert burglary out.bif --force");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("without the scenarios"));
+    assert_eq!(sandbox.json("check out.bif")["nodes"], 5);
+    sandbox.assert_refused("convert burglary out.dne", 2, &[".yaml .bif .xml .net .xdsl .uai .dot"]);
+}
+
+#[test]
+fn a_file_wins_over_an_example_and_a_slip_is_answered() {
+    let sandbox = Sandbox::new();
+    sandbox.write("asia", BIF);
+    sandbox.write("burglary/notes.txt", "");
+    assert_eq!(sandbox.json("check asia")["nodes"], 3);
+    assert_eq!(sandbox.json("check burglary")["nodes"], 5);
+    sandbox.assert_refused("check sprinkeler", 1, &["did you mean the example `sprinkler`"]);
+    sandbox.assert_refused("check xyz", 1, &["xyz", "burglary, "]);
+    sandbox.assert_refused("check .", 1, &["folder"]);
+}
+
+#[test]
+fn evidence_beside_a_uai_file_becomes_scenarios() {
+    let sandbox = Sandbox::new();
+    sandbox.write("lawn.uai", UAI);
+    sandbox.write("lawn.evid", "2\n1 2 1\n1 2 0\n");
+    assert_number(&sandbox.json("query lawn.uai --scenario 'Saved evidence 2'")["marginals"]["0"]["0"], 0.55);
+    sandbox.write("lawn.uai.evid", "1\n2 0\n");
+    assert_number(&sandbox.json("query lawn.uai --scenario 'Saved evidence'")["marginals"]["0"]["0"], 0.55);
+    sandbox.write("lawn.uai.evid", "1\n9 0\n");
+    sandbox.assert_refused("check lawn.uai", 0, &["warning", "lawn.uai.evid, line 2", "no variable 9"]);
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_before_and_after_unzipping() {
+    let sandbox = Sandbox::new();
+    let sparse = std::fs::File::create(sandbox.root().join("huge.bif")).unwrap();
+    sparse.set_len(MAX_FILE_BYTES as u64 + 1).unwrap();
+    sandbox.assert_refused("check huge.bif", 1, &["huge.bif", "limit of 256 MiB"]);
+    let mebibyte = Storage::for_path("any.gz".as_ref()).encode(&" ".repeat(1 << 20));
+    sandbox.write("packed.bif", mebibyte.repeat((MAX_FILE_BYTES >> 20) + 1));
+    sandbox.assert_refused("check packed.bif", 1, &["packed.bif", "unzipped", "limit of 256 MiB"]);
+}

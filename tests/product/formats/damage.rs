@@ -1,0 +1,65 @@
+//! Damaged files are refused or read, and never bring a reader down.
+
+use bayescope::format::{self, Format};
+use rand::prelude::*;
+
+use super::*;
+
+#[test]
+fn a_file_cut_short_is_refused_or_still_has_every_number() {
+    for text in LAWNS {
+        // UAI has no closing mark, so nothing shows a cut within its last number.
+        for end in (0..text.trim_end().len() - 2).step_by(3) {
+            if let Ok(loaded) = read(&text[..end]) {
+                assert_eq!(loaded.network.node(2).table(), WET, "{}", &text[..end]);
+            }
+        }
+    }
+}
+
+fn mutate(text: &mut Vec<u8>, rng: &mut StdRng) {
+    const PIECES: [&str; 16] = [
+        "(",
+        ")",
+        "{",
+        "}",
+        ";",
+        "\"",
+        "\\",
+        "/*",
+        "<",
+        "&",
+        "é",
+        "0",
+        "-1",
+        "nan",
+        "99999999999999999999",
+        "\r",
+    ];
+    let start = rng.random_range(0..text.len());
+    let span = start..text.len().min(start + rng.random_range(0..12));
+    let new = match rng.random_range(0..3) {
+        0 => Vec::new(),
+        1 => PIECES.choose(rng).unwrap().as_bytes().to_vec(),
+        _ => text[rng.random_range(0..text.len())..].iter().copied().take(span.len() * 3).collect(),
+    };
+    text.splice(span, new);
+}
+
+#[test]
+fn whatever_a_mutated_file_gives_can_be_written_and_read_again() {
+    let (mut rng, mut sound) = (StdRng::seed_from_u64(4), 0);
+    for sample in LAWNS.into_iter().chain([GATES]).cycle().take(2000) {
+        let mut text = sample.as_bytes().to_vec();
+        (0..rng.random_range(1..3)).for_each(|_| mutate(&mut text, &mut rng));
+        let Ok(Loaded { network, .. }) = read(&String::from_utf8_lossy(&text)) else { continue };
+        let format = *[Format::Bif, Format::XmlBif, Format::Net, Format::Xdsl].choose(&mut rng).unwrap();
+        let again = read(&format::write(&network.to_draft(), format).unwrap().text).unwrap().network;
+        for node in network.nodes() {
+            let same = again.node(again.find(&node.name).unwrap());
+            assert_eq!((&same.states, same.table()), (&node.states, node.table()));
+        }
+        sound += 1;
+    }
+    assert!(sound > 100, "only {sound} mutants were sound");
+}

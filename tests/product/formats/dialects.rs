@@ -1,0 +1,173 @@
+//! Each way in which real tools write a network gives the right numbers.
+
+use bayescope::network::Network;
+
+use super::*;
+
+/// The network in `text`, which must give one warning with each of `warnings` in it.
+#[track_caller]
+fn network(text: &str, warnings: &[&str]) -> Network {
+    let loaded = read(text).unwrap();
+    assert_eq!(loaded.warnings.len(), warnings.len(), "{:?}", loaded.warnings);
+    for (warning, words) in loaded.warnings.iter().zip(warnings) {
+        assert!(warning.to_string().contains(words), "{warning}");
+    }
+    loaded.network
+}
+
+#[track_caller]
+fn assert_table(network: &Network, node: usize, expected: &[f64]) {
+    approx::assert_abs_diff_eq!(network.node(node).table(), expected, epsilon = 1e-15);
+}
+
+#[test]
+fn every_format_gives_the_same_tables_with_any_line_end() {
+    for (text, end) in itertools::iproduct!(LAWNS, ["\n", "\r\n", "\r"]) {
+        let lawn = network(&text.replace('\n', end), &[]);
+        assert_eq!(lawn.node(2).parents, [0, 1], "{text}");
+        assert_table(&lawn, 0, &[0.25, 0.75]);
+        assert_table(&lawn, 1, &[0.5, 0.25, 0.25]);
+        assert_table(&lawn, 2, &WET);
+    }
+}
+
+#[test]
+fn names_titles_and_descriptions_come_along() {
+    for text in [BIF, XMLBIF, NET, XDSL, DNE] {
+        let lawn = network(text, &[]);
+        assert_eq!((lawn.name(), lawn.description()), (Some("Lawn"), Some("Why is the lawn wet?")));
+        assert_eq!(lawn.node(0).title, None);
+        assert_eq!(lawn.node(1).states, ["spring", "summer", "winter"]);
+        assert_eq!(
+            (lawn.node(2).label(), lawn.node(2).description.as_deref()),
+            ("Wet lawn", Some("Seen at dawn"))
+        );
+    }
+    assert_eq!(network(DSC, &[]).node(2).label(), "Wet lawn");
+    let numbered = network(UAI, &[]);
+    assert_eq!((numbered.node(1).name.as_str(), numbered.node(1).states.join(" ")), ("1", "0 1 2".into()));
+}
+
+#[test]
+fn saved_evidence_becomes_a_scenario() {
+    for text in [BIF, XMLBIF, XDSL, DNE] {
+        assert_eq!(network(text, &[]).scenarios()[0].findings.state(2), Some(0));
+    }
+    assert!(network(&with(DNE, "#0", "damp"), &["saved finding is left out"]).scenarios().is_empty());
+}
+
+#[test]
+fn bif_tables_run_child_slowest_and_yield_to_labelled_rows() {
+    let (start, end) = (BIF.find("(no, winter)").unwrap(), BIF.find("}\nvariable Rain").unwrap());
+    for body in [
+        "table 0.9 0.8 0.7 0.3 0.2 0.1 0.1 0.2 0.3 0.7 0.8 0.9;",
+        "(yes spring) .9 .1; default .5 .5; table 0 0.8 0.7 0.3 0.2 0.1 1 0.2 0.3 0.7 0.8 0.9;",
+        "(YES spring) .9 .1; (yes summer) .8 .2; default .7 .3; (no spring) .3 .7; (no summer) .2 .8; (no winter) .1 .9;",
+    ] {
+        assert_table(&network(&with(BIF, &BIF[start..end], body), &[]), 2, &WET);
+    }
+}
+
+#[test]
+fn bif_states_go_far_beyond_identifiers() {
+    let text = BIF
+        .replace('"', "")
+        .replace("spring", ">=7.5")
+        .replace("summer", "Asy/Patch")
+        .replace("winter", "_3_4]");
+    assert_eq!(network(&text, &[]).node(1).states, [">=7.5", "Asy/Patch", "_3_4]"]);
+}
+
+#[test]
+fn xmlbif_0_2_runs_child_slowest() {
+    let old = XMLBIF
+        .replace(" VERSION=\"0.3\"", "")
+        .replace("DEFINITION", "PROBABILITY")
+        .replace("OUTCOME", "VALUE");
+    let old = with(&old, "<?xml version=\"1.0\" encoding=\"US-ASCII\"?>", "<?XML VERSION=\"1.0\"?>");
+    let old = with(&old, "0.9 0.1 0.8 0.2 0.7 0.3", "0.9 0.8 0.7 0.3 0.2 0.1");
+    assert_table(&network(&with(&old, "0.3 0.7 0.2 0.8 0.1 0.9", "0.1 0.2 0.3 0.7 0.8 0.9"), &[]), 2, &WET);
+}
+
+#[test]
+fn a_hugin_class_is_a_network_and_blank_states_take_their_values() {
+    let class = |subtype: &str, values: &str| {
+        let node =
+            format!("node X {{ states = (\"\" \"\"); subtype = {subtype}; state_values = ({values}); }}");
+        let text = format!("class C {{ inputs = (); {node} potential (X) {{ data = (0.5 0.5); }} }} % end");
+        network(&text, &[]).node(0).states.clone()
+    };
+    assert_eq!(class("interval", "-infinity 0 2.5"), ["-infinity to 0", "0 to 2.5"]);
+    assert_eq!(class("number", "1 10"), ["1", "10"]);
+}
+
+#[test]
+fn genie_gates_are_spelled_out() {
+    let gates = network(GATES, &[]);
+    assert_table(&gates, 1, &[0.0, 1.0, 1.0, 0.0, 0.0, 1.0]);
+    // Without the illness only the dose and the leak act. With it, half of each row moves to `high`.
+    let well = [0.1, 0.27, 0.63, 0.0, 0.1, 0.9, 0.5, 0.32, 0.18];
+    let ill = [0.55, 0.135, 0.315, 0.5, 0.05, 0.45, 0.75, 0.16, 0.09];
+    assert_table(&gates, 2, &[ill, well].concat());
+}
+
+#[test]
+fn a_tiny_leak_survives_a_gate() {
+    let gates = network(&with(GATES, "0 0.1 0.9<", "1e-30 0.1 0.9<"), &[]);
+    approx::assert_relative_eq!(gates.node(2).row(4)[0], 1e-30, epsilon = 0.0, max_relative = 1e-12);
+}
+
+#[test]
+fn xdsl_from_agrum_is_read_in_the_order_that_it_was_written_in() {
+    let text = with(&with(XDSL, "\"GeNIe\"", "\"aGrUM 3.3.1\""), "Rain Season", "Season Rain");
+    assert_eq!(network(&text, &["first parent changing fastest"]).node(2).parents, [0, 1]);
+}
+
+#[test]
+fn what_follows_a_uai_network_is_mentioned() {
+    assert_table(&network(&format!("{UAI}0 1"), &["line 15: what follows"]), 2, &WET);
+}
+
+fn netica(fields: &str) -> String {
+    format!(
+        "bnet N {{ node P {{ states = (a, b); functable = (#1); }}; node X {{ parents = (P); {fields} }}; }};"
+    )
+}
+
+#[test]
+fn netica_1_leaves_out_the_last_number_of_each_row() {
+    let old = network(&netica("states = (x, y, z); probs = ((0.5, 0.25), (0, 1));"), &[]);
+    assert_table(&old, 0, &[0.0, 1.0]);
+    assert_table(&old, 1, &[0.5, 0.25, 0.25, 0.0, 1.0, 0.0]);
+    network(&with(DNE, "(0.25, 0.75)", "(0.25)"), &["`Rain`: each of its rows lacks a number"]);
+}
+
+#[test]
+fn netica_levels_functions_impossible_rows_and_constants() {
+    let binned = network(&netica("discrete = FALSE; levels = (0, 5, INFINITY); functable = (5, 0.5);"), &[]);
+    assert_eq!(binned.node(1).states, ["0 to 5", "5 to INFINITY"]);
+    assert_table(&binned, 1, &[0.0, 1.0, 1.0, 0.0]);
+    let text = netica("levels = (1, 2); probs = ((@imposs, @imposs), (1, 0));");
+    assert_table(&network(&text, &["1 row marked as impossible"]), 1, &[0.5, 0.5, 1.0, 0.0]);
+    let captioned = with(DNE, "node Rain", "node Note { kind = CONSTANT; discrete = FALSE; }; node Rain");
+    assert_eq!(network(&captioned, &["left out: Note"]).nodes().len(), 3);
+}
+
+#[test]
+fn dsc_from_genie_has_no_true_labels_or_state_names() {
+    let rows = WET.chunks(2).map(|row| format!("(0, 0, 0) : {}, {};", row[0], row[1])).collect::<String>();
+    let text = format!("{}{rows} }}", &DSC[..DSC.find("(0, 0)").unwrap()]);
+    let lawn =
+        network(&with(&text, "\"yes\", \"no\"", "\"\", \"\""), &["by their numbers", "no true labels"]);
+    assert_eq!(lawn.node(0).states, ["0", "1"]);
+    assert_table(&lawn, 2, &WET);
+}
+
+#[test]
+fn a_rescaled_row_is_named_at_its_own_line() {
+    for text in LAWNS {
+        let at = text.find("0.2 0.8").or(text.find("0.2, 0.8")).unwrap();
+        let text = format!("{}0.195{}", &text[..at], &text[at + 3..]);
+        network(&text, &[&format!("line {}: node", text[..at].split('\n').count())]);
+    }
+}

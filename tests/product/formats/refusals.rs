@@ -1,0 +1,120 @@
+//! What cannot be represented is refused with its file, line, node and reason.
+
+use super::*;
+
+/// Asserts that replacing `old` by `new` is refused at the line of the change, with all of `words`.
+#[track_caller]
+fn assert_refused(text: &str, old: &str, new: &str, words: &[&str]) {
+    let line = text[..text.find(old).unwrap()].split('\n').count();
+    assert_refused_at(&with(text, old, new), line, words);
+}
+
+#[track_caller]
+fn assert_refused_at(text: &str, line: usize, words: &[&str]) {
+    let error = read(text).unwrap_err().to_string();
+    assert!(error.starts_with(&format!("file, line {line}: ")), "{error}");
+    assert!(words.iter().all(|word| error.contains(word)), "{error}");
+}
+
+#[test]
+fn bif() {
+    assert_refused(BIF, "(no, spring)", "(no, winter)", &["`Wet`", "`no, winter` is given twice"]);
+    assert_refused(BIF, "(no, spring)", "(no, fall)", &["`Wet`", "`fall`", "spring, summer, winter"]);
+    assert_refused(BIF, "(no, spring)", "(no)", &["`Wet`", "a state of each parent"]);
+    assert_refused(BIF, "0.3, 0.7", "0.3, 0.6", &["`Wet`", "`no, spring` sums to 0.9"]);
+    assert_refused(BIF, "0.3, 0.7", "0,3 0,7", &["`Wet`", "needs 2 numbers but has 4"]);
+    assert_refused(BIF, "0.3, 0.7", "0.3x, 0.7", &["`Wet`", "`0.3x`"]);
+    assert_refused(BIF, "| Rain", "| Rainn", &["`Wet`", "did you mean `Rain`"]);
+    assert_refused(BIF, "discrete[3]", "continuous;", &["`Season`", "`continuous`"]);
+    assert_refused(BIF, "discrete[3]", "discrete[4]", &["`Season`", "lists 3"]);
+    assert_refused(BIF, "table 0.5,", "table", &["`Season`", "needs 3 numbers but has 2"]);
+    assert_refused(BIF, "variable Wet", "utility Wet", &["this block"]);
+    assert_refused(BIF, "( \"Season\" )", "( Rain )", &["`Rain`", "two tables"]);
+    let gate = with(BIF, "(no, spring) 0.3, 0.7;", "property function max;");
+    assert_refused_at(&gate, 5, &["`Wet`", "`no, spring` is missing", "noisy-MAX"]);
+    assert_refused_at(
+        &with(BIF, "probability ( Rain ) { default 0.25 0.75; }", ""),
+        13,
+        &["`Rain`", "no table"],
+    );
+    let cycle = with(BIF, "( Rain )", "( Rain | Wet )");
+    assert_refused_at(&cycle, 13, &["Rain -> Wet -> Rain"]);
+}
+
+#[test]
+fn xmlbif() {
+    assert_refused(XMLBIF, "TYPE=\"nature\"", "TYPE=\"decision\"", &["`Rain`", "`decision`"]);
+    assert_refused(XMLBIF, "0.25 0.75", "0.25", &["`Rain`", "needs 2 numbers but has 1"]);
+    assert_refused(XMLBIF, "0.3 0.7", "0.3 seven", &["`Wet`", "`seven`"]);
+    assert_refused(XMLBIF, "</TABLE></DEF", "</TABLE><DEFAULT/></DEF", &["`Rain`", "`<DEFAULT>`"]);
+    assert_refused(XMLBIF, "</FOR>", "</GIVEN>", &["damaged"]);
+    assert_refused_at("<html></html>", 1, &["`<html>`"]);
+}
+
+#[test]
+fn entities_are_never_expanded() {
+    let declared = with(XMLBIF, "<!ELEMENT", "<!ENTITY word \"Rain\"> <!ELEMENT");
+    assert_refused(&declared, "<NAME>Rain", "<NAME>&word;", &["`&word;`"]);
+}
+
+#[test]
+fn hugin() {
+    for kind in ["decision", "utility", "continuous node", "discrete function", "temporal", "instance"] {
+        assert_refused(
+            NET,
+            "node Season",
+            &format!("{kind} Season"),
+            &["`Season`", "only discrete chance nodes"],
+        );
+    }
+    assert_refused(NET, "data = ( 0.25 0.75 )", "model_data = (Binomial(1, 0.5))", &["`Rain`", "expression"]);
+    assert_refused(NET, "Wet | Rain Season", "Wet Rain | Season", &["`Wet`", "joint"]);
+    assert_refused(NET, "Wet | Rain Season", "Wet Rain Season", &["`Wet`", "joint"]);
+    assert_refused_at(&with(NET, "data = ( 0.25 0.75 );", ""), 7, &["`Rain`", "no table"]);
+}
+
+#[test]
+fn genie() {
+    for kind in ["decision", "utility", "mau", "equation", "noisyadder"] {
+        assert_refused(XDSL, "</nodes>", &format!("<{kind} id=\"X\"/></nodes>"), &["`X`", kind]);
+    }
+    assert_refused(XDSL, "<cases>", "<dynamic numslices=\"3\"/><cases>", &["temporal"]);
+    assert_refused(GATES, "no yes no", "no yes", &["`Ill`", "3 resulting states"]);
+    assert_refused(GATES, "no yes no", "no yes maybe", &["`Ill`", "`maybe`"]);
+    assert_refused(GATES, "0.5 0 0.5", "0.5 0 0.2", &["`Fever`", "row 1 of its parameters sums to 0.7"]);
+    assert_refused_at(&with(GATES, "2 0 1<", "2 0 0<"), 12, &["`Fever`", "strengths"]);
+}
+
+#[test]
+fn uai() {
+    assert_refused(UAI, "BAYES", "MARKOV", &["Markov network"]);
+    assert_refused(UAI, "3 0 1 2", "3 0 7 2", &["no variable 7"]);
+    assert_refused(UAI, "12\n", "10\n", &["`2`", "needs 12 numbers"]);
+    assert_refused_at("BAYES 3 2 2 2 3\n1 0   # A\n1 1   # B\n3 0 1 2   # C\n", 4, &["aGrUM"]);
+}
+
+#[test]
+fn netica_and_dsc() {
+    let rain =
+        |old, new, words: &[&str]| assert_refused_at(&with(DNE, old, new), 6, &[&["`Rain`"], words].concat());
+    rain("NATURE", "DECISION", &["decision"]);
+    rain("NATURE", "CONSTANT", &["constant that is a parent"]);
+    rain("TRUE", "FALSE", &["continuous"]);
+    rain("probs = (0.25, 0.75)", "equation = \"p(Rain) = 1/4\"", &["equation"]);
+    assert_refused(DNE, "inputs = (, X)", "delays = ((1), (0))", &["`Wet`", "temporal"]);
+    assert_refused(DSC, "(1, 1) :", "(1, 3) :", &["`Wet`", "`Season` has no state number 3"]);
+    assert_refused(DSC, "(1, 1) :", "default :", &["`Wet`", "`default`"]);
+}
+
+#[test]
+fn counts_and_depths_past_a_limit_are_refused_before_memory_is_spent() {
+    assert_refused(UAI, "3\n2 3", "1000000000000\n2 3", &["limit of 1,000,000 nodes"]);
+    assert_refused(UAI, "2 3 2", "2 3000000000000 2", &["`1`", "too short"]);
+    assert_refused(NET, "( 0.25", &"(".repeat(100_000), &["limit of 64"]);
+    assert_refused(XMLBIF, "<NETWORK>", &"<NETWORK>".repeat(100_000), &["limit of 64"]);
+    let names: Vec<_> = (0..40).map(|number| format!("V{number} ")).collect();
+    let variables: String =
+        names.iter().map(|name| format!("variable {name}{{ type discrete [2] {{ a b }}; }}")).collect();
+    let hub = format!("{variables} probability ({}) {{ default 0.5 0.5; }}", names.concat());
+    assert_refused_at(&hub, 1, &["`V0`", "past the limit"]);
+}
