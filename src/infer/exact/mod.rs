@@ -32,7 +32,7 @@ mod solver;
 mod tests;
 mod tree;
 mod walk;
-mod weight;
+pub(super) mod weight;
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -66,6 +66,11 @@ impl Wide {
         (self.fraction * power_of_two(inner)).ln() + (self.exponent - inner) as f64 * std::f64::consts::LN_2
     }
 
+    /// `self / whole`, where `whole` is not 0.
+    pub fn over(self, whole: Self) -> Self {
+        Self::new(self.fraction / whole.fraction).shifted(self.exponent - whole.exponent)
+    }
+
     /// From a fraction in [1, 4).
     fn carried(fraction: f64, exponent: i64) -> Self {
         if fraction < 2.0 {
@@ -104,8 +109,9 @@ impl Weight for Wide {
 
     fn share_of(self, total: Self) -> f64 {
         // Two steps reach the subnormal numbers.
-        let gap = (self.exponent - total.exponent).max(-2000);
-        self.fraction / total.fraction * power_of_two(gap / 2) * power_of_two(gap - gap / 2)
+        let share = self.over(total);
+        let exponent = share.exponent.clamp(-2000, 2000);
+        share.fraction * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2)
     }
 
     fn widen(self) -> Wide {
