@@ -1,7 +1,11 @@
 //! An open network: its text, its draft, the findings on it, and their history.
 
+mod atomic;
+
 use std::path::Path;
 use std::sync::Arc;
+
+pub use atomic::{stream_atomically, write_atomically};
 
 use crate::format::{self, FileError};
 use crate::network::{Draft, Findings, Network, NetworkError, NodeId};

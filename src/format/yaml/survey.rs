@@ -1,0 +1,255 @@
+//! The shape of a YAML text and where each value stands, which serde_yaml does not tell. The limits on
+//! nesting and aliases are held here, before serde_yaml spends quadratic time on a text that breaks them.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span};
+
+use super::tree::{Entry, Kind, Style, Value};
+use super::{MAX_ALIASED, MAX_DEPTH};
+use crate::format::Fault;
+use crate::text::number::grouped;
+
+/// The tree of `text`, with every scalar still empty.
+pub fn survey(text: &str) -> Result<Value, Fault> {
+    let mut survey = Survey { places: Places::new(text), ..Survey::default() };
+    for event in Parser::new_from_str(&with_closers_pulled_up(text)) {
+        let (event, span) = event.map_err(|error| survey.explain(&error))?;
+        survey.take(event, span)?;
+    }
+    Ok(survey.root.unwrap_or(Value { kind: blank(), style: Style::Plain, span: 0..0, line: 1 }))
+}
+
+fn blank() -> Kind {
+    Kind::Text(Box::default())
+}
+
+/// People put a closing bracket under its key, which YAML 1.2 forbids and most readers allow. Blanking the
+/// line break before it makes the text strict and moves nothing.
+fn with_closers_pulled_up(text: &str) -> Cow<'_, str> {
+    let mut strict = Cow::Borrowed(text);
+    let mut end = 0;
+    for (above, line) in text.split_inclusive('\n').tuple_windows() {
+        end += above.len();
+        if matches!(line.trim(), "]" | "}") && !above.contains(['#', '|', '>']) {
+            let line_break = end - (above.len() - above.trim_ascii_end().len())..end;
+            strict.to_mut().replace_range(line_break.clone(), &" ".repeat(line_break.len()));
+        }
+    }
+    strict
+}
+
+#[derive(Default)]
+struct Survey<'a> {
+    places: Places<'a>,
+    open: Vec<Open>,
+    root: Option<Value>,
+    anchors: FxHashMap<usize, Anchored>,
+    /// Roughly the bytes that the values so far would take with aliases spelled out.
+    size: usize,
+    aliased: usize,
+}
+
+/// A collection whose end has not come yet.
+struct Open {
+    start: Value,
+    items: Vec<Value>,
+    anchor: usize,
+    size_before: usize,
+    /// The most collections inside one another among its items.
+    depth: usize,
+}
+
+struct Anchored {
+    value: Value,
+    size: usize,
+    depth: usize,
+}
+
+impl Survey<'_> {
+    fn take(&mut self, event: Event, span: Span) -> Result<(), Fault> {
+        match event {
+            Event::Scalar(text, style, anchor, _) => {
+                let value = self.scalar(&text, style, span);
+                self.size += text.len() + 1;
+                self.place(value, anchor, text.len() + 1, 0);
+Ok(())
+            }
+            Event::SequenceStart(anchor, _) => self.begin(Kind::List(Vec::new()), anchor, span),
+            Event::MappingStart(anchor, _) => self.begin(Kind::Map(Vec::new()), anchor, span),
+            Event::SequenceEnd | Event::MappingEnd => self.end(span),
+            Event::Alias(anchor) => self.alias(anchor, span),
+            Event::DocumentStart(_) if self.root.is_some() => {
+                Err(Fault::at(self.places.find(span.start).1, "a second document starts here; remove the `---`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn scalar(&mut self, text: &str, style: ScalarStyle, span: Span) -> Value {
+        if text.is_empty() && style == ScalarStyle::Plain {
+            return self.blank_value(span);
+        }
+        let (start, line) = self.places.find(span.start);
+        let end = self.places.find(span.end).0;
+        let written = &self.places.text[start..end];
+        let (style, length) = match style {
+            ScalarStyle::Plain => (Style::Plain, written.len()),
+            ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => (Style::Quoted, quoted_length(written)),
+            ScalarStyle::Literal | ScalarStyle::Folded => (Style::Block, written.trim_end().len()),
+        };
+        Value { kind: blank(), style, span: start..start + length, line }
+    }
+
+    /// The parser places a missing value at whatever follows. It belongs just after its key.
+    fn blank_value(&mut self, span: Span) -> Value {
+        let key = self.open.last().filter(|open| matches!(open.start.kind, Kind::Map(_)) && open.items.len() % 2 == 1);
+        let (at, line) = match key.and_then(|open| open.items.last()) {
+            Some(key) => (key.span.end + after_colon(&self.places.text[key.span.end..]), key.line),
+            None => self.places.find(span.start),
+        };
+        Value { kind: blank(), style: Style::Plain, span: at..at, line }
+    }
+
+    fn begin(&mut self, kind: Kind, anchor: usize, span: Span) -> Result<(), Fault> {
+        let (at, line) = self.places.find(span.start);
+        if self.open.len() == MAX_DEPTH {
+            return Err(too_deep(line));
+        }
+        let bracket = if matches!(kind, Kind::Map(_)) { '{' } else { '[' };
+        let style = if self.places.text[at..].starts_with(bracket) { Style::Flow } else { Style::Block };
+        let start = Value { kind, style, span: at..at, line };
+        self.open.push(Open { start, items: Vec::new(), anchor, size_before: self.size, depth: 0 });
+        self.size += 1;
+        Ok(())
+    }
+
+    fn end(&mut self, span: Span) -> Result<(), Fault> {
+        let Some(Open { start: mut value, items, anchor, size_before, depth }) = self.open.pop() else {
+            return Ok(());
+        };
+        value.span.end = match value.style {
+            Style::Flow => self.places.find(span.start).0 + 1,
+            _ => items.last().map_or(value.span.end, |last| last.span.end),
+        };
+        value.kind = match value.kind {
+            Kind::Map(_) => Kind::Map(paired(items)?),
+            _ => Kind::List(items),
+        };
+        self.place(value, anchor, self.size - size_before, depth + 1);
+Ok(())
+    }
+
+    fn alias(&mut self, anchor: usize, span: Span) -> Result<(), Fault> {
+        let ((start, line), (end, _)) = (self.places.find(span.start), self.places.find(span.end));
+        let Some(&Anchored { ref value, size, depth }) = self.anchors.get(&anchor) else {
+            return Err(Fault::at(line, "this alias stands inside the value that it refers to"));
+        };
+        if self.open.len() + depth > MAX_DEPTH {
+            return Err(too_deep(line));
+        }
+        (self.size, self.aliased) = (self.size + size, self.aliased + size);
+        if self.aliased > MAX_ALIASED {
+            let limit = grouped(MAX_ALIASED as u64);
+            return Err(Fault::at(line, format!("aliases repeat more than the limit of {limit} bytes")));
+        }
+        self.place(Value { kind: value.kind.clone(), style: Style::Alias, span: start..end, line }, 0, size, depth);
+Ok(())
+    }
+
+    fn place(&mut self, value: Value, anchor: usize, size: usize, depth: usize) {
+        if anchor != 0 {
+            self.anchors.insert(anchor, Anchored { value: value.clone(), size, depth });
+        }
+        match self.open.last_mut() {
+            Some(open) => {
+                open.depth = open.depth.max(depth);
+                open.items.push(value);
+            }
+            None => self.root = Some(value),
+        }
+    }
+
+    fn explain(&mut self, error: &ScanError) -> Fault {
+        let (at, line) = self.places.find(*error.marker());
+        if error.info().contains("recursion limit") {
+            return too_deep(line);
+        }
+        let text = self.places.text;
+        let written = text[text[..at].rfind('\n').map_or(0, |end| end + 1)..].trim_start_matches(' ');
+        let bracket = self.open.iter().rfind(|open| open.start.style == Style::Flow);
+        let advice = match bracket {
+            _ if written.starts_with('\t') => "; indent with spaces, not tabs".into(),
+            Some(open) => format!("; is the bracket on line {} closed?", open.start.line),
+            None if error.info().contains("mapping values") => {
+                "; check the indentation, and put text that holds a colon in quotes".into()
+            }
+            None => String::new(),
+        };
+        Fault::at(line, format!("this is not valid YAML: {}{advice}", error.info()))
+    }
+}
+
+fn too_deep(line: usize) -> Fault {
+    Fault::at(line, format!("lists and maps are nested past the limit of {MAX_DEPTH} levels"))
+}
+
+fn paired(items: Vec<Value>) -> Result<Vec<Entry>, Fault> {
+    let entry = |(key, value): (Value, Value)| {
+        key.text("a key")?;
+        Ok(Entry { key, value })
+    };
+    items.into_iter().tuples().map(entry).collect()
+}
+
+/// How far it is past the colon that follows a key, or 0 if the key has none.
+pub fn after_colon(rest: &str) -> usize {
+    rest.trim_start().strip_prefix(':').map_or(0, |after| rest.len() - after.len())
+}
+
+/// The parser's span for a quoted scalar runs on over any comment after it.
+fn quoted_length(written: &str) -> usize {
+    let bytes = written.as_bytes();
+    let mut at = 1;
+    while let Some(&byte) = bytes.get(at) {
+        match (bytes[0], byte) {
+            (b'"', b'\\') => at += 2,
+            (b'\'', b'\'') if bytes.get(at + 1) == Some(&b'\'') => at += 2,
+            (quote, _) if byte == quote => return at + 1,
+            _ => at += 1,
+        }
+    }
+    written.len()
+}
+
+/// Turns the parser's counts of characters into bytes and lines, by walking from the last place asked for.
+#[derive(Default)]
+struct Places<'a> {
+    text: &'a str,
+    character: usize,
+    byte: usize,
+    breaks: usize,
+}
+
+impl<'a> Places<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    fn find(&mut self, marker: Marker) -> (usize, usize) {
+        let (before, after) = self.text.split_at(self.byte);
+        for passed in after.chars().take(marker.index().saturating_sub(self.character)) {
+            self.character += 1;
+            self.byte += passed.len_utf8();
+            self.breaks += usize::from(passed == '\n');
+        }
+        for passed in before.chars().rev().take(self.character.saturating_sub(marker.index())) {
+            self.character -= 1;
+            self.byte -= passed.len_utf8();
+            self.breaks -= usize::from(passed == '\n');
+        }
+        (self.byte, self.breaks + 1)
+    }
+}
