@@ -10,7 +10,7 @@ use super::usage;
 use crate::format::{self, Format, Source, Storage, Written};
 use crate::text::Report;
 use crate::text::number::counted;
-use std::fs::write as write_atomically; // UNBUILT
+use crate::document::write_atomically;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use super::bytes::read_stored;
+use super::yaml::EXAMPLES;
 use super::{Fault, FileError, Format, Lines, Places, Storage, read};
 use crate::network::{Draft, Network, NetworkError, Scenario};
 use crate::text::names;
@@ -106,10 +107,3 @@ fn absent(reference: &Path) -> Fault {
         None => "there is no such file".into(),
     })
 }
-
-// UNBUILT: stands in for `yaml::EXAMPLES`.
-struct Example {
-    name: &'static str,
-    text: &'static str,
-}
-const EXAMPLES: &[Example] = &[];

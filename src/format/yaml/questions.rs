@@ -15,7 +15,7 @@ pub const DECISION_KEYS: [&str; 5] = ["name", "options", "given", "payoffs", "ot
 
 pub fn read_scenarios(value: &Value, index: &NameIndex, draft: &Draft) -> Result<Vec<Scenario>, Fault> {
     let entries = value.map("`scenarios`")?;
-    let in_scenario = |entry: &Entry, fault| within(|| format!("scenario {}", quoted(entry.name())))(fault);
+    let in_scenario = |entry: &Entry, fault| within(&format!("scenario {}", quoted(entry.name())), fault);
     if let Err(at) = NameIndex::new(entries.iter().map(Entry::name)) {
         return Err(in_scenario(&entries[at], entries[at].key.fault(Problem::DoubledNode)));
     }
@@ -49,7 +49,8 @@ fn state(value: &Value, node: &Variable) -> Result<usize, Fault> {
 }
 
 fn read_ruled_out(value: &Value, node: &Variable) -> Result<Finding, Fault> {
-    let states: Vec<_> = value.list("what is ruled out")?.iter().map(|item| state(item, node)).try_collect()?;
+    let states: Vec<_> =
+        value.list("what is ruled out")?.iter().map(|item| state(item, node)).try_collect()?;
     Ok(Finding::ruled_out(states))
 }
 

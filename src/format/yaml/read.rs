@@ -7,7 +7,7 @@ use super::questions::{read_decision, read_scenarios};
 use super::tables::{Columns, RowReader, read_number};
 use super::tree::{Entry, Kind, Value};
 use super::{VERSION, door};
-use crate::format::{Fault, Parsed, Place};
+use crate::format::{Fault, Parsed, Place, Places};
 use crate::network::{Draft, DraftNode, NetworkError, NodeId, NoisyOr, Problem, Table, Variable};
 use crate::text::names::{NameIndex, UnknownName, listed, quoted};
 
@@ -26,7 +26,8 @@ pub fn read_tree(root: &Value) -> Result<Parsed, Fault> {
     let entries = nodes.map_or(Ok(&[][..]), |nodes| nodes.map("`nodes`"))?;
     let index = NameIndex::new(entries.iter().map(Entry::name))
         .map_err(|at| in_node(&entries[at])(entries[at].key.fault(Problem::DoubledNode)))?;
-    let written: Vec<_> = entries.iter().map(|entry| Written::new(entry).map_err(in_node(entry))).try_collect()?;
+    let written: Vec<_> =
+        entries.iter().map(|entry| Written::new(entry).map_err(in_node(entry))).try_collect()?;
     let variables = written.iter().map(|node| {
         let variable = node.variable(&index).map_err(in_node(node.entry))?;
         Ok(DraftNode { variable, table: Table::Missing })
@@ -44,16 +45,17 @@ pub fn read_tree(root: &Value) -> Result<Parsed, Fault> {
     draft.check_structure().map_err(locate)?;
 
     let labels = Labels::new(&draft);
-    let tables = written.iter().enumerate().map(|(id, node)| node.table(id, &labels).map_err(in_node(node.entry)));
+    let tables =
+        written.iter().enumerate().map(|(id, node)| node.table(id, &labels).map_err(in_node(node.entry)));
     let tables: Vec<_> = tables.try_collect()?;
-    let decision = decision.filter(|value| !value.is_null()).map(|value| read_decision(value, &index, &labels));
-    let decision = decision.transpose().map_err(within(|| "the decision".into()))?;
-    draft.decision = decision;
+    let decision =
+        decision.filter(|value| !value.is_null()).map(|value| read_decision(value, &index, &labels));
+    draft.decision = decision.transpose().map_err(|fault| within("the decision", fault))?;
     draft.scenarios = scenarios.map_or(Ok(Vec::new()), |value| read_scenarios(value, &index, &draft))?;
-    let mut places = Vec::new();
+    let mut places = Places::default();
     for ((node, entry), (table, rows)) in draft.nodes.iter_mut().zip(entries).zip(tables) {
         node.table = table;
-        places.push(Place { line: entry.key.line, rows });
+        places.nodes.push(Place { at: entry.key.span.start, table: None, rows });
     }
     Ok(Parsed { draft, places, ..Parsed::default() })
 }
@@ -73,7 +75,11 @@ fn check_version(root: &Value) -> Result<(), Fault> {
 }
 
 /// The value of each of `keys` in a map that may hold no others. A key with nothing after it is left out.
-pub fn fields<'v, const N: usize>(map: &'v Value, what: &str, keys: [&str; N]) -> Result<[Option<&'v Value>; N], Fault> {
+pub fn fields<'v, const N: usize>(
+    map: &'v Value,
+    what: &str,
+    keys: [&str; N],
+) -> Result<[Option<&'v Value>; N], Fault> {
     if !matches!(map.kind, Kind::Map(_)) && !map.is_null() {
         return Err(map.fault(format!("{what} should be a map, with keys among {}", listed(keys))));
     }
@@ -113,12 +119,12 @@ pub fn find_node(index: &NameIndex, kind: &'static str, name: &Value) -> Result<
 }
 
 /// Says what a fault is part of.
-pub fn within(part: impl FnOnce() -> String) -> impl FnOnce(Fault) -> Fault {
-    |fault| Fault { cause: format!("{}: {}", part(), fault.cause), ..fault }
+pub fn within(part: &str, fault: Fault) -> Fault {
+    Fault { cause: format!("{part}: {}", fault.cause), ..fault }
 }
 
 fn in_node(entry: &Entry) -> impl FnOnce(Fault) -> Fault {
-    within(|| format!("node {}", quoted(entry.name())))
+    |fault| fault.in_node(entry.name())
 }
 
 /// A node's entry, taken apart.
@@ -158,8 +164,8 @@ impl<'v> Written<'v> {
         })
     }
 
-    /// The table, and the line of each of its rows.
-    fn table(&self, id: NodeId, labels: &Labels) -> Result<(Table, Vec<usize>), Fault> {
+    /// The table, and the start of each of its rows.
+    fn table(&self, id: NodeId, labels: &Labels) -> Result<(Table, Vec<u32>), Fault> {
         let node = &labels.draft().nodes[id];
         match (self.p.or(self.otherwise), self.noisy_or, self.leak) {
             (None, None, None) => Ok((Table::Missing, Vec::new())),
@@ -174,8 +180,9 @@ impl<'v> Written<'v> {
             }
             (Some(_), None, None) => {
                 let reader = RowReader::new(Columns::States(&node.states));
-                let filled = reader.table(labels, &node.parents, self.p, self.otherwise, self.entry.key.line)?;
-                Ok((filled.numbers.into(), filled.lines))
+                let filled =
+                    reader.table(labels, &node.parents, self.p, self.otherwise, self.entry.key.line)?;
+                Ok((filled.numbers.into(), filled.rows))
             }
         }
     }
@@ -197,7 +204,10 @@ fn read_strengths(gate: &Value, node: &Variable, draft: &Draft) -> Result<Vec<f6
         let strengths: Vec<_> = gate.list("`noisy_or`")?.iter().map(read_chance).try_collect()?;
         if strengths.len() != names.len() {
             let found = strengths.len();
-            return Err(gate.fault(format!("`noisy_or` needs a number for each of its {} parents but has {found}", names.len())));
+            return Err(gate.fault(format!(
+                "`noisy_or` needs a number for each of its {} parents but has {found}",
+                names.len()
+            )));
         }
         return Ok(strengths);
     };
@@ -212,7 +222,8 @@ fn read_strengths(gate: &Value, node: &Variable, draft: &Draft) -> Result<Vec<f6
         }
     }
     let given = |(strength, name): (Option<f64>, &String)| {
-        strength.ok_or_else(|| gate.fault(format!("`noisy_or` has no number for the parent {}", quoted(name))))
+        strength
+            .ok_or_else(|| gate.fault(format!("`noisy_or` has no number for the parent {}", quoted(name))))
     };
     strengths.into_iter().zip(names).map(given).collect()
 }

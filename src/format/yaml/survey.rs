@@ -7,14 +7,14 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span};
 
+use super::MAX_ALIASED;
 use super::tree::{Entry, Kind, Style, Value};
-use super::{MAX_ALIASED, MAX_DEPTH};
-use crate::format::Fault;
+use crate::format::{Fault, Lines, MAX_NESTING};
 use crate::text::number::grouped;
 
 /// The tree of `text`, with every scalar still empty.
 pub fn survey(text: &str) -> Result<Value, Fault> {
-    let mut survey = Survey { places: Places::new(text), ..Survey::default() };
+    let mut survey = Survey::new(text);
     for event in Parser::new_from_str(&with_closers_pulled_up(text)) {
         let (event, span) = event.map_err(|error| survey.explain(&error))?;
         survey.take(event, span)?;
@@ -41,9 +41,8 @@ fn with_closers_pulled_up(text: &str) -> Cow<'_, str> {
     strict
 }
 
-#[derive(Default)]
 struct Survey<'a> {
-    places: Places<'a>,
+    cursor: Cursor<'a>,
     open: Vec<Open>,
     root: Option<Value>,
     anchors: FxHashMap<usize, Anchored>,
@@ -68,22 +67,28 @@ struct Anchored {
     depth: usize,
 }
 
-impl Survey<'_> {
+impl<'a> Survey<'a> {
+    fn new(text: &'a str) -> Self {
+        let cursor = Cursor { text, lines: Lines::new(text), character: 0, byte: 0 };
+        Self { cursor, open: Vec::new(), root: None, anchors: FxHashMap::default(), size: 0, aliased: 0 }
+    }
+
     fn take(&mut self, event: Event, span: Span) -> Result<(), Fault> {
         match event {
             Event::Scalar(text, style, anchor, _) => {
                 let value = self.scalar(&text, style, span);
                 self.size += text.len() + 1;
                 self.place(value, anchor, text.len() + 1, 0);
-Ok(())
+                Ok(())
             }
             Event::SequenceStart(anchor, _) => self.begin(Kind::List(Vec::new()), anchor, span),
             Event::MappingStart(anchor, _) => self.begin(Kind::Map(Vec::new()), anchor, span),
             Event::SequenceEnd | Event::MappingEnd => self.end(span),
             Event::Alias(anchor) => self.alias(anchor, span),
-            Event::DocumentStart(_) if self.root.is_some() => {
-                Err(Fault::at(self.places.find(span.start).1, "a second document starts here; remove the `---`"))
-            }
+            Event::DocumentStart(_) if self.root.is_some() => Err(Fault::at(
+                self.cursor.find(span.start).1,
+                "a second document starts here; remove the `---`",
+            )),
             _ => Ok(()),
         }
     }
@@ -92,12 +97,15 @@ Ok(())
         if text.is_empty() && style == ScalarStyle::Plain {
             return self.blank_value(span);
         }
-        let (start, line) = self.places.find(span.start);
-        let end = self.places.find(span.end).0;
-        let written = &self.places.text[start..end];
+        let (start, line) = self.cursor.find(span.start);
+        let end = self.cursor.find(span.end).0;
+        let written = &self.cursor.text[start..end];
         let (style, length) = match style {
             ScalarStyle::Plain => (Style::Plain, written.len()),
-            ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => (Style::Quoted, quoted_length(written)),
+            ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => {
+let quoted = without_properties(written);
+(Style::Quoted, written.len() - quoted.len() + quoted_length(quoted))
+},
             ScalarStyle::Literal | ScalarStyle::Folded => (Style::Block, written.trim_end().len()),
         };
         Value { kind: blank(), style, span: start..start + length, line }
@@ -105,21 +113,26 @@ Ok(())
 
     /// The parser places a missing value at whatever follows. It belongs just after its key.
     fn blank_value(&mut self, span: Span) -> Value {
-        let key = self.open.last().filter(|open| matches!(open.start.kind, Kind::Map(_)) && open.items.len() % 2 == 1);
+        let key = self
+            .open
+            .last()
+            .filter(|open| matches!(open.start.kind, Kind::Map(_)) && open.items.len() % 2 == 1);
         let (at, line) = match key.and_then(|open| open.items.last()) {
-            Some(key) => (key.span.end + after_colon(&self.places.text[key.span.end..]), key.line),
-            None => self.places.find(span.start),
+            Some(key) => (key.span.end + after_colon(&self.cursor.text[key.span.end..]), key.line),
+            None => self.cursor.find(span.start),
         };
         Value { kind: blank(), style: Style::Plain, span: at..at, line }
     }
 
     fn begin(&mut self, kind: Kind, anchor: usize, span: Span) -> Result<(), Fault> {
-        let (at, line) = self.places.find(span.start);
-        if self.open.len() == MAX_DEPTH {
+        let (at, line) = self.cursor.find(span.start);
+        if self.open.len() == MAX_NESTING {
             return Err(too_deep(line));
         }
         let bracket = if matches!(kind, Kind::Map(_)) { '{' } else { '[' };
-        let style = if self.places.text[at..].starts_with(bracket) { Style::Flow } else { Style::Block };
+        let end = self.cursor.find(span.end).0;
+let is_bracketed = without_properties(&self.cursor.text[at..end]).starts_with(bracket);
+let style = if is_bracketed { Style::Flow } else { Style::Block };
         let start = Value { kind, style, span: at..at, line };
         self.open.push(Open { start, items: Vec::new(), anchor, size_before: self.size, depth: 0 });
         self.size += 1;
@@ -131,7 +144,7 @@ Ok(())
             return Ok(());
         };
         value.span.end = match value.style {
-            Style::Flow => self.places.find(span.start).0 + 1,
+            Style::Flow => self.cursor.find(span.start).0 + 1,
             _ => items.last().map_or(value.span.end, |last| last.span.end),
         };
         value.kind = match value.kind {
@@ -139,24 +152,32 @@ Ok(())
             _ => Kind::List(items),
         };
         self.place(value, anchor, self.size - size_before, depth + 1);
-Ok(())
+        Ok(())
     }
 
     fn alias(&mut self, anchor: usize, span: Span) -> Result<(), Fault> {
-        let ((start, line), (end, _)) = (self.places.find(span.start), self.places.find(span.end));
+        let ((start, line), (end, _)) = (self.cursor.find(span.start), self.cursor.find(span.end));
         let Some(&Anchored { ref value, size, depth }) = self.anchors.get(&anchor) else {
             return Err(Fault::at(line, "this alias stands inside the value that it refers to"));
         };
-        if self.open.len() + depth > MAX_DEPTH {
+        if self.open.len() + depth > MAX_NESTING {
             return Err(too_deep(line));
         }
+        // A block grows at the start of the line after it.
+        let growth = self.cursor.text[value.span.end..].find('\n').filter(|_| value.style == Style::Block).map_or(0, |end| end + 2);
+        let style = Style::Alias { start: value.span.start as u32, end: (value.span.end + growth) as u32 };
         (self.size, self.aliased) = (self.size + size, self.aliased + size);
         if self.aliased > MAX_ALIASED {
             let limit = grouped(MAX_ALIASED as u64);
             return Err(Fault::at(line, format!("aliases repeat more than the limit of {limit} bytes")));
         }
-        self.place(Value { kind: value.kind.clone(), style: Style::Alias, span: start..end, line }, 0, size, depth);
-Ok(())
+        self.place(
+            Value { kind: value.kind.clone(), style, span: start..end, line },
+            0,
+            size,
+            depth,
+        );
+        Ok(())
     }
 
     fn place(&mut self, value: Value, anchor: usize, size: usize, depth: usize) {
@@ -173,11 +194,11 @@ Ok(())
     }
 
     fn explain(&mut self, error: &ScanError) -> Fault {
-        let (at, line) = self.places.find(*error.marker());
+        let (at, line) = self.cursor.find(*error.marker());
         if error.info().contains("recursion limit") {
             return too_deep(line);
         }
-        let text = self.places.text;
+        let text = self.cursor.text;
         let written = text[text[..at].rfind('\n').map_or(0, |end| end + 1)..].trim_start_matches(' ');
         let bracket = self.open.iter().rfind(|open| open.start.style == Style::Flow);
         let advice = match bracket {
@@ -193,7 +214,7 @@ Ok(())
 }
 
 fn too_deep(line: usize) -> Fault {
-    Fault::at(line, format!("lists and maps are nested past the limit of {MAX_DEPTH} levels"))
+    Fault::at(line, format!("lists and maps are nested past the limit of {MAX_NESTING} levels"))
 }
 
 fn paired(items: Vec<Value>) -> Result<Vec<Entry>, Fault> {
@@ -207,6 +228,14 @@ fn paired(items: Vec<Value>) -> Result<Vec<Entry>, Fault> {
 /// How far it is past the colon that follows a key, or 0 if the key has none.
 pub fn after_colon(rest: &str) -> usize {
     rest.trim_start().strip_prefix(':').map_or(0, |after| rest.len() - after.len())
+}
+
+/// What follows any anchor or tag.
+fn without_properties(mut written: &str) -> &str {
+    while written.starts_with(['&', '!']) {
+        written = written.trim_start_matches(|c: char| !c.is_whitespace()).trim_start();
+    }
+    written
 }
 
 /// The parser's span for a quoted scalar runs on over any comment after it.
@@ -225,31 +254,24 @@ fn quoted_length(written: &str) -> usize {
 }
 
 /// Turns the parser's counts of characters into bytes and lines, by walking from the last place asked for.
-#[derive(Default)]
-struct Places<'a> {
+struct Cursor<'a> {
     text: &'a str,
     character: usize,
     byte: usize,
-    breaks: usize,
+    lines: Lines,
 }
 
-impl<'a> Places<'a> {
-    fn new(text: &'a str) -> Self {
-        Self { text, ..Self::default() }
-    }
-
+impl Cursor<'_> {
     fn find(&mut self, marker: Marker) -> (usize, usize) {
         let (before, after) = self.text.split_at(self.byte);
         for passed in after.chars().take(marker.index().saturating_sub(self.character)) {
             self.character += 1;
             self.byte += passed.len_utf8();
-            self.breaks += usize::from(passed == '\n');
         }
         for passed in before.chars().rev().take(self.character.saturating_sub(marker.index())) {
             self.character -= 1;
             self.byte -= passed.len_utf8();
-            self.breaks -= usize::from(passed == '\n');
         }
-        (self.byte, self.breaks + 1)
+        (self.byte, self.lines.line(self.byte))
     }
 }

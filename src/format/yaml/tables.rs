@@ -3,6 +3,7 @@
 use super::labels::Labels;
 use super::tree::{Entry, Kind, Style, Value};
 use crate::format::{Fault, TableFiller};
+use crate::network::edit::complement;
 use crate::network::{NodeId, Problem, RowFault};
 use crate::text::names::{self, NameIndex, UnknownName, quoted};
 use crate::text::number;
@@ -19,21 +20,16 @@ pub struct RowReader<'a> {
     index: std::cell::OnceCell<NameIndex>,
 }
 
-/// A table, with the line that each row stands on.
+/// A table, with the byte at which each row stands.
 pub struct Filled {
     pub numbers: Vec<f64>,
-    pub lines: Vec<usize>,
+    pub rows: Vec<u32>,
 }
 
 pub fn read_number(value: &Value) -> Result<f64, Fault> {
-    let text = value.as_text().ok_or_else(|| value.fault("a number should stand here, not a list or a map"))?;
+    let text =
+        value.as_text().ok_or_else(|| value.fault("a number should stand here, not a list or a map"))?;
     number::parse(text).map_err(|error| value.fault(error))
-}
-
-/// 1 - p as a person would work it out, so that 0.9 leaves 0.1 and not 0.09999999999999998.
-pub fn complement(p: f64) -> f64 {
-    let short = |x: f64| (x * 1e15).round() / 1e15;
-    if short(p) == p { short(1.0 - p) } else { 1.0 - p }
 }
 
 impl<'a> RowReader<'a> {
@@ -57,14 +53,17 @@ impl<'a> RowReader<'a> {
     ) -> Result<Filled, Fault> {
         let mut filler = TableFiller::new(labels.draft().combinations(given), self.names().len())
             .map_err(|problem| Fault::at(line, problem))?;
-        let mut lines = vec![otherwise.map_or(line, |row| row.line); filler.rows().count()];
-        for (row, value) in rows.map(|rows| placed_rows(labels, given, rows)).transpose()?.unwrap_or_default() {
+        let mut starts = vec![otherwise.map_or(0, |row| row.span.start as u32); filler.rows().count()];
+        for (row, value) in rows.map(|rows| placed_rows(labels, given, rows)).transpose()?.unwrap_or_default()
+        {
             let numbers = self.row(value).map_err(|fault| match filler.rows().label(row) {
                 label if label.is_empty() => fault,
-                label => Fault { cause: format!("in the row for {}, {}", quoted(&label), fault.cause), ..fault },
+                label => {
+                    Fault { cause: format!("in the row for {}, {}", quoted(&label), fault.cause), ..fault }
+                }
             })?;
             filler.set(row, &numbers).map_err(|problem| value.fault(problem))?;
-            lines[row] = value.line;
+            starts[row] = value.span.start as u32;
         }
         if let Some(value) = otherwise {
             filler.fill_rest(&self.row(value)?).map_err(|problem| value.fault(problem))?;
@@ -74,7 +73,7 @@ impl<'a> RowReader<'a> {
             let advice = if missing { "; add it, or give an `otherwise` row" } else { "" };
             Fault::at(rows.map_or(line, |rows| rows.line), format!("{problem}{advice}"))
         })?;
-        Ok(Filled { numbers, lines })
+        Ok(Filled { numbers, rows: starts })
     }
 
     pub fn row(&self, value: &Value) -> Result<Vec<f64>, Fault> {
@@ -126,7 +125,11 @@ impl<'a> RowReader<'a> {
 }
 
 /// Each written row, with its position in the table.
-pub fn placed_rows<'v>(labels: &Labels, given: &[NodeId], rows: &'v Value) -> Result<Vec<(usize, &'v Value)>, Fault> {
+pub fn placed_rows<'v>(
+    labels: &Labels,
+    given: &[NodeId],
+    rows: &'v Value,
+) -> Result<Vec<(usize, &'v Value)>, Fault> {
     let expected = labels.draft().combinations(given).count();
     match &rows.kind {
         _ if given.is_empty() => Ok(vec![(0, rows)]),
@@ -140,7 +143,9 @@ pub fn placed_rows<'v>(labels: &Labels, given: &[NodeId], rows: &'v Value) -> Re
             let place = |entry: &'v Entry| {
                 if rows.style == Style::Flow && given.len() > 1 && entry.value.is_blank() {
                     let example = labels.draft().combinations(given).label(0);
-                    let advice = format!("inside {{...}} YAML splits a label at its comma; quote the label, as in \"{example}\"");
+                    let advice = format!(
+                        "inside {{...}} YAML splits a label at its comma; quote the label, as in \"{example}\""
+                    );
                     return Err(entry.key.fault(crate::text::cells::truncate(&advice, 200)));
                 }
                 let row = labels.row(given, entry.name()).map_err(|cause| entry.key.fault(cause))?;

@@ -8,7 +8,7 @@ use crate::format::Fault;
 pub struct Value {
     pub kind: Kind,
     pub style: Style,
-    /// In bytes, without any anchor before it or comment after it.
+    /// In bytes, with any anchor before it but no comment after it.
     pub span: Range<usize>,
     pub line: usize,
 }
@@ -29,8 +29,8 @@ pub enum Style {
     Block,
     /// A collection in brackets.
     Flow,
-    /// `*name`. What it holds stands elsewhere in the text.
-    Alias,
+    /// `*name`. What it holds stands between these two bytes.
+    Alias { start: u32, end: u32 },
 }
 
 #[derive(Clone, Debug)]
@@ -62,6 +62,15 @@ impl Value {
     /// Blank, or YAML's word for it. Where a name is expected, `null` is a name instead.
     pub fn is_null(&self) -> bool {
         self.style == Style::Plain && matches!(self.as_text(), Some("" | "~" | "null"))
+    }
+
+    /// Whether it is `[]` or `{}`.
+    pub fn is_empty(&self) -> bool {
+        match &self.kind {
+            Kind::Text(_) => false,
+            Kind::List(items) => items.is_empty(),
+            Kind::Map(entries) => entries.is_empty(),
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&Entry> {

@@ -1,0 +1,183 @@
+//! What a value should look like in the file, and how it is spelled so that any YAML reader sees the same.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use super::tree::{Entry, Kind, Style, Value};
+use crate::text::number;
+
+/// YAML readers look no further than 1,024 characters for the colon after a key.
+const LONGEST_SIMPLE_KEY: usize = 1000;
+
+pub enum Form<'a> {
+    /// As the old text has it.
+    Kept(&'a Value),
+    Text(Cow<'a, str>),
+    Number(f64),
+    List(Layout, Vec<Form<'a>>),
+    Map(Layout, Vec<Field<'a>>),
+}
+
+/// How a collection is laid out when the old text does not settle it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    Inline,
+    Lines,
+}
+
+pub struct Field<'a> {
+    /// The entry of the old text that this one carries on.
+    pub old: Option<&'a Entry>,
+    pub key: Form<'a>,
+    pub value: Form<'a>,
+}
+
+impl<'a> Form<'a> {
+    /// The `old` scalar if it still `means` the right thing, else `text`.
+    pub fn text(old: Option<&'a Value>, text: impl Into<Cow<'a, str>>, means: impl Fn(&str) -> bool) -> Self {
+        match old.filter(|old| !old.is_blank() && old.as_text().is_some_and(means)) {
+            Some(old) => Self::Kept(old),
+            None => Self::Text(text.into()),
+        }
+    }
+
+    pub fn exactly(old: Option<&'a Value>, text: &'a str) -> Self {
+        Self::text(old, text, |written| written == text)
+    }
+
+    /// A spelling such as `1/4` stays while the number does.
+    pub fn number(old: Option<&'a Value>, x: f64) -> Self {
+        let is_same = |old: &&Value| old.as_text().is_some_and(|text| number::parse(text) == Ok(x));
+        old.filter(is_same).map_or(Self::Number(x), Self::Kept)
+    }
+
+    pub fn takes_lines(&self) -> bool {
+        match self {
+            Self::List(layout, items) => *layout == Layout::Lines && !items.is_empty(),
+            Self::Map(layout, fields) => *layout == Layout::Lines && !fields.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Spells it on one line. Inside brackets, `enclosed`, more characters need quotes.
+    pub fn inline(&self, enclosed: bool, out: &mut String) {
+        match self {
+            Self::Kept(value) => Self::copy_of(value).inline(enclosed, out),
+            Self::Text(text) => spell_text(text, enclosed, out),
+            Self::Number(x) => spell_number(*x, out),
+            Self::List(_, items) => bracketed(['[', ']'], items, |item, out| item.inline(true, out), out),
+            Self::Map(_, fields) => bracketed(['{', '}'], fields, Field::inline, out),
+        }
+    }
+
+    /// Spells a collection with a line for each item.
+    pub fn lines(&self, indent: usize, out: &mut String) {
+        match self {
+            Self::List(_, items) => items.iter().for_each(|item| item.as_item(indent, out)),
+            Self::Map(_, fields) => fields.iter().for_each(|field| field.lines(indent, out)),
+            _ => {}
+        }
+    }
+
+    pub fn as_item(&self, indent: usize, out: &mut String) {
+        let _ = write!(out, "{:indent$}- ", "");
+        self.inline(false, out);
+        out.push('\n');
+    }
+
+    /// An old value for use in another place, where its layout and aliases may not hold.
+    fn copy_of(value: &'a Value) -> Self {
+        let field = |entry: &'a Entry| Field {
+            old: None,
+            key: Self::Text(entry.name().into()),
+            value: Self::Kept(&entry.value),
+        };
+        match &value.kind {
+            Kind::Text(text) => match text.parse::<f64>() {
+                Ok(x) if value.style != Style::Quoted && x.is_finite() && x.to_string() == **text => Self::Number(x),
+                _ => Self::Text(Cow::Borrowed(text)),
+            },
+            Kind::List(items) => Self::List(Layout::Inline, items.iter().map(Self::Kept).collect()),
+            Kind::Map(entries) => Self::Map(Layout::Inline, entries.iter().map(field).collect()),
+        }
+    }
+}
+
+impl Field<'_> {
+    pub fn inline(&self, out: &mut String) {
+        self.spell_key(true, " ", out);
+        out.push(' ');
+        self.value.inline(true, out);
+    }
+
+    pub fn lines(&self, indent: usize, out: &mut String) {
+        let margin = format!("\n{:indent$}", "");
+        out.push_str(&margin[1..]);
+        self.spell_key(false, &margin, out);
+        if self.value.takes_lines() {
+            out.push('\n');
+            self.value.lines(indent + 2, out);
+        } else {
+            out.push(' ');
+            self.value.inline(false, out);
+            out.push('\n');
+        }
+    }
+
+    fn spell_key(&self, enclosed: bool, gap: &str, out: &mut String) {
+        let start = out.len();
+        self.key.inline(enclosed, out);
+        if out.len() - start > LONGEST_SIMPLE_KEY {
+            out.insert_str(start, "? ");
+            out.push_str(gap);
+        }
+        out.push(':');
+    }
+}
+
+fn bracketed<T>([open, close]: [char; 2], items: &[T], spell: impl Fn(&T, &mut String), out: &mut String) {
+    out.push(open);
+    for (at, item) in items.iter().enumerate() {
+        out.push_str(if at == 0 { "" } else { ", " });
+        spell(item, out);
+    }
+    out.push(close);
+}
+
+/// YAML 1.1 takes an exponent for a number only with a decimal point and a sign.
+fn spell_number(x: f64, out: &mut String) {
+    let text = number::exact(x);
+    let Some((mantissa, exponent)) = text.split_once('e') else { return out.push_str(&text) };
+    let point = if mantissa.contains('.') { "" } else { ".0" };
+    let sign = if exponent.starts_with('-') { "" } else { "+" };
+    let _ = write!(out, "{mantissa}{point}e{sign}{exponent}");
+}
+
+fn spell_text(text: &str, enclosed: bool, out: &mut String) {
+    if is_plain(text, enclosed) {
+        return out.push_str(text);
+    }
+    out.push('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => out.extend(['\\', c]),
+            '\n' => out.push_str("\\n"),
+            _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}') => {
+                let _ = write!(out, "\\u{:04x}", u32::from(c));
+            }
+            _ => out.push(c),
+        }
+    }
+    out.push('"');
+}
+
+/// Whether every YAML reader takes `text` for that very text without quotes.
+fn is_plain(text: &str, enclosed: bool) -> bool {
+    const SPECIAL: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "y", "n", "null"];
+    let is_safe = |c: char| c.is_alphanumeric() || " _-./+()'%".contains(c) || (!enclosed && ",?!;".contains(c));
+    let is_share = |text: &str| text.starts_with(|c: char| c.is_ascii_digit()) && text.contains(['/', '%']);
+    (text.starts_with(char::is_alphabetic) || is_share(text))
+        && !text.ends_with(' ')
+        && text.chars().all(is_safe)
+        && !SPECIAL.iter().any(|word| word.eq_ignore_ascii_case(text))
+}

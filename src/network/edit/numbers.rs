@@ -1,0 +1,73 @@
+//! Arithmetic on rows, which leaves numbers as short as a person would write them.
+
+/// `x` without the noise that arithmetic leaves in its last digits: 0.1 + 0.2 gives 0.3. A number that is
+/// not that close to a short one keeps every digit.
+pub(super) fn tidy(x: f64) -> f64 {
+    let short = format!("{x:.11e}").parse().unwrap_or(x);
+    if (short - x).abs() <= 4.0 * f64::EPSILON * x.abs() { short } else { x }
+}
+
+/// 1 - p as a person would work it out, so that 0.9 leaves 0.1 and not 0.09999999999999998.
+pub fn complement(p: f64) -> f64 {
+    let short = |x: f64| (x * 1e15).round() / 1e15;
+    if short(p) == p { short(1.0 - p) } else { 1.0 - p }
+}
+
+/// Gives one cell what the others leave of 1. Fails with their sum if they leave nothing.
+pub fn complete_row(row: &mut [f64], column: usize) -> Result<(), f64> {
+    let others = tidy(row.iter().enumerate().filter(|(at, _)| *at != column).map(|(_, p)| p).sum());
+    row[column] = if (0.0..=1.0).contains(&others) { complement(others) } else { return Err(others) };
+    Ok(())
+}
+
+/// The row scaled to sum to 1, unless it has nothing to scale.
+pub fn normalised(row: &[f64]) -> Option<Vec<f64>> {
+    let sum = tidy(row.iter().sum());
+    let is_scalable = sum > 0.0 && sum.is_finite() && row.iter().all(|&p| p >= 0.0);
+    is_scalable.then(|| row.iter().map(|&p| if sum == 1.0 { p } else { tidy(p / sum) }).collect())
+}
+
+/// A table whose rows change with one node's state, seen as blocks that each hold every state of it.
+#[derive(Clone, Copy)]
+pub(super) struct Axis {
+    pub states: usize,
+    /// How many numbers in a row share one state.
+    pub run: usize,
+}
+
+impl Axis {
+    /// The table with each of the new states taking the numbers of its old one, or else their average.
+    pub fn rearranged(self, numbers: &[f64], origins: &[Option<usize>]) -> Vec<f64> {
+        let mut table = Vec::with_capacity(numbers.len() / self.states * origins.len());
+        for block in numbers.chunks(self.states * self.run) {
+            for origin in origins {
+                match origin {
+                    Some(state) => table.extend(&block[state * self.run..][..self.run]),
+                    None => table.extend((0..self.run).map(|at| self.average(&block[at..]))),
+                }
+            }
+        }
+        table
+    }
+
+    fn average(self, block: &[f64]) -> f64 {
+        let across = || block.iter().step_by(self.run);
+        if across().all(|&x| x == block[0]) { block[0] } else { tidy(across().map(|x| x / self.states as f64).sum()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_numbers_stay_short_and_long_ones_keep_every_digit() {
+        assert_eq!([0.9, 0.001, 0.999999, 1.0].map(complement), [0.1, 0.999, 1e-6, 0.0]);
+        assert_eq!(complement(1.0 / 3.0), 1.0 - 1.0 / 3.0);
+        assert_eq!(normalised(&[1.0, 1.0, 1.0]), Some(vec![1.0 / 3.0; 3]));
+        assert_eq!(normalised(&[0.0, 0.0]), None);
+        let mut row = [0.1, 0.2, 0.5];
+        assert_eq!((complete_row(&mut row, 2), row), (Ok(()), [0.1, 0.2, 0.7]));
+        assert_eq!(complete_row(&mut [0.7, 0.5, 0.0], 2), Err(1.2));
+    }
+}

@@ -1,0 +1,98 @@
+//! Adding, renaming, reordering and removing a node's states, all of which are one edit.
+
+use itertools::Itertools;
+
+use super::EditError;
+use super::numbers::normalised;
+use crate::network::{Draft, Finding, NodeId, Problem, Rows, Table, Variable, check_row};
+use crate::text::names::{affirmative, listed};
+
+impl Draft {
+    pub(super) fn set_states(&mut self, node: NodeId, states: Vec<(String, Option<usize>)>) -> Result<String, EditError> {
+        let (names, origins): (Vec<_>, Vec<_>) = states.into_iter().unzip();
+        let old = self.nodes[node].variable.clone();
+        let new = Variable { states: names, ..old.clone() };
+        let children = self.children_of(node);
+        self.check_states(node, &new, &origins, &children)?;
+        let mut said = summary(&old, &new, &origins);
+
+        // A noisy-OR goes by which state means that the cause holds, wherever it stands.
+        let holds = affirmative(&new.states).and_then(|state| origins[state]);
+        if holds.is_none() || holds != affirmative(&old.states) || origins.contains(&None) {
+            let gates = children.iter().chain([&node]).filter(|&&other| self.spell_out_table(other)).count();
+            said += if gates > 0 { " Noisy-OR was written out in full." } else { "" };
+        }
+        children.iter().for_each(|&child| self.rearrange_rows(child, node, &origins));
+        let has_rows = self.rearrange_payoffs(node, &origins) || !children.is_empty();
+        if has_rows && origins.contains(&None) {
+            said += " Its rows in other tables start as the average of the rest.";
+        }
+        if let Table::Full(numbers) = &mut self.nodes[node].table {
+            *numbers = numbers.chunks(old.states.len()).flat_map(|row| own_row(row, &origins)).collect_vec().into();
+        }
+        let mut dropped = false;
+        for scenario in &mut self.scenarios {
+            let Some(finding) = scenario.findings.clear(node) else { continue };
+            let carried = carried(&finding, &origins).filter(|finding| finding.check(&new).is_ok());
+            dropped |= carried.is_none();
+            scenario.findings.set(node, carried.unwrap_or_default());
+        }
+        self.nodes[node].variable = new;
+        Ok(said + if dropped { " Findings that needed a removed state were cleared." } else { "" })
+    }
+
+    /// Refuses before anything is allocated.
+    fn check_states(&self, node: NodeId, new: &Variable, origins: &[Option<usize>], children: &[NodeId]) -> Result<(), EditError> {
+        if origins.iter().flatten().any(|&origin| origin >= self.nodes[node].states.len()) {
+            return Err(EditError::Gone);
+        }
+        if new.states.is_empty() {
+            return Err(Problem::NoStates.into());
+        }
+        self.rows(node).entries(new.states.len())?;
+        let tables = children.iter().map(|&child| (&self.nodes[child].parents, self.nodes[child].states.len()));
+        for (given, columns) in tables.chain(self.decision.iter().map(|decision| (&decision.given, decision.options.len()))) {
+            let variable = |&other: &NodeId| if other == node { new } else { &self.nodes[other].variable };
+            Rows::new(given.iter().map(variable)).entries(columns)?;
+        }
+        Ok(())
+    }
+}
+
+/// A new state has probability 0, and the states that stay share out what a removed one had.
+fn own_row(row: &[f64], origins: &[Option<usize>]) -> Vec<f64> {
+    let kept = origins.iter().map(|origin| origin.map_or(0.0, |state| row[state])).collect_vec();
+    let is_whole = origins.iter().flatten().count() == row.len();
+    if is_whole || check_row(row).is_err() {
+        return kept;
+    }
+    normalised(&kept).unwrap_or_else(|| vec![1.0 / kept.len() as f64; kept.len()])
+}
+
+fn carried(finding: &Finding, origins: &[Option<usize>]) -> Option<Finding> {
+    let now = |state: usize| origins.iter().position(|&origin| origin == Some(state));
+    let needed = |state: Option<usize>| state.map_or(Some(None), |state| now(state).map(Some));
+    let weights = |weights: &Vec<f64>| {
+        let average = weights.iter().map(|weight| weight / weights.len() as f64).sum();
+        origins.iter().map(|origin| origin.map_or(average, |state| weights[state])).collect()
+    };
+    Some(Finding {
+        observed: needed(finding.observed)?,
+        ruled_out: finding.ruled_out.iter().copied().filter_map(now).collect(),
+        soft: finding.soft.as_ref().map(weights),
+        forced: needed(finding.forced)?,
+    })
+}
+
+fn summary(old: &Variable, new: &Variable, origins: &[Option<usize>]) -> String {
+    let added = new.states.iter().zip(origins).filter(|(_, origin)| origin.is_none()).map(|(name, _)| name);
+    let kept: rustc_hash::FxHashSet<_> = origins.iter().flatten().collect();
+    let removed = old.states.iter().enumerate().filter(|(at, _)| !kept.contains(at)).map(|(_, name)| name);
+    let mut said = format!("The states of {} are now {}.", new.name, listed(&new.states));
+    for (names, outcome) in [(listed(added), "starts at probability 0"), (listed(removed), "is gone, and the rest were scaled up")] {
+        if !names.is_empty() {
+            said += &format!(" {names} {outcome}.");
+        }
+    }
+    said
+}
