@@ -7,10 +7,10 @@ use anyhow::{Context, ensure};
 use super::console::Console;
 use super::question::{NETWORK_HELP, pass_on};
 use super::usage;
+use crate::document::write_atomically;
 use crate::format::{self, Format, Source, Storage, Written};
 use crate::text::Report;
 use crate::text::number::counted;
-use crate::document::write_atomically;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -38,7 +38,9 @@ type Writer = fn(&Sheet, &mut String) -> fmt::Result;
 /// Writes `draft` in `format`. Only YAML can hold a draft that is not yet a sound network.
 pub fn write(draft: &Draft, format: Format) -> Result<Written, WriteError> {
     let (writer, naming): (Writer, Naming) = match format {
-        Format::Yaml => return Ok(Written { text: super::yaml::write(draft), notes: Vec::new() }.with_size_note()),
+        Format::Yaml => {
+            return Ok(Written { text: super::yaml::write(draft), notes: Vec::new() }.with_size_note());
+        }
         Format::Bif => (bif::write, bif::NAMING),
         Format::XmlBif => (xml::write_xmlbif, xml::XMLBIF_NAMING),
         Format::Net => (net::write, net::NAMING),

@@ -94,7 +94,9 @@ impl<'a> Form<'a> {
         };
         match &value.kind {
             Kind::Text(text) => match text.parse::<f64>() {
-                Ok(x) if value.style != Style::Quoted && x.is_finite() && x.to_string() == **text => Self::Number(x),
+                Ok(x) if value.style != Style::Quoted && x.is_finite() && x.to_string() == **text => {
+                    Self::Number(x)
+                }
                 _ => Self::Text(Cow::Borrowed(text)),
             },
             Kind::List(items) => Self::List(Layout::Inline, items.iter().map(Self::Kept).collect()),
@@ -162,7 +164,9 @@ fn spell_text(text: &str, enclosed: bool, out: &mut String) {
         match c {
             '"' | '\\' => out.extend(['\\', c]),
             '\n' => out.push_str("\\n"),
-            _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}') => {
+            _ if c.is_control()
+                || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}') =>
+            {
                 let _ = write!(out, "\\u{:04x}", u32::from(c));
             }
             _ => out.push(c),
@@ -174,7 +178,8 @@ fn spell_text(text: &str, enclosed: bool, out: &mut String) {
 /// Whether every YAML reader takes `text` for that very text without quotes.
 fn is_plain(text: &str, enclosed: bool) -> bool {
     const SPECIAL: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "y", "n", "null"];
-    let is_safe = |c: char| c.is_alphanumeric() || " _-./+()'%".contains(c) || (!enclosed && ",?!;".contains(c));
+    let is_safe =
+        |c: char| c.is_alphanumeric() || " _-./+()'%".contains(c) || (!enclosed && ",?!;".contains(c));
     let is_share = |text: &str| text.starts_with(|c: char| c.is_ascii_digit()) && text.contains(['/', '%']);
     (text.starts_with(char::is_alphabetic) || is_share(text))
         && !text.ends_with(' ')

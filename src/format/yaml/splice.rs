@@ -15,7 +15,8 @@ pub fn splice(text: &str, root: &Value, wanted: &Form) -> Option<String> {
     splicer.revise(root, wanted, false).then_some(())?;
     splicer.changes.sort_by_key(|(range, _)| (range.start, range.end));
     let stranded = splicer.stranded_aliases(root);
-    let changes = splicer.changes.into_iter().chain(stranded).sorted_by_key(|(range, _)| (range.start, range.end));
+    let changes =
+        splicer.changes.into_iter().chain(stranded).sorted_by_key(|(range, _)| (range.start, range.end));
     let line_break = ["\r\n", "\n", "\r"].into_iter().find(|kind| text.contains(kind))?;
     let (mut revised, mut copied) = (String::with_capacity(text.len()), 0);
     for (range, new) in changes {
@@ -93,7 +94,9 @@ impl Splicer<'_> {
             return;
         }
         let inline = || spelled(|out| field.value.inline(enclosed, out));
-        let indent = self.indent_of(std::slice::from_ref(&key.span), "").filter(|_| !enclosed && field.value.takes_lines());
+        let indent = self
+            .indent_of(std::slice::from_ref(&key.span), "")
+            .filter(|_| !enclosed && field.value.takes_lines());
         let is_below = value.style == Style::Block || value.line > key.line;
         if indent.is_none() && (enclosed || !is_below) && !value.is_blank() {
             return self.changes.push((value.span.clone(), inline()));
@@ -141,7 +144,11 @@ impl Splicer<'_> {
     /// Removes the old items that have no slot, and puts each new one after the slot before it.
     fn reshape(&mut self, spans: &[Range<usize>], slots: Vec<Slot>, enclosed: bool) {
         let mut is_kept = vec![false; spans.len()];
-        slots.iter().for_each(|slot| if let Slot::Old(at) = slot { is_kept[*at] = true });
+        slots.iter().for_each(|slot| {
+            if let Slot::Old(at) = slot {
+                is_kept[*at] = true
+            }
+        });
         let first = is_kept.iter().position(|&kept| kept).unwrap_or(0);
         let last = is_kept.iter().rposition(|&kept| kept).unwrap_or(0);
         let mut previous = None;
@@ -152,7 +159,9 @@ impl Splicer<'_> {
                     continue;
                 }
                 (Slot::New(text), Some(previous)) if enclosed => (previous.end, self.comma(previous) + &text),
-                (Slot::New(text), None) if enclosed => (spans[first].start, text + &self.comma(&spans[first])),
+                (Slot::New(text), None) if enclosed => {
+                    (spans[first].start, text + &self.comma(&spans[first]))
+                }
                 (Slot::New(text), Some(previous)) => (self.next_line(previous.end), text),
                 (Slot::New(text), None) => (self.line_start(spans[0].start), text),
             };
@@ -180,7 +189,8 @@ impl Splicer<'_> {
     fn indent_of(&self, spans: &[Range<usize>], bullet: &str) -> Option<usize> {
         let indent = |span: &Range<usize>| {
             let before = self.text[..span.start].trim_end_matches(' ');
-            let before = if bullet.is_empty() { &self.text[..span.start] } else { before.strip_suffix(bullet)? };
+            let before =
+                if bullet.is_empty() { &self.text[..span.start] } else { before.strip_suffix(bullet)? };
             let above = before.trim_end_matches(' ');
             (above.is_empty() || above.ends_with(['\n', '\r'])).then_some(before.len() - above.len())
         };
@@ -193,19 +203,24 @@ impl Splicer<'_> {
 
     fn next_line(&self, at: usize) -> usize {
         let rest = &self.text[at..];
-        at + rest.find(['\n', '\r']).map_or(rest.len(), |end| end + if rest[end..].starts_with("\r\n") { 2 } else { 1 })
+        at + rest
+            .find(['\n', '\r'])
+            .map_or(rest.len(), |end| end + if rest[end..].starts_with("\r\n") { 2 } else { 1 })
     }
 
     /// An alias of something that has changed must be spelled out, or it would change too.
     fn stranded_aliases(&self, value: &Value) -> Vec<Change> {
-        let near = |start: usize| self.changes[self.changes.partition_point(|(range, _)| range.end < start)..].iter();
+        let near = |start: usize| {
+            self.changes[self.changes.partition_point(|(range, _)| range.end < start)..].iter()
+        };
         let is_gone = || {
             let mut changes = near(value.span.end).take_while(|(range, _)| range.start <= value.span.start);
             changes.next().is_some()
         };
         match (&value.kind, value.style) {
             (_, Style::Alias { start, end }) => {
-                let is_changed = near(start as usize + 1).next().is_some_and(|(range, _)| range.start < end as usize);
+                let is_changed =
+                    near(start as usize + 1).next().is_some_and(|(range, _)| range.start < end as usize);
                 let spell = || (value.span.clone(), spelled(|out| Form::Kept(value).inline(true, out)));
                 (is_changed && !is_gone()).then(spell).into_iter().collect()
             }
@@ -233,7 +248,9 @@ fn is_unchanged(old: &Value, wanted: &Form) -> bool {
         (Kind::Map(entries), Form::Map(_, fields)) => {
             let stays = |field: &Field| {
                 let old = field.old.filter(|old| position_in(entries, old).is_some());
-                old.is_some_and(|old| is_unchanged(&old.key, &field.key) && is_unchanged(&old.value, &field.value))
+                old.is_some_and(|old| {
+                    is_unchanged(&old.key, &field.key) && is_unchanged(&old.value, &field.value)
+                })
             };
             entries.len() == fields.len() && fields.iter().all(stays)
         }

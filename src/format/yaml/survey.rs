@@ -103,9 +103,9 @@ impl<'a> Survey<'a> {
         let (style, length) = match style {
             ScalarStyle::Plain => (Style::Plain, written.len()),
             ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => {
-let quoted = without_properties(written);
-(Style::Quoted, written.len() - quoted.len() + quoted_length(quoted))
-},
+                let quoted = without_properties(written);
+                (Style::Quoted, written.len() - quoted.len() + quoted_length(quoted))
+            }
             ScalarStyle::Literal | ScalarStyle::Folded => (Style::Block, written.trim_end().len()),
         };
         Value { kind: blank(), style, span: start..start + length, line }
@@ -131,8 +131,8 @@ let quoted = without_properties(written);
         }
         let bracket = if matches!(kind, Kind::Map(_)) { '{' } else { '[' };
         let end = self.cursor.find(span.end).0;
-let is_bracketed = without_properties(&self.cursor.text[at..end]).starts_with(bracket);
-let style = if is_bracketed { Style::Flow } else { Style::Block };
+        let is_bracketed = without_properties(&self.cursor.text[at..end]).starts_with(bracket);
+        let style = if is_bracketed { Style::Flow } else { Style::Block };
         let start = Value { kind, style, span: at..at, line };
         self.open.push(Open { start, items: Vec::new(), anchor, size_before: self.size, depth: 0 });
         self.size += 1;
@@ -164,19 +164,17 @@ let style = if is_bracketed { Style::Flow } else { Style::Block };
             return Err(too_deep(line));
         }
         // A block grows at the start of the line after it.
-        let growth = self.cursor.text[value.span.end..].find('\n').filter(|_| value.style == Style::Block).map_or(0, |end| end + 2);
+        let growth = self.cursor.text[value.span.end..]
+            .find('\n')
+            .filter(|_| value.style == Style::Block)
+            .map_or(0, |end| end + 2);
         let style = Style::Alias { start: value.span.start as u32, end: (value.span.end + growth) as u32 };
         (self.size, self.aliased) = (self.size + size, self.aliased + size);
         if self.aliased > MAX_ALIASED {
             let limit = grouped(MAX_ALIASED as u64);
             return Err(Fault::at(line, format!("aliases repeat more than the limit of {limit} bytes")));
         }
-        self.place(
-            Value { kind: value.kind.clone(), style, span: start..end, line },
-            0,
-            size,
-            depth,
-        );
+        self.place(Value { kind: value.kind.clone(), style, span: start..end, line }, 0, size, depth);
         Ok(())
     }
 

@@ -30,7 +30,10 @@ pub enum Style {
     /// A collection in brackets.
     Flow,
     /// `*name`. What it holds stands between these two bytes.
-    Alias { start: u32, end: u32 },
+    Alias {
+        start: u32,
+        end: u32,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::VERSION;
 use super::door;
 use super::form::{Field, Form, Layout};
 use super::labels::Labels;
@@ -9,7 +10,6 @@ use super::read::{read, read_tree};
 use super::splice::splice;
 use super::tree::{Entry, Kind, Value};
 use super::write_rows::{Heading, Shape, carried_over};
-use super::VERSION;
 use crate::format::Fault;
 use crate::network::{Decision, Draft, Finding, NodeId, NoisyOr, Scenario, Table};
 use crate::text::names::NameIndex;
@@ -67,7 +67,8 @@ type Keyed<'a> = (&'static str, Option<Form<'a>>);
 
 impl<'a> Writer<'a> {
     fn new(before: &'a Draft, after: &'a Draft, origins: &'a [Option<NodeId>]) -> Self {
-        let index = |draft: &Draft| NameIndex::new(draft.nodes.iter().map(|node| &node.name)).unwrap_or_default();
+        let index =
+            |draft: &Draft| NameIndex::new(draft.nodes.iter().map(|node| &node.name)).unwrap_or_default();
         let states = after.nodes.iter().zip(origins).map(|(node, origin)| {
             carried_over(origin.map_or(&[], |origin| &before.nodes[origin].states), &node.states)
         });
@@ -94,7 +95,10 @@ impl<'a> Writer<'a> {
             prose(old, "description", &draft.description),
             ("nodes", Some(Form::Map(Layout::Lines, nodes.collect()))),
             ("scenarios", self.scenarios(part(old, "scenarios"))),
-            ("decision", draft.decision.as_ref().map(|decision| self.decision(decision, part(old, "decision")))),
+            (
+                "decision",
+                draft.decision.as_ref().map(|decision| self.decision(decision, part(old, "decision"))),
+            ),
         ];
         keyed(old, keys)
     }
@@ -118,7 +122,9 @@ impl<'a> Writer<'a> {
         let needs_states = part(old, "states").is_some()
             || match &p {
                 Some(Form::Map(_, row)) if node.parents.is_empty() => {
-                    row.len() != node.states.len() || !row.iter().zip(&node.states).all(names_state) || !is_in_old_order(row)
+                    row.len() != node.states.len()
+                        || !row.iter().zip(&node.states).all(names_state)
+                        || !is_in_old_order(row)
                 }
                 _ => node.states != ["true", "false"],
             };
@@ -153,7 +159,10 @@ impl<'a> Writer<'a> {
             }
             _ => {
                 let numbers = parents.iter().copied().zip(gate.strengths.iter().copied());
-                Form::Map(Layout::Lines, self.by_node(part(old, "noisy_or"), numbers, |_, x, old| Form::number(old, x)))
+                Form::Map(
+                    Layout::Lines,
+                    self.by_node(part(old, "noisy_or"), numbers, |_, x, old| Form::number(old, x)),
+                )
             }
         };
         let leak = part(old, "leak");
@@ -162,7 +171,8 @@ impl<'a> Writer<'a> {
 
     fn scenarios(&self, old: Option<&'a Value>) -> Option<Form<'a>> {
         let scenarios = &self.after.draft().scenarios;
-        let names = |draft: &Draft| draft.scenarios.iter().map(|scenario| scenario.name.clone()).collect_vec();
+        let names =
+            |draft: &Draft| draft.scenarios.iter().map(|scenario| scenario.name.clone()).collect_vec();
         let mut origins = carried_over(&names(self.before.draft()), &names(self.after.draft()));
         // Their order counts, so one that has moved up is written anew.
         let mut latest = None;
@@ -174,7 +184,8 @@ impl<'a> Writer<'a> {
             let old = origin.and_then(|origin| entries(old).get(origin));
             named(old, &scenario.name, self.scenario(scenario, old.map(|old| &old.value)))
         };
-        (!scenarios.is_empty()).then(|| Form::Map(Layout::Lines, scenarios.iter().zip(origins).map(field).collect()))
+        (!scenarios.is_empty())
+            .then(|| Form::Map(Layout::Lines, scenarios.iter().zip(origins).map(field).collect()))
     }
 
     fn scenario(&self, scenario: &'a Scenario, old: Option<&'a Value>) -> Form<'a> {
@@ -186,7 +197,9 @@ impl<'a> Writer<'a> {
         };
         let keys = [
             ("query", scenario.query.map(|query| self.reference(part(old, "query"), query))),
-            kind("evidence", |f| f.observed.is_some(), &|node, f, old| self.state(old, node, f.observed.unwrap_or(0))),
+            kind("evidence", |f| f.observed.is_some(), &|node, f, old| {
+                self.state(old, node, f.observed.unwrap_or(0))
+            }),
             kind("ruled_out", |f| !f.ruled_out.is_empty(), &|node, f, old| self.ruled_out(old, node, f)),
             kind("soft", |f| f.soft.is_some(), &|node, f, old| {
                 self.heading(node, false).row(f.soft.as_deref().unwrap_or_default(), old)
@@ -200,7 +213,8 @@ impl<'a> Writer<'a> {
         let state_of = |item: &Value| self.after.state(node, item.as_text()?);
         let kept = items(old).iter().filter_map(|item| Some((state_of(item)?, Some(item))));
         let kept = kept.filter(|(state, _)| finding.ruled_out.contains(state));
-        let states = kept.chain(finding.ruled_out.iter().map(|&state| (state, None))).unique_by(|(state, _)| *state);
+        let states =
+            kept.chain(finding.ruled_out.iter().map(|&state| (state, None))).unique_by(|(state, _)| *state);
         Form::List(Layout::Inline, states.map(|(state, old)| self.state(old, node, state)).collect())
     }
 
@@ -209,11 +223,17 @@ impl<'a> Writer<'a> {
         let old_options = was.map_or(&[][..], |was| &was.options);
         let origins = carried_over(old_options, &decision.options);
         let shape = Shape {
-            heading: Heading { names: &decision.options, was: old_options, origins: &origins, sums_to_one: false },
+            heading: Heading {
+                names: &decision.options,
+                was: old_options,
+                origins: &origins,
+                sums_to_one: false,
+            },
             given: &decision.given,
             was_given: was.map_or(&[], |was| &was.given),
         };
-        let [payoffs, otherwise] = self.table(&shape, &decision.payoffs, part(old, "payoffs"), part(old, "otherwise"));
+        let [payoffs, otherwise] =
+            self.table(&shape, &decision.payoffs, part(old, "payoffs"), part(old, "otherwise"));
         let keys = [
             prose(old, "name", &decision.name),
             ("options", Some(name_list(part(old, "options"), &decision.options, &origins))),
@@ -231,7 +251,10 @@ impl<'a> Writer<'a> {
         values: impl Iterator<Item = (NodeId, T)>,
         spell: impl Fn(NodeId, T, Option<&'a Value>) -> Form<'a>,
     ) -> Vec<Field<'a>> {
-        let old = entries(old).iter().into_grouping_map_by(|entry| self.old_names.get(entry.name())).reduce(|first, _, _| first);
+        let old = entries(old)
+            .iter()
+            .into_grouping_map_by(|entry| self.old_names.get(entry.name()))
+            .reduce(|first, _, _| first);
         let field = |(node, value): (NodeId, T)| {
             let old = old.get(&self.origins[node]).copied();
             let key = self.reference(old.map(|old| &old.key), node);
@@ -242,7 +265,9 @@ impl<'a> Writer<'a> {
 
     fn node_list(&self, old: Option<&'a Value>, nodes: &[NodeId]) -> Option<Form<'a>> {
         let old_node = |item: &Value| self.old_names.get(item.as_text()?);
-        let item = |&node: &NodeId| self.reference(items(old).iter().find(|item| old_node(item) == self.origins[node]), node);
+        let item = |&node: &NodeId| {
+            self.reference(items(old).iter().find(|item| old_node(item) == self.origins[node]), node)
+        };
         (!nodes.is_empty()).then(|| Form::List(Layout::Inline, nodes.iter().map(item).collect()))
     }
 
@@ -277,7 +302,9 @@ fn prose<'a>(old: Option<&'a Value>, key: &'static str, text: &'a Option<String>
 }
 
 fn name_list<'a>(old: Option<&'a Value>, names: &'a [String], origins: &[Option<usize>]) -> Form<'a> {
-    let item = |(name, origin): (&'a String, &Option<usize>)| Form::exactly(origin.and_then(|at| items(old).get(at)), name);
+    let item = |(name, origin): (&'a String, &Option<usize>)| {
+        Form::exactly(origin.and_then(|at| items(old).get(at)), name)
+    };
     Form::List(Layout::Inline, names.iter().zip(origins).map(item).collect())
 }
 
@@ -285,7 +312,9 @@ fn name_list<'a>(old: Option<&'a Value>, names: &'a [String], origins: &[Option<
 fn keyed<'a>(old: Option<&'a Value>, keys: impl IntoIterator<Item = Keyed<'a>>) -> Form<'a> {
     let field = |(key, form): Keyed<'a>| {
         let old = old.and_then(|old| old.get(key));
-        let is_idle = |value: &&Value| value.is_blank() || value.is_empty() && !["p", "noisy_or", "payoffs"].contains(&key);
+        let is_idle = |value: &&Value| {
+            value.is_blank() || value.is_empty() && !["p", "noisy_or", "payoffs"].contains(&key)
+        };
         Some(named(old, key, form.or_else(|| Some(&old?.value).filter(is_idle).map(Form::Kept))?))
     };
     Form::Map(Layout::Lines, keys.into_iter().filter_map(field).collect())

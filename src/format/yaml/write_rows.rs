@@ -38,13 +38,17 @@ pub struct Shape<'a, 'w> {
 impl<'a> Heading<'a, '_> {
     pub fn row(&self, numbers: &[f64], old: Option<&'a Value>) -> Form<'a> {
         let lone = names::true_state(self.names).filter(|&at| {
-            self.sums_to_one && (0.0..=1.0).contains(&numbers[at]) && complement(numbers[at]) == numbers[1 - at]
+            self.sums_to_one
+                && (0.0..=1.0).contains(&numbers[at])
+                && complement(numbers[at]) == numbers[1 - at]
         });
         match (old.map(|old| &old.kind), lone) {
             (Some(Kind::Map(_)), _) => self.named_row(numbers, old),
             (None | Some(Kind::Text(_)), Some(at)) => Form::number(old, numbers[at]),
             _ => {
-                let number = |(&x, origin): (&f64, &Option<usize>)| Form::number(origin.and_then(|at| items(old).get(at)), x);
+                let number = |(&x, origin): (&f64, &Option<usize>)| {
+                    Form::number(origin.and_then(|at| items(old).get(at)), x)
+                };
                 Form::List(Layout::Inline, numbers.iter().zip(self.origins).map(number).collect())
             }
         }
@@ -56,7 +60,8 @@ impl<'a> Heading<'a, '_> {
         let field = |(column, &x): (usize, &f64)| {
             let origin = self.origins[column];
             let old = old.get(&origin).copied();
-            let key = Form::text(old.map(|old| &old.key), &self.names[column], |key| now.get(key) == Some(column));
+            let key =
+                Form::text(old.map(|old| &old.key), &self.names[column], |key| now.get(key) == Some(column));
             let is_left_out = x == 0.0 && old.is_none() && origin.is_some();
             (!is_left_out).then(|| Field { old, key, value: Form::number(old.map(|old| &old.value), x) })
         };
@@ -75,17 +80,20 @@ impl<'a> Writer<'a> {
     ) -> [Option<Form<'a>>; 2] {
         let Shape { heading, given, was_given } = shape;
         let placed = old.and_then(|old| placed_rows(&self.before, was_given, old).ok()).unwrap_or_default();
-        let written: FxHashMap<_, _> = placed.iter().enumerate().map(|(at, &(row, value))| (row, (at, value))).collect();
+        let written: FxHashMap<_, _> =
+            placed.iter().enumerate().map(|(at, &(row, value))| (row, (at, value))).collect();
         let source = |row| if written.is_empty() { None } else { written.get(&self.old_row(shape, row)?) };
         let rows = || numbers.chunks(heading.names.len()).enumerate();
         let spell = |(row, numbers)| heading.row(numbers, source(row).map(|&(_, value)| value));
         let default = old_otherwise.and_then(|old| {
             let read = RowReader::new(Columns::States(heading.was)).row(old).ok()?;
-            let default = heading.origins.iter().map(|origin| origin.map_or(0.0, |at| read[at])).collect_vec();
+            let default =
+                heading.origins.iter().map(|origin| origin.map_or(0.0, |at| read[at])).collect_vec();
             Some((heading.row(&default, Some(old)), default))
         });
         let (otherwise, default) = default.unzip();
-        let needed = rows().filter(|&(row, numbers)| source(row).is_some() || Some(numbers) != default.as_deref());
+        let needed =
+            rows().filter(|&(row, numbers)| source(row).is_some() || Some(numbers) != default.as_deref());
         let was_list = !was_given.is_empty() && matches!(old.map(|old| &old.kind), Some(Kind::List(_)));
         if given.is_empty() {
             return [needed.map(spell).next(), otherwise];
@@ -98,7 +106,11 @@ impl<'a> Writer<'a> {
         let field = |(row, numbers)| {
             let old = source(row).and_then(|&(at, _)| labelled.get(at));
             let names_row = |label: &str| self.after.row(given, label) == Ok(row);
-            Field { old, key: Form::text(old.map(|old| &old.key), combinations.label(row), names_row), value: spell((row, numbers)) }
+            Field {
+                old,
+                key: Form::text(old.map(|old| &old.key), combinations.label(row), names_row),
+                value: spell((row, numbers)),
+            }
         };
         let fields = needed.map(field).collect_vec();
         [(old.is_some() || !fields.is_empty()).then_some(Form::Map(Layout::Lines, fields)), otherwise]
@@ -120,7 +132,8 @@ impl<'a> Writer<'a> {
     /// States that hold commas can make a label mean two rows.
     fn can_label(&self, given: &[NodeId]) -> bool {
         let rows = self.after.draft().combinations(given);
-        let has_commas = rows.variables().iter().flat_map(|node| &node.states).any(|state| state.contains(','));
+        let has_commas =
+            rows.variables().iter().flat_map(|node| &node.states).any(|state| state.contains(','));
         !has_commas || (0..rows.count()).all(|row| self.after.row(given, &rows.label(row)) == Ok(row))
     }
 }

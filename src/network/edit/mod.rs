@@ -16,16 +16,34 @@ use crate::text::names::quoted;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
     /// A node with no parents and even odds, after all the others.
-    AddNode { name: String, states: Vec<String> },
-    RenameNode { node: NodeId, name: String },
+    AddNode {
+        name: String,
+        states: Vec<String>,
+    },
+    RenameNode {
+        node: NodeId,
+        name: String,
+    },
     DeleteNode(NodeId),
     /// Sets a line of prose. An empty one removes it.
     Describe(Prose, String),
-    Connect { parent: NodeId, child: NodeId },
-    Disconnect { parent: NodeId, child: NodeId },
+    Connect {
+        parent: NodeId,
+        child: NodeId,
+    },
+    Disconnect {
+        parent: NodeId,
+        child: NodeId,
+    },
     /// The node's new states, each with its present position if it has one.
-    SetStates { node: NodeId, states: Vec<(String, Option<usize>)> },
-    SetTable { node: NodeId, table: Table },
+    SetStates {
+        node: NodeId,
+        states: Vec<(String, Option<usize>)>,
+    },
+    SetTable {
+        node: NodeId,
+        table: Table,
+    },
     /// A table for every node, as learning gives.
     SetTables(Vec<Table>),
     /// Turns a table into the noisy-OR that agrees with it where at most one cause holds, or back.
@@ -73,7 +91,11 @@ impl Workpiece {
     pub fn edited(&self, edit: Edit) -> Result<(Self, String), EditError> {
         let mut draft = Draft::clone(&self.draft);
         // As the last scenario, the present question is carried along with the saved ones.
-        draft.scenarios.push(Scenario { name: String::new(), query: self.query, findings: self.findings.clone() });
+        draft.scenarios.push(Scenario {
+            name: String::new(),
+            query: self.query,
+            findings: self.findings.clone(),
+        });
         let said = draft.apply(edit)?;
         draft.check_structure()?;
         let Scenario { findings, query, .. } = draft.scenarios.pop().unwrap_or_default();
@@ -89,7 +111,9 @@ impl Draft {
             Edit::DeleteNode(node) => self.delete_node(self.present(node)?),
             Edit::Describe(prose, text) => self.describe(prose, text),
             Edit::Connect { parent, child } => self.connect(self.present(parent)?, self.present(child)?),
-            Edit::Disconnect { parent, child } => self.disconnect(self.present(parent)?, self.present(child)?),
+            Edit::Disconnect { parent, child } => {
+                self.disconnect(self.present(parent)?, self.present(child)?)
+            }
             Edit::SetStates { node, states } => self.set_states(self.present(node)?, states),
             Edit::SetTable { node, table } => {
                 self.set_table(self.present(node)?, table)?;
@@ -156,12 +180,15 @@ impl Draft {
     fn nearest_gate(&self, node: NodeId) -> Result<NoisyOr, Problem> {
         let holds = |node: NodeId| {
             let variable = &self.nodes[node];
-            crate::text::names::affirmative(&variable.states).ok_or_else(|| Problem::NotTwoSided(variable.name.clone()))
+            crate::text::names::affirmative(&variable.states)
+                .ok_or_else(|| Problem::NotTwoSided(variable.name.clone()))
         };
         let (effect, rows, numbers) = (holds(node)?, self.rows(node), self.numbers_or_even(node)?);
-        let causes = self.nodes[node].parents.iter().map(|&parent| holds(parent)).collect::<Result<Vec<_>, _>>()?;
+        let causes =
+            self.nodes[node].parents.iter().map(|&parent| holds(parent)).collect::<Result<Vec<_>, _>>()?;
         let chance = |cause: Option<usize>| {
-            let states = causes.iter().enumerate().map(|(at, &on)| if Some(at) == cause { on } else { 1 - on });
+            let states =
+                causes.iter().enumerate().map(|(at, &on)| if Some(at) == cause { on } else { 1 - on });
             numbers[rows.index(states) * 2 + effect].clamp(0.0, 1.0)
         };
         let leak = chance(None);
@@ -173,7 +200,9 @@ impl Draft {
     pub fn numbers_or_even(&self, node: NodeId) -> Result<Arc<Vec<f64>>, Problem> {
         let states = self.nodes[node].states.len();
         match self.numbers(node) {
-            Err(Problem::NoTable) => Ok(Arc::new(vec![1.0 / states as f64; self.rows(node).entries(states)?])),
+            Err(Problem::NoTable) => {
+                Ok(Arc::new(vec![1.0 / states as f64; self.rows(node).entries(states)?]))
+            }
             other => other,
         }
     }
@@ -182,7 +211,9 @@ impl Draft {
     fn spell_out_table(&mut self, node: NodeId) -> bool {
         let is_gate = matches!(self.nodes[node].table, Table::NoisyOr(_));
         if is_gate {
-            let tidy = |numbers: Arc<Vec<f64>>| numbers.iter().copied().map(numbers::tidy).collect::<Vec<_>>().into();
+            let tidy = |numbers: Arc<Vec<f64>>| {
+                numbers.iter().copied().map(numbers::tidy).collect::<Vec<_>>().into()
+            };
             self.nodes[node].table = self.numbers(node).map_or(Table::Missing, tidy);
         }
         is_gate

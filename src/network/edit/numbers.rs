@@ -52,7 +52,11 @@ impl Axis {
 
     fn average(self, block: &[f64]) -> f64 {
         let across = || block.iter().step_by(self.run);
-        if across().all(|&x| x == block[0]) { block[0] } else { tidy(across().map(|x| x / self.states as f64).sum()) }
+        if across().all(|&x| x == block[0]) {
+            block[0]
+        } else {
+            tidy(across().map(|x| x / self.states as f64).sum())
+        }
     }
 }
 

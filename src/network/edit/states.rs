@@ -8,7 +8,11 @@ use crate::network::{Draft, Finding, NodeId, Problem, Rows, Table, Variable, che
 use crate::text::names::{affirmative, listed};
 
 impl Draft {
-    pub(super) fn set_states(&mut self, node: NodeId, states: Vec<(String, Option<usize>)>) -> Result<String, EditError> {
+    pub(super) fn set_states(
+        &mut self,
+        node: NodeId,
+        states: Vec<(String, Option<usize>)>,
+    ) -> Result<String, EditError> {
         let (names, origins): (Vec<_>, Vec<_>) = states.into_iter().unzip();
         let old = self.nodes[node].variable.clone();
         let new = Variable { states: names, ..old.clone() };
@@ -28,7 +32,8 @@ impl Draft {
             said += " Its rows in other tables start as the average of the rest.";
         }
         if let Table::Full(numbers) = &mut self.nodes[node].table {
-            *numbers = numbers.chunks(old.states.len()).flat_map(|row| own_row(row, &origins)).collect_vec().into();
+            *numbers =
+                numbers.chunks(old.states.len()).flat_map(|row| own_row(row, &origins)).collect_vec().into();
         }
         let mut dropped = false;
         for scenario in &mut self.scenarios {
@@ -42,7 +47,13 @@ impl Draft {
     }
 
     /// Refuses before anything is allocated.
-    fn check_states(&self, node: NodeId, new: &Variable, origins: &[Option<usize>], children: &[NodeId]) -> Result<(), EditError> {
+    fn check_states(
+        &self,
+        node: NodeId,
+        new: &Variable,
+        origins: &[Option<usize>],
+        children: &[NodeId],
+    ) -> Result<(), EditError> {
         if origins.iter().flatten().any(|&origin| origin >= self.nodes[node].states.len()) {
             return Err(EditError::Gone);
         }
@@ -50,8 +61,11 @@ impl Draft {
             return Err(Problem::NoStates.into());
         }
         self.rows(node).entries(new.states.len())?;
-        let tables = children.iter().map(|&child| (&self.nodes[child].parents, self.nodes[child].states.len()));
-        for (given, columns) in tables.chain(self.decision.iter().map(|decision| (&decision.given, decision.options.len()))) {
+        let tables =
+            children.iter().map(|&child| (&self.nodes[child].parents, self.nodes[child].states.len()));
+        for (given, columns) in
+            tables.chain(self.decision.iter().map(|decision| (&decision.given, decision.options.len())))
+        {
             let variable = |&other: &NodeId| if other == node { new } else { &self.nodes[other].variable };
             Rows::new(given.iter().map(variable)).entries(columns)?;
         }
@@ -89,7 +103,10 @@ fn summary(old: &Variable, new: &Variable, origins: &[Option<usize>]) -> String 
     let kept: rustc_hash::FxHashSet<_> = origins.iter().flatten().collect();
     let removed = old.states.iter().enumerate().filter(|(at, _)| !kept.contains(at)).map(|(_, name)| name);
     let mut said = format!("The states of {} are now {}.", new.name, listed(&new.states));
-    for (names, outcome) in [(listed(added), "starts at probability 0"), (listed(removed), "is gone, and the rest were scaled up")] {
+    for (names, outcome) in [
+        (listed(added), "starts at probability 0"),
+        (listed(removed), "is gone, and the rest were scaled up"),
+    ] {
         if !names.is_empty() {
             said += &format!(" {names} {outcome}.");
         }

@@ -7,8 +7,8 @@ use itertools::Itertools;
 use super::EditError;
 use super::numbers::Axis;
 use crate::network::{Draft, DraftNode, NodeId, Problem, Table, Variable};
-use crate::text::names::{affirmative, listed};
 use crate::text::cells::truncate;
+use crate::text::names::{affirmative, listed};
 
 /// The strength that a new cause of a noisy-OR starts with: like repeated rows, it changes no belief.
 const NO_EFFECT: f64 = 0.0;
@@ -75,7 +75,8 @@ impl Draft {
         for scenario in &mut self.scenarios {
             scenario.query = scenario.query.and_then(renumbered);
             let findings = scenario.findings.iter();
-            scenario.findings = findings.filter_map(|(node, finding)| Some((renumbered(node)?, finding.clone()))).collect();
+            scenario.findings =
+                findings.filter_map(|(node, finding)| Some((renumbered(node)?, finding.clone()))).collect();
         }
         Ok(match changed.is_empty() {
             true => format!("Deleted {name}."),
@@ -95,7 +96,8 @@ impl Draft {
         let outcome = match &mut self.nodes[child].table {
             Table::Missing => String::new(),
             Table::Full(numbers) => {
-                *numbers = Axis { states: 1, run: columns }.rearranged(numbers, &vec![Some(0); states]).into();
+                *numbers =
+                    Axis { states: 1, run: columns }.rearranged(numbers, &vec![Some(0); states]).into();
                 let spelled_out = if was_gate { " Its noisy-OR is now a full table." } else { "" };
                 format!(" The rows of {to} repeat for each state of {from}.{spelled_out}")
             }
@@ -109,7 +111,8 @@ impl Draft {
     }
 
     pub(super) fn disconnect(&mut self, parent: NodeId, child: NodeId) -> Result<String, EditError> {
-        let at = self.nodes[child].parents.iter().position(|&other| other == parent).ok_or(EditError::Gone)?;
+        let at =
+            self.nodes[child].parents.iter().position(|&other| other == parent).ok_or(EditError::Gone)?;
         self.rearrange_rows(child, parent, &[None]);
         let (from, to) = (self.nodes[parent].name.clone(), self.nodes[child].name.clone());
         self.nodes[child].variable.parents.remove(at);
@@ -118,7 +121,8 @@ impl Draft {
             Table::Full(_) => format!(" The rows of {to} were averaged over the states of {from}."),
             Table::NoisyOr(gate) => {
                 // The average of the rows with and without this cause is a noisy-OR with a larger leak.
-                gate.leak = super::numbers::tidy(gate.leak + (1.0 - gate.leak) * gate.strengths.remove(at) / 2.0);
+                gate.leak =
+                    super::numbers::tidy(gate.leak + (1.0 - gate.leak) * gate.strengths.remove(at) / 2.0);
                 format!(" {from} was averaged into the leak of {to}.")
             }
         };
@@ -145,8 +149,13 @@ impl Draft {
 
     /// Like [`Self::rearrange_rows`], for the decision. Says whether it depends on `node`.
     pub(super) fn rearrange_payoffs(&mut self, node: NodeId, origins: &[Option<usize>]) -> bool {
-        let axis = self.decision.as_ref().and_then(|decision| self.axis(&decision.given, node, decision.options.len()));
-        let rearrange = |(axis, decision): (Axis, &mut crate::network::Decision)| decision.payoffs = axis.rearranged(&decision.payoffs, origins);
+        let axis = self
+            .decision
+            .as_ref()
+            .and_then(|decision| self.axis(&decision.given, node, decision.options.len()));
+        let rearrange = |(axis, decision): (Axis, &mut crate::network::Decision)| {
+            decision.payoffs = axis.rearranged(&decision.payoffs, origins)
+        };
         axis.zip(self.decision.as_mut()).map(rearrange).is_some()
     }
 }
