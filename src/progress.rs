@@ -8,6 +8,8 @@ pub struct Progress {
     cancelled: AtomicBool,
     done: AtomicU64,
     total: AtomicU64,
+    rounds_done: AtomicU64,
+    rounds: AtomicU64,
 }
 
 /// The work stopped because its result is no longer wanted.
@@ -20,6 +22,13 @@ impl Progress {
     pub fn begin(&self, total: u64) {
         self.done.store(0, Relaxed);
         self.total.store(total, Relaxed);
+    }
+
+    /// For work made of several stages: says that `done` of `rounds` are over, and the next is starting.
+    pub fn round(&self, done: usize, rounds: usize) {
+        self.begin(0);
+        self.rounds_done.store(done as u64, Relaxed);
+        self.rounds.store(rounds as u64, Relaxed);
     }
 
     /// Counts finished units. Work calls this or [`Self::check`] every few milliseconds.
@@ -36,9 +45,11 @@ impl Progress {
         self.cancelled.store(true, Relaxed);
     }
 
-    /// The finished share of the current stage, when its size is known.
+    /// The finished share of the work, when its size is known.
     pub fn share(&self) -> Option<f64> {
-        let total = self.total.load(Relaxed);
-        (total > 0).then(|| (self.done.load(Relaxed) as f64 / total as f64).min(1.0))
+        let (total, rounds) = (self.total.load(Relaxed), self.rounds.load(Relaxed));
+        let stage = (total > 0).then(|| (self.done.load(Relaxed) as f64 / total as f64).min(1.0));
+        let whole = || (self.rounds_done.load(Relaxed) as f64 + stage.unwrap_or(0.0)) / rounds as f64;
+        if rounds > 0 { Some(whole().min(1.0)) } else { stage }
     }
 }
