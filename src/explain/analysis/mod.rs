@@ -1,1 +1,100 @@
-//! UNBUILT
+//! What drives an answer, who is independent of whom, the likeliest explanation and the decision, in words.
+
+mod decision;
+mod drivers;
+mod explanation;
+mod independence;
+mod sheet;
+mod tornado;
+
+pub use decision::NO_DECISION;
+pub use sheet::{Row, Sheet};
+
+use super::beliefs::findings_in_words;
+use crate::infer::analysis::Target;
+use crate::network::{Findings, Network, NodeId};
+use crate::text::number::{percent, significant};
+use crate::text::{Report, Rich, Role, cells};
+
+/// From this width on there is room for more columns, and for notes on what they mean.
+const ROOMY: usize = 56;
+/// Names are cut here, so that one of any length leaves the rest of its sentence in sight.
+const LONGEST_NAME: usize = 60;
+
+/// Puts the results for one network and its findings into words that suit the room there is.
+#[derive(Clone, Copy)]
+pub struct Wording<'a> {
+    pub network: &'a Network,
+    pub findings: &'a Findings,
+    pub digits: usize,
+    pub width: usize,
+    /// The most rows in one list. The rest are counted.
+    pub rows: usize,
+    /// In a panel, nodes go by their titles as on the graph, and tables cannot run past the width.
+    pub in_panel: bool,
+}
+
+impl Wording<'_> {
+    /// The findings, as the opening of a printed result.
+    pub fn given(&self) -> Report {
+        let mut report = Report::default();
+        if !self.findings.is_empty() {
+            report.say(
+                Rich::from("Given ").and(findings_in_words(self.network, self.findings), Role::Evidence),
+            );
+            report.gap();
+        }
+        report
+    }
+
+    fn is_roomy(&self) -> bool {
+        self.width >= ROOMY
+    }
+
+    fn name(&self, node: NodeId) -> String {
+        let node = self.network.node(node);
+        cells::truncate(if self.in_panel { node.label() } else { &node.name }, LONGEST_NAME)
+    }
+
+    fn state(&self, node: NodeId, state: usize) -> String {
+        cells::truncate(&self.network.node(node).states[state], LONGEST_NAME)
+    }
+
+    fn assignment(&self, node: NodeId, state: usize) -> String {
+        format!("{}={}", self.name(node), self.state(node, state))
+    }
+
+    /// Each of `nodes` with its state in one row of their combinations.
+    fn assignments(&self, nodes: &[NodeId], row: usize) -> String {
+        let states = nodes.iter().zip(self.network.combinations(nodes).states(row));
+        crate::text::names::listed(states.map(|(&node, state)| self.assignment(node, state)))
+    }
+
+    fn chance(&self, target: Target) -> String {
+        format!("P({})", self.assignment(target.node, target.state))
+    }
+
+    fn percent(&self, p: f64) -> String {
+        percent(p, self.digits - 1)
+    }
+
+    fn number(&self, x: f64) -> String {
+        significant(x, self.digits)
+    }
+
+    /// Starts a sheet with a heading and, where there is room, a note under it.
+    fn headed(&self, heading: impl AsRef<str>, note: impl AsRef<str>) -> Sheet {
+        let mut sheet = Sheet::default();
+        sheet.say(Rich::new(heading, Role::Strong));
+        if self.is_roomy() {
+            sheet.aside(note);
+        }
+        sheet
+    }
+
+    /// A bar for `value`, where `largest` would fill it.
+    fn bar(&self, value: f64, largest: f64) -> Rich {
+        let share = if value > 0.0 { value / largest } else { 0.0 };
+        Rich::new(cells::bar(share, self.width.min(100) / 6), Role::Blue)
+    }
+}

@@ -1,0 +1,123 @@
+//! What the findings have done to an answer, and what the unobserved nodes could do to it.
+
+use itertools::Itertools;
+
+use super::{Row, Sheet, Wording};
+use crate::infer::analysis::{Informant, Ranking, Target, Withdrawal, Withdrawals};
+use crate::network::{NodeId, Variable};
+use crate::text::Align::{Left, Right};
+use crate::text::number::{probability, significant};
+use crate::text::{Grid, Rich, Role, names};
+
+impl Wording<'_> {
+    /// The answer that is being explained.
+    pub fn answer(&self, target: Target, p: f64) -> Sheet {
+        let mut sheet = Sheet::default();
+        sheet.say(Rich::from(format!("{} = ", self.chance(target))).and(self.percent(p), Role::Query));
+        sheet
+    }
+
+    pub fn withdrawals(&self, found: &Withdrawals) -> Sheet {
+        let mut sheet = self.headed("Without each finding", "The answer if only that one were withdrawn.");
+        let (chance, now) = (self.chance(found.target), found.now[found.target.state]);
+        let line = |Withdrawal { node, posterior }: &Withdrawal| {
+            let finding = self.finding(*node);
+            let (cells, outcome) = match posterior.as_ref().map(|p| p[found.target.state]) {
+                None => (["".into(), "impossible".into()], "the other findings could not happen".into()),
+                Some(p) if is_same(p, now) => {
+                    (["".into(), Rich::new("the same", Role::Muted)], format!("{chance} would be the same"))
+                }
+                Some(p) => {
+                    let [from, to] = self.told_apart([now, p]);
+                    let arrow = if p > now { "▲" } else { "▼" };
+                    ([arrow.into(), self.percent(p).into()], format!("{chance} would go from {from} to {to}"))
+                }
+            };
+            let row = Row::about(*node, format!("Without {finding}, {outcome}."));
+            ([Rich::new(finding, Role::Evidence)].into_iter().chain(cells).collect(), row)
+        };
+        sheet.table(Grid::plain([Left, Right, Right]), found.without.iter().take(self.rows).map(line));
+        sheet.more(found.without.len(), self.rows);
+        if found.without.is_empty() {
+            sheet.aside("There are no findings.");
+        }
+        sheet
+    }
+
+    pub fn ranking(&self, ranking: &Ranking) -> Sheet {
+        let bits = |bits: f64| significant(bits, self.digits - 1);
+        let (query, open) = (self.name(ranking.target.node), bits(ranking.entropy));
+        let note = format!("Mutual information with {query}, of which {open} bits are unknown.");
+        let mut sheet = self.headed("Would tell most, in bits", note);
+        let largest = ranking.informants.first().map_or(0.0, |first| first.bits);
+        if largest == 0.0 {
+            sheet.aside("No other node can tell anything.");
+            return sheet;
+        }
+        let line = |informant: &Informant| {
+            let name = self.name(informant.node);
+            let mut cells =
+                vec![name.as_str().into(), self.bar(informant.bits, largest), bits(informant.bits).into()];
+            let ends = informant.outcomes.iter().minmax_by(|a, b| a.1.total_cmp(&b.1)).into_option();
+            let Some((low, high)) = ends.filter(|_| informant.bits > 0.0) else {
+                return (
+                    cells,
+                    Row::about(informant.node, format!("{name} can tell nothing about {query}.")),
+                );
+            };
+            let range = format!("{} to {}", self.percent(low.1), self.percent(high.1));
+            cells.extend(self.is_roomy().then(|| Rich::new(range, Role::Muted)));
+            let [from, to] = self.told_apart([low.1, high.1]);
+            let [lowest, highest] = [low, high].map(|(state, _)| self.assignment(informant.node, *state));
+            let detail = format!(
+                "{} would be {from} with {lowest}, and {to} with {highest}.",
+                self.chance(ranking.target)
+            );
+            (cells, Row::about(informant.node, detail))
+        };
+        let columns = [Left, Right, Right, Right].into_iter().take(3 + usize::from(self.is_roomy()));
+        sheet.table(Grid::plain(columns), ranking.informants.iter().take(self.rows).map(line));
+        sheet.more(ranking.informants.len(), self.rows);
+        sheet
+    }
+
+    /// The answer in each state that one node may be seen in. This is where explaining away shows in numbers.
+    pub fn outcomes(&self, target: Target, informant: &Informant) -> Sheet {
+        let (mut sheet, node) = (Sheet::default(), informant.node);
+        if informant.outcomes.is_empty() {
+            return sheet;
+        }
+        sheet.say(Rich::new(format!("{} if {} is", self.chance(target), self.name(node)), Role::Strong));
+        let largest = informant.outcomes.iter().map(|&(_, p)| p).fold(0.0, f64::max);
+        let line = |&(state, p): &(usize, f64)| {
+            let seen = if self.findings.state(node) == Some(state) { "seen" } else { "" };
+            let cells = [self.state(node, state).into(), self.bar(p, largest), self.percent(p).into()];
+            let exactly = probability(p, self.digits + 2);
+            let detail =
+                format!("With {}, {} = {exactly}.", self.assignment(node, state), self.chance(target));
+            (cells.into_iter().chain([Rich::new(seen, Role::Evidence)]).collect(), Row::about(None, detail))
+        };
+        sheet.table(
+            Grid::plain([Left, Right, Right, Right]),
+            informant.outcomes.iter().take(self.rows).map(line),
+        );
+        sheet.more(informant.outcomes.len(), self.rows);
+        sheet
+    }
+
+    fn finding(&self, node: NodeId) -> String {
+        let shown = Variable::new(self.name(node), &self.network.node(node).states);
+        names::listed(self.findings.get(node).map(|finding| finding.describe(&shown)))
+    }
+
+    /// Two probabilities as percentages or, if those would read alike, with the digits that part them.
+    pub(super) fn told_apart(&self, pair: [f64; 2]) -> [String; 2] {
+        let percentages = pair.map(|p| self.percent(p));
+        let longer = (self.digits..16).map(|digits| pair.map(|p| probability(p, digits)));
+        std::iter::once(percentages.clone()).chain(longer).find(|[a, b]| a != b).unwrap_or(percentages)
+    }
+}
+
+fn is_same(p: f64, other: f64) -> bool {
+    (p - other).abs() <= 1e-12 * p.max(other)
+}

@@ -1,0 +1,88 @@
+//! The likeliest states of several nodes, and their joint posterior, in words.
+
+use itertools::Itertools;
+
+use super::{Row, Sheet, Wording};
+use crate::infer::analysis::{Explanation, Joint};
+use crate::network::NodeId;
+use crate::text::Align::{Left, Right};
+use crate::text::number::{counted, from_log, grouped, probability};
+use crate::text::{Grid, Rich, Role, names};
+
+/// The fewest cells that a column of states can be read in, with its gap.
+const STATE_COLUMN: usize = 8;
+
+impl Wording<'_> {
+    pub fn explanation(&self, found: &Explanation) -> Sheet {
+        let mut sheet = Sheet::default();
+        if found.summed_out == 0 {
+            sheet.say(Rich::new("Most probable explanation", Role::Strong));
+            sheet.aside("The likeliest states of all the unobserved nodes together.");
+        } else {
+            let others = counted(found.summed_out, "other node");
+            sheet.say(Rich::new("Marginal MAP", Role::Strong));
+            sheet.aside(format!("The likeliest states of just these, with {others} summed out."));
+        }
+        let chance = |log: f64| {
+            if log > -1.0 { probability(log.exp(), self.digits) } else { from_log(log, self.digits) }
+        };
+        if self.findings.is_empty() {
+            sheet.say(Rich::from("P(these) = ").and(chance(found.log_posterior), Role::Query));
+        } else {
+            sheet.say(Rich::from("P(these | evidence) = ").and(chance(found.log_posterior), Role::Query));
+            sheet.say(format!("P(these, evidence) = {}", chance(found.log_joint)));
+        }
+        let open = found.states.iter().filter(|(node, _)| self.findings.state(*node).is_none()).collect_vec();
+        let line = |&&(node, state): &&(NodeId, usize)| {
+            let cells = vec![self.name(node).into(), Rich::new(self.state(node, state), Role::Strong)];
+            (cells, Row::about(node, self.assignment(node, state)))
+        };
+        sheet
+            .say("")
+            .table(Grid::plain([Left; 2]), open.iter().take(self.rows).map(line))
+            .more(open.len(), self.rows);
+        if open.is_empty() {
+            sheet.aside("They are all observed.");
+        }
+        sheet
+    }
+
+    /// Every row in order or, if they are too many, the likeliest.
+    pub fn joint(&self, joint: &Joint) -> Sheet {
+        let (mut sheet, Joint { nodes, table, .. }) = (Sheet::default(), joint);
+        let listed = names::listed(nodes.iter().map(|&node| self.name(node)));
+        let condition = if self.findings.is_empty() { "" } else { " | evidence" };
+        sheet.say(Rich::new(format!("P({listed}{condition})"), Role::Strong));
+        let shown = match table.len() > self.rows {
+            true => joint.likeliest.iter().copied().take(self.rows).collect_vec(),
+            false => (0..table.len()).collect(),
+        };
+        if shown.len() < table.len() {
+            let (all, share) =
+                (grouped(table.len() as u64), self.percent(shown.iter().map(|&row| table[row]).sum()));
+            sheet.aside(format!(
+                "The likeliest {} of {all} rows, which make up {share}.",
+                grouped(shown.len() as u64)
+            ));
+        }
+        // Where a column for each node would push the numbers out of sight, the states share one.
+        let spread = !self.in_panel || nodes.len() * STATE_COLUMN + self.digits + 5 <= self.width;
+        let with_bar = (nodes.len() + 2) * STATE_COLUMN + self.width / 6 <= self.width;
+        let columns = |states: Vec<String>| if spread { states } else { vec![states.join(",")] };
+        let headings =
+            columns(nodes.iter().map(|&node| self.name(node)).collect()).into_iter().map(|name| (name, Left));
+        let numbers = [(String::new(), Right), ("P".into(), Right)].into_iter().skip(usize::from(!with_bar));
+        let (combinations, largest) = (self.network.combinations(nodes), table[joint.likeliest[0]]);
+        let line = |row: usize| {
+            let states =
+                nodes.iter().zip(combinations.states(row)).map(|(&node, state)| self.state(node, state));
+            let p = probability(table[row], self.digits);
+            let detail = format!("P({}{condition}) = {p}", self.assignments(nodes, row));
+            let states = columns(states.collect()).into_iter().map(Rich::from);
+            let bar = with_bar.then(|| self.bar(table[row], largest));
+            (states.chain(bar).chain([p.into()]).collect(), Row::about(None, detail))
+        };
+        sheet.table(Grid::new(headings.chain(numbers)), shown.into_iter().map(line));
+        sheet
+    }
+}

@@ -1,0 +1,138 @@
+//! D-separation and Markov blankets in words.
+
+use itertools::Itertools;
+
+use super::{Row, Sheet, Wording};
+use crate::network::NodeId;
+use crate::network::independence::{Blanket, Connection, Junction, Path, Shape, is_known};
+use crate::text::Align::Left;
+use crate::text::number::counted;
+use crate::text::{Grid, Report, Rich, Role};
+
+/// A longer path is written with only this many nodes, half from each end.
+const LONGEST_PATH: usize = 20;
+const MOST_REASONS: usize = 3;
+
+impl Wording<'_> {
+    pub fn separated(&self, query: NodeId, separated: &[NodeId]) -> Sheet {
+        let (mut sheet, query) = (Sheet::default(), self.name(query));
+        sheet.say(match separated {
+            [] => format!("No node is independent of {query}."),
+            [only] => format!("Only {} is independent of {query}.", self.name(*only)),
+            all => format!("{} are independent of {query}.", counted(all.len(), "node")),
+        });
+        sheet
+    }
+
+    pub fn connection(&self, connection: &Connection) -> Sheet {
+        let (mut sheet, [from, to]) = (Sheet::default(), connection.ends.map(|end| self.name(end)));
+        let (verdict, reason) = match (connection.is_independent(), connection.paths.len()) {
+            (false, _) => ("can depend on each other", "a path is open"),
+            (true, 0) => ("are independent", "no path joins them"),
+            (true, 1) if connection.complete => ("are independent", "their one path is blocked"),
+            (true, _) => ("are independent", "every path is blocked"),
+        };
+        sheet.say(
+            Rich::new(format!("{from} and {to} {verdict}"), Role::Strong)
+                .and(format!(": {reason}."), Role::Plain),
+        );
+        for path in connection.paths.iter().take(self.rows) {
+            let mut text = Report::default();
+            text.say(self.route(path));
+            for reason in self.reasons(path) {
+                text.say(reason);
+            }
+            sheet.say("").passage(text, Row { edges: path.edges.clone(), ..Row::default() });
+        }
+        let unlisted = connection.paths.len().saturating_sub(self.rows);
+        if unlisted > 0 || !connection.complete {
+            let count = match (connection.complete, unlisted) {
+                (true, _) => format!("and {}", counted(unlisted, "more path")),
+                (false, 0) => "Only the shortest paths are listed".into(),
+                (false, _) => format!("and at least {}", counted(unlisted, "more path")),
+            };
+            let mut text = Report::default();
+            text.aside(count);
+            sheet.passage(text, Row::default());
+        }
+        sheet
+    }
+
+    /// `Open: Burglary → Alarm ← Earthquake`
+    fn route(&self, path: &Path) -> Rich {
+        let mut line =
+            if path.is_open() { Rich::new("Open: ", Role::Good) } else { Rich::new("Blocked: ", Role::Red) };
+        line.push(self.name(path.nodes[0]), Role::Plain);
+        let skipped = LONGEST_PATH / 2..path.nodes.len().saturating_sub(LONGEST_PATH / 2);
+        for (at, (&node, &(_, child))) in (1..).zip(path.nodes[1..].iter().zip(&path.edges)) {
+            let arrow = if child == node { " → " } else { " ← " };
+            if !skipped.contains(&at) {
+                line = line.and(arrow, Role::Muted).and(self.name(node), Role::Plain);
+            } else if at == skipped.start {
+                line.push(format!("{arrow}({})", counted(skipped.len(), "node")), Role::Muted);
+            }
+        }
+        line
+    }
+
+    /// What blocks a path; or what opens its colliders; or, on a short one, why it was never blocked.
+    fn reasons(&self, path: &Path) -> Vec<String> {
+        if let Some(node) = path.cut {
+            return vec![format!("The intervention on {} cuts the edge into it.", self.name(node))];
+        }
+        let telling = |junction: &&Junction| match path.is_open() {
+            true => junction.shape == Shape::Collider || path.junctions.len() == 1,
+            false => !junction.open,
+        };
+        let telling = path.junctions.iter().filter(telling).collect_vec();
+        let mut reasons =
+            telling.iter().take(MOST_REASONS).map(|junction| self.junction(junction)).collect_vec();
+        if telling.len() > MOST_REASONS {
+            let what = if path.is_open() { "more open collider" } else { "more block" };
+            reasons.push(format!("It has {}.", counted(telling.len() - MOST_REASONS, what)));
+        }
+        if path.is_open() && telling.iter().any(|junction| junction.shape == Shape::Collider) {
+            reasons.push("One cause can explain away the other.".into());
+        }
+        reasons
+    }
+
+    fn junction(&self, junction: &Junction) -> String {
+        let (name, shape) = (self.name(junction.node), junction.shape.name());
+        match (junction.shape, junction.opened_by) {
+            (Shape::Collider, None) => format!("{name} is a collider with no finding on it or below it."),
+            (_, Some(finding)) if finding == junction.node => {
+                format!("{name} is a collider, opened by its finding.")
+            }
+            (_, Some(finding)) => {
+                format!("{name} is a collider, opened by the finding on {}.", self.name(finding))
+            }
+            _ if junction.open => format!("{name} is unknown, so the {shape} through it is open."),
+            _ => format!("{name} is known, which blocks the {shape}."),
+        }
+    }
+
+    pub fn blanket(&self, blanket: &Blanket) -> Sheet {
+        let (mut sheet, name, size) = (Sheet::default(), self.name(blanket.node), blanket.members().count());
+        sheet.say(Rich::new(format!("Markov blanket of {name}"), Role::Strong));
+        sheet.say(match size {
+            0 => format!("It is empty: nothing can tell anything about {name}."),
+            1 => format!("Once this node is known, no other tells anything about {name}."),
+            _ => format!("Once these {size} nodes are known, no other tells anything about {name}."),
+        });
+        let kinds =
+            [(&blanket.parents, "parent"), (&blanket.children, "child"), (&blanket.co_parents, "co-parent")];
+        let members = kinds.into_iter().flat_map(|(nodes, kind)| nodes.iter().map(move |&node| (node, kind)));
+        let line = |(node, kind): (NodeId, &str)| {
+            let seen = if is_known(self.network, self.findings, node) { "known" } else { "" };
+            let cells =
+                vec![Rich::new(kind, Role::Muted), self.name(node).into(), Rich::new(seen, Role::Evidence)];
+            (cells, Row::about(None, format!("{} is a {kind} of {name}.", self.name(node))))
+        };
+        sheet.say("").table(Grid::plain([Left; 3]), members.take(self.rows).map(line)).more(size, self.rows);
+        if !blanket.co_parents.is_empty() {
+            sheet.say("").aside("A co-parent is another parent of one of its children.");
+        }
+        sheet
+    }
+}

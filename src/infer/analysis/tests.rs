@@ -1,0 +1,203 @@
+//! Every analysis held to brute force, on random networks with zeros and every kind of finding.
+
+use std::sync::Arc;
+
+use approx::assert_abs_diff_eq;
+use itertools::Itertools;
+use rand::prelude::*;
+
+use super::*;
+use crate::network::{Decision, Network};
+use crate::testing::{
+    assert_close, brute_joint, brute_posterior, random_findings, random_network, seeded, two_state_draft,
+};
+
+struct Case {
+    network: Arc<Network>,
+    findings: Findings,
+    engine: Engine,
+    target: Target,
+    rng: StdRng,
+}
+
+impl Case {
+    fn new(network: Network, findings: Findings, mut rng: StdRng) -> Self {
+        let target = Target { node: 0, state: rng.random_range(0..network.node(0).states.len()) };
+        let network = Arc::new(network);
+        Self { engine: Engine::new(network.clone(), 1 << 30), network, findings, target, rng }
+    }
+
+    fn brute(&self, nodes: &[NodeId]) -> Vec<f64> {
+        brute_posterior(&self.network, &self.findings, nodes).unwrap()
+    }
+
+    fn unobserved(&self) -> impl Iterator<Item = NodeId> {
+        self.network.ids().filter(|&node| self.findings.state(node).is_none())
+    }
+}
+
+/// Cases whose findings are possible.
+fn cases(count: usize, nodes: usize) -> impl Iterator<Item = Case> {
+    let case = move |seed: u64| {
+        let mut rng = seeded(seed);
+        let network = random_network(&mut rng, nodes, [0.0, 0.3][seed as usize % 2]);
+        let findings = random_findings(&mut rng, &network);
+        brute_posterior(&network, &findings, &[]).map(|_| Case::new(network, findings, rng))
+    };
+    (0..).filter_map(case).take(count)
+}
+
+fn entropy(p: &[f64]) -> f64 {
+    -possible(p).map(|(_, p)| p * p.log2()).sum::<f64>()
+}
+
+#[test]
+fn information_is_the_entropy_that_two_nodes_share() {
+    for mut case in cases(100, 6) {
+        let ranking =
+            rank_informants(&mut case.engine, &case.findings, case.target, &Progress::default()).unwrap();
+        let own = case.brute(&[0]);
+        assert_abs_diff_eq!(ranking.entropy, entropy(&own), epsilon = 1e-12);
+        assert!(
+            ranking.informants.iter().map(|one| one.node).sorted().eq(case.unobserved().filter(|&n| n != 0))
+        );
+        assert!(ranking.informants.is_sorted_by(|a, b| a.bits >= b.bits));
+        for Informant { node, bits, outcomes } in ranking.informants {
+            let (other, both) = (case.brute(&[node]), case.brute(&[node, 0]));
+            assert_abs_diff_eq!(bits, entropy(&own) + entropy(&other) - entropy(&both), epsilon = 1e-12);
+            for (state, p) in outcomes {
+                assert_close(&[p], &[both[state * own.len() + case.target.state] / other[state]]);
+            }
+        }
+    }
+}
+
+fn check_withdrawals(mut case: Case) {
+    let found = withdraw_each(&mut case.engine, &case.findings, case.target, &Progress::default()).unwrap();
+    assert!(found.without.iter().map(|one| one.node).sorted().eq(case.findings.nodes()));
+    for Withdrawal { node, posterior } in found.without {
+        let mut others = case.findings.clone();
+        others.clear(node);
+        let expected = brute_posterior(&case.network, &others, &[0]);
+        assert_close(&posterior.unwrap_or_default(), &expected.unwrap_or_default());
+    }
+}
+
+#[test]
+fn a_withdrawal_is_the_question_asked_without_that_finding() {
+    cases(200, 6).for_each(check_withdrawals);
+}
+
+#[test]
+fn many_leaves_are_withdrawn_together() {
+    let nodes: [(&str, &[NodeId], &[f64]); 7] = [
+        ("Query", &[], &[0.3, 0.7]),
+        ("Hidden", &[0], &[0.9, 0.1, 0.2, 0.8]),
+        ("Seen", &[0], &[0.6, 0.4, 0.1, 0.9]),
+        ("Shared", &[1, 0], &[0.9, 0.1, 0.7, 0.3, 0.4, 0.6, 0.1, 0.9]),
+        ("Weighed", &[1], &[0.5, 0.5, 1.0, 0.0]),
+        ("Decisive", &[1], &[0.5, 0.5, 0.0, 1.0]),
+        ("Barren", &[2], &[0.5, 0.5, 0.3, 0.7]),
+    ];
+    let findings =
+        [Finding::observed(0), Finding::observed(1), Finding::soft(vec![3.0, 0.5]), Finding::observed(0)];
+    check_withdrawals(Case::new(
+        two_state_draft(&nodes).validate().unwrap(),
+        (2..).zip(findings).collect(),
+        seeded(0),
+    ));
+}
+
+#[test]
+fn findings_can_be_impossible_without_an_intervention() {
+    let copy: &[f64] = &[1.0, 0.0, 0.0, 1.0];
+    let draft = two_state_draft(&[("A", &[], &[1.0, 0.0]), ("B", &[0], copy), ("C", &[1], copy)]);
+    let findings = Findings::from_iter([(1, Finding::forced(1)), (2, Finding::observed(1))]);
+    let mut case = Case::new(draft.validate().unwrap(), findings, seeded(0));
+    let found = withdraw_each(&mut case.engine, &case.findings, case.target, &Progress::default()).unwrap();
+    assert_eq!(found.without[0], Withdrawal { node: 1, posterior: None });
+}
+
+/// The target's probability with one entry set to `value` and the rest of its row scaled to suit.
+fn answer_with(case: &Case, (node, row, state): (NodeId, usize, usize), value: f64) -> f64 {
+    let (mut table, states) =
+        (case.network.node(node).table().to_vec(), case.network.node(node).states.len());
+    let changed = &mut table[row * states..][..states];
+    let scale = (1.0 - value) / (1.0 - changed[state]);
+    changed.iter_mut().for_each(|p| *p *= scale);
+    changed[state] = value;
+    let mut draft = case.network.to_draft();
+    draft.nodes[node].table = table.into();
+    brute_posterior(&draft.validate().unwrap(), &case.findings, &[0]).unwrap()[case.target.state]
+}
+
+#[test]
+fn a_swing_is_the_question_asked_with_that_entry_changed() {
+    for mut case in cases(60, 4) {
+        let found =
+            sensitivity(&mut case.engine, &case.findings, case.target, 6, &Progress::default()).unwrap();
+        for entry in &found.entries {
+            let answer = |value| answer_with(&case, (entry.node, entry.row, entry.state), value);
+            assert_close(&entry.answers, &entry.varied.map(answer));
+            let difference = (answer(entry.value + 1e-6) - answer(entry.value - 1e-6)) / 2e-6;
+            assert_abs_diff_eq!(entry.slope, difference, epsilon = 1e-6);
+        }
+        let mut widest: f64 = 0.0;
+        for node in case.network.ids() {
+            let states = case.network.node(node).states.len();
+            for (at, p) in possible(case.network.node(node).table()).filter(|&(_, p)| p < 1.0) {
+                let answer = |value| answer_with(&case, (node, at / states, at % states), value);
+                widest = widest.max((answer(2.0 * p / (1.0 + p)) - answer(p / (2.0 - p))).abs());
+            }
+        }
+        assert_abs_diff_eq!(found.entries.first().map_or(0.0, Entry::swing), widest, epsilon = 1e-11);
+    }
+}
+
+#[test]
+fn an_observation_is_worth_the_best_policy_less_the_best_option() {
+    for (round, mut case) in cases(100, 5).enumerate() {
+        let given = case.network.ids().sample(&mut case.rng, round % 5);
+        let payoffs =
+            (0..case.network.combinations(&given).count() * 3).map(|_| case.rng.random_range(-9.0..9.0));
+        let options = ["a", "b", "c"].map(String::from).to_vec();
+        let decision = Decision { payoffs: payoffs.collect(), options, given, name: None };
+        let utilities = |p: &[f64]| {
+            let utility =
+                |option| p.iter().zip(decision.payoffs.chunks(3)).map(|(p, row)| p * row[option]).sum();
+            (0..3).map(utility).collect::<Vec<f64>>()
+        };
+        let best = |p: &[f64]| utilities(p).into_iter().fold(f64::MIN, f64::max);
+        let now = case.brute(&decision.given);
+
+        let choice = choose(&mut case.engine, &case.findings, &decision, &Progress::default()).unwrap();
+        assert_close(&choice.utilities, &utilities(&now));
+        assert_close(&[choice.utilities[choice.best]], &[best(&now)]);
+        let worths =
+            worth_of_observing(&mut case.engine, &case.findings, &decision, &Progress::default()).unwrap();
+        assert!(worths.iter().map(|worth| worth.node).sorted().eq(case.unobserved()));
+        for Worth { node, value, .. } in worths {
+            let both = case.brute(&[&[node], &decision.given[..]].concat());
+            assert_abs_diff_eq!(
+                value,
+                both.chunks(now.len()).map(best).sum::<f64>() - best(&now),
+                epsilon = 1e-11
+            );
+        }
+    }
+}
+
+#[test]
+fn an_explanation_is_the_largest_entry_of_the_joint() {
+    for (round, mut case) in cases(100, 6).enumerate() {
+        let (nodes, progress) = ((0..=round % 6).collect_vec(), &Progress::default());
+        let expected = case.brute(&nodes);
+        assert_close(&joint(&mut case.engine, &case.findings, &nodes, progress).unwrap().table, &expected);
+        let found = explanation(&mut case.engine, &case.findings, &nodes, progress).unwrap();
+        let row = case.network.combinations(&nodes).index(found.states.iter().map(|&(_, state)| state));
+        let largest = expected.iter().copied().fold(0.0, f64::max);
+        assert_close(&[expected[row], found.log_posterior.exp()], &[largest, largest]);
+        assert_close(&[found.log_joint.exp()], &[brute_joint(&case.network, &case.findings, &nodes)[row]]);
+        assert_eq!(found.summed_out, case.unobserved().filter(|node| !nodes.contains(node)).count());
+    }
+}

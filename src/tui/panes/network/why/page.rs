@@ -1,0 +1,103 @@
+//! The answers of one topic laid out as lines, with a cursor over the rows among them.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::question::{MAX_LISTED, Question};
+use super::replies::{Replies, Reply};
+use super::topic::Agenda;
+use crate::explain::analysis::{Row, Sheet, Wording};
+use crate::plot::Theme;
+use crate::text::{Rich, Role};
+use crate::tui::panes::network::session::Situation;
+
+/// All that a page is made from besides the replies, so that it is laid out only when something changes.
+#[derive(Clone, PartialEq)]
+pub struct Plan {
+    pub agenda: Agenda,
+    pub situation: Option<Situation>,
+    /// Whether the last question's list has the panel to itself.
+    pub in_full: bool,
+    pub width: usize,
+    pub height: usize,
+    pub received: u64,
+}
+
+impl Plan {
+    /// How long a list may be, so that the lists of a topic show together.
+    fn rows_for(&self, question: &Question) -> usize {
+        match question {
+            _ if self.in_full => MAX_LISTED,
+            Question::Withdrawals(_) | Question::Ranking(_) | Question::Tornado(_) => {
+                (self.height.saturating_sub(16) / 3).max(3)
+            }
+            Question::Paths(_) => (self.height / 12).max(1),
+            Question::Outcomes(..) | Question::Sums | Question::Worths => (self.height / 4).max(3),
+            Question::Joint(_) => 64,
+            _ => MAX_LISTED,
+        }
+    }
+}
+
+pub struct Stop {
+    pub lines: Range<usize>,
+    pub row: Row,
+    pub question: Question,
+}
+
+#[derive(Default)]
+pub struct Page {
+    pub lines: Vec<Rich>,
+    pub stops: Vec<Stop>,
+}
+
+impl Page {
+    pub fn new(plan: &Plan, replies: &Replies, theme: Theme) -> Self {
+        let mut page = Self::default();
+        let mut errors = Vec::new();
+        let asked = plan.agenda.questions.iter().cartesian_product(&plan.situation);
+        for (question, reply) in
+            asked.map(|(question, situation)| (question, replies.to(question, situation)))
+        {
+            let mut sheet = Sheet::default();
+            match reply {
+                Some((Reply { result: Ok(answer), request }, _)) => {
+                    let Situation { network, findings } = &request.situation;
+                    let (digits, width, rows) = (theme.digits, plan.width, plan.rows_for(question));
+                    sheet =
+                        (answer.sheet)(&Wording { network, findings, digits, width, rows, in_panel: true });
+                }
+                Some((Reply { result: Err(error), .. }, _)) if !errors.contains(&error) => {
+                    errors.push(error);
+                    sheet.say(Rich::new(error.to_string(), Role::Error));
+                }
+                _ => {}
+            }
+            let (lines, rows) = sheet.lay_out(plan.width, theme.ascii);
+            let is_stale = reply.is_some_and(|(_, fresh)| !fresh);
+            let start = page
+                .add(lines.into_iter().map(|line| if is_stale { line.in_role(Role::Muted) } else { line }));
+            let stop = |(lines, row): (Range<usize>, Row)| Stop {
+                lines: start + lines.start..start + lines.end,
+                row,
+                question: question.clone(),
+            };
+            page.stops.extend(rows.into_iter().map(stop));
+        }
+        if let Some(advice) = &plan.agenda.advice {
+            page.add(Rich::new(advice, Role::Muted).spelled(theme.ascii).wrapped(plan.width).into_iter());
+        }
+        page
+    }
+
+    /// Adds a section after a gap, and says where it starts.
+    fn add(&mut self, lines: impl ExactSizeIterator<Item = Rich>) -> usize {
+        if lines.len() > 0 && !self.lines.is_empty() {
+            self.lines.push(Rich::default());
+        }
+        let start = self.lines.len();
+        self.lines.extend(lines);
+        start
+    }
+}

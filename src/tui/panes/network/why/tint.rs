@@ -1,0 +1,76 @@
+//! How each answer shows on the graph.
+
+use crate::infer::analysis::Explanation;
+use crate::network::independence::{Blanket, Connection};
+use crate::network::{Decision, Findings, Network, NodeId};
+use crate::text::{Rich, Role};
+use crate::tui::panes::network::marks::{Mark, Marks};
+
+/// Gives each of `nodes` a badge, and explains the badge in the legend if any has it.
+fn badged(nodes: impl IntoIterator<Item = NodeId>, role: Role, badge: char, meaning: &str) -> Marks {
+    let nodes = nodes.into_iter().map(|node| (node, Mark::new(role, badge))).collect();
+    let mut marks = Marks { nodes, ..Marks::default() };
+    let legend = Rich::new(badge.to_string(), role).and(format!(" {meaning}"), Role::Muted);
+    marks.legend = (!marks.nodes.is_empty()).then_some(legend);
+    marks
+}
+
+/// Adds `more` to `marks`, whose own come first.
+pub fn merge(marks: &mut Marks, more: &Marks) {
+    marks.nodes.reserve(more.nodes.len());
+    for (&node, mark) in &more.nodes {
+        marks.nodes.entry(node).or_insert_with(|| mark.clone());
+    }
+    marks.edges.extend(&more.edges);
+    if let Some(legend) = &more.legend {
+        let mut joined = marks.legend.take().map(|first| first.and("  ", Role::Plain)).unwrap_or_default();
+        joined.append(legend);
+        marks.legend = Some(joined);
+    }
+}
+
+pub fn starred(node: Option<NodeId>, meaning: &str) -> Marks {
+    badged(node, Role::Blue, '★', meaning)
+}
+
+pub fn separated(nodes: &[NodeId]) -> Marks {
+    badged(nodes.iter().copied(), Role::Muted, '⊘', "independent")
+}
+
+/// Lights the open path or, if there is none, marks what blocks the others.
+pub fn connection(connection: &Connection) -> Marks {
+    match connection.paths.first().filter(|path| path.is_open()) {
+        Some(path) => Marks {
+            edges: path.edges.iter().copied().collect(),
+            ..badged(path.junctions.iter().map(|junction| junction.node), Role::Warning, '○', "passes it on")
+        },
+        None => {
+            let first_blocks = connection
+                .paths
+                .iter()
+                .filter_map(|path| path.cut.or(path.blocks().next().map(|at| at.node)));
+            badged(first_blocks, Role::Red, '✗', "blocks")
+        }
+    }
+}
+
+pub fn blanket(network: &Network, blanket: &Blanket) -> Marks {
+    let into = |child: NodeId| network.node(child).parents.iter().map(move |&parent| (parent, child));
+    let own = blanket.parents.iter().map(|&parent| (parent, blanket.node));
+    let edges = own.chain(blanket.children.iter().flat_map(|&child| into(child))).collect();
+    Marks { edges, ..badged(blanket.members(), Role::Blue, '■', "Markov blanket") }
+}
+
+pub fn explanation(findings: &Findings, found: &Explanation) -> Marks {
+    let open = found.states.iter().filter(|(node, _)| findings.state(*node).is_none());
+    let meaning = if found.summed_out == 0 { "most probable explanation" } else { "marginal MAP" };
+    let mut marks = badged(open.clone().map(|&(node, _)| node), Role::Blue, '★', meaning);
+    for &(node, state) in open {
+        marks.nodes.entry(node).and_modify(|mark| mark.state = Some(state));
+    }
+    marks
+}
+
+pub fn payoffs(decision: &Decision) -> Marks {
+    badged(decision.given.iter().copied(), Role::Blue, '$', "sets the payoffs")
+}

@@ -1,0 +1,99 @@
+//! Draws the panel: the strip of views, the page, and a foot that spells out the cursor's row.
+
+use itertools::Itertools;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::Why;
+use super::topic::{Topic, VIEWS};
+use crate::plot::Theme;
+use crate::text::{Rich, Role};
+use crate::tui::panes::network::session::Session;
+use crate::tui::part::View;
+use crate::tui::scroll::mark_more;
+
+/// The panel's three parts, from the top down.
+pub struct Parts {
+    pub strip: Rect,
+    pub body: Rect,
+    foot: Rect,
+}
+
+/// The name of each view, or in a narrow panel only of the current one and the next.
+pub fn strip(current: Topic, width: u16) -> Vec<(Topic, Rich)> {
+    let label = |topic: Topic| match topic == current {
+        true => (topic, Rich::new(format!("[{topic:?}]"), Role::Accent)),
+        false => (topic, Rich::new(format!("{topic:?}"), Role::Muted)),
+    };
+    let mut labels = VIEWS.map(|(topic, _)| label(topic)).to_vec();
+    while labels.iter().map(|(_, label)| label.width() + 1).sum::<usize>() > usize::from(width) + 1 {
+        labels.remove(if labels[labels.len() - 1].0 == current { 0 } else { labels.len() - 1 });
+    }
+    labels
+}
+
+impl Why {
+    pub(super) fn parts(&self, session: &Session, theme: &Theme) -> Parts {
+        let strip = u16::from(self.topic(session) != Some(Topic::Decision));
+        let foot = self.detail(session, theme).len() as u16 + 1;
+        let heights = [Constraint::Length(strip), Constraint::Fill(1), Constraint::Length(foot)];
+        let [strip, body, foot] = Layout::vertical(heights).areas(session.areas.panel);
+        Parts { strip, body, foot }
+    }
+
+    fn detail(&self, session: &Session, theme: &Theme) -> Vec<Rich> {
+        let area = session.areas.panel;
+        let Some(stop) = self.stop(session).filter(|stop| !stop.row.detail.is_empty()) else {
+            return Vec::new();
+        };
+        let mut lines = Rich::from(stop.row.detail.as_str()).spelled(theme.ascii).wrapped(area.width.into());
+        lines.truncate((area.height / 2).into());
+        lines
+    }
+
+    pub(super) fn draw(&self, topic: Topic, session: &Session, view: &View, buf: &mut Buffer) {
+        let (theme, parts) = (view.theme, self.parts(session, view.theme));
+        let mut names = Rich::default();
+        for (_, label) in strip(topic, parts.strip.width) {
+            names.push(if names.is_empty() { "" } else { " " }, Role::Plain);
+            names.append(&label);
+        }
+        theme.write(names, parts.strip, buf);
+
+        let lines = &self.page.lines;
+        let window = self.scroll.window(lines.len(), parts.body.height.into(), None);
+        let lit = self.stop(session).map_or(0..0, |stop| stop.lines.clone());
+        let line =
+            |at: usize| if lit.contains(&at) { lines[at].in_role(Role::Selected) } else { lines[at].clone() };
+        theme.write_lines(window.clone().map(line), parts.body, buf);
+        mark_more(&window, lines.len(), parts.body, theme, buf);
+
+        let detail = self.detail(session, theme);
+        let first = match detail.is_empty() {
+            true => self.foot_note(topic, session, view),
+            false => Rich::new("─".repeat(parts.foot.width.into()), Role::Frame),
+        };
+        theme.write_lines(std::iter::once(first).chain(detail), parts.foot, buf);
+    }
+
+    fn foot_note(&self, topic: Topic, session: &Session, view: &View) -> Rich {
+        if self.cancelled_at.is_some() {
+            return Rich::new(
+                format!("Cancelled. {} starts again.", view.key("network.retry")),
+                Role::Warning,
+            );
+        }
+        let mut note = Rich::default();
+        if self.running.is_some() {
+            return note.and("Working…", Role::Muted);
+        }
+        if topic != Topic::Decision {
+            let keys = VIEWS.iter().map(|(_, command)| view.key(command)).join(" ");
+            note = note.and(keys, Role::Accent).and(" views  ", Role::Muted);
+        }
+        if !session.is_in(session.tab) && !self.page.stops.is_empty() {
+            note = note.and(view.key("panel.focus"), Role::Accent).and(" details", Role::Muted);
+        }
+        note
+    }
+}
