@@ -1,10 +1,123 @@
-//! UNBUILT
+//! `steps`: the working of an answer, as text, JSON or a worked solution.
+
+mod json;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use itertools::Itertools;
 
 use super::console::Console;
+use super::question::{FindingArgs, NETWORK_HELP, Question, find};
+use super::usage;
+use crate::explain::working::{Notation, Page, TooLong, USUAL_CELLS, USUAL_TERMS, latex, markdown};
+use crate::infer::working::{Cells, EliminationError, Formula, Plan};
+use crate::network::{Network, NodeId};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Method {
+    Enumeration,
+    Elimination,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Latex,
+}
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[arg(help = NETWORK_HELP)]
+    network: PathBuf,
+    /// The node to ask about; without one, the working is that of P(findings)
+    node: Option<String>,
+    /// How to work it out [default: enumeration, unless --order is given]
+    #[arg(long)]
+    method: Option<Method>,
+    /// Eliminate these nodes first, in this order
+    #[arg(long, value_name = "A,B")]
+    order: Vec<String>,
+    /// List at most N terms [default: 1000], or N cells of each factor [default: 100]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Write the working as a document
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    findings: FindingArgs,
+}
 
-pub fn run(_args: Args, _console: &Console) -> anyhow::Result<()> {
-    anyhow::bail!("UNBUILT")
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
+    if console.json && args.format != Format::Text {
+        return Err(usage("--json and --format ask for different output; give only one"));
+    } else if args.method == Some(Method::Enumeration) && !args.order.is_empty() {
+        return Err(usage("--order is for --method elimination; enumeration takes the nodes in file order"));
+    }
+    let question = Question::new(&args.network, args.node.as_slice(), &args.findings, console)?;
+    let query = question.nodes.first().copied().or(question.scenario_query);
+    let first = ordered(&question.network, &args.order)?;
+    let formula =
+        Arc::new(Formula::keeping(question.network.clone(), question.findings.clone(), query, &first));
+    let notation = Notation::new(formula.clone(), console.theme.digits);
+    let solution = if args.method == Some(Method::Elimination) || !first.is_empty() {
+        let (cells, limit) =
+            (eliminate(&question, formula, &first, console)?, args.limit.unwrap_or(USUAL_CELLS));
+        if console.json {
+            return Ok(console.print_json(&json::elimination(&cells, limit))?);
+        }
+        notation.elimination_solution(&cells, limit)
+    } else {
+        let totals = question.solve(console, |engine, progress| formula.totals(engine, progress))?;
+        let limit = args.limit.unwrap_or(USUAL_TERMS);
+        if console.json {
+            return Ok(console.print_json(&json::enumeration(&formula, &totals, limit))?);
+        }
+        notation.enumeration_solution(&totals, limit)
+    };
+    let advised = |error: TooLong| anyhow::anyhow!("{error}. Lower --limit, or use --json");
+    Ok(print(&solution.map_err(advised)?, args.format, console)?)
+}
+
+/// The nodes of `--order`. A name that holds a comma can be given as a whole argument.
+fn ordered(network: &Network, lists: &[String]) -> anyhow::Result<Vec<NodeId>> {
+    let names = lists.iter().flat_map(|list| match network.get(list) {
+        Some(_) => vec![list.as_str()],
+        None => list.split(',').filter(|name| !name.trim().is_empty()).collect(),
+    });
+    names.map(|name| find(network, name)).try_collect()
+}
+
+fn eliminate(
+    question: &Question,
+    formula: Arc<Formula>,
+    first: &[NodeId],
+    console: &Console,
+) -> anyhow::Result<Cells> {
+    let memory_limit = console.config.memory_limit();
+    let cells = console.with_progress("Eliminating", |progress| {
+        Cells::new(Arc::new(Plan::new(formula, first, progress)?), memory_limit, progress)
+    });
+    cells.or_else(|error| match error {
+        EliminationError::NotHidden { .. } => Err(usage(error)),
+        EliminationError::Impossible => {
+            // The engine's own refusal names the findings that conflict.
+            question.solve(console, |engine, progress| engine.beliefs(&question.findings, &[], progress))?;
+            Err(error.into())
+        }
+        _ => anyhow::bail!("{error}. Try another --order, or `query` for the answer alone"),
+    })
+}
+
+fn print(solution: &Page, format: Format, console: &Console) -> std::io::Result<()> {
+    let document = match format {
+        Format::Text => return console.print(&solution.report()),
+        Format::Markdown => markdown(solution),
+        Format::Latex => latex(solution),
+    };
+    let mut out = console.out();
+    out.write_all(document.as_bytes())?;
+    out.flush()
 }

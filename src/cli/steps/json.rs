@@ -1,0 +1,145 @@
+//! The working as JSON, written as it is computed. Every product has its logarithm beside it, since a
+//! double may show it as 0; a product that really is 0 has none.
+
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value, json};
+
+use crate::infer::working::{Cell, Cells, Cost, Formula, Origin, Piece, Term, Totals, Weight};
+use crate::network::NodeId;
+
+/// Serialises as a JSON array, without building it first.
+struct Array<I>(I);
+
+impl<I: Iterator<Item = Value> + Clone> Serialize for Array<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.clone())
+    }
+}
+
+pub fn enumeration<'a>(formula: &'a Formula, totals: &Totals, limit: usize) -> impl Serialize + use<'a> {
+    #[derive(Serialize)]
+    struct Enumeration<T> {
+        #[serde(flatten)]
+        answer: Value,
+        term_count: Value,
+        log_term_count: Option<f64>,
+        truncated: bool,
+        terms: T,
+    }
+    let term = |term: Term| {
+        let (values, logs) = by_column(formula, &formula.product(&term));
+        let hidden = formula.hidden().iter().map(|&node| (node, term.state(node)));
+        json!({"hidden": by_node(formula, hidden), "values": values, "log_values": logs})
+    };
+    let terms = formula.term_count();
+    Enumeration {
+        answer: answer(formula, totals),
+        term_count: count(terms),
+        log_term_count: terms.ln(),
+        truncated: terms > limit.into(),
+        terms: Array(formula.terms().take(limit).map(term)),
+    }
+}
+
+pub fn elimination(cells: &Cells, limit: usize) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Elimination<F> {
+        order: Value,
+        #[serde(flatten)]
+        answer: Value,
+        cost: Value,
+        enumeration_cost: Value,
+        factors: F,
+    }
+    let (plan, formula) = (cells.plan(), cells.plan().formula());
+    Elimination {
+        order: names(formula, plan.order()),
+        answer: answer(formula, &cells.totals()),
+        cost: cost(plan.cost()),
+        enumeration_cost: cost(formula.enumeration_cost()),
+        factors: Array((0..plan.factors().len()).map(move |id| factor(cells, id, limit))),
+    }
+}
+
+fn factor(cells: &Cells, id: usize, limit: usize) -> Value {
+    let (formula, factor) = (cells.plan().formula(), &cells.plan().factors()[id]);
+    let (operation, node) = match factor.origin {
+        Origin::Given(Piece::Table(node)) => ("table", Some(node)),
+        Origin::Given(Piece::Likelihood(node)) => ("likelihood", Some(node)),
+        Origin::Restrict => ("restrict", None),
+        Origin::Multiply(node) => ("multiply", node),
+        Origin::SumOut(node) => ("sum_out", Some(node)),
+        Origin::Normalise => ("normalise", None),
+    };
+    let cell = |row| {
+        let (cell, value) = (Cell { factor: id, row }, cells.value(Cell { factor: id, row }));
+        without_nulls(
+            json!({"states": by_node(formula, cells.states(cell)), "value": value.to_f64(), "log_value": value.ln()}),
+        )
+    };
+    without_nulls(json!({
+        "id": id,
+        "operation": operation,
+        "node": node.map(|node| &formula.network().node(node).name),
+        "inputs": factor.inputs,
+        "scope": names(formula, &factor.scope),
+        "size": cells.rows(id),
+        "truncated": cells.rows(id) > limit,
+        "cells": Value::from_iter((0..cells.rows(id).min(limit)).map(cell)),
+    }))
+}
+
+fn without_nulls(mut object: Value) -> Value {
+    object.as_object_mut().into_iter().for_each(|object| object.retain(|_, value| !value.is_null()));
+    object
+}
+
+fn answer(formula: &Formula, totals: &Totals) -> Value {
+    let (sum, log_sum) = by_column(formula, &totals.0);
+    let (posterior, log_posterior) = by_column(formula, &totals.posterior());
+    json!({
+        "log_evidence": totals.evidence().ln(),
+        "sum": sum,
+        "log_sum": log_sum,
+        "posterior": posterior,
+        "log_posterior": log_posterior,
+        "left_out": names(formula, formula.left_out()),
+    })
+}
+
+/// `{state: x}` and `{state: ln x}`. With no query, the one column is called `evidence`.
+fn by_column(formula: &Formula, weights: &[Weight]) -> (Value, Value) {
+    let name = |column: usize| {
+        formula.query().map_or("evidence", |query| &formula.network().node(query).states[column])
+    };
+    let named = || weights.iter().enumerate().map(|(column, weight)| (name(column), weight));
+    (
+        named().map(|(name, weight)| (name, weight.to_f64())).collect(),
+        named().filter_map(|(name, weight)| Some((name, weight.ln()?))).collect(),
+    )
+}
+
+fn by_node(formula: &Formula, states: impl IntoIterator<Item = (NodeId, usize)>) -> Map<String, Value> {
+    let nodes = formula.network().nodes();
+    states
+        .into_iter()
+        .map(|(node, state)| (nodes[node].name.clone(), json!(nodes[node].states[state])))
+        .collect()
+}
+
+fn names(formula: &Formula, nodes: &[NodeId]) -> Value {
+    nodes.iter().map(|&node| formula.network().node(node).name.as_str()).collect()
+}
+
+fn count(count: Weight) -> Value {
+    count.to_count().map_or_else(|| count.to_f64().into(), Value::from)
+}
+
+fn cost(Cost { multiplications, largest }: Cost) -> Value {
+    without_nulls(json!({
+        "multiplications": count(multiplications),
+        "log_multiplications": multiplications.ln(),
+        "largest_factor": count(largest),
+        "log_largest_factor": largest.ln(),
+    }))
+}

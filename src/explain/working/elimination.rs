@@ -1,0 +1,155 @@
+//! Variable elimination in words: each step, its factor, the making of one cell, and the cost.
+
+use super::notation::{MOST_PARTS, Notation, counted};
+use super::page::{Page, Sheet};
+use super::phrase::{Phrase, joined, number, symbols, words};
+use crate::infer::working::{Cell, Cells, Cost, FactorId, Origin, Plan, Weight};
+use crate::network::NodeId;
+
+/// The most numbers that one line of arithmetic spells out.
+const MOST_OPERANDS: usize = 4;
+
+impl Notation {
+    /// The formula, the order, its cost and what is left out.
+    pub fn elimination_opening(&self, plan: &Plan) -> Page {
+        let mut page = Page::default();
+        let order = match plan.order() {
+            [] => ". No node is hidden, so none is summed out.".into(),
+            order => format!(", summing out {} in that order.", self.labels(order)),
+        };
+        page.formula(self.sum_of_products(|_| None))
+            .say(counted(plan.steps().len().into(), "step").words(order));
+        page.table(self.costs(plan)).append(self.remarks());
+        page
+    }
+
+    pub fn costs(&self, plan: &Plan) -> Sheet {
+        let brief = |count: Weight| {
+            number(if count < 1_000_000.into() { count.to_grouped() } else { count.to_digits(3) })
+        };
+        let both = |of: fn(Cost) -> Weight| [plan.cost(), self.formula.enumeration_cost()].map(of).map(brief);
+        let mut sheet = Sheet::new([words("")], [words("this order"), words("enumeration")]);
+        sheet.row([words("multiplications")], both(|cost| cost.multiplications));
+        sheet.row([words("largest factor")], both(|cost| cost.largest));
+        sheet
+    }
+
+    /// `Step 4 of 8: sum out Alarm`.
+    pub fn step_title(&self, plan: &Plan, id: FactorId) -> Phrase {
+        let action = match plan.factors()[id].origin {
+            Origin::Given(piece) => return words("Given: ").then(self.source(piece)),
+            Origin::Restrict => words("restrict to the evidence"),
+            Origin::Multiply(Some(node)) => words("multiply all with ").then(self.label(node)),
+            Origin::Multiply(None) => words("multiply what is left"),
+            Origin::SumOut(node) => words("sum out ").then(self.label(node)),
+            Origin::Normalise => words("normalise"),
+        };
+        let [at, count] =
+            [id + 1 - plan.steps().start, plan.steps().len()].map(|n| Weight::from(n).to_grouped());
+        words(format!("Step {at} of {count}: ")).then(action)
+    }
+
+    /// `f3`, or what stands for it over a column of numbers.
+    fn factor_letter(&self, plan: &Plan, id: FactorId) -> Phrase {
+        match plan.factors()[id].origin {
+            Origin::Given(_) => words("value"),
+            _ => symbols("f").subscript(number((id + 1 - plan.steps().start).to_string())),
+        }
+    }
+
+    fn factor_at(&self, plan: &Plan, id: FactorId, states: &[(NodeId, usize)]) -> Phrase {
+        let state = |node| states.iter().find(|(other, _)| *other == node).map(|&(_, state)| state);
+        let factor = &plan.factors()[id];
+        let mention = |&node: &NodeId| self.mention(node, state(node));
+        match factor.origin {
+            Origin::Given(piece) => self.piece(piece, state),
+            _ if factor.scope.is_empty() => self.factor_letter(plan, id),
+            _ => {
+                let arguments = joined(factor.scope.iter().map(mention), ",", MOST_PARTS);
+                self.factor_letter(plan, id).symbols("(").then(arguments).symbols(")")
+            }
+        }
+    }
+
+    /// `f3(B,E,A)` or, for a given factor, `P(A|B,E)`.
+    pub fn factor_name(&self, plan: &Plan, id: FactorId) -> Phrase {
+        self.factor_at(plan, id, &[])
+    }
+
+    /// `f3(b,e,¬a)`.
+    pub fn cell_name(&self, cells: &Cells, cell: Cell) -> Phrase {
+        self.factor_at(cells.plan(), cell.factor, &cells.states(cell))
+    }
+
+    /// `f4(B,E) = ∑_A f3(B,E,A)`.
+    pub fn equation(&self, plan: &Plan, id: FactorId) -> Phrase {
+        let factor = &plan.factors()[id];
+        let operator = match factor.origin {
+            Origin::Given(piece) => {
+                let unfixed = self.formula.scope(piece).map(|node| self.mention(node, None));
+                return words("Over ").then(joined(unfixed, ", ", MOST_PARTS));
+            }
+            Origin::SumOut(node) => symbols("∑").subscript(self.mention(node, None)).symbols(" "),
+            Origin::Normalise => symbols("α "),
+            Origin::Restrict | Origin::Multiply(_) => Phrase::default(),
+        };
+        let inputs = factor.inputs.iter().map(|&input| self.factor_name(plan, input));
+        self.factor_name(plan, id).symbols(" = ").then(operator).then(joined(inputs, " × ", MOST_PARTS))
+    }
+
+    /// The factors that the steps after `id` still have to use.
+    pub fn factors_left(&self, plan: &Plan, id: FactorId) -> Phrase {
+        let left = plan.in_play((id + 1).max(plan.steps().start)).map(|id| self.factor_name(plan, id));
+        words("Now in play: ").then(joined(left, " ", MOST_PARTS))
+    }
+
+    pub fn cell_value(&self, cells: &Cells, cell: Cell) -> Phrase {
+        if cells.plan().factors()[cell.factor].origin != Origin::Normalise {
+            return self.number(cells.value(cell));
+        }
+        let [share, _] = self.share_of(&cells.totals(), cell.row);
+        share
+    }
+
+    /// The sign that stands between the sources of one of the factor's cells.
+    pub fn operator(&self, plan: &Plan, id: FactorId) -> &'static str {
+        if let Origin::SumOut(_) = plan.factors()[id].origin { "+" } else { "×" }
+    }
+
+    /// Each number that went into `cell`, with its name.
+    pub fn operands(&self, cells: &Cells, cell: Cell) -> impl Iterator<Item = (Phrase, Phrase)> {
+        let is_scaled = cells.plan().factors()[cell.factor].origin == Origin::Normalise;
+        let alpha =
+            is_scaled.then(|| (symbols("α"), symbols("1 / ").then(self.number(cells.totals().evidence()))));
+        let named = |source| (self.cell_name(cells, source), self.cell_value(cells, source));
+        cells.sources(cell).into_iter().map(named).chain(alpha)
+    }
+
+    /// Some rows of a factor. With `arithmetic`, each shows how it was made, if that is short.
+    pub fn factor_sheet(
+        &self,
+        cells: &Cells,
+        factor: FactorId,
+        rows: impl Iterator<Item = usize>,
+        arithmetic: bool,
+    ) -> Sheet {
+        let (plan, scope) = (cells.plan(), &cells.plan().factors()[factor].scope);
+        let is_shown =
+            arithmetic && (2..=MOST_OPERANDS).contains(&cells.sources(Cell { factor, row: 0 }).len());
+        let totals = (plan.factors()[factor].origin == Origin::Normalise).then(|| cells.totals());
+        let headings = is_shown.then(|| words("from")).into_iter().chain([self.factor_letter(plan, factor)]);
+        let headings = headings.chain(totals.as_ref().map(|_| words("")));
+        let mut sheet = Sheet::new(scope.iter().map(|&node| self.mention(node, None)), headings);
+        let sign = format!(" {} ", self.operator(plan, factor));
+        for cell in rows.map(|row| Cell { factor, row }) {
+            let sum = is_shown
+                .then(|| joined(self.operands(cells, cell).map(|(_, value)| value), &sign, MOST_OPERANDS));
+            let states = cells.states(cell).into_iter().map(|(node, state)| self.state(node, state));
+            match &totals {
+                Some(totals) => sheet.row(states, self.share_of(totals, cell.row)),
+                None => sheet.row(states, sum.into_iter().chain([self.cell_value(cells, cell)])),
+            }
+        }
+        sheet
+    }
+}

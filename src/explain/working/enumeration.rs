@@ -1,0 +1,153 @@
+//! Enumeration in words: the sum, each term factor by factor, and the list of terms.
+
+use itertools::Itertools;
+
+use super::notation::{MOST_PARTS, Notation, bracketed, counted};
+use super::page::{Page, Sheet};
+use super::phrase::{Phrase, joined, number, symbols, words};
+use crate::infer::working::{Piece, Term, Totals, Weight};
+use crate::network::NodeId;
+use crate::text::names::true_state;
+
+impl Notation {
+    /// `P(B | j, ¬m) = α ∑_e ∑_a P(B) P(e) P(a|B,e) P(j|a) P(¬m|a)`.
+    pub fn enumeration(&self) -> Phrase {
+        let is_bound = |node| self.is_short() && self.formula.hidden().contains(&node);
+        self.sum_of_products(|node| true_state(&self.node(node).states).filter(|_| is_bound(node)))
+    }
+
+    /// The formula, its size and what it leaves out.
+    pub fn enumeration_opening(&self) -> Page {
+        let (mut page, hidden) = (Page::default(), self.formula.hidden());
+        let size = counted(self.formula.term_count(), "term").words(" of ");
+        let size = size.then(counted(self.formula.pieces().len().into(), "factor"));
+        let why = match hidden {
+            [] => ": no node is hidden.".into(),
+            _ => format!(", one for each way to set {}.", self.labels(hidden)),
+        };
+        page.formula(self.enumeration()).say(size.words(why)).append(self.remarks());
+        page
+    }
+
+    /// The heading of each column of products.
+    pub fn columns(&self) -> Vec<Phrase> {
+        match self.formula.query() {
+            Some(query) => self.state_headings(query, 0..self.formula.columns()),
+            None => vec![words("value")],
+        }
+    }
+
+    fn state_headings(&self, node: NodeId, states: impl Iterator<Item = usize>) -> Vec<Phrase> {
+        states.map(|state| self.brief_state(node, state)).collect()
+    }
+
+    /// The query with its states in the order of a [`Self::vector`]: `B = ⟨b, ¬b⟩`.
+    pub fn vector_key(&self) -> Option<Phrase> {
+        let query = self.formula.query()?;
+        let states = (0..self.formula.columns()).map(|state| self.brief_state(query, state));
+        Some(self.mention(query, None).symbols(": ").then(bracketed(states)))
+    }
+
+    /// `Term 1 of 4`.
+    pub fn term_title(&self, term: &Term) -> Phrase {
+        let [at, count] = [self.formula.term_number(term), self.formula.term_count()].map(Weight::to_grouped);
+        words("Term ").then(number(at)).words(" of ").then(number(count))
+    }
+
+    /// The hidden nodes' states in `term`: `e, a`.
+    pub fn term_states(&self, term: &Term) -> Phrase {
+        self.assignment(self.formula.hidden(), term)
+    }
+
+    pub(super) fn assignment(&self, nodes: &[NodeId], term: &Term) -> Phrase {
+        joined(nodes.iter().map(|&node| self.mention(node, Some(term.state(node)))), ", ", MOST_PARTS)
+    }
+
+    /// What a list calls `term`: by its states if they are short, else by its number.
+    pub fn term_label(&self, term: &Term) -> Phrase {
+        let by_states = self.is_short() && (1..=4).contains(&self.formula.hidden().len());
+        if by_states { self.term_states(term) } else { number(self.formula.term_number(term).to_grouped()) }
+    }
+
+    /// One factor of `term`, and its numbers: one for each column if it depends on the query, else one.
+    pub fn factor_of(&self, term: &Term, piece: Piece) -> (Phrase, Vec<Weight>) {
+        let state = |node| (Some(node) != self.formula.query()).then(|| term.state(node));
+        let entries = self.formula.cells_used(piece, term).map(|cell| self.formula.entry(piece, cell));
+        (self.piece(piece, state), entries.collect())
+    }
+
+    /// Some rows and states of the table behind `piece`.
+    pub fn piece_sheet(&self, piece: Piece, rows: &[usize], states: &[usize]) -> Sheet {
+        let (node, conditions) = (piece.node(), self.formula.conditions(piece));
+        let (combinations, width) =
+            (self.formula.network().combinations(conditions), self.node(node).states.len());
+        let labels = conditions.iter().map(|&parent| self.mention(parent, None));
+        let mut sheet = Sheet::new(labels, self.state_headings(node, states.iter().copied()));
+        for &row in rows {
+            let labels =
+                conditions.iter().zip(combinations.states(row)).map(|(&node, state)| self.state(node, state));
+            sheet.row(
+                labels,
+                states.iter().map(|state| self.number(self.formula.entry(piece, row * width + state))),
+            );
+        }
+        sheet
+    }
+
+    /// What the terms that add up to `sums` are worth: `1.50% of P(evidence)`.
+    pub fn coverage(&self, sums: &[Weight], totals: &Totals, is_whole: bool) -> Phrase {
+        let covered = Totals(sums.to_vec()).evidence() / totals.evidence();
+        // The two sums may come by different routes, so only the last term is known to leave nothing over.
+        let rest = if is_whole { 0.0 } else { (1.0 - covered.to_f64()).max(f64::MIN_POSITIVE) };
+        let [_, percentage] = self.share(covered, Weight::new(rest));
+        percentage.words(" of P(evidence)")
+    }
+
+    /// Says where the total came from, unless every term was added.
+    pub fn provenance(&self) -> Option<Phrase> {
+        let too_many = words("Adding ").then(counted(self.formula.term_count(), "term"));
+        let source =
+            " would take long, so the sum comes from the junction tree, which gives the same result.";
+        (!self.formula.is_short()).then(|| too_many.words(source))
+    }
+
+    /// The first `most` factors of `term`, and the product of them all.
+    pub(super) fn term_sheet(&self, term: &Term, most: usize) -> Sheet {
+        let (mut sheet, pieces) = (Sheet::new([words("factor")], self.columns()), self.formula.pieces());
+        let across = |weights: Vec<Weight>| weights.into_iter().cycle().take(self.formula.columns());
+        for &piece in pieces.iter().take(most) {
+            let (label, entries) = self.factor_of(term, piece);
+            sheet.row([label], across(entries).map(|entry| self.number(entry)));
+        }
+        if pieces.len() > most {
+            let label = words("and ").then(counted((pieces.len() - most).into(), "more factor"));
+            sheet.row([label], (0..self.formula.columns()).map(|_| symbols("…")));
+        }
+        sheet.row([words("product")], across(self.formula.product(term)).map(|product| self.number(product)));
+        sheet
+    }
+
+    /// The first `most` terms, with the states of the nodes that vary among them.
+    pub(super) fn term_list(&self, most: usize, totals: &Totals) -> Page {
+        let (mut page, hidden) = (Page::default(), self.formula.hidden());
+        let last = self.formula.terms().take(most).last().unwrap_or_else(|| self.formula.first_term());
+        let (steady, varying) =
+            hidden.split_at(hidden.iter().take_while(|&&node| last.state(node) == 0).count());
+        if !steady.is_empty() && most > 0 {
+            page.say(words("Every term listed has ").then(self.assignment(steady, &last)).words("."));
+        }
+        let labels = [words("term")].into_iter().chain(varying.iter().map(|&node| self.label(node)));
+        let mut sheet = Sheet::new(labels, self.columns());
+        let numbers = |weights: &[Weight]| weights.iter().map(|&weight| self.number(weight)).collect_vec();
+        for (at, term) in self.formula.terms().take(most).enumerate() {
+            let states = varying.iter().map(|&node| self.state(node, term.state(node)));
+            sheet.row(
+                [number((at + 1).to_string())].into_iter().chain(states),
+                numbers(&self.formula.product(&term)),
+            );
+        }
+        sheet.row([words("all")], numbers(&totals.0));
+        page.table(sheet);
+        page
+    }
+}

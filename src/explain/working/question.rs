@@ -1,0 +1,159 @@
+//! What both methods share: the question, the sum of products that it comes to, and the answer.
+
+use super::notation::{MOST_PARTS, Notation};
+use super::page::{Page, Sheet};
+use super::phrase::{Phrase, joined, name, number, symbols, words};
+use crate::infer::working::{Piece, Totals, Weight};
+use crate::network::{Finding, NodeId};
+use crate::text::names::listed;
+
+/// Beyond this many, the findings in a formula are just called the evidence.
+const MOST_FINDINGS: usize = 6;
+const MOST_SUMS: usize = 3;
+const MOST_LIKELIHOODS: usize = 6;
+
+impl Notation {
+    fn finding(&self, node: NodeId, finding: &Finding) -> Phrase {
+        let forced =
+            finding.forced.map(|state| symbols("do(").then(self.mention(node, Some(state))).symbols(")"));
+        let observed = finding.observed.map(|state| self.mention(node, Some(state)));
+        let rule_out = |&state: &usize| self.mention(node, None).symbols("≠").then(self.state(node, state));
+        let soft = finding.soft.as_ref().map(|_| symbols("λ(").then(self.mention(node, None)).symbols(")"));
+        let parts =
+            forced.into_iter().chain(observed).chain(finding.ruled_out.iter().map(rule_out)).chain(soft);
+        joined(parts, ", ", MOST_FINDINGS)
+    }
+
+    fn findings(&self, most: usize) -> Phrase {
+        joined(self.formula.findings().iter().map(|(node, finding)| self.finding(node, finding)), ", ", most)
+    }
+
+    /// `P(B | j, ¬m)` or, with no query, `P(j, ¬m)`.
+    pub fn question(&self) -> Phrase {
+        let count = self.formula.findings().len();
+        let evidence = || name("evidence");
+        let given = if (1..=MOST_FINDINGS).contains(&count) { self.findings(count) } else { evidence() };
+        let inside = match self.formula.query().map(|query| self.mention(query, None)) {
+            Some(query) if count == 0 => query,
+            Some(query) => query.symbols(" | ").then(given),
+            None => given,
+        };
+        symbols("P(").then(inside).symbols(")")
+    }
+
+    /// The question as a sum of products. `bound` gives the state by which a hidden node is written.
+    pub(super) fn sum_of_products(&self, bound: impl Fn(NodeId) -> Option<usize>) -> Phrase {
+        let (hidden, pieces) = (self.formula.hidden(), self.formula.pieces());
+        let sum = |over: Phrase| symbols("∑").subscript(over);
+        let sums = match hidden.len() {
+            0..=MOST_SUMS => hidden.iter().map(|&node| sum(self.mention(node, bound(node)))).collect(),
+            _ => vec![sum(name("hidden"))],
+        };
+        let factors = pieces.iter().map(|&piece| self.piece(piece, &bound));
+        let factors = factors.chain(pieces.is_empty().then(|| self.number(Weight::one())));
+        let parts = self.formula.query().map(|_| symbols("α")).into_iter().chain(sums).chain(factors);
+        self.question().symbols(" = ").then(joined(parts, " ", MOST_PARTS))
+    }
+
+    pub(super) fn labels(&self, nodes: &[NodeId]) -> String {
+        listed(nodes.iter().map(|&node| self.node(node).label()))
+    }
+
+    /// Which nodes have no factor in the sum, if any.
+    pub fn left_out(&self) -> Option<Phrase> {
+        let nodes = self.formula.left_out();
+        (!nodes.is_empty()).then(|| words(format!("Left out, as summing to 1: {}.", self.labels(nodes))))
+    }
+
+    /// What a reader needs in order to follow the formula.
+    pub(super) fn remarks(&self) -> Page {
+        let (mut page, findings) = (Page::default(), self.formula.findings());
+        if findings.len() > MOST_FINDINGS {
+            page.say(words("The evidence is ").then(self.findings(MOST_PARTS)).words("."));
+        }
+        if let Some(left_out) = self.left_out() {
+            page.say(left_out.words(" Neither the query nor any finding descends from them."));
+        }
+        let forced: Vec<_> = findings.nodes().filter(|&node| findings.is_forced(node)).collect();
+        if !forced.is_empty() {
+            page.say(words(format!("An intervention drops the table of {}.", self.labels(&forced))));
+        }
+        let likelihoods = self.formula.pieces().iter().filter(|piece| matches!(piece, Piece::Likelihood(_)));
+        let spelled: Vec<_> =
+            likelihoods.take(MOST_LIKELIHOODS + 1).map(|&piece| self.likelihood(piece)).collect();
+        if !spelled.is_empty() {
+            let spelled = joined(spelled, ", ", MOST_LIKELIHOODS);
+            page.say(words("A finding weighs each state of its node: ").then(spelled).words("."));
+        }
+        if self.is_short() {
+            page.say(self.key());
+        }
+        page
+    }
+
+    fn likelihood(&self, piece: Piece) -> Phrase {
+        let states = 0..self.node(piece.node()).states.len();
+        let weights: Vec<_> = states.map(|state| self.formula.entry(piece, state)).collect();
+        symbols("λ(").then(self.mention(piece.node(), None)).symbols(") = ").then(self.vector(&weights))
+    }
+
+    /// What the letters of the short notation stand for.
+    fn key(&self) -> Phrase {
+        let mut key = Phrase::default();
+        for node in self.formula.network().ids() {
+            key = key.words(if node > 0 { ", " } else { "" }).then(self.mention(node, None));
+            key = key.words(if node > 0 { " " } else { " is " }).then(self.label(node));
+        }
+        key.words(". A small letter means true, and with ").symbols("¬").words(" false.")
+    }
+
+    /// The posterior of one column, as a number and as a percentage.
+    pub(super) fn share_of(&self, Totals(sums): &Totals, column: usize) -> [Phrase; 2] {
+        self.share(sums[column], sums[..column].iter().chain(&sums[column + 1..]).copied().sum())
+    }
+
+    /// The [`Self::answer`] under a heading.
+    pub fn conclusion(&self, totals: &Totals, most: usize) -> Page {
+        let mut page = Page::default();
+        page.heading(words(if self.formula.query().is_some() { "Normalise" } else { "Result" }));
+        page.append(self.answer(totals, most));
+        page
+    }
+
+    /// The last step, for up to `most` states.
+    pub(super) fn answer(&self, totals: &Totals, most: usize) -> Page {
+        let (mut page, evidence) = (Page::default(), self.number(totals.evidence()));
+        let Some(query) = self.formula.query() else {
+            page.formula(self.question().symbols(" = ").then(evidence));
+            if self.formula.findings().iter().filter_map(|(_, finding)| finding.state()).count()
+                == self.formula.network().nodes().len()
+            {
+                page.say(words(
+                    "Every node is known, so the one term is the probability of that atomic event.",
+                ));
+            }
+            return page;
+        };
+        let mut sheet = Sheet::new([self.label(query)], [words("sum"), symbols("× α"), words("")]);
+        for (state, &sum) in totals.0.iter().enumerate().take(most) {
+            sheet.row(
+                [self.state(query, state)],
+                [self.number(sum)].into_iter().chain(self.share_of(totals, state)),
+            );
+        }
+        page.formula(self.question().symbols(" = α ").then(self.vector(&totals.0)));
+        page.formula(symbols("α = 1 / P(").then(name("evidence")).symbols(") = 1 / ").then(evidence));
+        page.table(sheet).append(rest(totals.0.len().into(), most, "states"));
+        page
+    }
+}
+
+/// Says that only the first `shown` of `count` things are listed, if that is so.
+pub(super) fn rest(count: Weight, shown: usize, things: &str) -> Page {
+    let mut page = Page::default();
+    if count > shown.into() {
+        let start = words(format!("Those are the first {} of ", Weight::from(shown).to_grouped()));
+        page.say(start.then(number(count.to_grouped())).words(format!(" {things}.")));
+    }
+    page
+}

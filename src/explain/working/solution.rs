@@ -1,0 +1,82 @@
+//! A whole worked solution, from the question to the answer.
+
+use super::notation::Notation;
+use super::page::Page;
+use super::phrase::{name, words};
+use super::question::rest;
+use crate::infer::working::{Cells, Origin, Totals, Weight};
+use crate::text::number::grouped;
+
+/// How many terms a solution lists, unless it is told otherwise.
+pub const USUAL_TERMS: usize = 1000;
+/// How many cells of each factor a solution lists, unless it is told otherwise.
+pub const USUAL_CELLS: usize = 100;
+/// The most terms or cells in all of one solution.
+pub const MAX_LISTED: usize = 1_000_000;
+/// A sum of up to this many terms has each one multiplied out. A longer one has only its first.
+const MOST_MULTIPLIED_OUT: usize = 8;
+const MOST_FACTORS: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("the solution would list {} numbers, and the limit is {}", .0.to_grouped(), grouped(MAX_LISTED as u64))]
+pub struct TooLong(Weight);
+
+fn check_length(listed: Weight) -> Result<(), TooLong> {
+    if listed > MAX_LISTED.into() { Err(TooLong(listed)) } else { Ok(()) }
+}
+
+impl Notation {
+    fn titled(&self, method: &str) -> Page {
+        let mut page = Page::default();
+        let network = self.formula.network().name().map(|network| name(network).words(": "));
+        page.title(network.unwrap_or_default().then(self.question()).words(format!(" by {method}")));
+        page
+    }
+
+    /// Lists up to `limit` terms. The sum covers them all.
+    pub fn enumeration_solution(&self, totals: &Totals, limit: usize) -> Result<Page, TooLong> {
+        let count = self.formula.term_count();
+        let listed = count.to_count().map_or(limit, |count| limit.min(count as usize));
+        check_length(Weight::from(listed) * self.formula.columns().into())?;
+        let mut page = self.titled("enumeration");
+        page.append(self.enumeration_opening());
+        let multiplied_out = if count > MOST_MULTIPLIED_OUT.into() { listed.min(1) } else { listed };
+        for term in self.formula.terms().take(multiplied_out) {
+            page.heading(self.term_title(&term));
+            if !self.formula.hidden().is_empty() {
+                page.say(words("With ").then(self.term_states(&term)).words(":"));
+            }
+            page.table(self.term_sheet(&term, MOST_FACTORS));
+        }
+        if count > Weight::one() {
+            page.heading(words("Add the terms")).append(self.term_list(listed, totals));
+            page.append(rest(count, listed, "terms"));
+        }
+        if let Some(provenance) = self.provenance() {
+            page.say(provenance);
+        }
+        page.append(self.conclusion(totals, usize::MAX));
+        Ok(page)
+    }
+
+    /// Lists up to `limit` cells of each factor.
+    pub fn elimination_solution(&self, cells: &Cells, limit: usize) -> Result<Page, TooLong> {
+        let plan = cells.plan();
+        let listed = |id| cells.rows(id).min(limit);
+        check_length(plan.steps().map(|id| Weight::from(listed(id))).sum())?;
+        let mut page = self.titled("variable elimination");
+        page.append(self.elimination_opening(plan));
+        for id in plan.steps() {
+            page.heading(self.step_title(plan, id));
+            if plan.factors()[id].origin == Origin::Normalise {
+                page.append(self.answer(&cells.totals(), usize::MAX));
+                return Ok(page);
+            }
+            page.formula(self.equation(plan, id));
+            page.table(self.factor_sheet(cells, id, 0..listed(id), true));
+            page.append(rest(plan.factors()[id].size, limit, "cells"));
+        }
+        page.append(self.conclusion(&cells.totals(), usize::MAX));
+        Ok(page)
+    }
+}

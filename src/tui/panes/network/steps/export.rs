@@ -1,0 +1,91 @@
+//! Writing the worked solution to a file.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Steps;
+use super::work::Method;
+use crate::document::write_atomically;
+use crate::explain::working::{Notation, Page, USUAL_CELLS, USUAL_TERMS, latex, markdown};
+use crate::infer::working::{Cells, Plan};
+use crate::network::NodeId;
+use crate::progress::Progress;
+use crate::text::{Rich, Role};
+use crate::tui::context::Context;
+use crate::tui::overlay::{Prompt, Question};
+use crate::tui::panes::network::session::Solver;
+
+pub fn ask_for_path(steps: &mut Steps, cx: &mut Context<Steps>) {
+    let method = steps.method;
+    let Some(work) = steps.engage(cx) else { return };
+    let (notation, first) = (work.notation.clone(), work.factors.first.clone());
+    let prompt = Prompt::new("Write the worked solution to").path().initial("solution.md");
+    cx.prompt(
+        prompt.note("A name that ends in .md gets Markdown, and .tex gets LaTeX."),
+        move |_, typed, cx| {
+            let path = PathBuf::from(typed.trim());
+            let set = typesetter(&path).ok_or("The name must end in .md or .tex.")?;
+            let (notation, first, solver) = (notation.clone(), first.clone(), cx.shared.solver.clone());
+            let job = move |progress: &Progress| {
+                solve(&notation, method, &first, &solver, progress).map(|page| set(&page))
+            };
+            cx.work("Writing the solution", job, |_, text, cx| match text {
+                Ok(text) => write_if_new(path, text, cx),
+                Err(error) => cx.fail(format!("Nothing was written: {error}")),
+            });
+            Ok(())
+        },
+    );
+}
+
+fn typesetter(path: &Path) -> Option<fn(&Page) -> String> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "md" | "markdown" => Some(markdown),
+        "tex" => Some(latex),
+        _ => None,
+    }
+}
+
+fn solve(
+    notation: &Notation,
+    method: Method,
+    first: &[NodeId],
+    solver: &Solver,
+    progress: &Progress,
+) -> anyhow::Result<Page> {
+    let formula = notation.formula();
+    Ok(match method {
+        Method::Enumeration => {
+            let totals = solver.with(formula.network(), |engine| formula.totals(engine, progress))?;
+            notation.enumeration_solution(&totals, USUAL_TERMS)?
+        }
+        Method::Elimination => {
+            let plan = Arc::new(Plan::new(formula.clone(), first, progress)?);
+            notation.elimination_solution(&Cells::new(plan, solver.memory_limit, progress)?, USUAL_CELLS)?
+        }
+    })
+}
+
+fn write_if_new(path: PathBuf, text: String, cx: &mut Context<Steps>) {
+    let look = move || (path.symlink_metadata().is_ok(), path);
+    cx.io(look, |_, (exists, path), cx| {
+        if !exists {
+            return write(path, text, cx);
+        }
+        let warning = format!("{} already exists.", path.display());
+        let question = Question::new("Replace the file?", warning, &[('y', "replace it"), ('n', "keep it")]);
+        cx.ask(question, |_, answer, cx| {
+            if answer == 'y' {
+                write(path, text, cx)
+            }
+        });
+    });
+}
+
+fn write(path: PathBuf, text: String, cx: &mut Context<Steps>) {
+    let write = move || (write_atomically(&path, text.as_bytes()), path);
+    cx.io(write, |_, (written, path), cx| match written {
+        Ok(()) => cx.say(Rich::new(format!("Wrote {}.", path.display()), Role::Good)),
+        Err(error) => cx.fail(format!("{} was not written: {error}", path.display())),
+    });
+}

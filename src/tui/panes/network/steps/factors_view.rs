@@ -1,0 +1,118 @@
+//! One step of an elimination: the factor that it makes, the making of one cell, and the cost.
+
+use itertools::Itertools;
+use ratatui::layout::Rect;
+
+use super::layout::{Section, Setter, rows_near, stack};
+use super::pages::waiting;
+use super::work::Work;
+use crate::explain::working::Notation;
+use crate::infer::working::{Cell, Cells, FactorId, Origin};
+use crate::text::number::grouped;
+use crate::text::{Rich, Role};
+use crate::tui::part::View;
+
+/// How many of a step's inputs are shown as tables, where there is room.
+const MOST_INPUTS: usize = 3;
+const MOST_OPERANDS: usize = 12;
+
+/// `None` at the start, and at the end of a working that was refused its numbers.
+pub fn lines(work: &Work, is_focused: bool, area: Rect, view: &View) -> Option<Vec<Rich>> {
+    let (notation, factors) = (&work.notation, &work.factors);
+    let (plan, cursor) = (factors.plan()?, factors.cursor()?);
+    let setter = Setter { width: area.width.into(), ascii: view.theme.ascii };
+    let (title, equation) =
+        (notation.step_title(plan, cursor.factor), notation.equation(plan, cursor.factor));
+    let mut heading = setter.wrap(&title.rich(Role::Strong), 2);
+    heading.extend(setter.wrap(&equation.rich(Role::Blue), if area.height > 24 { 5 } else { 2 }));
+    let mut sections = vec![Section::fixed(0, heading)];
+    let aside = |rank, text: String| setter.paragraph(rank, Rich::new(text, Role::Muted), 3);
+    match &factors.cells {
+        Some(Ok(cells)) => sections.extend(numbers(notation, cells, cursor, setter)),
+        Some(Err(_)) if factors.is_finished() => return None,
+        Some(Err(refusal)) => {
+            let size = plan.factors()[cursor.factor].size.to_grouped();
+            let note = format!("This factor has {size} cells. No numbers are shown, since {refusal}.");
+            sections.push(Section::fixed(0, setter.wrap(&Rich::new(note, Role::Warning), 7)));
+        }
+        None => sections.push(setter.paragraph(0, waiting(work, view), 2)),
+    }
+    if !factors.is_finished() && !factors.is_tracing() {
+        sections.push(aside(3, notation.factors_left(plan, cursor.factor).to_string()));
+    }
+    sections.push(Section::fixed(2, notation.costs(plan).grid().lines(setter.width, setter.ascii)));
+    if !is_focused && factors.cells().is_some() {
+        let [tab, down] = ["panel.focus", "steps.down"].map(|command| view.key(command));
+        sections.push(aside(4, format!("{tab}, then {down}, selects another cell.")));
+    }
+    Some(stack(&sections, area.height.into()))
+}
+
+fn numbers<'a>(notation: &'a Notation, cells: &'a Cells, cursor: Cell, setter: Setter) -> Vec<Section<'a>> {
+    let (factor, sources) = (&cells.plan().factors()[cursor.factor], cells.sources(cursor));
+    let mut sections = vec![table(notation, cells, cursor.factor, vec![cursor.row], 0, setter)];
+    if !matches!(factor.origin, Origin::Given(_)) {
+        sections.push(making(notation, cells, cursor, sources.len(), setter));
+    }
+    for &input in factor.inputs.iter().take(MOST_INPUTS) {
+        let lit = sources.iter().filter(|source| source.factor == input).map(|source| source.row);
+        sections.push(table(notation, cells, input, lit.take(MOST_OPERANDS).collect(), 5, setter));
+    }
+    sections
+}
+
+/// The rows of a factor that lie around the `lit` ones. Only the step's own factor, of rank 0, needs no name.
+fn table<'a>(
+    notation: &'a Notation,
+    cells: &'a Cells,
+    factor: FactorId,
+    lit: Vec<usize>,
+    rank: u8,
+    setter: Setter,
+) -> Section<'a> {
+    let total = cells.rows(factor);
+    let is_titled = rank > 0 || total > 4;
+    let above = 1 + usize::from(is_titled);
+    Section::new(rank, above + total.min(if is_titled { 3 } else { 4 })..=above + total, move |height| {
+        let rows = rows_near(&lit, total, height - above);
+        let size = match rows.len() < total {
+            true if rank == 0 => format!("cell {} of {}", grouped(lit[0] as u64 + 1), grouped(total as u64)),
+            true => format!("{} of {} cells", rows.len(), grouped(total as u64)),
+            false => crate::text::number::counted(total, "cell"),
+        };
+        let name = notation.factor_name(cells.plan(), factor).rich(Role::Strong);
+        let title = is_titled.then(|| setter.ends(&name, &Rich::new(size, Role::Muted), 0));
+        let sheet = notation.factor_sheet(cells, factor, rows.iter().copied(), false);
+        let role = if rank == 0 { Role::Selected } else { Role::Lit };
+        title.into_iter().chain(setter.table(&sheet, role, |row, _| lit.contains(&rows[row]))).collect()
+    })
+}
+
+/// The selected cell as a sum or a product of the cells that made it.
+fn making<'a>(
+    notation: &'a Notation,
+    cells: &'a Cells,
+    cell: Cell,
+    sources: usize,
+    setter: Setter,
+) -> Section<'a> {
+    let operands = notation.operands(cells, cell).take(MOST_OPERANDS).collect_vec();
+    let count = sources.max(operands.len());
+    Section::new(1, 1 + count.min(3)..=1 + operands.len(), move |height| {
+        let sign = notation.operator(cells.plan(), cell.factor);
+        let shown = if count < height { count } else { height - 2 };
+        let name = notation.cell_name(cells, cell).rich(Role::Strong);
+        let mut lines = vec![setter.ends(&name, &notation.cell_value(cells, cell).rich(Role::Strong), 0)];
+        for (at, (name, value)) in operands.iter().take(shown).enumerate() {
+            let name = Rich::new(format!("  {} ", if at > 0 { sign } else { "=" }), Role::Muted)
+                .and(name.to_string(), Role::Plain);
+            lines.push(setter.ends(&name, &value.rich(Role::Lit), 0));
+        }
+        lines.extend(
+            (shown < count).then(|| {
+                Rich::new(format!("  {sign} {} more", grouped((count - shown) as u64)), Role::Muted)
+            }),
+        );
+        lines
+    })
+}

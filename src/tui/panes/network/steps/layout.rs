@@ -1,0 +1,133 @@
+//! Fitting the parts of a step into the panel, whatever its size.
+
+use std::ops::RangeInclusive;
+
+use itertools::Itertools;
+
+use crate::explain::working::Sheet;
+use crate::text::{Grid, Rich, Role, cells};
+
+pub const POINTER: &str = "▶ ";
+
+/// A run of lines that can be drawn in more than one height.
+pub struct Section<'a> {
+    /// Those of lower rank get their least height first. The rest are left out if they do not fit.
+    rank: u8,
+    heights: RangeInclusive<usize>,
+    draw: Box<dyn Fn(usize) -> Vec<Rich> + 'a>,
+}
+
+impl<'a> Section<'a> {
+    pub fn new(rank: u8, heights: RangeInclusive<usize>, draw: impl Fn(usize) -> Vec<Rich> + 'a) -> Self {
+        Self { rank, heights, draw: Box::new(draw) }
+    }
+
+    pub fn fixed(rank: u8, lines: Vec<Rich>) -> Self {
+        Self::new(rank, lines.len()..=lines.len(), move |_| lines.clone())
+    }
+}
+
+/// The sections one under another, with a blank line between them, in at most `height` lines.
+pub fn stack(sections: &[Section], height: usize) -> Vec<Rich> {
+    let by_rank = (0..sections.len()).sorted_by_key(|&at| sections[at].rank).collect_vec();
+    let (mut heights, mut room) = (vec![0; sections.len()], height + 1);
+    for &at in &by_rank {
+        let least = *sections[at].heights.start();
+        if least > 0 && (least < room || sections[at].rank == 0) {
+            (heights[at], room) = (least, room.saturating_sub(least + 1));
+        }
+    }
+    // The spare lines go round, so that one long table cannot starve the others.
+    for &at in std::iter::repeat_n(&by_rank, room).flatten() {
+        if room > 0 && heights[at] > 0 && heights[at] < *sections[at].heights.end() {
+            (heights[at], room) = (heights[at] + 1, room - 1);
+        }
+    }
+    let drawn = sections.iter().zip(heights).filter(|(_, height)| *height > 0).map(|(section, height)| {
+        (section.draw)(height).into_iter().pad_using(height, |_| Rich::default()).take(height).collect_vec()
+    });
+    Itertools::intersperse(drawn, vec![Rich::default()]).flatten().collect()
+}
+
+/// The `count` rows out of `total` that lie nearest to the `lit` ones, in order.
+pub fn rows_near(lit: &[usize], total: usize, count: usize) -> Vec<usize> {
+    let at_distance =
+        |distance| lit.iter().flat_map(move |row| [row.checked_sub(distance), Some(row + distance)]);
+    (0..count)
+        .flat_map(at_distance)
+        .flatten()
+        .filter(|&row| row < total)
+        .unique()
+        .take(count)
+        .sorted()
+        .collect()
+}
+
+/// Sets lines of one width.
+#[derive(Clone, Copy)]
+pub struct Setter {
+    pub width: usize,
+    pub ascii: bool,
+}
+
+impl Setter {
+    /// `left` and `right` at the two ends of a line. `left` gives way first, down to `least_left` cells.
+    pub fn ends(self, left: &Rich, right: &Rich, least_left: usize) -> Rich {
+        let (left, right) = (left.spelled(self.ascii), right.spelled(self.ascii));
+        let right = right.truncated(self.width.saturating_sub(least_left.min(left.width()) + 1));
+        let mut line = left.truncated(self.width.saturating_sub(right.width() + 1));
+        line.push(" ".repeat(self.width.saturating_sub(line.width() + right.width())), Role::Plain);
+        line.append(&right);
+        line
+    }
+
+    /// `text` in at most `most` lines, the last ending in an ellipsis if there is more.
+    pub fn wrap(self, text: &Rich, most: usize) -> Vec<Rich> {
+        let mut lines = text.spelled(self.ascii).truncated(self.width * (most + 1)).wrapped(self.width);
+        if lines.len() > most {
+            lines.truncate(most);
+            lines
+                .last_mut()
+                .into_iter()
+                .for_each(|last| *last = last.clone().and(" …", Role::Muted).truncated(self.width));
+        }
+        lines
+    }
+
+    pub fn paragraph(self, rank: u8, text: Rich, most: usize) -> Section<'static> {
+        let lines = self.wrap(&text, most).len();
+        Section::new(rank, lines.min(2)..=lines, move |height| self.wrap(&text, height))
+    }
+
+    /// Whether `sheet` can keep its columns beside a pointer.
+    pub fn fits(self, sheet: &Sheet) -> bool {
+        sheet.least_width() + cells::width(POINTER) <= self.width
+    }
+
+    /// `sheet` with a pointer at each row that has a lit number. `is_lit` takes a row and a number's place in it.
+    pub fn table(self, sheet: &Sheet, role: Role, is_lit: impl Fn(usize, usize) -> bool) -> Vec<Rich> {
+        let sheet = if self.fits(sheet) { sheet.clone() } else { sheet.folded() };
+        let mut grid = Grid::new(sheet.rows[0].iter().map(ToString::to_string).zip(sheet.aligns()));
+        let mut pointers = vec![false];
+        for (row, phrases) in sheet.rows[1..].iter().enumerate() {
+            let lit =
+                (0..phrases.len()).map(|at| at.checked_sub(sheet.labels).is_some_and(|at| is_lit(row, at)));
+            pointers.push(lit.clone().any(|lit| lit));
+            grid.row(
+                phrases
+                    .iter()
+                    .zip(lit)
+                    .map(|(phrase, lit)| phrase.rich(if lit { role } else { Role::Plain })),
+            );
+        }
+        let lines = grid.lines(self.width.saturating_sub(cells::width(POINTER)), self.ascii);
+        lines.iter().zip(pointers).map(|(line, points)| pointed(points, line)).collect()
+    }
+}
+
+/// `line` after the pointer, or after as much space.
+pub fn pointed(points: bool, line: &Rich) -> Rich {
+    let mut whole = Rich::new(if points { POINTER } else { "  " }, Role::Accent);
+    whole.append(line);
+    whole
+}

@@ -1,0 +1,59 @@
+//! What the current step lights on the graph.
+
+use super::work::{Method, Work};
+use crate::infer::working::{Origin, Piece};
+use crate::network::NodeId;
+use crate::text::{Rich, Role};
+use crate::tui::panes::network::marks::{Mark, Marks};
+
+/// With `follow`, the graph keeps the lit node in view.
+pub fn mark(work: &Work, method: Method, follow: bool, marks: &mut Marks) {
+    if work.is_impossible() {
+        return;
+    }
+    let lit = match method {
+        Method::Enumeration => work.terms.place().map(|(term, _, piece)| {
+            let state = (Some(piece.node()) != work.formula().query()).then(|| term.state(piece.node()));
+            light_piece(work, piece, state, marks)
+        }),
+        Method::Elimination => light_factor(work, marks),
+    };
+    tint(work.formula().left_out(), Mark::new(Role::Muted, '·'), "left out", marks);
+    marks.follow = lit.filter(|_| follow);
+}
+
+/// Marks those of `nodes` that have no mark yet, and explains the mark in the legend.
+fn tint(nodes: &[NodeId], mark: Mark, meaning: &str, marks: &mut Marks) {
+    let before = marks.nodes.len();
+    for &node in nodes {
+        marks.nodes.entry(node).or_insert(mark.clone());
+    }
+    if marks.nodes.len() > before {
+        let legend = marks.legend.take().map_or(Rich::default(), |legend| legend.and("  ", Role::Plain));
+        marks.legend =
+            Some(legend.and(mark.badge.to_string(), mark.role).and(format!(" {meaning}"), Role::Muted));
+    }
+}
+
+fn light(node: NodeId, state: Option<usize>, marks: &mut Marks) -> NodeId {
+    tint(&[node], Mark { state, ..Mark::new(Role::Lit, '▶') }, "this step", marks);
+    node
+}
+
+fn light_piece(work: &Work, piece: Piece, state: Option<usize>, marks: &mut Marks) -> NodeId {
+    marks.edges.extend(work.formula().conditions(piece).iter().map(|&parent| (parent, piece.node())));
+    light(piece.node(), state, marks)
+}
+
+fn light_factor(work: &Work, marks: &mut Marks) -> Option<NodeId> {
+    let (factors, id) = (work.factors.plan()?.factors(), work.factors.cursor()?.factor);
+    let shown = if factors[id].origin == Origin::Restrict { factors[id].inputs[0] } else { id };
+    let lit = match factors[shown].origin {
+        Origin::Given(piece) => Some(light_piece(work, piece, None, marks)),
+        Origin::Multiply(Some(node)) | Origin::SumOut(node) => Some(light(node, None, marks)),
+        _ => work.formula().query().map(|query| light(query, None, marks)),
+    };
+    tint(&factors[id].scope, Mark::new(Role::Accent, '•'), "in it", marks);
+    tint(work.factors.eliminated(), Mark::new(Role::Muted, '✓'), "gone", marks);
+    lit
+}

@@ -1,0 +1,114 @@
+//! What the tab shows at either end of the working, and when there is none.
+
+use super::layout::Setter;
+use super::terms_view::listed;
+use super::work::{Method, Work};
+use crate::infer::InferError;
+use crate::infer::working::{EliminationError, Weight};
+use crate::text::{Align, Grid, Report, Rich, Role};
+use crate::tui::panes::network::session::Session;
+use crate::tui::part::View;
+
+const MOST_STATES: usize = 200;
+/// A sum of up to this many terms is listed whole over its result.
+const MOST_RECALLED: usize = 8;
+
+pub fn page(work: Option<&Work>, method: Method, session: &Session, view: &View) -> Report {
+    let mut report = Report::default();
+    let Some(work) = work else {
+        let cause = session.document.network().err().map(ToString::to_string).unwrap_or_default();
+        report.say(Rich::new(format!("There is no working until this is mended: {cause}"), Role::Warning));
+        return report;
+    };
+    let setter = Setter { width: session.areas.panel.width.into(), ascii: view.theme.ascii };
+    match (&work.totals, method) {
+        (Some(Err(impossible @ InferError::Impossible { .. })), _) => {
+            report.heading(work.notation.question().to_string()).gap();
+            report.say(Rich::new(format!("There is no answer, because {impossible}."), Role::Error)).gap();
+            report.aside(format!("{} clears the selected node's finding.", view.key("evidence.clear")));
+        }
+        (_, Method::Enumeration) if work.terms.is_finished() => {
+            enumeration_result(&mut report, work, setter, view)
+        }
+        (_, Method::Enumeration) => {
+            report.heading("Enumeration").append(work.notation.enumeration_opening().report()).gap();
+            report.grid(keys(method, view));
+        }
+        (_, Method::Elimination) => elimination(&mut report, work, view),
+    }
+    report
+}
+
+/// Stands in for what a job has yet to bring.
+pub fn waiting(work: &Work, view: &View) -> Rich {
+    match work.is_cancelled {
+        true => {
+            Rich::new(format!("Cancelled. {} starts it again.", view.key("network.retry")), Role::Warning)
+        }
+        false => Rich::new("Working it out…", Role::Muted),
+    }
+}
+
+fn answer(report: &mut Report, work: &Work, view: &View) {
+    match &work.totals {
+        Some(Ok(totals)) => report.append(work.notation.conclusion(totals, MOST_STATES).report()),
+        Some(Err(refusal)) => report.say(Rich::new(format!("There is no result: {refusal}."), Role::Error)),
+        None => report.say(waiting(work, view)),
+    };
+}
+
+fn enumeration_result(report: &mut Report, work: &Work, setter: Setter, view: &View) {
+    let (notation, formula) = (&work.notation, work.formula());
+    if formula.term_count() <= Weight::from(MOST_RECALLED) {
+        report.heading("The terms");
+        for line in listed(notation, formula.last_term(), MOST_RECALLED, setter) {
+            report.say(line);
+        }
+        report.gap();
+    }
+    if let Some(provenance) = notation.provenance() {
+        report.say(provenance).gap();
+    }
+    answer(report, work, view);
+    report.gap().aside(format!("{} writes this working to a file.", view.key("steps.export")));
+}
+
+fn elimination(report: &mut Report, work: &Work, view: &View) {
+    report.heading("Variable elimination");
+    let mut fall_back = |refusal: &EliminationError| {
+        let note = format!("The answer is left to the junction tree, since {refusal}.");
+        answer(report.say(Rich::new(note, Role::Warning)).gap(), work, view);
+    };
+    match (&work.factors.plan, &work.factors.cells) {
+        (Some(Err(refusal)), _) => fall_back(refusal),
+        (_, Some(Err(refusal))) if work.factors.is_finished() => fall_back(refusal),
+        (Some(Ok(plan)), _) => {
+            report.append(work.notation.elimination_opening(plan).report()).gap();
+            report.grid(keys(Method::Elimination, view));
+        }
+        (None, _) => {
+            report.say(waiting(work, view));
+        }
+    }
+}
+
+fn keys(method: Method, view: &View) -> Grid {
+    let (group, own): (_, [(&[&str], _); 2]) = match method {
+        Method::Enumeration => ("term", [(&["largest"], "biggest term"), (&["method"], "elimination")]),
+        Method::Elimination => ("node", [(&["order"], "choose order"), (&["method"], "enumeration")]),
+    };
+    let group = format!("whole {group}");
+    let shared: [(&[&str], _); 4] = [
+        (&["next", "previous"], "step"),
+        (&["next-term", "previous-term"], group.as_str()),
+        (&["result", "start"], "end, start"),
+        (&["play"], "play"),
+    ];
+    let hint = |(commands, meaning): &(&[&str], &str)| {
+        let keys: Vec<_> = commands.iter().map(|command| view.key(&format!("steps.{command}"))).collect();
+        [Rich::new(keys.join(" "), Role::Accent), Rich::new(meaning, Role::Muted)]
+    };
+    let mut grid = Grid::plain([Align::Left; 4]);
+    [&shared[..], &own].concat().chunks(2).for_each(|pair| grid.row(pair.iter().flat_map(hint)));
+    grid
+}

@@ -1,0 +1,217 @@
+//! One step of an enumeration: the term's factors, the table in use, and the terms so far.
+
+use itertools::Itertools;
+use ratatui::layout::Rect;
+
+use super::layout::{Section, Setter, pointed, rows_near, stack};
+use super::work::Work;
+use crate::explain::working::{Notation, Phrase};
+use crate::infer::working::{Formula, Piece, Term, Weight};
+use crate::text::number::grouped;
+use crate::text::{Rich, Role, cells};
+use crate::tui::part::View;
+
+/// The room that a factor's name keeps, however many numbers stand beside it.
+const LEAST_NAME: usize = 16;
+const MOST_LISTED: usize = 8;
+
+struct Step<'a> {
+    work: &'a Work,
+    notation: &'a Notation,
+    formula: &'a Formula,
+    term: &'a Term,
+    /// How many factors are multiplied in. The last of them is `piece`.
+    done: usize,
+    piece: Piece,
+    setter: Setter,
+    /// The width of each column, if they all fit. Otherwise numbers are written as vectors.
+    column: Option<usize>,
+}
+
+/// `None` at either end of the working.
+pub fn lines(work: &Work, area: Rect, view: &View) -> Option<Vec<Rich>> {
+    let (term, done, piece) = work.terms.place()?;
+    let (notation, formula) = (&work.notation, &**work.formula());
+    let setter = Setter { width: area.width.into(), ascii: view.theme.ascii };
+    let column = Some(notation.number_width() + 1)
+        .filter(|each| LEAST_NAME + each * formula.columns() <= setter.width);
+    let step = Step { work, notation, formula, term, done, piece, setter, column };
+    let mut sections = vec![
+        setter.paragraph(3, notation.enumeration().rich(Role::Blue), 4),
+        step.factors(),
+        step.table(),
+        step.finished(),
+    ];
+    sections.extend(notation.left_out().map(|note| setter.paragraph(4, note.rich(Role::Muted), 2)));
+    Some(stack(&sections, area.height.into()))
+}
+
+impl Step<'_> {
+    fn is_whole(&self) -> bool {
+        self.done == self.formula.pieces().len()
+    }
+
+    /// One text in each column, repeating them if there are too few.
+    fn across(&self, texts: &[String], width: usize, role: Role) -> Rich {
+        texts.iter().cycle().take(self.formula.columns()).fold(Rich::default(), |line, text| {
+            // The first column has no padding, so that a long name can run up to its number.
+            let padding = if line.is_empty() { 0 } else { width.saturating_sub(cells::width(text)).max(1) };
+            line.and(" ".repeat(padding), Role::Plain).and(text, role)
+        })
+    }
+
+    fn numbers(&self, weights: &[Weight], role: Role) -> Rich {
+        let Some(width) = self.column else { return self.notation.vector(weights).rich(role) };
+        self.across(
+            &weights.iter().map(|&weight| self.notation.number(weight).to_string()).collect_vec(),
+            width,
+            role,
+        )
+    }
+
+    fn heading(&self) -> Vec<Rich> {
+        let mut title = self.notation.term_title(self.term).rich(Role::Strong);
+        if !self.formula.hidden().is_empty() {
+            title.push(format!(": {}", self.notation.term_states(self.term)), Role::Plain);
+        }
+        let cut = |width: usize| move |heading: &Phrase| cells::truncate(&heading.to_string(), width - 1);
+        let columns = match self.column {
+            Some(width) => {
+                self.across(&self.notation.columns().iter().map(cut(width)).collect_vec(), width, Role::Query)
+            }
+            None => self.notation.vector_key().unwrap_or_default().rich(Role::Query),
+        };
+        match self.notation.is_short() && title.width() + columns.width() < self.setter.width {
+            true => vec![self.setter.ends(&title, &columns, 0)],
+            false => vec![title, self.setter.ends(&Rich::default(), &columns, 0)],
+        }
+    }
+
+    fn factor(&self, at: usize) -> Rich {
+        let (name, entries) = self.notation.factor_of(self.term, self.formula.pieces()[at]);
+        let (name_role, numbers) = match (at + 1).cmp(&self.done) {
+            std::cmp::Ordering::Less => (Role::Plain, self.numbers(&entries, Role::Plain)),
+            std::cmp::Ordering::Equal => (Role::Strong, self.numbers(&entries, Role::Lit)),
+            std::cmp::Ordering::Greater => {
+                let dots = self.column.map(|width| self.across(&["·".into()], width, Role::Muted));
+                (Role::Muted, dots.unwrap_or_else(|| Rich::new("·", Role::Muted)))
+            }
+        };
+        let name = Rich::new(if at > 0 { "× " } else { "  " }, Role::Muted).and(name.to_string(), name_role);
+        self.setter.ends(&pointed(at + 1 == self.done, &name), &numbers, LEAST_NAME)
+    }
+
+    /// The product so far. Its height depends only on the query, so that nothing jumps between steps.
+    fn product(&self, is_scrolled: bool) -> Vec<Rich> {
+        let product = self.formula.partial_product(self.term, self.done);
+        let label = match (self.is_whole(), is_scrolled) {
+            (true, _) => "  = this term".into(),
+            (false, false) => "  = so far".into(),
+            (false, true) => format!(
+                "  = {} of {}",
+                grouped(self.done as u64),
+                grouped(self.formula.pieces().len() as u64)
+            ),
+        };
+        let (label, numbers) = (Rich::new(label, Role::Strong), self.numbers(&product, Role::Strong));
+        if self.column.is_some() {
+            return vec![self.setter.ends(&label, &numbers, 0)];
+        }
+        let lines = self.setter.wrap(&numbers, self.product_height() - 1);
+        [label]
+            .into_iter()
+            .chain(lines.iter().map(|line| self.setter.ends(&Rich::default(), line, 0)))
+            .collect()
+    }
+
+    fn product_height(&self) -> usize {
+        let each_line = (self.setter.width / (self.notation.number_width() + 2)).max(1);
+        if self.column.is_some() { 1 } else { 1 + self.formula.columns().div_ceil(each_line).min(3) }
+    }
+
+    fn factors(&self) -> Section<'_> {
+        let (heading, count) = (self.heading(), self.formula.pieces().len());
+        let around = heading.len() + self.product_height();
+        let least = if self.column.is_some() && count <= 5 { count } else { count.min(3) };
+        Section::new(0, around + least..=around + count, move |height| {
+            let rows = rows_near(&[self.done - 1], count, height - around);
+            let product = self.product(rows.len() < count);
+            heading.iter().cloned().chain(rows.into_iter().map(|at| self.factor(at))).chain(product).collect()
+        })
+    }
+
+    /// The table that the factor is read from, with the cells in use lit.
+    fn table(&self) -> Section<'_> {
+        let (network, piece) = (self.formula.network(), self.piece);
+        let states = network.node(piece.node()).states.len();
+        let total = network.combinations(self.formula.conditions(piece)).count();
+        let used = self.formula.cells_used(piece, self.term).take(self.setter.width).collect_vec();
+        // The height is that of a small table whatever this one's is, so that nothing jumps between steps.
+        let tallest = self
+            .formula
+            .pieces()
+            .iter()
+            .map(|&piece| network.combinations(self.formula.conditions(piece)).count());
+        let tallest = tallest.take(100).max().unwrap_or(1).max(total.min(4)).min(12);
+        Section::new(1, 2 + tallest.min(2)..=2 + tallest, move |height| {
+            let rows =
+                rows_near(&used.iter().map(|cell| cell / states).dedup().collect_vec(), total, height - 2);
+            let mut shown = (0..states.min(self.setter.width)).collect_vec();
+            if !self.setter.fits(&self.notation.piece_sheet(piece, &rows, &shown)) {
+                shown = used.iter().map(|cell| cell % states).dedup().collect();
+            }
+            let sheet = self.notation.piece_sheet(piece, &rows, &shown);
+            let part = if rows.len() < total {
+                format!(", {} of {} rows", rows.len(), grouped(total as u64))
+            } else {
+                String::new()
+            };
+            let title = self.notation.source(piece).rich(Role::Strong).and(part, Role::Muted);
+            let lines = self
+                .setter
+                .table(&sheet, Role::Lit, |row, at| used.contains(&(rows[row] * states + shown[at])));
+            [title].into_iter().chain(lines).collect()
+        })
+    }
+
+    /// The last of the finished terms, and the sum of them all.
+    fn finished(&self) -> Section<'_> {
+        let most =
+            self.formula.term_count().to_count().map_or(MOST_LISTED, |count| MOST_LISTED.min(count as usize));
+        Section::new(2, 3..=2 + most, move |height| {
+            let last =
+                if self.is_whole() { Some(self.term.clone()) } else { self.formula.term_before(self.term) };
+            let Some(last) = last else {
+                return vec![Rich::new("Finished terms will collect here.", Role::Muted)];
+            };
+            let sums = self.work.terms.sum_before().map(|before| match self.is_whole() {
+                true => self.formula.plus_term(before, self.term),
+                false => before.to_vec(),
+            });
+            let coverage =
+                sums.as_ref().zip(self.work.totals.iter().flatten().next()).map(|(sums, totals)| {
+                    self.notation.coverage(sums, totals, self.formula.term_after(&last).is_none())
+                });
+            let title = Rich::new("Terms so far", Role::Strong);
+            let mut lines =
+                vec![self.setter.ends(&title, &coverage.unwrap_or_default().rich(Role::Plain), 0)];
+            lines.extend(listed(self.notation, last, height - 2, self.setter));
+            let sums = sums.map_or(Rich::new("not known yet", Role::Muted), |sums| {
+                self.notation.vector(&sums).rich(Role::Strong)
+            });
+            lines.push(self.setter.ends(&Rich::new("  sum", Role::Strong), &sums, usize::MAX));
+            lines
+        })
+    }
+}
+
+/// A line for each of the `count` terms that end with `last`.
+pub fn listed(notation: &Notation, last: Term, count: usize, setter: Setter) -> Vec<Rich> {
+    let formula = notation.formula();
+    let terms = std::iter::successors(Some(last), |term| formula.term_before(term)).take(count).collect_vec();
+    let line = |term: &Term| {
+        let label = pointed(false, &notation.term_label(term).into());
+        setter.ends(&label, &notation.vector(&formula.product(term)).into(), usize::MAX)
+    };
+    terms.iter().rev().map(line).collect()
+}
