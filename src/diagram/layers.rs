@@ -1,0 +1,95 @@
+//! Gives each node a layer below all of its parents.
+
+use itertools::Itertools;
+
+use super::Earlier;
+use super::skeleton::Dag;
+
+/// Up to this many leaves of the same parents always stand in one row.
+const SHORTEST_ROW_OF_LEAVES: usize = 4;
+
+/// Layers that keep wires short.
+pub fn fresh(dag: &Dag) -> Vec<usize> {
+    let flat = vec![0; dag.order.len()];
+    let top_down = sunk(dag, risen(dag, flat.clone()));
+    let bottom_up = risen(dag, sunk(dag, flat));
+    let candidates = [top_down.clone(), risen(dag, top_down), sunk(dag, bottom_up.clone()), bottom_up];
+    let best = candidates.into_iter().map(|levels| ranks(&levels)).min_by_key(|layers| dag.waypoints(layers));
+    wrap_leaves(dag, best.unwrap_or_default())
+}
+
+/// Layers in which as few nodes as possible have left the one that they had.
+pub fn kept(dag: &Dag, earlier: Earlier) -> Vec<usize> {
+    let wished = wishes(dag, earlier);
+    let (mut pushed, mut lifted) = (wished.clone(), wished.clone());
+    for &node in &dag.order {
+        pushed[node] = dag.parents[node].iter().map(|&parent| pushed[parent] + 1).fold(pushed[node], isize::max);
+    }
+    for &node in dag.order.iter().rev() {
+        lifted[node] = dag.children[node].iter().map(|&child| lifted[child] - 1).fold(lifted[node], isize::min);
+    }
+    let moved = |levels: &[isize]| levels.iter().zip(&wished).filter(|(level, wish)| level != wish).count();
+    // A new layer at the top would push the whole picture down.
+    let cost = |levels: &[isize]| (moved(levels), levels.iter().any(|&level| level < 0));
+    ranks(if cost(&lifted) < cost(&pushed) { &lifted } else { &pushed })
+}
+
+/// Each node's earlier layer. A new node wishes to be beside its kin or, having none, where there is room.
+fn wishes(dag: &Dag, Earlier { diagram, identity, .. }: Earlier) -> Vec<isize> {
+    let mut wished = identity.iter().map(|old| old.map(|old| diagram.layer_of[old] as isize)).collect_vec();
+    for &node in &dag.order {
+        let under_parents = dag.parents[node].iter().filter_map(|&parent| Some(wished[parent]? + 1)).max();
+        wished[node] = wished[node].or(under_parents);
+    }
+    for &node in dag.order.iter().rev() {
+        let over_children = dag.children[node].iter().filter_map(|&child| Some(wished[child]? - 1)).min();
+        wished[node] = wished[node].or(over_children);
+    }
+    let mut counts = wished.iter().flatten().copied().counts();
+    let full = counts.values().copied().fold(wished.len().isqrt().max(2), usize::max);
+    let mut spare = 0;
+    let mut take_room = || {
+        while counts.get(&spare).is_some_and(|&count| count >= full) {
+            spare += 1;
+        }
+        *counts.entry(spare).or_default() += 1;
+        spare
+    };
+    wished.into_iter().map(|wish| wish.unwrap_or_else(&mut take_room)).collect()
+}
+
+/// With every node that has parents just under the lowest of them.
+fn risen(dag: &Dag, mut levels: Vec<isize>) -> Vec<isize> {
+    for &node in &dag.order {
+        levels[node] = dag.parents[node].iter().map(|&parent| levels[parent] + 1).max().unwrap_or(levels[node]);
+    }
+    levels
+}
+
+/// With every node that has children just over the highest of them.
+fn sunk(dag: &Dag, mut levels: Vec<isize>) -> Vec<isize> {
+    for &node in dag.order.iter().rev() {
+        levels[node] = dag.children[node].iter().map(|&child| levels[child] - 1).min().unwrap_or(levels[node]);
+    }
+    levels
+}
+
+/// Levels renumbered from 0, with none left empty.
+fn ranks(levels: &[isize]) -> Vec<usize> {
+    let distinct = levels.iter().sorted_unstable().dedup().collect_vec();
+    levels.iter().map(|level| distinct.partition_point(|&other| other < level)).collect()
+}
+
+/// Folds each long row of leaves with the same parents into a block, at the cost of one wire a parent.
+fn wrap_leaves(dag: &Dag, mut layer_of: Vec<usize>) -> Vec<usize> {
+    let leaves = (0..layer_of.len()).filter(|&node| dag.children[node].is_empty());
+    let broods = leaves.into_group_map_by(|&leaf| dag.parents[leaf].iter().sorted_unstable().collect_vec());
+    for (parents, brood) in broods {
+        let rows = brood.len().div_ceil(brood.len().isqrt().max(SHORTEST_ROW_OF_LEAVES));
+        let first = parents.iter().map(|&&parent| layer_of[parent] + 1).max().unwrap_or(0);
+        for (at, &leaf) in brood.iter().enumerate() {
+            layer_of[leaf] = first + at * rows / brood.len();
+        }
+    }
+    ranks(&layer_of.iter().map(|&layer| layer as isize).collect_vec())
+}
