@@ -1,0 +1,118 @@
+//! The graph view: the diagram seen through a camera, or the map.
+
+use std::sync::Arc;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+
+use super::super::session::Session;
+use super::camera::Camera;
+use super::layout::{Layout, Picture};
+use super::surround::{Surround, announce, stage};
+use super::{Cx, room, subject};
+use crate::diagram::{DiagramError, Direction, Size};
+use crate::network::NodeId;
+use crate::plot::Theme;
+use crate::plot::graph::{Drawing, Edges, Map, Zoom};
+use crate::text::number::{counted, grouped};
+use crate::text::{Rich, Role};
+use crate::tui::part::View;
+
+#[derive(Default)]
+pub struct Canvas {
+    pub layout: Layout,
+    pub camera: Camera,
+    /// What the camera was last set for.
+    framed: Option<(Picture, Rect)>,
+    /// A node to bring into view once there is a picture.
+    sought: Option<NodeId>,
+}
+
+impl Canvas {
+    pub fn sync(&mut self, sought: Option<NodeId>, cx: &mut Cx) {
+        self.layout.sync(cx);
+        self.sought = sought.or(self.sought);
+        let (session, stage) = (&*cx.shared, stage(cx.shared, &cx.theme()));
+        let Some((picture, selected)) = self.layout.of(session.draft()).zip(session.selected()) else { return };
+        let sought = self.sought.take().filter(|&node| node < session.draft().nodes.len());
+        let area = picture.diagram.area(sought.unwrap_or(selected));
+        self.camera.resize(picture.diagram.size(), Size { width: stage.width.into(), height: stage.height.into() });
+        match self.framed.replace((picture.clone(), room(session))) {
+            Some((before, room_before)) if (before.zoom, room_before) == (picture.zoom, room(session)) => {
+                let edited = !Arc::ptr_eq(&before.diagram, &picture.diagram);
+                if edited {
+                    let (across, down) = picture.drift_from(&before);
+                    self.camera.pan(across, down);
+                }
+                if edited || sought.is_some() {
+                    self.camera.reveal(area);
+                }
+            }
+            _ => self.camera.centre(area),
+        }
+    }
+
+    /// Lays the graph out afresh.
+    pub fn tidy(&mut self) {
+        self.layout.tidy();
+        self.framed = None;
+    }
+
+    pub fn neighbour(&self, from: NodeId, direction: Direction, session: &Session) -> Option<NodeId> {
+        self.layout.of(session.draft())?.diagram.neighbour(from, direction)
+    }
+
+    pub fn hit(&self, at: Position, session: &Session, theme: &Theme) -> Option<(NodeId, Option<usize>)> {
+        let picture = self.layout.of(session.draft())?;
+        match picture.zoom {
+            Zoom::Map => Some((map(picture, session, theme).hit(at)?, None)),
+            _ => self.drawing(picture, session, theme).hit(at, |node| subject(session, node)),
+        }
+    }
+
+    pub fn render(&self, session: &Session, view: &View, buf: &mut Buffer) -> Surround {
+        let Some((picture, selected)) = self.layout.of(session.draft()).zip(session.selected()) else {
+            announce(&[self.excuse(view)], session, view.theme, buf);
+            return Surround { title: "Graph", ..Surround::default() };
+        };
+        let nodes = counted(session.draft().nodes.len(), "node");
+        if picture.zoom == Zoom::Map {
+            map(picture, session, view.theme).render(selected, |node| subject(session, node), buf);
+            return Surround { title: "Map", remark: nodes, foot: Some(Map::legend()), ..Surround::default() };
+        }
+        let edges = Edges {
+            lit: &|parent, child| session.marks.edges.contains(&(parent, child)),
+            near: &|parent, child| session.marks.edges.is_empty() && (parent == selected || child == selected),
+            cut: &|_, child| session.document.findings().is_forced(child),
+        };
+        let drawing = self.drawing(picture, session, view.theme);
+        drawing.render(|node| subject(session, node), &edges, buf);
+        let (more, shown) = (self.camera.more(), picture.diagram.nodes_in(drawing.window()).count());
+        let remark = match shown < session.draft().nodes.len() {
+            true => format!("{} of {nodes}", grouped(shown as u64)),
+            false => String::new(),
+        };
+        Surround { title: "Graph", remark, foot: None, more }
+    }
+
+    fn drawing<'a>(&self, picture: &'a Picture, session: &Session, theme: &'a Theme) -> Drawing<'a> {
+        let (origin, area) = (self.camera.origin(), stage(session, theme));
+        Drawing { diagram: &picture.diagram, zoom: picture.zoom, origin, area, theme }
+    }
+
+    /// Why there is no picture.
+    fn excuse(&self, view: &View) -> Rich {
+        let other_views = format!("{} shows the other views.", view.key("graph.view"));
+        match self.layout.trouble {
+            None => Rich::new("Laying out the graph…", Role::Muted),
+            Some(DiagramError::Cancelled(_)) => {
+                format!("{} lays out the graph. {other_views}", view.key("network.retry")).into()
+            }
+            Some(error) => Rich::new(format!("This graph is not drawn, since {error}. {other_views}"), Role::Warning),
+        }
+    }
+}
+
+fn map<'a>(picture: &'a Picture, session: &Session, theme: &'a Theme) -> Map<'a> {
+    Map { diagram: &picture.diagram, area: stage(session, theme), theme }
+}

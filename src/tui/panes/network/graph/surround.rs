@@ -1,0 +1,104 @@
+//! The graph's border, with its title, its legend and the arrows that say that more lies beyond it.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Rect};
+use ratatui::widgets::{Clear, Widget};
+
+use super::super::session::{Focus, Session};
+use super::room;
+use crate::diagram::Direction;
+use crate::plot::{Theme, graph};
+use crate::text::{Rich, Role};
+use crate::tui::chrome::hint;
+use crate::tui::part::View;
+
+const TALLEST_LEGEND: usize = 3;
+
+/// What a view wants said around it.
+#[derive(Default)]
+pub struct Surround {
+    pub title: &'static str,
+    pub remark: String,
+    /// Gives way to the side panel's legend. By default it explains the signs in use.
+    pub foot: Option<Rich>,
+    pub more: Vec<Direction>,
+}
+
+impl Surround {
+    pub fn render(self, session: &Session, theme: &Theme, buf: &mut Buffer) {
+        let area = session.areas.graph;
+        let stale = session.posteriors.stale && session.posteriors.current.is_some();
+        let title = Rich::new(self.title, Role::Strong)
+            .and(if stale { " … out of date" } else { "" }, Role::Warning)
+            .and(if self.remark.is_empty() { "" } else { " · " }, Role::Muted)
+            .and(self.remark, Role::Muted);
+        theme.frame(title.truncated(foot_width(session)), session.focus == Focus::Graph, area, buf);
+
+        let mut lines = panel_legend(session, theme);
+        let last = lines.pop().or(self.foot).unwrap_or_else(|| signs_in_use(session));
+        let over = Rect { y: stage(session, theme).bottom(), height: lines.len() as u16, ..room(session) };
+        Clear.render(over, buf);
+        theme.write_lines(lines, Rect { x: over.x + 1, width: over.width - 1, ..over }, buf);
+        if !last.is_empty() {
+            let mut padded = Rich::from(" ");
+            padded.append(&last.spelled(theme.ascii).truncated(foot_width(session)));
+            let foot = Rect::new(area.x + 1, area.bottom() - 1, padded.width() as u16 + 1, 1);
+            Clear.render(foot, buf);
+            theme.write(padded, foot, buf);
+        }
+
+        for direction in self.more {
+            let (arrow, x, y) = match direction {
+                Direction::Up => ("▲", area.right() - 2, area.y),
+                Direction::Down => ("▼", area.right() - 2, area.bottom() - 1),
+                Direction::Left => ("◀", area.x, area.y + area.height / 2),
+                Direction::Right => ("▶", area.right() - 1, area.y + area.height / 2),
+            };
+            theme.write(Rich::new(arrow, Role::Accent), Rect::new(x, y, 1, 1), buf);
+        }
+    }
+}
+
+fn foot_width(session: &Session) -> usize {
+    usize::from(session.areas.graph.width).saturating_sub(5)
+}
+
+/// The last line goes in the border, and any others just above it.
+fn panel_legend(session: &Session, theme: &Theme) -> Vec<Rich> {
+    let wrapped = session.marks.legend.as_ref().map(|legend| legend.spelled(theme.ascii).wrapped(foot_width(session)));
+    wrapped.into_iter().flatten().take(TALLEST_LEGEND).collect()
+}
+
+/// The room that a long legend leaves.
+pub fn stage(session: &Session, theme: &Theme) -> Rect {
+    let room = room(session);
+    Rect { height: room.height - panel_legend(session, theme).len().saturating_sub(1) as u16, ..room }
+}
+
+fn signs_in_use(session: &Session) -> Rich {
+    let findings: Vec<_> = session.document.findings().iter().map(|(_, finding)| finding).collect();
+    let (query, moved) = (session.document.query().is_some(), session.posteriors.previous.is_some());
+    graph::legend(findings.into_iter(), query, moved, foot_width(session))
+}
+
+/// Writes a few lines in the middle of the room.
+pub fn announce(lines: &[Rich], session: &Session, theme: &Theme, buf: &mut Buffer) {
+    let room = room(session);
+    let width = usize::from(room.width).saturating_sub(2);
+    let lines: Vec<Rich> = lines.iter().flat_map(|line| line.spelled(theme.ascii).wrapped(width)).collect();
+    let widest = lines.iter().map(Rich::width).max().unwrap_or(0);
+    let area = room.centered(Constraint::Length(widest as u16), Constraint::Length(lines.len() as u16));
+    theme.write_lines(lines, area, buf);
+}
+
+/// What an empty network shows.
+pub fn invite(session: &Session, view: &View, buf: &mut Buffer) -> Surround {
+    let lines = [
+        Rich::new("No nodes yet.", Role::Strong),
+        Rich::default(),
+        hint(&view.key("app.palette"), "adds a node"),
+        hint(&view.key("app.palette"), "opens a file or example"),
+    ];
+    announce(&lines, session, view.theme, buf);
+    Surround { title: "Graph", ..Surround::default() }
+}
