@@ -23,10 +23,12 @@ pub fn kept(dag: &Dag, earlier: Earlier) -> Vec<usize> {
     let wished = wishes(dag, earlier);
     let (mut pushed, mut lifted) = (wished.clone(), wished.clone());
     for &node in &dag.order {
-        pushed[node] = dag.parents[node].iter().map(|&parent| pushed[parent] + 1).fold(pushed[node], isize::max);
+        pushed[node] =
+            dag.parents[node].iter().map(|&parent| pushed[parent] + 1).fold(pushed[node], isize::max);
     }
     for &node in dag.order.iter().rev() {
-        lifted[node] = dag.children[node].iter().map(|&child| lifted[child] - 1).fold(lifted[node], isize::min);
+        lifted[node] =
+            dag.children[node].iter().map(|&child| lifted[child] - 1).fold(lifted[node], isize::min);
     }
     let moved = |levels: &[isize]| levels.iter().zip(&wished).filter(|(level, wish)| level != wish).count();
     // A new layer at the top would push the whole picture down.
@@ -61,7 +63,8 @@ fn wishes(dag: &Dag, Earlier { diagram, identity, .. }: Earlier) -> Vec<isize> {
 /// With every node that has parents just under the lowest of them.
 fn risen(dag: &Dag, mut levels: Vec<isize>) -> Vec<isize> {
     for &node in &dag.order {
-        levels[node] = dag.parents[node].iter().map(|&parent| levels[parent] + 1).max().unwrap_or(levels[node]);
+        levels[node] =
+            dag.parents[node].iter().map(|&parent| levels[parent] + 1).max().unwrap_or(levels[node]);
     }
     levels
 }
@@ -69,7 +72,8 @@ fn risen(dag: &Dag, mut levels: Vec<isize>) -> Vec<isize> {
 /// With every node that has children just over the highest of them.
 fn sunk(dag: &Dag, mut levels: Vec<isize>) -> Vec<isize> {
     for &node in dag.order.iter().rev() {
-        levels[node] = dag.children[node].iter().map(|&child| levels[child] - 1).min().unwrap_or(levels[node]);
+        levels[node] =
+            dag.children[node].iter().map(|&child| levels[child] - 1).min().unwrap_or(levels[node]);
     }
     levels
 }

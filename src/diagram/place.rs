@@ -60,9 +60,11 @@ pub fn across(
     let mut blocks = Blocks::new(skeleton, &block_of, |item| size(item).width, spacing.gap);
     pins.into_iter().for_each(|earlier| blocks.pin(skeleton, earlier));
     let middles = blocks.settle(pins.map_or(0, |earlier| earlier.diagram.size.width), progress)?;
-    let left = |item: usize| (middles[block_of[item]] + FINE / 2).div_euclid(FINE) as i32 - size(item).width / 2;
+    let left =
+        |item: usize| (middles[block_of[item]] + FINE / 2).div_euclid(FINE) as i32 - size(item).width / 2;
     let margin = (0..block_of.len()).map(left).min().unwrap_or(0);
-    let area = |item| Area { x: left(item) - margin, y: 0, width: size(item).width, height: size(item).height };
+    let area =
+        |item| Area { x: left(item) - margin, y: 0, width: size(item).width, height: size(item).height };
     Ok((0..block_of.len()).map(area).collect())
 }
 
@@ -117,7 +119,8 @@ impl Blocks {
             let by_layer = known.into_group_map_by(|&(_, old)| diagram.layer_of[old]);
             let stayed = by_layer.into_iter().max_by_key(|(layer, nodes)| (nodes.len(), *layer));
             for (node, old) in stayed.into_iter().flat_map(|(_, nodes)| nodes) {
-                self.all[node].pin = Some(i64::from(diagram.areas[old].x) * FINE + self.all[node].left_half());
+                self.all[node].pin =
+                    Some(i64::from(diagram.areas[old].x) * FINE + self.all[node].left_half());
             }
         }
     }
@@ -150,7 +153,8 @@ impl Blocks {
     fn settle(&self, width: i32, progress: &Progress) -> Result<Vec<i64>, Cancelled> {
         let (least, most) = self.bounds(width);
         // Halfway between two arrangements without overlaps lies another, and it favours neither side.
-        let halfway = |a: &[i64], b: &[i64]| a.iter().zip(b).map(|(a, b)| (a + b).div_euclid(2)).collect_vec();
+        let halfway =
+            |a: &[i64], b: &[i64]| a.iter().zip(b).map(|(a, b)| (a + b).div_euclid(2)).collect_vec();
         let mut middles = halfway(&least, &most);
         for _ in 0..ROUNDS {
             progress.check()?;
@@ -170,7 +174,8 @@ impl Blocks {
                 2 if block.width == 1 => kin[0],
                 count => kin[(count - 1) / 2].midpoint(kin[count / 2]),
             };
-            middles[at] = median.clamp(block.least(&middles).max(least[at]), block.most(&middles).min(most[at]));
+            middles[at] =
+                median.clamp(block.least(&middles).max(least[at]), block.most(&middles).min(most[at]));
         }
         Ok(middles)
     }

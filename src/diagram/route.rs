@@ -67,7 +67,11 @@ pub fn down(
                 size.width = size.width.max(*x + 1);
             }
         }
-        layers.push(Layer { top, nodes: row.iter().copied().filter(|&i| skeleton.is_node(i)).collect(), wires });
+        layers.push(Layer {
+            top,
+            nodes: row.iter().copied().filter(|&i| skeleton.is_node(i)).collect(),
+            wires,
+        });
         top = next_top;
     }
     Ok((layers, size))
@@ -90,7 +94,8 @@ impl Ports<'_> {
     fn exit(&self, item: usize) -> i32 {
         let below = &self.skeleton.items[item].below;
         let ahead = below.iter().find(|&&lower| below.len() == 1 || !self.skeleton.is_node(lower));
-        let straight = ahead.map(|&lower| shared(self.span(item), self.span(lower))).filter(|s| !s.is_empty());
+        let straight =
+            ahead.map(|&lower| shared(self.span(item), self.span(lower))).filter(|s| !s.is_empty());
         straight.map_or(self.areas[item].middle(), |columns| columns.start.midpoint(columns.end))
     }
 
@@ -106,7 +111,8 @@ impl Ports<'_> {
         let mut wires = sources.iter().map(wire).collect_vec();
         let exits: FxHashSet<i32> = wires.iter().map(|wire| wire.start.0).collect();
         for &item in lower {
-            let arriving = items[item].above.iter().map(|upper| wire_of[upper]).sorted_unstable().collect_vec();
+            let arriving =
+                items[item].above.iter().map(|upper| wire_of[upper]).sorted_unstable().collect_vec();
             let from = arriving.iter().map(|&wire| wires[wire].start.0).collect_vec();
             let child = self.skeleton.is_node(item).then_some(item);
             for (wire, x) in arriving.into_iter().zip(entries(&from, self.span(item), &exits)) {
@@ -139,7 +145,10 @@ fn entries(from: &[i32], span: Range<i32>, exits: &FxHashSet<i32>) -> Vec<i32> {
         taken.insert(x);
         x
     };
-    from.iter().zip(wishes).map(|(x, wish)| if span.contains(x) { wish } else { nearest_free(wish) }).collect()
+    from.iter()
+        .zip(wishes)
+        .map(|(x, wish)| if span.contains(x) { wish } else { nearest_free(wish) })
+        .collect()
 }
 
 /// The runs on each track, as their first and last columns.
@@ -166,11 +175,13 @@ fn lay_tracks(wires: &mut [Wire], progress: &Progress) -> Result<i32, Cancelled>
     let ends = wires.iter().enumerate().flat_map(|(at, wire)| wire.branches.iter().map(move |b| (b.x, at)));
     let ending_in: FxHashMap<i32, usize> = ends.collect();
     let mut used: FxHashSet<i32> = wires.iter().map(|w| w.start.0).chain(ending_in.keys().copied()).collect();
-    let beneath = |(at, wire): (usize, &Wire)| ending_in.get(&wire.start.0).copied().filter(|&other| other != at);
+    let beneath =
+        |(at, wire): (usize, &Wire)| ending_in.get(&wire.start.0).copied().filter(|&other| other != at);
     let mut beneath = wires.iter().enumerate().map(beneath).collect_vec();
     let (mut waits, mut floors) = (vec![0; wires.len()], vec![0; wires.len()]);
     beneath.iter().flatten().for_each(|&wire| waits[wire] += 1);
-    let turns = wires.iter().zip(0..).map(|(wire, at): (_, usize)| Reverse((precedence(wire), at))).collect_vec();
+    let turns =
+        wires.iter().zip(0..).map(|(wire, at): (_, usize)| Reverse((precedence(wire), at))).collect_vec();
     let mut ready: BinaryHeap<_> = turns.iter().copied().filter(|turn| waits[turn.0.1] == 0).collect();
     let (mut tracks, mut circling) = (Tracks::default(), 0..wires.len());
     loop {

@@ -34,7 +34,8 @@ pub struct Wiring {
 impl Diagram {
     /// The wires in `window` of the edges, as parent and child, that are `wanted`.
     pub fn wiring(&self, window: Area, wanted: impl Fn(usize, usize) -> bool) -> Wiring {
-        let mut wiring = Wiring { window, strokes: vec![Stroke::Blank; (window.width * window.height) as usize] };
+        let mut wiring =
+            Wiring { window, strokes: vec![Stroke::Blank; (window.width * window.height) as usize] };
         let mut deepest = FxHashMap::default();
         for at in self.layers_in(window) {
             let Some(next) = self.layers.get(at + 1) else { break };

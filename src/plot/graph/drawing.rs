@@ -71,15 +71,23 @@ impl Drawing<'_> {
     }
 
     /// The node under a cell of the screen, and the state that it shows there.
-    pub fn hit<'s>(&self, at: Position, subject: impl Fn(NodeId) -> Subject<'s>) -> Option<(NodeId, Option<usize>)> {
+    pub fn hit<'s>(
+        &self,
+        at: Position,
+        subject: impl Fn(NodeId) -> Subject<'s>,
+    ) -> Option<(NodeId, Option<usize>)> {
         let (x, y) = self.place_of(at);
         let node = self.diagram.nodes_in(Area { x, y, width: 1, height: 1 }).next()?;
         let area = self.diagram.area(node);
-        Some((node, face(&subject(node), self.zoom, area.width as usize, self.theme)[(y - area.y) as usize].1))
+        Some((
+            node,
+            face(&subject(node), self.zoom, area.width as usize, self.theme)[(y - area.y) as usize].1,
+        ))
     }
 
     fn place_of(&self, at: Position) -> (i32, i32) {
-        let (across, down) = (i32::from(at.x) - i32::from(self.area.x), i32::from(at.y) - i32::from(self.area.y));
+        let (across, down) =
+            (i32::from(at.x) - i32::from(self.area.x), i32::from(at.y) - i32::from(self.area.y));
         (self.origin.0 + across, self.origin.1 + down)
     }
 
@@ -90,7 +98,9 @@ impl Drawing<'_> {
 
     /// Goes grapheme by grapheme, since the window may cut through the node, and through a wide character.
     fn paint_node(&self, subject: &Subject, area: Area, buf: &mut Buffer) {
-        for ((line, _), y) in face(subject, self.zoom, area.width as usize, self.theme).into_iter().zip(area.y..) {
+        for ((line, _), y) in
+            face(subject, self.zoom, area.width as usize, self.theme).into_iter().zip(area.y..)
+        {
             let mut x = area.x;
             for piece in self.theme.line(line).styled_graphemes(Style::new()) {
                 let end = x + cells::width(piece.symbol) as i32;

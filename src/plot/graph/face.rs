@@ -39,8 +39,11 @@ pub(super) fn border_role(subject: &Subject) -> Role {
 }
 
 fn boxed(subject: &Subject, body: Face, inside: usize, theme: &Theme) -> Face {
-    let [flat, side, top_left, top_right, bottom_left, bottom_right] =
-        if subject.is_selected { ["═", "║", "╔", "╗", "╚", "╝"] } else { ["─", "│", "╭", "╮", "╰", "╯"] };
+    let [flat, side, top_left, top_right, bottom_left, bottom_right] = if subject.is_selected {
+        ["═", "║", "╔", "╗", "╚", "╝"]
+    } else {
+        ["─", "│", "╭", "╮", "╰", "╯"]
+    };
     let border = |text: &str| Rich::new(text, border_role(subject));
     let badges = joined(subject.badges().take(3).map(|(badge, role)| Rich::new(badge.to_string(), role)));
     let badges = if badges.is_empty() { badges } else { joined([badges, " ".into()]) };
@@ -79,7 +82,8 @@ fn shown_states(subject: &Subject) -> Vec<usize> {
         return states.collect();
     }
     let is_named = |state| subject.singled == Some(state) || subject.fixed() == Some(state);
-    let weight = |state| if is_named(state) { 2.0 } else { subject.belief.map_or(0.0, |belief| belief[state]) };
+    let weight =
+        |state| if is_named(state) { 2.0 } else { subject.belief.map_or(0.0, |belief| belief[state]) };
     let weightiest = |a: &usize, b: &usize| weight(*b).total_cmp(&weight(*a)).then(a.cmp(b));
     states.k_smallest_by(MOST_STATE_ROWS - 1, weightiest).sorted().collect()
 }

@@ -38,7 +38,8 @@ struct Dot {
 
 impl Map<'_> {
     pub fn legend() -> Rich {
-        let entries = [("▼", Role::Accent, "parent"), ("◇", Role::Accent, "child"), ("◆", Role::Warning, "moved")];
+        let entries =
+            [("▼", Role::Accent, "parent"), ("◇", Role::Accent, "child"), ("◆", Role::Warning, "moved")];
         entries.iter().fold(Rich::default(), |line, (sign, role, meaning)| {
             let gap = if line.is_empty() { "" } else { "  " };
             line.and(gap, Role::Plain).and(sign, *role).and(format!(" {meaning}"), Role::Muted)
@@ -52,7 +53,9 @@ impl Map<'_> {
         let scaled = |part: f64, whole: f64, cells: u16| (part / whole * f64::from(cells)) as u16;
         self.diagram.layers().enumerate().flat_map(move |(layer, nodes)| {
             let y = room.y + scaled(layer as f64 + 0.5, layers as f64, room.height);
-            let x = move |node| room.x + scaled(self.diagram.area(node).middle().into(), width.into(), room.width);
+            let x = move |node| {
+                room.x + scaled(self.diagram.area(node).middle().into(), width.into(), room.width)
+            };
             nodes.iter().map(move |&node| (node, Position::new(x(node), y)))
         })
     }
@@ -75,7 +78,8 @@ impl Map<'_> {
             centre = if node == selected { at } else { centre };
             ends.extend(kin.map(|_| at));
             let dot = dot(node, &subject(node), kin);
-            let cell = &mut dots[usize::from(at.y - self.area.y) * usize::from(self.area.width) + usize::from(at.x - self.area.x)];
+            let cell = &mut dots[usize::from(at.y - self.area.y) * usize::from(self.area.width)
+                + usize::from(at.x - self.area.x)];
             *cell = cell.filter(|old| old.rank <= dot.rank).or(Some(dot));
         }
         if ends.len() <= MOST_LINES {
@@ -97,7 +101,8 @@ impl Map<'_> {
         let name = cut(subject.variable.label(), LONGEST_NAME, self.theme);
         let width = cells::width(&name) as u16;
         let right = Rect::new(at.x + 1, at.y, width + 1, 1);
-        let centred = (at.x.saturating_sub(width / 2).min(self.area.right().saturating_sub(width))).max(self.area.x);
+        let centred =
+            (at.x.saturating_sub(width / 2).min(self.area.right().saturating_sub(width))).max(self.area.x);
         let [under, over] = [at.y + 1, at.y.saturating_sub(1)].map(|y| Rect::new(centred, y, width, 1));
         let inside = [right, under, over].into_iter().filter(|place| self.area.union(*place) == self.area);
         let is_free = |place: &Rect| {
@@ -109,7 +114,9 @@ impl Map<'_> {
         let free = inside.clone().take(tried).find(is_free);
         if let Some(place) = free.or_else(|| inside.clone().next_back().filter(|_| subject.is_selected)) {
             let role = if subject.is_selected { Role::Selected } else { dot.role };
-            place.positions().for_each(|cell| drop(taken[cell].set_char('#')));
+            for cell in place.positions() {
+                taken[cell].set_char('#');
+            }
             Rect { width, ..place }.positions().for_each(|cell| buf[cell].reset());
             self.theme.write(Rich::new(name, role), place, buf);
         }

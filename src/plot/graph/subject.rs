@@ -25,15 +25,22 @@ fn signs(finding: &Finding) -> impl Iterator<Item = Sign> + use<> {
 }
 
 /// What each sign in use means, for as many as fit in `width` cells.
-pub fn legend<'a>(findings: impl Iterator<Item = &'a Finding> + Clone, query: bool, moved: bool, width: usize) -> Rich {
+pub fn legend<'a>(
+    findings: impl Iterator<Item = &'a Finding> + Clone,
+    query: bool,
+    moved: bool,
+    width: usize,
+) -> Rich {
     let in_use = |sign: &Sign| findings.clone().flat_map(signs).any(|used| used == *sign);
-    let entries = ([FORCED, RULED_OUT, WEIGHED, OBSERVED].into_iter().filter(in_use).chain(query.then_some(QUERY)))
-        .map(|(sign, role, meaning)| (sign.to_string(), role, meaning))
-        .chain(moved.then(|| ("↑↓".into(), Role::Plain, "moved")));
+    let entries =
+        ([FORCED, RULED_OUT, WEIGHED, OBSERVED].into_iter().filter(in_use).chain(query.then_some(QUERY)))
+            .map(|(sign, role, meaning)| (sign.to_string(), role, meaning))
+            .chain(moved.then(|| ("↑↓".into(), Role::Plain, "moved")));
     let mut line = Rich::default();
     for (sign, role, meaning) in entries {
         let gap = if line.is_empty() { "" } else { "  " };
-        let longer = line.clone().and(gap, Role::Plain).and(sign, role).and(format!(" {meaning}"), Role::Muted);
+        let longer =
+            line.clone().and(gap, Role::Plain).and(sign, role).and(format!(" {meaning}"), Role::Muted);
         if longer.width() <= width {
             line = longer;
         }
@@ -118,7 +125,10 @@ impl<'a> Subject<'a> {
     /// One-cell signs, the most pressing first.
     pub(super) fn badges(&self) -> impl Iterator<Item = (char, Role)> + use<> {
         let own = self.finding.map(signs).into_iter().flatten().chain(self.is_query.then_some(QUERY));
-        self.mark.filter(|(badge, _)| *badge != ' ').into_iter().chain(own.map(|(sign, role, _)| (sign, role)))
+        self.mark
+            .filter(|(badge, _)| *badge != ' ')
+            .into_iter()
+            .chain(own.map(|(sign, role, _)| (sign, role)))
     }
 
     /// The colour that the node as a whole has, if it is special in some way.
@@ -180,7 +190,9 @@ impl<'a> Subject<'a> {
         let moved = |was: &f64| (now - was).abs() > 1e-12 && theme.percent(now) != theme.percent(*was);
         match self.before.map(|before| before[state]).filter(moved) {
             _ if self.stale => Rich::new("…", Role::Warning),
-            Some(was) if self.fixed().is_none() => Rich::new(arrow(now - was), self.ink(trend_role(now - was))),
+            Some(was) if self.fixed().is_none() => {
+                Rich::new(arrow(now - was), self.ink(trend_role(now - was)))
+            }
             _ => " ".into(),
         }
     }

@@ -33,10 +33,14 @@ impl Canvas {
         self.layout.sync(cx);
         self.sought = sought.or(self.sought);
         let (session, stage) = (&*cx.shared, stage(cx.shared, &cx.theme()));
-        let Some((picture, selected)) = self.layout.of(session.draft()).zip(session.selected()) else { return };
+        let Some((picture, selected)) = self.layout.of(session.document.draft()).zip(session.selected())
+        else {
+            return;
+        };
         let sought = self.sought.take().filter(|&node| node < session.draft().nodes.len());
         let area = picture.diagram.area(sought.unwrap_or(selected));
-        self.camera.resize(picture.diagram.size(), Size { width: stage.width.into(), height: stage.height.into() });
+        self.camera
+            .resize(picture.diagram.size(), Size { width: stage.width.into(), height: stage.height.into() });
         match self.framed.replace((picture.clone(), room(session))) {
             Some((before, room_before)) if (before.zoom, room_before) == (picture.zoom, room(session)) => {
                 let edited = !Arc::ptr_eq(&before.diagram, &picture.diagram);
@@ -59,11 +63,11 @@ impl Canvas {
     }
 
     pub fn neighbour(&self, from: NodeId, direction: Direction, session: &Session) -> Option<NodeId> {
-        self.layout.of(session.draft())?.diagram.neighbour(from, direction)
+        self.layout.of(session.document.draft())?.diagram.neighbour(from, direction)
     }
 
     pub fn hit(&self, at: Position, session: &Session, theme: &Theme) -> Option<(NodeId, Option<usize>)> {
-        let picture = self.layout.of(session.draft())?;
+        let picture = self.layout.of(session.document.draft())?;
         match picture.zoom {
             Zoom::Map => Some((map(picture, session, theme).hit(at)?, None)),
             _ => self.drawing(picture, session, theme).hit(at, |node| subject(session, node)),
@@ -71,18 +75,26 @@ impl Canvas {
     }
 
     pub fn render(&self, session: &Session, view: &View, buf: &mut Buffer) -> Surround {
-        let Some((picture, selected)) = self.layout.of(session.draft()).zip(session.selected()) else {
+        let Some((picture, selected)) = self.layout.of(session.document.draft()).zip(session.selected())
+        else {
             announce(&[self.excuse(view)], session, view.theme, buf);
             return Surround { title: "Graph", ..Surround::default() };
         };
         let nodes = counted(session.draft().nodes.len(), "node");
         if picture.zoom == Zoom::Map {
             map(picture, session, view.theme).render(selected, |node| subject(session, node), buf);
-            return Surround { title: "Map", remark: nodes, foot: Some(Map::legend()), ..Surround::default() };
+            return Surround {
+                title: "Map",
+                remark: nodes,
+                foot: Some(Map::legend()),
+                ..Surround::default()
+            };
         }
         let edges = Edges {
             lit: &|parent, child| session.marks.edges.contains(&(parent, child)),
-            near: &|parent, child| session.marks.edges.is_empty() && (parent == selected || child == selected),
+            near: &|parent, child| {
+                session.marks.edges.is_empty() && (parent == selected || child == selected)
+            },
             cut: &|_, child| session.document.findings().is_forced(child),
         };
         let drawing = self.drawing(picture, session, view.theme);
@@ -108,7 +120,9 @@ impl Canvas {
             Some(DiagramError::Cancelled(_)) => {
                 format!("{} lays out the graph. {other_views}", view.key("network.retry")).into()
             }
-            Some(error) => Rich::new(format!("This graph is not drawn, since {error}. {other_views}"), Role::Warning),
+            Some(error) => {
+                Rich::new(format!("This graph is not drawn, since {error}. {other_views}"), Role::Warning)
+            }
         }
     }
 }

@@ -64,11 +64,16 @@ impl Kin {
     fn of(draft: &Arc<Draft>, centre: NodeId) -> Self {
         let (nodes, parents) = (&draft.nodes, &draft.nodes[centre].parents);
         let children = (0..nodes.len()).filter(|&node| nodes[node].parents.contains(&centre)).collect_vec();
-        let is_listed = |node: &NodeId| *node == centre || parents.contains(node) || children.binary_search(node).is_ok();
+        let is_listed =
+            |node: &NodeId| *node == centre || parents.contains(node) || children.binary_search(node).is_ok();
         let others = children.iter().flat_map(|&child| &nodes[child].parents).filter(|node| !is_listed(node));
         let others = others.sorted_unstable().dedup().map(|&node| Row::CoParent(node)).collect_vec();
-        let under = children.iter().map(|&child| Row::Child(child)).chain((!others.is_empty()).then_some(Row::Heading));
-        let rows = [parents.iter().map(|&parent| Row::Parent(parent)).collect(), under.chain(others).collect()];
+        let under = children
+            .iter()
+            .map(|&child| Row::Child(child))
+            .chain((!others.is_empty()).then_some(Row::Heading));
+        let rows =
+            [parents.iter().map(|&parent| Row::Parent(parent)).collect(), under.chain(others).collect()];
         Self { draft: draft.clone(), centre, rows, children: children.len() }
     }
 
@@ -108,11 +113,13 @@ impl Family {
     }
 
     pub fn sync(&mut self, sought: Option<NodeId>, session: &Session) {
-        let (draft, Some(selected)) = (session.draft(), session.selected()) else { return };
+        let (draft, Some(selected)) = (session.document.draft(), session.selected()) else { return };
         if let Some(edited) = self.kin.take_if(|kin| !Arc::ptr_eq(&kin.draft, draft)) {
             self.trail.clear();
             let same_nodes = edited.draft.nodes.len() == draft.nodes.len();
-            self.kin = same_nodes.then(|| Kin::of(draft, edited.centre)).filter(|kin| kin.members().contains(&selected));
+            self.kin = same_nodes
+                .then(|| Kin::of(draft, edited.centre))
+                .filter(|kin| kin.members().contains(&selected));
         }
         match (&self.kin, sought) {
             (Some(_), None) => {}
@@ -133,13 +140,15 @@ impl Family {
             Direction::Up => return kin.members().rev().skip_while(|&node| node != from).nth(1),
             Direction::Down => return kin.members().skip_while(|&node| node != from).nth(1),
             Direction::Left if from != kin.centre => return Some(kin.centre),
-            Direction::Left => self.trail.pop().filter(|&node| node < count).unwrap_or((from + count - 1) % count),
+            Direction::Left => {
+                self.trail.pop().filter(|&node| node < count).unwrap_or((from + count - 1) % count)
+            }
             Direction::Right => {
                 self.trail.push(kin.centre);
                 if from == kin.centre { (from + 1) % count } else { from }
             }
         };
-        self.centre_on(centre, session.draft());
+        self.centre_on(centre, session.document.draft());
         Some(centre)
     }
 
@@ -158,7 +167,8 @@ impl Family {
         let centre = subject(session, kin.centre);
         let tall = Zoom::Cards.size(centre.variable, theme).height * 5 > i32::from(area.height) * 3;
         let zoom = if tall { Zoom::Tiles } else { Zoom::Cards };
-        let width = (Zoom::Cards.size(centre.variable, theme).width as u16).max(area.width * 2 / 3).min(area.width);
+        let width =
+            (Zoom::Cards.size(centre.variable, theme).width as u16).max(area.width * 2 / 3).min(area.width);
         let card = face(&centre, zoom, width.into(), theme);
 
         let [parents, others] = kin.rows.each_ref().map(Vec::len);
@@ -169,8 +179,12 @@ impl Family {
         let top = area.y + (spare - over - under) as u16 / 3;
         let card_area = Rect::new(area.x, top + (over + arrow) as u16, width, card.len() as u16);
         let sides = [(0, top, over), (1, card_area.bottom(), under)].map(|(side, y, height)| {
-            let cursor = kin.rows[side].iter().position(|row| self.cursor.is_some() && row.node() == self.cursor);
-            (self.scrolls[side].window(kin.rows[side].len(), height, cursor), Rect { y, height: height as u16, ..area })
+            let cursor =
+                kin.rows[side].iter().position(|row| self.cursor.is_some() && row.node() == self.cursor);
+            (
+                self.scrolls[side].window(kin.rows[side].len(), height, cursor),
+                Rect { y, height: height as u16, ..area },
+            )
         });
         Plan { card: (card, card_area), sides }
     }
@@ -211,10 +225,21 @@ impl Family {
             theme.write(end, Rect::new(x, card_area.y - 1, 1, 1), buf);
         }
         if kin.children > 0 {
-            buf[(x, card_area.bottom() - 1)].set_char(if session.selected() == Some(kin.centre) { '╤' } else { '┬' });
+            buf[(x, card_area.bottom() - 1)].set_char(if session.selected() == Some(kin.centre) {
+                '╤'
+            } else {
+                '┬'
+            });
         }
-        let children = format!("{} {}", grouped(kin.children as u64), if kin.children == 1 { "child" } else { "children" });
-        let mut foot = hint(&view.key("graph.right"), if session.selected() == Some(kin.centre) { "next" } else { "focus" });
+        let children = format!(
+            "{} {}",
+            grouped(kin.children as u64),
+            if kin.children == 1 { "child" } else { "children" }
+        );
+        let mut foot = hint(
+            &view.key("graph.right"),
+            if session.selected() == Some(kin.centre) { "next" } else { "focus" },
+        );
         foot.append(&hint(&view.key("graph.left"), "back"));
         let remark = format!("{}, {children}", counted(kin.rows[0].len(), "parent"));
         Surround { title: "Focus", remark, foot: Some(without_last_gap(&foot)), more: Vec::new() }

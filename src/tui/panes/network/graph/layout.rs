@@ -29,7 +29,8 @@ impl Picture {
             let (now, was) = (self.diagram.area(node), before.diagram.area(old?));
             Some((now.x - was.x, now.y - was.y))
         });
-        let commonest = moves.counts().into_iter().max_by_key(|&((x, y), count)| (count, -x.abs() - y.abs(), x, y));
+        let commonest =
+            moves.counts().into_iter().max_by_key(|&((x, y), count)| (count, -x.abs() - y.abs(), x, y));
         commonest.map_or((0, 0), |(drift, _)| drift)
     }
 }
@@ -79,11 +80,18 @@ impl Layout {
     pub fn sync(&mut self, cx: &mut Cx) {
         let (session, theme) = (&*cx.shared, cx.theme());
         let room = Size { width: room(session).width.into(), height: room(session).height.into() };
-        let request = Request { draft: session.draft().clone(), zoom: self.chosen, room, retries: session.retries };
+        let request = Request {
+            draft: session.document.draft().clone(),
+            zoom: self.chosen,
+            room,
+            retries: session.retries,
+        };
         if self.asked.replace(request.clone()).is_some_and(|asked| asked.is(&request)) {
             return;
         }
-        if let Some(picture) = self.picture.as_mut().filter(|picture| look_alike(&picture.draft, &request.draft)) {
+        if let Some(picture) =
+            self.picture.as_mut().filter(|picture| look_alike(&picture.draft, &request.draft))
+        {
             picture.draft = request.draft.clone();
         }
         let (earlier, nodes) = (self.picture.clone(), &request.draft.nodes);
@@ -112,11 +120,17 @@ impl Request {
             && (self.zoom, self.room, self.retries) == (other.zoom, other.room, other.retries)
     }
 
-    fn fit(&self, earlier: Option<Picture>, theme: &Theme, progress: &Progress) -> Result<Picture, DiagramError> {
+    fn fit(
+        &self,
+        earlier: Option<Picture>,
+        theme: &Theme,
+        progress: &Progress,
+    ) -> Result<Picture, DiagramError> {
         let nodes = &self.draft.nodes;
         let sizes = |zoom: Zoom| nodes.iter().map(|node| zoom.size(node, theme)).collect_vec();
         let parents = nodes.iter().map(|node| node.parents.as_slice()).collect_vec();
-        let identity = earlier.as_ref().map(|earlier| identify(&self.draft, &earlier.draft)).unwrap_or_default();
+        let identity =
+            earlier.as_ref().map(|earlier| identify(&self.draft, &earlier.draft)).unwrap_or_default();
         // A network that is mostly new has little to keep, and is better laid out afresh.
         let earlier = earlier.filter(|_| identity.iter().flatten().count() * 2 >= nodes.len());
         let draw = |zoom: Zoom, earlier: Option<Earlier>| {
@@ -124,22 +138,30 @@ impl Request {
         };
         // Every zoom follows the order of this one, so that zooming never shuffles the nodes.
         let (model_zoom, model) = match &earlier {
-            Some(earlier) if Arc::ptr_eq(&earlier.draft, &self.draft) => (earlier.zoom, earlier.diagram.clone()),
+            Some(earlier) if Arc::ptr_eq(&earlier.draft, &self.draft) => {
+                (earlier.zoom, earlier.diagram.clone())
+            }
             Some(Picture { zoom, diagram, .. }) => {
                 (*zoom, draw(*zoom, Some(Earlier { diagram, identity: &identity, pinned: true }))?)
             }
             None => (Zoom::OneLine, draw(Zoom::OneLine, None)?),
         };
         let unchanged = (0..nodes.len()).map(Some).collect_vec();
-        let redraw = |zoom| draw(zoom, Some(Earlier { diagram: &model, identity: &unchanged, pinned: false }));
+        let redraw =
+            |zoom| draw(zoom, Some(Earlier { diagram: &model, identity: &unchanged, pinned: false }));
         let picture = |zoom, diagram| Picture { draft: self.draft.clone(), zoom, diagram };
         let fits = |Size { width, height }: Size| width <= self.room.width && height <= self.room.height;
         let has_cells_for = |zoom: &Zoom| {
             let cells: i64 = sizes(*zoom).iter().map(|size| i64::from(size.width * size.height)).sum();
             cells <= i64::from(self.room.width) * i64::from(self.room.height)
         };
-        for zoom in Zoom::ALL.into_iter().filter(|&zoom| self.zoom.is_none() && zoom < Zoom::Map).filter(has_cells_for) {
-            let diagram = if zoom == model_zoom && fits(model.size()) { model.clone() } else { redraw(zoom)? };
+        for zoom in Zoom::ALL
+            .into_iter()
+            .filter(|&zoom| self.zoom.is_none() && zoom < Zoom::Map)
+            .filter(has_cells_for)
+        {
+            let diagram =
+                if zoom == model_zoom && fits(model.size()) { model.clone() } else { redraw(zoom)? };
             if fits(diagram.size()) {
                 return Ok(picture(zoom, diagram));
             }
@@ -152,12 +174,14 @@ impl Request {
 
 /// Whether two drafts differ in nothing that a layout depends on.
 fn look_alike(a: &Arc<Draft>, b: &Arc<Draft>) -> bool {
-    Arc::ptr_eq(a, b) || a.nodes.iter().map(|node| &node.variable).eq(b.nodes.iter().map(|node| &node.variable))
+    Arc::ptr_eq(a, b)
+        || a.nodes.iter().map(|node| &node.variable).eq(b.nodes.iter().map(|node| &node.variable))
 }
 
 /// For each node, its number in the earlier draft: that of its namesake or, after a renaming, its own.
 fn identify(draft: &Draft, earlier: &Draft) -> Vec<Option<NodeId>> {
-    let mut by_name: FxHashMap<&str, NodeId> = earlier.nodes.iter().map(|node| node.name.as_str()).zip(0..).collect();
+    let mut by_name: FxHashMap<&str, NodeId> =
+        earlier.nodes.iter().map(|node| node.name.as_str()).zip(0..).collect();
     let namesakes = draft.nodes.iter().map(|node| by_name.remove(node.name.as_str())).collect_vec();
     let renamed = |node: NodeId| by_name.get(earlier.nodes.get(node)?.name.as_str()).copied();
     namesakes.into_iter().enumerate().map(|(node, namesake)| namesake.or_else(|| renamed(node))).collect()

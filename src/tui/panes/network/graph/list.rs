@@ -55,8 +55,11 @@ struct Basis {
 
 impl Basis {
     fn is(&self, other: &Self) -> bool {
-        let addresses = |basis: &Self| basis.beliefs.each_ref().map(|beliefs| beliefs.as_ref().map(Arc::as_ptr));
-        self.order == other.order && Arc::ptr_eq(&self.draft, &other.draft) && addresses(self) == addresses(other)
+        let addresses =
+            |basis: &Self| basis.beliefs.each_ref().map(|beliefs| beliefs.as_ref().map(Arc::as_ptr));
+        self.order == other.order
+            && Arc::ptr_eq(&self.draft, &other.draft)
+            && addresses(self) == addresses(other)
     }
 }
 
@@ -81,11 +84,14 @@ impl List {
         let by_move = matches!(self.order, Order::LastMove | Order::FromPrior);
         let beliefs = [session.posteriors.current.as_ref(), self.baseline(self.order, session)];
         let beliefs = beliefs.map(|beliefs| beliefs.filter(|_| by_move).cloned());
-        let basis = Basis { order: self.order, draft: session.draft().clone(), beliefs };
+        let basis = Basis { order: self.order, draft: session.document.draft().clone(), beliefs };
         if !self.sorted_for.as_ref().is_some_and(|sorted_for| sorted_for.is(&basis)) {
             (self.rows, self.sorted_for) = (self.sorted(session), Some(basis));
             // What moved most is what the user came to see.
-            (self.scroll, self.cursor) = (Scroll::default(), session.selected().filter(|_| !by_move).and_then(|node| self.row_of(node)));
+            (self.scroll, self.cursor) = (
+                Scroll::default(),
+                session.selected().filter(|_| !by_move).and_then(|node| self.row_of(node)),
+            );
         } else if let Some(node) = sought {
             self.cursor = self.row_of(node);
         }
@@ -96,8 +102,13 @@ impl List {
     }
 
     fn ask_for_priors(&mut self, cx: &mut Cx) {
-        let Some(Situation { network, .. }) = cx.shared.situation() else { return self.priors = Latest::default() };
-        if self.priors.ask((Situation { network: network.clone(), findings: Findings::default() }, cx.shared.retries)) {
+        let Some(Situation { network, .. }) = cx.shared.situation() else {
+            return self.priors = Latest::default();
+        };
+        if self
+            .priors
+            .ask((Situation { network: network.clone(), findings: Findings::default() }, cx.shared.retries))
+        {
             let solver = cx.shared.solver.clone();
             let job = move |progress: &_| {
                 let nodes = network.ids().collect_vec();
@@ -125,14 +136,18 @@ impl List {
     fn sorted(&self, session: &Session) -> Vec<NodeId> {
         let (nodes, findings) = (&session.draft().nodes, session.document.findings());
         // A finding is a cause of the moves, not one of them: the one just made leads, and the others come last.
-        let rank = |&node: &NodeId| match findings.state(node) {
-            Some(_) if session.selected() == Some(node) => i64::MIN,
-            Some(_) => i64::MAX,
-            None => -(self.changes(node, self.order, session).map(f64::abs).fold(0.0, f64::max) * 1e9).round() as i64,
-        };
+        let rank =
+            |&node: &NodeId| match findings.state(node) {
+                Some(_) if session.selected() == Some(node) => i64::MIN,
+                Some(_) => i64::MAX,
+                None => -(self.changes(node, self.order, session).map(f64::abs).fold(0.0, f64::max) * 1e9)
+                    .round() as i64,
+            };
         match self.order {
             Order::LastMove | Order::FromPrior => (0..nodes.len()).sorted_by_cached_key(rank).collect(),
-            Order::Name => (0..nodes.len()).sorted_by_cached_key(|&node| nodes[node].label().to_lowercase()).collect(),
+            Order::Name => {
+                (0..nodes.len()).sorted_by_cached_key(|&node| nodes[node].label().to_lowercase()).collect()
+            }
             Order::File => (0..nodes.len()).collect(),
         }
     }
@@ -171,7 +186,8 @@ impl List {
         let obvious = subject.singled.or(subject.fixed()).or(names::affirmative(&subject.variable.states));
         // Of a rise and a fall of one size, the rise says more.
         let size = |change: f64| change.abs() + change * 1e-6;
-        let changes = self.changes(node, self.order, session).map(size).enumerate().filter(|(_, size)| *size > 1e-9);
+        let changes =
+            self.changes(node, self.order, session).map(size).enumerate().filter(|(_, size)| *size > 1e-9);
         let most = changes.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(state, _)| state);
         obvious.or(most).unwrap_or_else(|| subject.headline())
     }
@@ -189,7 +205,8 @@ impl List {
         theme.write(columns.heading(titles, theme), Rect { y: area.y - 1, height: 1, ..area }, buf);
         let row = |&node: &NodeId| {
             let state = self.state_to_show(node, session);
-            let changes = orders.iter().map(|&order| self.changes(node, order, session).nth(state)).collect_vec();
+            let changes =
+                orders.iter().map(|&order| self.changes(node, order, session).nth(state)).collect_vec();
             columns.row(&subject(session, node), state, &changes, theme)
         };
         theme.write_lines(shown.iter().map(row), area, buf);

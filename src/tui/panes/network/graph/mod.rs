@@ -57,7 +57,12 @@ struct Graph {
 
 type Cx<'a> = Context<'a, Graph>;
 
-const fn look(name: &'static str, keys: &'static [&'static str], help: &'static str, run: fn(&mut Graph, &mut Cx)) -> Command<Graph> {
+const fn look(
+    name: &'static str,
+    keys: &'static [&'static str],
+    help: &'static str,
+    run: fn(&mut Graph, &mut Cx),
+) -> Command<Graph> {
     Command::new(name, keys, help, run).when(|_, session| session.selected().is_some())
 }
 
@@ -72,8 +77,10 @@ impl Part for Graph {
         look("graph.find", &["/"], "Find a node by its name or title", find).hint("find"),
         look("graph.view", &["v"], "Show the next view: graph, focus or list", Self::next_view).hint("view"),
         look("graph.sort", &["G"], "Sort the list by move, move from prior, name or file", Self::sort),
-        look("graph.zoom-in", &["+"], "Zoom in, toward cards", |g, cx| g.zoom(Some(Zoom::closer), cx)).hint("zoom"),
-        look("graph.zoom-out", &["-"], "Zoom out, toward the map", |g, cx| g.zoom(Some(Zoom::further), cx)).hint("zoom"),
+        look("graph.zoom-in", &["+"], "Zoom in, toward cards", |g, cx| g.zoom(Some(Zoom::closer), cx))
+            .hint("zoom"),
+        look("graph.zoom-out", &["-"], "Zoom out, toward the map", |g, cx| g.zoom(Some(Zoom::further), cx))
+            .hint("zoom"),
         look("graph.fit", &["0"], "Zoom to the richest graph that fits", |g, cx| g.zoom(None, cx)),
         look("graph.tidy", &["Y"], "Lay the graph out afresh after edits", |g, cx| {
             g.show(Mode::Canvas, cx.shared);
@@ -194,7 +201,7 @@ impl Graph {
 }
 
 fn find(_: &mut Graph, cx: &mut Cx) {
-    let draft = cx.shared.draft().clone();
+    let draft = cx.shared.document.draft().clone();
     let items = draft.nodes.iter().map(|node| match node.label() == node.name {
         true => Item::new(&node.name),
         false => Item::new(node.label()).detail(&node.name),

@@ -13,7 +13,9 @@ const COLUMNS_A_LINE: i32 = 2;
 impl Graph {
     /// Whether `event` was the graph's.
     pub(super) fn point(&mut self, event: &Event, cx: &mut Cx) -> bool {
-        let Some(mouse) = event.as_mouse_event().filter(|_| cx.shared.selected().is_some()) else { return false };
+        let Some(mouse) = event.as_mouse_event().filter(|_| cx.shared.selected().is_some()) else {
+            return false;
+        };
         let (room, grip) = (room(cx.shared), self.grip.take());
         if let Some(at) = click(event, room) {
             self.grip = Some(at.into());
@@ -22,7 +24,9 @@ impl Graph {
         }
         let inside = room.contains(Position::new(mouse.column, mouse.row));
         let (across, down) = match (mouse.kind, wheel(event, room), grip) {
-            (_, Some(lines), _) if mouse.modifiers.contains(KeyModifiers::SHIFT) => (lines as i32 * COLUMNS_A_LINE, 0),
+            (_, Some(lines), _) if mouse.modifiers.contains(KeyModifiers::SHIFT) => {
+                (lines as i32 * COLUMNS_A_LINE, 0)
+            }
             (_, Some(lines), _) => (0, lines as i32),
             (MouseEventKind::ScrollLeft, ..) if inside => (-3 * COLUMNS_A_LINE, 0),
             (MouseEventKind::ScrollRight, ..) if inside => (3 * COLUMNS_A_LINE, 0),

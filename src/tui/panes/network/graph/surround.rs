@@ -65,7 +65,8 @@ fn foot_width(session: &Session) -> usize {
 
 /// The last line goes in the border, and any others just above it.
 fn panel_legend(session: &Session, theme: &Theme) -> Vec<Rich> {
-    let wrapped = session.marks.legend.as_ref().map(|legend| legend.spelled(theme.ascii).wrapped(foot_width(session)));
+    let wrapped =
+        session.marks.legend.as_ref().map(|legend| legend.spelled(theme.ascii).wrapped(foot_width(session)));
     wrapped.into_iter().flatten().take(TALLEST_LEGEND).collect()
 }
 
