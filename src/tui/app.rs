@@ -72,6 +72,8 @@ impl App {
         let mut app =
             Self { panes, shown, overlay: None, message: None, activity: None, outbox, screen: Rect::ZERO };
         app.outbox.keymap = Keymap::new(app.table().map(|entry| entry.spec), config)?;
+        app.outbox.area = chrome::pane_area(&app);
+        app.call_each(app.everywhere().collect(), &Call::Start);
         Ok(app)
     }
 

@@ -37,6 +37,9 @@ pub trait Part: Any + Sized {
 
     fn render(&self, _shared: &Self::Shared, _view: &View, _buf: &mut Buffer) {}
 
+    /// Runs once, before the first frame, whether or not the pane shows.
+    fn start(&mut self, _cx: &mut Context<Self>) {}
+
     /// Runs after every event while the pane shows, in the order of the parts. This is the place to notice
     /// that something has changed and to start the work that follows from it.
     fn sync(&mut self, _cx: &mut Context<Self>) {}
@@ -88,6 +91,7 @@ pub trait Part: Any + Sized {
 
 /// A call into a [`Part`] that can change it. The answer says whether the part took it up.
 pub(super) enum Call<'a> {
+    Start,
     Run(usize),
     Input(&'a Event),
     Sync,
@@ -142,6 +146,7 @@ impl<P: Part> AnyPart for P {
             Call::Input(event) => return self.input(event, cx),
             Call::Quitting => return self.objects_to_quitting(cx),
             Call::Run(command) => (P::COMMANDS[*command].run)(self, cx),
+            Call::Start => self.start(cx),
             Call::Sync => self.sync(cx),
             Call::Tick if self.pace(cx.shared).is_some() => self.tick(cx),
             Call::Tick => {}
