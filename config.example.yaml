@@ -23,5 +23,47 @@ memory_limit_mib: 4096
 #     app.suspend: []
 keys: {}
 
+# What Coins opens on, and the defaults of `bayescope coins`.
+coins:
+  tosses: [10, 500, 1000, 5000]  # N for each of up to 6 histograms, from 1 to 1e9
+  trials: 200                    # from 1 to 1e7
+  p: 0.5                         # the chance of heads
+
+# What Gaussian opens on. More means and deviations give more dimensions.
+gaussian:
+  means: [0.5, 0.5]
+  deviations: [0.15, 0.15]  # standard deviations
+  correlation: 0.8          # of neighbouring variables; of those k apart, its k-th power
+  slice: 0.7                # the value of x2 that is given
+  sample_size: 4            # N in the view of the bias, from 2 to 1000
+  samples: 2000             # how many samples of that size, up to 1e6
+
+# What Conjugate opens on. The keys are those of `bayescope conjugate`; in a Gamma, b is a rate.
+# `truth` generates the simulated observations. A die's faces may have any names.
+conjugate:
+  case: normal-mean
+  observations: 10
+  cases:
+    normal-mean:
+      prior: {mean: 0, variance: 0.1}
+      known: {variance: 0.1}
+      truth: {mean: 0.8}
+    normal-precision:
+      prior: {a: 2, b: 2}
+      known: {mean: 0}
+      truth: {precision: 2}
+    normal-gamma:
+      prior: {mean: 0, beta: 2, a: 5, b: 6}
+      truth: {mean: 1, precision: 1.5}
+    beta-bernoulli:
+      prior: {a: 2, b: 2}
+      truth: {p: 0.7}
+    dirichlet:
+      prior: {1: 2, 2: 2, 3: 2, 4: 2, 5: 2, 6: 2}
+      truth: {1: 0.4, 2: 0.12, 3: 0.12, 4: 0.12, 5: 0.12, 6: 0.12}
+    gamma-poisson:
+      prior: {a: 2, b: 1}
+      truth: {rate: 4}
+
 # The example or file that waits in the Network pane when none is named.
 network: burglary

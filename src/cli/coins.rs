@@ -1,10 +1,68 @@
-//! UNBUILT
+//! `coins`: histograms of the share of heads.
+
+use serde_json::json;
 
 use super::console::Console;
+use super::usage;
+use crate::config::starts::Coins;
+use crate::explain::distributions::coins::{formula, measured};
+use crate::plot::charts::{Stack, coins};
+use crate::stats::coins::Outcome;
+use crate::text::{Report, Role, number};
+
+pub const MAX_RUNS: usize = 100;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(allow_negative_numbers = true)]
+pub struct Args {
+    /// The tosses in one trial, up to 1e9, for each histogram [default: 10,500,1000,5000]
+    #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = number::parse)]
+    tosses: Option<Vec<f64>>,
+    /// The trials in each histogram, up to 1e7 [default: 200]
+    #[arg(long, value_name = "COUNT", value_parser = number::parse)]
+    trials: Option<f64>,
+    /// The chance of heads [default: 0.5]
+    #[arg(long, value_parser = number::parse)]
+    p: Option<f64>,
+    /// Stack the histograms on one axis
+    #[arg(long)]
+    stack: bool,
+}
 
-pub fn run(_args: Args, _console: &Console) -> anyhow::Result<()> {
-    anyhow::bail!("UNBUILT")
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
+    let Coins { tosses, trials, p } = console.config.coins.clone();
+    let asked = Coins {
+        tosses: args.tosses.unwrap_or(tosses),
+        trials: args.trials.unwrap_or(trials),
+        p: args.p.unwrap_or(p),
+    };
+    if asked.tosses.len() > MAX_RUNS {
+        return Err(usage(format!("--tosses has {} numbers; the limit is {MAX_RUNS}", asked.tosses.len())));
+    }
+    let seed = console.seed();
+    let outcomes: Vec<Outcome> =
+        asked.experiments().map_err(usage)?.iter().map(|experiment| experiment.run(seed)).collect();
+    if console.json {
+        let run = |outcome: &Outcome| {
+            let experiment = outcome.experiment;
+            json!({
+                "tosses": experiment.tosses(), "trials": experiment.trials(),
+                "mean": outcome.mean(), "variance": outcome.variance(),
+                "expected_mean": experiment.p(), "expected_variance": experiment.variance(),
+            })
+        };
+        return Ok(console.print_json(&json!({"runs": Vec::from_iter(outcomes.iter().map(run))}))?);
+    }
+    let (theme, count) = (&console.theme, outcomes.len());
+    match args.stack {
+        true => console.print_picture(Stack::height(count, 5), |area, buf| {
+            coins::stacked(&outcomes, area, theme, buf)
+        })?,
+        false => console.print_picture(coins::height_side_by_side(count, 12), |area, buf| {
+            coins::side_by_side(&outcomes, area, theme, buf);
+        })?,
+    }
+    let mut report = Report::default();
+    report.gap().say(formula().and(", where m of N tosses are heads", Role::Plain));
+    Ok(console.print(report.grid(measured(&outcomes, true, theme.digits)))?)
 }

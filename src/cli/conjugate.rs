@@ -1,10 +1,154 @@
-//! UNBUILT
+//! `conjugate`: a conjugate prior, updated with observations.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use ratatui::layout::{Constraint, Layout};
+use serde_json::{Map, Value, json};
 
 use super::console::Console;
+use super::usage;
+use crate::explain::distributions::conjugacy::why;
+use crate::explain::distributions::conjugate::{self as words, ESTIMATES, INTERVAL_MASS};
+use crate::explain::distributions::observations::{self, assignment};
+use crate::format::data::{Sheet, Wanted};
+use crate::plot::charts::{Stack, conjugate as charts};
+use crate::stats::conjugate::{Belief, Conviction, Course, Model, Update};
+use crate::text::number::{counted, significant};
+use crate::text::{Align, Grid, Report, Rich, Role, names};
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(group = clap::ArgGroup::new("observations").required(true))]
+pub struct Args {
+    model: Model,
+    /// The prior's parameters, as listed for each MODEL
+    #[arg(long, value_name = "KEY=VALUE,...", value_delimiter = ',', value_parser = assignment, required_unless_present = "belief")]
+    prior: Vec<(String, f64)>,
+    /// Set the prior from words such as '95% between 160 and 180'. For normal-gamma they are about the mean,
+    /// and --prior gives a and b
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    belief: Option<Conviction>,
+    /// The likelihood's fixed parameter, as listed for each MODEL
+    #[arg(long, value_name = "KEY=VALUE", value_delimiter = ',', value_parser = assignment)]
+    known: Vec<(String, f64)>,
+    /// The observations. A coin's may be 1/0, yes/no, true/false or heads/tails
+    #[arg(long, value_name = "X1,X2,...", allow_hyphen_values = true, group = "observations")]
+    values: Option<String>,
+    /// Read the observations from a table; - is standard input
+    #[arg(long, value_name = "FILE.csv", group = "observations")]
+    data: Option<PathBuf>,
+    /// The column to read, if the table has several
+    #[arg(long, value_name = "NAME", conflicts_with = "values")]
+    column: Option<String>,
+}
 
-pub fn run(_args: Args, _console: &Console) -> anyhow::Result<()> {
-    anyhow::bail!("UNBUILT")
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
+    let prior = prior(&args)?;
+    let (mut course, mut skipped) = (Course::new(&prior), 0);
+    if let Some(path) = &args.data {
+        let column = args.column.as_deref();
+        let tally = console.with_progress("Reading", |progress| {
+            let sheet = Sheet::open(
+                path,
+                Wanted { columns: column.as_slice(), words: &observations::words(&prior) },
+                progress,
+            )?;
+            let column = sheet.choose(column)?;
+            observations::read(sheet, column, &prior, |x| course.add(x))
+        })?;
+        tally.note().iter().for_each(|note| console.warn(note));
+        skipped = tally.skipped;
+    } else if let Some(values) = &args.values {
+        observations::typed(values, &prior).map_err(usage)?.into_iter().for_each(|x| course.add(x));
+    }
+    if console.json {
+        return Ok(console.print_json(&answer(&prior, &course, skipped))?);
+    }
+    console.print(&report(&prior, &course, console.theme.digits))?;
+    Ok(draw(&prior, &course, console)?)
+}
+
+fn prior(args: &Args) -> anyhow::Result<Belief> {
+    let mut values = args.prior.clone();
+    if args.belief.is_some() {
+        if args.model == Model::Dirichlet {
+            return Err(usage("--belief is about one number; give a Dirichlet's counts with --prior"));
+        }
+        for key in args.model.prior_keys().into_iter().take(2) {
+            if values.iter().any(|(name, _)| names::find(&[&key.name], name).is_some()) {
+                return Err(usage(format!("--belief sets `{}`, so leave it out of --prior", key.name)));
+            }
+            values.push((key.name, 1.0));
+        }
+    }
+    let prior = Belief::new(args.model, &values, &args.known).map_err(usage)?;
+    args.belief.map_or(Ok(prior.clone()), |conviction| prior.convinced(0, conviction).map_err(usage))
+}
+
+fn answer(prior: &Belief, course: &Course, skipped: u64) -> Value {
+    let (data, posterior) = (course.summary(), prior.posterior(course.summary()));
+    let parameters = |belief: &Belief| {
+        Map::from_iter(belief.parameters().map(|(key, value)| (key.name.clone(), value.into())))
+    };
+    let each = |figure: &dyn Fn(usize) -> Value| {
+        Map::from_iter(
+            prior.unknowns().into_iter().enumerate().map(|(unknown, key)| (key.name, figure(unknown))),
+        )
+    };
+    json!({
+        "n": data.count(),
+        "skipped": skipped,
+        "prior": parameters(prior),
+        "posterior": parameters(&posterior),
+        "intervals": each(&|unknown| {
+            let interval = posterior.marginal(unknown).interval(INTERVAL_MASS);
+            json!([interval.low, interval.high])
+        }),
+        "means": each(&|unknown| posterior.marginal(unknown).mean().into()),
+        "maximum_likelihood": each(&|unknown| prior.maximum_likelihood(data, unknown).into()),
+        "log_evidence": prior.log_evidence(data),
+    })
+}
+
+fn report(prior: &Belief, course: &Course, digits: usize) -> Report {
+    let update = Update { prior, data: course.summary(), unknown: 0 };
+    let (posterior, model) = (update.posterior(), prior.model());
+    let mut report = Report::default();
+    report.say(
+        Rich::new(words::title(model), Role::Strong).and(format!(": {}", words::setting(model)), Role::Plain),
+    );
+    let mut outline = Grid::plain([Align::Left; 2]);
+    for (name, role, text) in [
+        ("prior", Role::Plain, words::named_parameters(prior, digits)),
+        ("data", Role::Plain, counted(update.data.count() as usize, "observation")),
+        ("posterior", Role::Strong, words::named_parameters(&posterior, digits)),
+        ("predictive", Role::Plain, words::prediction(&posterior, digits)),
+        ("log evidence", Role::Plain, significant(prior.log_evidence(update.data), digits)),
+    ] {
+        outline.row([Rich::new(name, Role::Muted), Rich::new(text, role)]);
+    }
+    let mut estimates =
+        Grid::new([("", Align::Left)].into_iter().chain(ESTIMATES.map(|name| (name, Align::Right))));
+    for (unknown, key) in prior.unknowns().into_iter().enumerate() {
+        estimates.row([key.name].into_iter().chain(words::estimates(Update { unknown, ..update }, digits)));
+    }
+    report.gap().grid(outline).gap().grid(estimates).gap().append(why(update, digits)).gap();
+    report
+}
+
+/// The first unknown as it sharpens, then its update beside the prediction.
+fn draw(prior: &Belief, course: &Course, console: &Console) -> std::io::Result<()> {
+    let (update, theme) = (Update { prior, data: course.summary(), unknown: 0 }, &console.theme);
+    let stages = course.stages().collect_vec();
+    let stack = charts::stages(update, &stages, charts::span_of_stages(update, &stages));
+    console
+        .print_picture(Stack::height(stages.len(), 1), |area, buf| drop(stack.render(area, theme, buf)))?;
+    console.print(
+        Report::default().gap().grid(words::stage_table(update, &stages, false, theme.digits)).gap(),
+    )?;
+    console.print_picture(14, |area, buf| {
+        let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).spacing(2).areas(area);
+        charts::update(update, charts::span_of_posterior(update), None).render(left, theme, buf);
+        charts::predictive(prior, course, right.width).render(right, theme, buf);
+    })
 }

@@ -1,10 +1,156 @@
-//! UNBUILT
+//! `gaussian`: a multivariate Gaussian, typed or fitted to data, given some of its variables.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use ratatui::layout::{Constraint, Layout};
+use serde_json::json;
 
 use super::console::Console;
+use super::usage;
+use crate::explain::distributions::gaussian::{whole, working};
+use crate::explain::distributions::observations::{self, assignment};
+use crate::format::Fault;
+use crate::format::data::{Sheet, Tally, Wanted};
+use crate::plot::charts::{self, Chart};
+use crate::stats::gaussian::{Gaussian, Slice};
+use crate::text::names::listed;
+use crate::text::number::{counted, exact};
+use crate::text::{Report, Rich, Role};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The mean of each of x1, x2, ...
+    #[arg(
+        long,
+        value_name = "M1,M2",
+        allow_hyphen_values = true,
+        required_unless_present = "data",
+        requires = "cov"
+    )]
+    mean: Option<String>,
+    /// The covariance matrix, with `;` between its rows
+    #[arg(long, value_name = "'1,0.8;0.8,1'", allow_hyphen_values = true, requires = "mean")]
+    cov: Option<String>,
+    /// Fit the numeric columns of a table by maximum likelihood; - is standard input
+    #[arg(long, value_name = "FILE.csv", conflicts_with_all = ["mean", "cov"])]
+    data: Option<PathBuf>,
+    /// Fit only the columns that are named with this
+    #[arg(long, value_name = "NAME", conflicts_with = "mean")]
+    column: Vec<String>,
+    /// Condition on a variable
+    #[arg(long, value_name = "NAME=VALUE")]
+    given: Vec<String>,
+}
 
-pub fn run(_args: Args, _console: &Console) -> anyhow::Result<()> {
-    anyhow::bail!("UNBUILT")
+/// The joint distribution, with the rows that it was fitted to.
+struct Source {
+    joint: Gaussian,
+    points: Vec<Vec<f64>>,
+    tally: Option<Tally>,
+}
+
+pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
+    let named: Vec<_> = args.given.iter().map(|text| assignment(text)).try_collect().map_err(usage)?;
+    let source = match (&args.data, args.mean.as_ref().zip(args.cov.as_ref())) {
+        (Some(path), _) => fitted(path, &args.column, &named, console)?,
+        (None, typed) => {
+            let (mean, covariance) = typed.ok_or_else(|| usage("give --mean and --cov, or --data"))?;
+            Source {
+                joint: observations::gaussian(mean, covariance).map_err(usage)?,
+                points: Vec::new(),
+                tally: None,
+            }
+        }
+    };
+    let joint = &source.joint;
+    let unknown = |error| usage(format!("the variables are {}: {error}", listed(joint.names())));
+    let given: Vec<_> = named
+        .iter()
+        .map(|(name, value)| joint.find(name).map(|at| (at, *value)))
+        .try_collect()
+        .map_err(unknown)?;
+    let free = (0..joint.names().len())
+        .filter(|variable| given.iter().all(|(fixed, _)| fixed != variable))
+        .collect_vec();
+    let result = joint.conditional(&free, &given).map_err(usage)?;
+    if console.json {
+        let covariance =
+            result.covariance().row_iter().map(|row| row.iter().copied().collect_vec()).collect_vec();
+        let mut answer =
+            json!({"variables": result.names(), "mean": result.mean(), "covariance": covariance});
+        if let Some(Tally { rows, skipped }) = source.tally {
+            (answer["n"], answer["skipped"]) = (rows.into(), skipped.into());
+        }
+        return Ok(console.print_json(&answer)?);
+    }
+    let mut report = Report::default();
+    if let Some(tally) = source.tally {
+        report.say(format!(
+            "Fitted to {} by maximum likelihood, dividing by N.",
+            counted(tally.rows as usize, "row")
+        ));
+    }
+    if !given.is_empty() {
+        let values =
+            given.iter().map(|&(variable, value)| format!("{} = {}", joint.names()[variable], exact(value)));
+        report.say(Rich::from("Given ").and(listed(values), Role::Evidence));
+    }
+    report.append(whole(&result, console.theme.digits)).gap();
+    let slice = given.split_last().map(|(&last, others)| joint.slice(free[0], last, others)).transpose()?;
+    if let Some(slice) = &slice {
+        report.append(working(slice, console.theme.digits)).gap();
+    }
+    console.print(&report)?;
+    let charts = charts(&source, &free, &given, slice.as_ref());
+    Ok(console.print_picture(18, |area, buf| {
+        let places = Layout::horizontal(vec![Constraint::Fill(1); charts.len()]).spacing(2).split(area);
+        charts.iter().zip(places.iter()).for_each(|(chart, &place)| chart.render(place, &console.theme, buf));
+    })?)
+}
+
+fn fitted(
+    path: &Path,
+    columns: &[String],
+    given: &[(String, f64)],
+    console: &Console,
+) -> anyhow::Result<Source> {
+    let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
+    let asked = columns.iter().chain(given.iter().map(|(name, _)| name)).map(String::as_str).collect_vec();
+    let (fit, tally) = console.with_progress("Reading", |progress| {
+        let sheet = Sheet::open(path, Wanted { columns: &asked, words: &[] }, progress)?;
+        let mut chosen: Vec<usize> = asked.iter().map(|name| sheet.choose(Some(name))).try_collect()?;
+        if columns.is_empty() {
+            chosen.extend(sheet.numeric_columns());
+        }
+        observations::fit(sheet, &name, &chosen.into_iter().sorted().dedup().collect_vec())
+    })?;
+    tally.note().iter().for_each(|note| console.warn(note));
+    let all = (0..fit.names().len()).collect_vec();
+    let refuse = |error| Fault::whole(format!("{error}; --column picks the columns to fit")).in_file(&name);
+    Ok(Source { joint: fit.gaussian(&all).map_err(refuse)?, points: fit.points(&all), tally: Some(tally) })
+}
+
+/// The first free variable against the last given one or, with none given, against the second.
+fn charts(source: &Source, free: &[usize], given: &[(usize, f64)], slice: Option<&Slice>) -> Vec<Chart> {
+    let Source { joint, points, .. } = source;
+    // Rows with other values of the other given variables do not belong under these contours.
+    let points =
+        |a: usize, b: usize| points.iter().filter(|_| given.len() < 2).map(|row| (row[a], row[b])).collect();
+    let single = || charts::gaussian::single(&joint.names()[0], &joint.single(0));
+    match slice.zip(given.last()) {
+        Some((slice, &(b, at))) => {
+            let across = slice.pair.single(0).bulk().union(slice.conditional.bulk());
+            let spans = [across, slice.pair.single(1).bulk().including(at)];
+            vec![
+                charts::gaussian::sliced(slice, spans, points(free[0], b)),
+                charts::gaussian::marginal_and_conditional(slice, across),
+            ]
+        }
+        None if free.len() == 1 => vec![single()],
+        None => vec![
+            charts::gaussian::contours(joint, [0, 1].map(|at| joint.single(at).bulk()), points(0, 1)),
+            single(),
+        ],
+    }
 }

@@ -77,6 +77,14 @@ impl Density {
         self.deviation().powi(2)
     }
 
+    /// Of a Student-t.
+    pub fn freedom_and_scale(&self) -> Option<(f64, f64)> {
+        match self.0 {
+            Student { freedom, scale, .. } => Some((freedom, scale)),
+            _ => None,
+        }
+    }
+
     /// Where the density is highest. Of two infinite edges, the one with more mass.
     pub fn mode(&self) -> f64 {
         match self.0 {

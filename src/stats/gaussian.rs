@@ -5,15 +5,13 @@ use std::f64::consts::TAU;
 use itertools::Itertools;
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
-use super::reservoir::Reservoir;
-use super::{Density, Moments, OutOfRange, Range, Span};
+use super::{Density, OutOfRange, Range, Span};
 use crate::text::names::{self, UnknownName, quoted};
 use crate::text::number::{counted, exact, significant};
 
 pub const MAX_DIMENSIONS: usize = 500;
 /// A variable with less than this share of its variance left, given those before it, has only rounding.
 const LEAST_FREEDOM: f64 = 1e-13;
-const POINTS_DRAWN: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum GaussianError {
@@ -41,6 +39,16 @@ pub struct Gaussian {
     cholesky: Cholesky<f64, Dyn>,
 }
 
+/// Two variables, and what the first becomes once the second is known.
+#[derive(Clone, Debug)]
+pub struct Slice {
+    pub pair: Gaussian,
+    pub at: f64,
+    pub conditional: Density,
+    /// The other variables that are fixed.
+    pub given: Vec<String>,
+}
+
 impl Gaussian {
     /// Calls the variables x1, x2 and so on.
     pub fn new(mean: &[f64], covariance: &[Vec<f64>]) -> Result<Self, GaussianError> {
@@ -63,7 +71,7 @@ impl Gaussian {
         )
     }
 
-    fn factored(
+    pub(super) fn factored(
         names: Vec<String>,
         mean: DVector<f64>,
         covariance: DMatrix<f64>,
@@ -155,6 +163,19 @@ impl Gaussian {
         })
     }
 
+    /// Cuts the joint of `a` and `b`, with `given` fixed, where `b` is `at`.
+    pub fn slice(
+        &self,
+        a: usize,
+        (b, at): (usize, f64),
+        given: &[(usize, f64)],
+    ) -> Result<Slice, GaussianError> {
+        let pair = self.conditional(&[a, b], given)?;
+        let conditional = pair.conditional(&[0], &[(1, at)])?.single(0);
+        let given = given.iter().map(|&(variable, _)| self.names[variable].clone()).collect();
+        Ok(Slice { pair, at, conditional, given })
+    }
+
     fn marginal(&self, kept: &[usize]) -> Result<Self, GaussianError> {
         let names = kept.iter().map(|&variable| self.names[variable].clone()).collect();
         Self::factored(
@@ -203,7 +224,7 @@ impl Gaussian {
     }
 }
 
-fn check_dimensions(size: usize) -> Result<usize, GaussianError> {
+pub(super) fn check_dimensions(size: usize) -> Result<usize, GaussianError> {
     Some(size).filter(|size| (1..=MAX_DIMENSIONS).contains(size)).ok_or(GaussianError::Dimensions(size))
 }
 
@@ -232,62 +253,6 @@ fn why_indefinite(names: &[String], covariance: &DMatrix<f64>) -> GaussianError 
         None => format!("given {}, no variance is left for {name}", names::listed(&names[..variable])),
     };
     GaussianError::NotPositiveDefinite { variable, reason }
-}
-
-/// The maximum-likelihood fit to a stream of rows.
-#[derive(Clone, Debug)]
-pub struct Fit {
-    names: Vec<String>,
-    columns: Vec<Moments>,
-    /// Only the lower triangle is kept.
-    scatter: DMatrix<f64>,
-    distance: DVector<f64>,
-    points: Reservoir<Vec<f64>>,
-}
-
-impl Fit {
-    pub fn new(names: Vec<String>) -> Result<Self, GaussianError> {
-        let size = check_dimensions(names.len())?;
-        Ok(Self {
-            names,
-            columns: vec![Moments::default(); size],
-            scatter: DMatrix::zeros(size, size),
-            distance: DVector::zeros(size),
-            points: Reservoir::new(POINTS_DRAWN),
-        })
-    }
-
-    pub fn add(&mut self, row: &[f64]) -> Result<(), OutOfRange> {
-        for ((column, distance), &x) in self.columns.iter_mut().zip(self.distance.as_mut_slice()).zip(row) {
-            column.add(Range::Real.check("a value", x)?, 1);
-            *distance = column.distance(x);
-        }
-        let n = self.columns[0].count() as f64;
-        self.scatter.syger(n / (n - 1.0).max(1.0), &self.distance, &self.distance, 1.0);
-        self.points.offer(|| row.to_vec());
-        Ok(())
-    }
-
-    pub fn names(&self) -> &[String] {
-        &self.names
-    }
-
-    /// The Gaussian of the `kept` columns.
-    pub fn gaussian(&self, kept: &[usize]) -> Result<Gaussian, GaussianError> {
-        let (size, n) = (check_dimensions(kept.len())?, self.columns[0].count().max(1) as f64);
-        Gaussian::factored(
-            kept.iter().map(|&column| self.names[column].clone()).collect(),
-            DVector::from_fn(size, |i, _| self.columns[kept[i]].mean()),
-            DMatrix::from_fn(size, size, |i, j| {
-                self.scatter[(kept[i].max(kept[j]), kept[i].min(kept[j]))] / n
-            }),
-        )
-    }
-
-    /// The `kept` columns of the rows or, if they are many, of a fair sample of them.
-    pub fn points(&self, kept: &[usize]) -> Vec<Vec<f64>> {
-        self.points.kept().iter().map(|row| kept.iter().map(|&column| row[column]).collect()).collect()
-    }
 }
 
 #[cfg(test)]
@@ -325,16 +290,5 @@ mod tests {
             reason(three().with_correlation(0, 2, -0.9))
                 .ends_with("given x1, x2, no variance is left for `x3`")
         );
-    }
-
-    #[test]
-    fn a_fit_far_from_zero_is_as_good_as_one_near_it() {
-        let mut fit = Fit::new(vec!["a".into(), "b".into()]).unwrap();
-        for (a, b) in [(0.125, 0.25), (-0.125, 0.0), (0.125, 0.0), (-0.125, -0.25)].repeat(500) {
-            fit.add(&[1e9 + a, b - 1e9]).unwrap();
-        }
-        let gaussian = fit.gaussian(&[0, 1]).unwrap();
-        assert_relative_eq!(gaussian.covariance()[(0, 1)], 1.0 / 64.0, max_relative = 1e-12);
-        assert_relative_eq!(gaussian.covariance()[(1, 1)], 1.0 / 32.0, max_relative = 1e-12);
     }
 }

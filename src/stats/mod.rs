@@ -4,6 +4,7 @@ pub mod bias;
 pub mod coins;
 pub mod conjugate;
 mod density;
+mod fit;
 pub mod gaussian;
 mod moments;
 mod range;
@@ -12,6 +13,7 @@ mod span;
 mod special;
 
 pub use density::Density;
+pub use fit::Fit;
 pub use moments::Moments;
 pub use range::{MAX_MAGNITUDE, MAX_SHAPE, OutOfRange, Range};
 pub use span::Span;

@@ -2,11 +2,12 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
+use ratatui::style::Style;
 
 use crate::plot::Theme;
 use crate::stats::Span;
 use crate::text::number::significant;
-use crate::text::{Rich, Role};
+use crate::text::{Rich, Role, cells};
 
 #[derive(Clone, Debug)]
 pub struct Axis {
@@ -14,6 +15,10 @@ pub struct Axis {
     pub(super) span: Span,
     /// Ticks are never closer than this.
     finest: f64,
+    /// Ticks stay inside this.
+    possible: Span,
+    /// Labels for 0, 1, 2 and so on, in place of numbers.
+    categories: Vec<String>,
 }
 
 pub(super) struct Tick {
@@ -30,7 +35,7 @@ impl Axis {
             true => span,
             false => Span::around(span.low, if least > 0.0 { least } else { 1.0 }),
         };
-        Self { name: name.into(), span, finest: 0.0 }
+        Self { name: name.into(), span, finest: 0.0, possible: span, categories: Vec::new() }
     }
 
     /// Ticks only whole numbers.
@@ -38,8 +43,27 @@ impl Axis {
         Self { finest: 1.0, ..self }
     }
 
+    /// Puts no ticks on values that cannot occur.
+    pub fn within(self, Span { low, high }: Span) -> Self {
+        Self { possible: Span::new(low.max(self.span.low), high.min(self.span.high)), ..self }
+    }
+
+    /// Places `categories` at 0, 1, 2 and so on.
+    pub fn of_categories(categories: Vec<String>) -> Self {
+        let span = Span::new(-0.5, categories.len() as f64 - 0.5);
+        Self { categories, ..Self::new("", span) }
+    }
+
     /// The closest round ticks that stand at least `room(width of a label)` of `cells` apart.
     pub(super) fn ticks(&self, cells: u16, room: impl Fn(usize) -> usize) -> Vec<Tick> {
+        if !self.categories.is_empty() {
+            let width = (usize::from(cells) / self.categories.len()).max(5) - 1;
+            let tick = |(at, name): (usize, &String)| Tick {
+                share: self.span.share(at as f64),
+                label: cells::truncate(name, width),
+            };
+            return self.categories.iter().enumerate().map(tick).collect();
+        }
         let per_cell = self.span.width() / f64::from(cells.max(1));
         let decade = 10f64.powf(per_cell.max(self.finest).log10().floor());
         let steps = (0..5).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * decade * 10f64.powi(power)));
@@ -52,7 +76,7 @@ impl Axis {
     }
 
     fn ticks_every(&self, step: f64) -> Vec<Tick> {
-        let Span { low, high } = self.span;
+        let Span { low, high } = self.possible;
         let digits = (low.abs().max(high.abs()) / step).log10().max(0.0) as usize + 2;
         let multiples = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
         let tick = |x| Tick { share: self.span.share(x).clamp(0.0, 1.0), label: significant(x, digits) };
@@ -66,7 +90,7 @@ impl Axis {
         let mut free_from = within.x;
         let airy = usize::from(plot.width / 9).min(9);
         for Tick { share, label } in self.ticks(plot.width, |label| (label + 1).max(airy).max(4)) {
-            let (column, width) = (cell_at(share, plot.width), label.len() as u16);
+            let (column, width) = (cell_at(share, plot.width), theme.width(label.as_str()) as u16);
             let x = (plot.x + column).saturating_sub(width / 2).min(within.right().saturating_sub(width));
             if x >= free_from {
                 line[usize::from(column)] = '┬';
@@ -80,7 +104,7 @@ impl Axis {
             let name =
                 Rich::from(format!(" {}", self.name)).spelled(theme.ascii).truncated((row.width / 2).into());
             let name_area = Rect { x: row.right() - name.width() as u16, width: name.width() as u16, ..row };
-            buf.set_style(name_area, ratatui::style::Style::reset());
+            buf.set_style(name_area, Style::reset());
             theme.write(name, name_area, buf);
         }
     }

@@ -8,7 +8,7 @@ use super::canvas::{Canvas, Stroke};
 use crate::config::ThemeName;
 use crate::plot::Theme;
 use crate::stats::{Density, Span};
-use crate::text::{Rich, Role};
+use crate::text::{Rich, Role, cells};
 
 /// In less room than this a chart draws nothing.
 const SMALLEST: (u16, u16) = (12, 4);
@@ -23,7 +23,9 @@ enum Shape {
     Bars(Vec<Bar>),
     Line(Vec<(f64, f64)>, Stroke),
     Dots(Vec<(f64, f64)>),
-    Point((f64, f64)),
+    Points(Vec<(f64, f64)>),
+    /// A density scaled to its own peak.
+    Area(Density),
 }
 
 struct Layer {
@@ -34,7 +36,7 @@ struct Layer {
 
 /// Layers are drawn in the order in which they are added. Each that has a name is in the legend.
 pub struct Chart {
-    x: Axis,
+    pub(super) x: Axis,
     y: Axis,
     title: Option<Rich>,
     gutter: u16,
@@ -93,8 +95,14 @@ impl Chart {
         self.with(name, role, Shape::Dots(points.into_iter().collect()))
     }
 
-    pub fn point(self, name: &str, role: Role, at: (f64, f64)) -> Self {
-        self.with(name, role, Shape::Point(at))
+    /// Like [`Self::dots`], for a few that must stand out.
+    pub fn points(self, name: &str, role: Role, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        self.with(name, role, Shape::Points(points.into_iter().collect()))
+    }
+
+    /// Fills under `density`, scaled to its own peak.
+    pub fn area(self, role: Role, density: Density) -> Self {
+        self.with("", role, Shape::Area(density))
     }
 
     /// A guide across the chart at height `y`.
@@ -119,7 +127,7 @@ impl Chart {
         let lettered = self.is_lettered(theme);
         let entry = |layer: &Layer| {
             let swatch = match &layer.shape {
-                Shape::Bars(_) => "█".into(),
+                Shape::Bars(_) | Shape::Area(_) => "█".into(),
                 Shape::Line(points, Stroke::Guide)
                     if points.first().map(|p| p.0) == points.last().map(|p| p.0) =>
                 {
@@ -127,7 +135,7 @@ impl Chart {
                 }
                 Shape::Line(_, stroke) => stroke.swatch(lettered),
                 Shape::Dots(_) => if lettered { "." } else { "⠌" }.into(),
-                Shape::Point(_) => point_letter(theme).into(),
+                Shape::Points(_) => point_letter(theme).into(),
             };
             Rich::new(swatch, layer.role).and(format!(" {}", layer.name), Role::Plain).spelled(theme.ascii)
         };
@@ -159,6 +167,11 @@ impl Chart {
         theme.write_lines(head, Rect { x: area.x + indent, width: area.width - indent, ..area }, buf);
         render_y_axis(&ticks, Rect { x: area.x, width: gutter, height: height + 1, ..plot }, theme, buf);
         self.x.render_below(plot, area, theme, buf);
+        self.render_layers(plot, theme, buf);
+    }
+
+    /// Draws what lies inside the axes, and nothing else.
+    pub(super) fn render_layers(&self, plot: Rect, theme: &Theme, buf: &mut Buffer) {
         let mut canvas = Canvas::new(plot, self.is_lettered(theme));
         self.layers.iter().for_each(|layer| self.paint(layer, plot.width, theme, &mut canvas));
         canvas.render(theme, buf);
@@ -169,7 +182,16 @@ impl Chart {
         match shape {
             Shape::Line(points, stroke) => canvas.line(points.iter().map(place), *stroke, *role),
             Shape::Dots(points) => points.iter().for_each(|point| canvas.dot(place(point), *role)),
-            Shape::Point(at) => canvas.mark(place(at), point_letter(theme), *role),
+            Shape::Points(points) => {
+                points.iter().for_each(|at| canvas.mark(place(at), point_letter(theme), *role))
+            }
+            Shape::Area(density) => {
+                let outline = density.outline(self.x.span, width.into());
+                outline
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(column, height)| canvas.raise(column, height, *role));
+            }
             Shape::Bars(bars) => {
                 for bar in bars.iter().filter(|bar| self.x.span.contains(bar.span.at(0.5))) {
                     let edge = |x| ((self.x.span.share(x) * f64::from(width)).round() as u16).min(width);
@@ -200,8 +222,7 @@ fn render_y_axis(ticks: &[Tick], area: Rect, theme: &Theme, buf: &mut Buffer) {
             (_, "") => "│",
             _ => "┤",
         };
-        Rich::new(crate::text::cells::right(label, usize::from(area.width) - 1), Role::Muted)
-            .and(joint, Role::Frame)
+        Rich::new(cells::right(label, usize::from(area.width) - 1), Role::Muted).and(joint, Role::Frame)
     };
     theme.write_lines((0..area.height).rev().map(line), area, buf);
 }

@@ -3,7 +3,12 @@
 mod axis;
 mod canvas;
 mod chart;
+pub mod coins;
+pub mod conjugate;
+pub mod gaussian;
+mod stack;
 
 pub use axis::Axis;
 pub use canvas::Stroke;
 pub use chart::{Bar, Chart};
+pub use stack::Stack;

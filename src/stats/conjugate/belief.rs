@@ -12,20 +12,20 @@ pub const MAX_CATEGORIES: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum BeliefError {
-    #[error("the {part} values take {}, so there is no place for {}", if .wanted.is_empty() { "nothing" } else { .wanted }, quoted(.name))]
+    #[error("`{part}` takes {}, so it has no place for {}", if .wanted.is_empty() { "nothing" } else { .wanted }, quoted(.name))]
     Unknown { part: &'static str, name: String, wanted: String },
-    #[error("the {part} values need {wanted}, but {} is missing", quoted(.name))]
+    #[error("`{part}` needs {wanted}, but {} is missing", quoted(.name))]
     Missing { part: &'static str, name: String, wanted: String },
     #[error("{} is given twice", quoted(.0))]
     Doubled(String),
     #[error("a Dirichlet has from 2 to {MAX_CATEGORIES} categories, not {0}")]
     Categories(usize),
-    #[error("the {part} {error}")]
+    #[error("in `{part}`, {error}")]
     Range { part: &'static str, error: OutOfRange },
 }
 
 impl BeliefError {
-    /// `prior`, `known` or `true`.
+    /// `prior`, `known` or `truth`.
     pub fn part(&self) -> &'static str {
         match self {
             Self::Unknown { part, .. } | Self::Missing { part, .. } | Self::Range { part, .. } => part,
@@ -54,9 +54,6 @@ pub(super) fn in_order(
     let missing = |name: &str| BeliefError::Missing { part, name: name.into(), wanted: listed(&names) };
     values.into_iter().zip(&names).map(|(value, name)| value.ok_or_else(|| missing(name))).collect()
 }
-
-/// Something that the observations tell about.
-pub type Unknown = Key;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Belief {
@@ -114,8 +111,8 @@ impl Belief {
         Ok(())
     }
 
-    /// What the other methods' `unknown` counts along.
-    pub fn unknowns(&self) -> Vec<Unknown> {
+    /// What the observations tell about. The other methods' `unknown` is a place in this list.
+    pub fn unknowns(&self) -> Vec<Key> {
         let (mean, precision) =
             (Key::new("mean", "μ", Range::Real), Key::new("precision", "λ", Range::Positive));
         let share = |key: &Key| Key::new(&key.name, &format!("p({})", key.name), Range::Probability);

@@ -7,9 +7,9 @@ mod model;
 mod truth;
 mod update;
 
-pub use belief::{Belief, BeliefError, MAX_CATEGORIES, Unknown};
+pub use belief::{Belief, BeliefError, MAX_CATEGORIES};
 pub use course::{Course, Summary};
 pub use elicit::{Conviction, ConvictionError};
 pub use model::{Key, Kind, Model};
-pub use truth::Truth;
-pub use update::Prediction;
+pub use truth::{MAX_OBSERVATIONS, OBSERVATIONS, Truth};
+pub use update::{Prediction, Update};

@@ -5,7 +5,11 @@ use rand_distr::{Distribution, Poisson, StandardNormal, StandardUniform};
 
 use super::belief::in_order;
 use super::{Belief, BeliefError, Kind, Model};
-use crate::stats::{Generator, OutOfRange};
+use crate::stats::{Generator, OutOfRange, Range};
+
+/// The most that the explorer simulates or holds. The command line streams, and has no limit.
+pub const MAX_OBSERVATIONS: u64 = 10_000_000;
+pub const OBSERVATIONS: Range = Range::Whole { least: 0, most: MAX_OBSERVATIONS };
 
 /// One value for each of a belief's unknowns. A die's sum to 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,7 +18,7 @@ pub struct Truth(Vec<f64>);
 impl Truth {
     /// A die's chances are rescaled to sum to 1.
     pub fn new(belief: &Belief, values: &[(String, f64)]) -> Result<Self, BeliefError> {
-        let mut values = in_order("true", &belief.unknowns(), values)?;
+        let mut values = in_order("truth", &belief.unknowns(), values)?;
         if belief.model == Model::Dirichlet {
             rescale(&mut values, 1.0);
         }

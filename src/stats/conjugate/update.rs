@@ -4,9 +4,32 @@ use std::f64::consts::TAU;
 
 use statrs::function::factorial::ln_factorial;
 
-use super::{Belief, Model, Summary};
+use super::{Belief, Key, Model, Summary};
 use crate::stats::special::ln_rising;
 use crate::stats::{Density, Span};
+
+/// A prior, some observations, and the one unknown that is being looked at.
+#[derive(Clone, Copy, Debug)]
+pub struct Update<'a> {
+    pub prior: &'a Belief,
+    pub data: &'a Summary,
+    pub unknown: usize,
+}
+
+impl Update<'_> {
+    pub fn posterior(&self) -> Belief {
+        self.prior.posterior(self.data)
+    }
+
+    /// The unknown's posterior.
+    pub fn marginal(&self) -> Density {
+        self.posterior().marginal(self.unknown)
+    }
+
+    pub fn key(&self) -> Key {
+        self.prior.unknowns().swap_remove(self.unknown)
+    }
+}
 
 /// The distribution of the next observation.
 #[derive(Clone, Debug, PartialEq)]

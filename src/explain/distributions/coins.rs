@@ -1,0 +1,69 @@
+//! What was measured in coin trials, beside what theory expects.
+
+use super::located;
+use crate::stats::coins::{Experiment, Outcome};
+use crate::text::number::{grouped, significant};
+use crate::text::{Align, Grid, Report, Rich, Role};
+
+pub const NORMAL: &str = "N(p, p(1−p)/N)";
+const THEORY: [[&str; 2]; 2] = [["mean", "p"], ["variance", "p(1−p)/N"]];
+
+pub fn tosses_label(outcome: &Outcome) -> Rich {
+    Rich::new(format!("N = {}", grouped(outcome.experiment.tosses())), Role::Strong)
+}
+
+/// The mean and p, then the variance and p(1−p)/N. Chance leaves the last digit no meaning, so it is dropped.
+fn figures(outcome: &Outcome, digits: usize) -> [[String; 2]; 2] {
+    let experiment = outcome.experiment;
+    let spread = 10.0 * experiment.variance().sqrt();
+    [
+        [located(outcome.mean(), spread, digits), significant(experiment.p(), digits)],
+        [outcome.variance(), experiment.variance()].map(|variance| significant(variance, digits - 1)),
+    ]
+}
+
+/// Two lines for one outcome.
+pub fn beside_theory(outcome: &Outcome, digits: usize) -> Grid {
+    let mut grid = Grid::plain([Align::Right, Align::Left]);
+    for (name, [measured, expected]) in ["mean", "var"].into_iter().zip(figures(outcome, digits)) {
+        grid.row([
+            Rich::new(name, Role::Muted),
+            Rich::from(measured).and(format!(" vs {expected}"), Role::Muted),
+        ]);
+    }
+    grid
+}
+
+/// A row for each outcome, in one table if `wide` and else in two.
+pub fn measured(outcomes: &[Outcome], wide: bool, digits: usize) -> Grid {
+    let mut grid = Grid::plain(vec![Align::Right; if wide { 5 } else { 3 }]);
+    for table in [0, 1].chunks(if wide { 2 } else { 1 }) {
+        let headings = ["N"].into_iter().chain(table.iter().flat_map(|&at| THEORY[at]));
+        grid.row(headings.map(|heading| Rich::new(heading, Role::Muted)));
+        for outcome in outcomes {
+            let (tosses, figures) = (outcome.experiment.tosses(), figures(outcome, digits));
+            let tosses = if wide { grouped(tosses) } else { brief(tosses) };
+            grid.row([tosses].into_iter().chain(table.iter().flat_map(|&at| figures[at].clone())));
+        }
+    }
+    grid
+}
+
+fn brief(tosses: u64) -> String {
+    if tosses < 10_000 { tosses.to_string() } else { format!("{tosses:.1e}").replace(".0", "") }
+}
+
+pub fn formula() -> Rich {
+    Rich::new(format!("m/N ≈ {NORMAL}"), Role::Strong)
+}
+
+/// The formula with the numbers of `experiment` put in.
+pub fn working(experiment: &Experiment, digits: usize) -> Report {
+    let [p, q, variance, deviation] =
+        [experiment.p(), 1.0 - experiment.p(), experiment.variance(), experiment.variance().sqrt()]
+            .map(|x| significant(x, digits));
+    let mut report = Report::default();
+    report.say(format!("p(1−p)/N = {p}×{q}/{} = {variance}", experiment.tosses()));
+    report.say(format!("deviation = {deviation}"));
+    report
+}

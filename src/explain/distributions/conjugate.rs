@@ -1,0 +1,157 @@
+//! Priors and posteriors in words and tables.
+
+use itertools::Itertools;
+
+use super::located;
+use super::observations::categories;
+use crate::stats::Range;
+use crate::stats::conjugate::{Belief, Key, Model, Prediction, Summary, Update};
+use crate::text::names::listed;
+use crate::text::number::{grouped, percent, significant};
+use crate::text::{Align, Grid, Report, Rich, Role};
+
+pub const INTERVAL_MASS: f64 = 0.95;
+
+pub fn title(model: Model) -> &'static str {
+    match model {
+        Model::NormalMean => "Mean unknown",
+        Model::NormalPrecision => "Precision unknown",
+        Model::NormalGamma => "Both unknown",
+        Model::BetaBernoulli => "A coin",
+        Model::Dirichlet => "A die",
+        Model::GammaPoisson => "Counts",
+    }
+}
+
+/// The likelihood and the prior, with their conventions.
+pub fn setting(model: Model) -> &'static str {
+    match model {
+        Model::NormalMean => "x ~ N(μ, σ²), μ ~ N(μ₀, σ₀²); σ² and σ₀² are variances",
+        Model::NormalPrecision => "x ~ N(μ, 1/λ), λ ~ Gam(shape a, rate b)",
+        Model::NormalGamma => "x ~ N(μ, 1/λ), μ ~ N(μ₀, 1/(βλ)), λ ~ Gam(shape a, rate b)",
+        Model::BetaBernoulli => "heads with chance p, p ~ Beta(a, b)",
+        Model::Dirichlet => "face k with chance p(k), p ~ Dirichlet(α)",
+        Model::GammaPoisson => "x ~ Poisson(λ), λ ~ Gam(shape a, rate b)",
+    }
+}
+
+/// Each parameter, with the digits that show one more observation.
+pub(super) fn parameters(belief: &Belief, digits: usize) -> Vec<String> {
+    let shown = |(key, value): (&Key, f64)| match key.range {
+        Range::Real => located(value, belief.marginal(0).bulk().width() / 8.0, digits),
+        _ if value >= 1e8 => significant(value, digits),
+        Range::Shape => located(value, 1.0, digits),
+        _ => located(value, 10.0, digits),
+    };
+    belief.parameters().map(shown).collect()
+}
+
+/// `Gam(6, 2.5)`.
+pub fn form(belief: &Belief, digits: usize) -> String {
+    let family = match belief.model() {
+        Model::NormalMean => "N",
+        Model::NormalPrecision | Model::GammaPoisson => "Gam",
+        Model::NormalGamma => "NormalGam",
+        Model::BetaBernoulli => "Beta",
+        Model::Dirichlet => "Dir",
+    };
+    format!("{family}({})", listed(parameters(belief, digits)))
+}
+
+/// `a = 6, b = 2.5`, under the names that `--prior` takes.
+pub fn named_parameters(belief: &Belief, digits: usize) -> String {
+    belief
+        .parameters()
+        .zip(parameters(belief, digits))
+        .map(|((key, _), value)| format!("{} = {value}", key.name))
+        .join(", ")
+}
+
+pub const ESTIMATES: [&str; 5] = ["mean", "variance", "95% from", "to", "ML estimate"];
+
+/// The unknown's [`ESTIMATES`].
+pub fn estimates(update: Update, digits: usize) -> [String; 5] {
+    let marginal = update.marginal();
+    let interval = marginal.interval(INTERVAL_MASS);
+    let spread = marginal.bulk().width() / 20.0;
+    let place = |x: Option<f64>| x.map_or("none".into(), |x| located(x, spread, digits));
+    [
+        place(marginal.mean()),
+        significant(marginal.variance(), digits),
+        place(Some(interval.low)),
+        place(Some(interval.high)),
+        place(update.prior.maximum_likelihood(update.data, update.unknown)),
+    ]
+}
+
+/// The parameters, peak and deviation at each of `stages`. With `brief`, the peak's place is left out.
+pub fn stage_table(update: Update, stages: &[&Summary], brief: bool, digits: usize) -> Grid {
+    let is_die = update.prior.model() == Model::Dirichlet;
+    let symbols = match update.prior.model() {
+        Model::NormalMean => vec!["μₙ", "σₙ²"],
+        Model::NormalGamma => vec!["μₙ", "βₙ", "aₙ", "bₙ"],
+        Model::Dirichlet => vec!["α", "others"],
+        _ => vec!["aₙ", "bₙ"],
+    };
+    let headings =
+        ["N"].into_iter().chain(symbols).chain(["peak"]).chain((!brief).then_some("at")).chain(["sd"]);
+    let mut grid = Grid::new(headings.map(|heading| (heading, Align::Right)));
+    for &data in stages {
+        let posterior = update.prior.posterior(data);
+        let marginal = posterior.marginal(update.unknown);
+        let mut cells = vec![grouped(data.count())];
+        if is_die {
+            let (own, others): (Vec<_>, Vec<_>) =
+                posterior.parameters().enumerate().partition(|(at, _)| *at == update.unknown);
+            cells.extend(
+                [own, others]
+                    .map(|part| located(part.iter().map(|(_, (_, alpha))| alpha).sum(), 1.0, digits)),
+            );
+        } else {
+            cells.extend(parameters(&posterior, digits));
+        }
+        cells.push(significant(marginal.peak(), digits));
+        cells.extend((!brief).then(|| located(marginal.mode(), marginal.deviation(), digits)));
+        cells.push(significant(marginal.deviation(), digits));
+        let role = if data.count() == update.data.count() { Role::Strong } else { Role::Plain };
+        grid.row(cells.into_iter().map(|cell| Rich::new(cell, role)));
+    }
+    grid
+}
+
+/// How the posterior mean is shared between μ₀ and x̄, as a bar `width` cells long over its two labels.
+pub fn weights(update: Update, width: usize, digits: usize) -> Report {
+    let mut report = Report::default();
+    if let Some([prior, data]) = update.prior.weights(update.data) {
+        let cells = (prior * width as f64).round() as usize;
+        report.say(Rich::new("▒".repeat(cells), Role::Blue).and("█".repeat(width - cells), Role::Green));
+        let [prior, data] = [prior, data].map(|weight| percent(weight, digits - 1));
+        report.say(Rich::new(format!("▒ μ₀ {prior}"), Role::Blue).and(format!("  █ x̄ {data}"), Role::Green));
+    }
+    report
+}
+
+/// The distribution of the next observation.
+pub fn prediction(posterior: &Belief, digits: usize) -> String {
+    let number = |x| significant(x, digits);
+    match posterior.prediction() {
+        Prediction::Real(density) => {
+            let centre = located(density.mode(), density.bulk().width() / 20.0, digits);
+            match density.freedom_and_scale() {
+                Some((freedom, scale)) => {
+                    format!("Student-t(centre {centre}, scale {}, ν = {})", number(scale), number(freedom))
+                }
+                None => format!("N(mean {centre}, variance σ² + σₙ² = {})", number(density.variance())),
+            }
+        }
+        Prediction::Categories(shares) => listed(
+            categories(posterior)
+                .iter()
+                .zip(shares)
+                .map(|(name, share)| format!("{name}: {}", percent(share, digits - 1))),
+        ),
+        Prediction::Counts { a, b } => {
+            format!("negative binomial(mean {}, variance {})", number(a / b), number(a / b * (1.0 + 1.0 / b)))
+        }
+    }
+}

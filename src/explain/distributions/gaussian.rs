@@ -1,0 +1,122 @@
+//! A Gaussian's matrices, and the working of its marginal and its conditional.
+
+use itertools::Itertools;
+use nalgebra::DMatrix;
+
+use super::located;
+use crate::stats::bias::Bias;
+use crate::stats::gaussian::{Gaussian, Slice};
+use crate::text::names::listed;
+use crate::text::number::significant;
+use crate::text::{Align, Grid, Report, Rich, Role};
+
+fn probability_of(name: &str, given: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    match listed(given).as_str() {
+        "" => format!("p({name})"),
+        given => format!("p({name} | {given})"),
+    }
+}
+
+pub fn marginal_name(slice: &Slice) -> String {
+    probability_of(&slice.pair.names()[0], &slice.given)
+}
+
+pub fn conditional_name(slice: &Slice) -> String {
+    probability_of(&slice.pair.names()[0], slice.pair.names()[1..].iter().chain(&slice.given))
+}
+
+/// The means and deviations, then Σ and Λ.
+pub fn whole(gaussian: &Gaussian, digits: usize) -> Report {
+    let mut means =
+        Grid::new([("variable", Align::Left), ("mean", Align::Right), ("deviation", Align::Right)]);
+    for (at, (name, &mean)) in gaussian.names().iter().zip(gaussian.mean()).enumerate() {
+        let deviation = gaussian.deviation(at);
+        means.row([name.clone(), located(mean, deviation / 10.0, digits), significant(deviation, digits)]);
+    }
+    let mut report = Report::default();
+    report.grid(means).gap().grid(matrix("covariance Σ", gaussian.names(), gaussian.covariance(), digits));
+    report.gap().grid(matrix("precision Λ", gaussian.names(), &gaussian.precision(), digits));
+    report
+}
+
+fn matrix(title: &str, names: &[String], entries: &DMatrix<f64>, digits: usize) -> Grid {
+    let mut grid = Grid::new(
+        [(title, Align::Left)].into_iter().chain(names.iter().map(|name| (name.as_str(), Align::Right))),
+    );
+    for (name, row) in names.iter().zip(entries.row_iter()) {
+        grid.row([name.clone()].into_iter().chain(row.iter().map(|&entry| significant(entry, digits))));
+    }
+    grid
+}
+
+/// Σ and Λ of the two variables, each under the other.
+pub fn matrices(pair: &Gaussian, digits: usize) -> Grid {
+    let mut grid = Grid::plain([Align::Left, Align::Right, Align::Right]);
+    for (symbol, entries) in [("Σ", pair.covariance()), ("Λ", &pair.precision())] {
+        for (label, row) in [symbol, ""].into_iter().zip(entries.row_iter()) {
+            let cells = row.iter().map(|&entry| Rich::from(significant(entry, digits)));
+            grid.row([Rich::new(label, Role::Strong)].into_iter().chain(cells));
+        }
+    }
+    grid
+}
+
+/// The joint, the marginal and the conditional at `x`.
+pub fn densities(slice: &Slice, x: f64, digits: usize) -> Grid {
+    let mut grid = Grid::plain([Align::Left, Align::Right]);
+    for (name, role, density) in [
+        ("joint", Role::Green, slice.pair.density(&[x, slice.at])),
+        ("marginal", Role::Blue, slice.pair.single(0).at(x)),
+        ("conditional", Role::Red, slice.conditional.at(x)),
+    ] {
+        grid.row([Rich::new(name, role), significant(density, digits).into()]);
+    }
+    grid
+}
+
+/// The formulas for the marginal and the conditional, with the numbers put in.
+pub fn working(slice: &Slice, digits: usize) -> Report {
+    let Slice { pair, conditional, .. } = slice;
+    let (precision, number) = (pair.precision(), |x| significant(x, digits));
+    let place = |x, variable| located(x, pair.deviation(variable), digits);
+    let [mean_a, mean_b] = [0, 1].map(|variable| place(pair.mean()[variable], variable));
+    let [aa, ab] = [precision[(0, 0)], precision[(0, 1)]].map(number);
+    let signed = |text: &str| if text.starts_with('-') { format!("({text})") } else { text.into() };
+    let (shift, result) = (place(slice.at, 1), located(conditional.mode(), conditional.deviation(), digits));
+    let mut report = Report::default();
+    let marginal = format!(" = N(μa, Σaa) = N({mean_a}, {})", number(pair.covariance()[(0, 0)]));
+    report.say(Rich::new(marginal_name(slice), Role::Blue).and(marginal, Role::Plain));
+    report.say(
+        Rich::new(conditional_name(slice), Role::Red).and(" = N(μa − Λab(xb − μb)/Λaa, 1/Λaa)", Role::Plain),
+    );
+    report.say(format!(" = N({mean_a} − {}({shift} − {})/{aa}, 1/{aa})", signed(&ab), signed(&mean_b)));
+    let answer =
+        Rich::from(" = ").and(format!("N({result}, {})", number(conditional.variance())), Role::Strong);
+    report.say(answer.and("  as N(mean, variance)", Role::Muted));
+    report
+}
+
+/// For each entry of Σ, the mean of the estimates beside what it settles on.
+pub fn estimates(bias: &Bias, pair: &Gaussian, digits: usize) -> Grid {
+    let headings = ["", "mean ML", "(N−1)/N·Σ", "corrected", "Σ"];
+    let mut grid = Grid::new(headings.map(|heading| (heading, Align::Right)));
+    for ((_, mean), (name, at)) in bias.running_mean(pair).last().into_iter().cartesian_product([
+        ("Σaa", (0, 0)),
+        ("Σab", (0, 1)),
+        ("Σbb", (1, 1)),
+    ]) {
+        let (truth, shrinkage) = (pair.covariance()[at], bias.shrinkage());
+        let figures = [
+            (mean[at], Role::Red),
+            (truth * shrinkage, Role::Magenta),
+            (mean[at] / shrinkage, Role::Blue),
+            (truth, Role::Green),
+        ];
+        grid.row(
+            [Rich::from(name)]
+                .into_iter()
+                .chain(figures.map(|(x, role)| Rich::new(significant(x, digits), role))),
+        );
+    }
+    grid
+}

@@ -1,0 +1,139 @@
+//! What users' words and tables mean as observations and as parameters.
+
+use itertools::Itertools;
+
+use crate::format::data::{Sheet, Tally};
+use crate::format::{Fault, FileError};
+use crate::stats::Fit;
+use crate::stats::conjugate::{Belief, Kind};
+use crate::stats::gaussian::Gaussian;
+use crate::text::names::{NameIndex, listed, quoted};
+use crate::text::number;
+
+/// Heads and tails, in turn. There is no `f`, so a column in which `t` means true is refused, not misread.
+const TOSSES: [&str; 12] = ["heads", "tails", "1", "0", "yes", "no", "true", "false", "h", "t", "y", "n"];
+
+/// The names of a coin's or a die's faces.
+pub fn categories(belief: &Belief) -> Vec<String> {
+    match belief.model().kind() {
+        Kind::Toss => TOSSES[..2].iter().map(|face| face.to_string()).collect(),
+        _ => belief.parameters().map(|(key, _)| key.name.clone()).collect(),
+    }
+}
+
+/// The words that are observations for `belief`.
+pub fn words(belief: &Belief) -> Vec<&str> {
+    match belief.model().kind() {
+        Kind::Toss => TOSSES.into(),
+        Kind::Category => belief.parameters().map(|(key, _)| key.name.as_str()).collect(),
+        Kind::Real | Kind::Count => Vec::new(),
+    }
+}
+
+fn of_word(belief: &Belief, word: usize) -> f64 {
+    (word % belief.parameters().len()) as f64
+}
+
+/// The items of a typed list. Where spaces or semicolons separate them, a comma inside one is left there,
+/// so that `1,5 2,5` is refused rather than read as four numbers.
+pub fn items(text: &str, kind: Kind) -> Vec<&str> {
+    let words =
+        text.split(|c: char| c == ';' || c.is_whitespace()).filter(|word| !word.is_empty()).collect_vec();
+    let by_commas =
+        words.iter().tuple_windows().all(|(one, next)| one.ends_with(',') || next.starts_with(','));
+    let items = match by_commas || (kind == Kind::Category && text.contains(',')) {
+        true => text.split(',').collect(),
+        false => words,
+    };
+    items
+        .into_iter()
+        .map(|item| item.trim().trim_matches([',', ';']))
+        .filter(|item| !item.is_empty())
+        .collect()
+}
+
+pub fn typed(text: &str, belief: &Belief) -> Result<Vec<f64>, String> {
+    let (kind, words) = (belief.model().kind(), words(belief));
+    let index = NameIndex::new(&words).unwrap_or_default();
+    let read = |item: &str| match (kind.range(), index.get(item)) {
+        (Some(range), _) => {
+            let value = number::parse(item).map_err(|error| error.to_string())?;
+            range.check("an observation", value).map_err(|error| error.to_string())
+        }
+        (None, Some(word)) => Ok(of_word(belief, word)),
+        (None, None) => Err(format!("{} is none of {}", quoted(item), listed(&words))),
+    };
+    items(text, kind).into_iter().map(read).collect()
+}
+
+/// Gives `take` each observation in `column`.
+pub fn read(
+    sheet: Sheet,
+    column: usize,
+    belief: &Belief,
+    mut take: impl FnMut(f64),
+) -> Result<Tally, FileError> {
+    match belief.model().kind().range() {
+        Some(range) => sheet.numbers(&[column], |row| {
+            range.check("an observation", row[0]).map(&mut take).map_err(|error| error.to_string())
+        }),
+        None => sheet.categories(column, &words(belief), |word| take(of_word(belief, word))),
+    }
+}
+
+/// `name=value`, split at the last `=`.
+pub fn assignment(text: &str) -> Result<(String, f64), String> {
+    let (name, value) = text
+        .rsplit_once('=')
+        .ok_or_else(|| format!("{} has no `=`; write it as name=value", quoted(text)))?;
+    Ok((name.trim().into(), number::parse(value).map_err(|error| format!("for {}, {error}", quoted(name)))?))
+}
+
+/// A Gaussian typed as a list of means and a covariance with `;` between its rows.
+pub fn gaussian(mean: &str, covariance: &str) -> Result<Gaussian, String> {
+    let numbers = |text| {
+        items(text, Kind::Real)
+            .into_iter()
+            .map(number::parse)
+            .try_collect()
+            .map_err(|error| error.to_string())
+    };
+    let rows: Vec<Vec<f64>> =
+        covariance.split(';').filter(|row| !row.trim().is_empty()).map(numbers).try_collect()?;
+    Gaussian::new(&numbers(mean)?, &rows).map_err(|error| error.to_string())
+}
+
+/// Fits a Gaussian to `columns` of the table called `name`.
+pub fn fit(sheet: Sheet, name: &str, columns: &[usize]) -> Result<(Fit, Tally), FileError> {
+    let fault = |cause: String| Fault::whole(cause).in_file(name);
+    let names = columns.iter().map(|&column| sheet.columns()[column].clone()).collect_vec();
+    if names.is_empty() {
+        return Err(fault(format!("none of the columns holds numbers: {}", listed(sheet.columns()))));
+    } else if let Some(twice) = names.iter().duplicates().next() {
+        return Err(fault(format!("two columns are called {}", quoted(twice))));
+    }
+    let mut fit = Fit::new(names).map_err(|error| fault(error.to_string()))?;
+    let tally = sheet.numbers(columns, |row| fit.add(row).map_err(|error| error.to_string()))?;
+    if tally.rows <= columns.len() as u64 {
+        let [rows, columns] = [(tally.rows as usize, "whole row"), (columns.len(), "column")]
+            .map(|(n, noun)| number::counted(n, noun));
+        return Err(fault(format!(
+            "a positive definite covariance needs more rows than columns, but there are {rows} and {columns}"
+        )));
+    }
+    Ok((fit, tally))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_is_split_one_way_only() {
+        for text in ["1,2.5,3", "1, 2.5 , 3,", " 1 2.5\t3", "1; 2.5;3", "1, 2.5 3"] {
+            assert_eq!(items(text, Kind::Real), ["1", "2.5", "3"], "{text}");
+        }
+        assert_eq!(items("1,5 2,5", Kind::Real), ["1,5", "2,5"]);
+        assert_eq!(items("dark red,blue", Kind::Category), ["dark red", "blue"]);
+    }
+}

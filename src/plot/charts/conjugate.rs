@@ -1,0 +1,187 @@
+//! Priors, posteriors and predictions.
+
+use itertools::Itertools;
+
+use super::{Axis, Bar, Chart, Stack, Stroke};
+use crate::explain::distributions::observations::categories;
+use crate::stats::conjugate::{Belief, Course, Prediction, Summary, Update};
+use crate::stats::{Density, Span};
+use crate::text::number::grouped;
+use crate::text::{Rich, Role};
+
+const GUTTER: u16 = 6;
+/// A density this many times as wide as the others is left to run off the ends of their axis.
+const VAGUE: f64 = 10.0;
+
+fn widened(span: Span, other: Span) -> Span {
+    if other.width() <= VAGUE * span.width() { span.union(other) } else { span }
+}
+
+/// An axis for the posteriors at all `stages`, which a vague prior cannot stretch.
+pub fn span_of_stages(update: Update, stages: &[&Summary]) -> Span {
+    let bulk = |&data: &&Summary| Update { data, ..update }.marginal().bulk();
+    let (first, informed) = stages.split_at(stages.len().saturating_sub(1).min(2));
+    let span = informed.iter().map(bulk).reduce(Span::union).unwrap_or(Span::UNIT);
+    first.iter().rev().map(bulk).fold(span, widened)
+}
+
+/// An axis for one posterior and its likelihood.
+pub fn span_of_posterior(update: Update) -> Span {
+    let likelihood = update.prior.likelihood(update.data, update.unknown);
+    likelihood.iter().map(Density::bulk).fold(update.marginal().bulk(), widened)
+}
+
+fn sparkline(axis: Axis, role: Role, density: Density) -> Chart {
+    Chart::new(axis, Axis::new("Each density is scaled to its own peak", Span::UNIT)).area(role, density)
+}
+
+/// The posterior at each of `stages`, with the stage of `update` picked out.
+pub fn stages(update: Update, stages: &[&Summary], span: Span) -> Stack {
+    let axis = Axis::new(update.key().symbol, span);
+    let row = |&data: &&Summary| {
+        let count = if data.count() == 0 { "prior".into() } else { format!("N = {}", grouped(data.count())) };
+        let (label, role) = match data.count() == update.data.count() {
+            true => (Rich::new(format!("▸ {count}"), Role::Strong), Role::Red),
+            false => (Rich::from(count), Role::Blue),
+        };
+        (label, sparkline(axis.clone(), role, Update { data, ..update }.marginal()))
+    };
+    Stack { rows: stages.iter().map(row).collect() }
+}
+
+pub fn gamma_shapes() -> Stack {
+    let row = |(a, b): (f64, f64)| {
+        let chart = sparkline(Axis::new("λ", Span::new(0.0, 3.0)), Role::Blue, Density::gamma(a, b)?);
+        Some((Rich::from(format!("a = {a}, b = {b}")), chart))
+    };
+    Stack {
+        rows: [(0.5, 0.5), (1.0, 1.0), (2.0, 2.0), (4.0, 6.0), (40.0, 40.0)]
+            .into_iter()
+            .filter_map(row)
+            .collect(),
+    }
+}
+
+/// The height to which an axis must reach to show `density`, which may be infinite at an edge.
+fn top(density: &Density, span: Span) -> f64 {
+    density.profile(span, 60).into_iter().fold(0.0, f64::max)
+}
+
+/// Prior, likelihood and posterior.
+pub fn update(update: Update, span: Span, truth: Option<f64>) -> Chart {
+    let (prior, posterior) = (update.prior.marginal(update.unknown), update.marginal());
+    let likelihood = update.prior.likelihood(update.data, update.unknown);
+    let own = top(&posterior, span);
+    let tallest = likelihood.iter().chain([&prior]).map(|other| top(other, span)).fold(own, f64::max);
+    let density = Axis::new("density", Span::new(0.0, 1.04 * tallest.min(3.0 * own)));
+    let chart = Chart::new(Axis::new(update.key().symbol, span), density).gutter(GUTTER);
+    let chart = truth.into_iter().fold(chart, |chart, truth| chart.upright("truth", Role::Muted, truth));
+    let chart = chart.density("prior", Role::Blue, Stroke::Dotted, &prior, 1.0);
+    let with_likelihood =
+        |chart: Chart, curve| chart.density("likelihood (area 1)", Role::Green, Stroke::Dashed, curve, 1.0);
+    likelihood.iter().fold(chart, with_likelihood).density(
+        "posterior",
+        Role::Red,
+        Stroke::Solid,
+        &posterior,
+        1.0,
+    )
+}
+
+/// The contours of a normal-gamma before and after. With `zoomed`, the axes fit the posterior alone.
+pub fn joint(update: Update, zoomed: bool, truth: Option<(f64, f64)>) -> Chart {
+    let posterior = update.posterior();
+    let [mean, precision] = [0, 1].map(|unknown| {
+        let bulk = posterior.marginal(unknown).bulk();
+        let bulk = bulk.including(bulk.at(1.1));
+        if zoomed { bulk } else { widened(bulk, update.prior.marginal(unknown).bulk()) }
+    });
+    let contours = |chart: Chart, (belief, name, role, stroke): (&Belief, &str, Role, Stroke)| {
+        let ring =
+            |chart: Chart, (name, deviations)| chart.line(name, role, stroke, belief.contour(deviations));
+        [(name, 1.0), ("", 2.0)].into_iter().fold(chart, ring)
+    };
+    let layers = [
+        (update.prior, "prior", Role::Blue, Stroke::Dotted),
+        (&posterior, "posterior", Role::Red, Stroke::Solid),
+    ];
+    let chart =
+        layers.into_iter().fold(Chart::new(Axis::new("μ", mean), Axis::new("λ", precision)), contours);
+    chart.points(if truth.is_some() { "truth" } else { "" }, Role::Green, truth)
+}
+
+/// The distribution of the next observation, over the histogram of those so far, in `width` cells.
+pub fn predictive(prior: &Belief, course: &Course, width: u16) -> Chart {
+    let (prediction, data) = (prior.posterior(course.summary()).prediction(), course.summary());
+    let columns = f64::from(width.saturating_sub(GUTTER).max(2));
+    let span = match course
+        .values()
+        .iter()
+        .copied()
+        .minmax()
+        .into_option()
+        .map(|(low, high)| Span::new(low, high))
+    {
+        Some(seen) if seen.width() > 0.0 => {
+            widened(Span::new(seen.at(-0.1), seen.at(1.1)), prediction.bulk())
+        }
+        seen => seen.into_iter().fold(prediction.bulk(), Span::union),
+    };
+    match &prediction {
+        Prediction::Real(density) => {
+            let axis = Axis::new("x", span);
+            let (span, n) = (axis.span, course.values().len().max(1) as f64);
+            let suited = 2.5 * (data.moments.scatter() / data.count().max(1) as f64).sqrt() / n.cbrt();
+            let step = (suited / span.width() * columns).round().max(1.0) * span.width() / columns;
+            let bars = histogram(course.values(), span, step);
+            over_bars(axis, "density", bars, top(density, span)).density(
+                "predictive",
+                Role::Strong,
+                Stroke::Solid,
+                density,
+                1.0,
+            )
+        }
+        Prediction::Counts { .. } => {
+            let span = Span::new(span.low.max(0.0).floor() - 0.5, span.high.ceil() + 0.5);
+            let bars = histogram(course.values(), span, (2.0 * span.width() / columns).ceil());
+            let axis = Axis::new("count", span.including(bars[bars.len() - 1].span.high)).whole();
+            discrete(axis, bars, &prediction)
+        }
+        Prediction::Categories(shares) => {
+            let bar = |at: usize| Bar {
+                span: Span::around(at as f64, 0.35),
+                height: data.totals[at] / data.count().max(1) as f64,
+            };
+            discrete(
+                Axis::of_categories(categories(prior)),
+                (0..shares.len()).map(bar).collect(),
+                &prediction,
+            )
+        }
+    }
+}
+
+/// Bars `step` wide across `span`, whose areas sum to 1.
+fn histogram(values: &[f64], span: Span, step: f64) -> Vec<Bar> {
+    let mut counts = vec![0.0; (span.width() / step).ceil().max(1.0) as usize];
+    let last = counts.len() - 1;
+    values.iter().for_each(|x| counts[(((x - span.low) / step) as usize).min(last)] += 1.0);
+    let bar = |(at, count): (usize, f64)| Bar {
+        span: Span::around(span.low + (at as f64 + 0.5) * step, step / 2.0),
+        height: count / values.len().max(1) as f64 / step,
+    };
+    counts.into_iter().enumerate().map(bar).collect()
+}
+
+fn over_bars(x: Axis, y: &str, bars: Vec<Bar>, least_top: f64) -> Chart {
+    let top = bars.iter().map(|bar| bar.height).fold(least_top.max(1e-200), f64::max);
+    Chart::new(x, Axis::new(y, Span::new(0.0, 1.04 * top))).gutter(GUTTER).bars("data", Role::Blue, bars)
+}
+
+fn discrete(x: Axis, bars: Vec<Bar>, prediction: &Prediction) -> Chart {
+    let middles = bars.iter().map(|bar| bar.span.at(0.5));
+    let points = middles.map(|x| (x, prediction.at(x.round()))).collect_vec();
+    let top = points.iter().map(|&(_, y)| y).fold(0.0, f64::max);
+    over_bars(x, "probability", bars, top).points("predictive", Role::Strong, points)
+}

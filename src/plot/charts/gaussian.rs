@@ -1,0 +1,61 @@
+//! A Gaussian's contours, its marginal and conditional, and the bias of its estimated covariance.
+
+use super::{Axis, Chart, Stroke};
+use crate::explain::distributions::gaussian::{conditional_name, marginal_name};
+use crate::stats::bias::Bias;
+use crate::stats::gaussian::{Gaussian, Slice};
+use crate::stats::{Density, Span};
+use crate::text::Role;
+
+/// The contours of the first two variables, over `points`.
+pub fn contours(pair: &Gaussian, [across, up]: [Span; 2], points: Vec<(f64, f64)>) -> Chart {
+    let chart = Chart::new(Axis::new(&pair.names()[0], across), Axis::new(&pair.names()[1], up));
+    let chart = chart.dots(if points.is_empty() { "" } else { "data" }, Role::Muted, points);
+    [("joint", 1.0), ("", 2.0), ("", 3.0)].into_iter().fold(chart, |chart, (name, deviations)| {
+        chart.line(name, Role::Green, Stroke::Solid, pair.ellipse(deviations))
+    })
+}
+
+/// The [`contours`], with the line along which they are cut.
+pub fn sliced(slice: &Slice, spans: [Span; 2], points: Vec<(f64, f64)>) -> Chart {
+    contours(&slice.pair, spans, points).level("slice", Role::Red, slice.at)
+}
+
+fn density_axes(name: &str, span: Span, peak: f64) -> Chart {
+    Chart::new(Axis::new(name, span), Axis::new("density", Span::new(0.0, peak * 1.04)))
+}
+
+pub fn single(name: &str, density: &Density) -> Chart {
+    density_axes(name, density.bulk(), density.peak()).density(
+        &format!("p({name})"),
+        Role::Blue,
+        Stroke::Solid,
+        density,
+        1.0,
+    )
+}
+
+pub fn marginal_and_conditional(slice: &Slice, span: Span) -> Chart {
+    let marginal = slice.pair.single(0);
+    // A conditional far sharper than the marginal runs off the top, so that both keep their shape.
+    density_axes(&slice.pair.names()[0], span, slice.conditional.peak().min(8.0 * marginal.peak()))
+        .density(&marginal_name(slice), Role::Blue, Stroke::Dashed, &marginal, 1.0)
+        .density(&conditional_name(slice), Role::Red, Stroke::Solid, &slice.conditional, 1.0)
+}
+
+/// The running means of both estimates of the first variable's variance.
+pub fn bias(bias: &Bias, pair: &Gaussian) -> Chart {
+    let (truth, shrinkage) = (pair.covariance()[(0, 0)], bias.shrinkage());
+    let running: Vec<_> = bias.running_mean(pair).map(|(done, mean)| (done as f64, mean[(0, 0)])).collect();
+    let corrected: Vec<_> = running.iter().map(|&(done, mean)| (done, mean / shrinkage)).collect();
+    let gap = truth * (1.0 - shrinkage);
+    let settled = running[running.len() / 5..].iter().chain(&corrected[running.len() / 5..]);
+    let span =
+        settled.fold(Span::new(truth - 1.7 * gap, truth + 0.7 * gap), |span, &(_, y)| span.including(y));
+    let samples = Axis::new("samples", Span::new(0.0, bias.samples as f64)).whole();
+    Chart::new(samples, Axis::new(format!("var({})", pair.names()[0]), span))
+        .level("Σ", Role::Green, truth)
+        .level("(N−1)/N·Σ", Role::Magenta, truth * shrinkage)
+        .line("mean of ML estimates", Role::Red, Stroke::Solid, running)
+        .line("corrected by N/(N−1)", Role::Blue, Stroke::Dashed, corrected)
+}
