@@ -12,6 +12,9 @@ use crate::text::{Grid, Rich, Role, names};
 pub const NO_DECISION: &str = "This network has no decision. To give it one, add a `decision` with \
     `options`, `given` and `payoffs` to its YAML, as in the burglary example.";
 
+const FEWEST_TERMS: usize = 4;
+const MOST_SWITCHES: usize = 3;
+
 impl Wording<'_> {
     pub fn choice(&self, decision: &Decision, choice: &Choice) -> Sheet {
         let mut sheet = Sheet::default();
@@ -38,42 +41,47 @@ impl Wording<'_> {
 
     /// Each expected utility as its sum of probability × payoff.
     pub fn utility_sums(&self, decision: &Decision, choice: &Choice) -> Sheet {
-        let mut sheet =
-            self.headed("The working", "Each outcome's probability times what the option then pays.");
-        let options = self.leading_options(choice).collect_vec();
-        let (shown, rest) = choice.rows.split_at(choice.rows.len().min((self.rows / options.len()).max(4)));
-        let combinations = self.network.combinations(&decision.given);
-        for option in options {
-            let payoff = |row: usize| decision.payoffs[row * decision.options.len() + option];
-            let term = |&(row, p): &(usize, f64)| {
-                let outcome = self.assignments(&decision.given, row);
-                let label = if self.is_roomy() { outcome.clone() } else { combinations.label(row) };
-                let (pays, product) = (self.number(payoff(row)), self.number(p * payoff(row)));
-                let p = probability(p, self.digits);
-                let detail =
-                    format!("P({outcome}) = {p}, and {} then pays {pays}.", decision.options[option]);
-                let cells = [label, p, format!("× {pays}"), format!("= {product}")];
-                (cells.map(Rich::from).to_vec(), Row::about(None, detail))
-            };
-            let remainder = (!rest.is_empty()).then(|| {
-                let part =
-                    choice.utilities[option] - shown.iter().map(|&(row, p)| p * payoff(row)).sum::<f64>();
-                let cells = [
-                    counted(rest.len(), "more row"),
-                    "".into(),
-                    "".into(),
-                    format!("= {}", self.number(part)),
-                ];
-                (cells.map(|text| Rich::new(text, Role::Muted)).to_vec(), Row::default())
-            });
-            let total = Rich::new(self.number(choice.utilities[option]), Role::Strong);
-            let mut heading = Rich::from(format!("{}: ", decision.options[option]));
-            heading.append(&total);
-            sheet
-                .say(heading)
-                .table(Grid::plain([Left, Right, Right, Right]), shown.iter().map(term).chain(remainder));
-        }
+        let note = "Each option's sum of probability × payoff, from the likeliest outcome down.";
+        let mut sheet = self.headed("The working", note);
+        let given = names::listed(decision.given.iter().map(|&node| self.name(node)));
+        let grid = Grid::new([(given.as_str(), Left), ("P", Right), ("payoff", Right), ("product", Right)]);
+        let terms = (self.rows / decision.options.len()).max(FEWEST_TERMS);
+        sheet.table(
+            grid,
+            self.leading_options(choice).flat_map(|option| self.sum(decision, choice, option, terms)),
+        );
         sheet
+    }
+
+    /// A line for one option's total, and one for each of its first `terms`.
+    fn sum(
+        &self,
+        decision: &Decision,
+        choice: &Choice,
+        option: usize,
+        terms: usize,
+    ) -> Vec<(Vec<Rich>, Row)> {
+        let (name, total) = (&decision.options[option], choice.utilities[option]);
+        let payoff = |row: usize| decision.payoffs[row * decision.options.len() + option];
+        let subtotal = |label: &str, value: f64, role| {
+            ([label, "", "", &self.number(value)].map(|text| Rich::new(text, role)).to_vec(), Row::default())
+        };
+        let term = |&(row, p): &(usize, f64)| {
+            let (chance, pays) = (probability(p, self.digits), self.number(payoff(row)));
+            let outcome = self.chance(self.assignments(&decision.given, row));
+            let detail = format!("{outcome} = {chance}, and {name} then pays {pays}.");
+            let label = self.network.combinations(&decision.given).label(row);
+            let cells = [format!("  {label}"), chance, format!("× {pays}"), self.number(p * payoff(row))];
+            (cells.map(Rich::from).to_vec(), Row::about(None, detail))
+        };
+        let (shown, rest) = choice.rows.split_at(choice.rows.len().min(terms));
+        let mut lines = vec![subtotal(name, total, Role::Strong)];
+        lines.extend(shown.iter().filter(|_| !decision.given.is_empty()).map(term));
+        if !rest.is_empty() {
+            let part = rest.iter().map(|&(row, p)| p * payoff(row)).sum();
+            lines.push(subtotal(&format!("  {}", counted(rest.len(), "more row")), part, Role::Muted));
+        }
+        lines
     }
 
     pub fn worths(&self, decision: &Decision, worths: &[Worth]) -> Sheet {
@@ -107,12 +115,13 @@ impl Wording<'_> {
         }
         let sentence = |seen: &&Prospect| {
             let (state, p) = (self.assignment(worth.node, seen.state), self.percent(seen.p));
-            let option = names::listed([&decision.options[seen.best]]);
-            format!("If {state} ({p} likely), {option} is better by {}.", self.number(seen.gain))
+            let option = &decision.options[seen.best];
+            format!("If {state} ({p} likely), choose {option}: it gains {}.", self.number(seen.gain))
         };
-        let rest = switches.len().checked_sub(3).filter(|&rest| rest > 0);
-        let rest = rest.map(|rest| format!("{} would change it too.", counted(rest, "more state")));
-        switches.iter().take(3).map(sentence).chain(rest).join(" ")
+        let rest = (switches.len() > MOST_SWITCHES).then(|| {
+            format!("{} would change it too.", counted(switches.len() - MOST_SWITCHES, "more state"))
+        });
+        switches.iter().take(MOST_SWITCHES).map(sentence).chain(rest).join(" ")
     }
 
     /// The options in order or, if they are too many, the best of them.

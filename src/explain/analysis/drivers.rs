@@ -13,24 +13,28 @@ impl Wording<'_> {
     /// The answer that is being explained.
     pub fn answer(&self, target: Target, p: f64) -> Sheet {
         let mut sheet = Sheet::default();
-        sheet.say(Rich::from(format!("{} = ", self.chance(target))).and(self.percent(p), Role::Query));
+        let chance = self.chance(self.assignment(target.node, target.state));
+        sheet.say(Rich::from(format!("{chance} = ")).and(self.percent(p), Role::Query));
         sheet
     }
 
     pub fn withdrawals(&self, found: &Withdrawals) -> Sheet {
         let mut sheet = self.headed("Without each finding", "The answer if only that one were withdrawn.");
-        let (chance, now) = (self.chance(found.target), found.now[found.target.state]);
+        let now = found.now[found.target.state];
         let line = |Withdrawal { node, posterior }: &Withdrawal| {
             let finding = self.finding(*node);
             let (cells, outcome) = match posterior.as_ref().map(|p| p[found.target.state]) {
                 None => (["".into(), "impossible".into()], "the other findings could not happen".into()),
                 Some(p) if is_same(p, now) => {
-                    (["".into(), Rich::new("the same", Role::Muted)], format!("{chance} would be the same"))
+                    (["".into(), Rich::new("the same", Role::Muted)], "the answer would be the same".into())
                 }
                 Some(p) => {
                     let [from, to] = self.told_apart([now, p]);
                     let arrow = if p > now { "▲" } else { "▼" };
-                    ([arrow.into(), self.percent(p).into()], format!("{chance} would go from {from} to {to}"))
+                    (
+                        [arrow.into(), self.percent(p).into()],
+                        format!("the answer would go from {from} to {to}"),
+                    )
                 }
             };
             let row = Row::about(*node, format!("Without {finding}, {outcome}."));
@@ -69,10 +73,7 @@ impl Wording<'_> {
             cells.extend(self.is_roomy().then(|| Rich::new(range, Role::Muted)));
             let [from, to] = self.told_apart([low.1, high.1]);
             let [lowest, highest] = [low, high].map(|(state, _)| self.assignment(informant.node, *state));
-            let detail = format!(
-                "{} would be {from} with {lowest}, and {to} with {highest}.",
-                self.chance(ranking.target)
-            );
+            let detail = format!("The answer would be {from} with {lowest}, and {to} with {highest}.");
             (cells, Row::about(informant.node, detail))
         };
         let columns = [Left, Right, Right, Right].into_iter().take(3 + usize::from(self.is_roomy()));
@@ -87,14 +88,15 @@ impl Wording<'_> {
         if informant.outcomes.is_empty() {
             return sheet;
         }
-        sheet.say(Rich::new(format!("{} if {} is", self.chance(target), self.name(node)), Role::Strong));
+        let event = self.assignment(target.node, target.state);
+        sheet.say(Rich::new(format!("Chance of {event} if {} is", self.name(node)), Role::Strong));
         let largest = informant.outcomes.iter().map(|&(_, p)| p).fold(0.0, f64::max);
         let line = |&(state, p): &(usize, f64)| {
             let seen = if self.findings.state(node) == Some(state) { "seen" } else { "" };
             let cells = [self.state(node, state).into(), self.bar(p, largest), self.percent(p).into()];
             let exactly = probability(p, self.digits + 2);
             let detail =
-                format!("With {}, {} = {exactly}.", self.assignment(node, state), self.chance(target));
+                format!("With {} and the other findings, it is {exactly}.", self.assignment(node, state));
             (cells.into_iter().chain([Rich::new(seen, Role::Evidence)]).collect(), Row::about(None, detail))
         };
         sheet.table(

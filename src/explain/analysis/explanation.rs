@@ -23,14 +23,14 @@ impl Wording<'_> {
             sheet.say(Rich::new("Marginal MAP", Role::Strong));
             sheet.aside(format!("The likeliest states of just these, with {others} summed out."));
         }
-        let chance = |log: f64| {
+        let shown = |log: f64| {
             if log > -1.0 { probability(log.exp(), self.digits) } else { from_log(log, self.digits) }
         };
-        if self.findings.is_empty() {
-            sheet.say(Rich::from("P(these) = ").and(chance(found.log_posterior), Role::Query));
-        } else {
-            sheet.say(Rich::from("P(these | evidence) = ").and(chance(found.log_posterior), Role::Query));
-            sheet.say(format!("P(these, evidence) = {}", chance(found.log_joint)));
+        sheet.say(
+            Rich::from(format!("{} = ", self.chance("these"))).and(shown(found.log_posterior), Role::Query),
+        );
+        if !self.findings.is_empty() {
+            sheet.say(format!("P(these, evidence) = {}", shown(found.log_joint)));
         }
         let open = found.states.iter().filter(|(node, _)| self.findings.state(*node).is_none()).collect_vec();
         let line = |&&(node, state): &&(NodeId, usize)| {
@@ -51,8 +51,8 @@ impl Wording<'_> {
     pub fn joint(&self, joint: &Joint) -> Sheet {
         let (mut sheet, Joint { nodes, table, .. }) = (Sheet::default(), joint);
         let listed = names::listed(nodes.iter().map(|&node| self.name(node)));
-        let condition = if self.findings.is_empty() { "" } else { " | evidence" };
-        sheet.say(Rich::new(format!("P({listed}{condition})"), Role::Strong));
+
+        sheet.say(Rich::new(self.chance(listed), Role::Strong));
         let shown = match table.len() > self.rows {
             true => joint.likeliest.iter().copied().take(self.rows).collect_vec(),
             false => (0..table.len()).collect(),
@@ -77,7 +77,7 @@ impl Wording<'_> {
             let states =
                 nodes.iter().zip(combinations.states(row)).map(|(&node, state)| self.state(node, state));
             let p = probability(table[row], self.digits);
-            let detail = format!("P({}{condition}) = {p}", self.assignments(nodes, row));
+            let detail = format!("{} = {p}", self.chance(self.assignments(nodes, row)));
             let states = columns(states.collect()).into_iter().map(Rich::from);
             let bar = with_bar.then(|| self.bar(table[row], largest));
             (states.chain(bar).chain([p.into()]).collect(), Row::about(None, detail))

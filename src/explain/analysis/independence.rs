@@ -36,6 +36,11 @@ impl Wording<'_> {
             Rich::new(format!("{from} and {to} {verdict}"), Role::Strong)
                 .and(format!(": {reason}."), Role::Plain),
         );
+        for end in connection.ends.into_iter().filter(|&end| self.findings.get(end).is_some()) {
+            if !self.findings.is_forced(end) {
+                sheet.aside(format!("That is without the finding on {}.", self.name(end)));
+            }
+        }
         for path in connection.paths.iter().take(self.rows) {
             let mut text = Report::default();
             text.say(self.route(path));

@@ -7,14 +7,16 @@ mod independence;
 mod sheet;
 mod tornado;
 
+use std::fmt::Display;
+
 pub use decision::NO_DECISION;
 pub use sheet::{Row, Sheet};
 
 use super::beliefs::findings_in_words;
-use crate::infer::analysis::Target;
+
 use crate::network::{Findings, Network, NodeId};
 use crate::text::number::{percent, significant};
-use crate::text::{Report, Rich, Role, cells};
+use crate::text::{Report, Rich, Role, cells, names};
 
 /// From this width on there is room for more columns, and for notes on what they mean.
 const ROOMY: usize = 56;
@@ -67,11 +69,12 @@ impl Wording<'_> {
     /// Each of `nodes` with its state in one row of their combinations.
     fn assignments(&self, nodes: &[NodeId], row: usize) -> String {
         let states = nodes.iter().zip(self.network.combinations(nodes).states(row));
-        crate::text::names::listed(states.map(|(&node, state)| self.assignment(node, state)))
+        names::listed(states.map(|(&node, state)| self.assignment(node, state)))
     }
 
-    fn chance(&self, target: Target) -> String {
-        format!("P({})", self.assignment(target.node, target.state))
+    /// `P(event | evidence)`
+    fn chance(&self, event: impl Display) -> String {
+        format!("P({event}{})", if self.findings.is_empty() { "" } else { " | evidence" })
     }
 
     fn percent(&self, p: f64) -> String {

@@ -27,10 +27,12 @@ impl Scale {
 
     fn bars(&self, entry: &Entry) -> Rich {
         let wing = |side: usize| {
-            let which = usize::from(entry.answers[1] > entry.answers[0]) ^ side ^ 1;
+            let which = if entry.answers[1] > entry.answers[0] { side } else { 1 - side };
             let cells = ((entry.answers[which] - self.now).abs() / self.per_cell).round() as usize;
-            let cells = cells.clamp(1, self.wings[side]);
-            (BARS[which].0.repeat(cells), BARS[which].1, " ".repeat(self.wings[side] - cells))
+            let (glyph, role) = BARS[which];
+            // A whole cell would overstate a bar that rounds to none.
+            let (glyph, cells) = if cells == 0 { ("·", 1) } else { (glyph, cells.min(self.wings[side])) };
+            (glyph.repeat(cells), role, " ".repeat(self.wings[side] - cells))
         };
         let ((left, left_role, before), (right, right_role, after)) = (wing(0), wing(1));
         Rich::from(before)
@@ -60,7 +62,7 @@ impl Wording<'_> {
                 cells.insert(1, self.percent(least).into());
                 cells.push(self.percent(most).into());
             }
-            (cells, Row::about(entry.node, self.entry_detail(found, entry)))
+            (cells, Row::about(entry.node, self.entry_detail(entry)))
         };
         let mut grid =
             Grid::plain([Left, Right, Right, Right].into_iter().take(if self.is_roomy() { 4 } else { 2 }));
@@ -84,16 +86,15 @@ impl Wording<'_> {
         }
     }
 
-    fn entry_detail(&self, found: &Sensitivity, entry: &Entry) -> String {
+    fn entry_detail(&self, entry: &Entry) -> String {
         let parents = self.assignments(&self.network.node(entry.node).parents, entry.row);
         let bar = if parents.is_empty() { "" } else { " | " };
         let [value, lowered, raised] =
             [entry.value, entry.varied[0], entry.varied[1]].map(|p| probability(p, 3));
         let [first, second] = self.told_apart(entry.answers);
         format!(
-            "P({}{bar}{parents}) is {value}. At {lowered}, {} would be {first}; at {raised}, {second}.",
-            self.assignment(entry.node, entry.state),
-            self.chance(found.target)
+            "P({}{bar}{parents}) is {value}. At {lowered}, the answer would be {first}; at {raised}, {second}.",
+            self.assignment(entry.node, entry.state)
         )
     }
 }

@@ -64,7 +64,9 @@ pub fn sensitivity(
     }
     let relevant = findings.relevant(&network, &[target.node]);
     let nodes = network.ids().filter(|&node| relevant[node] && !findings.is_forced(node)).collect_vec();
+    progress.round(0, 2);
     let overall = engine.families(findings, &nodes, progress)?.tables;
+    progress.round(1, 2);
     let supposed =
         engine.families(&supposing(findings, [(target.node, target.state)]), &nodes, progress)?.tables;
     let rows = izip!(&nodes, &overall, &supposed).flat_map(|(&node, overall, supposed)| {

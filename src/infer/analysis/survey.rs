@@ -40,6 +40,7 @@ impl<'a> Survey<'a> {
             subject.iter().copied().filter(|&node| !is_known(network, findings, node)).collect_vec();
         let connected = connected(network, findings, &unknown);
         let linked = candidates.iter().copied().filter(|&node| connected[node]).collect_vec();
+        progress.round(0, 1);
         let rows = engine.joint(findings, subject, progress)?.tables.remove(0);
         let beliefs = engine.beliefs(findings, &linked, progress)?;
         Ok(Self { findings, subject, rows, linked, beliefs })

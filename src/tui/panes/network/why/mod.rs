@@ -169,10 +169,13 @@ impl Why {
 
     fn mark(&self, plan: &Plan, session: &mut Session) {
         let Some(situation) = &plan.situation else { return };
-        for (reply, _) in
-            plan.agenda.questions.iter().filter_map(|question| self.replies.to(question, situation))
-        {
-            reply.result.iter().for_each(|answer| tint::merge(&mut session.marks, &answer.marks));
+        for question in &plan.agenda.questions {
+            // Old marks would mislead while numbers are awaited, but the graph's own answers come within a frame.
+            if let Some((Reply { result: Ok(answer), .. }, fresh)) = self.replies.to(question, situation)
+                && (fresh || !question.needs_numbers())
+            {
+                tint::merge(&mut session.marks, &answer.marks);
+            }
         }
         if let Some(stop) = self.stop(session).filter(|stop| !stop.row.edges.is_empty()) {
             session.marks.edges = stop.row.edges.iter().copied().collect();

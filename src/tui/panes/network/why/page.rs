@@ -17,7 +17,7 @@ use crate::tui::panes::network::session::Situation;
 pub struct Plan {
     pub agenda: Agenda,
     pub situation: Option<Situation>,
-    /// Whether the last question's list has the panel to itself.
+    /// Whether one list has the panel to itself.
     pub in_full: bool,
     pub width: usize,
     pub height: usize,

@@ -22,8 +22,8 @@ pub enum Question {
     Paths([NodeId; 2]),
     Outcomes(Target, NodeId),
     Blanket(NodeId),
-    /// Of some nodes, or of all.
-    Explanation(Option<Vec<NodeId>>),
+    Explanation,
+    MarginalMap(Vec<NodeId>),
     Joint(Vec<NodeId>),
     Choice,
     Sums,
@@ -85,9 +85,11 @@ impl Question {
                 let informant = analysis::informant(engine, findings, target, node, progress)?;
                 Answer::unmarked(move |words| words.outcomes(target, &informant))
             }
-            Self::Explanation(ref nodes) => {
-                let nodes = nodes.clone().unwrap_or_else(|| network.ids().collect());
-                let found = analysis::explanation(engine, findings, &nodes, progress)?;
+            Self::Explanation => {
+                Self::MarginalMap(network.ids().collect()).answer(engine, findings, progress)?
+            }
+            Self::MarginalMap(ref nodes) => {
+                let found = analysis::explanation(engine, findings, nodes, progress)?;
                 Answer::new(tint::explanation(findings, &found), move |words| words.explanation(&found))
             }
             Self::Joint(ref nodes) => {

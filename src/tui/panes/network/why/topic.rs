@@ -104,7 +104,7 @@ impl Agenda {
             (Topic::Likeliest, _) => {
                 let advice =
                     format!("For just some nodes (marginal MAP), choose them with {}.", key("why.joint"));
-                Self { advice: Some(advice), ..asking(&[Question::Explanation(None)]) }
+                Self { advice: Some(advice), ..asking(&[Question::Explanation]) }
             }
             (Topic::Joint, _) => {
                 let (nodes, add) = (choices.nodes_in(network), key("why.joint"));
@@ -118,7 +118,7 @@ impl Agenda {
                     format!("{add} adds or drops the selected node; {} drops all.", key("why.joint-clear"));
                 Self {
                     advice: Some(advice),
-                    ..asking(&[Question::Joint(nodes.clone()), Question::Explanation(Some(nodes))])
+                    ..asking(&[Question::Joint(nodes.clone()), Question::MarginalMap(nodes)])
                 }
             }
             (Topic::Decision, _) if network.decision().is_none() => Self::advising(NO_DECISION),

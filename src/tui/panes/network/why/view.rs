@@ -84,9 +84,7 @@ impl Why {
             );
         }
         let mut note = Rich::default();
-        if self.running.is_some() {
-            return note.and("Working…", Role::Muted);
-        }
+
         if topic != Topic::Decision {
             let keys = VIEWS.iter().map(|(_, command)| view.key(command)).join(" ");
             note = note.and(keys, Role::Accent).and(" views  ", Role::Muted);
