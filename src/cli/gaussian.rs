@@ -143,13 +143,13 @@ fn charts(source: &Source, free: &[usize], given: &[(usize, f64)], slice: Option
             let across = slice.pair.single(0).bulk().union(slice.conditional.bulk());
             let spans = [across, slice.pair.single(1).bulk().including(at)];
             vec![
-                charts::gaussian::sliced(slice, spans, points(free[0], b)),
+                charts::gaussian::contours(&slice.pair, spans, Some(at), points(free[0], b)),
                 charts::gaussian::marginal_and_conditional(slice, across),
             ]
         }
         None if free.len() == 1 => vec![single()],
         None => vec![
-            charts::gaussian::contours(joint, [0, 1].map(|at| joint.single(at).bulk()), points(0, 1)),
+            charts::gaussian::contours(joint, [0, 1].map(|at| joint.single(at).bulk()), None, points(0, 1)),
             single(),
         ],
     }

@@ -50,7 +50,11 @@ pub fn measured(outcomes: &[Outcome], wide: bool, digits: usize) -> Grid {
 }
 
 fn brief(tosses: u64) -> String {
-    if tosses < 10_000 { tosses.to_string() } else { format!("{tosses:.1e}").replace(".0", "") }
+    if tosses < 10_000 {
+        tosses.to_string()
+    } else {
+        [tosses.to_string(), format!("{tosses:e}")].into_iter().min_by_key(String::len).unwrap_or_default()
+    }
 }
 
 pub fn formula() -> Rich {
@@ -63,7 +67,7 @@ pub fn working(experiment: &Experiment, digits: usize) -> Report {
         [experiment.p(), 1.0 - experiment.p(), experiment.variance(), experiment.variance().sqrt()]
             .map(|x| significant(x, digits));
     let mut report = Report::default();
-    report.say(format!("p(1−p)/N = {p}×{q}/{} = {variance}", experiment.tosses()));
-    report.say(format!("deviation = {deviation}"));
+    report.say(format!("p(1−p)/N = {p}×{q}/{}", brief(experiment.tosses())));
+    report.say(format!("         = {variance}")).say(format!("deviation = {deviation}"));
     report
 }

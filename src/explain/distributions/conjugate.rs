@@ -46,16 +46,29 @@ pub(super) fn parameters(belief: &Belief, digits: usize) -> Vec<String> {
     belief.parameters().map(shown).collect()
 }
 
-/// `Gam(6, 2.5)`.
-pub fn form(belief: &Belief, digits: usize) -> String {
-    let family = match belief.model() {
-        Model::NormalMean => "N",
-        Model::NormalPrecision | Model::GammaPoisson => "Gam",
-        Model::NormalGamma => "NormalGam",
-        Model::BetaBernoulli => "Beta",
-        Model::Dirichlet => "Dir",
-    };
-    format!("{family}({})", listed(parameters(belief, digits)))
+/// The unknown's posterior, such as `Gam(6, 2.5)`.
+pub fn form(update: Update, digits: usize) -> String {
+    let (shown, marginal) = (marginal_parameters(update, digits), update.marginal());
+    match (update.prior.model(), marginal.freedom_and_scale()) {
+        (_, Some((freedom, _))) => format!("Student-t, ν = {}", located(freedom, 1.0, digits)),
+        (Model::NormalMean, _) => format!("N({})", shown.join(", ")),
+        (Model::BetaBernoulli | Model::Dirichlet, _) => format!("Beta({})", shown.join(", ")),
+        _ => format!("Gam({})", shown[shown.len() - 2..].join(", ")),
+    }
+}
+
+/// The posterior's parameters; of a die, the count of the face in question and that of all the others.
+fn marginal_parameters(update: Update, digits: usize) -> Vec<String> {
+    let posterior = update.posterior();
+    if posterior.model() != Model::Dirichlet {
+        return parameters(&posterior, digits);
+    }
+    let mut counts = [0.0; 2];
+    posterior
+        .parameters()
+        .enumerate()
+        .for_each(|(at, (_, alpha))| counts[usize::from(at != update.unknown)] += alpha);
+    counts.map(|count| located(count, 1.0, digits)).into()
 }
 
 /// `a = 6, b = 2.5`, under the names that `--prior` takes.
@@ -86,7 +99,6 @@ pub fn estimates(update: Update, digits: usize) -> [String; 5] {
 
 /// The parameters, peak and deviation at each of `stages`. With `brief`, the peak's place is left out.
 pub fn stage_table(update: Update, stages: &[&Summary], brief: bool, digits: usize) -> Grid {
-    let is_die = update.prior.model() == Model::Dirichlet;
     let symbols = match update.prior.model() {
         Model::NormalMean => vec!["μₙ", "σₙ²"],
         Model::NormalGamma => vec!["μₙ", "βₙ", "aₙ", "bₙ"],
@@ -97,19 +109,9 @@ pub fn stage_table(update: Update, stages: &[&Summary], brief: bool, digits: usi
         ["N"].into_iter().chain(symbols).chain(["peak"]).chain((!brief).then_some("at")).chain(["sd"]);
     let mut grid = Grid::new(headings.map(|heading| (heading, Align::Right)));
     for &data in stages {
-        let posterior = update.prior.posterior(data);
-        let marginal = posterior.marginal(update.unknown);
-        let mut cells = vec![grouped(data.count())];
-        if is_die {
-            let (own, others): (Vec<_>, Vec<_>) =
-                posterior.parameters().enumerate().partition(|(at, _)| *at == update.unknown);
-            cells.extend(
-                [own, others]
-                    .map(|part| located(part.iter().map(|(_, (_, alpha))| alpha).sum(), 1.0, digits)),
-            );
-        } else {
-            cells.extend(parameters(&posterior, digits));
-        }
+        let stage = Update { data, ..update };
+        let (marginal, mut cells) = (stage.marginal(), vec![grouped(data.count())]);
+        cells.extend(marginal_parameters(stage, digits));
         cells.push(significant(marginal.peak(), digits));
         cells.extend((!brief).then(|| located(marginal.mode(), marginal.deviation(), digits)));
         cells.push(significant(marginal.deviation(), digits));

@@ -3,7 +3,6 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::axis::cell_at;
 use crate::explain::distributions::BLOCKS;
 use crate::plot::Theme;
 use crate::text::Role;
@@ -25,7 +24,7 @@ impl Stroke {
     fn inks(self, dot: usize) -> bool {
         match self {
             Self::Solid => true,
-            Self::Dashed => dot % 5 < 3,
+            Self::Dashed => dot % 6 < 4,
             Self::Dotted | Self::Guide => dot.is_multiple_of(2),
         }
     }
@@ -58,6 +57,7 @@ struct Cell {
     fill_role: Role,
     dots: u8,
     letter: Option<char>,
+    mark: Option<char>,
     role: Role,
 }
 
@@ -98,27 +98,27 @@ impl Canvas {
         (along(x, i32::from(self.area.width) * 2), along(y, i32::from(self.area.height) * 4))
     }
 
+    fn cell_of(&mut self, (x, y): (i32, i32)) -> Option<&mut Cell> {
+        let (column, row) = (usize::try_from(x).ok()? / 2, usize::try_from(y).ok()? / 4);
+        (column < self.area.width.into() && row < self.area.height.into()).then(|| self.cell(column, row))
+    }
+
     fn ink(&mut self, (x, y): (i32, i32), letter: char, role: Role) {
-        if !(0..i32::from(self.area.width) * 2).contains(&x)
-            || !(0..i32::from(self.area.height) * 4).contains(&y)
-        {
-            return;
+        let letter = self.lettered.then_some(letter);
+        if let Some(cell) = self.cell_of((x, y)) {
+            // A cell has one colour, so the later curve takes it whole.
+            let kept = if cell.role == role { cell.dots } else { 0 };
+            (cell.dots, cell.letter, cell.role) = (kept | DOTS[x as usize % 2][y as usize % 4], letter, role);
         }
-        let (x, y, letter) = (x as usize, y as usize, self.lettered.then_some(letter));
-        let cell = self.cell(x / 2, y / 4);
-        // A cell has one colour, so the later curve takes it whole.
-        let kept = if cell.role == role { cell.dots } else { 0 };
-        (cell.dots, cell.letter, cell.role) = (kept | DOTS[x % 2][y % 4], letter, role);
     }
 
     pub fn dot(&mut self, place: (f64, f64), role: Role) {
         self.ink(self.dot_at(place), '.', role);
     }
 
-    pub fn mark(&mut self, (x, y): (f64, f64), letter: char, role: Role) {
-        if (0.0..=1.0).contains(&x) && (0.0..=1.0).contains(&y) {
-            let cell = self.cell(cell_at(x, self.area.width).into(), cell_at(y, self.area.height).into());
-            (cell.letter, cell.role) = (Some(letter), role);
+    pub fn mark(&mut self, place: (f64, f64), letter: char, role: Role) {
+        if let Some(cell) = self.cell_of(self.dot_at(place)) {
+            (cell.mark, cell.role) = (Some(letter), role);
         }
     }
 
@@ -150,7 +150,10 @@ impl Canvas {
         for (cell, at) in rows.flat_map(|(cells, row)| cells.iter().zip(row.positions())) {
             let braille = char::from_u32(0x2800 + u32::from(cell.dots)).filter(|_| cell.dots > 0);
             let (bar, curve) = (theme.style(cell.fill_role), theme.style(cell.role));
-            let (symbol, style) = match (cell.letter.or(braille), bar.fg) {
+            // A cell shows one thing. Where a curve would misstate the top of a bar by much, the bar keeps it.
+            let is_top =
+                (if at.y + 1 == self.area.bottom() { 1 } else { 3 }..=5).contains(&cell.fill) && !theme.ascii;
+            let (symbol, style) = match (cell.mark.or(cell.letter.or(braille).filter(|_| !is_top)), bar.fg) {
                 (None, _) if cell.fill == 0 => continue,
                 (None, _) => (BLOCKS[cell.fill], bar),
                 (Some(symbol), _) if cell.fill <= 4 || theme.ascii => (symbol, curve),
@@ -158,6 +161,7 @@ impl Canvas {
                 (Some(symbol), Some(colour)) => (symbol, curve.bg(colour)),
                 (Some(symbol), None) => (symbol, curve.reversed()),
             };
+            buf[at].reset();
             buf[at].set_char(symbol).set_style(style);
         }
     }

@@ -139,7 +139,11 @@ impl Chart {
             };
             Rich::new(swatch, layer.role).and(format!(" {}", layer.name), Role::Plain).spelled(theme.ascii)
         };
-        let mut lines = vec![Rich::from(self.y.name.as_str()).spelled(theme.ascii)];
+        let mut lines = vec![
+            Rich::new(if self.y.name.is_empty() { "" } else { "↑ " }, Role::Muted)
+                .and(&self.y.name, Role::Plain)
+                .spelled(theme.ascii),
+        ];
         for entry in self.layers.iter().filter(|layer| !layer.name.is_empty()).map(entry) {
             match lines.last_mut().filter(|line| line.width() + 2 + entry.width() <= width.into()) {
                 Some(line) => {
@@ -214,7 +218,7 @@ fn point_letter(theme: &Theme) -> char {
 
 /// The last row of `area` is the corner, which stands for the bottom of the range.
 fn render_y_axis(ticks: &[Tick], area: Rect, theme: &Theme, buf: &mut Buffer) {
-    let row_of = |tick: &Tick| if tick.share == 0.0 { 0 } else { cell_at(tick.share, area.height - 1) + 1 };
+    let row_of = |tick: &Tick| (tick.share * f64::from(area.height - 1) - 1e-9).ceil() as u16;
     let line = |row: u16| {
         let label = ticks.iter().find(|tick| row_of(tick) == row).map_or("", |tick| &tick.label);
         let joint = match (row, label) {

@@ -122,19 +122,13 @@ pub fn stacked(outcomes: &[Outcome], area: Rect, theme: &Theme, buf: &mut Buffer
     let column = span.width() / (f64::from(area.width) - labels as f64).max(1.0);
     let row = |outcome| (tosses_label(outcome), Bins::at_least(outcome, column).chart(outcome, span));
     let rows = Stack { rows: outcomes.iter().map(row).collect() }.render(area, theme, buf);
-    for (outcome, row) in outcomes.iter().zip(rows) {
-        let lines = beside_theory(outcome, theme.digits).lines(row.width.into(), theme.ascii);
-        let width = lines.iter().map(|line| line.width() as u16).max().unwrap_or(0);
-        // The figures go in the corner, when the histogram stays clear of it.
-        let clear = span.share(outcome.experiment.p() + 2.0 * outcome.experiment.variance().sqrt());
-        if usize::from(row.height) > lines.len()
-            && clear * f64::from(row.width) <= f64::from(row.width - width)
-        {
-            theme.write_lines(
-                lines,
-                Rect { x: row.right() - width, y: row.bottom() - 3, width, height: 2 },
-                buf,
-            );
+    let figures = |outcome| beside_theory(outcome, theme.digits).lines(usize::MAX, theme.ascii);
+    let width = outcomes.iter().flat_map(figures).map(|line| line.width() as u16).max().unwrap_or(0);
+    for (outcome, row) in outcomes.iter().zip(rows).filter(|(_, row)| row.height > 2 && row.width > width) {
+        // The figures go in the top corner, if the histogram has left it clear.
+        let corner = Rect { x: row.right() - width, y: row.bottom() - row.height.min(4), width, height: 2 };
+        if corner.positions().all(|at| buf[at].symbol() == " ") {
+            theme.write_lines(figures(outcome), corner, buf);
         }
     }
 }

@@ -32,7 +32,7 @@ pub fn span_of_posterior(update: Update) -> Span {
 }
 
 fn sparkline(axis: Axis, role: Role, density: Density) -> Chart {
-    Chart::new(axis, Axis::new("Each density is scaled to its own peak", Span::UNIT)).area(role, density)
+    Chart::new(axis, Axis::new("density, each row scaled to its own peak", Span::UNIT)).area(role, density)
 }
 
 /// The posterior at each of `stages`, with the stage of `update` picked out.

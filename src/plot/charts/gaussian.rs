@@ -7,18 +7,19 @@ use crate::stats::gaussian::{Gaussian, Slice};
 use crate::stats::{Density, Span};
 use crate::text::Role;
 
-/// The contours of the first two variables, over `points`.
-pub fn contours(pair: &Gaussian, [across, up]: [Span; 2], points: Vec<(f64, f64)>) -> Chart {
+/// The contours of the first two variables, over `points` and the line of any slice.
+pub fn contours(
+    pair: &Gaussian,
+    [across, up]: [Span; 2],
+    slice: Option<f64>,
+    points: Vec<(f64, f64)>,
+) -> Chart {
     let chart = Chart::new(Axis::new(&pair.names()[0], across), Axis::new(&pair.names()[1], up));
     let chart = chart.dots(if points.is_empty() { "" } else { "data" }, Role::Muted, points);
+    let chart = slice.into_iter().fold(chart, |chart, at| chart.level("slice", Role::Red, at));
     [("joint", 1.0), ("", 2.0), ("", 3.0)].into_iter().fold(chart, |chart, (name, deviations)| {
         chart.line(name, Role::Green, Stroke::Solid, pair.ellipse(deviations))
     })
-}
-
-/// The [`contours`], with the line along which they are cut.
-pub fn sliced(slice: &Slice, spans: [Span; 2], points: Vec<(f64, f64)>) -> Chart {
-    contours(&slice.pair, spans, points).level("slice", Role::Red, slice.at)
 }
 
 fn density_axes(name: &str, span: Span, peak: f64) -> Chart {

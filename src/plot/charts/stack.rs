@@ -30,14 +30,16 @@ impl Stack {
     pub fn render(&self, area: Rect, theme: &Theme, buf: &mut Buffer) -> Vec<Rect> {
         let count = self.rows.len().min(Self::capacity(area.height)) as u16;
         let Some((_, first)) = self.rows.first().filter(|_| count > 0) else { return Vec::new() };
-        let lines = (area.height - TRIM) / count;
+        let height = area.height - TRIM;
         let labels = self.rows.iter().map(|(label, _)| theme.width(label.clone()) as u16).max().unwrap_or(0);
         let gutter = (labels + 1).min(area.width / 2);
-        let plot = Rect::new(area.x + gutter, area.y + 1, area.width - gutter, lines * count);
+        let plot = Rect::new(area.x + gutter, area.y + 1, area.width - gutter, height);
         theme.write_lines(first.legend(u16::MAX, theme), area, buf);
         first.x.render_below(plot, area, theme, buf);
         let draw = |(at, (label, chart)): (u16, &(Rich, Chart))| {
-            let row = Rect { y: plot.y + at * lines, height: lines, ..plot };
+            let [top, bottom] =
+                [at, at + 1].map(|edge| (u32::from(edge) * u32::from(height)).div_ceil(count.into()) as u16);
+            let row = Rect { y: plot.y + top, height: bottom - top, ..plot };
             let foot = Rect { y: row.bottom() - 1, height: 1, ..row };
             let indent = labels - theme.width(label.clone()) as u16;
             theme.write(

@@ -25,6 +25,11 @@ impl Truth {
         Ok(Self(values))
     }
 
+    /// A die whose faces are all as likely.
+    pub fn fair(die: &Belief) -> Self {
+        Self(vec![1.0 / die.values.len() as f64; die.values.len()])
+    }
+
     pub fn of(&self, unknown: usize) -> f64 {
         self.0[unknown]
     }

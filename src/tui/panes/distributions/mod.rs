@@ -1,8 +1,20 @@
-//! Coins, Gaussian and Conjugate. UNBUILT
+//! Coins, Gaussian and Conjugate. Each is a [`lesson::Lesson`] on a [`board::Board`], with keys of its own.
+
+mod board;
+mod coins;
+mod conjugate;
+mod gaussian;
+mod lesson;
+mod origin;
+mod parameter;
 
 use crate::config::Config;
 use crate::tui::part::Pane;
 
-pub fn panes(_config: &Config, _seed: u64) -> [Pane; 3] {
-    ["Coins", "Gaussian", "Conjugate"].map(|title| Pane::new(title, ()).erased())
+pub fn panes(config: &Config, seed: u64) -> [Pane; 3] {
+    [
+        coins::pane(&config.coins, seed),
+        gaussian::pane(&config.gaussian, seed),
+        conjugate::pane(&config.conjugate, seed),
+    ]
 }

@@ -1,0 +1,204 @@
+//! Coins: the share of heads becomes normal as the tosses grow.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::board::Board;
+use super::lesson::{Lesson, Stage, board_commands, split_rows};
+use super::parameter::{Parameter, Step};
+use crate::config::starts;
+use crate::explain::distributions::coins::{formula, measured, working};
+use crate::plot::Theme;
+use crate::plot::charts::{Stack, coins as charts};
+use crate::progress::{Cancelled, Progress};
+use crate::stats::Range;
+use crate::stats::coins::{Experiment, MAX_TOSSES, Outcome, TOSSES, TRIALS};
+use crate::text::number::significant;
+use crate::text::{Report, Rich, Role};
+use crate::tui::command::Command;
+use crate::tui::context::Context;
+use crate::tui::latest::Latest;
+use crate::tui::part::{Pane, Part, View};
+
+pub fn pane(start: &starts::Coins, seed: u64) -> Pane {
+    Stage::pane(Coins { setup: start.clone(), growing: 1.0, seed, outcomes: Latest::default() }, Keys)
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Apart,
+    Stacked,
+    Growing,
+}
+
+struct Coins {
+    setup: starts::Coins,
+    /// N in the one large histogram.
+    growing: f64,
+    seed: u64,
+    /// One for each N of the setup, and then the growing one.
+    outcomes: Latest<(Vec<Experiment>, u64), Vec<Outcome>>,
+}
+
+impl Coins {
+    fn shown(&self, tab: Tab) -> &[Outcome] {
+        let all = self.outcomes.last().map_or(&[][..], Vec::as_slice);
+        let (fixed, growing) = all.split_at(all.len().saturating_sub(1));
+        if tab == Tab::Growing { growing } else { fixed }
+    }
+}
+
+impl Lesson for Coins {
+    type Tab = Tab;
+    const TITLE: &'static str = "Coins";
+    const COMMANDS: [&'static str; 10] = board_commands!("coins");
+    const PLAYS: &'static str = "Play or pause N growing from 1";
+
+    fn tabs(&self, _shown: Tab) -> Vec<(Tab, &'static str)> {
+        vec![(Tab::Apart, "Own axes"), (Tab::Stacked, "One axis"), (Tab::Growing, "Growing N")]
+    }
+
+    fn parameters(&self, tab: Tab) -> Vec<Parameter<Self>> {
+        let tosses = |(at, &n)| {
+            let label = if tab == Tab::Stacked { "N" } else { "tosses N" };
+            Parameter::number(label, (n, TOSSES, Step::Ladder), move |coins: &mut Self| {
+                &mut coins.setup.tosses[at]
+            })
+        };
+        let mut parameters: Vec<_> = match tab {
+            Tab::Growing => vec![Parameter::number(
+                "tosses N",
+                (self.growing, TOSSES, Step::Ladder),
+                |coins: &mut Self| &mut coins.growing,
+            )],
+            _ => self.setup.tosses.iter().enumerate().map(tosses).collect(),
+        };
+        parameters.extend([
+            Parameter::number("trials", (self.setup.trials, TRIALS, Step::Ladder), |coins: &mut Self| {
+                &mut coins.setup.trials
+            }),
+            Parameter::number(
+                "p(heads)",
+                (self.setup.p, Range::Probability, Step::By(0.05)),
+                |coins: &mut Self| &mut coins.setup.p,
+            ),
+        ]);
+        parameters
+    }
+
+    fn draw(&self, tab: Tab, area: Rect, theme: &Theme, buf: &mut Buffer) {
+        let outcomes = self.shown(tab);
+        let (apart, stacked) =
+            (charts::height_side_by_side(outcomes.len(), 11), Stack::height(outcomes.len(), 3));
+        match tab {
+            Tab::Stacked => charts::stacked(outcomes, area, theme, buf),
+            Tab::Apart if area.height > apart + stacked => {
+                let [above, below] = split_rows(area, area.height - stacked - 1);
+                charts::side_by_side(outcomes, above, theme, buf);
+                charts::stacked(outcomes, below, theme, buf);
+            }
+            Tab::Apart | Tab::Growing => charts::side_by_side(outcomes, area, theme, buf),
+        }
+    }
+
+    fn facts(&self, tab: Tab, _width: u16, theme: &Theme) -> Report {
+        let mut report = Report::default();
+        report.say(formula()).gap().grid(measured(self.shown(tab), false, theme.digits));
+        if let [only] = self.shown(tab) {
+            report.gap().append(working(&only.experiment, theme.digits));
+        }
+        report
+    }
+
+    fn story(&self, _tab: Tab) -> &'static [&'static str] {
+        &[
+            "One trial tosses a coin N times and records m/N, the share of heads.",
+            "m/N is the mean of N independent tosses, so by the central limit theorem it tends to a normal distribution, written N(mean, variance).",
+            "Its deviation falls as 1/√N: a hundred times the tosses, a tenth of the width.",
+            "More trials do not narrow the bell. They smooth its histogram.",
+        ]
+    }
+
+    fn notice(&self, tab: Tab, view: &View) -> Rich {
+        let rare = self.setup.p.min(1.0 - self.setup.p);
+        match tab {
+            _ if rare == 0.0 => {
+                "This coin always lands one way: the variance is 0, and there is no bell.".into()
+            }
+            Tab::Apart => {
+                let stack = view.key("coins.stack");
+                format!("The same bell at every N, on ever finer axes. {stack} stacks them on one.").into()
+            }
+            Tab::Stacked => "The bell narrows as 1/√N: 100 times the tosses, a tenth of the width.".into(),
+            Tab::Growing if self.growing * rare < 5.0 => {
+                "While few heads or few tails are expected, the bell is a poor fit.".into()
+            }
+            Tab::Growing => {
+                let deviation = significant((rare * (1.0 - rare) / self.growing).sqrt(), 2);
+                format!("The shape has settled. Only the axis shrinks: the deviation is {deviation}.").into()
+            }
+        }
+    }
+
+    fn caption(&self) -> Rich {
+        Rich::new("proportions become normal", Role::Muted)
+    }
+
+    fn is_wide(tab: Tab) -> bool {
+        tab == Tab::Stacked
+    }
+
+    fn refresh(cx: &mut Context<Board<Self>>) {
+        let coins = &mut cx.shared.lesson;
+        let (mut setup, seed) = (coins.setup.clone(), coins.seed);
+        setup.tosses.push(coins.growing);
+        let experiments = setup.experiments().unwrap_or_default();
+        if coins.outcomes.ask((experiments.clone(), seed)) {
+            let toss = move |progress: &Progress| -> Result<Vec<Outcome>, Cancelled> {
+                experiments.iter().map(|experiment| progress.check().map(|()| experiment.run(seed))).collect()
+            };
+            cx.work("Tossing", toss, |_, outcomes, cx| {
+                outcomes.into_iter().for_each(|all| cx.shared.lesson.outcomes.receive(all))
+            });
+        }
+    }
+
+    fn is_current(&self, _tab: Tab) -> bool {
+        self.outcomes.fresh().is_some()
+    }
+
+    fn start(&mut self, tab: Tab) -> Tab {
+        if tab != Tab::Growing || self.growing == MAX_TOSSES as f64 {
+            self.growing = 1.0;
+        }
+        Tab::Growing
+    }
+
+    fn advance(&mut self, tab: Tab) -> bool {
+        self.growing = Step::Ladder.from(self.growing, true, TOSSES);
+        tab == Tab::Growing && self.growing < MAX_TOSSES as f64
+    }
+}
+
+struct Keys;
+
+impl Part for Keys {
+    type Shared = Stage<Coins>;
+    const GROUP: &'static str = Coins::TITLE;
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::<Self>::new("coins.redraw", &["r"], "Toss every coin again", |_, cx| {
+            cx.shared.lesson.seed = cx.shared.lesson.seed.wrapping_add(1);
+        })
+        .hint("toss again"),
+        Command::<Self>::new(
+            "coins.stack",
+            &["s"],
+            "Stack the histograms on one axis, or part them",
+            |_, cx| {
+                cx.shared.show(if cx.shared.tab == Tab::Stacked { Tab::Apart } else { Tab::Stacked });
+            },
+        )
+        .hint("stack"),
+    ];
+}

@@ -1,0 +1,165 @@
+//! Taking the user's observations: typed, pasted, or from a column of a file.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::keys::Keys;
+use super::{Case, Own};
+use crate::explain::distributions::observations::{self, categories, items};
+use crate::format::data::Tally;
+use crate::format::{Fault, FileError};
+use crate::progress::Progress;
+use crate::stats::conjugate::{Belief, Kind, MAX_CATEGORIES, MAX_OBSERVATIONS, Model, Truth};
+use crate::text::names;
+use crate::text::number::{counted, exact, grouped};
+use crate::tui::context::Context;
+use crate::tui::overlay::{Item, Picker, Prompt};
+use crate::tui::panes::distributions::origin::Origin;
+
+/// Up to this many observations are offered for editing.
+const MOST_RETYPED: usize = 200;
+const LABEL: &str = "Reading data";
+
+/// Observations, with the prior that they were read for. A die's may have new faces.
+struct Loaded {
+    prior: Belief,
+    own: Own,
+    tally: Tally,
+}
+
+pub(super) fn ask_values(cx: &mut Context<Keys>) {
+    let lesson = &cx.shared.lesson;
+    let (kind, faces) = (lesson.model.kind(), categories(&lesson.case().prior));
+    let written = |&x: &f64| if kind.range().is_some() { exact(x) } else { faces[x as usize].clone() };
+    let earlier = lesson
+        .own()
+        .filter(|own| own.values.len() <= MOST_RETYPED)
+        .map(|own| own.values.iter().map(written).join(", "));
+    let note = match kind {
+        Kind::Real => "Numbers, such as 1.2, 0.7, -0.3",
+        Kind::Toss => "Tosses, as 1/0, yes/no, true/false, heads/tails or h/t",
+        Kind::Category => "Faces by any names, such as red, green, red",
+        Kind::Count => "Counts, such as 3, 0, 5",
+    };
+    let prompt = Prompt::new("Observations").note(note).initial(earlier.unwrap_or_default());
+    cx.prompt(prompt, |_, text, cx| {
+        typed(text, &cx.shared.lesson.case().prior).map(|loaded| accept(Ok(loaded), cx))
+    });
+}
+
+/// One line is a list, and several are a table.
+pub(super) fn paste(text: &str, cx: &mut Context<Keys>) {
+    if text.trim().contains(['\r', '\n']) {
+        return load(Origin::pasted(text), cx);
+    }
+    let (text, prior) = (text.to_string(), cx.shared.lesson.case().prior.clone());
+    cx.work(LABEL, move |_| typed(&text, &prior), |_, loaded, cx| accept(loaded, cx));
+}
+
+fn typed(text: &str, prior: &Belief) -> Result<Loaded, String> {
+    let mut faces = Faces::default();
+    if prior.model() == Model::Dirichlet {
+        items(text, Kind::Category).into_iter().try_for_each(|face| faces.add(face))?;
+    }
+    let prior = faces.prior(prior)?;
+    let own = Own { name: "typed data".into(), values: observations::typed(text, &prior)? };
+    Ok(Loaded { prior, own, tally: Tally::default() })
+}
+
+/// Reads the one column that could be meant, or asks which.
+pub(super) fn load(origin: Origin, cx: &mut Context<Keys>) {
+    let (source, prior) = (origin.clone(), cx.shared.lesson.case().prior.clone());
+    let list = move |progress: &Progress| -> Result<Vec<(usize, String)>, FileError> {
+        let sheet = source.open(&observations::words(&prior), progress)?;
+        let likely = Some(sheet.value_columns())
+            .filter(|likely| !likely.is_empty() && prior.model() != Model::Dirichlet);
+        let columns = likely.unwrap_or_else(|| (0..sheet.columns().len()).collect());
+        Ok(columns.into_iter().map(|column| (column, sheet.columns()[column].clone())).collect())
+    };
+    cx.work(LABEL, list, |_, columns, cx| match columns {
+        Err(error) => cx.fail(error),
+        Ok(columns) if columns.len() == 1 => load_column(origin, columns[0].0, cx),
+        Ok(columns) => {
+            let picker = Picker::new("Which column?", columns.iter().map(|(_, name)| Item::new(name)));
+            cx.pick(picker, move |_, at, cx| load_column(origin, columns[at].0, cx));
+        }
+    });
+}
+
+fn load_column(origin: Origin, column: usize, cx: &mut Context<Keys>) {
+    let prior = cx.shared.lesson.case().prior.clone();
+    let job =
+        move |progress: &Progress| read(&origin, column, &prior, progress).map_err(|error| error.to_string());
+    cx.work(LABEL, job, |_, loaded, cx| accept(loaded, cx));
+}
+
+fn read(origin: &Origin, column: usize, prior: &Belief, progress: &Progress) -> Result<Loaded, FileError> {
+    let (mut faces, fault) = (Faces::default(), |cause: String| Fault::whole(cause).in_file(origin.name()));
+    if prior.model() == Model::Dirichlet {
+        origin.open(&observations::words(prior), progress)?.labels(column, |face| faces.add(face))?;
+    }
+    let prior = faces.prior(prior).map_err(fault)?;
+    let sheet = origin.open(&observations::words(&prior), progress)?;
+    let name = sheet
+        .columns()
+        .get(column)
+        .filter(|_| sheet.columns().len() > 1)
+        .cloned()
+        .unwrap_or_else(|| origin.name());
+    let mut values = Vec::new();
+    let tally = observations::read(sheet, column, &prior, |x| {
+        values.extend((values.len() < MAX_OBSERVATIONS as usize).then_some(x))
+    })?;
+    if tally.rows > MAX_OBSERVATIONS {
+        return Err(fault(format!(
+            "the explorer's limit is {} observations; `bayescope conjugate` has none",
+            grouped(MAX_OBSERVATIONS)
+        )));
+    }
+    Ok(Loaded { prior, own: Own { name, values }, tally })
+}
+
+fn accept(loaded: Result<Loaded, String>, cx: &mut Context<Keys>) {
+    let Loaded { prior, own, tally } = match loaded {
+        Ok(loaded) if loaded.own.values.is_empty() => return cx.fail("There are no observations in that."),
+        Ok(loaded) => loaded,
+        Err(reason) => return cx.fail(reason),
+    };
+    let (lesson, count) = (&mut cx.shared.lesson, own.values.len());
+    lesson.switch_to(prior.model());
+    if categories(&prior) != categories(&lesson.case().prior) {
+        *lesson.case_mut() = Case { truth: Truth::fair(&prior), prior, shown: 0 };
+    }
+    lesson.own.insert(lesson.model.kind(), Arc::new(own));
+    (lesson.count, lesson.zoomed, cx.shared.playing) = (count as f64, true, false);
+    if let Some(skipped) = tally.note() {
+        cx.say(format!("Read {}. {skipped}.", counted(count, "observation")));
+    }
+}
+
+/// The faces that a die's data show, each under its name in lower case.
+#[derive(Default)]
+struct Faces(BTreeMap<String, String>);
+
+impl Faces {
+    fn add(&mut self, face: &str) -> Result<(), String> {
+        self.0.entry(face.to_lowercase()).or_insert_with(|| face.into());
+        if self.0.len() > MAX_CATEGORIES {
+            Err(format!("the limit is {MAX_CATEGORIES} categories"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// `current` if it has all these faces, and else a flat prior over them.
+    fn prior(self, current: &Belief) -> Result<Belief, String> {
+        let known = observations::words(current);
+        if self.0.values().all(|face| names::find(&known, face).is_some()) {
+            return Ok(current.clone());
+        }
+        let flat = self.0.into_values().map(|face| (face, 1.0)).collect_vec();
+        Belief::new(Model::Dirichlet, &flat, &[]).map_err(|error| error.to_string())
+    }
+}

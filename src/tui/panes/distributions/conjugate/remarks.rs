@@ -1,0 +1,116 @@
+//! The panel's figures, and what to notice.
+
+use super::Tab;
+use crate::explain::distributions::conjugate::{estimates, form, weights};
+use crate::stats::Span;
+use crate::stats::conjugate::{Model, Update};
+use crate::text::number::significant;
+use crate::text::{Align, Grid, Report, Rich, Role};
+use crate::tui::part::View;
+
+pub(super) fn facts(update: Update, width: u16, digits: usize) -> Report {
+    let [mean, variance, low, high, likeliest] = estimates(update, digits);
+    let [mean_name, variance_name] = match (update.prior.model(), update.unknown) {
+        (Model::NormalPrecision | Model::GammaPoisson, _) | (Model::NormalGamma, 1) => {
+            ["mean a/b", "variance a/b²"]
+        }
+        _ => ["mean", "variance"],
+    };
+    let mut grid = Grid::plain([Align::Left, Align::Right]);
+    for (name, figure) in [
+        (mean_name, mean),
+        (variance_name, variance),
+        ("95% from", low),
+        ("      to", high),
+        ("ML estimate", likeliest),
+    ] {
+        grid.row([Rich::new(name, Role::Muted), figure.into()]);
+    }
+    let mut report = Report::default();
+    let symbol = update.key().symbol;
+    report
+        .say(Rich::new(format!("Posterior of {symbol}"), Role::Red))
+        .heading(form(update, digits))
+        .grid(grid);
+    if update.prior.model() == Model::NormalMean {
+        report.gap().aside("Weights in the mean").append(weights(update, width.into(), digits));
+    }
+    report
+}
+
+pub(super) fn story(model: Model) -> &'static [&'static str] {
+    match model {
+        Model::NormalMean => &[
+            "The observations are Gaussian, with an unknown mean μ and a known variance σ². The prior is N(μ₀, σ₀²), written N(mean, variance).",
+            "Precisions add: each observation brings 1/σ², and the posterior mean leans toward whichever side has more.",
+        ],
+        Model::NormalPrecision => &[
+            "The observations are Gaussian, with a known mean μ and an unknown precision λ = 1/σ². The prior is a Gamma with shape a and rate b.",
+            "The prior counts as 2a observations whose variance was b/a.",
+        ],
+        Model::NormalGamma => &[
+            "The observations are Gaussian, with mean μ and precision λ both unknown. λ is Gamma with shape a and rate b; given λ, μ is Gaussian with precision βλ.",
+            "Summing λ out leaves μ a Student-t, whose tails are heavier than a Gaussian's.",
+        ],
+        Model::BetaBernoulli => &[
+            "Each toss is heads with an unknown chance p. The prior is Beta(a, b).",
+            "The prior counts as a heads and b tails already seen. With a = b = 1 it is flat.",
+        ],
+        Model::Dirichlet => &[
+            "Each roll shows face k with an unknown chance p(k). The prior is a Dirichlet, with a count α for each face.",
+            "One face against all the others is a coin, so its marginal is a Beta.",
+        ],
+        Model::GammaPoisson => &[
+            "Each observation is a Poisson count with an unknown rate λ. The prior is a Gamma with shape a and rate b.",
+            "The prior counts as a events seen in b intervals.",
+        ],
+    }
+}
+
+pub(super) fn notice(update: Update, is_own: bool, tab: Tab, view: &View) -> Rich {
+    if let Some(warning) = is_own.then(|| misfit(update, view)).flatten().filter(|_| tab != Tab::Shapes) {
+        return Rich::new(warning, Role::Warning);
+    }
+    let (n, model) = (update.data.count(), update.prior.model());
+    let prior_is_idle = model == Model::NormalMean
+        && update.prior.weights(update.data).is_some_and(|[prior, _]| prior < 1e-4);
+    Rich::from(match tab {
+        Tab::Shapes => "a < 1 is infinite at 0, a = 1 is exponential, and a large a makes a bell.",
+        Tab::Why => "Prior and likelihood have one form, so their product has it too.",
+        Tab::Predict => "The predictive adds the doubt about the parameters to the data's own noise.",
+        Tab::Joint => "μ and λ are not independent: the lower λ is, the wider μ spreads.",
+        _ if n == 0 => "N = 0: with nothing observed, the posterior is the prior.",
+        _ if prior_is_idle && n >= 10_000 => {
+            "N → ∞: the posterior becomes a spike at x̄, whatever the prior was."
+        }
+        _ if prior_is_idle => "σ₀² → ∞: the prior has no weight, so the posterior mean is x̄.",
+        Tab::Update => "The posterior is a compromise between the prior and the likelihood.",
+        Tab::Sharpen => "Every row has the prior's form. Observations only move and sharpen it.",
+    })
+}
+
+/// What was set for simulated observations seldom suits the user's own, and would mislead.
+fn misfit(update: Update, view: &View) -> Option<String> {
+    let Update { prior, data, unknown } = update;
+    let (moments, n) = (&data.moments, data.count() as f64);
+    let variance = moments.scatter() / (n - 1.0);
+    let apart = |a: Span, b: Span| a.high < b.low || b.high < a.low;
+    match prior.model() {
+        Model::NormalMean if n >= 8.0 && !(0.1..10.0).contains(&(variance / prior.known())) => Some(format!(
+            "The data's variance is {}, far from the known σ². Set it, or the case.",
+            significant(variance, 3)
+        )),
+        Model::NormalPrecision if n >= 8.0 && moments.distance(prior.known()).powi(2) > 4.0 * variance => {
+            Some(format!(
+                "The data's mean is {}, far from the known μ. Set it, or the case.",
+                significant(moments.mean(), 3)
+            ))
+        }
+        _ => apart(prior.likelihood(data, unknown)?.bulk(), prior.marginal(unknown).bulk()).then(|| {
+            format!(
+                "The data lie far outside the prior. {} sets the prior from a belief.",
+                view.key("conjugate.belief")
+            )
+        }),
+    }
+}
