@@ -6,6 +6,10 @@ use std::process::ExitCode;
 use bayescope::cli::{self, UsageError};
 use bayescope::text::cells::printable;
 
+/// With the system's allocator, page faults are a third of the time that a large network takes to open.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let Err(error) = cli::run() else { return ExitCode::SUCCESS };
     let closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
