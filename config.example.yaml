@@ -1,9 +1,9 @@
 # Every setting of bayescope, at its default. Keep the lines that you change in
 # ~/.config/bayescope/config.yaml ($XDG_CONFIG_HOME is honoured), or name a file with --config.
 
-# terminal: the terminal's own sixteen colours, which suit its background.
-# dark, light: fixed colours for that background. mono: no colours, as with NO_COLOR.
-theme: terminal
+# neutral: mid-tones that read on any background. dark, light: stronger colours for that background.
+# terminal: the terminal's own sixteen colours. mono: no colours, as with NO_COLOR.
+theme: neutral
 
 # Draw with plain ASCII only.
 ascii: false

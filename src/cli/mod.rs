@@ -67,7 +67,7 @@ struct Common {
     #[arg(long, global = true)]
     ascii: bool,
     /// The colours to use
-    #[arg(long, global = true, hide_possible_values = true, value_name = "terminal|dark|light|mono")]
+    #[arg(long, global = true)]
     theme: Option<ThemeName>,
 }
 

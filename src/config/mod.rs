@@ -16,13 +16,15 @@ pub const EXAMPLE: &str = include_str!("../../config.example.yaml");
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum ThemeName {
-    /// The terminal's own sixteen colours, which suit its background
+    /// Mid-tones that read on dark and light backgrounds alike
     #[default]
-    Terminal,
+    Neutral,
     /// Fixed colours for a dark background
     Dark,
     /// Fixed colours for a light background or a projector
     Light,
+    /// The terminal's own sixteen colours
+    Terminal,
     /// No colours
     Mono,
 }

@@ -33,18 +33,20 @@ impl Theme {
     }
 
     fn colour(&self, role: Role) -> Option<Color> {
-        let (terminal, on_dark, on_light) = match role {
+        // Each neutral colour has a contrast of at least 3.5 with white and with black.
+        let (neutral, on_dark, on_light, terminal) = match role {
             Role::Plain | Role::Strong | Role::Selected => return None,
-            Role::Muted => (Color::DarkGray, 246, 241),
-            Role::Frame => (Color::DarkGray, 242, 245),
-            Role::Accent => (Color::Cyan, 80, 30),
-            Role::Lit | Role::Warning => (Color::Yellow, 221, 130),
-            Role::Query | Role::Magenta => (Color::Magenta, 177, 90),
-            Role::Evidence | Role::Good | Role::Green => (Color::Green, 114, 28),
-            Role::Error | Role::Red => (Color::Red, 203, 160),
-            Role::Blue => (Color::Blue, 75, 26),
+            Role::Muted => (244, 246, 241, Color::DarkGray),
+            Role::Frame => (243, 242, 245, Color::DarkGray),
+            Role::Accent => (31, 80, 30, Color::Cyan),
+            Role::Lit | Role::Warning => (166, 221, 130, Color::Yellow),
+            Role::Query | Role::Magenta => (134, 177, 90, Color::Magenta),
+            Role::Evidence | Role::Good | Role::Green => (29, 114, 28, Color::Green),
+            Role::Error | Role::Red => (197, 203, 160, Color::Red),
+            Role::Blue => (33, 75, 26, Color::Blue),
         };
         match self.name {
+            ThemeName::Neutral => Some(Color::Indexed(neutral)),
             ThemeName::Terminal => Some(terminal),
             ThemeName::Dark => Some(Color::Indexed(on_dark)),
             ThemeName::Light => Some(Color::Indexed(on_light)),

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::app::{App, Entry, Launch};
+use super::key::Key;
 use super::overlay::{Item, Overlay, Picker};
 use crate::config::{BadSetting, Config};
 use crate::text::{Align, Grid, Report, Rich, Role};
@@ -54,7 +55,10 @@ pub fn palette(app: &App) -> Overlay {
         .sorted_by_key(|entry| (entry.address.0 != app.shown, entry.address.0 != app.shell()))
         .collect_vec();
     let item = |entry: &Entry| {
-        Item::new(entry.spec.help).detail(format!("{}  {}", entry.spec.name, keys_of(app, entry)))
+        let at_home = entry.address.0 == app.shown || entry.spec.anywhere;
+        let pane = if at_home { "" } else { app.panes[entry.address.0].title };
+        let key = app.outbox.keymap.keys(entry.spec.name).first().map(Key::to_string).unwrap_or_default();
+        Item::new(entry.spec.help).detail(format!("{key:7}{pane}").trim_end()).also_known_as(entry.spec.name)
     };
     let picker = Picker::new("Commands", entries.iter().map(item));
     Overlay::Palette(Box::new(picker), entries.iter().map(|entry| entry.spec.name).collect())

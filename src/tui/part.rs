@@ -32,8 +32,8 @@ pub trait Part: Any + Sized {
     /// What the parts of one pane have in common.
     type Shared: Any;
     /// The heading over its commands in the help.
-    const GROUP: &'static str;
-    const COMMANDS: &'static [Command<Self>];
+    const GROUP: &'static str = "";
+    const COMMANDS: &'static [Command<Self>] = &[];
 
     fn render(&self, _shared: &Self::Shared, _view: &View, _buf: &mut Buffer) {}
 

@@ -34,6 +34,12 @@ impl Item {
         self
     }
 
+    /// Text that is not shown but that typing matches, as it would the start of the detail.
+    pub fn also_known_as(mut self, alias: &str) -> Self {
+        self.folded[1] = format!("{} {}", alias.to_lowercase(), self.folded[1]);
+        self
+    }
+
     /// Lower is better: the label as typed, in another case, its start, then words anywhere.
     fn rank(&self, typed: &str, folded: &str) -> Option<u8> {
         let [label, detail] = &self.folded;

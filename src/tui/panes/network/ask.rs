@@ -20,14 +20,9 @@ impl Part for Ask {
     type Shared = Session;
     const GROUP: &'static str = "Network: ask";
     const COMMANDS: &'static [Command<Self>] = &[
-        Command::new(
-            "evidence.cycle",
-            &["Space"],
-            "Observe the node's next state, or none after the last",
-            cycle,
-        )
-        .hint("evidence")
-        .when(on_node),
+        Command::new("evidence.cycle", &["Space"], "Observe the node's next state, and at last none", cycle)
+            .hint("evidence")
+            .when(on_node),
         Command::new("evidence.pick", &["Enter"], "Choose a finding for the node from a list", pick)
             .when(|_, session| session.is_on_node() && session.focus == Focus::Graph),
         Command::new("query.set", &["t"], "Make the node the query, or stop asking about it", toggle_query)
@@ -37,13 +32,8 @@ impl Part for Ask {
             .when(on_node),
         Command::new("evidence.likelihood", &["~"], "Give a likelihood for each of the node's states", weigh)
             .when(on_node),
-        Command::new(
-            "evidence.intervene",
-            &["="],
-            "Force the node into a state, cutting its incoming edges",
-            force,
-        )
-        .when(on_node),
+        Command::new("evidence.intervene", &["="], "Intervene: force the node into a state", force)
+            .when(on_node),
         Command::new("evidence.clear", &["x"], "Clear the node's finding", |_, cx| {
             change(cx, |finding| *finding = Finding::default())
         })
@@ -53,6 +43,7 @@ impl Part for Ask {
         }),
         Command::new("scenario.switch", &["s"], "Switch to a saved scenario", switch_scenario)
             .when(|_, session| !session.draft().scenarios.is_empty()),
+        Command::new("network.retry", &["F5"], "Start cancelled work again", |_, cx| cx.shared.retries += 1),
     ];
 }
 

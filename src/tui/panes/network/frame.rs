@@ -1,4 +1,4 @@
-//! Shares the pane between the graph and the side panel, and switches the panel's tabs.
+//! Shares the pane between the graph and the side panel, and draws the panel's border and tabs.
 
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
@@ -8,7 +8,6 @@ use super::marks::Marks;
 use super::session::{Areas, Focus, Session, Split, Tab};
 use crate::explain::beliefs::economy;
 use crate::text::{Rich, Role};
-use crate::tui::command::Command;
 use crate::tui::context::Context;
 use crate::tui::part::{Part, View};
 use crate::tui::scroll::click;
@@ -19,34 +18,6 @@ pub struct Frame;
 
 impl Part for Frame {
     type Shared = Session;
-    const GROUP: &'static str = "Network: the side panel";
-    const COMMANDS: &'static [Command<Self>] = &[
-        Command::new(
-            "panel.focus",
-            &["Tab", "Shift-Tab"],
-            "Move between the graph and the panel",
-            |_, cx| {
-                let session: &mut Session = cx.shared;
-                session.focus = if session.focus == Focus::Graph { Focus::Panel } else { Focus::Graph };
-                session.split = Split::Both;
-            },
-        ),
-        Command::new("panel.previous", &["["], "Show the previous tab", |_, cx| turn(cx.shared, -1)),
-        Command::new("panel.next", &["]"], "Show the next tab", |_, cx| turn(cx.shared, 1)),
-        Command::new(
-            "panel.size",
-            &["z"],
-            "Give the whole pane to the graph, to the panel, or to both",
-            |_, cx| {
-                let session: &mut Session = cx.shared;
-                (session.split, session.focus) = match session.split {
-                    Split::Both if session.focus == Focus::Graph => (Split::GraphOnly, Focus::Graph),
-                    Split::Both | Split::GraphOnly => (Split::PanelOnly, Focus::Panel),
-                    Split::PanelOnly => (Split::Both, Focus::Graph),
-                };
-            },
-        ),
-    ];
 
     fn sync(&mut self, cx: &mut Context<Self>) {
         let pane = cx.area();
@@ -109,33 +80,13 @@ fn panel_with_border(session: &Session, pane: Rect) -> Rect {
     Rect { x: pane.right() - width, width, ..pane }
 }
 
-fn tabs(session: &Session) -> Vec<Tab> {
-    let listed = |tab: &Tab| match tab {
-        _ if *tab == session.tab => true,
-        Tab::Decide => session.draft().decision.is_some(),
-        Tab::Data => session.has_data,
-        Tab::Source => false,
-        _ => true,
-    };
-    [Tab::About, Tab::Steps, Tab::Table, Tab::Why, Tab::Sample, Tab::Decide, Tab::Data, Tab::Source]
-        .into_iter()
-        .filter(listed)
-        .collect()
-}
-
-fn turn(session: &mut Session, by: isize) {
-    let tabs = tabs(session);
-    let at = tabs.iter().position(|&tab| tab == session.tab).unwrap_or(0) as isize;
-    session.show(tabs[(at + by).rem_euclid(tabs.len() as isize) as usize]);
-}
-
 /// The labels of as many tabs as fit over `panel`, always with the current one among them.
 fn strip(session: &Session, panel: Rect) -> Vec<(Tab, Rich)> {
     let label = |tab: Tab| match tab == session.tab {
         true => Rich::new(format!("[{tab:?}]"), Role::Accent),
         false => Rich::new(format!("{tab:?}"), Role::Muted),
     };
-    let mut strip: Vec<_> = tabs(session).into_iter().map(|tab| (tab, label(tab))).collect();
+    let mut strip: Vec<_> = session.tabs().into_iter().map(|tab| (tab, label(tab))).collect();
     let width = |strip: &[(Tab, Rich)]| strip.iter().map(|(_, label)| label.width() + 1).sum::<usize>();
     let all = strip.len();
     let room = |shown: usize| usize::from(panel.width).saturating_sub(if shown < all { 5 } else { 3 });

@@ -10,7 +10,6 @@ use crate::explain::beliefs::{evidence_in_words, headline_state};
 use crate::infer::{Beliefs, InferError};
 use crate::network::{Draft, Network, NodeId};
 use crate::text::{Rich, Role};
-use crate::tui::command::Command;
 use crate::tui::context::Context;
 use crate::tui::part::{Part, View};
 
@@ -34,11 +33,6 @@ struct Request {
 
 impl Part for Live {
     type Shared = Session;
-    const GROUP: &'static str = "Network: ask";
-    const COMMANDS: &'static [Command<Self>] =
-        &[Command::new("network.retry", &["F5"], "Start cancelled work again", |_, cx| {
-            cx.shared.retries += 1
-        })];
 
     fn sync(&mut self, cx: &mut Context<Self>) {
         let session = &mut *cx.shared;

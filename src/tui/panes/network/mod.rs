@@ -9,6 +9,7 @@ mod frame;
 mod graph;
 mod live;
 mod marks;
+mod panel;
 mod sample;
 mod session;
 mod steps;
@@ -21,9 +22,10 @@ use crate::tui::part::Pane;
 
 pub fn pane(config: &Config, launch: Launch) -> Pane {
     let session = Session::new(config, launch);
-    // The frame settles the areas and clears the marks; the graph comes last, when all marks are set.
-    let pane = Pane::new("Network", session).with(frame::Frame).with(live::Live::default());
-    let pane = pane.with(ask::Ask).with(about::About::default());
-    let areas = [steps::join, why::join, sample::join, data::join, edit::join, graph::join];
+    // The frame settles the areas and clears the marks; the graph comes last, when all marks are set. The
+    // order between them is that of the hints.
+    let pane = Pane::new("Network", session).with(frame::Frame).with(live::Live::default()).with(ask::Ask);
+    let pane = steps::join(pane).with(panel::Panel).with(about::About::default());
+    let areas = [why::join, sample::join, data::join, edit::join, graph::join];
     areas.iter().fold(pane, |pane, join| join(pane)).erased()
 }

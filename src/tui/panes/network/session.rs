@@ -195,6 +195,21 @@ impl Session {
             .or_else(|| candidates.find(|&node| self.document.findings().state(node).is_none()))
     }
 
+    /// The tabs on offer now.
+    pub fn tabs(&self) -> Vec<Tab> {
+        let listed = |tab: &Tab| match tab {
+            _ if *tab == self.tab => true,
+            Tab::Decide => self.draft().decision.is_some(),
+            Tab::Data => self.has_data,
+            Tab::Source => false,
+            _ => true,
+        };
+        [Tab::About, Tab::Steps, Tab::Table, Tab::Why, Tab::Sample, Tab::Decide, Tab::Data, Tab::Source]
+            .into_iter()
+            .filter(listed)
+            .collect()
+    }
+
     pub fn show(&mut self, tab: Tab) {
         self.tab = tab;
         if self.split == Split::GraphOnly {
