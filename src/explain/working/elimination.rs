@@ -39,7 +39,7 @@ impl Notation {
         let action = match plan.factors()[id].origin {
             Origin::Given(piece) => return words("Given: ").then(self.source(piece)),
             Origin::Restrict => words("restrict to the evidence"),
-            Origin::Multiply(Some(node)) => words("multiply all with ").then(self.label(node)),
+            Origin::Multiply(Some(node)) => words("multiply for ").then(self.label(node)),
             Origin::Multiply(None) => words("multiply what is left"),
             Origin::SumOut(node) => words("sum out ").then(self.label(node)),
             Origin::Normalise => words("normalise"),
@@ -94,7 +94,8 @@ impl Notation {
             Origin::Restrict | Origin::Multiply(_) => Phrase::default(),
         };
         let inputs = factor.inputs.iter().map(|&input| self.factor_name(plan, input));
-        self.factor_name(plan, id).symbols(" = ").then(operator).then(joined(inputs, " × ", MOST_PARTS))
+        let answer = (id + 1 == plan.factors().len()).then(|| self.question().symbols(" = "));
+        answer.unwrap_or_default().then(self.factor_name(plan, id)).symbols(" = ").then(operator).then(joined(inputs, " × ", MOST_PARTS))
     }
 
     /// The factors that the steps after `id` still have to use.

@@ -108,6 +108,10 @@ impl Formula {
         }
     }
 
+    pub fn rows(&self, piece: Piece) -> usize {
+        self.network.combinations(self.conditions(piece)).count()
+    }
+
     /// The nodes that `piece` depends on, slowest first.
     pub fn scope(&self, piece: Piece) -> impl Iterator<Item = NodeId> + Clone {
         self.conditions(piece).iter().copied().chain([piece.node()])

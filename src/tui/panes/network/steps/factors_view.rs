@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ratatui::layout::Rect;
 
-use super::layout::{Section, Setter, rows_near, stack};
+use super::layout::{ROOMY, Section, Setter, rows_near, stack};
 use super::pages::waiting;
 use super::work::Work;
 use crate::explain::working::Notation;
@@ -15,6 +15,8 @@ use crate::tui::part::View;
 /// How many of a step's inputs are shown as tables, where there is room.
 const MOST_INPUTS: usize = 3;
 const MOST_OPERANDS: usize = 12;
+/// A factor of up to this many cells is always shown whole.
+const FEW_CELLS: usize = 4;
 
 /// `None` at the start, and at the end of a working that was refused its numbers.
 pub fn lines(work: &Work, is_focused: bool, area: Rect, view: &View) -> Option<Vec<Rich>> {
@@ -24,7 +26,7 @@ pub fn lines(work: &Work, is_focused: bool, area: Rect, view: &View) -> Option<V
     let (title, equation) =
         (notation.step_title(plan, cursor.factor), notation.equation(plan, cursor.factor));
     let mut heading = setter.wrap(&title.rich(Role::Strong), 2);
-    heading.extend(setter.wrap(&equation.rich(Role::Blue), if area.height > 24 { 5 } else { 2 }));
+    heading.extend(setter.wrap(&equation.rich(Role::Blue), if area.height >= ROOMY { 5 } else { 2 }));
     let mut sections = vec![Section::fixed(0, heading)];
     let aside = |rank, text: String| setter.paragraph(rank, Rich::new(text, Role::Muted), 3);
     match &factors.cells {
@@ -37,11 +39,12 @@ pub fn lines(work: &Work, is_focused: bool, area: Rect, view: &View) -> Option<V
         }
         None => sections.push(setter.paragraph(0, waiting(work, view), 2)),
     }
-    if !factors.is_finished() && !factors.is_tracing() {
+    let needs_the_room = area.height < ROOMY && plan.factors()[cursor.factor].size > FEW_CELLS.into();
+    if !factors.is_finished() && !factors.is_tracing() && !needs_the_room {
         sections.push(aside(3, notation.factors_left(plan, cursor.factor).to_string()));
     }
     sections.push(Section::fixed(2, notation.costs(plan).grid().lines(setter.width, setter.ascii)));
-    if !is_focused && factors.cells().is_some() {
+    if !is_focused && factors.cells().is_some() && !needs_the_room {
         let [tab, down] = ["panel.focus", "steps.down"].map(|command| view.key(command));
         sections.push(aside(4, format!("{tab}, then {down}, selects another cell.")));
     }
@@ -71,20 +74,15 @@ fn table<'a>(
     setter: Setter,
 ) -> Section<'a> {
     let total = cells.rows(factor);
-    let is_titled = rank > 0 || total > 4;
-    let above = 1 + usize::from(is_titled);
-    Section::new(rank, above + total.min(if is_titled { 3 } else { 4 })..=above + total, move |height| {
-        let rows = rows_near(&lit, total, height - above);
-        let size = match rows.len() < total {
-            true if rank == 0 => format!("cell {} of {}", grouped(lit[0] as u64 + 1), grouped(total as u64)),
-            true => format!("{} of {} cells", rows.len(), grouped(total as u64)),
-            false => crate::text::number::counted(total, "cell"),
-        };
-        let name = notation.factor_name(cells.plan(), factor).rich(Role::Strong);
-        let title = is_titled.then(|| setter.ends(&name, &Rich::new(size, Role::Muted), 0));
+    let above = 1 + usize::from(rank > 0);
+    Section::new(rank, above + total.min(FEW_CELLS)..=above + total, move |height| {
+        let is_cut = above + total > height;
+        let rows = rows_near(&lit, total, height - above - usize::from(is_cut));
         let sheet = notation.factor_sheet(cells, factor, rows.iter().copied(), false);
         let role = if rank == 0 { Role::Selected } else { Role::Lit };
-        title.into_iter().chain(setter.table(&sheet, role, |row, _| lit.contains(&rows[row]))).collect()
+        let title = (rank > 0).then(|| notation.factor_name(cells.plan(), factor).rich(Role::Strong));
+        let size = is_cut.then(|| Rich::new(format!("  {} of {} cells", rows.len(), grouped(total as u64)), Role::Muted));
+        title.into_iter().chain(setter.table(&sheet, role, |row, _| lit.contains(&rows[row]))).chain(size).collect()
     })
 }
 

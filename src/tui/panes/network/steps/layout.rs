@@ -7,19 +7,27 @@ use itertools::Itertools;
 use crate::explain::working::Sheet;
 use crate::text::{Grid, Rich, Role, cells};
 
-pub const POINTER: &str = "▶ ";
+const POINTER: &str = "▶ ";
+/// A panel of fewer lines than this has none to spare.
+pub const ROOMY: u16 = 24;
 
 /// A run of lines that can be drawn in more than one height.
 pub struct Section<'a> {
     /// Those of lower rank get their least height first. The rest are left out if they do not fit.
     rank: u8,
     heights: RangeInclusive<usize>,
+    /// The blank lines under it.
+    gap: usize,
     draw: Box<dyn Fn(usize) -> Vec<Rich> + 'a>,
 }
 
 impl<'a> Section<'a> {
     pub fn new(rank: u8, heights: RangeInclusive<usize>, draw: impl Fn(usize) -> Vec<Rich> + 'a) -> Self {
-        Self { rank, heights, draw: Box::new(draw) }
+        Self { rank, heights, gap: 1, draw: Box::new(draw) }
+    }
+
+    pub fn with_gap(self, has_gap: bool) -> Self {
+        Self { gap: has_gap.into(), ..self }
     }
 
     pub fn fixed(rank: u8, lines: Vec<Rich>) -> Self {
@@ -27,14 +35,14 @@ impl<'a> Section<'a> {
     }
 }
 
-/// The sections one under another, with a blank line between them, in at most `height` lines.
+/// The sections one under another, in at most `height` lines.
 pub fn stack(sections: &[Section], height: usize) -> Vec<Rich> {
     let by_rank = (0..sections.len()).sorted_by_key(|&at| sections[at].rank).collect_vec();
     let (mut heights, mut room) = (vec![0; sections.len()], height + 1);
     for &at in &by_rank {
-        let least = *sections[at].heights.start();
-        if least > 0 && (least < room || sections[at].rank == 0) {
-            (heights[at], room) = (least, room.saturating_sub(least + 1));
+        let (least, Section { rank, gap, .. }) = (*sections[at].heights.start(), &sections[at]);
+        if least + gap <= room || *rank == 0 {
+            (heights[at], room) = (least, room.saturating_sub(least + gap));
         }
     }
     // The spare lines go round, so that one long table cannot starve the others.
@@ -43,10 +51,10 @@ pub fn stack(sections: &[Section], height: usize) -> Vec<Rich> {
             (heights[at], room) = (heights[at] + 1, room - 1);
         }
     }
-    let drawn = sections.iter().zip(heights).filter(|(_, height)| *height > 0).map(|(section, height)| {
-        (section.draw)(height).into_iter().pad_using(height, |_| Rich::default()).take(height).collect_vec()
-    });
-    Itertools::intersperse(drawn, vec![Rich::default()]).flatten().collect()
+    let draw = |(section, height): (&Section, usize)| {
+        (section.draw)(height).into_iter().take(height).pad_using(height + section.gap, |_| Rich::default())
+    };
+    sections.iter().zip(heights).filter(|(_, height)| *height > 0).flat_map(draw).take(height).collect()
 }
 
 /// The `count` rows out of `total` that lie nearest to the `lit` ones, in order.

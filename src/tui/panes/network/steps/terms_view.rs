@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use ratatui::layout::Rect;
 
-use super::layout::{Section, Setter, pointed, rows_near, stack};
+use super::layout::{ROOMY, Section, Setter, pointed, rows_near, stack};
 use super::work::Work;
 use crate::explain::working::{Notation, Phrase};
 use crate::infer::working::{Formula, Piece, Term, Weight};
@@ -14,6 +14,8 @@ use crate::tui::part::View;
 /// The room that a factor's name keeps, however many numbers stand beside it.
 const LEAST_NAME: usize = 16;
 const MOST_LISTED: usize = 8;
+const TALLEST_TABLE: usize = 9;
+const SAMPLED_TABLES: usize = 100;
 
 struct Step<'a> {
     work: &'a Work,
@@ -37,7 +39,7 @@ pub fn lines(work: &Work, area: Rect, view: &View) -> Option<Vec<Rich>> {
         .filter(|each| LEAST_NAME + each * formula.columns() <= setter.width);
     let step = Step { work, notation, formula, term, done, piece, setter, column };
     let mut sections = vec![
-        setter.paragraph(3, notation.enumeration().rich(Role::Blue), 4),
+        setter.paragraph(3, notation.enumeration().rich(Role::Blue), 4).with_gap(area.height >= ROOMY),
         step.factors(),
         step.table(),
         step.finished(),
@@ -140,37 +142,47 @@ impl Step<'_> {
         })
     }
 
-    /// The table that the factor is read from, with the cells in use lit.
+    /// Up to `count` rows of the table that the factor is read from, with the cells in use lit.
+    fn table_lines(&self, count: usize) -> Vec<Rich> {
+        let states = self.formula.network().node(self.piece.node()).states.len();
+        let used = self.formula.cells_used(self.piece, self.term).take(self.setter.width).collect_vec();
+        let lit_rows = used.iter().map(|cell| cell / states).dedup().collect_vec();
+        let rows = rows_near(&lit_rows, self.formula.rows(self.piece), count);
+        let sheet = |shown: &[usize]| self.notation.piece_sheet(self.piece, &rows, shown);
+        let mut shown = (0..states.min(self.setter.width)).collect_vec();
+        if !self.setter.fits(&sheet(&shown)) {
+            shown = used.iter().map(|cell| cell % states).dedup().collect();
+        }
+        self.setter.table(&sheet(&shown), Role::Lit, |row, at| used.contains(&(rows[row] * states + shown[at])))
+    }
+
+    /// The whole table with its title at the side, if there is room for that.
+    fn table_beside_title(&self, title: &Rich, height: usize) -> Option<Vec<Rich>> {
+        let lines = (self.formula.rows(self.piece) < height).then(|| self.table_lines(height - 1))?;
+        let margin = self.setter.width.checked_sub(lines.iter().map(Rich::width).max()?)?;
+        let title = (margin > self.notation.label(self.piece.node()).rich(Role::Plain).width() + 2).then(|| title.wrapped(margin - 1))?;
+        let beside = |(title, line): (Rich, &Rich)| {
+            let mut whole = Rich::new(cells::left(&title.to_string(), margin), Role::Strong);
+            whole.append(line);
+            whole
+        };
+        (title.len() <= lines.len()).then(|| title.into_iter().chain(std::iter::repeat(Rich::default())).zip(&lines).map(beside).collect())
+    }
+
+    /// Its height suits the tables of the other factors too, so that what is under it stays still.
     fn table(&self) -> Section<'_> {
-        let (network, piece) = (self.formula.network(), self.piece);
-        let states = network.node(piece.node()).states.len();
-        let total = network.combinations(self.formula.conditions(piece)).count();
-        let used = self.formula.cells_used(piece, self.term).take(self.setter.width).collect_vec();
-        // The height is that of a small table whatever this one's is, so that nothing jumps between steps.
-        let tallest = self
-            .formula
-            .pieces()
-            .iter()
-            .map(|&piece| network.combinations(self.formula.conditions(piece)).count());
-        let tallest = tallest.take(100).max().unwrap_or(1).max(total.min(4)).min(12);
+        let total = self.formula.rows(self.piece);
+        let tallest = self.formula.pieces().iter().map(|&piece| self.formula.rows(piece)).take(SAMPLED_TABLES).max();
+        let tallest = tallest.unwrap_or(total).max(total.min(2)).min(TALLEST_TABLE);
         Section::new(1, 2 + tallest.min(2)..=2 + tallest, move |height| {
-            let rows =
-                rows_near(&used.iter().map(|cell| cell / states).dedup().collect_vec(), total, height - 2);
-            let mut shown = (0..states.min(self.setter.width)).collect_vec();
-            if !self.setter.fits(&self.notation.piece_sheet(piece, &rows, &shown)) {
-                shown = used.iter().map(|cell| cell % states).dedup().collect();
+            let mut title = self.notation.source(self.piece).rich(Role::Strong);
+            let is_tight = tallest + 2 > height;
+            if let Some(lines) = is_tight.then(|| self.table_beside_title(&title, height)).flatten() {
+                return lines;
+            } else if total + 2 > height {
+                title.push(format!(", {} of {} rows", height - 2, grouped(total as u64)), Role::Muted);
             }
-            let sheet = self.notation.piece_sheet(piece, &rows, &shown);
-            let part = if rows.len() < total {
-                format!(", {} of {} rows", rows.len(), grouped(total as u64))
-            } else {
-                String::new()
-            };
-            let title = self.notation.source(piece).rich(Role::Strong).and(part, Role::Muted);
-            let lines = self
-                .setter
-                .table(&sheet, Role::Lit, |row, at| used.contains(&(rows[row] * states + shown[at])));
-            [title].into_iter().chain(lines).collect()
+            [title].into_iter().chain(self.table_lines(height - 2)).collect()
         })
     }
 
