@@ -3,7 +3,7 @@
 use super::notation::{MOST_PARTS, Notation, counted};
 use super::page::{Page, Sheet};
 use super::phrase::{Phrase, joined, number, symbols, words};
-use crate::infer::working::{Cell, Cells, Cost, FactorId, Origin, Plan, Weight};
+use crate::infer::working::{Cell, Cells, Cost, FactorId, Origin, Piece, Plan, Weight};
 use crate::network::NodeId;
 
 /// The most numbers that one line of arithmetic spells out.
@@ -11,13 +11,13 @@ const MOST_OPERANDS: usize = 4;
 
 impl Notation {
     /// The formula, the order, its cost and what is left out.
-    pub fn elimination_opening(&self, plan: &Plan) -> Page {
+    pub fn elimination_opening(&self, plan: &Plan, most_factors: usize) -> Page {
         let mut page = Page::default();
         let order = match plan.order() {
             [] => ". No node is hidden, so none is summed out.".into(),
             order => format!(", summing out {} in that order.", self.labels(order)),
         };
-        page.formula(self.sum_of_products(|_| None))
+        page.formula(self.sum_of_products(most_factors, |_| None))
             .say(counted(plan.steps().len().into(), "step").words(order));
         page.table(self.costs(plan)).append(self.remarks());
         page
@@ -52,7 +52,8 @@ impl Notation {
     /// `f3`, or what stands for it over a column of numbers.
     fn factor_letter(&self, plan: &Plan, id: FactorId) -> Phrase {
         match plan.factors()[id].origin {
-            Origin::Given(_) => words("value"),
+            Origin::Given(Piece::Table(_)) => symbols("P"),
+            Origin::Given(Piece::Likelihood(_)) => symbols("λ"),
             _ => symbols("f").subscript(number((id + 1 - plan.steps().start).to_string())),
         }
     }
@@ -60,7 +61,7 @@ impl Notation {
     fn factor_at(&self, plan: &Plan, id: FactorId, states: &[(NodeId, usize)]) -> Phrase {
         let state = |node| states.iter().find(|(other, _)| *other == node).map(|&(_, state)| state);
         let factor = &plan.factors()[id];
-        let mention = |&node: &NodeId| self.mention(node, state(node));
+        let mention = |&node: &NodeId| state(node).map_or_else(|| self.mention(node, None), |at| self.brief_state(node, at));
         match factor.origin {
             Origin::Given(piece) => self.piece(piece, state),
             _ if factor.scope.is_empty() => self.factor_letter(plan, id),
@@ -85,17 +86,22 @@ impl Notation {
     pub fn equation(&self, plan: &Plan, id: FactorId) -> Phrase {
         let factor = &plan.factors()[id];
         let operator = match factor.origin {
-            Origin::Given(piece) => {
-                let unfixed = self.formula.scope(piece).map(|node| self.mention(node, None));
-                return words("Over ").then(joined(unfixed, ", ", MOST_PARTS));
-            }
+            Origin::Given(_) => return self.factor_name(plan, id),
             Origin::SumOut(node) => symbols("∑").subscript(self.mention(node, None)).symbols(" "),
             Origin::Normalise => symbols("α "),
             Origin::Restrict | Origin::Multiply(_) => Phrase::default(),
         };
-        let inputs = factor.inputs.iter().map(|&input| self.factor_name(plan, input));
+        let inputs = factor.inputs.iter().map(|&input| match plan.factors()[input].origin {
+            Origin::Given(piece) => self.piece(piece, |node| self.formula.fixed(node)),
+            _ => self.factor_name(plan, input),
+        });
         let answer = (id + 1 == plan.factors().len()).then(|| self.question().symbols(" = "));
-        answer.unwrap_or_default().then(self.factor_name(plan, id)).symbols(" = ").then(operator).then(joined(inputs, " × ", MOST_PARTS))
+        answer
+            .unwrap_or_default()
+            .then(self.factor_name(plan, id))
+            .symbols(" = ")
+            .then(operator)
+            .then(joined(inputs, " × ", MOST_PARTS))
     }
 
     /// The factors that the steps after `id` still have to use.

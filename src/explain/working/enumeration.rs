@@ -11,13 +11,13 @@ use crate::text::names::true_state;
 
 impl Notation {
     /// `P(B | j, ¬m) = α ∑_e ∑_a P(B) P(e) P(a|B,e) P(j|a) P(¬m|a)`.
-    pub fn enumeration(&self) -> Phrase {
+    pub fn enumeration(&self, most_factors: usize) -> Phrase {
         let is_bound = |node| self.is_short() && self.formula.hidden().contains(&node);
-        self.sum_of_products(|node| true_state(&self.node(node).states).filter(|_| is_bound(node)))
+        self.sum_of_products(most_factors, |node| true_state(&self.node(node).states).filter(|_| is_bound(node)))
     }
 
     /// The formula, its size and what it leaves out.
-    pub fn enumeration_opening(&self) -> Page {
+    pub fn enumeration_opening(&self, most_factors: usize) -> Page {
         let (mut page, hidden) = (Page::default(), self.formula.hidden());
         let size = counted(self.formula.term_count(), "term").words(" of ");
         let size = size.then(counted(self.formula.pieces().len().into(), "factor"));
@@ -25,7 +25,7 @@ impl Notation {
             [] => ": no node is hidden.".into(),
             _ => format!(", one for each way to set {}.", self.labels(hidden)),
         };
-        page.formula(self.enumeration()).say(size.words(why)).append(self.remarks());
+        page.formula(self.enumeration(most_factors)).say(size.words(why)).append(self.remarks());
         page
     }
 
@@ -63,10 +63,17 @@ impl Notation {
         joined(nodes.iter().map(|&node| self.mention(node, Some(term.state(node)))), ", ", MOST_PARTS)
     }
 
-    /// What a list calls `term`: by its states if they are short, else by its number.
+    /// What a list calls `term`: by its states if they are short, else by the end of its number.
     pub fn term_label(&self, term: &Term) -> Phrase {
-        let by_states = self.is_short() && (1..=4).contains(&self.formula.hidden().len());
-        if by_states { self.term_states(term) } else { number(self.formula.term_number(term).to_grouped()) }
+        let hidden = self.formula.hidden();
+        if self.is_short() && (1..=4).contains(&hidden.len()) {
+            return self.term_states(term);
+        }
+        let shift = |before: usize, &node: &NodeId| (before * self.node(node).states.len() + term.state(node)) % 1000;
+        match self.formula.term_number(term).to_count() {
+            Some(small @ ..1000) => number(small.to_string()),
+            _ => symbols("…").then(number(format!("{:03}", (hidden.iter().fold(0, shift) + 1) % 1000))),
+        }
     }
 
     /// One factor of `term`, and its numbers: one for each column if it depends on the query, else one.

@@ -4,10 +4,11 @@ use itertools::Itertools;
 
 use super::page::{Block, Page, Sheet};
 use super::phrase::{Phrase, Span};
-use crate::text::Align;
 
 /// The characters that fit across the page.
 const LINE: usize = 88;
+/// A table of up to this many rows is kept on one page.
+const UNBROKEN_ROWS: usize = 12;
 const PREAMBLE: &str = include_str!("preamble.tex");
 const OTHER_SCRIPTS: &str = include_str!("other-scripts.tex");
 
@@ -24,23 +25,25 @@ pub fn latex(page: &Page) -> String {
     format!("{PREAMBLE}{scripts}\n\\begin{{document}}\n\n{body}\n\\end{{document}}\n")
 }
 
-/// A table may run over many pages. If it is too wide for one, its labels share a column that wraps.
+/// If a table is too wide for the page, its labels share one column, which wraps.
 fn table(sheet: &Sheet) -> String {
+    let numbers = "r".repeat(sheet.numbers().len());
     if sheet.width() <= LINE {
-        return longtable(
-            sheet,
-            &sheet.aligns().map(|align| if align == Align::Left { 'l' } else { 'r' }).join(""),
-        );
+        return tabular(sheet, &("l".repeat(sheet.labels) + &numbers));
     }
-    let share = (LINE.saturating_sub(sheet.width_of(sheet.numbers())) as f64 / LINE as f64 - 0.1).max(0.15);
-    let columns = format!(r">{{\raggedright}}p{{{share:.2}\linewidth}}{}", "r".repeat(sheet.numbers().len()));
-    longtable(&sheet.folded(), &columns)
+    let share = (0.86 - sheet.width_of(sheet.numbers()) as f64 / LINE as f64).max(0.15);
+    tabular(&sheet.folded(), &format!(r">{{\raggedright}}p{{{share:.2}\linewidth}}{numbers}"))
 }
 
-fn longtable(sheet: &Sheet, columns: &str) -> String {
+fn tabular(sheet: &Sheet, columns: &str) -> String {
     let line = |row: &Vec<Phrase>| format!("{} \\\\\n", row.iter().map(inline).join(" & "));
     let (head, body) = (line(&sheet.rows[0]), sheet.rows[1..].iter().map(line).join(""));
-    format!("\\begin{{longtable}}{{{columns}}}\n{head}\\hline\n\\endhead\n{body}\\end{{longtable}}\n")
+    if sheet.rows.len() <= UNBROKEN_ROWS {
+        return format!("\\nopagebreak\\qquad\\begin{{tabular}}{{{columns}}}\n{head}\\hline\n{body}\\end{{tabular}}\n");
+    }
+    // An unseen row of the widest cells lines the columns up on the first run.
+    let widest = (0..sheet.rows[0].len()).map(|column| inline(sheet.widest(column))).join(" & ");
+    format!("\\begin{{longtable}}{{{columns}}}\n{widest} \\kill\n{head}\\hline\n\\endhead\n{body}\\end{{longtable}}\n")
 }
 
 fn inline(phrase: &Phrase) -> String {
@@ -54,7 +57,9 @@ fn inline(phrase: &Phrase) -> String {
 
 fn math(spans: &[Span]) -> String {
     let span = |span: &Span| match span {
-        Span::Words(text) | Span::Name(text) => format!(r"\text{{{}}}", escaped(text)),
+        Span::Words(text) | Span::Name(text) => {
+            text.split(' ').map(|word| format!(r"\text{{{}}}", escaped(word))).join(r"\ \allowbreak")
+        }
         Span::Symbols(text) if text == " " => r"\allowbreak\,".into(),
         Span::Symbols(text) => text.replace("do(", r"\mathrm{do}(").chars().map(symbol).collect(),
         Span::Number(text) => number(text),
@@ -98,10 +103,12 @@ fn escaped(text: &str) -> String {
         '`' => r"\textasciigrave{}".into(),
         '\'' => r"\textquotesingle{}".into(),
         '"' => r"\textquotedbl{}".into(),
-        // Doubled, some of these join into one glyph; at the start of a row, others extend the line break.
-        '<' | '>' | '-' | '[' | '*' => format!("{{{c}}}{{}}"),
+        // At the start of a row, these would be read as part of the line break before it.
+        '[' | '*' => format!("{{{c}}}"),
         _ if c.is_ascii() => c.into(),
         _ => format!(r"\uni{{{:04X}}}{{{c}}}", u32::from(c)),
     };
-    text.chars().map(escape).collect::<String>().replace(",,", ",{},{}")
+    let would_join = |before: char, c: char| before == c && "<>-,".contains(c);
+    let pairs = [' '].into_iter().chain(text.chars()).tuple_windows();
+    pairs.map(|(before, c)| if would_join(before, c) { format!(r"\kern0pt{{}}{c}") } else { escape(c) }).collect()
 }

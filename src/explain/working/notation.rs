@@ -74,9 +74,9 @@ impl Notation {
         if self.is_short() { self.mention(node, Some(state)) } else { self.state(node, state) }
     }
 
-    /// `P(a|B,e)` or `λ(A)`, with the states that `state` gives and those that the findings fix.
+    /// `P(a|B,e)` or `λ(A)`, with the states that `state` gives.
     pub(super) fn piece(&self, piece: Piece, state: impl Fn(NodeId) -> Option<usize>) -> Phrase {
-        let mention = |node| self.mention(node, state(node).or(self.formula.fixed(node)));
+        let mention = |node| self.mention(node, state(node));
         let conditions = self.formula.conditions(piece);
         let head = symbols(if let Piece::Table(_) = piece { "P(" } else { "λ(" }).then(mention(piece.node()));
         let head = head.symbols(if conditions.is_empty() { "" } else { "|" });

@@ -44,10 +44,13 @@ impl Sheet {
         (0..self.rows[0].len()).map(|column| if column < self.labels { Align::Left } else { Align::Right })
     }
 
+    pub(super) fn widest(&self, column: usize) -> &Phrase {
+        self.rows.iter().map(|row| &row[column]).max_by_key(|cell| cell.width()).unwrap_or(&self.rows[0][column])
+    }
+
     /// The cells that `columns` take, each with a gap after it.
     pub(super) fn width_of(&self, columns: Range<usize>) -> usize {
-        let widest = |column: usize| self.rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
-        columns.map(|column| widest(column) + 2).sum()
+        columns.map(|column| self.widest(column).width() + 2).sum()
     }
 
     pub(super) fn width(&self) -> usize {
@@ -152,8 +155,7 @@ impl Page {
             }
             match block {
                 Block::Title(text) | Block::Heading(text) => report.say(text.rich(Role::Strong)),
-                Block::Prose(text) => report.say(text.rich(Role::Plain)),
-                Block::Formula(text) => report.say(text.rich(Role::Blue)),
+                Block::Prose(text) | Block::Formula(text) => report.say(text.rich(Role::Plain)),
                 Block::Table(sheet) => report.grid(sheet.grid()),
             };
         }

@@ -7,8 +7,8 @@ use crate::infer::working::{Piece, Totals, Weight};
 use crate::network::{Finding, NodeId};
 use crate::text::names::listed;
 
-/// Beyond this many, the findings in a formula are just called the evidence.
-const MOST_FINDINGS: usize = 6;
+/// Findings that would take more cells than this in a formula are just called the evidence.
+const WIDEST_FINDINGS: usize = 36;
 const MOST_SUMS: usize = 3;
 const MOST_LIKELIHOODS: usize = 6;
 
@@ -21,38 +21,39 @@ impl Notation {
         let soft = finding.soft.as_ref().map(|_| symbols("λ(").then(self.mention(node, None)).symbols(")"));
         let parts =
             forced.into_iter().chain(observed).chain(finding.ruled_out.iter().map(rule_out)).chain(soft);
-        joined(parts, ", ", MOST_FINDINGS)
+        joined(parts, ", ", MOST_PARTS)
     }
 
-    fn findings(&self, most: usize) -> Phrase {
-        joined(self.formula.findings().iter().map(|(node, finding)| self.finding(node, finding)), ", ", most)
+    fn findings(&self) -> Phrase {
+        let findings = self.formula.findings().iter().map(|(node, finding)| self.finding(node, finding));
+        joined(findings, ", ", MOST_PARTS)
     }
 
     /// `P(B | j, ¬m)` or, with no query, `P(j, ¬m)`.
     pub fn question(&self) -> Phrase {
-        let count = self.formula.findings().len();
-        let evidence = || name("evidence");
-        let given = if (1..=MOST_FINDINGS).contains(&count) { self.findings(count) } else { evidence() };
+        let given = Some(self.findings()).filter(|given| (1..=WIDEST_FINDINGS).contains(&given.width()));
+        let given = given.unwrap_or_else(|| name("evidence"));
         let inside = match self.formula.query().map(|query| self.mention(query, None)) {
-            Some(query) if count == 0 => query,
+            Some(query) if self.formula.findings().is_empty() => query,
             Some(query) => query.symbols(" | ").then(given),
             None => given,
         };
         symbols("P(").then(inside).symbols(")")
     }
 
-    /// The question as a sum of products. `bound` gives the state by which a hidden node is written.
-    pub(super) fn sum_of_products(&self, bound: impl Fn(NodeId) -> Option<usize>) -> Phrase {
+    /// The question as a sum of products, up to its first `most` factors.
+    /// `bound` gives the state by which a hidden node is written.
+    pub(super) fn sum_of_products(&self, most: usize, bound: impl Fn(NodeId) -> Option<usize>) -> Phrase {
         let (hidden, pieces) = (self.formula.hidden(), self.formula.pieces());
         let sum = |over: Phrase| symbols("∑").subscript(over);
         let sums = match hidden.len() {
             0..=MOST_SUMS => hidden.iter().map(|&node| sum(self.mention(node, bound(node)))).collect(),
             _ => vec![sum(name("hidden"))],
         };
-        let factors = pieces.iter().map(|&piece| self.piece(piece, &bound));
+        let factors = pieces.iter().map(|&piece| self.piece(piece, |node| bound(node).or(self.formula.fixed(node))));
         let factors = factors.chain(pieces.is_empty().then(|| self.number(Weight::one())));
-        let parts = self.formula.query().map(|_| symbols("α")).into_iter().chain(sums).chain(factors);
-        self.question().symbols(" = ").then(joined(parts, " ", MOST_PARTS))
+        let parts = self.formula.query().map(|_| symbols("α")).into_iter().chain(sums).chain([joined(factors, " ", most)]);
+        self.question().symbols(" = ").then(joined(parts, " ", usize::MAX))
     }
 
     pub(super) fn labels(&self, nodes: &[NodeId]) -> String {
@@ -68,8 +69,8 @@ impl Notation {
     /// What a reader needs in order to follow the formula.
     pub(super) fn remarks(&self) -> Page {
         let (mut page, findings) = (Page::default(), self.formula.findings());
-        if findings.len() > MOST_FINDINGS {
-            page.say(words("The evidence is ").then(self.findings(MOST_PARTS)).words("."));
+        if self.findings().width() > WIDEST_FINDINGS {
+            page.say(words("The evidence is ").then(self.findings()).words("."));
         }
         if let Some(left_out) = self.left_out() {
             page.say(left_out.words(" Neither the query nor any finding descends from them."));
@@ -98,7 +99,7 @@ impl Notation {
     }
 
     /// What the letters of the short notation stand for.
-    fn key(&self) -> Phrase {
+    pub fn key(&self) -> Phrase {
         let mut key = Phrase::default();
         for node in self.formula.network().ids() {
             key = key.words(if node > 0 { ", " } else { "" }).then(self.mention(node, None));

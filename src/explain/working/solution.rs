@@ -39,7 +39,7 @@ impl Notation {
         let listed = count.to_count().map_or(limit, |count| limit.min(count as usize));
         check_length(Weight::from(listed) * self.formula.columns().into())?;
         let mut page = self.titled("enumeration");
-        page.append(self.enumeration_opening());
+        page.append(self.enumeration_opening(MOST_FACTORS));
         let multiplied_out = if count > MOST_MULTIPLIED_OUT.into() { listed.min(1) } else { listed };
         for term in self.formula.terms().take(multiplied_out) {
             page.heading(self.term_title(&term));
@@ -65,7 +65,7 @@ impl Notation {
         let listed = |id| cells.rows(id).min(limit);
         check_length(plan.steps().map(|id| Weight::from(listed(id))).sum())?;
         let mut page = self.titled("variable elimination");
-        page.append(self.elimination_opening(plan));
+        page.append(self.elimination_opening(plan, MOST_FACTORS));
         for id in plan.steps() {
             page.heading(self.step_title(plan, id));
             if plan.factors()[id].origin == Origin::Normalise {

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use ratatui::layout::Rect;
 
-use super::layout::{ROOMY, Section, Setter, rows_near, stack};
-use super::pages::waiting;
-use super::work::Work;
+use super::layout::{ROOMY, SPARE, Section, Setter, rows_near, stack};
+use super::pages::{reminders, waiting};
+use super::work::{Method, Work};
 use crate::explain::working::Notation;
 use crate::infer::working::{Cell, Cells, FactorId, Origin};
 use crate::text::number::grouped;
@@ -22,11 +22,11 @@ const FEW_CELLS: usize = 4;
 pub fn lines(work: &Work, is_focused: bool, area: Rect, view: &View) -> Option<Vec<Rich>> {
     let (notation, factors) = (&work.notation, &work.factors);
     let (plan, cursor) = (factors.plan()?, factors.cursor()?);
-    let setter = Setter { width: area.width.into(), ascii: view.theme.ascii };
+    let setter = Setter::new(notation, 0, area, view);
     let (title, equation) =
         (notation.step_title(plan, cursor.factor), notation.equation(plan, cursor.factor));
     let mut heading = setter.wrap(&title.rich(Role::Strong), 2);
-    heading.extend(setter.wrap(&equation.rich(Role::Blue), if area.height >= ROOMY { 5 } else { 2 }));
+    heading.extend(setter.wrap(&equation.into(), usize::from(area.height / 6)));
     let mut sections = vec![Section::fixed(0, heading)];
     let aside = |rank, text: String| setter.paragraph(rank, Rich::new(text, Role::Muted), 3);
     match &factors.cells {
@@ -44,10 +44,11 @@ pub fn lines(work: &Work, is_focused: bool, area: Rect, view: &View) -> Option<V
         sections.push(aside(3, notation.factors_left(plan, cursor.factor).to_string()));
     }
     sections.push(Section::fixed(2, notation.costs(plan).grid().lines(setter.width, setter.ascii)));
-    if !is_focused && factors.cells().is_some() && !needs_the_room {
+    if !is_focused && factors.cells().is_some() {
         let [tab, down] = ["panel.focus", "steps.down"].map(|command| view.key(command));
-        sections.push(aside(4, format!("{tab}, then {down}, selects another cell.")));
+        sections.push(aside(SPARE, format!("{tab}, then {down}, selects another cell.")));
     }
+    sections.extend(reminders(notation, Method::Elimination, setter, view));
     Some(stack(&sections, area.height.into()))
 }
 
@@ -81,8 +82,13 @@ fn table<'a>(
         let sheet = notation.factor_sheet(cells, factor, rows.iter().copied(), false);
         let role = if rank == 0 { Role::Selected } else { Role::Lit };
         let title = (rank > 0).then(|| notation.factor_name(cells.plan(), factor).rich(Role::Strong));
-        let size = is_cut.then(|| Rich::new(format!("  {} of {} cells", rows.len(), grouped(total as u64)), Role::Muted));
-        title.into_iter().chain(setter.table(&sheet, role, |row, _| lit.contains(&rows[row]))).chain(size).collect()
+        let size = is_cut
+            .then(|| Rich::new(format!("  {} of {} cells", rows.len(), grouped(total as u64)), Role::Muted));
+        title
+            .into_iter()
+            .chain(setter.table(&sheet, role, |row, _| lit.contains(&rows[row])))
+            .chain(size)
+            .collect()
     })
 }
 

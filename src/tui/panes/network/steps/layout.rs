@@ -3,13 +3,17 @@
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
+use ratatui::layout::Rect;
 
-use crate::explain::working::Sheet;
+use crate::explain::working::{Notation, Sheet};
 use crate::text::{Grid, Rich, Role, cells};
+use crate::tui::part::View;
 
 const POINTER: &str = "▶ ";
 /// A panel of fewer lines than this has none to spare.
 pub const ROOMY: u16 = 24;
+/// The rank of a section that shows only when all the others have their full height.
+pub const SPARE: u8 = u8::MAX;
 
 /// A run of lines that can be drawn in more than one height.
 pub struct Section<'a> {
@@ -39,16 +43,18 @@ impl<'a> Section<'a> {
 pub fn stack(sections: &[Section], height: usize) -> Vec<Rich> {
     let by_rank = (0..sections.len()).sorted_by_key(|&at| sections[at].rank).collect_vec();
     let (mut heights, mut room) = (vec![0; sections.len()], height + 1);
-    for &at in &by_rank {
-        let (least, Section { rank, gap, .. }) = (*sections[at].heights.start(), &sections[at]);
-        if least + gap <= room || *rank == 0 {
-            (heights[at], room) = (least, room.saturating_sub(least + gap));
+    for tier in by_rank.chunk_by(|_, &next| sections[next].rank != SPARE) {
+        for &at in tier {
+            let (least, Section { rank, gap, .. }) = (*sections[at].heights.start(), &sections[at]);
+            if least + gap <= room || *rank == 0 {
+                (heights[at], room) = (least, room.saturating_sub(least + gap));
+            }
         }
-    }
-    // The spare lines go round, so that one long table cannot starve the others.
-    for &at in std::iter::repeat_n(&by_rank, room).flatten() {
-        if room > 0 && heights[at] > 0 && heights[at] < *sections[at].heights.end() {
-            (heights[at], room) = (heights[at] + 1, room - 1);
+        // The lines that are over go round, so that one long table cannot starve the others.
+        for &at in std::iter::repeat_n(tier, room).flatten() {
+            if room > 0 && heights[at] > 0 && heights[at] < *sections[at].heights.end() {
+                (heights[at], room) = (heights[at] + 1, room - 1);
+            }
         }
     }
     let draw = |(section, height): (&Section, usize)| {
@@ -75,16 +81,24 @@ pub fn rows_near(lit: &[usize], total: usize, count: usize) -> Vec<usize> {
 #[derive(Clone, Copy)]
 pub struct Setter {
     pub width: usize,
+    /// Where a line of names and numbers ends, so that in a wide panel they still stand close.
+    reach: usize,
     pub ascii: bool,
 }
 
 impl Setter {
+    /// For lines that have up to `numbers` numbers.
+    pub fn new(notation: &Notation, numbers: usize, area: Rect, view: &View) -> Self {
+        let (width, names) = (usize::from(area.width), if notation.is_short() { 30 } else { 70 });
+        Self { width, reach: width.min(names + numbers * (notation.number_width() + 2)), ascii: view.theme.ascii }
+    }
+
     /// `left` and `right` at the two ends of a line. `left` gives way first, down to `least_left` cells.
     pub fn ends(self, left: &Rich, right: &Rich, least_left: usize) -> Rich {
         let (left, right) = (left.spelled(self.ascii), right.spelled(self.ascii));
-        let right = right.truncated(self.width.saturating_sub(least_left.min(left.width()) + 1));
-        let mut line = left.truncated(self.width.saturating_sub(right.width() + 1));
-        line.push(" ".repeat(self.width.saturating_sub(line.width() + right.width())), Role::Plain);
+        let right = right.truncated(self.reach.saturating_sub(least_left.min(left.width()) + 1));
+        let mut line = left.truncated(self.reach.saturating_sub(right.width() + 1));
+        line.push(" ".repeat(self.reach.saturating_sub(line.width() + right.width())), Role::Plain);
         line.append(&right);
         line
     }

@@ -36,7 +36,7 @@ fn tint(nodes: &[NodeId], mark: Mark, meaning: &str, marks: &mut Marks) {
 }
 
 fn light(node: NodeId, state: Option<usize>, marks: &mut Marks) -> NodeId {
-    tint(&[node], Mark { state, ..Mark::new(Role::Lit, '▶') }, "this step", marks);
+    tint(&[node], Mark { state, ..Mark::new(Role::Lit, '▶') }, "now", marks);
     node
 }
 

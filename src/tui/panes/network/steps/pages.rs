@@ -1,8 +1,9 @@
 //! What the tab shows at either end of the working, and when there is none.
 
-use super::layout::Setter;
+use super::layout::{SPARE, Section, Setter};
 use super::terms_view::listed;
 use super::work::{Method, Work};
+use crate::explain::working::Notation;
 use crate::infer::InferError;
 use crate::infer::working::{EliminationError, Weight};
 use crate::text::{Align, Grid, Report, Rich, Role};
@@ -20,7 +21,10 @@ pub fn page(work: Option<&Work>, method: Method, session: &Session, view: &View)
         report.say(Rich::new(format!("There is no working until this is mended: {cause}"), Role::Warning));
         return report;
     };
-    let setter = Setter { width: session.areas.panel.width.into(), ascii: view.theme.ascii };
+    let area = session.areas.panel;
+    let setter = Setter::new(&work.notation, work.formula().columns(), area, view);
+    // A long formula must not push what follows it out of sight.
+    let factors = if work.notation.is_short() { usize::MAX } else { area.area() as usize / 200 };
     match (&work.totals, method) {
         (Some(Err(impossible @ InferError::Impossible { .. })), _) => {
             report.heading(work.notation.question().to_string()).gap();
@@ -31,10 +35,10 @@ pub fn page(work: Option<&Work>, method: Method, session: &Session, view: &View)
             enumeration_result(&mut report, work, setter, view)
         }
         (_, Method::Enumeration) => {
-            report.heading("Enumeration").append(work.notation.enumeration_opening().report()).gap();
+            report.heading("Enumeration").append(work.notation.enumeration_opening(factors).report()).gap();
             report.grid(keys(method, view));
         }
-        (_, Method::Elimination) => elimination(&mut report, work, view),
+        (_, Method::Elimination) => elimination(&mut report, work, factors, view),
     }
     report
 }
@@ -73,7 +77,7 @@ fn enumeration_result(report: &mut Report, work: &Work, setter: Setter, view: &V
     report.gap().aside(format!("{} writes this working to a file.", view.key("steps.export")));
 }
 
-fn elimination(report: &mut Report, work: &Work, view: &View) {
+fn elimination(report: &mut Report, work: &Work, factors: usize, view: &View) {
     report.heading("Variable elimination");
     let mut fall_back = |refusal: &EliminationError| {
         let note = format!("The answer is left to the junction tree, since {refusal}.");
@@ -83,13 +87,20 @@ fn elimination(report: &mut Report, work: &Work, view: &View) {
         (Some(Err(refusal)), _) => fall_back(refusal),
         (_, Some(Err(refusal))) if work.factors.is_finished() => fall_back(refusal),
         (Some(Ok(plan)), _) => {
-            report.append(work.notation.elimination_opening(plan).report()).gap();
+            report.append(work.notation.elimination_opening(plan, factors).report()).gap();
             report.grid(keys(Method::Elimination, view));
         }
         (None, _) => {
             report.say(waiting(work, view));
         }
     }
+}
+
+/// The letters and the keys again, for under a step where there is room to spare.
+pub fn reminders(notation: &Notation, method: Method, setter: Setter, view: &View) -> Vec<Section<'static>> {
+    let letters = notation.is_short().then(|| setter.wrap(&notation.key().rich(Role::Muted), 6));
+    let keys = keys(method, view).lines(setter.width, setter.ascii);
+    letters.into_iter().chain([keys]).map(|lines| Section::fixed(SPARE, lines)).collect()
 }
 
 fn keys(method: Method, view: &View) -> Grid {

@@ -4,7 +4,8 @@ use itertools::Itertools;
 use ratatui::layout::Rect;
 
 use super::layout::{ROOMY, Section, Setter, pointed, rows_near, stack};
-use super::work::Work;
+use super::pages::reminders;
+use super::work::{Method, Work};
 use crate::explain::working::{Notation, Phrase};
 use crate::infer::working::{Formula, Piece, Term, Weight};
 use crate::text::number::grouped;
@@ -13,6 +14,7 @@ use crate::tui::part::View;
 
 /// The room that a factor's name keeps, however many numbers stand beside it.
 const LEAST_NAME: usize = 16;
+const MOST_FACTORS: usize = 26;
 const MOST_LISTED: usize = 8;
 const TALLEST_TABLE: usize = 9;
 const SAMPLED_TABLES: usize = 100;
@@ -34,17 +36,18 @@ struct Step<'a> {
 pub fn lines(work: &Work, area: Rect, view: &View) -> Option<Vec<Rich>> {
     let (term, done, piece) = work.terms.place()?;
     let (notation, formula) = (&work.notation, &**work.formula());
-    let setter = Setter { width: area.width.into(), ascii: view.theme.ascii };
+    let setter = Setter::new(notation, formula.columns(), area, view);
     let column = Some(notation.number_width() + 1)
         .filter(|each| LEAST_NAME + each * formula.columns() <= setter.width);
     let step = Step { work, notation, formula, term, done, piece, setter, column };
     let mut sections = vec![
-        setter.paragraph(3, notation.enumeration().rich(Role::Blue), 4).with_gap(area.height >= ROOMY),
+        setter.paragraph(3, notation.enumeration(MOST_FACTORS).into(), 4).with_gap(area.height >= ROOMY),
         step.factors(),
         step.table(),
         step.finished(),
     ];
     sections.extend(notation.left_out().map(|note| setter.paragraph(4, note.rich(Role::Muted), 2)));
+    sections.extend(reminders(notation, Method::Enumeration, setter, view));
     Some(stack(&sections, area.height.into()))
 }
 
@@ -73,8 +76,9 @@ impl Step<'_> {
 
     fn heading(&self) -> Vec<Rich> {
         let mut title = self.notation.term_title(self.term).rich(Role::Strong);
-        if !self.formula.hidden().is_empty() {
-            title.push(format!(": {}", self.notation.term_states(self.term)), Role::Plain);
+        let states = self.notation.term_states(self.term).rich(Role::Plain);
+        if !states.is_empty() && title.width() + 2 + states.width() <= self.setter.width {
+            title.push(format!(": {states}"), Role::Plain);
         }
         let cut = |width: usize| move |heading: &Phrase| cells::truncate(&heading.to_string(), width - 1);
         let columns = match self.column {
@@ -83,7 +87,7 @@ impl Step<'_> {
             }
             None => self.notation.vector_key().unwrap_or_default().rich(Role::Query),
         };
-        match self.notation.is_short() && title.width() + columns.width() < self.setter.width {
+        match self.notation.is_short() && self.formula.hidden().len() <= 2 {
             true => vec![self.setter.ends(&title, &columns, 0)],
             false => vec![title, self.setter.ends(&Rich::default(), &columns, 0)],
         }
@@ -153,26 +157,31 @@ impl Step<'_> {
         if !self.setter.fits(&sheet(&shown)) {
             shown = used.iter().map(|cell| cell % states).dedup().collect();
         }
-        self.setter.table(&sheet(&shown), Role::Lit, |row, at| used.contains(&(rows[row] * states + shown[at])))
+        self.setter
+            .table(&sheet(&shown), Role::Lit, |row, at| used.contains(&(rows[row] * states + shown[at])))
     }
 
     /// The whole table with its title at the side, if there is room for that.
     fn table_beside_title(&self, title: &Rich, height: usize) -> Option<Vec<Rich>> {
         let lines = (self.formula.rows(self.piece) < height).then(|| self.table_lines(height - 1))?;
         let margin = self.setter.width.checked_sub(lines.iter().map(Rich::width).max()?)?;
-        let title = (margin > self.notation.label(self.piece.node()).rich(Role::Plain).width() + 2).then(|| title.wrapped(margin - 1))?;
+        let title = (margin > self.notation.label(self.piece.node()).rich(Role::Plain).width() + 2)
+            .then(|| title.wrapped(margin - 1))?;
         let beside = |(title, line): (Rich, &Rich)| {
             let mut whole = Rich::new(cells::left(&title.to_string(), margin), Role::Strong);
             whole.append(line);
             whole
         };
-        (title.len() <= lines.len()).then(|| title.into_iter().chain(std::iter::repeat(Rich::default())).zip(&lines).map(beside).collect())
+        (title.len() <= lines.len()).then(|| {
+            title.into_iter().chain(std::iter::repeat(Rich::default())).zip(&lines).map(beside).collect()
+        })
     }
 
     /// Its height suits the tables of the other factors too, so that what is under it stays still.
     fn table(&self) -> Section<'_> {
         let total = self.formula.rows(self.piece);
-        let tallest = self.formula.pieces().iter().map(|&piece| self.formula.rows(piece)).take(SAMPLED_TABLES).max();
+        let tallest =
+            self.formula.pieces().iter().map(|&piece| self.formula.rows(piece)).take(SAMPLED_TABLES).max();
         let tallest = tallest.unwrap_or(total).max(total.min(2)).min(TALLEST_TABLE);
         Section::new(1, 2 + tallest.min(2)..=2 + tallest, move |height| {
             let mut title = self.notation.source(self.piece).rich(Role::Strong);

@@ -1,0 +1,130 @@
+//! The Steps tab of the Network pane.
+
+use bayescope::tui::Headless;
+
+use super::{COPY, WEATHER, star};
+use crate::support::{LARGE, SMALL, Sandbox, ascii, assert_hides, assert_shows, explorer, explorer_with};
+
+fn opened(yaml: &str) -> Headless {
+    explorer(Sandbox::new().write("network.yaml", yaml), SMALL)
+}
+
+fn john_called(mut explorer: Headless) -> Headless {
+    explorer.press("X / =JohnCalls Enter Space / =MaryCalls Enter Space Space");
+    explorer
+}
+
+#[test]
+fn burglary_steps_through_four_terms_to_the_answer() {
+    let mut explorer = john_called(explorer("burglary", SMALL));
+    explorer.press("n n n");
+    insta::assert_snapshot!(explorer.screen());
+    assert_shows(explorer.press("n n"), "⟨5.13e-7, 1.564e-4⟩");
+    assert_shows(&explorer, "0.314% of P(evidence)");
+    for term in ["Term 2 of 4", "Term 3 of 4", "Term 4 of 4"] {
+        assert_shows(explorer.press("n n n n n"), term);
+    }
+    assert_shows(&explorer, "100% of P(evidence)");
+    assert_shows(explorer.press("n"), "0.00513  0.513%");
+    insta::assert_snapshot!(explorer.screen());
+}
+
+#[test]
+fn every_way_to_a_step_shows_the_same_screen() {
+    let reach = |keys: &str| john_called(explorer("burglary", LARGE)).press(keys).screen();
+    for keys in [". . . ,", "N p , ,", "N P n . n n n n n", ". . n p", "P b , ,"] {
+        assert_eq!(reach(keys), reach(". ."), "{keys}");
+    }
+}
+
+#[test]
+fn playing_stops_at_the_result() {
+    let mut explorer = john_called(explorer("burglary", SMALL));
+    assert_shows(explorer.press("f").tick(5), "Term 2 of 4");
+    assert!(explorer.press("f").is_idle());
+    assert_shows(explorer.press("f").tick(20), "Normalise");
+    assert!(explorer.is_idle());
+}
+
+#[test]
+fn without_a_query_it_asks_about_the_first_unobserved_node_and_says_what_is_left_out() {
+    let mut explorer = opened(&WEATHER.replace("query: Season, ", ""));
+    explorer.press("/ =Umbrella Enter P");
+    assert_shows(&explorer, "P(Season | Umbrella=true)");
+    assert_shows(&explorer, "Left out, as summing to 1: Ice.");
+    insta::assert_snapshot!(explorer.press(". n n").screen());
+}
+
+#[test]
+fn with_every_node_observed_the_one_term_is_the_atomic_event() {
+    let mut explorer = explorer("burglary", SMALL);
+    explorer.press("X / =Burglary Enter Space Space / =Earthquake Enter Space Space / =Alarm Enter Space");
+    assert_shows(explorer.press("/ =JohnCalls Enter Space / =MaryCalls Enter Space ."), "Term 1 of 1");
+    assert_shows(explorer.press("n"), "P(¬b, ¬e, a, j, m) = 6.281e-4");
+}
+
+#[test]
+fn a_vast_sum_opens_before_any_job_ends_and_can_be_stepped_into_anywhere() {
+    let mut explorer = opened(&star(200));
+    assert_shows(explorer.hold_work(true).press("."), "Term 1 of 1.61e60");
+    assert_shows(&explorer, "3.112e-661");
+    assert_shows(explorer.press("N Esc"), "Cancelled. F5");
+    assert_shows(explorer.hold_work(false).press("F5"), "junction tree");
+    assert_shows(&explorer, "<0.001%");
+}
+
+#[test]
+fn the_share_of_the_terms_so_far_is_known_after_a_jump() {
+    let mut explorer = opened(&star(30));
+    assert_shows(explorer.press("P b"), "94.2% of P(evidence)");
+    assert_shows(explorer.press("N p"), "100% of P(evidence)");
+    assert_shows(explorer.press(","), ">99.99% of P(evidence)");
+}
+
+#[test]
+fn impossible_evidence_yields_no_numbers() {
+    let mut explorer = opened(COPY);
+    for keys in ["n", "N", "m n", "N"] {
+        assert_shows(explorer.press(keys), "There is no answer");
+    }
+}
+
+#[test]
+fn elimination_traces_a_cell_back_to_a_table() {
+    let mut explorer = john_called(explorer("burglary", SMALL));
+    assert_shows(explorer.press("P m g =Alarm Enter"), "multiply for Alarm");
+    insta::assert_snapshot!(explorer.press("n Tab Down").screen());
+    assert_shows(explorer.press("T Down Enter"), "f3(b,¬e,¬a)");
+    assert_shows(explorer.press("T Enter"), "Given: Alarm's table");
+    assert_shows(explorer.press("Esc Esc"), "sum out Alarm");
+    assert_shows(explorer.press("N"), "0.00513  0.513%");
+}
+
+#[test]
+fn both_methods_in_ascii() {
+    let mut explorer = john_called(explorer_with(&ascii(), "burglary", LARGE));
+    let screens = [". . n n n", "m . n"].map(|keys| explorer.press(keys).screen()).join("\n");
+    assert!(screens.is_ascii(), "{screens}");
+    insta::assert_snapshot!(screens);
+}
+
+#[test]
+fn a_huge_factor_is_summarised_and_another_order_can_be_chosen() {
+    let mut explorer = opened(&star(40));
+    assert_shows(explorer.press("/ =N1 Enter t P m g =N0 Enter"), "2,199,023,255,552");
+    assert_shows(explorer.press("N"), "junction tree");
+    assert_hides(explorer.press("P g =choose Enter"), "No numbers");
+}
+
+#[test]
+fn a_solution_replaces_a_file_only_when_the_user_agrees() {
+    let (sandbox, mut explorer) = (Sandbox::new(), john_called(explorer("burglary", SMALL)));
+    let path = sandbox.write("work.tex", "mine");
+    let mut export = |keys| explorer.press("W").paste(path.to_str().unwrap()).press(keys).screen();
+    export("Enter n");
+    assert_eq!(sandbox.read("work.tex"), "mine");
+    assert!(export("Enter y").contains("Wrote"));
+    let command = "steps burglary Burglary -e JohnCalls=true -e MaryCalls=false --format latex";
+    assert_eq!(sandbox.read("work.tex"), sandbox.text(command));
+    assert!(export("=t Enter").contains("must end in .md or .tex"));
+}
