@@ -61,7 +61,9 @@ impl Notation {
     fn factor_at(&self, plan: &Plan, id: FactorId, states: &[(NodeId, usize)]) -> Phrase {
         let state = |node| states.iter().find(|(other, _)| *other == node).map(|&(_, state)| state);
         let factor = &plan.factors()[id];
-        let mention = |&node: &NodeId| state(node).map_or_else(|| self.mention(node, None), |at| self.brief_state(node, at));
+        let mention = |&node: &NodeId| {
+            state(node).map_or_else(|| self.mention(node, None), |at| self.brief_state(node, at))
+        };
         match factor.origin {
             Origin::Given(piece) => self.piece(piece, state),
             _ if factor.scope.is_empty() => self.factor_letter(plan, id),

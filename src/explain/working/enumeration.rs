@@ -13,7 +13,9 @@ impl Notation {
     /// `P(B | j, ¬m) = α ∑_e ∑_a P(B) P(e) P(a|B,e) P(j|a) P(¬m|a)`.
     pub fn enumeration(&self, most_factors: usize) -> Phrase {
         let is_bound = |node| self.is_short() && self.formula.hidden().contains(&node);
-        self.sum_of_products(most_factors, |node| true_state(&self.node(node).states).filter(|_| is_bound(node)))
+        self.sum_of_products(most_factors, |node| {
+            true_state(&self.node(node).states).filter(|_| is_bound(node))
+        })
     }
 
     /// The formula, its size and what it leaves out.
@@ -69,7 +71,8 @@ impl Notation {
         if self.is_short() && (1..=4).contains(&hidden.len()) {
             return self.term_states(term);
         }
-        let shift = |before: usize, &node: &NodeId| (before * self.node(node).states.len() + term.state(node)) % 1000;
+        let shift =
+            |before: usize, &node: &NodeId| (before * self.node(node).states.len() + term.state(node)) % 1000;
         match self.formula.term_number(term).to_count() {
             Some(small @ ..1000) => number(small.to_string()),
             _ => symbols("…").then(number(format!("{:03}", (hidden.iter().fold(0, shift) + 1) % 1000))),

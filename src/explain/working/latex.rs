@@ -39,11 +39,15 @@ fn tabular(sheet: &Sheet, columns: &str) -> String {
     let line = |row: &Vec<Phrase>| format!("{} \\\\\n", row.iter().map(inline).join(" & "));
     let (head, body) = (line(&sheet.rows[0]), sheet.rows[1..].iter().map(line).join(""));
     if sheet.rows.len() <= UNBROKEN_ROWS {
-        return format!("\\nopagebreak\\qquad\\begin{{tabular}}{{{columns}}}\n{head}\\hline\n{body}\\end{{tabular}}\n");
+        return format!(
+            "\\nopagebreak\\qquad\\begin{{tabular}}{{{columns}}}\n{head}\\hline\n{body}\\end{{tabular}}\n"
+        );
     }
     // An unseen row of the widest cells lines the columns up on the first run.
     let widest = (0..sheet.rows[0].len()).map(|column| inline(sheet.widest(column))).join(" & ");
-    format!("\\begin{{longtable}}{{{columns}}}\n{widest} \\kill\n{head}\\hline\n\\endhead\n{body}\\end{{longtable}}\n")
+    format!(
+        "\\begin{{longtable}}{{{columns}}}\n{widest} \\kill\n{head}\\hline\n\\endhead\n{body}\\end{{longtable}}\n"
+    )
 }
 
 fn inline(phrase: &Phrase) -> String {
@@ -110,5 +114,7 @@ fn escaped(text: &str) -> String {
     };
     let would_join = |before: char, c: char| before == c && "<>-,".contains(c);
     let pairs = [' '].into_iter().chain(text.chars()).tuple_windows();
-    pairs.map(|(before, c)| if would_join(before, c) { format!(r"\kern0pt{{}}{c}") } else { escape(c) }).collect()
+    pairs
+        .map(|(before, c)| if would_join(before, c) { format!(r"\kern0pt{{}}{c}") } else { escape(c) })
+        .collect()
 }

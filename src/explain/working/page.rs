@@ -45,7 +45,11 @@ impl Sheet {
     }
 
     pub(super) fn widest(&self, column: usize) -> &Phrase {
-        self.rows.iter().map(|row| &row[column]).max_by_key(|cell| cell.width()).unwrap_or(&self.rows[0][column])
+        self.rows
+            .iter()
+            .map(|row| &row[column])
+            .max_by_key(|cell| cell.width())
+            .unwrap_or(&self.rows[0][column])
     }
 
     /// The cells that `columns` take, each with a gap after it.

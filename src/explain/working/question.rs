@@ -50,9 +50,16 @@ impl Notation {
             0..=MOST_SUMS => hidden.iter().map(|&node| sum(self.mention(node, bound(node)))).collect(),
             _ => vec![sum(name("hidden"))],
         };
-        let factors = pieces.iter().map(|&piece| self.piece(piece, |node| bound(node).or(self.formula.fixed(node))));
+        let factors =
+            pieces.iter().map(|&piece| self.piece(piece, |node| bound(node).or(self.formula.fixed(node))));
         let factors = factors.chain(pieces.is_empty().then(|| self.number(Weight::one())));
-        let parts = self.formula.query().map(|_| symbols("α")).into_iter().chain(sums).chain([joined(factors, " ", most)]);
+        let parts = self
+            .formula
+            .query()
+            .map(|_| symbols("α"))
+            .into_iter()
+            .chain(sums)
+            .chain([joined(factors, " ", most)]);
         self.question().symbols(" = ").then(joined(parts, " ", usize::MAX))
     }
 

@@ -90,7 +90,11 @@ impl Setter {
     /// For lines that have up to `numbers` numbers.
     pub fn new(notation: &Notation, numbers: usize, area: Rect, view: &View) -> Self {
         let (width, names) = (usize::from(area.width), if notation.is_short() { 30 } else { 70 });
-        Self { width, reach: width.min(names + numbers * (notation.number_width() + 2)), ascii: view.theme.ascii }
+        Self {
+            width,
+            reach: width.min(names + numbers * (notation.number_width() + 2)),
+            ascii: view.theme.ascii,
+        }
     }
 
     /// `left` and `right` at the two ends of a line. `left` gives way first, down to `least_left` cells.
