@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Earlier;
 use super::skeleton::Dag;
 
-/// Up to this many leaves of the same parents always stand in one row.
+/// Up to this many leaves always stand in one row.
 const SHORTEST_ROW_OF_LEAVES: usize = 4;
 
 /// Layers that keep wires short.
@@ -84,15 +84,17 @@ fn ranks(levels: &[isize]) -> Vec<usize> {
     levels.iter().map(|level| distinct.partition_point(|&other| other < level)).collect()
 }
 
-/// Folds each long row of leaves with the same parents into a block, at the cost of one wire a parent.
+/// Folds each long row of leaves into a block. Every fold prolongs the wires of the leaves' parents, so no
+/// row is made shorter than they are many.
 fn wrap_leaves(dag: &Dag, mut layer_of: Vec<usize>) -> Vec<usize> {
     let leaves = (0..layer_of.len()).filter(|&node| dag.children[node].is_empty());
-    let broods = leaves.into_group_map_by(|&leaf| dag.parents[leaf].iter().sorted_unstable().collect_vec());
-    for (parents, brood) in broods {
-        let rows = brood.len().div_ceil(brood.len().isqrt().max(SHORTEST_ROW_OF_LEAVES));
-        let first = parents.iter().map(|&&parent| layer_of[parent] + 1).max().unwrap_or(0);
-        for (at, &leaf) in brood.iter().enumerate() {
-            layer_of[leaf] = first + at * rows / brood.len();
+    let under_parents = |&leaf: &usize| dag.parents[leaf].iter().map(|&parent| layer_of[parent] + 1).max();
+    for (layer, mut leaves) in leaves.into_group_map_by(under_parents) {
+        let parents = leaves.iter().flat_map(|&leaf| dag.parents[leaf]).unique().count();
+        let rows = leaves.len().div_ceil(layer_of.len().isqrt().max(parents).max(SHORTEST_ROW_OF_LEAVES));
+        leaves.sort_by_cached_key(|&leaf| dag.parents[leaf].iter().sorted_unstable().collect_vec());
+        for (at, &leaf) in leaves.iter().enumerate() {
+            layer_of[leaf] = layer.unwrap_or(0) + at * rows / leaves.len();
         }
     }
     ranks(&layer_of.iter().map(|&layer| layer as isize).collect_vec())

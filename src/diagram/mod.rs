@@ -85,6 +85,10 @@ fn shared(a: Range<i32>, b: Range<i32>) -> Range<i32> {
 pub struct Spacing {
     /// The columns between two nodes.
     pub gap: i32,
+    /// The columns between a node and a wire that passes it.
+    pub clearance: i32,
+    /// The columns that may be added to the least width, so that nodes line up with their kin.
+    pub slack: i32,
     /// The columns at each side of a node where no wire attaches. At least 1.
     pub inset: i32,
     /// The fewest rows between two layers. At least 1.

@@ -57,9 +57,10 @@ pub fn across(
 ) -> Result<Vec<Area>, Cancelled> {
     let size = |item: usize| sizes.get(item).copied().unwrap_or(Size { width: 1, height: 0 });
     let block_of = straighten(skeleton);
-    let mut blocks = Blocks::new(skeleton, &block_of, |item| size(item).width, spacing.gap);
+    let mut blocks = Blocks::new(skeleton, &block_of, |item| size(item).width, spacing);
     pins.into_iter().for_each(|earlier| blocks.pin(skeleton, earlier));
-    let middles = blocks.settle(pins.map_or(0, |earlier| earlier.diagram.size.width), progress)?;
+    let (width, slack) = pins.map_or((0, spacing.slack), |earlier| (earlier.diagram.size.width, 0));
+    let middles = blocks.settle(blocks.bounds(width, slack), progress)?;
     let left =
         |item: usize| (middles[block_of[item]] + FINE / 2).div_euclid(FINE) as i32 - size(item).width / 2;
     let margin = (0..block_of.len()).map(left).min().unwrap_or(0);
@@ -88,7 +89,7 @@ fn straighten(skeleton: &Skeleton) -> Vec<usize> {
 }
 
 impl Blocks {
-    fn new(skeleton: &Skeleton, block_of: &[usize], width: impl Fn(usize) -> i32, gap: i32) -> Self {
+    fn new(skeleton: &Skeleton, block_of: &[usize], width: impl Fn(usize) -> i32, spacing: Spacing) -> Self {
         let mut all = vec![Block::default(); block_of.iter().max().map_or(0, |last| last + 1)];
         for (item, &block) in block_of.iter().enumerate() {
             let links = skeleton.items[item].above.iter().chain(&skeleton.items[item].below);
@@ -97,9 +98,9 @@ impl Blocks {
         }
         for (&a, &b) in skeleton.rows.iter().flat_map(|row| row.iter().tuple_windows()) {
             let gap = match (skeleton.is_node(a), skeleton.is_node(b)) {
-                (true, true) => gap,
+                (true, true) => spacing.gap,
                 (false, false) => 1,
-                _ => gap.min(1),
+                _ => spacing.clearance,
             };
             let (a, b) = (block_of[a], block_of[b]);
             let distance = all[a].right_half() + i64::from(gap) * FINE + all[b].left_half();
@@ -136,22 +137,27 @@ impl Blocks {
         middles
     }
 
-    /// The least and the greatest middle of each block, in a picture at least `width` wide.
-    fn bounds(&self, width: i32) -> (Vec<i64>, Vec<i64>) {
+    /// The least and the greatest middle of each block, in a picture at least `width` wide and `slack`
+    /// wider than it must be.
+    fn bounds(&self, width: i32, slack: i32) -> (Vec<i64>, Vec<i64>) {
         let beside_pins = self.pushed_left(self.all.iter().map(|b| b.pin.unwrap_or(i64::MAX / 2)).collect());
         let left_wall = self.all.iter().zip(beside_pins).map(|(b, at)| at - b.left_half()).fold(0, i64::min);
         let least =
             self.pushed_right(self.all.iter().map(|b| b.pin.unwrap_or(left_wall + b.left_half())).collect());
         let packed = || self.all.iter().zip(&least);
-        let right_wall = packed().map(|(b, at)| at + b.right_half()).fold(i64::from(width) * FINE, i64::max);
+        let ends = packed().map(|(b, at)| at + b.right_half() + i64::from(slack) * FINE);
+        let right_wall = ends.fold(i64::from(width) * FINE, i64::max);
         let most = packed().map(|(b, &at)| if b.pin.is_some() { at } else { right_wall - b.right_half() });
         let most = self.pushed_left(most.collect());
         (least, most)
     }
 
     /// The middle of each block.
-    fn settle(&self, width: i32, progress: &Progress) -> Result<Vec<i64>, Cancelled> {
-        let (least, most) = self.bounds(width);
+    fn settle(
+        &self,
+        (least, most): (Vec<i64>, Vec<i64>),
+        progress: &Progress,
+    ) -> Result<Vec<i64>, Cancelled> {
         // Halfway between two arrangements without overlaps lies another, and it favours neither side.
         let halfway =
             |a: &[i64], b: &[i64]| a.iter().zip(b).map(|(a, b)| (a + b).div_euclid(2)).collect_vec();

@@ -109,6 +109,9 @@ fn tile(subject: &Subject, inside: usize, theme: &Theme) -> Face {
 
 /// A bar on a dotted track, for where no other bar stands by to show the scale.
 pub(super) fn gauge(subject: &Subject, state: usize, width: usize) -> Rich {
+    if width < 2 {
+        return " ".repeat(width).into();
+    }
     let bar = subject.bar(state, width).to_string();
     let filled = bar.trim_end();
     Rich::new(filled, subject.bar_role()).and("·".repeat(width - cells::width(filled)), Role::Frame)

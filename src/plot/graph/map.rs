@@ -46,17 +46,18 @@ impl Map<'_> {
         })
     }
 
-    /// Every node with its cell.
+    /// Every node with its cell. A layer that has several rows deals its nodes among them, to make room for names.
     fn cells(&self) -> impl Iterator<Item = (NodeId, Position)> {
-        let room = self.area.inner(Margin::new(1, 0));
-        let (layers, width) = (self.diagram.layers().len(), self.diagram.size().width);
-        let scaled = |part: f64, whole: f64, cells: u16| (part / whole * f64::from(cells)) as u16;
+        let (layers, rows) = (self.diagram.layers().len(), usize::from(self.area.height));
+        let for_names = (self.area.width / 6).min(LONGEST_NAME as u16 / 2);
+        let scale = f64::from(self.area.width - 1 - for_names) / f64::from(self.diagram.size().width);
+        let x = move |node| self.area.x + 1 + (f64::from(self.diagram.area(node).middle()) * scale) as u16;
         self.diagram.layers().enumerate().flat_map(move |(layer, nodes)| {
-            let y = room.y + scaled(layer as f64 + 0.5, layers as f64, room.height);
-            let x = move |node| {
-                room.x + scaled(self.diagram.area(node).middle().into(), width.into(), room.width)
-            };
-            nodes.iter().map(move |&node| (node, Position::new(x(node), y)))
+            let band = (rows / layers).max(1);
+            let used = band.min(nodes.len());
+            let top = layer * rows / layers + (band - used) / 2;
+            let y = move |at: usize| self.area.y + (top + at % used) as u16;
+            nodes.iter().enumerate().map(move |(at, &node)| (node, Position::new(x(node), y(at))))
         })
     }
 
@@ -148,7 +149,7 @@ fn dot(node: NodeId, subject: &Subject, kin: Option<char>) -> Dot {
         (_, Some(glyph)) => (2, glyph, Role::Accent),
         _ if moved => (3, '◆', Role::Warning),
         (Some((badge, role)), _) => (5, badge, role),
-        _ => (4, '·', Role::Muted),
+        _ => (4, '•', Role::Muted),
     };
     Dot { rank, node, glyph, role }
 }

@@ -25,12 +25,7 @@ impl Columns {
         let room = width.saturating_sub(5 + precision.width(theme) + changes * CHANGE_WIDTH);
         let state = state.max(5).min(room / 3).min(16);
         let name = name.max(4).min(room - state).min((room * 3 / 5).max(20));
-        Self {
-            name,
-            state,
-            bar: Some((room - state - name).min(20)).filter(|&bar| bar >= 3).unwrap_or(0),
-            precision,
-        }
+        Self { name, state, bar: (room - state - name).min(20), precision }
     }
 
     pub fn heading(&self, changes: &[&str], theme: &Theme) -> Rich {
@@ -55,7 +50,9 @@ impl Columns {
             }
             None => " ".repeat(CHANGE_WIDTH).into(),
         };
-        let belief = [gauge(&subject, state, self.bar), subject.figure(state, self.precision, theme)];
+        let gauge =
+            gauge(&subject, state, self.bar.saturating_sub(1)).and(" ".repeat(self.bar.min(1)), Role::Plain);
+        let belief = [gauge, subject.figure(state, self.precision, theme)];
         joined(
             [signs(&subject), name, state_name].into_iter().chain(belief).chain(changes.iter().map(change)),
         )

@@ -7,7 +7,7 @@ use crate::network::Variable;
 
 /// A card with more states than this shows the likeliest, and counts the rest.
 pub(super) const MOST_STATE_ROWS: usize = 8;
-pub(super) const SHORTEST_BAR: usize = 4;
+pub(super) const SHORTEST_BAR: usize = 3;
 
 /// From the richest to the plainest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,13 +39,16 @@ impl Zoom {
         self <= Self::Tiles
     }
 
-    pub fn spacing(self) -> Spacing {
-        match self {
-            Self::Cards => Spacing { gap: 3, inset: 2, channel: 3 },
-            Self::NarrowCards | Self::Tiles => Spacing { gap: 1, inset: 2, channel: 2 },
+    /// The spacing that looks best, and a tighter one for when only that fits.
+    pub fn spacings(self) -> [Spacing; 2] {
+        let tight = Spacing { gap: 0, clearance: self.is_boxed().into(), slack: 0, inset: 2, channel: 1 };
+        let easy = match self {
+            Self::Cards => Spacing { gap: 3, slack: 8, channel: 3, ..tight },
+            Self::NarrowCards | Self::Tiles => Spacing { gap: 1, slack: 4, channel: 2, ..tight },
             // These keep a cell free at each end for their signs, which is gap enough.
-            Self::TwoLines | Self::OneLine | Self::Map => Spacing { gap: 0, inset: 2, channel: 1 },
-        }
+            Self::TwoLines | Self::OneLine | Self::Map => Spacing { slack: 4, ..tight },
+        };
+        [easy, if self == Self::Cards { Spacing { gap: 1, channel: 2, ..tight } } else { tight }]
     }
 
     /// It depends on no belief or finding, so evidence never moves a node.
@@ -55,21 +58,20 @@ impl Zoom {
         let full = Precision::Full.width(theme);
         let (width, height) = match self {
             Self::Cards => ((name + 8).max(state + 12 + full + 5), rows + 2),
-            Self::NarrowCards => ((name + 6).max(state + SHORTEST_BAR + full + 5), rows + 2),
+            Self::NarrowCards => ((name + 6).max((state + SHORTEST_BAR).max(9) + full + 5), rows + 2),
             Self::Tiles => ((name + 6).max(state + full + 4), 4),
-            Self::TwoLines => ((name + 3).max(state + 11), 2),
+            Self::TwoLines => ((name + 3).max(state + 9).max(15), 2),
             Self::OneLine | Self::Map => (name + state.max(5) + 3, 1),
         };
         Size { width: width as i32, height: height as i32 }
     }
 
     /// The cells kept for the name of a state.
-    pub fn state_width(self, variable: &Variable, theme: &Theme) -> usize {
+    pub(super) fn state_width(self, variable: &Variable, theme: &Theme) -> usize {
         let most = match self {
             Self::Cards => 20,
             Self::NarrowCards | Self::Tiles => 12,
-            Self::TwoLines => 8,
-            Self::OneLine | Self::Map => 6,
+            Self::TwoLines | Self::OneLine | Self::Map => 8,
         };
         variable.states.iter().map(|state| theme.width(state.as_str())).max().unwrap_or(0).min(most)
     }

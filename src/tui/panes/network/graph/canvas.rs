@@ -37,8 +37,9 @@ impl Canvas {
         else {
             return;
         };
-        let sought = self.sought.take().filter(|&node| node < session.draft().nodes.len());
-        let area = picture.diagram.area(sought.unwrap_or(selected));
+        let sought = self.sought.take();
+        let shown = sought.or(session.marks.follow).filter(|&node| node < session.draft().nodes.len());
+        let area = picture.diagram.area(shown.unwrap_or(selected));
         self.camera
             .resize(picture.diagram.size(), Size { width: stage.width.into(), height: stage.height.into() });
         match self.framed.replace((picture.clone(), room(session))) {

@@ -202,8 +202,7 @@ impl Family {
     pub fn render(&self, session: &Session, view: &View, buf: &mut Buffer) -> Surround {
         let (theme, Some(kin)) = (view.theme, &self.kin) else { return Surround::default() };
         let Plan { card: (card, card_area), sides } = self.plan(kin, session, theme);
-        let shown = sides.iter().zip(&kin.rows).flat_map(|((window, _), rows)| &rows[window.clone()]);
-        let longest = longest_names(shown.filter_map(|row| row.node()), session, theme);
+        let longest = longest_names(kin.members().filter(|&node| node != kin.centre), session.draft());
         let columns = Columns::new((sides[0].1.width - LEAD).into(), longest, 0, theme);
         for (side, (window, area)) in sides.iter().enumerate() {
             let line = |at: usize| {

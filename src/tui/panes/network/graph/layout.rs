@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Cx, Graph, room};
-use crate::diagram::{Diagram, DiagramError, Earlier, Size};
+use crate::diagram::{Diagram, DiagramError, Earlier, Size, Spacing};
 use crate::network::{Draft, NodeId};
 use crate::plot::Theme;
 use crate::plot::graph::Zoom;
@@ -19,6 +19,9 @@ const LARGEST_LAID_OUT_AT_ONCE: usize = 200;
 pub struct Picture {
     draft: Arc<Draft>,
     pub zoom: Zoom,
+    spacing: Spacing,
+    /// What it was fitted to.
+    room: Size,
     pub diagram: Arc<Diagram>,
 }
 
@@ -120,55 +123,88 @@ impl Request {
             && (self.zoom, self.room, self.retries) == (other.zoom, other.room, other.retries)
     }
 
+    /// The picture at the zoom asked for. With none, the richest that fits, or else the plainest with names.
     fn fit(
         &self,
         earlier: Option<Picture>,
         theme: &Theme,
         progress: &Progress,
     ) -> Result<Picture, DiagramError> {
-        let nodes = &self.draft.nodes;
-        let sizes = |zoom: Zoom| nodes.iter().map(|node| zoom.size(node, theme)).collect_vec();
-        let parents = nodes.iter().map(|node| node.parents.as_slice()).collect_vec();
-        let identity =
-            earlier.as_ref().map(|earlier| identify(&self.draft, &earlier.draft)).unwrap_or_default();
-        // A network that is mostly new has little to keep, and is better laid out afresh.
-        let earlier = earlier.filter(|_| identity.iter().flatten().count() * 2 >= nodes.len());
-        let draw = |zoom: Zoom, earlier: Option<Earlier>| {
-            Diagram::new(&parents, &sizes(zoom), zoom.spacing(), earlier, progress).map(Arc::new)
-        };
-        // Every zoom follows the order of this one, so that zooming never shuffles the nodes.
-        let (model_zoom, model) = match &earlier {
-            Some(earlier) if Arc::ptr_eq(&earlier.draft, &self.draft) => {
-                (earlier.zoom, earlier.diagram.clone())
-            }
-            Some(Picture { zoom, diagram, .. }) => {
-                (*zoom, draw(*zoom, Some(Earlier { diagram, identity: &identity, pinned: true }))?)
-            }
-            None => (Zoom::OneLine, draw(Zoom::OneLine, None)?),
-        };
-        let unchanged = (0..nodes.len()).map(Some).collect_vec();
-        let redraw =
-            |zoom| draw(zoom, Some(Earlier { diagram: &model, identity: &unchanged, pinned: false }));
-        let picture = |zoom, diagram| Picture { draft: self.draft.clone(), zoom, diagram };
-        let fits = |Size { width, height }: Size| width <= self.room.width && height <= self.room.height;
-        let has_cells_for = |zoom: &Zoom| {
-            let cells: i64 = sizes(*zoom).iter().map(|size| i64::from(size.width * size.height)).sum();
-            cells <= i64::from(self.room.width) * i64::from(self.room.height)
-        };
-        for zoom in Zoom::ALL
-            .into_iter()
-            .filter(|&zoom| self.zoom.is_none() && zoom < Zoom::Map)
-            .filter(has_cells_for)
+        let model = self.model(earlier, theme, progress)?;
+        let same = (0..self.draft.nodes.len()).map(Some).collect_vec();
+        // Every zoom follows the model's order, so that zooming never shuffles the nodes.
+        let order = Earlier { diagram: &model.diagram, identity: &same, pinned: false };
+        let drawn = |zoom: Zoom, spacing| match (zoom.min(Zoom::OneLine), spacing)
+            == (model.zoom.min(Zoom::OneLine), model.spacing)
         {
-            let diagram =
-                if zoom == model_zoom && fits(model.size()) { model.clone() } else { redraw(zoom)? };
-            if fits(diagram.size()) {
-                return Ok(picture(zoom, diagram));
+            true => Ok(Picture { zoom, ..model.clone() }),
+            false => self.draw(zoom, spacing, Some(order), theme, progress),
+        };
+        let fits = |picture: &Picture| {
+            let Size { width, height } = picture.diagram.size();
+            width <= self.room.width && height <= self.room.height
+        };
+        let allowed = |zoom: &Zoom| self.zoom.map_or(*zoom < Zoom::Map, |chosen| chosen == *zoom);
+        for zoom in Zoom::ALL.into_iter().filter(allowed).filter(|&zoom| self.has_cells_for(zoom, theme)) {
+            // Nodes that an edit left in place stay there, for as long as they fit.
+            if zoom == model.zoom && self.room == model.room && fits(&model) {
+                return Ok(model);
+            }
+            for spacing in zoom.spacings() {
+                let picture = self.draw(zoom, spacing, Some(order), theme, progress)?;
+                if fits(&picture) {
+                    return Ok(picture);
+                }
             }
         }
         let zoom = self.zoom.unwrap_or(Zoom::OneLine);
-        let same_sizes = zoom.min(Zoom::OneLine) == model_zoom.min(Zoom::OneLine);
-        Ok(picture(zoom, if same_sizes { model.clone() } else { redraw(zoom)? }))
+        drawn(zoom, zoom.spacings()[0])
+    }
+
+    /// The earlier picture brought up to date or, if it has little in common with the draft, a new one.
+    fn model(
+        &self,
+        earlier: Option<Picture>,
+        theme: &Theme,
+        progress: &Progress,
+    ) -> Result<Picture, DiagramError> {
+        if let Some(earlier) = earlier {
+            if Arc::ptr_eq(&earlier.draft, &self.draft) {
+                return Ok(earlier);
+            }
+            let identity = identify(&self.draft, &earlier.draft);
+            if identity.iter().flatten().count() * 2 >= identity.len() {
+                let pins = Earlier { diagram: &earlier.diagram, identity: &identity, pinned: true };
+                return self.draw(earlier.zoom, earlier.spacing, Some(pins), theme, progress);
+            }
+        }
+        self.draw(Zoom::OneLine, Zoom::OneLine.spacings()[0], None, theme, progress)
+    }
+
+    /// Rules out most zooms of a large network without laying it out.
+    fn has_cells_for(&self, zoom: Zoom, theme: &Theme) -> bool {
+        let room = i64::from(self.room.width) * i64::from(self.room.height);
+        let mut sizes = self.draft.nodes.iter().map(|node| zoom.size(node, theme));
+        sizes
+            .try_fold(room, |left, size| {
+                Some(left - i64::from(size.width * size.height)).filter(|&left| left >= 0)
+            })
+            .is_some()
+    }
+
+    fn draw(
+        &self,
+        zoom: Zoom,
+        spacing: Spacing,
+        earlier: Option<Earlier>,
+        theme: &Theme,
+        progress: &Progress,
+    ) -> Result<Picture, DiagramError> {
+        let nodes = self.draft.nodes.iter();
+        let (parents, sizes): (Vec<_>, Vec<_>) =
+            nodes.map(|node| (node.parents.as_slice(), zoom.size(node, theme))).unzip();
+        let diagram = Arc::new(Diagram::new(&parents, &sizes, spacing, earlier, progress)?);
+        Ok(Picture { draft: self.draft.clone(), zoom, spacing, room: self.room, diagram })
     }
 }
 

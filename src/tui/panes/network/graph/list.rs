@@ -15,8 +15,8 @@ use crate::infer::Beliefs;
 use crate::network::{Draft, Findings, NodeId};
 use crate::plot::Theme;
 use crate::plot::graph::Columns;
-use crate::text::{Rich, Role, names};
-use crate::tui::chrome::hint;
+use crate::text::{Role, names};
+use crate::tui::chrome::{hint, without_last_gap};
 use crate::tui::latest::Latest;
 use crate::tui::part::View;
 use crate::tui::scroll::Scroll;
@@ -31,6 +31,26 @@ enum Order {
     FromPrior,
     Name,
     File,
+}
+
+impl Order {
+    fn next(self) -> Self {
+        match self {
+            Self::LastMove => Self::FromPrior,
+            Self::FromPrior => Self::Name,
+            Self::Name => Self::File,
+            Self::File => Self::LastMove,
+        }
+    }
+
+    fn words(self) -> &'static str {
+        match self {
+            Self::LastMove => "by last move",
+            Self::FromPrior => "by move from prior",
+            Self::Name => "by name",
+            Self::File => "in file order",
+        }
+    }
 }
 
 #[derive(Default)]
@@ -65,12 +85,7 @@ impl Basis {
 
 impl List {
     pub fn next_order(&mut self) {
-        self.order = match self.order {
-            Order::LastMove => Order::FromPrior,
-            Order::FromPrior => Order::Name,
-            Order::Name => Order::File,
-            Order::File => Order::LastMove,
-        };
+        self.order = self.order.next();
     }
 
     pub fn scroll(&mut self, lines: isize) {
@@ -200,7 +215,7 @@ impl List {
             _ => (&[Order::LastMove], &["last"]),
         };
         let shown = &self.rows[window.clone()];
-        let longest = longest_names(shown.iter().copied(), session, theme);
+        let longest = longest_names(0..self.rows.len(), session.draft());
         let columns = Columns::new(area.width.into(), longest, orders.len(), theme);
         theme.write(columns.heading(titles, theme), Rect { y: area.y - 1, height: 1, ..area }, buf);
         let row = |&node: &NodeId| {
@@ -210,16 +225,14 @@ impl List {
             columns.row(&subject(session, node), state, &changes, theme)
         };
         theme.write_lines(shown.iter().map(row), area, buf);
-        let remark = match self.order {
-            Order::LastMove => "by last move",
-            Order::FromPrior => "by move from prior",
-            Order::Name => "by name",
-            Order::File => "in file order",
+        let next = hint(&view.key("graph.sort"), self.order.next().words());
+        let foot = if area.width < 44 {
+            without_last_gap(&next)
+        } else {
+            next.and("↑↓", Role::Plain).and(" in % points", Role::Muted)
         };
-        let mut foot = hint(&view.key("graph.sort"), "sort");
-        foot.append(&Rich::from("↑↓").and(" in % points", Role::Muted));
         let more = [(window.start > 0, Direction::Up), (window.end < self.rows.len(), Direction::Down)];
         let more = more.into_iter().filter_map(|(more, side)| more.then_some(side)).collect();
-        Surround { title: "List", remark: remark.into(), foot: Some(foot), more }
+        Surround { title: "List", remark: self.order.words().into(), foot: Some(foot), more }
     }
 }

@@ -17,9 +17,9 @@ use self::family::Family;
 use self::list::List;
 use super::session::{Focus, Session, Split};
 use crate::diagram::Direction::{self, Down, Left, Right, Up};
-use crate::network::NodeId;
-use crate::plot::Theme;
+use crate::network::{Draft, NodeId};
 use crate::plot::graph::{Subject, Zoom};
+use crate::text::cells;
 use crate::tui::command::Command;
 use crate::tui::context::Context;
 use crate::tui::overlay::{Item, Picker};
@@ -238,9 +238,12 @@ fn subject(session: &Session, node: NodeId) -> Subject<'_> {
     }
 }
 
-/// The cells that the longest label and the longest state of `nodes` take.
-fn longest_names(nodes: impl Iterator<Item = NodeId>, session: &Session, theme: &Theme) -> (usize, usize) {
-    nodes.map(|node| &session.draft().nodes[node]).fold((0, 0), |(label, state), node| {
-        (label.max(theme.width(node.label())), state.max(Zoom::Cards.state_width(node, theme)))
-    })
+/// The cells that the longest label and the longest state of `nodes` take, judging by the first of many.
+fn longest_names(nodes: impl Iterator<Item = NodeId>, draft: &Draft) -> (usize, usize) {
+    const SAMPLE: usize = 2_000;
+    let variables = nodes.take(SAMPLE).map(|node| &draft.nodes[node]).collect::<Vec<_>>();
+    let labels = variables.iter().map(|variable| cells::width(variable.label()));
+    let states =
+        variables.iter().flat_map(|variable| &variable.states).take(SAMPLE).map(|state| cells::width(state));
+    (labels.max().unwrap_or(0), states.max().unwrap_or(0))
 }
