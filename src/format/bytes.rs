@@ -71,9 +71,11 @@ pub(super) fn read_stored(path: &Path) -> Result<(String, Storage), FileError> {
         let file = open(path)?;
         let length = file.metadata().map_err(Fault::whole)?.len() as usize;
         if length > MAX_FILE_BYTES {
-            return Err(too_large("it is"));
+            return Err(too_large("it is", MAX_FILE_BYTES));
         }
-        decode(read_bounded(file, length).map_err(Fault::whole)?.ok_or_else(|| too_large("it is"))?)
+        // A pipe has no length to tell.
+        let bytes = read_up_to(MAX_FILE_BYTES, file, length).map_err(Fault::whole)?;
+        decode(bytes.ok_or_else(|| too_large("it is", MAX_FILE_BYTES))?)
     };
     read().map_err(|fault| fault.in_file(path.display()))
 }
@@ -89,27 +91,27 @@ pub(super) fn open(path: &Path) -> Result<File, Fault> {
 }
 
 /// All that `reader` holds, unless that is past the limit.
-fn read_bounded(reader: impl Read, expected: usize) -> io::Result<Option<Vec<u8>>> {
-    let mut bytes = Vec::with_capacity(expected.min(MAX_FILE_BYTES));
-    reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() <= MAX_FILE_BYTES).then_some(bytes))
+fn read_up_to(limit: usize, reader: impl Read, expected: usize) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::with_capacity(expected.min(limit));
+    reader.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() <= limit).then_some(bytes))
 }
 
-fn too_large(subject: &str) -> Fault {
-    Fault::whole(format!("{subject} larger than the limit of {}", number::bytes(MAX_FILE_BYTES as f64)))
+fn too_large(subject: &str, limit: usize) -> Fault {
+    Fault::whole(format!("{subject} larger than the limit of {}", number::bytes(limit as f64)))
 }
 
-fn unzip(zipped: &[u8]) -> Result<Vec<u8>, Fault> {
+fn unzip(zipped: &[u8], limit: usize) -> Result<Vec<u8>, Fault> {
     // A gzip file ends with the length of its content.
     let expected = zipped.last_chunk().map_or(0, |&length| u32::from_le_bytes(length) as usize);
-    read_bounded(MultiGzDecoder::new(zipped), expected)
+    read_up_to(limit, MultiGzDecoder::new(zipped), expected)
         .map_err(|error| Fault::whole(format!("it is gzipped but damaged or cut short ({error})")))?
-        .ok_or_else(|| too_large("once unzipped it is"))
+        .ok_or_else(|| too_large("once unzipped it is", limit))
 }
 
-pub(super) fn decode(bytes: Vec<u8>) -> Result<(String, Storage), Fault> {
+fn decode(bytes: Vec<u8>) -> Result<(String, Storage), Fault> {
     let gzip = bytes.starts_with(&GZIP_MAGIC);
-    let bytes = if gzip { unzip(&bytes)? } else { bytes };
+    let bytes = if gzip { unzip(&bytes, MAX_FILE_BYTES)? } else { bytes };
     let (text, encoding, byte_order_mark) = match String::from_utf8(bytes) {
         Ok(text) if !text.starts_with('\u{feff}') => (text, UTF_8, false),
         other => {
@@ -209,6 +211,18 @@ mod tests {
     fn a_stream_may_show_its_encoding_late() {
         let text = "plain\n".repeat(SAMPLE_BYTES / 4) + FRENCH;
         assert_eq!(streamed(&WINDOWS_1252.encode(&text).0), text);
+    }
+
+    #[test]
+    fn unzipping_stops_at_the_limit() {
+        let zipped = Storage::for_path(Path::new("a.gz")).encode(&" ".repeat(1024));
+        assert_eq!(unzip(&zipped, 1024).unwrap().len(), 1024);
+        assert!(
+            unzip(&zipped.repeat(2), 1024)
+                .unwrap_err()
+                .cause
+                .contains("unzipped it is larger than the limit")
+        );
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! Gathers what a reader finds into a draft, resolving names and holding every format to the same limits.
 
 use std::borrow::Cow;
-use std::cell::{LazyCell, OnceCell};
+use std::cell::LazyCell;
 use std::fmt::Display;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
@@ -43,8 +44,8 @@ pub struct Builder<'a> {
     places: Places,
     ids: FxHashMap<Cow<'a, str>, NodeId>,
     /// These two serve the look-ups that miss, which most files never make.
-    node_index: OnceCell<NameIndex>,
-    state_indexes: Vec<OnceCell<Box<NameIndex>>>,
+    node_index: OnceLock<NameIndex>,
+    state_indexes: Vec<OnceLock<Box<NameIndex>>>,
     originals: Vec<(NodeId, Originals)>,
     entries: usize,
     warnings: Vec<(usize, String)>,
@@ -57,7 +58,7 @@ impl<'a> Builder<'a> {
             draft: Draft::default(),
             places: Places::default(),
             ids: FxHashMap::default(),
-            node_index: OnceCell::new(),
+            node_index: OnceLock::new(),
             state_indexes: Vec::new(),
             originals: Vec::new(),
             entries: 0,
@@ -103,7 +104,7 @@ impl<'a> Builder<'a> {
         let stateless = variable.states.is_empty();
         self.draft.nodes.push(DraftNode { variable, table: Table::Missing });
         self.places.nodes.push(Place { at, ..Place::default() });
-        self.state_indexes.push(OnceCell::new());
+        self.state_indexes.push(OnceLock::new());
         if self.ids.insert(name, node).is_some() {
             return Err(self.fault(at, node, Problem::DoubledNode));
         }

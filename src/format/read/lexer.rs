@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use super::decimal::{short_decimal, usual_row};
 use crate::format::quoting::unescape;
 use crate::format::{Fault, MAX_NESTING};
 use crate::text::names::quoted;
@@ -28,6 +29,11 @@ impl Syntax {
         // The last of the spaces is the mark with which DOS ended a file.
         let spaces = Self([Class::Word; 256]).with(b" \t\r\n\x0b\x0c,\x1a", Class::Space);
         spaces.with(b"\"", Class::Quote).with(marks, Class::Mark).with(comments, Class::Comment)
+    }
+
+    /// Whether `text` could stand without quotes.
+    pub fn is_word(&self, text: &str) -> bool {
+        text.bytes().all(|byte| self.0[usize::from(byte)] == Class::Word)
     }
 
     const fn with(mut self, mut bytes: &[u8], class: Class) -> Self {
@@ -66,15 +72,23 @@ impl<'a> Lexer<'a> {
     }
 
     /// The offset of the next token.
-    #[inline]
+    #[inline(always)]
     pub fn here(&mut self) -> usize {
         loop {
-            match self.class_at(self.at) {
-                Some(Class::Space) => self.at += 1,
-                Some(Class::Comment | Class::Slash) if self.skip_comment() => {}
-                _ => return self.at,
+            self.at = self.end_of_run(Class::Space, self.at);
+            if !(matches!(self.class_at(self.at), Some(Class::Comment | Class::Slash)) && self.skip_comment())
+            {
+                return self.at;
             }
         }
+    }
+
+    #[inline]
+    fn end_of_run(&self, class: Class, mut at: usize) -> usize {
+        while self.class_at(at) == Some(class) {
+            at += 1;
+        }
+        at
     }
 
     #[inline]
@@ -122,13 +136,18 @@ impl<'a> Lexer<'a> {
                 self.at += 1;
                 Ok(Token::Mark(self.text.as_bytes()[start]))
             }
-            Some(_) => {
-                while self.in_word(self.at) {
-                    self.at += 1;
-                }
-                Ok(Token::Word(&self.text[start..self.at]))
-            }
+            Some(_) => Ok(Token::Word(self.word())),
         }
+    }
+
+    /// Takes the word that starts just here, which is empty if none does.
+    #[inline(always)]
+    fn word(&mut self) -> &'a str {
+        let start = self.at;
+        while self.in_word(self.at) {
+            self.at = self.end_of_run(Class::Word, self.at + 1);
+        }
+        &self.text[start..self.at]
     }
 
     pub fn peek(&self) -> Result<Token<'a>, Fault> {
@@ -167,14 +186,24 @@ impl<'a> Lexer<'a> {
         found
     }
 
-    /// A word or a string. `what` says what is wanted, should something else come.
+    /// Takes the first of `words` that stands just here, spelled exactly so, and gives its key.
     #[inline]
+    pub fn eat_any<'w, K>(&mut self, words: impl IntoIterator<Item = (K, &'w str)>) -> Option<K> {
+        let stands_here =
+            |word: &str| !self.in_word(self.at + word.len()) && self.rest().starts_with(word.as_bytes());
+        let (key, word) = words.into_iter().find(|(_, word)| stands_here(word))?;
+        self.at += word.len();
+        Some(key)
+    }
+
+    /// A word or a string. `what` says what is wanted, should something else come.
+    #[inline(always)]
     pub fn name(&mut self, what: &str) -> Result<Cow<'a, str>, Fault> {
-        let mut before = *self;
-        match self.token()? {
-            Token::Word(word) => Ok(word.into()),
-            Token::Quoted(escaped) => Ok(unescape(escaped)),
-            _ => Err(before.expected(what)),
+        self.here();
+        match self.word() {
+            "" if self.class_at(self.at) == Some(Class::Quote) => self.string().map(unescape),
+            "" => Err(self.expected(what)),
+            word => Ok(word.into()),
         }
     }
 
@@ -188,13 +217,14 @@ impl<'a> Lexer<'a> {
     }
 
     /// Takes a number if one comes next.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Option<f64> {
         self.here();
-        let (number, length) = fast_float2::parse_partial(self.rest()).ok()?;
-        if self.in_word(self.at + length) {
-            return None;
-        }
+        let is_whole = |&(_, length): &(f64, usize)| !self.in_word(self.at + length);
+        let (number, length) = match short_decimal(self.rest()).filter(is_whole) {
+            Some(short) => short,
+            None => any_number(self.rest()).filter(is_whole)?,
+        };
         self.at += length;
         Some(number)
     }
@@ -202,10 +232,14 @@ impl<'a> Lexer<'a> {
     /// Replaces `numbers` with those up to and with the next `;`.
     pub fn numbers(&mut self, numbers: &mut Vec<f64>) -> Result<(), Fault> {
         numbers.clear();
-        while let Some(number) = self.number() {
-            numbers.push(number);
+        self.here();
+        self.at += usual_row(self.rest(), numbers);
+        while !self.eat(b';') {
+            numbers.push(self.number().ok_or_else(|| self.expected("a number or `;`"))?);
+            self.here();
+            self.at += usual_row(self.rest(), numbers);
         }
-        if self.eat(b';') { Ok(()) } else { Err(self.expected("a number or `;`")) }
+        Ok(())
     }
 
     /// Takes a whole number.
@@ -259,6 +293,16 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    /// Passes the next `}` that is in no string or comment, without looking at the tokens on the way.
+    pub fn skip_flat_block(&mut self) -> Result<(), Fault> {
+        loop {
+            self.at += memchr::memchr3(b'}', b'"', b'/', self.rest()).unwrap_or(self.rest().len());
+            if matches!(self.token()?, Token::Mark(b'}') | Token::End) {
+                return Ok(());
+            }
+        }
+    }
+
     /// `depth + 1`, if that is within the limit.
     fn deeper(&self, depth: usize) -> Result<usize, Fault> {
         if depth == MAX_NESTING {
@@ -307,6 +351,11 @@ impl<'a> Lexer<'a> {
         };
         self.fault(format!("expected {what} but found {}", quoted(found)))
     }
+}
+
+#[inline(never)]
+fn any_number(bytes: &[u8]) -> Option<(f64, usize)> {
+    fast_float2::parse_partial(bytes).ok()
 }
 
 /// The length, with both quotes, of the string that `bytes` starts with.

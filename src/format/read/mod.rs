@@ -3,6 +3,7 @@
 mod bif;
 mod builder;
 mod clauses;
+mod decimal;
 mod dne;
 mod dsc;
 pub mod lexer;

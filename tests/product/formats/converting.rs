@@ -55,12 +55,9 @@ fn evidence_beside_a_uai_file_becomes_scenarios() {
 }
 
 #[test]
-fn a_file_past_the_limit_is_refused_before_and_after_unzipping() {
+fn a_file_past_the_limit_is_refused_unread() {
     let sandbox = Sandbox::new();
     let sparse = std::fs::File::create(sandbox.root().join("huge.bif")).unwrap();
     sparse.set_len(MAX_FILE_BYTES as u64 + 1).unwrap();
     sandbox.assert_refused("check huge.bif", 1, &["huge.bif", "limit of 256 MiB"]);
-    let mebibyte = Storage::for_path("any.gz".as_ref()).encode(&" ".repeat(1 << 20));
-    sandbox.write("packed.bif", mebibyte.repeat((MAX_FILE_BYTES >> 20) + 1));
-    sandbox.assert_refused("check packed.bif", 1, &["packed.bif", "unzipped", "limit of 256 MiB"]);
 }

@@ -118,3 +118,10 @@ fn counts_and_depths_past_a_limit_are_refused_before_memory_is_spent() {
     let hub = format!("{variables} probability ({}) {{ default 0.5 0.5; }}", names.concat());
     assert_refused_at(&hub, 1, &["`V0`", "past the limit"]);
 }
+
+#[test]
+fn a_large_file_is_read_alike_and_blames_its_first_fault() {
+    let large = format!("{BIF}// {}", "padding ".repeat(100_000));
+    assert_eq!(read(&large).unwrap().network.nodes(), read(BIF).unwrap().network.nodes());
+    assert_refused(&with(&large, "default 0.25", "default x"), "(no, summer)", "(no, fall)", &["`fall`"]);
+}
