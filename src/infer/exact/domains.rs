@@ -35,9 +35,9 @@ impl Domains {
         }
     }
 
-    /// The states that are possible before anything is found or done.
-    pub fn prior(network: &Network) -> Self {
-        let mut domains = Self::full(network);
+    /// Those of the states that are possible before anything is found or done.
+    pub fn prior(&self, network: &Network) -> Self {
+        let mut domains = self.clone();
         for &node in network.parents_first() {
             let revised = domains.revise(network, node);
             debug_assert!(revised.is_ok(), "every row allows some state");

@@ -80,9 +80,9 @@ pub fn contract<W: Weight, const MAX: bool>(
     let rows = Rows { outer: &outer, width: lanes.count, terms, places: (!in_place).then_some(places), a, b };
     if a_layout == Layout::Constant || b_layout == Layout::Constant {
         nonzero_terms.resize(terms.len(), [0; 3]);
-        fill_rows::<W, MAX, true>(&rows, out, row, nonzero_terms);
+        filler::<W, MAX, true>(lanes.count)(&rows, out, row, nonzero_terms);
     } else {
-        fill_rows::<W, MAX, false>(&rows, out, row, nonzero_terms);
+        filler::<W, MAX, false>(lanes.count)(&rows, out, row, nonzero_terms);
     }
 }
 
@@ -133,9 +133,23 @@ struct Rows<'a, W> {
     b: &'a [W],
 }
 
+/// [`fill_rows`] for the largest group of lanes that fits in `width`.
+fn filler<W: Weight, const MAX: bool, const CONSTANT: bool>(width: usize) -> Filler<W> {
+    match width {
+        32.. => fill_rows::<W, MAX, CONSTANT, 32>,
+        16.. => fill_rows::<W, MAX, CONSTANT, 16>,
+        8.. => fill_rows::<W, MAX, CONSTANT, 8>,
+        4.. => fill_rows::<W, MAX, CONSTANT, 4>,
+        2.. => fill_rows::<W, MAX, CONSTANT, 2>,
+        _ => fill_rows::<W, MAX, CONSTANT, 1>,
+    }
+}
+
+type Filler<W> = fn(&Rows<W>, &mut [W], &mut [W], &mut [[usize; 3]]);
+
 /// With `CONSTANT`, `b` has one value for all the lanes, and terms in which that is 0 are skipped.
 #[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
-fn fill_rows<W: Weight, const MAX: bool, const CONSTANT: bool>(
+fn fill_rows<W: Weight, const MAX: bool, const CONSTANT: bool, const N: usize>(
     rows: &Rows<'_, W>,
     out: &mut [W],
     spare_row: &mut [W],
@@ -153,14 +167,7 @@ fn fill_rows<W: Weight, const MAX: bool, const CONSTANT: bool>(
         }
         let terms = if CONSTANT { &nonzero_terms[..nonzero] } else { rows.terms };
         let row = if rows.places.is_some() { &mut *spare_row } else { &mut out[at..at + rows.width] };
-        match rows.width {
-            32.. => fill_row::<W, MAX, CONSTANT, 32>(row, a, b, terms),
-            16.. => fill_row::<W, MAX, CONSTANT, 16>(row, a, b, terms),
-            8.. => fill_row::<W, MAX, CONSTANT, 8>(row, a, b, terms),
-            4.. => fill_row::<W, MAX, CONSTANT, 4>(row, a, b, terms),
-            2.. => fill_row::<W, MAX, CONSTANT, 2>(row, a, b, terms),
-            _ => fill_row::<W, MAX, CONSTANT, 1>(row, a, b, terms),
-        }
+        fill_row::<W, MAX, CONSTANT, N>(row, a, b, terms);
         for (place, &value) in rows.places.unwrap_or_default().iter().zip(&*spare_row) {
             out[at + place[0]] = combine::<W, MAX>(out[at + place[0]], value);
         }

@@ -12,6 +12,9 @@
 //! 5. `run` computes each message with the one operation in `kernel`.
 //! 6. `answers` reads the posteriors, or retraces the maxima.
 //!
+//! A question that comes out costly gets a search for an order of its own (`prepared`), and is asked in `parts`
+//! if that is cheaper still.
+//!
 //! Nothing ever underflows, so 0 always means impossible. Each table carries bounds on its entries and is
 //! rescaled by a power of two before a product could leave the range of a double. If the entries of one table
 //! lie too far apart for that, the run is repeated with an exponent for each entry (`weight`).
@@ -19,12 +22,15 @@
 mod answers;
 mod conflict;
 mod domains;
+mod graph;
 mod kernel;
 mod lanes;
 mod memory;
 mod model;
 mod order;
+mod parts;
 mod plan;
+mod prepared;
 mod run;
 mod selection;
 mod solver;
@@ -42,7 +48,7 @@ use itertools::Itertools;
 use self::answers::Answer;
 use self::model::Question;
 pub use self::order::elimination_order;
-use self::solver::Solver;
+use self::solver::{Setting, Solver};
 use crate::network::{Findings, Network, Node, NodeId};
 use crate::progress::{Cancelled, Progress};
 use crate::text::number::{bytes, from_log, grouped};
@@ -58,12 +64,18 @@ pub enum InferError {
     #[error("the evidence is impossible: {described} cannot happen")]
     Impossible { conflict: Vec<NodeId>, described: String },
     /// In bytes.
-    #[error("an exact answer would need {} of memory, and the limit is {}", bytes(*.needed), bytes(*.limit as f64))]
+    #[error("an exact answer would need {} of memory, and the limit is {}", amount(*.needed), bytes(*.limit as f64))]
     Memory { needed: f64, limit: u64 },
     #[error("the joint would have {} rows, and the limit is {}", from_log(*.log_entries, 3), grouped(MAX_JOINT_ENTRIES as u64))]
     JointTooLarge { log_entries: f64 },
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+/// Planning stops at a hopeless table, so beyond that the amount is not known.
+fn amount(needed: f64) -> String {
+    const MOST_STATED: f64 = 1000.0 * (1u64 << 50) as f64;
+    if needed > MOST_STATED { format!("more than {}", bytes(MOST_STATED)) } else { bytes(needed) }
 }
 
 /// Posteriors of the nodes that were asked about.
@@ -123,9 +135,10 @@ impl Engine {
             (node.states.len(), &node.parents)
         }
         if !self.network.nodes().iter().map(shape).eq(network.nodes().iter().map(shape)) {
-            self.solver.order = None;
+            self.solver.forget_structure();
         }
-        (self.network, self.solver.numbers) = (network, None);
+        self.solver.forget_numbers();
+        self.network = network;
     }
 
     /// The posterior of each of `nodes`. With none, only P(findings).
@@ -146,7 +159,8 @@ impl Engine {
 
     /// ln P(findings). Impossible findings give minus infinity, without the search for their conflict.
     pub fn log_probability(&mut self, findings: &Findings, progress: &Progress) -> Result<f64, InferError> {
-        let answer = self.solver.solve(&self.network, findings, Question::Each(&[]), progress)?;
+        let answer =
+            self.solver.solve(Setting { network: &self.network, findings, progress }, Question::Each(&[]))?;
         Ok(answer.map_or(f64::NEG_INFINITY, |answer| answer.log_total))
     }
 
@@ -200,7 +214,9 @@ impl Engine {
         question: Question,
         progress: &Progress,
     ) -> Result<Answer, InferError> {
-        if let Some(answer) = self.solver.solve(&self.network, findings, question, progress)? {
+        if let Some(answer) =
+            self.solver.solve(Setting { network: &self.network, findings, progress }, question)?
+        {
             return Ok(answer);
         }
         // Fewer findings can need more memory. Those that cannot be shown to be innocent stay in the conflict.

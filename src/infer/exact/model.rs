@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::domains::{Domains, Emptied};
-use super::order::Graph;
+use super::graph::Graph;
 use crate::network::{Findings, Network, NodeId};
 
 #[derive(Clone, Copy)]
@@ -38,11 +38,12 @@ pub struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
+    /// `start` has every state that is possible under the findings' interventions, if any.
     pub fn new(
         network: &'a Network,
         findings: &'a Findings,
         question: Question<'a>,
-        prior: &Domains,
+        start: &Domains,
     ) -> Result<Self, Emptied> {
         let count = network.nodes().len();
         let mut maximised = vec![false; count];
@@ -57,9 +58,7 @@ impl<'a> Model<'a> {
                 (relevant.clone(), relevant)
             }
         };
-        // An intervention can bring about what could not have happened by itself.
-        let intervened = findings.iter().any(|(_, finding)| finding.forced.is_some());
-        let mut domains = if intervened { Domains::full(network) } else { prior.clone() };
+        let mut domains = start.clone();
         domains.narrow(network, findings, &relevant)?;
 
         let matters = |node: NodeId| weighed[node] || domains.sizes()[node] > 1;
@@ -100,10 +99,8 @@ impl<'a> Model<'a> {
     }
 
     pub fn graph(&self) -> Graph {
-        let open = |&leaf: &Leaf| -> SmallVec<[NodeId; 8]> {
-            self.members(leaf).filter(|&node| self.is_open(node)).collect()
-        };
-        Graph::new(self.domains.sizes(), self.leaves.iter().map(open))
+        let members = |&leaf: &Leaf| self.members(leaf).collect::<SmallVec<[NodeId; 8]>>();
+        Graph::new(self.domains.sizes(), self.leaves.iter().map(members))
     }
 
     /// The variables among `nodes`: those that are summed out, and those that are maximised after them.

@@ -1,22 +1,19 @@
 //! Chooses the order in which variables are eliminated, which decides how large the tables grow.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use itertools::Itertools;
 use rand::prelude::*;
 use rand::rngs::Xoshiro256PlusPlus;
-use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
+use super::graph::{Graph, Vertex};
 use crate::network::NodeId;
 use crate::progress::{Cancelled, Progress};
 
 /// A table of this many entries is beyond any machine, so nothing is gained by planning past it.
-pub const HOPELESS_ENTRIES: f64 = 1e30;
-/// A search goes on until it has taken one step for this many entries in its best order's cliques.
-const ENTRIES_PER_STEP: f64 = 40.0;
-/// About half a second.
+pub const HOPELESS_ENTRIES: f64 = 1e18;
+/// A search takes one step for this many entries in its best order's cliques: about a tenth of the time to use it.
+const ENTRIES_PER_STEP: f64 = 150.0;
+/// No search is likely to bring an order with more entries within reach, so it gets only a brief one.
+const OUT_OF_REACH: f64 = 1e13;
+const BRIEF_STEPS: f64 = 1e6;
 const MOST_STEPS: f64 = 5e7;
 
 /// A good order in which to sum `eliminate` out of factors over `scopes`, where node `n` has `states[n]` states.
@@ -29,8 +26,8 @@ pub fn elimination_order(
     eliminate: &[NodeId],
 ) -> Vec<NodeId> {
     let mut graph = Graph::new(states, scopes);
-    let finished =
-        graph.eliminate_all(eliminate, Vertex::weighted_fill, HOPELESS_ENTRIES, &Progress::default());
+    let score = |vertex: &Vertex, _| RULES[0](vertex);
+    let finished = graph.eliminate_all(eliminate, score, HOPELESS_ENTRIES, &Progress::default());
     debug_assert!(finished.is_ok(), "nobody can cancel it");
     graph.into_order(&[eliminate])
 }
@@ -43,17 +40,22 @@ pub fn search(mut start: Graph, stages: &[&[NodeId]], progress: &Progress) -> Re
     let (mut best, mut steps) = (None::<Graph>, 0.0);
     for trial in 0.. {
         let bound = best.as_ref().map_or(HOPELESS_ENTRIES, |best| best.entries.min(HOPELESS_ENTRIES));
-        if trial > 0 && steps > (bound / ENTRIES_PER_STEP).min(MOST_STEPS) {
+        let budget =
+            if bound > OUT_OF_REACH { BRIEF_STEPS } else { (bound / ENTRIES_PER_STEP).min(MOST_STEPS) };
+        if steps > budget && trial > usize::from(bound > OUT_OF_REACH) {
             break;
         }
-        let rule = RULES[trial % RULES.len()];
-        let noise = if trial < RULES.len() { 0.0 } else { rng.random_range(0.1..1.0) };
+        let noise = if trial <= RULES.len() { 0.0 } else { rng.random_range(0.1..1.0) };
+        let mut score = |vertex: &Vertex, place: u32| match trial {
+            // Grids and time slices defeat greedy rules, and are best swept as they are listed.
+            1 => f64::from(place),
+            _ => RULES[trial.saturating_sub(1) % RULES.len()](vertex) * (1.0 + noise * rng.random::<f64>()),
+        };
         let mut graph = start.clone();
         for stage in stages {
-            let score = |vertex: &Vertex| rule(vertex) * (1.0 + noise * rng.random::<f64>());
-            graph.eliminate_all(stage, score, bound, progress)?;
+            graph.eliminate_all(stage, &mut score, bound, progress)?;
         }
-        steps += (graph.steps - start.steps + 4 * start.vertices.len()) as f64;
+        steps += (graph.steps - start.steps) as f64;
         if trial == 0 || graph.entries < bound {
             best = Some(graph);
         }
@@ -61,247 +63,20 @@ pub fn search(mut start: Graph, stages: &[&[NodeId]], progress: &Progress) -> Re
     Ok(best.unwrap_or(start).into_order(stages))
 }
 
-const RULES: [fn(&Vertex) -> f64; 3] = [Vertex::weighted_fill, Vertex::fill, Vertex::fill_for_size];
-
-/// The nodes that share a table, as elimination joins more and more of them.
-#[derive(Clone)]
-pub struct Graph {
-    vertices: Vec<Vertex>,
-    edges: FxHashSet<(u32, u32)>,
-    eliminated: Vec<NodeId>,
-    entries: f64,
-    steps: usize,
-    /// Vertices whose scores are out of date.
-    touched: Vec<u32>,
-}
-
-#[derive(Clone, Default)]
-struct Vertex {
-    /// May still list some that are gone.
-    neighbours: SmallVec<[u32; 8]>,
-    own: Tally,
-    around: Tally,
-    /// The pairs of neighbours that are not joined, kept up to date edge by edge.
-    unjoined: Tally,
-    log_states: f32,
-    log_clique: f32,
-    gone: bool,
-    touched: bool,
-}
-
-/// Some nodes or pairs of nodes: how many, and how many states or pairs of states they have.
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    count: i64,
-    states: i64,
-}
-
-impl Tally {
-    fn plus(self, other: Self) -> Self {
-        Self { count: self.count + other.count, states: self.states + other.states }
-    }
-
-    fn minus(self, other: Self) -> Self {
-        Self { count: self.count - other.count, states: self.states - other.states }
-    }
-
-    fn pairs(self, other: Self) -> Self {
-        Self { count: self.count * other.count, states: self.states * other.states }
-    }
-}
-
-impl Vertex {
-    fn weighted_fill(&self) -> f64 {
-        self.unjoined.states as f64
-    }
-
-    fn fill(&self) -> f64 {
-        self.unjoined.count as f64
-    }
-
-    fn fill_for_size(&self) -> f64 {
-        self.unjoined.states as f64 / self.own.states as f64
-    }
-}
-
-impl Graph {
-    pub fn new(states: &[usize], scopes: impl IntoIterator<Item = impl AsRef<[NodeId]>>) -> Self {
-        let vertex = |&states: &usize| {
-            let log_states = (states as f32).log2();
-            let own = Tally { count: 1, states: states as i64 };
-            Vertex { own, log_states, log_clique: log_states, ..Vertex::default() }
-        };
-        let mut graph = Self {
-            vertices: states.iter().map(vertex).collect(),
-            edges: FxHashSet::with_capacity_and_hasher(2 * states.len(), Default::default()),
-            eliminated: Vec::new(),
-            entries: 0.0,
-            steps: 0,
-            touched: Vec::new(),
-        };
-        for scope in scopes {
-            scope.as_ref().iter().tuple_combinations().for_each(|(&a, &b)| graph.join(a as u32, b as u32));
-        }
-        graph
-    }
-
-    fn join(&mut self, a: u32, b: u32) {
-        self.steps += 1;
-        if a == b || !self.edges.insert((a.min(b), a.max(b))) {
-            return;
-        }
-        // Looking from the end with fewer neighbours keeps a hub cheap.
-        let degree = |end: u32| self.vertices[end as usize].around.count;
-        let (a, b) = if degree(a) <= degree(b) { (a, b) } else { (b, a) };
-        let pair = self.vertices[a as usize].own.pairs(self.vertices[b as usize].own);
-        let (neighbours, mut shared) = (self.take_neighbours(a), Tally::default());
-        for &other in &neighbours {
-            if self.edges.contains(&(other.min(b), other.max(b))) {
-                let other = self.touch(other);
-                other.unjoined = other.unjoined.minus(pair);
-                shared = shared.plus(other.own);
-            }
-        }
-        self.steps += neighbours.len();
-        self.vertices[a as usize].neighbours = neighbours;
-        for (end, other) in [(a, b), (b, a)] {
-            let Vertex { own, log_states, .. } = self.vertices[other as usize];
-            let end = self.touch(end);
-            end.unjoined = end.unjoined.plus(own.pairs(end.around.minus(shared)));
-            end.around = end.around.plus(own);
-            end.log_clique += log_states;
-            end.neighbours.push(other);
-        }
-    }
-
-    fn take_neighbours(&mut self, node: u32) -> SmallVec<[u32; 8]> {
-        let vertex = &mut self.vertices[node as usize];
-        let mut neighbours = std::mem::take(&mut vertex.neighbours);
-        if neighbours.len() as i64 > vertex.around.count {
-            neighbours.retain(|other| !self.vertices[*other as usize].gone);
-        }
-        neighbours
-    }
-
-    fn touch(&mut self, node: u32) -> &mut Vertex {
-        let vertex = &mut self.vertices[node as usize];
-        if !std::mem::replace(&mut vertex.touched, true) {
-            self.touched.push(node);
-        }
-        vertex
-    }
-
-    fn eliminate(&mut self, node: NodeId) {
-        let neighbours = self.take_neighbours(node as u32);
-        for (&a, &b) in neighbours.iter().tuple_combinations() {
-            if self.vertices[node].unjoined.count == 0 {
-                break;
-            }
-            self.join(a, b);
-        }
-        let Vertex { own, around, log_states, .. } = self.vertices[node];
-        let mut entries = own.states as f64;
-        for &other in &neighbours {
-            let other = self.touch(other);
-            other.around = other.around.minus(own);
-            let strangers = other.around.minus(around.minus(other.own));
-            other.unjoined = other.unjoined.minus(own.pairs(strangers));
-            other.log_clique -= log_states;
-            entries *= other.own.states as f64;
-        }
-        self.vertices[node].gone = true;
-        self.eliminated.push(node);
-        self.entries += entries;
-    }
-
-    /// Eliminates those of `nodes` whose neighbours are all joined already. No order could do better with them.
-    fn eliminate_simplicial(&mut self, nodes: &[NodeId]) {
-        let allowed = self.mark(nodes);
-        while let Some(node) = self.touched.pop() {
-            let vertex = &mut self.vertices[node as usize];
-            vertex.touched = false;
-            if allowed[node as usize] && !vertex.gone && vertex.unjoined.count == 0 {
-                self.eliminate(node as usize);
-            }
-        }
-    }
-
-    /// Eliminates `nodes`, lowest score first, but gives up once the cliques hold `bound` entries.
-    fn eliminate_all(
-        &mut self,
-        nodes: &[NodeId],
-        mut score: impl FnMut(&Vertex) -> f64,
-        bound: f64,
-        progress: &Progress,
-    ) -> Result<(), Cancelled> {
-        let allowed = self.mark(nodes);
-        let mut keys = vec![0; self.vertices.len()];
-        let mut queue = BinaryHeap::new();
-        while self.entries < bound {
-            for node in self.touched.drain(..) {
-                let vertex = &mut self.vertices[node as usize];
-                vertex.touched = false;
-                if allowed[node as usize] && !vertex.gone {
-                    // Positive floats compare as their bits do. Rounding keeps drift from breaking ties.
-                    let key = u64::from((score(vertex) as f32).to_bits()) << 32
-                        | (vertex.log_clique * 64.0 + 0.5) as u64;
-                    keys[node as usize] = key;
-                    queue.push(Reverse((key, node)));
-                    self.steps += 4;
-                }
-            }
-            let is_current =
-                |&(key, node): &(u64, u32)| keys[node as usize] == key && !self.vertices[node as usize].gone;
-            let Some((_, node)) = std::iter::from_fn(|| Some(queue.pop()?.0)).find(is_current) else { break };
-            progress.check()?;
-            self.eliminate(node as usize);
-        }
-        Ok(())
-    }
-
-    /// Touches those of `nodes` that remain, and says of each vertex whether it is one.
-    fn mark(&mut self, nodes: &[NodeId]) -> Vec<bool> {
-        let mut marked = vec![false; self.vertices.len()];
-        for &node in nodes {
-            if !self.vertices[node].gone {
-                marked[node] = true;
-                self.touch(node as u32);
-            }
-        }
-        marked
-    }
-
-    /// An elimination that was given up is completed with the rest of `stages` as they stand.
-    fn into_order(mut self, stages: &[&[NodeId]]) -> Vec<NodeId> {
-        self.eliminated.extend(stages.iter().copied().flatten().filter(|&&node| !self.vertices[node].gone));
-        self.eliminated
-    }
-}
+/// Ways to score a vertex by the pairs that eliminating it would join. No one of them is best on every network.
+const RULES: [fn(&Vertex) -> f64; 4] = [
+    |vertex| vertex.unjoined.states as f64,
+    |vertex| vertex.unjoined.states as f64 / vertex.own.states as f64,
+    |vertex| vertex.unjoined.states as f64 / vertex.around.states.max(1) as f64,
+    |vertex| vertex.unjoined.count as f64 / vertex.around.count.max(1) as f64,
+];
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::seeded;
 
     #[test]
     fn a_hub_waits_for_its_spokes_and_other_nodes_stay() {
         assert_eq!(elimination_order(&[2, 3, 2, 2], [[0, 1], [0, 2], [0, 3]], &[0, 1, 2]), [2, 1, 0]);
-    }
-
-    #[test]
-    fn the_running_count_of_unjoined_pairs_matches_a_recount() {
-        let mut rng = seeded(1);
-        let states = (0..20).map(|_| rng.random_range(2..6)).collect_vec();
-        let scopes = (0..15).map(|_| [(); 3].map(|()| rng.random_range(0..20))).collect_vec();
-        let mut graph = Graph::new(&states, scopes);
-        for node in 0..20 {
-            for vertex in &graph.vertices[node..] {
-                let live = vertex.neighbours.iter().copied().filter(|&other| other as usize >= node).sorted();
-                let unjoined = live.tuple_combinations().filter(|pair| !graph.edges.contains(pair));
-                let recount: usize = unjoined.map(|(a, b)| states[a as usize] * states[b as usize]).sum();
-                assert_eq!(vertex.unjoined.states, recount as i64);
-            }
-            graph.eliminate(node);
-        }
     }
 }

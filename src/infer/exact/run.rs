@@ -14,7 +14,7 @@ use super::weight::{Span, Weight, Wide};
 use crate::progress::{Cancelled, Progress};
 
 /// A larger product is cut into pieces of about this many multiplications, which threads share.
-const PIECE: usize = 1 << 22;
+const PIECE: usize = 1 << 20;
 
 pub enum Stopped {
     /// Some table's entries lie too far apart for this type of number.
@@ -50,7 +50,6 @@ impl<'a, W: Weight> Run<'a, W> {
         scratch: &mut Scratch<W>,
         progress: &Progress,
     ) -> Result<(), Stopped> {
-        progress.begin(self.plan.products as u64);
         let mut selection = Selection::default();
         for (id, table) in self.plan.tables.iter().enumerate() {
             let scale = match table.recipe {

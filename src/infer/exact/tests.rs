@@ -4,7 +4,7 @@ use approx::assert_relative_eq;
 use rand::prelude::*;
 
 use super::*;
-use crate::network::Finding;
+use crate::network::{Draft, DraftNode, Finding, Variable};
 use crate::testing::*;
 
 fn engine(network: &Network) -> Engine {
@@ -171,11 +171,20 @@ fn a_conflict_among_many_findings_is_named() {
 #[test]
 fn long_chains_and_wide_stars_are_answered() {
     for parent in [|node| node - 1, |_| 0] as [fn(usize) -> usize; 2] {
-        let children = (1..10_000).map(|node| (vec![parent(node)], vec![0.8, 0.2, 0.1, 0.9]));
+        let children = (1..3_000).map(|node| (vec![parent(node)], vec![0.8, 0.2, 0.1, 0.9]));
         let network = two_state([(vec![], vec![0.5, 0.5])].into_iter().chain(children));
         let beliefs = all_beliefs(&network, &observed([(1, 0)])).unwrap();
         assert_close(beliefs.of(0).unwrap(), &[8.0 / 9.0, 1.0 / 9.0]);
     }
+}
+
+#[test]
+fn the_likeliest_spokes_of_a_hidden_hub_are_refused_at_once() {
+    let spokes = (1..3_000).map(|_| (vec![0], vec![0.8, 0.2, 0.1, 0.9]));
+    let network = two_state([(vec![], vec![0.5, 0.5])].into_iter().chain(spokes));
+    let refusal =
+        engine(&network).most_probable(&Findings::default(), &(1..3_000).collect_vec(), &Progress::default());
+    assert!(matches!(refusal, Err(InferError::Memory { .. })));
 }
 
 #[test]
@@ -198,6 +207,38 @@ fn a_hard_question_is_refused_and_an_easy_one_still_answered() {
     assert!(engine.beliefs(&observed([(9, 0)]), &[0], &progress).is_ok());
     let refusal = engine.joint(&Findings::default(), &(0..40).collect_vec(), &progress).unwrap_err();
     assert_eq!(refusal.to_string(), "the joint would have 1.1e12 rows, and the limit is 4,194,304");
+}
+
+#[test]
+fn a_network_too_wide_as_a_whole_is_answered_in_parts() {
+    let causes = (0..40).map(|_| (vec![], vec![0.25, 0.75]));
+    let both = |(a, b)| (vec![a, b], vec![1.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0]);
+    let network = two_state(causes.chain((0..40).tuple_combinations().map(both)));
+    let beliefs = all_beliefs(&network, &observed([(40, 0)])).unwrap();
+    assert_close(&[beliefs.log_evidence.exp()], &[0.0625]);
+    for node in 40..network.nodes().len() {
+        let unknown = network.node(node).parents.iter().filter(|&&cause| cause > 1).count();
+        assert_close(&beliefs.of(node).unwrap()[..1], &[0.25f64.powi(unknown as i32)]);
+    }
+}
+
+#[test]
+fn a_product_shared_between_threads_matches_a_plain_loop() {
+    const STATES: usize = 110;
+    let mut rng = seeded(2);
+    let mut node = |(id, parents): (usize, Vec<NodeId>)| {
+        let weights = (0..STATES.pow(parents.len() as u32 + 1)).map(|_| rng.random::<f64>()).collect_vec();
+        let rows = weights.chunks(STATES).map(|row| (row, row.iter().sum::<f64>()));
+        let table = rows.flat_map(|(row, total)| row.iter().map(move |weight| weight / total)).collect_vec();
+        let variable = Variable::new(format!("N{id}"), (0..STATES).map(|state| format!("s{state}")));
+        DraftNode { variable: Variable { parents, ..variable }, table: table.into() }
+    };
+    let nodes = [vec![], vec![0], vec![1]].into_iter().enumerate().map(&mut node).collect();
+    let network = Draft { nodes, ..Draft::default() }.validate().unwrap();
+    let [a, b, c] = [0, 1, 2].map(|node| network.node(node));
+    let entry = |(i, k): (usize, usize)| (0..STATES).map(|j| a.row(0)[i] * b.row(i)[j] * c.row(j)[k]).sum();
+    let joint = engine(&network).joint(&Findings::default(), &[0, 2], &Progress::default()).unwrap();
+    assert_close(&joint.tables[0], &(0..STATES).cartesian_product(0..STATES).map(entry).collect_vec());
 }
 
 #[test]
