@@ -66,7 +66,7 @@ impl Default for Gaussian {
             correlation: 0.8,
             slice: 0.7,
             sample_size: 4.0,
-            samples: 2000.0,
+            samples: 5000.0,
         }
     }
 }
@@ -139,7 +139,7 @@ impl Case {
             Model::NormalGamma => [
                 vec![("mean", 0.0), ("beta", 2.0), ("a", 5.0), ("b", 6.0)],
                 vec![],
-                vec![("mean", 1.0), ("precision", 1.5)],
+                vec![("mean", 1.0), ("precision", 1.0)],
             ],
             Model::BetaBernoulli => [vec![("a", 2.0), ("b", 2.0)], vec![], vec![("p", 0.7)]],
             Model::Dirichlet => [faces([2.0; 6]), vec![], faces([0.4, 0.12, 0.12, 0.12, 0.12, 0.12])],

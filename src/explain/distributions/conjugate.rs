@@ -8,7 +8,7 @@ use crate::stats::Range;
 use crate::stats::conjugate::{Belief, Key, Model, Prediction, Summary, Update};
 use crate::text::names::listed;
 use crate::text::number::{grouped, percent, significant};
-use crate::text::{Align, Grid, Report, Rich, Role};
+use crate::text::{Align, Grid, Report, Rich, Role, cells};
 
 pub const INTERVAL_MASS: f64 = 0.95;
 
@@ -26,9 +26,9 @@ pub fn title(model: Model) -> &'static str {
 /// The likelihood and the prior, with their conventions.
 pub fn setting(model: Model) -> &'static str {
     match model {
-        Model::NormalMean => "x ~ N(μ, σ²), μ ~ N(μ₀, σ₀²); σ² and σ₀² are variances",
+        Model::NormalMean => "x ~ N(μ, σ²), μ ~ N(mean μ₀, variance σ₀²)",
         Model::NormalPrecision => "x ~ N(μ, 1/λ), λ ~ Gam(shape a, rate b)",
-        Model::NormalGamma => "x ~ N(μ, 1/λ), μ ~ N(μ₀, 1/(βλ)), λ ~ Gam(shape a, rate b)",
+        Model::NormalGamma => "x ~ N(μ, 1/λ), μ ~ N(μ₀, 1/βλ), λ ~ Gam(a, rate b)",
         Model::BetaBernoulli => "heads with chance p, p ~ Beta(a, b)",
         Model::Dirichlet => "face k with chance p(k), p ~ Dirichlet(α)",
         Model::GammaPoisson => "x ~ Poisson(λ), λ ~ Gam(shape a, rate b)",
@@ -125,10 +125,13 @@ pub fn stage_table(update: Update, stages: &[&Summary], brief: bool, digits: usi
 pub fn weights(update: Update, width: usize, digits: usize) -> Report {
     let mut report = Report::default();
     if let Some([prior, data]) = update.prior.weights(update.data) {
-        let cells = (prior * width as f64).round() as usize;
-        report.say(Rich::new("▒".repeat(cells), Role::Blue).and("█".repeat(width - cells), Role::Green));
+        let part = (prior * width as f64).round() as usize;
+        report.say(Rich::new("▒".repeat(part), Role::Blue).and("█".repeat(width - part), Role::Green));
         let [prior, data] = [prior, data].map(|weight| percent(weight, digits - 1));
-        report.say(Rich::new(format!("▒ μ₀ {prior}"), Role::Blue).and(format!("  █ x̄ {data}"), Role::Green));
+        let (prior, data) = (format!("μ₀ {prior}"), format!("x̄ {data}"));
+        // ASCII mode spells the two symbols four cells longer.
+        let gap = " ".repeat(width.saturating_sub(cells::width(&prior) + cells::width(&data) + 4).max(1));
+        report.say(Rich::new(prior + &gap, Role::Blue).and(data, Role::Green));
     }
     report
 }

@@ -19,6 +19,8 @@ pub struct Axis {
     possible: Span,
     /// Labels for 0, 1, 2 and so on, in place of numbers.
     categories: Vec<String>,
+    /// Whether values are exponents of ten.
+    logarithmic: bool,
 }
 
 pub(super) struct Tick {
@@ -35,12 +37,24 @@ impl Axis {
             true => span,
             false => Span::around(span.low, if least > 0.0 { least } else { 1.0 }),
         };
-        Self { name: name.into(), span, finest: 0.0, possible: span, categories: Vec::new() }
+        Self {
+            name: name.into(),
+            span,
+            finest: 0.0,
+            possible: span,
+            categories: Vec::new(),
+            logarithmic: false,
+        }
     }
 
     /// Ticks only whole numbers.
     pub fn whole(self) -> Self {
         Self { finest: 1.0, ..self }
+    }
+
+    /// For values that are exponents of ten: 3 reads `1k`.
+    pub fn powers_of_ten(self) -> Self {
+        Self { logarithmic: true, ..self.whole() }
     }
 
     /// Puts no ticks on values that cannot occur.
@@ -79,7 +93,10 @@ impl Axis {
         let Span { low, high } = self.possible;
         let digits = (low.abs().max(high.abs()) / step).log10().max(0.0) as usize + 2;
         let multiples = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
-        let tick = |x| Tick { share: self.span.share(x).clamp(0.0, 1.0), label: significant(x, digits) };
+        let tick = |x| Tick {
+            share: self.span.share(x).clamp(0.0, 1.0),
+            label: if self.logarithmic { power_of_ten(x) } else { significant(x, digits) },
+        };
         multiples.map(|multiple| tick(multiple as f64 * step)).collect()
     }
 
@@ -89,7 +106,9 @@ impl Axis {
         let mut line = vec!['─'; plot.width.into()];
         let mut free_from = within.x;
         let airy = usize::from(plot.width / 9).min(9);
-        for Tick { share, label } in self.ticks(plot.width, |label| (label + 1).max(airy).max(4)) {
+        for Tick { share, label } in
+            self.ticks(plot.width, |label| (label + 1 + usize::from(plot.width > 25)).max(airy).max(4))
+        {
             let (column, width) = (cell_at(share, plot.width), theme.width(label.as_str()) as u16);
             let x = (plot.x + column).saturating_sub(width / 2).min(within.right().saturating_sub(width));
             if x >= free_from {
@@ -107,6 +126,13 @@ impl Axis {
             buf.set_style(name_area, Style::reset());
             theme.write(name, name_area, buf);
         }
+    }
+}
+
+fn power_of_ten(exponent: f64) -> String {
+    match ["", "k", "M"].get(exponent as usize / 3).filter(|_| exponent >= 0.0) {
+        Some(unit) => format!("{}{unit}", 10f64.powf(exponent % 3.0)),
+        None => format!("1e{exponent}"),
     }
 }
 

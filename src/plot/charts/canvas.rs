@@ -1,5 +1,6 @@
 //! The cells inside a chart's axes. Places are shares of the width and height, from the bottom left.
 
+use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -103,9 +104,11 @@ impl Canvas {
         (column < self.area.width.into() && row < self.area.height.into()).then(|| self.cell(column, row))
     }
 
-    fn ink(&mut self, (x, y): (i32, i32), letter: char, role: Role) {
+    /// A `sparing` pen leaves other curves two cells in three, so that both show where they run together.
+    fn ink(&mut self, (x, y): (i32, i32), letter: char, role: Role, sparing: bool) {
         let letter = self.lettered.then_some(letter);
-        if let Some(cell) = self.cell_of((x, y)) {
+        let is_free = |cell: &&mut Cell| !sparing || cell.dots == 0 || x / 2 % 3 == 0;
+        if let Some(cell) = self.cell_of((x, y)).filter(is_free) {
             // A cell has one colour, so the later curve takes it whole.
             let kept = if cell.role == role { cell.dots } else { 0 };
             (cell.dots, cell.letter, cell.role) = (kept | DOTS[x as usize % 2][y as usize % 4], letter, role);
@@ -113,7 +116,7 @@ impl Canvas {
     }
 
     pub fn dot(&mut self, place: (f64, f64), role: Role) {
-        self.ink(self.dot_at(place), '.', role);
+        self.ink(self.dot_at(place), '.', role, false);
     }
 
     pub fn mark(&mut self, place: (f64, f64), letter: char, role: Role) {
@@ -122,26 +125,24 @@ impl Canvas {
         }
     }
 
-    /// Joins `places`. One that is not finite in x lifts the pen.
     pub fn line(&mut self, places: impl Iterator<Item = (f64, f64)>, stroke: Stroke, role: Role) {
-        let (mut last, mut drawn) = (None, 0);
-        for place in places {
-            let next = place.0.is_finite().then(|| self.dot_at(place));
-            if let (Some((x0, y0)), Some((x1, y1))) = (last, next) {
-                let (across, up): (i32, i32) = (x1 - x0, y1 - y0);
-                let steps = across.abs().max(up.abs());
-                let part = |whole: i32, step: i32| {
-                    (f64::from(whole * step) / f64::from(steps.max(1))).round() as i32
-                };
-                for step in i32::from(drawn > 0)..=steps {
-                    if self.lettered || stroke.inks(drawn) {
-                        let letter = stroke.letter(up.abs() > across.abs());
-                        self.ink((x0 + part(across, step), y0 + part(up, step)), letter, role);
-                    }
-                    drawn += 1;
+        let (corners, mut drawn) = (places.map(|place| self.dot_at(place)).collect_vec(), 0);
+        for ((x, y), (to_x, to_y)) in corners.into_iter().tuple_windows() {
+            let (across, up) = (to_x - x, to_y - y);
+            let (steps, letter) = (across.abs().max(up.abs()), stroke.letter(up.abs() > across.abs()));
+            let part =
+                |whole: i32, step: i32| (f64::from(whole * step) / f64::from(steps.max(1))).round() as i32;
+            for step in i32::from(drawn > 0)..=steps {
+                if self.lettered || stroke.inks(drawn) {
+                    self.ink(
+                        (x + part(across, step), y + part(up, step)),
+                        letter,
+                        role,
+                        stroke == Stroke::Guide,
+                    );
                 }
+                drawn += 1;
             }
-            last = next;
         }
     }
 
@@ -150,9 +151,8 @@ impl Canvas {
         for (cell, at) in rows.flat_map(|(cells, row)| cells.iter().zip(row.positions())) {
             let braille = char::from_u32(0x2800 + u32::from(cell.dots)).filter(|_| cell.dots > 0);
             let (bar, curve) = (theme.style(cell.fill_role), theme.style(cell.role));
-            // A cell shows one thing. Where a curve would misstate the top of a bar by much, the bar keeps it.
-            let is_top =
-                (if at.y + 1 == self.area.bottom() { 1 } else { 3 }..=5).contains(&cell.fill) && !theme.ascii;
+            // A cell shows one thing, and the top of a bar must stay true and level.
+            let is_top = (1..8).contains(&cell.fill) && !theme.ascii;
             let (symbol, style) = match (cell.mark.or(cell.letter.or(braille).filter(|_| !is_top)), bar.fg) {
                 (None, _) if cell.fill == 0 => continue,
                 (None, _) => (BLOCKS[cell.fill], bar),

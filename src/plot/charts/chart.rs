@@ -40,12 +40,14 @@ pub struct Chart {
     y: Axis,
     title: Option<Rich>,
     gutter: u16,
+    /// Whether heights rise from the foot of the plot. Otherwise a value lies mid-row, level with its tick.
+    grounded: bool,
     layers: Vec<Layer>,
 }
 
 impl Chart {
     pub fn new(x: Axis, y: Axis) -> Self {
-        Self { x, y, title: None, gutter: 0, layers: Vec::new() }
+        Self { x, y, title: None, gutter: 0, grounded: false, layers: Vec::new() }
     }
 
     /// Heads the chart with `title` alone, for one of several that share a legend.
@@ -64,7 +66,7 @@ impl Chart {
     }
 
     pub fn bars(self, name: &str, role: Role, bars: impl IntoIterator<Item = Bar>) -> Self {
-        self.with(name, role, Shape::Bars(bars.into_iter().collect()))
+        Self { grounded: true, ..self }.with(name, role, Shape::Bars(bars.into_iter().collect()))
     }
 
     pub fn line(
@@ -83,7 +85,7 @@ impl Chart {
         let faint = (density.peak() / 500.0).min(self.y.span.high / scale / 100.0);
         let first = curve.iter().position(|&(_, y)| y > faint).unwrap_or(curve.len());
         curve.truncate(curve.iter().rposition(|&(_, y)| y > faint).map_or(0, |last| last + 2));
-        self.line(
+        Self { grounded: true, ..self }.line(
             name,
             role,
             stroke,
@@ -115,6 +117,11 @@ impl Chart {
     pub fn upright(self, name: &str, role: Role, x: f64) -> Self {
         let Span { low, high } = self.y.span;
         self.line(name, role, Stroke::Guide, [(x, low), (x, high)])
+    }
+
+    /// How many rows lower than the foot of the plot the y axis starts.
+    fn drop(&self) -> f64 {
+        if self.grounded { 0.0 } else { 0.5 }
     }
 
     fn is_lettered(&self, theme: &Theme) -> bool {
@@ -169,7 +176,13 @@ impl Chart {
         let plot = Rect::new(area.x + gutter, area.y + head.len() as u16, area.width - gutter, height);
         let indent = if self.title.is_some() { gutter } else { 0 };
         theme.write_lines(head, Rect { x: area.x + indent, width: area.width - indent, ..area }, buf);
-        render_y_axis(&ticks, Rect { x: area.x, width: gutter, height: height + 1, ..plot }, theme, buf);
+        render_y_axis(
+            &ticks,
+            self.drop(),
+            Rect { x: area.x, width: gutter, height: height + 1, ..plot },
+            theme,
+            buf,
+        );
         self.x.render_below(plot, area, theme, buf);
         self.render_layers(plot, theme, buf);
     }
@@ -177,12 +190,14 @@ impl Chart {
     /// Draws what lies inside the axes, and nothing else.
     pub(super) fn render_layers(&self, plot: Rect, theme: &Theme, buf: &mut Buffer) {
         let mut canvas = Canvas::new(plot, self.is_lettered(theme));
-        self.layers.iter().for_each(|layer| self.paint(layer, plot.width, theme, &mut canvas));
+        self.layers.iter().for_each(|layer| self.paint(layer, plot, theme, &mut canvas));
         canvas.render(theme, buf);
     }
 
-    fn paint(&self, Layer { role, shape, .. }: &Layer, width: u16, theme: &Theme, canvas: &mut Canvas) {
-        let place = |&(x, y): &(f64, f64)| (self.x.span.share(x), self.y.span.share(y));
+    fn paint(&self, Layer { role, shape, .. }: &Layer, plot: Rect, theme: &Theme, canvas: &mut Canvas) {
+        let (width, drop) = (plot.width, self.drop() / f64::from(plot.height));
+        let lowered = |share: f64| (share - drop).max(share.min(0.0));
+        let place = |&(x, y): &(f64, f64)| (self.x.span.share(x), lowered(self.y.span.share(y)));
         match shape {
             Shape::Line(points, stroke) => canvas.line(points.iter().map(place), *stroke, *role),
             Shape::Dots(points) => points.iter().for_each(|point| canvas.dot(place(point), *role)),
@@ -190,11 +205,13 @@ impl Chart {
                 points.iter().for_each(|at| canvas.mark(place(at), point_letter(theme), *role))
             }
             Shape::Area(density) => {
+                // Stacked peaks would otherwise run together.
+                let headroom = 1.0 - 1.0 / (8.0 * f64::from(plot.height));
                 let outline = density.outline(self.x.span, width.into());
                 outline
                     .into_iter()
                     .enumerate()
-                    .for_each(|(column, height)| canvas.raise(column, height, *role));
+                    .for_each(|(column, height)| canvas.raise(column, height * headroom, *role));
             }
             Shape::Bars(bars) => {
                 for bar in bars.iter().filter(|bar| self.x.span.contains(bar.span.at(0.5))) {
@@ -217,8 +234,8 @@ fn point_letter(theme: &Theme) -> char {
 }
 
 /// The last row of `area` is the corner, which stands for the bottom of the range.
-fn render_y_axis(ticks: &[Tick], area: Rect, theme: &Theme, buf: &mut Buffer) {
-    let row_of = |tick: &Tick| (tick.share * f64::from(area.height - 1) - 1e-9).ceil() as u16;
+fn render_y_axis(ticks: &[Tick], drop: f64, area: Rect, theme: &Theme, buf: &mut Buffer) {
+    let row_of = |tick: &Tick| (tick.share * f64::from(area.height - 1) - drop - 1e-9).ceil() as u16;
     let line = |row: u16| {
         let label = ticks.iter().find(|tick| row_of(tick) == row).map_or("", |tick| &tick.label);
         let joint = match (row, label) {

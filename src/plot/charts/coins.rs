@@ -72,7 +72,7 @@ impl Bins {
             .fold(0.0, f64::max);
         let chart = Chart::new(
             Axis::new("m/N", span).within(Span::UNIT),
-            Axis::new("% of trials", Span::new(0.0, top)),
+            Axis::new("% of trials", Span::new(0.0, 1.05 * top)),
         );
         let chart =
             chart.gutter(GUTTER).bars(&counted(experiment.trials() as usize, "trial"), Role::Blue, bars);

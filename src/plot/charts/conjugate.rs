@@ -131,7 +131,7 @@ pub fn predictive(prior: &Belief, course: &Course, width: u16) -> Chart {
         Prediction::Real(density) => {
             let axis = Axis::new("x", span);
             let (span, n) = (axis.span, course.values().len().max(1) as f64);
-            let suited = 2.5 * (data.moments.scatter() / data.count().max(1) as f64).sqrt() / n.cbrt();
+            let suited = 1.6 * (data.moments.scatter() / data.count().max(1) as f64).sqrt() / n.cbrt();
             let step = (suited / span.width() * columns).round().max(1.0) * span.width() / columns;
             let bars = histogram(course.values(), span, step);
             over_bars(axis, "density", bars, top(density, span)).density(

@@ -16,10 +16,11 @@ pub fn contours(
 ) -> Chart {
     let chart = Chart::new(Axis::new(&pair.names()[0], across), Axis::new(&pair.names()[1], up));
     let chart = chart.dots(if points.is_empty() { "" } else { "data" }, Role::Muted, points);
-    let chart = slice.into_iter().fold(chart, |chart, at| chart.level("slice", Role::Red, at));
-    [("joint", 1.0), ("", 2.0), ("", 3.0)].into_iter().fold(chart, |chart, (name, deviations)| {
-        chart.line(name, Role::Green, Stroke::Solid, pair.ellipse(deviations))
-    })
+    let chart =
+        [("joint", 1.0), ("", 2.0), ("", 3.0)].into_iter().fold(chart, |chart, (name, deviations)| {
+            chart.line(name, Role::Green, Stroke::Solid, pair.ellipse(deviations))
+        });
+    slice.into_iter().fold(chart, |chart, at| chart.level("slice", Role::Red, at))
 }
 
 fn density_axes(name: &str, span: Span, peak: f64) -> Chart {
@@ -53,10 +54,12 @@ pub fn bias(bias: &Bias, pair: &Gaussian) -> Chart {
     let settled = running[running.len() / 5..].iter().chain(&corrected[running.len() / 5..]);
     let span =
         settled.fold(Span::new(truth - 1.7 * gap, truth + 0.7 * gap), |span, &(_, y)| span.including(y));
-    let samples = Axis::new("samples", Span::new(0.0, bias.samples as f64)).whole();
+    let samples =
+        Axis::new(format!("samples of N = {}", bias.sample_size), Span::new(0.0, bias.samples as f64))
+            .whole();
     Chart::new(samples, Axis::new(format!("var({})", pair.names()[0]), span))
-        .level("Σ", Role::Green, truth)
+        .line("mean ML estimate", Role::Red, Stroke::Solid, running)
         .level("(N−1)/N·Σ", Role::Magenta, truth * shrinkage)
-        .line("mean of ML estimates", Role::Red, Stroke::Solid, running)
-        .line("corrected by N/(N−1)", Role::Blue, Stroke::Dashed, corrected)
+        .line("corrected", Role::Blue, Stroke::Dashed, corrected)
+        .level("Σ", Role::Green, truth)
 }

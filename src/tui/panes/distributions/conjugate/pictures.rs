@@ -26,45 +26,54 @@ pub(super) struct Pictures<'a> {
     pub theme: &'a Theme,
 }
 
+/// The most of `height` that gives each of `rows` rows the same share.
+fn even(rows: usize, height: u16) -> u16 {
+    Stack::height(rows, (Stack::capacity(height) / rows).max(1) as u16).min(height)
+}
+
 impl Pictures<'_> {
     pub fn draw(&self, tab: Tab, area: Rect, buf: &mut Buffer) {
         let (update, theme) = (self.update, self.theme);
-        let mut note = Report::default();
         match tab {
             Tab::Sharpen if area.height >= 32 => {
-                let [above, below] = split_rows(area, area.height * 11 / 20 - 1);
+                let [above, below] = split_rows(area, area.height * 2 / 5);
                 self.stack(above, buf);
                 self.update_and_why(below, buf);
             }
             Tab::Sharpen => self.stack(area, buf),
-            Tab::Update => {
-                note.aside(setting(update.prior.model()));
-                self.update(footnote(&note, SHORTEST_CHART, area, theme, buf), buf);
-            }
-            Tab::Why => {
-                let lines = theme.lay_out(&why(update, theme.digits), area.width);
-                let [above, below] = split_rows(area, lines.len() as u16);
-                theme.write_lines(lines, above, buf);
-                if below.height >= SHORTEST_CHART {
-                    self.update(below, buf);
-                }
-            }
-            Tab::Predict => {
-                note.say(
-                    Rich::new("Next: ", Role::Muted)
-                        .and(prediction(&update.posterior(), theme.digits), Role::Plain),
-                );
-                let area = footnote(&note, SHORTEST_CHART, area, theme, buf);
-                charts::predictive(update.prior, &self.digest.seen, area.width).render(area, theme, buf);
-            }
+            Tab::Update => self.update(self.above_setting(SHORTEST_CHART, area, buf), buf),
+            Tab::Why => match self.why(area, buf) {
+                below if below.height >= SHORTEST_CHART => self.update(below, buf),
+                below => _ = self.above_setting(0, below, buf),
+            },
+            Tab::Predict => self.predictive(area, buf),
             Tab::Joint => {
                 let truth = self.lesson.truth().map(|truth| (truth.of(0), truth.of(1)));
-                let area =
-                    footnote(note.aside(setting(update.prior.model())), SHORTEST_CHART, area, theme, buf);
+                let area = self.above_setting(SHORTEST_CHART, area, buf);
                 charts::joint(update, self.lesson.zoomed, truth).render(area, theme, buf);
             }
-            Tab::Shapes => drop(charts::gamma_shapes().render(area, theme, buf)),
+            Tab::Shapes => _ = charts::gamma_shapes().render(area, theme, buf),
         }
+    }
+
+    /// States the model at the foot of `area`, if that leaves `least` rows, and gives those above.
+    fn above_setting(&self, least: u16, area: Rect, buf: &mut Buffer) -> Rect {
+        footnote(Report::default().aside(setting(self.lesson.model)), least, area, self.theme, buf)
+    }
+
+    /// Gives the room that is left below.
+    fn why(&self, area: Rect, buf: &mut Buffer) -> Rect {
+        let lines = self.theme.lay_out(&why(self.update, self.theme.digits), area.width);
+        let [above, below] = split_rows(area, lines.len() as u16);
+        self.theme.write_lines(lines, above, buf);
+        below
+    }
+
+    fn predictive(&self, area: Rect, buf: &mut Buffer) {
+        let next = prediction(&self.update.posterior(), self.theme.digits);
+        let next = Rich::new("Next: ", Role::Muted).and(next, Role::Plain);
+        let area = footnote(Report::default().say(next), SHORTEST_CHART, area, self.theme, buf);
+        charts::predictive(self.update.prior, &self.digest.seen, area.width).render(area, self.theme, buf);
     }
 
     /// The usual stages and the selected one, thinned from the middle to at most `most`.
@@ -82,7 +91,7 @@ impl Pictures<'_> {
         stages
     }
 
-    /// It does not depend on N, so it holds still while observations play in.
+    /// Unless zoomed, it holds still while observations play in.
     fn span(&self) -> Span {
         match self.lesson.zoomed {
             true => charts::span_of_posterior(self.update),
@@ -102,11 +111,10 @@ impl Pictures<'_> {
         let [left, right] =
             Layout::horizontal([Constraint::Fill(1), Constraint::Length(WHY_WIDTH)]).spacing(2).areas(area);
         self.update(left, buf);
-        self.theme.write_lines(
-            self.theme.lay_out(&why(self.update, self.theme.digits), right.width),
-            right,
-            buf,
-        );
+        let below = self.why(right, buf);
+        if below.height >= SHORTEST_CHART {
+            self.predictive(below, buf);
+        }
     }
 
     /// The sparklines, with their table beside them if there is room and else under them.
@@ -125,6 +133,7 @@ impl Pictures<'_> {
         if area.width >= width + 44 {
             let [left, right] =
                 Layout::horizontal([Constraint::Fill(1), Constraint::Length(width)]).spacing(2).areas(area);
+            let left = Rect { height: even(stages.len(), left.height), ..left };
             let feet = charts::stages(update, &stages, span)
                 .render(left, theme, buf)
                 .into_iter()
@@ -133,12 +142,13 @@ impl Pictures<'_> {
                 theme.write(line, Rect { y, height: 1, ..right }, buf);
             }
         } else {
-            let stages = self.stages(Stack::capacity(area.height - 1) / 2);
+            let stages = self.stages(Stack::capacity(area.height - 2) / 2);
             let lines = table(&stages);
-            let [above, below] = split_rows(area, area.height.saturating_sub(lines.len() as u16 + 1));
-            let rows = charts::stages(update, &stages, span).render(above, theme, buf);
-            let y = rows.last().map_or(below.y, |row| (row.bottom() + 3).min(below.y));
-            theme.write_lines(lines, Rect { y, height: area.bottom() - y, ..area }, buf);
+            let [above, below] =
+                split_rows(area, even(stages.len(), area.height.saturating_sub(lines.len() as u16 + 1)));
+            charts::stages(update, &stages, span).render(above, theme, buf);
+            self.above_setting(lines.len() as u16, below, buf);
+            theme.write_lines(lines, below, buf);
         }
     }
 }

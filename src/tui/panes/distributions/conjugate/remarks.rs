@@ -84,6 +84,12 @@ pub(super) fn notice(update: Update, is_own: bool, tab: Tab, view: &View) -> Ric
             "N → ∞: the posterior becomes a spike at x̄, whatever the prior was."
         }
         _ if prior_is_idle => "σ₀² → ∞: the prior has no weight, so the posterior mean is x̄.",
+        Tab::Update if model == Model::NormalMean => {
+            let [none, endless, wide] =
+                ["no_data", "endless_data", "wide_prior"].map(|name| view.key(&format!("conjugate.{name}")));
+            return format!("Try the limits: {none} for N = 0, {endless} for N → ∞, {wide} for σ₀² → ∞.")
+                .into();
+        }
         Tab::Update => "The posterior is a compromise between the prior and the likelihood.",
         Tab::Sharpen => "Every row has the prior's form. Observations only move and sharpen it.",
     })
