@@ -10,7 +10,7 @@ use super::console::Console;
 use super::query::answer;
 use super::question::{Question, with_advice};
 use crate::format::Fault;
-use crate::format::data::{self, Cases, UNSEEN};
+use crate::format::data::{self, Cases};
 use crate::infer::Beliefs;
 use crate::network::{Finding, Findings, Network, NodeId};
 use crate::progress::Progress;
@@ -75,8 +75,8 @@ pub fn warn_of_ignored(columns: &[String], console: &Console) {
 /// The findings of the command line together with those of one row.
 fn findings(question: &Question, seen: &[NodeId], case: &[u32]) -> anyhow::Result<Findings> {
     let mut findings = question.findings.clone();
-    for (&node, &state) in seen.iter().zip(case).filter(|(_, state)| **state != UNSEEN) {
-        findings.add(node, question.network.node(node), Finding::observed(state as usize))?;
+    for (node, state) in data::seen(seen, case) {
+        findings.add(node, question.network.node(node), Finding::observed(state))?;
     }
     Ok(findings)
 }

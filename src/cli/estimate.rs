@@ -1,13 +1,34 @@
-//! `query --method`: posteriors estimated by sampling. UNBUILT
+//! `query --method`: posteriors estimated by sampling.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::Serialize;
 
 use super::console::Console;
-use super::question::Question;
+use super::question::{Object, Question};
+use super::sample::parse_count;
+use super::usage;
+use crate::explain::estimates::{doubt, report};
+use crate::infer::InferError;
+use crate::infer::sampling::{Estimate, Method, Sampler, SamplingError, StateEstimate, Target};
+use crate::network::NodeId;
+
+const DEFAULT_SAMPLES: u64 = 100_000;
 
 #[derive(clap::Args)]
 #[group(id = "estimate")]
 pub struct Args {
-    #[arg(long, conflicts_with_all = ["joint", "cases"])]
-    method: Option<String>,
+    /// Estimate by sampling, with standard errors, in place of the exact answer
+    #[arg(long, conflicts_with_all = ["joint", "cases"], value_parser = method_parser())]
+    method: Option<Method>,
+    /// How many samples to draw [default: 100000]
+    #[arg(long, requires = "method", value_name = "N", value_parser = parse_count)]
+    samples: Option<u64>,
+}
+
+fn method_parser() -> impl TypedValueParser<Value = Method> {
+    let named =
+        |name: String| Method::ALL.into_iter().find(|method| method.name() == name).ok_or("unknown method");
+    PossibleValuesParser::new(Method::ALL.map(Method::name)).try_map(named)
 }
 
 impl Args {
@@ -16,6 +37,74 @@ impl Args {
     }
 }
 
-pub fn run(_args: Args, _question: &Question, _console: &Console) -> anyhow::Result<()> {
-    anyhow::bail!("UNBUILT")
+pub fn run(args: Args, question: &Question, console: &Console) -> anyhow::Result<()> {
+    let (method, samples) =
+        (args.method.unwrap_or(Method::Weighting), args.samples.unwrap_or(DEFAULT_SAMPLES));
+    if samples == 0 {
+        return Err(usage("--samples must be at least 1"));
+    }
+    let target =
+        Target { network: &question.network, findings: &question.findings, nodes: &question.nodes_or_all() };
+    let (seed, memory_limit) = (console.seed(), console.config.memory_limit());
+    let estimate = console.with_progress("Sampling", |progress| {
+        let mut sampler = Sampler::new(method, target, seed, memory_limit, progress)?;
+        progress.begin(samples);
+        sampler.draw(samples, progress)?;
+        sampler.estimate()
+    });
+    let estimate = estimate.map_err(|error| with_cause(error, question, console))?;
+    doubt(&estimate).into_iter().for_each(|doubt| console.warn(doubt));
+    if console.json {
+        console.print_json(&answer(method, seed, target, &estimate))?;
+    } else {
+        console.print(&report(method, target, &estimate))?;
+    }
+    Ok(())
+}
+
+/// Samples cannot tell impossible evidence from rare evidence, or name a conflict. The exact engine may.
+fn with_cause(error: SamplingError, question: &Question, console: &Console) -> anyhow::Error {
+    if matches!(error, SamplingError::BlockTooLarge { .. }) {
+        return error.into();
+    }
+    let mut engine = question.engine(console);
+    match console
+        .with_progress("Checking the evidence", |progress| engine.beliefs(&question.findings, &[], progress))
+    {
+        Err(conflict @ InferError::Impossible { .. }) => conflict.into(),
+        Ok(_) => anyhow::anyhow!("{error}. It is possible: draw more samples, or use --method gibbs"),
+        Err(_) => error.into(),
+    }
+}
+
+fn answer<'a>(method: Method, seed: u64, target: Target<'a>, estimate: &'a Estimate) -> impl Serialize + 'a {
+    #[derive(Serialize)]
+    struct Answer<M> {
+        estimate: bool,
+        method: &'static str,
+        seed: u64,
+        samples: u64,
+        effective_samples: f64,
+        wasted: f64,
+        log_evidence: Option<f64>,
+        marginals: M,
+        standard_errors: M,
+    }
+    let by_node = move |part: fn(&StateEstimate) -> f64| {
+        Object(target.nodes.iter().filter_map(move |&id: &NodeId| {
+            let node = target.network.node(id);
+            Some((&node.name, Object(node.states.iter().zip(estimate.of(id)?.iter().map(part)))))
+        }))
+    };
+    Answer {
+        estimate: true,
+        method: method.name(),
+        seed,
+        samples: estimate.samples,
+        effective_samples: estimate.effective,
+        wasted: estimate.wasted(),
+        log_evidence: estimate.log_evidence,
+        marginals: by_node(|state| state.p),
+        standard_errors: by_node(|state| state.standard_error),
+    }
 }

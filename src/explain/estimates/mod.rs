@@ -1,1 +1,104 @@
-//! UNBUILT
+//! Estimates in words. Every one is labelled as an estimate, and shown with its standard error.
+
+use itertools::Itertools;
+
+use super::beliefs::findings_in_words;
+use crate::infer::sampling::{Estimate, Method, StateEstimate, Target};
+use crate::text::number::{counted, from_log, grouped, percent};
+use crate::text::{Align, Grid, Report, Rich, Role, cells};
+
+const BAR_CELLS: usize = 20;
+
+pub fn title(method: Method) -> &'static str {
+    match method {
+        Method::Rejection => "rejection sampling",
+        Method::Weighting => "likelihood weighting",
+        Method::Gibbs => "Gibbs sampling",
+    }
+}
+
+/// How a method works, in a sentence.
+pub fn idea(method: Method) -> &'static str {
+    match method {
+        Method::Rejection => {
+            "Rejection draws whole cases, and throws away those that disagree with the evidence."
+        }
+        Method::Weighting => "Weighting fixes the evidence, and weighs each case by how likely it makes it.",
+        Method::Gibbs => "Gibbs redraws one node at a time given the rest, so each case resembles the last.",
+    }
+}
+
+/// An estimate and its standard error as percentages, both to the second digit of the error.
+pub fn with_error(StateEstimate { p, standard_error }: StateEstimate) -> [String; 2] {
+    if standard_error == 0.0 {
+        return [percent(p, 2), String::new()];
+    }
+    let decimals = (1.0 - (standard_error * 100.0).log10().floor()).clamp(0.0, 6.0) as usize;
+    [format!("{:.decimals$}%", p * 100.0), format!("±{:.decimals$}", standard_error * 100.0)]
+}
+
+/// What the samples were worth, and why no more.
+pub fn worth(method: Method, estimate: &Estimate) -> String {
+    let (wasted, effective) = (percent(estimate.wasted(), 3), grouped(estimate.effective.round() as u64));
+    let blocks = match estimate.largest_block {
+        1 => String::new(),
+        nodes => format!(" Up to {} were drawn as one block, so as not to stick.", counted(nodes, "node")),
+    };
+    match method {
+        Method::Rejection => format!("Wasted: {wasted}, by disagreeing with the evidence; {effective} kept."),
+        Method::Weighting => format!("Wasted: {wasted}, by uneven weights; worth {effective} even ones."),
+        Method::Gibbs => {
+            format!("Wasted: {wasted}, by resembling the last; worth {effective} fresh ones.{blocks}")
+        }
+    }
+}
+
+/// A warning, if too few samples count for the errors to be trusted.
+pub fn doubt(estimate: &Estimate) -> Option<&'static str> {
+    (!estimate.is_reliable()).then_some("too few samples count for the estimate or its errors to be trusted")
+}
+
+/// A bar, an estimate and its error for each state of each node that was asked about.
+pub fn report(method: Method, Target { network, findings, nodes }: Target, estimate: &Estimate) -> Report {
+    let mut report = Report::default();
+    report.heading(format!(
+        "Estimated by {} from {}",
+        title(method),
+        counted(estimate.samples as usize, "sample")
+    ));
+    report.aside(worth(method, estimate));
+    if !findings.is_empty() {
+        report.say(Rich::from("Given ").and(findings_in_words(network, findings), Role::Evidence));
+        if let Some(log) = estimate.log_evidence {
+            report.say(format!("P(evidence) ≈ {}", from_log(log, 3)));
+        }
+    }
+    let texts = [("node", Align::Left), ("state", Align::Left), ("", Align::Left)];
+    let mut grid =
+        Grid::new(texts.into_iter().chain([("estimate", Align::Right), ("standard error", Align::Right)]));
+    for (node, states) in nodes.iter().filter_map(|&node| Some((node, estimate.of(node)?))) {
+        let role = if findings.get(node).is_some() { Role::Evidence } else { Role::Blue };
+        let name = [network.node(node).name.as_str()].into_iter().pad_using(states.len(), |_| "");
+        for ((name, state), &found) in name.zip(&network.node(node).states).zip(states) {
+            let [p, error] = with_error(found);
+            let error = if error.is_empty() { "given".into() } else { format!("{error}%") };
+            let bar = Rich::new(cells::bar(found.p, BAR_CELLS).trim_end(), role);
+            grid.row([Rich::new(name, Role::Strong), state.as_str().into(), bar, p.into(), error.into()]);
+        }
+    }
+    report.gap().grid(grid);
+    report
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_estimate_shows_no_more_digits_than_its_error_supports() {
+        let shown = |p, standard_error| with_error(StateEstimate { p, standard_error }).join(" ");
+        assert_eq!(shown(0.284_171, 0.013_4), "28.4% ±1.3");
+        assert_eq!(shown(0.005_129_8, 0.000_071), "0.5130% ±0.0071");
+        assert_eq!(shown(1.0, 0.0), "100% ");
+    }
+}

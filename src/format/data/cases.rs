@@ -15,10 +15,18 @@ use crate::network::{NodeId, Variable};
 use crate::progress::Progress;
 use crate::text::names::{NameIndex, listed, quoted};
 
-/// In a case, the state of a node that was not seen.
-pub const UNSEEN: u32 = u32::MAX;
+const UNSEEN: u32 = u32::MAX;
 
-/// A case is the state of each of [`Cases::nodes`]. A row of blank cells is a case with nothing seen; a line
+/// The nodes that a case shows, each with its state. `nodes` are those of [`Cases::nodes`].
+pub fn seen<'a>(nodes: &'a [NodeId], case: &'a [u32]) -> impl Iterator<Item = (NodeId, usize)> + 'a {
+    nodes
+        .iter()
+        .zip(case)
+        .filter(|(_, state)| **state != UNSEEN)
+        .map(|(&node, &state)| (node, state as usize))
+}
+
+/// A case is a code for each of [`Cases::nodes`], which [`seen`] reads. A row of blank cells is a case with nothing seen; a line
 /// with nothing on it is no case.
 pub struct Cases<'a> {
     sheet: Sheet<'a>,

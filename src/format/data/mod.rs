@@ -12,8 +12,8 @@ mod sheet;
 mod write;
 
 pub use blocks::MAX_ROW_BYTES;
-pub use cases::{Cases, UNSEEN};
+pub use cases::{Cases, seen};
 pub use columns::Tally;
 pub use pasted::block;
 pub use sheet::{Sheet, Wanted};
-pub use write::field;
+pub use write::{CaseWriter, field};

@@ -3,6 +3,7 @@
 use csv::{QuoteStyle, Terminator, WriterBuilder};
 
 use super::blocks::DELIMITERS;
+use crate::network::Network;
 
 /// A spreadsheet would run such a cell as a formula. A name that already looks guarded is guarded again, so
 /// that taking one apostrophe off always gives the name back.
@@ -32,4 +33,54 @@ pub fn field(name: &str) -> Vec<u8> {
     let mut cell = writer.into_inner().expect("writing to memory");
     cell.pop();
     cell
+}
+
+/// Writes complete cases of a network, with a column for each node.
+pub struct CaseWriter {
+    header: Vec<u8>,
+    /// For each node and state, the cell with the comma or line end that follows it.
+    cells: Vec<Vec<Cell>>,
+}
+
+struct Cell {
+    /// Padded to a whole number of pieces, since a copy of fixed length is a single instruction.
+    pieces: Vec<[u8; 16]>,
+    len: usize,
+}
+
+impl CaseWriter {
+    /// `field` spells each name, as [`field`] does.
+    pub fn new(network: &Network, field: impl Fn(&str) -> Vec<u8>) -> Self {
+        let last = network.nodes().len() - 1;
+        let ended = |node, name: &str| [field(name), vec![if node == last { b'\n' } else { b',' }]].concat();
+        let cell = |mut text: Vec<u8>| {
+            let len = text.len();
+            text.resize(len.next_multiple_of(16), 0);
+            Cell { pieces: text.as_chunks().0.to_vec(), len }
+        };
+        let cells = |node| network.node(node).states.iter().map(|state| cell(ended(node, state))).collect();
+        Self {
+            header: network.ids().flat_map(|node| ended(node, &network.node(node).name)).collect(),
+            cells: network.ids().map(cells).collect(),
+        }
+    }
+
+    pub fn header(&self) -> &[u8] {
+        &self.header
+    }
+
+    /// The rows for some cases, given each node's state in each of them.
+    pub fn rows(&self, states_by_node: &[&[u32]]) -> Vec<u8> {
+        let cases = states_by_node[0].len();
+        let mut text = Vec::with_capacity(cases * self.cells.len() * 8);
+        for case in 0..cases {
+            for (cells, states) in self.cells.iter().zip(states_by_node) {
+                let cell = &cells[states[case] as usize];
+                let end = text.len() + cell.len;
+                cell.pieces.iter().for_each(|piece| text.extend_from_slice(piece));
+                text.truncate(end);
+            }
+        }
+        text
+    }
 }

@@ -1,1 +1,141 @@
-//! UNBUILT
+//! Posteriors estimated from samples. A seed decides every sample, whatever the number of threads.
+
+mod batch;
+mod estimate;
+mod forward;
+mod gibbs;
+pub(super) mod logs;
+mod weighted;
+
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+
+pub use batch::Batch;
+pub use estimate::{Estimate, StateEstimate};
+pub use forward::Forward;
+pub use gibbs::MAX_BLOCK_ENTRIES;
+
+use self::gibbs::Gibbs;
+use self::weighted::Weighted;
+use crate::network::{Findings, Network, NodeId};
+use crate::progress::{Cancelled, Progress};
+use crate::text::number::{counted, from_log};
+
+/// The most samples that one command draws.
+pub const MAX_SAMPLES: u64 = 10_000_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Draws from the prior, and keeps the samples that agree with the findings.
+    Rejection,
+    /// Fixes the findings, and weighs each sample by how likely it makes them.
+    Weighting,
+    /// Walks from one state to the next, redrawing a node or a block of nodes given all the others.
+    Gibbs,
+}
+
+impl Method {
+    pub const ALL: [Self; 3] = [Self::Rejection, Self::Weighting, Self::Gibbs];
+
+    /// What `--method` calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rejection => "rejection",
+            Self::Weighting => "weighting",
+            Self::Gibbs => "gibbs",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum SamplingError {
+    #[error(
+        "none of {} agreed with the evidence, so it is impossible or too unlikely for this method",
+        counted(*.drawn as usize, "sample")
+    )]
+    NoneAgreed { drawn: u64 },
+    #[error("the evidence is impossible: no state of the network agrees with it")]
+    Impossible,
+    #[error(
+        "Gibbs would stick: zeros in the tables tie {} together, and drawing them as one block takes {} \
+         entries, past the limit of {}; use likelihood weighting",
+        counted(*.nodes, "node"), from_log(*.log_entries, 2), from_log(.limit.ln(), 2)
+    )]
+    BlockTooLarge { nodes: usize, log_entries: f64, limit: f64 },
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+}
+
+/// What a sampler is to estimate.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub network: &'a Network,
+    pub findings: &'a Findings,
+    pub nodes: &'a [NodeId],
+}
+
+/// Draws samples a portion at a time, and can give its estimate after each.
+pub struct Sampler(Kind);
+
+enum Kind {
+    Weighted(Weighted),
+    Gibbs(Gibbs),
+}
+
+impl Sampler {
+    /// `memory_limit` is in bytes.
+    pub fn new(
+        method: Method,
+        target: Target,
+        seed: u64,
+        memory_limit: u64,
+        progress: &Progress,
+    ) -> Result<Self, SamplingError> {
+        Ok(Self(match method {
+            Method::Rejection => Kind::Weighted(Weighted::new(Forward::rejecting(target), target, seed)),
+            Method::Weighting => Kind::Weighted(Weighted::new(Forward::weighting(target), target, seed)),
+            Method::Gibbs => Kind::Gibbs(Gibbs::new(target, seed, memory_limit, progress)?),
+        }))
+    }
+
+    /// Draws `samples` more, advancing `progress` by one for each.
+    pub fn draw(&mut self, samples: u64, progress: &Progress) -> Result<(), Cancelled> {
+        match &mut self.0 {
+            Kind::Weighted(sampler) => sampler.draw(samples, progress),
+            Kind::Gibbs(sampler) => sampler.draw(samples, progress),
+        }
+    }
+
+    pub fn drawn(&self) -> u64 {
+        match &self.0 {
+            Kind::Weighted(sampler) => sampler.drawn,
+            Kind::Gibbs(sampler) => sampler.drawn(),
+        }
+    }
+
+    /// Roughly how many table look-ups one sample takes, for sizing portions without a clock.
+    pub fn cost(&self) -> u64 {
+        match &self.0 {
+            Kind::Weighted(sampler) => sampler.cost(),
+            Kind::Gibbs(sampler) => sampler.cost(),
+        }
+    }
+
+    /// The estimate from all the samples so far.
+    pub fn estimate(&self) -> Result<Estimate, SamplingError> {
+        match &self.0 {
+            Kind::Weighted(sampler) => sampler.estimate(),
+            Kind::Gibbs(sampler) => sampler.estimate(),
+        }
+    }
+}
+
+/// One of the many independent streams of random numbers that a seed stands for.
+fn stream(seed: u64, number: u64) -> StdRng {
+    let mut key = [0; 32];
+    key[..16].copy_from_slice(&(u128::from(seed) << 64 | u128::from(number)).to_le_bytes());
+    StdRng::from_seed(key)
+}
+
+#[cfg(test)]
+mod tests;

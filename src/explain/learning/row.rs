@@ -1,0 +1,108 @@
+//! One row of a learned table as the Beta or Dirichlet posterior that it is the mean of.
+
+use itertools::Itertools;
+
+use crate::explain::distributions::sparkline;
+use crate::infer::learn::Learned;
+use crate::network::{Draft, NodeId};
+use crate::stats::{Density, Span};
+use crate::text::number::{grouped, percent, significant};
+use crate::text::{Align, Grid, Report, Rich, Role, cells, names};
+
+/// Keeps the cost of a frame bounded, whatever a file holds.
+const MOST_STATES: usize = 40;
+
+pub struct RowPosterior<'a> {
+    states: &'a [String],
+    counts: &'a [f64],
+    prior: f64,
+    means: &'a [f64],
+}
+
+impl<'a> RowPosterior<'a> {
+    pub fn new(draft: &'a Draft, learned: &'a Learned, node: NodeId, row: usize) -> Self {
+        let states = &draft.nodes[node].states;
+        let cells = row * states.len()..(row + 1) * states.len();
+        let (counts, means) = (&learned.counts[node][cells.clone()], &learned.tables[node][cells]);
+        Self { states, counts, prior: learned.prior, means }
+    }
+
+    /// How many cases reached the row.
+    pub fn cases(&self) -> String {
+        count_in_words(self.counts.iter().sum())
+    }
+
+    /// The posterior of one state's probability, unless a count of 0 with no prior leaves it improper.
+    fn density(&self, state: usize) -> Option<Density> {
+        Density::dirichlet_share(&self.counts.iter().map(|count| count + self.prior).collect_vec(), state)
+    }
+
+    /// That posterior from 0 to 1, in `width` cells.
+    pub fn sparkline(&self, state: usize, width: usize) -> Rich {
+        match self.density(state) {
+            Some(density) => Rich::new(sparkline(&density, Span::UNIT, width), Role::Blue),
+            None => Rich::new("no density", Role::Muted),
+        }
+    }
+
+    /// The posterior with its counts put in, then a line for each state, in about `width` cells.
+    pub fn report(&self, width: usize) -> Report {
+        let family = if self.states.len() == 2 { "Beta" } else { "Dirichlet" };
+        let sums = self
+            .counts
+            .iter()
+            .map(|&count| format!("{}+{}", count_in_words(count), significant(self.prior, 4)));
+        let mut report = Report::default();
+        report.say(
+            Rich::new("counts + prior: ", Role::Muted)
+                .and(format!("{family}({})", names::listed(sums)), Role::Strong),
+        );
+        let with_intervals = width >= 56;
+        let names = self
+            .states
+            .iter()
+            .take(MOST_STATES)
+            .map(|state| cells::width(state))
+            .fold(5, usize::max)
+            .min(width / 3);
+        let room = width.saturating_sub(names + if with_intervals { 30 } else { 11 }).clamp(4, 40);
+        let scale = unit_scale(room, if room >= 13 { "posterior" } else { "" });
+        let headings = [
+            ("state", Align::Left),
+            ("mean", Align::Right),
+            (&scale, Align::Right),
+            ("95% interval", Align::Right),
+        ];
+        let mut grid = Grid::new(headings.into_iter().take(3 + usize::from(with_intervals)));
+        for (state, name) in self.states.iter().enumerate().take(MOST_STATES) {
+            let interval =
+                self.density(state).filter(|_| with_intervals).map(|density| density.interval(0.95));
+            let interval =
+                interval.map(|Span { low, high }| format!("{} to {}", percent(low, 2), percent(high, 2)));
+            let mean = percent(self.means[state], 3);
+            grid.row([
+                name.as_str().into(),
+                mean.into(),
+                self.sparkline(state, room),
+                interval.unwrap_or_default().into(),
+            ]);
+        }
+        report.grid(grid);
+        report
+    }
+}
+
+/// The heading over sparklines of `width` cells.
+pub fn unit_scale(width: usize, name: &str) -> String {
+    let spare = width.saturating_sub(2 + cells::width(name));
+    format!("0{}{name}{}1", "─".repeat(spare / 2), "─".repeat(spare - spare / 2))
+}
+
+/// EM shares a case among cells, so a count need not be whole.
+fn count_in_words(count: f64) -> String {
+    if count >= 100.0 || (count - count.round()).abs() < 0.005 {
+        grouped(count.round() as u64)
+    } else {
+        format!("{count:.2}")
+    }
+}

@@ -1,0 +1,97 @@
+//! What a sampler has found, with how far it can be trusted.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Target;
+use crate::network::NodeId;
+
+/// With fewer effective samples than this, the standard errors are themselves too rough to rely on.
+const FEWEST_TRUSTED: f64 = 100.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StateEstimate {
+    pub p: f64,
+    pub standard_error: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Estimate {
+    pub samples: u64,
+    /// How many independent samples of the posterior would be as precise.
+    pub effective: f64,
+    /// An estimate of ln P(findings). Gibbs gives none.
+    pub log_evidence: Option<f64>,
+    /// The most nodes that were drawn together.
+    pub largest_block: usize,
+    pub(super) marginals: Marginals,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Marginals {
+    places: Arc<[Range<usize>]>,
+    states: Vec<StateEstimate>,
+}
+
+impl Estimate {
+    /// `None` for a node that was not asked about.
+    pub fn of(&self, node: NodeId) -> Option<&[StateEstimate]> {
+        let Marginals { places, states } = &self.marginals;
+        places.get(node).filter(|place| !place.is_empty()).map(|place| &states[place.clone()])
+    }
+
+    /// The share of the samples that was rejected, outweighed, or a repeat of those before.
+    pub fn wasted(&self) -> f64 {
+        (1.0 - self.effective / self.samples as f64).max(0.0)
+    }
+
+    pub fn is_reliable(&self) -> bool {
+        self.effective >= FEWEST_TRUSTED
+    }
+}
+
+/// Gives each state of each node that was asked about a place in a flat list of sums.
+pub(super) struct Slots {
+    /// Each node with its first slot.
+    pub nodes: Vec<(NodeId, usize)>,
+    /// For every node of the network, its slots.
+    places: Arc<[Range<usize>]>,
+    /// For each slot, whether the findings leave its state in doubt.
+    open: Vec<bool>,
+}
+
+impl Slots {
+    pub fn new(Target { network, findings, nodes }: Target) -> Self {
+        let (mut places, mut open) = (vec![0..0; network.nodes().len()], Vec::new());
+        for &node in nodes {
+            let states = 0..network.node(node).states.len();
+            let allowed =
+                states.map(|state| findings.get(node).is_none_or(|finding| finding.weight(state) > 0.0));
+            let several = allowed.clone().filter(|&allowed| allowed).count() > 1;
+            places[node] = open.len()..open.len() + allowed.len();
+            open.extend(allowed.map(|allowed| allowed && several));
+        }
+        Self {
+            nodes: nodes.iter().map(|&node| (node, places[node].start)).collect(),
+            places: places.into(),
+            open,
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.open.len()
+    }
+
+    /// The estimates, from each slot's share and the variance of that share.
+    pub fn marginals(&self, effective: f64, of_slot: impl Fn(usize) -> (f64, f64)) -> Marginals {
+        // A state that no sample has shown is not known to be impossible: the next sample could have been it.
+        let least_error = 1.0 / (effective + 1.0);
+        let state = |slot: usize| match of_slot(slot) {
+            (p, variance) if self.open[slot] => {
+                StateEstimate { p, standard_error: variance.sqrt().max(least_error) }
+            }
+            (p, _) => StateEstimate { p: p.round(), standard_error: 0.0 },
+        };
+        Marginals { places: self.places.clone(), states: (0..self.count()).map(state).collect() }
+    }
+}

@@ -1,0 +1,208 @@
+//! Drawing each node after its parents, which every sampler here is built on.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use rand::RngExt;
+use rand::rngs::StdRng;
+use rayon::prelude::*;
+
+use super::logs::normalise_logs;
+use super::{Batch, Target, stream};
+use crate::network::{Network, NodeId};
+use crate::progress::{Cancelled, Progress};
+
+/// Random numbers lie below this, so that a threshold can lie above them all and a zero is never drawn.
+const SCALE: f64 = (1u32 << 31) as f64;
+
+pub struct Forward {
+    nodes: usize,
+    steps: Vec<Step>,
+}
+
+struct Step {
+    node: NodeId,
+    /// Each with its number of states.
+    parents: Vec<(NodeId, u32)>,
+    /// For each row, where each state but the last ends on the scale of random numbers.
+    thresholds: Vec<u32>,
+    per_row: usize,
+    finding: Option<Effect>,
+}
+
+/// What a finding does to a sample's weight.
+enum Effect {
+    /// For each row, the logarithm of the chance that it gives the finding.
+    Weigh(Vec<f64>),
+    /// The sample is kept with its state's chance, which is the likelihood over the largest likelihood.
+    Test { chances: Vec<u32>, log_largest: f64 },
+}
+
+impl Forward {
+    /// Samples of every node, with nothing observed.
+    pub fn new(network: &Network) -> Self {
+        Self::over(network, |node| Some(Step::plain(network, node)))
+    }
+
+    /// Draws those of `wanted` given the nodes that a batch already holds. None of them has a finding.
+    pub(super) fn completing(network: &Network, wanted: impl Fn(NodeId) -> bool) -> Self {
+        Self::over(network, |node| wanted(node).then(|| Step::plain(network, node)))
+    }
+
+    pub(super) fn rejecting(target: Target) -> Self {
+        Self::toward(target, |node, likelihood| {
+            let largest = likelihood.iter().copied().fold(0.0, f64::max);
+            let chances = likelihood.iter().map(|weight| (weight / largest * SCALE).round() as u32).collect();
+            let finding = Some(Effect::Test { chances, log_largest: largest.ln() });
+            Step { finding, ..Step::plain(target.network, node) }
+        })
+    }
+
+    pub(super) fn weighting(target: Target) -> Self {
+        Self::toward(target, |node, likelihood| {
+            let variable = target.network.node(node);
+            Step::weighed(target.network, node, &variable.parents, variable.table(), &likelihood)
+        })
+    }
+
+    /// Draws only the nodes that the question needs. `observed` makes the step for a node with a likelihood.
+    fn toward(
+        Target { network, findings, nodes }: Target,
+        observed: impl Fn(NodeId, Vec<f64>) -> Step,
+    ) -> Self {
+        let relevant = findings.relevant(network, nodes);
+        Self::over(network, |node| {
+            let states = network.node(node).states.len();
+            match findings.get(node).map(|finding| finding.likelihood(states)) {
+                None => relevant[node].then(|| Step::plain(network, node)),
+                Some(likelihood) if findings.is_forced(node) => {
+                    Some(Step::weighed(network, node, &[], &vec![1.0; states], &likelihood))
+                }
+                Some(likelihood) => Some(observed(node, likelihood)),
+            }
+        })
+    }
+
+    fn over(network: &Network, step: impl FnMut(NodeId) -> Option<Step>) -> Self {
+        let steps = network.parents_first().iter().copied().filter_map(step).collect();
+        Self { nodes: network.nodes().len(), steps }
+    }
+
+    pub(super) fn cost(&self) -> u64 {
+        self.steps.iter().map(|step| 2 + step.parents.len() as u64).sum()
+    }
+
+    /// Draws `samples` in batches. `digest` sees each batch on some thread, and `take` gets the results in
+    /// order.
+    pub fn run<T: Send, E: From<Cancelled>>(
+        &self,
+        seed: u64,
+        samples: Range<u64>,
+        progress: &Progress,
+        digest: impl Fn(&Batch) -> T + Sync,
+        take: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (capacity, mut take) = (Batch::capacity(self.nodes), take);
+        let draw = |first: u64| {
+            let mut batch = Batch::new(self.nodes, (samples.end - first).min(capacity as u64) as usize);
+            self.fill(&mut batch, &mut stream(seed, first));
+            progress.advance(batch.samples() as u64).map(|()| digest(&batch))
+        };
+        for firsts in &samples.clone().step_by(capacity).chunks(8 * rayon::current_num_threads()) {
+            let digests: Result<Vec<T>, _> = firsts.collect_vec().into_par_iter().map(draw).collect();
+            digests?.into_iter().try_for_each(&mut take)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn fill(&self, batch: &mut Batch, rng: &mut StdRng) {
+        let (mut rows, mut random) = (vec![0; batch.samples()], vec![0; batch.samples()]);
+        for step in &self.steps {
+            rows.fill(0);
+            for &(parent, states) in &step.parents {
+                rows.iter_mut()
+                    .zip(batch.states(parent))
+                    .for_each(|(row, state)| *row = *row * states + state);
+            }
+            refill(&mut random, rng);
+            step.draw(&rows, &random, batch.states_mut(step.node));
+            match &step.finding {
+                None => {}
+                Some(Effect::Weigh(by_row)) => {
+                    batch
+                        .log_weights
+                        .iter_mut()
+                        .zip(&rows)
+                        .for_each(|(sum, &row)| *sum += by_row[row as usize]);
+                }
+                Some(Effect::Test { chances, log_largest }) => {
+                    refill(&mut random, rng);
+                    for (sample, &random) in random.iter().enumerate() {
+                        let kept = random < chances[batch.states(step.node)[sample] as usize];
+                        batch.log_weights[sample] += [f64::NEG_INFINITY, *log_largest][usize::from(kept)];
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn refill(random: &mut [u32], rng: &mut StdRng) {
+    rng.fill(random);
+    random.iter_mut().for_each(|number| *number >>= 1);
+}
+
+impl Step {
+    fn plain(network: &Network, node: NodeId) -> Self {
+        Self::new(network, node, &network.node(node).parents, network.node(node).table())
+    }
+
+    /// Draws in proportion to each entry times the likelihood, and weighs the sample by the row's total.
+    fn weighed(
+        network: &Network,
+        node: NodeId,
+        parents: &[NodeId],
+        table: &[f64],
+        likelihood: &[f64],
+    ) -> Self {
+        // In logarithms, since a tiny entry times a tiny likelihood can be too small for an `f64`.
+        let logs = table.iter().zip(likelihood.iter().cycle()).map(|(p, weight)| p.ln() + weight.ln());
+        let mut table = logs.collect_vec();
+        let log_totals = table.chunks_mut(likelihood.len()).map(normalise_logs).collect();
+        Self { finding: Some(Effect::Weigh(log_totals)), ..Self::new(network, node, parents, &table) }
+    }
+
+    fn new(network: &Network, node: NodeId, parents: &[NodeId], table: &[f64]) -> Self {
+        let size = |node: NodeId| network.node(node).states.len();
+        let per_row = size(node) - 1;
+        let ends = table.chunks(size(node)).flat_map(|row| {
+            row[..per_row].iter().scan(0.0, |sum, p| {
+                *sum += p;
+                Some((*sum * SCALE).round() as u32)
+            })
+        });
+        let parents = parents.iter().map(|&parent| (parent, size(parent) as u32)).collect();
+        Self { node, parents, thresholds: ends.collect(), per_row, finding: None }
+    }
+
+    fn draw(&self, rows: &[u32], random: &[u32], states: &mut [u32]) {
+        // With the length known to the compiler, the count over a row has neither loop nor branch.
+        fn short<const N: usize>(thresholds: &[u32], rows: &[u32], random: &[u32], states: &mut [u32]) {
+            let table = thresholds.as_chunks::<N>().0;
+            for ((state, &row), random) in states.iter_mut().zip(rows).zip(random) {
+                *state = table[row as usize].iter().map(|end| u32::from(end <= random)).sum();
+            }
+        }
+        match self.per_row {
+            1 => short::<1>(&self.thresholds, rows, random, states),
+            2 => short::<2>(&self.thresholds, rows, random, states),
+            3 => short::<3>(&self.thresholds, rows, random, states),
+            length => {
+                for ((state, &row), random) in states.iter_mut().zip(rows).zip(random) {
+                    let ends = &self.thresholds[row as usize * length..][..length];
+                    *state = ends.partition_point(|end| end <= random) as u32;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! One pass of Gibbs sampling. Each block is drawn given all other nodes, by summing its nodes out one at a
+//! time and then drawing them in reverse. A block of one node is the textbook step.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use rand::RngExt;
+use rand::rngs::StdRng;
+
+use super::model::Model;
+use crate::infer::exact::elimination_order;
+use crate::infer::sampling::logs::normalise_logs;
+use crate::network::NodeId;
+use crate::progress::{Cancelled, Progress};
+
+/// Where a table of logarithms is kept.
+#[derive(Clone, Copy)]
+enum Source {
+    Factor(usize),
+    /// A sum that is the same in every sweep, and where it starts among those.
+    Fixed(usize),
+    /// A sum that depends on nodes outside its block.
+    Fresh(usize),
+}
+
+/// A table as one bucket reads it.
+struct Input {
+    source: Source,
+    /// The step for each other node of its scope.
+    others: Vec<(NodeId, usize)>,
+    /// The step for the bucket's own node.
+    stride: usize,
+}
+
+/// All the tables that mention a node, when its turn comes to be summed out.
+struct Bucket {
+    node: NodeId,
+    inputs: Vec<Input>,
+    /// The nodes of the block that its sum depends on.
+    context: Vec<NodeId>,
+    /// Where the sum goes, unless nothing in the block needs it.
+    sum: Option<Source>,
+}
+
+#[derive(Default)]
+pub(super) struct Sweep {
+    sizes: Vec<usize>,
+    buckets: Vec<Bucket>,
+    blocks: Vec<Range<usize>>,
+    fixed: Vec<f64>,
+    /// How many numbers the fixed sums and the fresh ones take.
+    lengths: [usize; 2],
+    /// The entries to go through once, and again in every sweep.
+    pub entries_once: f64,
+    pub entries_each: f64,
+    /// Whether a sweep depends on the one before, as it does unless the blocks are independent.
+    pub remembers: bool,
+}
+
+/// The state of a chain, as positions in the model's domains, with room for the working of a sweep.
+pub(super) struct Walker<'a> {
+    pub at: &'a mut [u32],
+    fresh: Vec<f64>,
+    scores: Vec<f64>,
+}
+
+impl Sweep {
+    /// Plans the sums without computing any, so that a plan that is too large costs nothing.
+    pub fn plan(model: &Model, blocks: &[Vec<NodeId>], progress: &Progress) -> Result<Self, Cancelled> {
+        let mut sweep = Self { sizes: model.domains.iter().map(Vec::len).collect(), ..Self::default() };
+        let mut homes = vec![(0, 0); model.domains.len()];
+        for (block, nodes) in blocks.iter().enumerate() {
+            nodes.iter().enumerate().for_each(|(local, &node)| homes[node] = (block, local));
+        }
+        let mut members = vec![Vec::new(); blocks.len()];
+        for (number, factor) in model.factors.iter().enumerate() {
+            for (block, locals) in factor.scope.iter().map(|&node| homes[node]).into_group_map() {
+                members[block].push((number, locals));
+            }
+        }
+        for (nodes, members) in blocks.iter().zip(members) {
+            let (factors, scopes): (Vec<_>, Vec<_>) = members.into_iter().unzip();
+            let sizes = nodes.iter().map(|&node| sweep.sizes[node]).collect_vec();
+            let order = elimination_order(&sizes, &scopes, &(0..nodes.len()).collect_vec());
+            progress.check()?;
+            sweep.add_block(model, &order.into_iter().map(|local| nodes[local]).collect_vec(), &factors);
+        }
+        Ok(sweep)
+    }
+
+    fn add_block(&mut self, model: &Model, order: &[NodeId], factors: &[usize]) {
+        let turns: rustc_hash::FxHashMap<NodeId, usize> = order.iter().copied().zip(0..).collect();
+        let mut waiting = vec![Vec::new(); order.len()];
+        let first_turn = |scope: &[NodeId]| scope.iter().filter_map(|node| turns.get(node).copied()).min();
+        for &factor in factors {
+            let scope = model.factors[factor].scope.clone();
+            waiting[first_turn(&scope).unwrap_or(0)].push((Source::Factor(factor), scope));
+        }
+        for (turn, &node) in order.iter().enumerate() {
+            let tables = std::mem::take(&mut waiting[turn]);
+            let others = tables.iter().flat_map(|(_, scope)| scope).copied().filter(|&other| other != node);
+            let (context, outside): (Vec<_>, Vec<_>) =
+                others.unique().partition(|other| turns.contains_key(other));
+            let is_fresh =
+                !outside.is_empty() || tables.iter().any(|(source, _)| matches!(source, Source::Fresh(_)));
+            let sum = first_turn(&context).map(|next| {
+                let sum = self.reserve(node, &context, is_fresh);
+                waiting[next].push((sum, context.clone()));
+                sum
+            });
+            let inputs =
+                tables.into_iter().map(|(source, scope)| self.input(source, &scope, node)).collect_vec();
+            self.entries_each += (self.sizes[node] * inputs.len()) as f64;
+            self.remembers |= is_fresh;
+            self.buckets.push(Bucket { node, inputs, context, sum });
+        }
+        self.blocks.push(self.buckets.len() - order.len()..self.buckets.len());
+    }
+
+    fn reserve(&mut self, node: NodeId, context: &[NodeId], is_fresh: bool) -> Source {
+        let length: f64 = context.iter().map(|&other| self.sizes[other] as f64).product();
+        *if is_fresh { &mut self.entries_each } else { &mut self.entries_once } +=
+            length * self.sizes[node] as f64;
+        let start = self.lengths[usize::from(is_fresh)];
+        self.lengths[usize::from(is_fresh)] = start.saturating_add(length as usize);
+        if is_fresh { Source::Fresh(start) } else { Source::Fixed(start) }
+    }
+
+    fn input(&self, source: Source, scope: &[NodeId], own: NodeId) -> Input {
+        let (mut input, mut stride) = (Input { source, others: Vec::new(), stride: 0 }, 1usize);
+        for &node in scope.iter().rev() {
+            if node == own {
+                input.stride = stride;
+            } else {
+                input.others.push((node, stride));
+            }
+            stride = stride.saturating_mul(self.sizes[node]);
+        }
+        input
+    }
+
+    pub fn largest_block(&self) -> usize {
+        self.blocks.iter().map(Range::len).max().unwrap_or(1)
+    }
+
+    /// Computes the sums that no sweep changes.
+    pub fn prepare(&mut self, model: &Model, progress: &Progress) -> Result<(), Cancelled> {
+        let mut at = vec![0; self.sizes.len()];
+        let mut walker = self.walker(&mut at);
+        self.fixed.reserve_exact(self.lengths[0]);
+        for bucket in self.buckets.iter().filter(|bucket| matches!(bucket.sum, Some(Source::Fixed(_)))) {
+            loop {
+                let sum = self.score(bucket, model, &mut walker);
+                self.fixed.push(sum);
+                progress.check()?;
+                if !self.next_context(bucket, walker.at) {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn walker<'a>(&self, at: &'a mut [u32]) -> Walker<'a> {
+        Walker { at, fresh: vec![0.0; self.lengths[1]], scores: Vec::new() }
+    }
+
+    /// Redraws every block. `false` means that some block has no possible state, whatever the others hold.
+    pub fn run(&self, model: &Model, walker: &mut Walker, rng: &mut StdRng) -> bool {
+        for buckets in self.blocks.iter().map(|block| &self.buckets[block.clone()]) {
+            for bucket in buckets {
+                let Some(Source::Fresh(start)) = bucket.sum else { continue };
+                bucket.context.iter().for_each(|&node| walker.at[node] = 0);
+                for entry in start.. {
+                    walker.fresh[entry] = self.score(bucket, model, walker);
+                    if !self.next_context(bucket, walker.at) {
+                        break;
+                    }
+                }
+            }
+            for bucket in buckets.iter().rev() {
+                self.score(bucket, model, walker);
+                let Some(state) = choose(&walker.scores, rng) else { return false };
+                walker.at[bucket.node] = state as u32;
+            }
+        }
+        true
+    }
+
+    /// Leaves the chances of the bucket's node in the walker, and gives the logarithm of their total weight.
+    fn score(&self, bucket: &Bucket, model: &Model, Walker { at, fresh, scores }: &mut Walker) -> f64 {
+        scores.clear();
+        scores.resize(self.sizes[bucket.node], 0.0);
+        for input in &bucket.inputs {
+            let table = match input.source {
+                Source::Factor(factor) => &model.factors[factor].logs,
+                Source::Fixed(start) => &self.fixed[start..],
+                Source::Fresh(start) => &fresh[start..],
+            };
+            let first: usize = input.others.iter().map(|&(node, stride)| at[node] as usize * stride).sum();
+            scores
+                .iter_mut()
+                .enumerate()
+                .for_each(|(state, score)| *score += table[first + state * input.stride]);
+        }
+        normalise_logs(scores)
+    }
+
+    /// Moves to the next combination of the context's states. After the last it is back at the first.
+    fn next_context(&self, bucket: &Bucket, at: &mut [u32]) -> bool {
+        bucket.context.iter().rev().any(|&node| {
+            at[node] = if at[node] as usize + 1 < self.sizes[node] { at[node] + 1 } else { 0 };
+            at[node] > 0
+        })
+    }
+}
+
+/// A state with some chance, even if rounding leaves the chances short of 1.
+fn choose(chances: &[f64], rng: &mut StdRng) -> Option<usize> {
+    let mut left: f64 = rng.random();
+    let reached = chances.iter().position(|chance| {
+        left -= chance;
+        left < 0.0
+    });
+    reached.or_else(|| chances.iter().rposition(|&chance| chance > 0.0))
+}

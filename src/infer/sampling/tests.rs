@@ -1,0 +1,113 @@
+//! Every sampler against brute force.
+
+use itertools::Itertools;
+
+use super::*;
+use crate::network::{Draft, DraftNode, Finding, Variable};
+use crate::testing::{
+    brute_joint, brute_posterior, random_findings, random_network, seeded, two_state_draft,
+};
+
+fn estimate(
+    method: Method,
+    network: &Network,
+    findings: &Findings,
+    samples: u64,
+    seed: u64,
+) -> Result<Estimate, SamplingError> {
+    let (target, progress) =
+        (Target { network, findings, nodes: &network.ids().collect_vec() }, Progress::default());
+    let mut sampler = Sampler::new(method, target, seed, 1 << 30, &progress)?;
+    sampler.draw(samples / 3, &progress)?;
+    sampler.draw(samples - samples / 3, &progress)?;
+    sampler.estimate()
+}
+
+/// How many standard errors each state's estimate lies from the truth.
+fn misses(estimate: &Estimate, network: &Network, findings: &Findings) -> Vec<f64> {
+    let of_node = |node| {
+        brute_posterior(network, findings, &[node]).unwrap().into_iter().zip(estimate.of(node).unwrap())
+    };
+    let miss = |(exact, found): (f64, &StateEstimate)| {
+        assert!(exact > 0.0 || found.p == 0.0, "an impossible state was drawn");
+        (found.p - exact).abs() / found.standard_error.max(1e-9)
+    };
+    network.ids().flat_map(of_node).map(miss).collect()
+}
+
+#[test]
+fn estimates_lie_within_their_errors_and_impossible_evidence_gets_none() {
+    for method in Method::ALL {
+        let (mut rng, mut all_misses) = (seeded(1), Vec::new());
+        for seed in 0..24 {
+            let network = random_network(&mut rng, 6, [0.0, 0.1, 0.4][seed as usize % 3]);
+            let findings = random_findings(&mut rng, &network);
+            let evidence = brute_joint(&network, &findings, &[])[0];
+            let result = estimate(method, &network, &findings, 4000, seed);
+            assert_eq!(result.is_ok(), evidence > 0.0, "{method:?} {seed}");
+            let Ok(estimate) = result else { continue };
+            let off = estimate.log_evidence.map_or(0.0, |log| (log - evidence.ln()).abs());
+            assert!(off < 5.0 / estimate.effective.sqrt(), "{method:?} {seed}");
+            all_misses.extend(misses(&estimate, &network, &findings).into_iter().filter(|&miss| miss > 1e-3));
+        }
+        let typical =
+            (all_misses.iter().map(|miss| miss * miss).sum::<f64>() / all_misses.len() as f64).sqrt();
+        assert!((0.7..1.3).contains(&typical), "{method:?}: the errors are off by a factor of {typical}");
+        assert!(all_misses.iter().all(|&miss| miss < 5.0), "{method:?}");
+    }
+}
+
+#[test]
+fn gibbs_crosses_zeros_and_near_zeros() {
+    for slip in [0.0, 1e-9] {
+        let (same, differ) = ([1.0 - slip, slip], [slip, 1.0 - slip]);
+        let (copy, parity) = ([same, differ].concat(), [same, differ, differ, same].concat());
+        let network = two_state_draft(&[
+            ("A", &[], &[0.9, 0.1]),
+            ("B", &[0], &copy),
+            ("C", &[3], &[0.7, 0.3, 0.4, 0.6]),
+            ("D", &[], &[0.5, 0.5]),
+            ("Same", &[1, 2], &parity),
+        ]);
+        let (network, findings) =
+            (network.validate().unwrap(), [(4, Finding::observed(0))].into_iter().collect());
+        let estimate = estimate(Method::Gibbs, &network, &findings, 4000, 1).unwrap();
+        assert_eq!(estimate.largest_block, 3);
+        assert!(
+            estimate.of(0).unwrap()[0].standard_error < 0.02
+                && misses(&estimate, &network, &findings).iter().all(|&miss| miss < 4.0)
+        );
+    }
+}
+
+#[test]
+fn weights_far_below_the_smallest_number_still_count() {
+    let sign = |at| DraftNode {
+        variable: Variable { parents: vec![0], ..Variable::new(format!("Sign{at}"), ["true", "false"]) },
+        table: vec![1e-100, 1.0, if at == 1 { 3e-100 } else { 1e-100 }, 1.0].into(),
+    };
+    let mut draft: Draft = two_state_draft(&[("Cause", &[], &[0.5, 0.5])]);
+    draft.nodes.extend((1..=20).map(sign));
+    let (network, findings) =
+        (draft.validate().unwrap(), (1..=20).map(|at| (at, Finding::observed(0))).collect());
+    for method in [Method::Weighting, Method::Gibbs] {
+        let estimate = estimate(method, &network, &findings, 4000, 1).unwrap();
+        assert!((estimate.of(0).unwrap()[0].p - 0.25).abs() < 0.03);
+        assert!(
+            estimate.log_evidence.is_none_or(|log| (log - 2f64.ln() - 20.0 * 1e-100f64.ln()).abs() < 0.05)
+        );
+    }
+}
+
+#[test]
+fn the_number_of_threads_changes_nothing() {
+    let network = random_network(&mut seeded(2), 8, 0.0);
+    let findings = random_findings(&mut seeded(2), &network);
+    for method in Method::ALL {
+        let [one, three] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| estimate(method, &network, &findings, 15_000, 7).unwrap())
+        });
+        assert_eq!(one, three);
+    }
+}

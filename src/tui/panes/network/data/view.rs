@@ -1,0 +1,174 @@
+//! Draws the Data tab: the case in hand and, once tables are learned, the posterior of each row.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::sheet::Sheet;
+use super::{Data, Lesson};
+use crate::explain::learning::{RowPosterior, unit_scale};
+use crate::network::{NodeId, Table};
+use crate::text::number::{counted, grouped};
+use crate::text::{Align, Grid, Report, Rich, Role, cells, names};
+use crate::tui::panes::network::session::{Session, Tab};
+use crate::tui::part::View;
+use crate::tui::scroll::mark_more;
+
+pub fn render(data: &Data, session: &Session, view: &View, buf: &mut Buffer) {
+    let (area, theme) = (session.areas.panel, view.theme);
+    let mut report = Report::default();
+    match (&data.sheet, &data.lesson, data.chosen_row(session)) {
+        (Some(Ok(sheet)), Some(lesson), Some(row)) => {
+            let head = theme.lay_out(&heading(data, sheet, session, view), area.width);
+            let [head_area, rest] =
+                Layout::vertical([Constraint::Length(head.len() as u16 + 1), Constraint::Fill(1)])
+                    .areas(area);
+            theme.write_lines(head, head_area, buf);
+            return Learning { data, lesson, session, view }.render(row, rest, buf);
+        }
+        (Some(Ok(sheet)), ..) => report
+            .append(heading(data, sheet, session, view))
+            .gap()
+            .append(invitation(data, sheet, session, view)),
+        (Some(Err(error)), ..) => report.say(Rich::new(error, Role::Error)),
+        (None, ..) if data.origin.is_some() => report.aside("Reading the cases…"),
+        (None, ..) => report.say(format!("{} opens a table of cases.", view.key("data.open"))),
+    };
+    theme.write_lines(theme.lay_out(&report, area.width), area, buf);
+}
+
+fn heading(data: &Data, sheet: &Sheet, session: &Session, view: &View) -> Report {
+    let (mut report, name) =
+        (Report::default(), data.origin.as_ref().map(|(origin, _)| origin.name()).unwrap_or_default());
+    report.say(
+        Rich::new(cells::truncate(&name, 24), Role::Strong)
+            .and(format!(" · {}", counted(sheet.total, "case")), Role::Plain),
+    );
+    match current_case(data, sheet, session) {
+        Some(case) => {
+            let which = Rich::new(format!("Case {}", grouped(case as u64 + 1)), Role::Evidence);
+            report.say(
+                which.and(
+                    format!(" (line {}) is the evidence.", grouped(sheet.lines[case] as u64)),
+                    Role::Plain,
+                ),
+            )
+        }
+        None => report.aside(format!("{} makes the next case the evidence.", view.key("data.next"))),
+    };
+    report
+}
+
+/// The case that is the evidence now, which it stops being once the user changes a finding.
+fn current_case(data: &Data, sheet: &Sheet, session: &Session) -> Option<usize> {
+    data.case.filter(|&case| case < sheet.held() && sheet.findings(case) == *session.document.findings())
+}
+
+/// What can be done with the table, how its columns matched, and the case in hand.
+fn invitation(data: &Data, sheet: &Sheet, session: &Session, view: &View) -> Report {
+    let mut report = Report::default();
+    report.say(format!("{} learns every table from the cases.", view.key("data.learn")));
+    for (label, list) in [("No column for: ", &sheet.absent), ("Columns ignored: ", &sheet.ignored)] {
+        if !list.is_empty() {
+            report.say(Rich::new(label, Role::Warning).and(cells::truncate(list, 120), Role::Plain));
+        }
+    }
+    if sheet.held() < sheet.total {
+        report.aside(format!("Only the first {} can be paged through.", grouped(sheet.held() as u64)));
+    }
+    if current_case(data, sheet, session).is_some() {
+        let mut grid = Grid::plain([Align::Left, Align::Left]);
+        for (node, finding) in session.document.findings().iter().take(session.areas.panel.height.into()) {
+            let variable = &session.draft().nodes[node];
+            let state = finding.state().map_or("", |state| &variable.states[state]);
+            grid.row([variable.label().into(), Rich::new(state, Role::Evidence)]);
+        }
+        report.gap().grid(grid);
+    }
+    report
+}
+
+/// The selected node's rows, the chosen one in full, and what learning found.
+struct Learning<'a> {
+    data: &'a Data,
+    lesson: &'a Lesson,
+    session: &'a Session,
+    view: &'a View<'a>,
+}
+
+impl Learning<'_> {
+    fn posterior(&self, node: NodeId, row: usize) -> RowPosterior<'_> {
+        RowPosterior::new(self.session.draft(), &self.lesson.learned, node, row)
+    }
+
+    fn render(&self, (node, row): (NodeId, usize), area: Rect, buf: &mut Buffer) {
+        let (theme, draft) = (self.view.theme, self.session.draft());
+        let detail = theme.lay_out(&self.posterior(node, row).report(area.width.into()), area.width);
+        let summary = theme.lay_out(&self.lesson.summary, area.width);
+        let detail_height = (detail.len() as u16 + 1).min(area.height.saturating_sub(5));
+        let room =
+            area.height.saturating_sub(1 + detail_height + (summary.len() as u16).min(area.height / 5));
+        let rows_height = draft.rows(node).count().saturating_add(2).min(room.into()) as u16;
+        let heights =
+            [1, rows_height, detail_height].map(Constraint::Length).into_iter().chain([Constraint::Fill(1)]);
+        let [title_area, rows_area, detail_area, summary_area] = Layout::vertical(heights).areas(area);
+        theme.write(self.title(node), title_area, buf);
+        self.render_rows((node, row), Rect { height: rows_height.saturating_sub(1), ..rows_area }, buf);
+        theme.write_lines(detail, detail_area, buf);
+        let is_whole = summary.len() <= summary_area.height.into();
+        theme.write_lines(
+            if is_whole { summary } else { theme.lay_out(&self.briefly(), area.width) },
+            summary_area,
+            buf,
+        );
+    }
+
+    fn title(&self, node: NodeId) -> Rich {
+        let nodes = &self.session.draft().nodes;
+        let parents = names::listed(nodes[node].parents.iter().map(|&parent| nodes[parent].label()));
+        let is_in_use =
+            matches!(&nodes[node].table, Table::Full(table) if *table == self.lesson.learned.tables[node]);
+        Rich::new(if is_in_use { "" } else { "Not in use: " }, Role::Warning)
+            .and(nodes[node].label(), Role::Accent)
+            .and(if parents.is_empty() { parents } else { format!(" given {parents}") }, Role::Plain)
+    }
+
+    fn render_rows(&self, (node, chosen): (NodeId, usize), area: Rect, buf: &mut Buffer) {
+        let (theme, variable, rows) =
+            (self.view.theme, &self.session.draft().nodes[node], self.session.draft().rows(node));
+        let body = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
+        let window = self.data.scroll.window(rows.count(), body.height.into(), Some(chosen));
+        let (state, width) =
+            (names::affirmative(&variable.states).unwrap_or(0), usize::from(area.width) * 2 / 5);
+        let share =
+            format!("P({})", cells::truncate(&variable.states[state], width.saturating_sub(7).max(1)));
+        let heading = unit_scale(width, &share);
+        let mut grid = Grid::new([(" row", Align::Left), ("cases", Align::Right), (&heading, Align::Right)]);
+        for row in window.clone() {
+            let label = if variable.parents.is_empty() { "all".into() } else { rows.label(row) };
+            let (marker, role) = if row == chosen { ("▶", Role::Selected) } else { (" ", Role::Plain) };
+            let posterior = self.posterior(node, row);
+            let picture = match self.lesson.unreached.binary_search(&(node, row)) {
+                Ok(_) => Rich::new(cells::left("no case", width), Role::Warning),
+                Err(_) => posterior.sparkline(state, width),
+            };
+            grid.row([Rich::new(marker, Role::Accent).and(label, role), posterior.cases().into(), picture]);
+        }
+        theme.write_lines(theme.lay_out(Report::default().grid(grid), area.width), area, buf);
+        mark_more(&window, rows.count(), body, theme, buf);
+    }
+
+    /// In place of a summary that there is no room for.
+    fn briefly(&self) -> Report {
+        let mut report = Report::default();
+        if let count @ 1.. = self.lesson.unreached.len() {
+            report.say(Rich::new(format!("No case reached {}.", counted(count, "row")), Role::Warning));
+        }
+        let focus = if self.session.is_in(Tab::Data) {
+            String::new()
+        } else {
+            self.view.key("panel.focus") + " then "
+        };
+        report.aside(format!("{focus}{} says more.", self.view.key("data.summary")));
+        report
+    }
+}

@@ -1,0 +1,115 @@
+//! One sampler at work in the background, a portion at a time, and the estimates that it has passed through.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use itertools::Itertools;
+
+use crate::infer::sampling::{Estimate, MAX_SAMPLES, Method, Sampler, SamplingError, Target};
+use crate::progress::Progress;
+use crate::tui::panes::network::session::Situation;
+
+pub const FIRST_SAMPLES: u64 = 100;
+/// A run stops at this many samples, or at this many look-ups, until the user asks for more.
+const USUAL_SAMPLES: u64 = 1_000_000;
+const USUAL_WORK: u64 = 2_000_000_000;
+/// The look-ups in one portion, which take a few hundredths of a second.
+const PORTION_WORK: u64 = 30_000_000;
+
+pub struct Run {
+    pub method: Method,
+    /// It stays here between portions, so that a cancelled portion does not lose it.
+    sampler: Arc<Mutex<Option<Sampler>>>,
+    pub is_busy: bool,
+    pub drawn: u64,
+    /// Look-ups for each sample, once that is known.
+    cost: u64,
+    /// About evenly spaced on a logarithmic axis, and ending with the newest.
+    pub history: Vec<Estimate>,
+    /// Why there is no estimate.
+    pub error: Option<SamplingError>,
+}
+
+pub struct Portion {
+    drawn: u64,
+    cost: u64,
+    estimate: Result<Estimate, SamplingError>,
+}
+
+impl Run {
+    pub fn new(method: Method) -> Self {
+        Self {
+            method,
+            sampler: Arc::default(),
+            is_busy: false,
+            drawn: 0,
+            cost: 1,
+            history: Vec::new(),
+            error: None,
+        }
+    }
+
+    /// Each method works in a lane of its own, so that a slow one does not hold up the others.
+    pub fn label(&self) -> &'static str {
+        match self.method {
+            Method::Rejection => "Rejection sampling",
+            Method::Weighting => "Likelihood weighting",
+            Method::Gibbs => "Gibbs sampling",
+        }
+    }
+
+    pub fn goal(&self, extensions: u32) -> u64 {
+        let affordable = 10u64.pow((USUAL_WORK / self.cost).max(1).ilog10());
+        affordable
+            .clamp(FIRST_SAMPLES, USUAL_SAMPLES)
+            .saturating_mul(10u64.saturating_pow(extensions))
+            .min(MAX_SAMPLES)
+    }
+
+    pub fn is_done(&self, extensions: u32) -> bool {
+        let has_failed =
+            self.error.as_ref().is_some_and(|error| !matches!(error, SamplingError::NoneAgreed { .. }));
+        has_failed || self.drawn >= self.goal(extensions)
+    }
+
+    /// The job that draws about a fifth more, and never passes a power of ten.
+    pub fn next_portion(
+        &mut self,
+        situation: Situation,
+        seed: u64,
+        memory_limit: u64,
+    ) -> impl FnOnce(&Progress) -> Portion + use<> {
+        self.is_busy = true;
+        let (method, slot) = (self.method, self.sampler.clone());
+        let more = (self.drawn / 5).min(PORTION_WORK / self.cost).max(FIRST_SAMPLES / 5);
+        let total = (self.drawn + more).min(10u64.pow(self.drawn.max(1).ilog10() + 1)).max(FIRST_SAMPLES);
+        move |progress| {
+            let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut draw = || {
+                let sampler = match &mut *slot {
+                    Some(sampler) => sampler,
+                    empty => {
+                        let Situation { network, findings } = &situation;
+                        let target = Target { network, findings, nodes: &network.ids().collect_vec() };
+                        empty.insert(Sampler::new(method, target, seed, memory_limit, progress)?)
+                    }
+                };
+                sampler.draw(total.saturating_sub(sampler.drawn()), progress)?;
+                sampler.estimate()
+            };
+            Portion {
+                estimate: draw(),
+                drawn: total,
+                cost: slot.as_ref().map_or(1, |sampler| sampler.cost().max(1)),
+            }
+        }
+    }
+
+    pub fn receive(&mut self, Portion { drawn, cost, estimate }: Portion) {
+        (self.is_busy, self.drawn, self.cost, self.error) =
+            (false, drawn, cost, estimate.as_ref().err().cloned());
+        if matches!(&self.history[..], [.., before, last] if last.samples * 10 < before.samples * 11) {
+            self.history.pop();
+        }
+        self.history.extend(estimate);
+    }
+}

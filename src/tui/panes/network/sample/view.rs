@@ -1,0 +1,168 @@
+//! Draws the Sample tab: the estimates against the number of samples, and where each now stands.
+
+use itertools::Itertools;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout};
+
+use super::run::{FIRST_SAMPLES, Run};
+use super::{Sample, is_impossible};
+use crate::explain::estimates::{doubt, idea, with_error, worth};
+use crate::infer::InferError;
+use crate::infer::sampling::{Estimate, StateEstimate};
+use crate::network::NodeId;
+use crate::plot::charts::{Axis, Chart, Stroke};
+use crate::stats::Span;
+use crate::text::number::{grouped, percent};
+use crate::text::{Align, Grid, Report, Rich, Role};
+use crate::tui::panes::network::session::Session;
+use crate::tui::part::View;
+
+/// For each method, how its line looks.
+const PENS: [(Role, Stroke); 3] =
+    [(Role::Red, Stroke::Dotted), (Role::Blue, Stroke::Solid), (Role::Magenta, Stroke::Dashed)];
+const LEAST_CHART_HEIGHT: u16 = 7;
+/// Below this height the panel has no room to say how a method works.
+const ROOMY: u16 = 26;
+
+/// One state of one node, as the exact engine and the samplers see it.
+struct Followed {
+    node: NodeId,
+    state: usize,
+    exact: Option<f64>,
+}
+
+impl Followed {
+    fn in_estimate(&self, estimate: &Estimate) -> Option<StateEstimate> {
+        estimate.of(self.node)?.get(self.state).copied()
+    }
+}
+
+pub fn render(tab: &Sample, session: &Session, view: &View, buf: &mut Buffer) {
+    let (area, theme) = (session.areas.panel, view.theme);
+    let followed = match followed(tab, session) {
+        Ok(followed) => followed,
+        Err(reason) => {
+            return theme.write_lines(theme.lay_out(Report::default().say(reason), area.width), area, buf);
+        }
+    };
+    let (node, given) = (&session.draft().nodes[followed.node], !session.document.findings().is_empty());
+    let question = format!(
+        "P({}={}{})",
+        node.label(),
+        node.states[followed.state],
+        if given { " | evidence" } else { "" }
+    );
+    let numbers = theme.lay_out(Report::default().grid(numbers(tab, session, &followed, view)), area.width);
+    let words = if area.height < ROOMY { 3 } else { 7 };
+    let chart_height = area.height.saturating_sub(1 + numbers.len() as u16 + words).min(area.width / 2);
+    let chart_height = if chart_height < LEAST_CHART_HEIGHT { 0 } else { chart_height };
+    let heights = [1, chart_height, numbers.len() as u16]
+        .map(Constraint::Length)
+        .into_iter()
+        .chain([Constraint::Fill(1)]);
+    let [title_area, chart_area, numbers_area, words_area] = Layout::vertical(heights).areas(area);
+    theme.write(Rich::new(question, Role::Query), title_area, buf);
+    if chart_height > 0 {
+        chart(tab, &followed).render(chart_area, theme, buf);
+    }
+    theme.write_lines(numbers, numbers_area, buf);
+    theme.write_lines(
+        theme.lay_out(&explanation(tab, area.height >= ROOMY, view), area.width),
+        words_area,
+        buf,
+    );
+}
+
+fn followed(tab: &Sample, session: &Session) -> Result<Followed, &'static str> {
+    if tab.runs.is_empty() {
+        return Err("There is nothing to sample until the network is whole.");
+    } else if is_impossible(session) {
+        return Err("The evidence is impossible, so no sample can agree with it.");
+    }
+    let (node, state) =
+        tab.followed(session).ok_or("Every node is observed, so there is nothing to estimate.")?;
+    let beliefs = session.posteriors.current.as_ref().filter(|_| !session.posteriors.stale);
+    Ok(Followed { node, state, exact: beliefs.and_then(|beliefs| Some(beliefs.of(node)?[state])) })
+}
+
+fn chart(tab: &Sample, followed: &Followed) -> Chart {
+    let trace = |run: &Run| {
+        let point = |estimate: &Estimate| {
+            Some(((estimate.samples as f64).log10(), followed.in_estimate(estimate)?.p * 100.0))
+        };
+        run.history.iter().filter_map(point).collect_vec()
+    };
+    let (traces, exact) = (tab.runs.iter().map(trace).collect_vec(), followed.exact.map(|p| p * 100.0));
+    let heights = traces.iter().flatten().map(|&(_, height)| height).chain(exact);
+    let (low, high) = heights.minmax().into_option().filter(|(low, high)| low < high).unwrap_or((0.0, 100.0));
+    let goal = tab.runs.iter().map(|run| run.goal(tab.extensions)).fold(10 * FIRST_SAMPLES, u64::max);
+    let samples =
+        Axis::new("samples", Span::new((FIRST_SAMPLES as f64).log10(), (goal as f64).log10())).whole();
+    let mut chart = Chart::new(samples, Axis::new("%", Span::new(low, high))).gutter(5);
+    if let Some(exact) = exact {
+        chart = chart.level("exact", Role::Green, exact);
+    }
+    let lines = tab.runs.iter().zip(traces).zip(PENS);
+    lines.fold(chart, |chart, ((run, trace), (role, stroke))| {
+        chart.line(run.method.name(), role, stroke, trace)
+    })
+}
+
+fn numbers(tab: &Sample, session: &Session, followed: &Followed, view: &View) -> Grid {
+    let columns = [
+        ("estimate", Align::Right),
+        ("error", Align::Right),
+        ("wasted", Align::Right),
+        ("samples", Align::Right),
+    ];
+    let shown = if session.areas.panel.width >= 52 { 4 } else { 3 };
+    let mut grid = Grid::new([("", Align::Left)].into_iter().chain(columns.into_iter().take(shown)));
+    for (at, (run, (role, _))) in tab.runs.iter().zip(PENS).enumerate() {
+        let name =
+            Rich::new(if at == tab.chosen { "▶" } else { " " }, Role::Accent).and(run.method.name(), role);
+        let found = run.history.last().and_then(|estimate| Some((estimate, followed.in_estimate(estimate)?)));
+        let [p, error, wasted] = match found {
+            Some((estimate, found)) => {
+                let [p, error] = with_error(found);
+                [
+                    p,
+                    format!("{error}{}", if estimate.is_reliable() { "" } else { "?" }),
+                    percent(estimate.wasted(), 2),
+                ]
+            }
+            None => [if run.error.is_some() { "none" } else { "…" }.into(), String::new(), String::new()],
+        };
+        grid.row([name, p.into(), error.into(), wasted.into(), grouped(run.drawn).into()]);
+    }
+    let exact = match (followed.exact, &session.posteriors.error) {
+        (Some(p), _) => Rich::new(percent(p, view.theme.digits), Role::Strong),
+        (None, Some(InferError::Memory { .. })) => Rich::new("too large", Role::Warning),
+        (None, _) => Rich::new("…", Role::Muted),
+    };
+    grid.row([Rich::new(" exact", Role::Green), exact]);
+    grid
+}
+
+fn explanation(tab: &Sample, is_roomy: bool, view: &View) -> Report {
+    let (run, mut report) = (&tab.runs[tab.chosen], Report::default());
+    if is_roomy {
+        report.gap().say(idea(run.method));
+    }
+    if tab.paused {
+        report.say(Rich::new(format!("Paused. {} goes on.", view.key("network.retry")), Role::Warning));
+    }
+    match (&run.error, run.history.last()) {
+        (Some(error), _) => _ = report.say(Rich::new(format!("No estimate: {error}."), Role::Warning)),
+        (None, Some(estimate)) => {
+            report.aside(worth(run.method, estimate));
+            doubt(estimate)
+                .into_iter()
+                .for_each(|doubt| _ = report.say(Rich::new(format!("? {doubt}."), Role::Warning)));
+        }
+        (None, None) => {}
+    }
+    if is_roomy {
+        report.aside("The error is one standard error. It halves with four times the samples.");
+    }
+    report
+}
