@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 
-use super::super::Theme;
+use crate::plot::Theme;
 use super::face::{border_role, face};
 use super::subject::{FORCED, Subject};
 use super::zoom::Zoom;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::super::Theme;
+use crate::plot::Theme;
 use super::subject::{Precision, RULED_OUT, Subject, cut, padded};
 use super::zoom::{MOST_STATE_ROWS, SHORTEST_BAR, Zoom};
 use crate::text::number::grouped;
@@ -104,7 +104,7 @@ fn tile(subject: &Subject, inside: usize, theme: &Theme) -> Face {
     let figure = subject.figure(state, Precision::Full, theme);
     let name = state_name(subject, state, inside.saturating_sub(figure.width() + 1), theme);
     let gauge = joined([" ".into(), gauge(subject, state, inside.saturating_sub(2)), " ".into()]);
-    vec![(joined([name, figure]), Some(state)), (gauge, Some(state))]
+    vec![(joined([name, figure]), Some(state)), (gauge, None)]
 }
 
 /// A bar on a dotted track, for where no other bar stands by to show the scale.

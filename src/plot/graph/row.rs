@@ -1,8 +1,8 @@
 //! A node as one row of a list.
 
-use super::super::Theme;
+use crate::plot::Theme;
 use super::face::{gauge, joined, signs};
-use super::subject::{Precision, Subject, arrow, padded, trend_role};
+use super::subject::{Precision, Subject, padded, sign_of};
 use crate::text::{Rich, Role, cells};
 
 const CHANGE_WIDTH: usize = 7;
@@ -44,8 +44,9 @@ impl Columns {
         let subject = Subject { before: subject.before.filter(|_| changes.is_empty()), ..*subject };
         let change = |change: &Option<f64>| match change.filter(|change| change.abs() >= SMALLEST_CHANGE) {
             Some(change) => {
-                let points = format!("{}{:.1}", arrow(change), change.abs() * 100.0);
-                let role = if subject.stale { Role::Muted } else { trend_role(change) };
+                let (arrow, role, _) = sign_of(change);
+ let points = format!("{arrow}{:.1}", change.abs() * 100.0);
+                let role = if subject.stale { Role::Muted } else { role };
                 Rich::new(cells::right(&points, CHANGE_WIDTH), role)
             }
             None => " ".repeat(CHANGE_WIDTH).into(),

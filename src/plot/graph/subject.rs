@@ -1,18 +1,22 @@
 //! All that a picture may say about one node, and the signs that it says it with.
 
-use super::super::Theme;
+use itertools::Itertools;
+
+use crate::plot::Theme;
 use crate::explain::beliefs::headline_state;
 use crate::network::{Finding, Variable};
 use crate::text::{Rich, Role, ascii, cells, number};
 
 /// A sign with its colour and its meaning.
-type Sign = (char, Role, &'static str);
+pub(super) type Sign = (char, Role, &'static str);
 
 const QUERY: Sign = ('?', Role::Query, "query");
 const OBSERVED: Sign = ('●', Role::Evidence, "observed");
 pub(super) const RULED_OUT: Sign = ('⊘', Role::Evidence, "ruled out");
 const WEIGHED: Sign = ('≈', Role::Evidence, "likelihood");
 pub(super) const FORCED: Sign = ('■', Role::Red, "forced");
+const ROSE: Sign = ('↑', Role::Warning, "rose");
+const FELL: Sign = ('↓', Role::Accent, "fell");
 
 fn signs(finding: &Finding) -> impl Iterator<Item = Sign> + use<> {
     let parts = [
@@ -24,26 +28,22 @@ fn signs(finding: &Finding) -> impl Iterator<Item = Sign> + use<> {
     parts.into_iter().filter_map(|(holds, sign)| holds.then_some(sign))
 }
 
-/// What each sign in use means, for as many as fit in `width` cells.
-pub fn legend<'a>(
-    findings: impl Iterator<Item = &'a Finding> + Clone,
-    query: bool,
-    moved: bool,
-    width: usize,
-) -> Rich {
-    let in_use = |sign: &Sign| findings.clone().flat_map(signs).any(|used| used == *sign);
-    let entries =
-        ([FORCED, RULED_OUT, WEIGHED, OBSERVED].into_iter().filter(in_use).chain(query.then_some(QUERY)))
-            .map(|(sign, role, meaning)| (sign.to_string(), role, meaning))
-            .chain(moved.then(|| ("↑↓".into(), Role::Plain, "moved")));
+/// What the signs on nodes mean, for as many of those in use as fit in `width` cells.
+pub fn legend<'a>(findings: impl Iterator<Item = &'a Finding>, query: bool, moved: bool, width: usize) -> Rich {
+    let used = findings.flat_map(signs).unique().collect_vec();
+    let of_findings = [FORCED, RULED_OUT, WEIGHED, OBSERVED].into_iter().filter(|sign| used.contains(sign));
+    explain(of_findings.chain(query.then_some(QUERY)).chain(moved.then_some(ROSE)).chain(moved.then_some(FELL)), width)
+}
+
+pub(super) fn explain(signs: impl IntoIterator<Item = Sign>, width: usize) -> Rich {
     let mut line = Rich::default();
-    for (sign, role, meaning) in entries {
+    for (sign, role, meaning) in signs {
         let gap = if line.is_empty() { "" } else { "  " };
-        let longer =
-            line.clone().and(gap, Role::Plain).and(sign, role).and(format!(" {meaning}"), Role::Muted);
-        if longer.width() <= width {
-            line = longer;
+        let longer = line.clone().and(format!("{gap}{sign}"), role).and(format!(" {meaning}"), Role::Muted);
+        if longer.width() > width {
+            break;
         }
+        line = longer;
     }
     line
 }
@@ -191,19 +191,16 @@ impl<'a> Subject<'a> {
         match self.before.map(|before| before[state]).filter(moved) {
             _ if self.stale => Rich::new("…", Role::Warning),
             Some(was) if self.fixed().is_none() => {
-                Rich::new(arrow(now - was), self.ink(trend_role(now - was)))
+                let (arrow, role, _) = sign_of(now - was);
+ Rich::new(arrow.to_string(), self.ink(role))
             }
             _ => " ".into(),
         }
     }
 }
 
-pub(super) fn arrow(change: f64) -> &'static str {
-    if change > 0.0 { "↑" } else { "↓" }
-}
-
-pub(super) fn trend_role(change: f64) -> Role {
-    if change > 0.0 { Role::Warning } else { Role::Accent }
+pub(super) fn sign_of(change: f64) -> Sign {
+    if change > 0.0 { ROSE } else { FELL }
 }
 
 /// A user's `text` in at most `width` cells, as this theme spells it.

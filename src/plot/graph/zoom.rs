@@ -1,6 +1,6 @@
 //! The sizes at which nodes are drawn.
 
-use super::super::Theme;
+use crate::plot::Theme;
 use super::subject::Precision;
 use crate::diagram::{Size, Spacing};
 use crate::network::Variable;

@@ -8,7 +8,7 @@ use ratatui::layout::{Position, Rect};
 use super::super::session::Session;
 use super::camera::Camera;
 use super::layout::{Layout, Picture};
-use super::surround::{Surround, announce, stage};
+use super::surround::{Surround, announce, foot_width, stage};
 use super::{Cx, room, subject};
 use crate::diagram::{DiagramError, Direction, Size};
 use crate::network::NodeId;
@@ -87,7 +87,7 @@ impl Canvas {
             return Surround {
                 title: "Map",
                 remark: nodes,
-                foot: Some(Map::legend()),
+                foot: Some(Map::legend(foot_width(session))),
                 ..Surround::default()
             };
         }

@@ -59,7 +59,7 @@ impl Surround {
     }
 }
 
-fn foot_width(session: &Session) -> usize {
+pub fn foot_width(session: &Session) -> usize {
     usize::from(session.areas.graph.width).saturating_sub(5)
 }
 
@@ -77,9 +77,9 @@ pub fn stage(session: &Session, theme: &Theme) -> Rect {
 }
 
 fn signs_in_use(session: &Session) -> Rich {
-    let findings: Vec<_> = session.document.findings().iter().map(|(_, finding)| finding).collect();
+    let findings = session.document.findings().iter().map(|(_, finding)| finding);
     let (query, moved) = (session.document.query().is_some(), session.posteriors.previous.is_some());
-    graph::legend(findings.into_iter(), query, moved, foot_width(session))
+    graph::legend(findings, query, moved, foot_width(session))
 }
 
 /// Writes a few lines in the middle of the room.
