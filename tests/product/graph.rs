@@ -1,1 +1,201 @@
-//! UNBUILT
+//! The graph's half of the Network pane, by keys and by mouse.
+
+use bayescope::tui::Headless;
+use crossterm::event::{Event, MouseButton, MouseEventKind};
+use itertools::Itertools;
+
+use crate::support::*;
+
+/// The graph with its border, and none of the panel.
+fn graph(explorer: &Headless) -> String {
+    let picture = explorer.picture();
+    let is_corner = |x: u16| matches!(picture[(x, 1)].symbol(), "╮" | "+");
+    let right = (1..picture.area.width).find(|&x| is_corner(x)).expect("a border");
+    let row = |y| (0..=right).map(|x| picture[(x, y)].symbol()).join("");
+    (1..picture.area.height - 2).map(row).join("\n")
+}
+
+/// The column and row of the screen at which `text` first stands in the graph.
+#[track_caller]
+fn place_of(explorer: &Headless, text: &str) -> (u16, u16) {
+    let graph = graph(explorer);
+    let found = graph
+        .lines()
+        .zip(1..)
+        .find_map(|(line, y)| Some((line[..line.find(text)?].chars().count() as u16, y)));
+    found.unwrap_or_else(|| panic!("{text:?} is not in the graph:\n{graph}"))
+}
+
+/// The explorer on a network of these lines of nodes.
+fn opened(nodes: impl IntoIterator<Item = String>, size: (u16, u16)) -> Headless {
+    let text = format!("nodes:\n{}", nodes.into_iter().map(|node| format!("  {node}\n")).join(""));
+    explorer(Sandbox::new().write("made.yaml", text), size)
+}
+
+fn effect(name: &str, cause: &str, if_true: f64) -> String {
+    format!("{name}: {{parents: [{cause}], p: {{true: {if_true}, false: 0.1}}}}")
+}
+
+fn chain(length: usize) -> impl Iterator<Item = String> {
+    let links = (1..length).map(|n| effect(&format!("N{n}"), &format!("N{}", n - 1), 0.9));
+    ["N0: {p: 0.3}".into()].into_iter().chain(links)
+}
+
+/// The later a sign, the more it has to do with the cause.
+fn star(signs: usize) -> impl Iterator<Item = String> {
+    let sign = move |n| effect(&format!("Sign{n}"), "Cause", 0.1 + 0.8 * n as f64 / signs as f64);
+    ["Cause: {p: 0.3}".into()].into_iter().chain((1..=signs).map(sign))
+}
+
+#[test]
+fn burglary_at_every_zoom() {
+    let mut explorer = explorer("burglary", (110, 24));
+    explorer.press("Down Down Right Space Space + +");
+    let pictures = ["", "-", "-", "-", "-", "-"].map(|keys| graph(explorer.press(keys)));
+    insta::assert_snapshot!(pictures.join("\n"));
+}
+
+#[test]
+fn every_kind_of_finding_looks_different_even_in_ascii() {
+    let pictures = [Default::default(), ascii()].map(|config| {
+        let mut explorer = explorer_with(&config, "burglary", SMALL);
+        explorer.press("Right ~ =0.9,0.1 Enter Down = Enter Down x ! Enter");
+        graph(&explorer)
+    });
+    assert!(pictures[1].is_ascii());
+    insta::assert_snapshot!(pictures.join("\n"));
+}
+
+#[test]
+fn the_focus_view_and_the_list() {
+    let mut explorer = explorer("asia", SMALL);
+    let views = ["/ =either Enter Space v", "v"].map(|keys| graph(explorer.press(keys)));
+    insta::assert_snapshot!(views.join("\n"));
+}
+
+#[test]
+fn every_example_is_whole_beside_any_tab() {
+    for example in bayescope::format::yaml::EXAMPLES {
+        for (size, keys) in [SMALL, LARGE].into_iter().cartesian_product(["", "n"]) {
+            let picture = graph(explorer(example.name, size).press(keys));
+            assert!(picture.starts_with("╭ Graph ─") && !picture.contains(['▲', '◀']), "{picture}");
+        }
+    }
+}
+
+#[test]
+fn the_zoom_follows_the_room_until_the_user_chooses_one() {
+    let mut explorer = explorer("burglary", SMALL);
+    let shows_both_states = |explorer: &Headless| graph(explorer).matches("false").count() == 5;
+    assert!(shows_both_states(&explorer));
+    assert!(!shows_both_states(explorer.send(&Event::Resize(60, 24))));
+    assert!(shows_both_states(explorer.send(&Event::Resize(80, 24))));
+    assert!(!shows_both_states(explorer.press("-").send(&Event::Resize(140, 45))));
+    assert!(shows_both_states(explorer.press("0")));
+}
+
+#[test]
+fn evidence_moves_no_node_and_shows_which_way_beliefs_went() {
+    let mut explorer = explorer("burglary", SMALL);
+    let places =
+        |explorer: &Headless| ["Burglary", "Alarm", "MaryCalls"].map(|name| place_of(explorer, name));
+    let before = places(&explorer);
+    explorer.press("/ =mary Enter Space Space");
+    assert_eq!(places(&explorer), before);
+    place_of(&explorer, "28.4%↑");
+    place_of(&explorer, "71.6%↓");
+}
+
+#[test]
+fn stale_numbers_are_marked_by_more_than_colour() {
+    let mut explorer = explorer("burglary", SMALL);
+    explorer.hold_work(true).press("X");
+    place_of(&explorer, "0.513%…");
+    place_of(&explorer, "out of date");
+    place_of(explorer.hold_work(false), "0.100%↓");
+}
+
+#[test]
+fn a_click_selects_a_node_and_a_click_on_a_state_observes_it_or_takes_that_back() {
+    let mut explorer = explorer("burglary", SMALL);
+    let (x, y) = place_of(&explorer, "Alarm");
+    place_of(explorer.click(x, y), "╔ Alarm");
+    assert_hides(&explorer, "Alarm=");
+    assert_shows(explorer.click(x, y + 2), "Alarm=false");
+    assert_hides(explorer.click(x, y + 2), "Alarm=");
+}
+
+#[test]
+fn keys_the_wheel_and_a_drag_all_pan_and_the_border_says_where_there_is_more() {
+    let mut explorer = opened(chain(40), SMALL);
+    assert_shows(&explorer, "10 of 40 nodes");
+    assert!(!graph(&explorer).contains('▲'));
+    let row = |explorer: &Headless| place_of(explorer, "N8 ").1;
+    let start = row(&explorer);
+    assert_eq!(row(explorer.press("J")), start - 6);
+    assert_shows(&explorer, "▲╮");
+    assert_eq!(row(explorer.mouse(MouseEventKind::ScrollUp, 5, 5)), start - 3);
+    explorer.mouse(MouseEventKind::Down(MouseButton::Left), 3, 9);
+    assert_eq!(row(explorer.mouse(MouseEventKind::Drag(MouseButton::Left), 3, 7)), start - 5);
+    place_of(explorer.press("/ =N39 Enter"), "▶ N39");
+    assert_hides(&explorer, "▼╯");
+}
+
+#[test]
+fn a_node_is_found_by_its_title_or_its_name() {
+    let nodes = ["A: {p: 0.5}".into(), "bp: {title: Blood pressure, p: 0.5}".into()];
+    let mut explorer = opened(nodes, LARGE);
+    place_of(explorer.press("/ =pressure Enter"), "╔ Blood pressure");
+    place_of(explorer.press("Left"), "╔ A");
+    place_of(explorer.press("/ =bp Enter"), "╔ Blood pressure");
+}
+
+#[test]
+fn a_hub_stays_in_view_while_its_children_scroll_and_are_observed() {
+    let mut explorer = opened(star(106), SMALL);
+    assert_shows(&explorer, "Focus · 0 parents, 106 children");
+    explorer.press(&"Down ".repeat(106)).press("Space");
+    place_of(&explorer, "▶●Sign106");
+    place_of(&explorer, "79.4%↑");
+    assert_shows(explorer.press("Right"), "Focus · 1 parent, 0 children");
+    place_of(explorer.press("Left"), "╔ Cause");
+}
+
+#[test]
+fn the_list_puts_first_what_moved_most_just_now_or_since_the_prior() {
+    let mut explorer =
+        opened(star(106).chain(["Apart: {p: 0.5}".into(), effect("Echo", "Apart", 0.2)]), SMALL);
+    let leaders = |explorer: &Headless| {
+        let name = |line: &str| line.chars().skip(3).take_while(|&c| c != ' ').collect::<String>();
+        graph(explorer).lines().skip(2).take(3).map(name).collect_vec()
+    };
+    explorer.press("v Space / =Apart Enter Space");
+    assert_eq!(leaders(&explorer)[..2], ["Apart", "Echo"]);
+    assert_eq!(leaders(explorer.press("G")), ["Apart", "Sign106", "Sign105"]);
+    place_of(&explorer, "↑56.0");
+    assert_eq!(leaders(explorer.press("G")), ["Apart", "Cause", "Echo"]);
+}
+
+#[test]
+fn a_large_layout_waits_on_the_worker_and_can_be_cancelled_and_resumed() {
+    let mut explorer = opened(chain(300), SMALL);
+    assert_shows(explorer.hold_work(true).press("0"), "Laying out the graph");
+    assert_shows(explorer.press("Esc"), "F5 lays out the graph");
+    assert_shows(explorer.hold_work(false).press("F5"), "of 300 nodes");
+    assert_shows(explorer.press("-"), "Map · 300 nodes");
+}
+
+#[test]
+fn a_node_of_many_states_shows_the_likeliest_and_the_observed() {
+    let states = (0..100).map(|n| format!("s{n}: {}", if n == 70 { "0.901" } else { "0.001" })).join(", ");
+    let mut explorer = opened([format!("警报: {{p: {{{states}}}}}")], SMALL);
+    place_of(&explorer, "and 93 more");
+    place_of(&explorer, "s70");
+    place_of(explorer.press("Enter =s99 Enter"), "s99");
+}
+
+#[test]
+fn the_keys_do_no_harm_while_the_graph_is_out_of_sight() {
+    let mut explorer = explorer("burglary", SMALL);
+    place_of(explorer.press("v z z J K Right z"), "▶ Earthquake");
+}

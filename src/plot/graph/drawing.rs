@@ -4,12 +4,12 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 
-use crate::plot::Theme;
 use super::face::{border_role, face};
 use super::subject::{FORCED, Subject};
 use super::zoom::Zoom;
 use crate::diagram::{Area, Arms, Diagram, Stroke};
 use crate::network::NodeId;
+use crate::plot::Theme;
 use crate::text::{Role, cells};
 
 /// Which edges, as parent and child, stand out.

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::plot::Theme;
 use super::subject::{Precision, RULED_OUT, Subject, cut, padded};
 use super::zoom::{MOST_STATE_ROWS, SHORTEST_BAR, Zoom};
+use crate::plot::Theme;
 use crate::text::number::grouped;
 use crate::text::{Rich, Role, cells, names};
 

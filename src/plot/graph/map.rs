@@ -8,11 +8,10 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use rustc_hash::FxHashSet;
 
-
-use crate::plot::Theme;
 use super::subject::{Sign, Subject, cut, explain};
 use crate::diagram::Diagram;
 use crate::network::NodeId;
+use crate::plot::Theme;
 use crate::text::{Rich, Role, cells};
 
 const LONGEST_NAME: usize = 20;
@@ -71,7 +70,8 @@ impl Map<'_> {
     /// The node nearest to a cell of the screen, leaning to the one whose name would stand there.
     pub fn hit(&self, at: Position) -> Option<NodeId> {
         let distance = |cell: &Position| {
-            let across = usize::from(cell.x.abs_diff(at.x)) * if cell.x <= at.x { 1 } else { LONGEST_NAME / 2 };
+            let across =
+                usize::from(cell.x.abs_diff(at.x)) * if cell.x <= at.x { 1 } else { LONGEST_NAME / 2 };
             across + LONGEST_NAME * usize::from(cell.y.abs_diff(at.y))
         };
         self.cells().min_by_key(|(_, cell)| distance(cell)).map(|(node, _)| node)
@@ -80,19 +80,19 @@ impl Map<'_> {
     pub fn render<'s>(&self, selected: NodeId, subject: impl Fn(NodeId) -> Subject<'s>, buf: &mut Buffer) {
         let (parents, children) = (&subject(selected).variable.parents, self.diagram.children(selected));
         let mut dots: Vec<Option<Dot>> = vec![None; self.area.area() as usize];
-        
+
         for (node, at) in self.cells() {
             let kin = match parents.contains(&node) {
                 true => Some(PARENT),
                 false => children.binary_search(&node).ok().map(|_| CHILD),
             };
-            
+
             let dot = dot(node, &subject(node), kin);
             let cell = &mut dots[usize::from(at.y - self.area.y) * usize::from(self.area.width)
                 + usize::from(at.x - self.area.x)];
             *cell = cell.filter(|old| old.rank <= dot.rank).or(Some(dot));
         }
-        
+
         let dots = self.area.positions().zip(dots).filter_map(|(at, dot)| Some((at, dot?))).collect_vec();
         for (at, dot) in &dots {
             buf[*at].set_char(dot.glyph).set_style(self.theme.style(dot.role));
@@ -111,7 +111,8 @@ impl Map<'_> {
     /// Where a name goes: after its dot if there is room. The selected node's may go under or over it instead,
     /// and covers other dots if it must.
     fn place_for(&self, width: u16, dot: Position, rank: Rank, taken: &FxHashSet<Position>) -> Option<Rect> {
-        let centred = dot.x.saturating_sub(width / 2).min(self.area.right().saturating_sub(width)).max(self.area.x);
+        let centred =
+            dot.x.saturating_sub(width / 2).min(self.area.right().saturating_sub(width)).max(self.area.x);
         let [under, over] = [dot.y + 1, dot.y.saturating_sub(1)].map(|y| Rect::new(centred, y, width, 1));
         let places = [Rect::new(dot.x + 1, dot.y, width + 1, 1), under, over].into_iter();
         let mut places = (places.take(if rank == Rank::Selected { 3 } else { 1 }))

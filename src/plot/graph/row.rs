@@ -1,8 +1,8 @@
 //! A node as one row of a list.
 
-use crate::plot::Theme;
 use super::face::{gauge, joined, signs};
 use super::subject::{Precision, Subject, padded, sign_of};
+use crate::plot::Theme;
 use crate::text::{Rich, Role, cells};
 
 const CHANGE_WIDTH: usize = 7;
@@ -45,7 +45,7 @@ impl Columns {
         let change = |change: &Option<f64>| match change.filter(|change| change.abs() >= SMALLEST_CHANGE) {
             Some(change) => {
                 let (arrow, role, _) = sign_of(change);
- let points = format!("{arrow}{:.1}", change.abs() * 100.0);
+                let points = format!("{arrow}{:.1}", change.abs() * 100.0);
                 let role = if subject.stale { Role::Muted } else { role };
                 Rich::new(cells::right(&points, CHANGE_WIDTH), role)
             }

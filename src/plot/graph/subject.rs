@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use crate::plot::Theme;
 use crate::explain::beliefs::headline_state;
 use crate::network::{Finding, Variable};
+use crate::plot::Theme;
 use crate::text::{Rich, Role, ascii, cells, number};
 
 /// A sign with its colour and its meaning.
@@ -29,10 +29,18 @@ fn signs(finding: &Finding) -> impl Iterator<Item = Sign> + use<> {
 }
 
 /// What the signs on nodes mean, for as many of those in use as fit in `width` cells.
-pub fn legend<'a>(findings: impl Iterator<Item = &'a Finding>, query: bool, moved: bool, width: usize) -> Rich {
+pub fn legend<'a>(
+    findings: impl Iterator<Item = &'a Finding>,
+    query: bool,
+    moved: bool,
+    width: usize,
+) -> Rich {
     let used = findings.flat_map(signs).unique().collect_vec();
     let of_findings = [FORCED, RULED_OUT, WEIGHED, OBSERVED].into_iter().filter(|sign| used.contains(sign));
-    explain(of_findings.chain(query.then_some(QUERY)).chain(moved.then_some(ROSE)).chain(moved.then_some(FELL)), width)
+    explain(
+        of_findings.chain(query.then_some(QUERY)).chain(moved.then_some(ROSE)).chain(moved.then_some(FELL)),
+        width,
+    )
 }
 
 pub(super) fn explain(signs: impl IntoIterator<Item = Sign>, width: usize) -> Rich {
@@ -192,7 +200,7 @@ impl<'a> Subject<'a> {
             _ if self.stale => Rich::new("…", Role::Warning),
             Some(was) if self.fixed().is_none() => {
                 let (arrow, role, _) = sign_of(now - was);
- Rich::new(arrow.to_string(), self.ink(role))
+                Rich::new(arrow.to_string(), self.ink(role))
             }
             _ => " ".into(),
         }

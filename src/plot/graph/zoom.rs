@@ -1,9 +1,9 @@
 //! The sizes at which nodes are drawn.
 
-use crate::plot::Theme;
 use super::subject::Precision;
 use crate::diagram::{Size, Spacing};
 use crate::network::Variable;
+use crate::plot::Theme;
 
 /// A card with more states than this shows the likeliest, and counts the rest.
 pub(super) const MOST_STATE_ROWS: usize = 8;
@@ -60,7 +60,8 @@ impl Zoom {
             Self::Cards => ((name + 8).max(state + 12 + full + 5), rows + 2),
             Self::NarrowCards => ((name + 6).max((state + SHORTEST_BAR).max(9) + full + 5), rows + 2),
             Self::Tiles => ((name + 6).max(state + full + 4), 4),
-            Self::TwoLines => ((name + 3).max(state + 9).max(15), 2),
+            // A long state takes the place of the bar.
+            Self::TwoLines => ((name + 3).max(state + 9).max(state.min(5) + 12), 2),
             Self::OneLine | Self::Map => (name + state.max(5) + 3, 1),
         };
         Size { width: width as i32, height: height as i32 }

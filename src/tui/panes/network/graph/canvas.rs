@@ -8,14 +8,14 @@ use ratatui::layout::{Position, Rect};
 use super::super::session::Session;
 use super::camera::Camera;
 use super::layout::{Layout, Picture};
-use super::surround::{Surround, announce, foot_width, stage};
+use super::surround::{Surround, announce, foot_width, signs_in_use, stage};
 use super::{Cx, room, subject};
 use crate::diagram::{DiagramError, Direction, Size};
 use crate::network::NodeId;
 use crate::plot::Theme;
 use crate::plot::graph::{Drawing, Edges, Map, Zoom};
 use crate::text::number::{counted, grouped};
-use crate::text::{Rich, Role};
+use crate::text::{Rich, Role, names};
 use crate::tui::part::View;
 
 #[derive(Default)]
@@ -105,7 +105,10 @@ impl Canvas {
             true => format!("{} of {nodes}", grouped(shown as u64)),
             false => String::new(),
         };
-        Surround { title: "Graph", remark, foot: None, more }
+        let has_columns = |node: NodeId| names::affirmative(&session.draft().nodes[node].states).is_none();
+        let explained =
+            picture.zoom == Zoom::OneLine && picture.diagram.nodes_in(drawing.window()).any(has_columns);
+        Surround { title: "Graph", remark, foot: explained.then(|| foot_with_columns(session)), more }
     }
 
     fn drawing<'a>(&self, picture: &'a Picture, session: &Session, theme: &'a Theme) -> Drawing<'a> {
@@ -130,4 +133,12 @@ impl Canvas {
 
 fn map<'a>(picture: &'a Picture, session: &Session, theme: &'a Theme) -> Map<'a> {
     Map { diagram: &picture.diagram, area: stage(session, theme), theme }
+}
+
+/// The usual legend and, if there is room, what the columns beside a one-line node are.
+fn foot_with_columns(session: &Session) -> Rich {
+    let signs = signs_in_use(session);
+    let gap = if signs.is_empty() { "" } else { "  " };
+    let longer = signs.clone().and(format!("{gap}▂▆"), Role::Blue).and(" states in order", Role::Muted);
+    if longer.width() <= foot_width(session) { longer } else { signs }
 }

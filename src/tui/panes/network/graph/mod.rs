@@ -177,7 +177,9 @@ impl Graph {
         let Some(from) = session.selected() else { return };
         let to = match self.mode {
             // With the graph out of sight, its directions mean nothing.
-            _ if session.areas.graph.is_empty() => Some(from.saturating_add_signed(if matches!(direction, Up | Left) { -1 } else { 1 })),
+            _ if session.areas.graph.is_empty() => {
+                Some(from.saturating_add_signed(if matches!(direction, Up | Left) { -1 } else { 1 }))
+            }
             Mode::Canvas => self.canvas.neighbour(from, direction, session),
             Mode::Family => self.family.step(from, direction, session),
             Mode::List => self.list.step(from, direction, session),
@@ -194,8 +196,8 @@ impl Graph {
 
     /// Scrolls by cells. `row` is where the mouse is, if it was the mouse.
     fn scroll(&mut self, across: i32, down: i32, row: Option<u16>, cx: &Cx) {
- match self.mode {
- _ if cx.shared.areas.graph.is_empty() => {}
+        match self.mode {
+            _ if cx.shared.areas.graph.is_empty() => {}
             Mode::Canvas => self.canvas.camera.pan(across, down),
             Mode::Family => self.family.scroll(down as isize, row, cx.shared, &cx.theme()),
             Mode::List => self.list.scroll(down as isize),

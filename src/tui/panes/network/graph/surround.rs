@@ -76,7 +76,7 @@ pub fn stage(session: &Session, theme: &Theme) -> Rect {
     Rect { height: room.height - panel_legend(session, theme).len().saturating_sub(1) as u16, ..room }
 }
 
-fn signs_in_use(session: &Session) -> Rich {
+pub fn signs_in_use(session: &Session) -> Rich {
     let findings = session.document.findings().iter().map(|(_, finding)| finding);
     let (query, moved) = (session.document.query().is_some(), session.posteriors.previous.is_some());
     graph::legend(findings, query, moved, foot_width(session))
