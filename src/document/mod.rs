@@ -1,51 +1,81 @@
 //! An open network: its text, its draft, the findings on it, and their history.
 
 mod atomic;
+mod history;
+mod recovery;
+mod saving;
+mod version;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use atomic::{stream_atomically, write_atomically};
+pub use history::{MAX_UNDO_BYTES, Run};
+pub use recovery::{Orphan, Recovery};
+pub use saving::{Save, SaveError, Saved};
+pub use version::{Reading, Revision, Version};
 
-use crate::format::{self, FileError};
-use crate::network::{Draft, Findings, Network, NetworkError, NodeId};
+use self::history::History;
+use self::saving::Home;
+use crate::format::{Fault, FileError, Format, Source};
+use crate::network::edit::{Edit, EditError, Workpiece};
+use crate::network::{Draft, Findings, Network, NetworkError, NodeId, Problem};
 
 #[derive(Clone, Debug)]
 pub struct Document {
     name: String,
-    draft: Arc<Draft>,
+    /// `None` for a new network or a bundled example.
+    home: Option<Home>,
+    now: Version,
     network: Result<Arc<Network>, NetworkError>,
-    findings: Findings,
-    query: Option<NodeId>,
+    history: History,
+    saved: Revision,
+    opening_fault: Option<Fault>,
+    warnings: Vec<Fault>,
 }
 
 impl Default for Document {
     fn default() -> Self {
-        let network = Err(NetworkError::NoNodes);
+        let now = Version::blank();
         Self {
             name: "untitled".into(),
-            draft: Arc::default(),
-            network,
-            findings: Findings::default(),
-            query: None,
+            home: None,
+            saved: now.revision(),
+            now,
+            network: Err(NetworkError::NoNodes),
+            history: History::default(),
+            opening_fault: None,
+            warnings: Vec::new(),
         }
     }
 }
 
 impl Document {
-    /// Opens a file or a bundled example, on its first scenario.
+    /// Opens a file or a bundled example, on its first scenario. A text with a fault opens too, so that it
+    /// can be mended: see [`Self::opening_fault`].
     pub fn open(reference: &Path) -> Result<Self, FileError> {
-        let source = format::Source::open(reference)?;
-        let draft = source.parse()?.draft;
-        let first = draft.scenarios.first().cloned().unwrap_or_default();
-        let network = draft.clone().validate().map(Arc::new);
-        Ok(Self {
+        Source::open(reference).map(Self::from_source)
+    }
+
+    pub fn from_source(source: Source) -> Self {
+        let Reading { draft, network, fault, warnings } = Reading::of(&source);
+        let first = draft.as_ref().and_then(|draft| draft.scenarios.first().cloned()).unwrap_or_default();
+        let is_read = draft.is_some();
+        let piece = Workpiece { draft: draft.unwrap_or_default(), findings: first.findings, query: first.query };
+        let home = Home::of(&source);
+        let now = Version::from_text(source.format, source.text.into(), piece, is_read);
+        // A network that only lacks its tables or its nodes is unfinished rather than faulty.
+        let is_unfinished = matches!(network, Err(NetworkError::NoNodes | NetworkError::Node { problem: Problem::NoTable, .. }));
+        Self {
             name: source.name,
-            draft: Arc::new(draft),
+            home,
+            saved: now.revision(),
+            now,
             network,
-            findings: first.findings,
-            query: first.query,
-        })
+            history: History::default(),
+            opening_fault: fault.filter(|_| !is_read || !is_unfinished),
+            warnings,
+        }
     }
 
     /// What the screen calls it.
@@ -53,13 +83,23 @@ impl Document {
         &self.name
     }
 
+    /// What was wrong with the text when it was opened.
+    pub fn opening_fault(&self) -> Option<FileError> {
+        self.opening_fault.clone().map(|fault| fault.in_file(&self.name))
+    }
+
+    /// What was changed or left out on the way in.
+    pub fn warnings(&self) -> &[Fault] {
+        &self.warnings
+    }
+
     pub fn is_modified(&self) -> bool {
-        false
+        self.now.revision() != self.saved
     }
 
     /// Its structure is always sound, though it may be empty. Each edit makes a new `Arc`.
     pub fn draft(&self) -> &Arc<Draft> {
-        &self.draft
+        &self.now.piece.draft
     }
 
     /// The draft as a network, with the same node numbers, or why it is not one yet.
@@ -68,21 +108,85 @@ impl Document {
     }
 
     pub fn findings(&self) -> &Findings {
-        &self.findings
+        &self.now.piece.findings
     }
 
     pub fn query(&self) -> Option<NodeId> {
-        self.query
+        self.now.piece.query
+    }
+
+    /// The document as it is now. A clone is cheap, and can be taken to another thread for its text.
+    pub fn version(&self) -> &Version {
+        &self.now
     }
 
     /// Changes the findings and the query, as one step of undo.
     pub fn ask(&mut self, findings: Findings, query: Option<NodeId>) {
-        (self.findings, self.query) = (findings, query);
+        let what = match (findings == *self.findings(), query == self.query()) {
+            (true, true) => return,
+            (true, false) => "Changed the query.",
+            (false, _) => "Changed the findings.",
+        };
+        let mut next = self.now.clone();
+        (next.piece.findings, next.piece.query) = (findings, query);
+        self.advance(next, what, None);
     }
 
     /// Like [`Self::ask`], for the question that the document opens on, which cannot be undone.
     pub fn starting_with(mut self, findings: Findings, query: Option<NodeId>) -> Self {
-        self.ask(findings, query);
+        (self.now.piece.findings, self.now.piece.query) = (findings, query);
         self
+    }
+
+    /// Makes one step of undo, and says what was done. On an error nothing changes.
+    pub fn edit(&mut self, edit: Edit) -> Result<String, EditError> {
+        let (next, said) = self.now.edited(edit)?;
+        if next.piece == self.now.piece {
+            return Ok("Nothing changed.".into());
+        }
+        self.advance(next, &said, None);
+        Ok(said)
+    }
+
+    /// Replaces the whole text. The draft stays as it was until [`Self::follow`] brings a reading of the
+    /// new text. Changes in one `run` are undone together.
+    pub fn set_text(&mut self, format: Format, text: Arc<str>, run: Run) {
+        self.advance(Version::from_text(format, text, self.now.piece.clone(), false), run.description(), Some(run));
+    }
+
+    /// Takes the draft of `reading`, if that is a reading of the present text and the text makes sense.
+    pub fn follow(&mut self, revision: &Revision, reading: Reading) {
+        let is_awaited = !self.now.is_read() && self.now.revision() == *revision;
+        if let Some(draft) = reading.draft.filter(|_| is_awaited) {
+            // The question comes from before the run, or it would lose a node whose name is being retyped.
+            let asked = self.history.start_of_run().unwrap_or(&self.now).piece.clone();
+            self.now.follow(asked.moved_to(draft));
+            self.network = reading.network;
+        }
+    }
+
+    /// Says what was undone, if there was anything.
+    pub fn undo(&mut self) -> Option<String> {
+        let (version, what) = self.history.undo(&self.now)?;
+        self.show(version);
+        Some(what)
+    }
+
+    pub fn redo(&mut self) -> Option<String> {
+        let (version, what) = self.history.redo(&self.now)?;
+        self.show(version);
+        Some(what)
+    }
+
+    fn advance(&mut self, next: Version, what: &str, run: Option<Run>) {
+        self.history.record(&self.now, &next, what, run);
+        self.show(next);
+    }
+
+    fn show(&mut self, version: Version) {
+        if !Arc::ptr_eq(&version.piece.draft, self.draft()) {
+            self.network = Draft::clone(&version.piece.draft).validate().map(Arc::new);
+        }
+        self.now = version;
     }
 }

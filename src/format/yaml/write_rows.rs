@@ -1,7 +1,7 @@
 //! The form of a table, with each row written as the row that it comes from was.
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::form::{Field, Form, Layout};
 use super::tables::{Columns, RowReader, placed_rows};
@@ -10,15 +10,6 @@ use super::write::{Writer, entries, items};
 use crate::network::NodeId;
 use crate::network::edit::complement;
 use crate::text::names::{self, NameIndex};
-
-/// The old position of each of `names`. Those that are new take the places of those that have gone, as
-/// after a renaming.
-pub fn carried_over(old: &[String], names: &[String]) -> Vec<Option<usize>> {
-    let positions: FxHashMap<_, _> = old.iter().zip(0..).collect();
-    let staying: FxHashSet<_> = names.iter().collect();
-    let mut gone = old.iter().positions(|name| !staying.contains(name));
-    names.iter().map(|name| positions.get(name).copied().or_else(|| gone.next())).collect()
-}
 
 /// The columns of a table, now and in the old text.
 pub struct Heading<'a, 'w> {

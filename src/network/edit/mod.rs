@@ -8,10 +8,11 @@ mod structure;
 use std::sync::Arc;
 
 pub use numbers::{complement, complete_row, normalised};
+pub use states::carried_over;
 pub use structure::cycle_through;
 
 use super::{Draft, Findings, NetworkError, NodeId, NoisyOr, Problem, Scenario, Table};
-use crate::text::names::quoted;
+use crate::text::names::{NameIndex, affirmative, quoted};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
@@ -48,7 +49,6 @@ pub enum Edit {
     SetTables(Vec<Table>),
     /// Turns a table into the noisy-OR that agrees with it where at most one cause holds, or back.
     ToggleNoisyOr(NodeId),
-    SetPayoffs(Vec<f64>),
     /// Saves the question now asked, in place of any scenario of that name.
     SaveScenario(String),
     DeleteScenario(usize),
@@ -101,6 +101,19 @@ impl Workpiece {
         let Scenario { findings, query, .. } = draft.scenarios.pop().unwrap_or_default();
         Ok((Self { draft: Arc::new(draft), findings, query }, said))
     }
+
+    /// The same question of another draft, as far as that has nodes and states of the same names.
+    pub fn moved_to(&self, draft: Arc<Draft>) -> Self {
+        let index = NameIndex::new(draft.nodes.iter().map(|node| &node.name)).unwrap_or_default();
+        let moved = |node: NodeId| index.get(&self.draft.nodes[node].name);
+        let findings = self.findings.iter().filter_map(|(old, finding)| {
+            let node = moved(old)?;
+            let origins = draft.nodes[node].states.iter().map(|state| self.draft.nodes[old].state(state).ok());
+            let finding = states::carried(finding, &origins.collect::<Vec<_>>())?;
+            finding.check(&draft.nodes[node]).is_ok().then_some((node, finding))
+        });
+        Self { findings: findings.collect(), query: self.query.and_then(moved), draft }
+    }
 }
 
 impl Draft {
@@ -125,10 +138,6 @@ impl Draft {
             }
             Edit::SetTables(_) => Err(EditError::Gone),
             Edit::ToggleNoisyOr(node) => self.toggle_noisy_or(self.present(node)?),
-            Edit::SetPayoffs(payoffs) => {
-                self.decision.as_mut().ok_or(EditError::Gone)?.payoffs = payoffs;
-                Ok("Changed the payoffs.".into())
-            }
             Edit::SaveScenario(name) => self.save_scenario(name),
             Edit::DeleteScenario(at) if at + 1 < self.scenarios.len() => {
                 Ok(format!("Deleted the scenario {}.", quoted(&self.scenarios.remove(at).name)))
@@ -180,7 +189,7 @@ impl Draft {
     fn nearest_gate(&self, node: NodeId) -> Result<NoisyOr, Problem> {
         let holds = |node: NodeId| {
             let variable = &self.nodes[node];
-            crate::text::names::affirmative(&variable.states)
+            affirmative(&variable.states)
                 .ok_or_else(|| Problem::NotTwoSided(variable.name.clone()))
         };
         let (effect, rows, numbers) = (holds(node)?, self.rows(node), self.numbers_or_even(node)?);

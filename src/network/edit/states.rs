@@ -1,11 +1,21 @@
 //! Adding, renaming, reordering and removing a node's states, all of which are one edit.
 
 use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::EditError;
 use super::numbers::normalised;
 use crate::network::{Draft, Finding, NodeId, Problem, Rows, Table, Variable, check_row};
 use crate::text::names::{affirmative, listed};
+
+/// The old position of each of `names`. Those that are new take the places of those that have gone, as
+/// after a renaming.
+pub fn carried_over(old: &[String], names: &[String]) -> Vec<Option<usize>> {
+    let positions: FxHashMap<_, _> = old.iter().zip(0..).collect();
+    let staying: FxHashSet<_> = names.iter().collect();
+    let mut gone = old.iter().positions(|name| !staying.contains(name));
+    names.iter().map(|name| positions.get(name).copied().or_else(|| gone.next())).collect()
+}
 
 impl Draft {
     pub(super) fn set_states(
@@ -18,7 +28,8 @@ impl Draft {
         let new = Variable { states: names, ..old.clone() };
         let children = self.children_of(node);
         self.check_states(node, &new, &origins, &children)?;
-        let mut said = summary(&old, &new, &origins);
+        let is_even = matches!(&self.nodes[node].table, Table::Full(numbers) if numbers.iter().all(|&p| p == 1.0 / old.states.len() as f64));
+let mut said = summary(&old, &new, &origins, is_even);
 
         // A noisy-OR goes by which state means that the cause holds, wherever it stands.
         let holds = affirmative(&new.states).and_then(|state| origins[state]);
@@ -80,10 +91,14 @@ fn own_row(row: &[f64], origins: &[Option<usize>]) -> Vec<f64> {
     if is_whole || check_row(row).is_err() {
         return kept;
     }
-    normalised(&kept).unwrap_or_else(|| vec![1.0 / kept.len() as f64; kept.len()])
+    normalised(&kept).unwrap_or_else(|| even(kept.len()))
 }
 
-fn carried(finding: &Finding, origins: &[Option<usize>]) -> Option<Finding> {
+pub(super) fn even(states: usize) -> Vec<f64> {
+vec![1.0 / states as f64; states]
+}
+
+pub(super) fn carried(finding: &Finding, origins: &[Option<usize>]) -> Option<Finding> {
     let now = |state: usize| origins.iter().position(|&origin| origin == Some(state));
     let needed = |state: Option<usize>| state.map_or(Some(None), |state| now(state).map(Some));
     let weights = |weights: &Vec<f64>| {
@@ -98,18 +113,17 @@ fn carried(finding: &Finding, origins: &[Option<usize>]) -> Option<Finding> {
     })
 }
 
-fn summary(old: &Variable, new: &Variable, origins: &[Option<usize>]) -> String {
-    let added = new.states.iter().zip(origins).filter(|(_, origin)| origin.is_none()).map(|(name, _)| name);
-    let kept: rustc_hash::FxHashSet<_> = origins.iter().flatten().collect();
+fn summary(old: &Variable, new: &Variable, origins: &[Option<usize>], is_even: bool) -> String {
+    let states = || new.states.iter().zip(origins);
+    let kept: FxHashSet<_> = origins.iter().flatten().collect();
+    let renamed = states().filter_map(|(name, origin)| {
+        let was = &old.states[(*origin)?];
+        (was != name).then(|| format!("{was} to {name}"))
+    });
+    let added = states().filter(|(_, origin)| origin.is_none()).map(|(name, _)| name);
     let removed = old.states.iter().enumerate().filter(|(at, _)| !kept.contains(at)).map(|(_, name)| name);
-    let mut said = format!("The states of {} are now {}.", new.name, listed(&new.states));
-    for (names, outcome) in [
-        (listed(added), "starts at probability 0"),
-        (listed(removed), "is gone, and the rest were scaled up"),
-    ] {
-        if !names.is_empty() {
-            said += &format!(" {names} {outcome}.");
-        }
-    }
-    said
+    let [at_zero, scaled] = if is_even { ["", ""] } else { [" at probability 0", ", and scaled up the rest"] };
+    let changes = [("Renamed", listed(renamed), ""), ("Added", listed(added), at_zero), ("Removed", listed(removed), scaled)];
+    let changes = changes.iter().filter(|(_, names, _)| !names.is_empty()).map(|(verb, names, how)| format!(" {verb} {names}{how}."));
+    format!("The states of {} are {}.{}", new.name, listed(&new.states), changes.format(""))
 }

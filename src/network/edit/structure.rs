@@ -45,7 +45,7 @@ impl Draft {
     pub(super) fn add_node(&mut self, name: String, states: Vec<String>) -> Result<String, EditError> {
         self.check_new_name(&name)?;
         let said = format!("Added {name} with the states {}.", listed(&states));
-        let table = vec![1.0 / states.len() as f64; states.len()].into();
+        let table = super::states::even(states.len()).into();
         self.nodes.push(DraftNode { variable: Variable::new(name, states), table });
         Ok(said)
     }

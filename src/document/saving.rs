@@ -1,0 +1,158 @@
+//! The document's file: saving to it, and noticing when another program has changed it. What touches the
+//! disk is a value that can be sent to another thread.
+
+use std::hash::{DefaultHasher, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{fs, io};
+
+use super::{Document, Reading, Revision, Run, Version, write_atomically};
+use crate::format::{self, Format, Source, Storage, WriteError};
+
+#[derive(Clone, Debug)]
+pub(super) struct Home {
+    pub path: PathBuf,
+    pub format: Format,
+    pub storage: Storage,
+    /// A digest of the text last read from the file or written to it. It is shared, so that a save that is
+    /// waiting its turn knows what the one before it wrote.
+    pub digest: Arc<AtomicU64>,
+}
+
+fn digest(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(text.as_bytes());
+    hasher.finish()
+}
+
+impl Home {
+    /// A pipe is no place to save to.
+    pub fn of(source: &Source) -> Option<Self> {
+        let path = source.path.clone().filter(|path| path.is_file())?;
+        Some(Self { path, format: source.format, storage: source.storage, digest: Arc::new(digest(&source.text).into()) })
+    }
+
+    fn is_at(&self, path: &Path) -> bool {
+        self.path == path || fs::canonicalize(path).is_ok_and(|path| fs::canonicalize(&self.path).is_ok_and(|own| own == path))
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SaveError {
+    #[error("a file of that name already exists")]
+    Exists,
+    #[error("another program has changed it since it was opened")]
+    ChangedOnDisk,
+    #[error("the source has an error, so it can be saved only as {0}")]
+    Unread(Format),
+    #[error(transparent)]
+    Unwritable(#[from] WriteError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// A version of a document on its way to a file.
+#[derive(Clone, Debug)]
+pub struct Save {
+    pub path: PathBuf,
+    /// Whether the user has agreed to replace whatever is there.
+    pub overwrite: bool,
+    format: Format,
+    version: Version,
+    home: Option<Home>,
+}
+
+#[derive(Debug)]
+pub struct Saved {
+    /// What the format could not hold.
+    pub notes: Vec<String>,
+    revision: Revision,
+    file: Home,
+}
+
+impl Save {
+    pub fn run(&self) -> Result<Saved, SaveError> {
+        let own = self.home.as_ref().filter(|home| home.is_at(&self.path));
+        let (text, notes) = self.text()?;
+        if !self.overwrite {
+            self.check_clear(own)?;
+        }
+        let storage = own.filter(|own| own.format == self.format).map_or(Storage::for_path(&self.path), |own| own.storage);
+        write_atomically(&self.path, &storage.encode(&text))?;
+        let shared = own.map(|own| own.digest.clone()).unwrap_or_default();
+        shared.store(digest(&text), Relaxed);
+        let file = Home { path: self.path.clone(), format: self.format, storage, digest: shared };
+        Ok(Saved { notes, revision: self.version.revision(), file })
+    }
+
+    fn text(&self) -> Result<(Arc<str>, Vec<String>), SaveError> {
+        let mut draft = self.version.piece.draft.clone();
+        if !self.version.is_read() || self.format == Format::Yaml {
+            let (format, text) = self.version.text();
+            if format == self.format {
+                return Ok((text, Vec::new()));
+            }
+            draft = Reading::of_text(format, &text).draft.ok_or(SaveError::Unread(format))?;
+        }
+        let written = format::write(&draft, self.format)?;
+        Ok((written.text.into(), written.notes))
+    }
+
+    /// Only a YAML file that still holds what was read from it may be replaced unasked.
+    fn check_clear(&self, own: Option<&Home>) -> Result<(), SaveError> {
+        let is_as_read = |own: &Home| format::read_text(&self.path).is_ok_and(|text| digest(&text) == own.digest.load(Relaxed));
+        match own.filter(|own| own.format == Format::Yaml && self.format == Format::Yaml) {
+            _ if !self.path.is_file() => Ok(()),
+            Some(own) if is_as_read(own) => Ok(()),
+            Some(_) => Err(SaveError::ChangedOnDisk),
+            None => Err(SaveError::Exists),
+        }
+    }
+}
+
+impl Document {
+    /// The file that it was read from or last saved to as YAML.
+    pub fn path(&self) -> Option<&Path> {
+        self.home.as_ref().map(|home| home.path.as_path())
+    }
+
+    /// The save that needs no name, if the document has a YAML file.
+    pub fn save(&self) -> Option<Save> {
+        let home = self.home.as_ref().filter(|home| home.format == Format::Yaml)?;
+        Some(self.save_as(home.path.clone(), Format::Yaml))
+    }
+
+    pub fn save_as(&self, path: PathBuf, format: Format) -> Save {
+        Save { path, overwrite: false, format, version: self.now.clone(), home: self.home.clone() }
+    }
+
+    /// A YAML file becomes the document's own. Any other is a copy, which counts as saving only if it holds
+    /// everything and leaves no YAML file behind the times.
+    pub fn mark_saved(&mut self, Saved { notes, revision, file }: Saved) {
+        if file.format == Format::Yaml {
+            (self.name, self.saved) = (file.path.display().to_string(), revision);
+            self.home = Some(file);
+        } else if notes.is_empty() && self.save().is_none() {
+            self.saved = revision;
+        }
+    }
+
+    /// A job that reads the file, if it no longer holds what was last read or written.
+    pub fn outside_change(&self) -> impl FnOnce() -> Option<Source> + Send + use<> {
+        let home = self.home.clone();
+        move || {
+            let home = home.filter(|home| home.path.is_file())?;
+            Source::open(&home.path).ok().filter(|source| digest(&source.text) != home.digest.load(Relaxed))
+        }
+    }
+
+    /// Takes the file's new text in place of the present one, as a step that can be undone.
+    pub fn reload(&mut self, source: Source) {
+        let Some(home) = self.home.as_mut().filter(|home| source.path.as_ref() == Some(&home.path)) else { return };
+        home.digest.store(digest(&source.text), Relaxed);
+        (home.format, home.storage) = (source.format, source.storage);
+        self.set_text(source.format, source.text.into(), Run::Reloading);
+        self.saved = self.now.revision();
+    }
+}

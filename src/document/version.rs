@@ -1,0 +1,136 @@
+//! One state of a document. An edit changes only the draft; the text catches up when it is asked for, which
+//! can take long and so happens on another thread.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::format::{Fault, Format, Source, yaml};
+use crate::network::edit::{Edit, EditError, Workpiece};
+use crate::network::{Draft, Network, NetworkError, NodeId};
+
+const BLANK: &str = "format: 1\nnodes:\n";
+
+#[derive(Clone, Debug)]
+pub struct Version {
+    pub(super) piece: Workpiece,
+    manuscript: Arc<Manuscript>,
+    /// Whether the draft is what the text says. If not, it is the last one that made sense.
+    is_read: bool,
+}
+
+/// Equal for two versions that have the same text by descent, whatever their findings.
+#[derive(Clone, Debug)]
+pub struct Revision(Arc<Manuscript>);
+
+impl PartialEq for Revision {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+#[derive(Debug)]
+struct Manuscript {
+    /// The text last read or typed.
+    text: Arc<str>,
+    format: Format,
+    /// Once there are edits, the number that each node has in `text`.
+    origins: Option<Vec<Option<NodeId>>>,
+    as_yaml: OnceLock<Arc<str>>,
+}
+
+impl Version {
+    pub(super) fn blank() -> Self {
+        Self::from_text(Format::Yaml, BLANK.into(), Workpiece::default(), true)
+    }
+
+    pub(super) fn from_text(format: Format, text: Arc<str>, piece: Workpiece, is_read: bool) -> Self {
+        let manuscript = Arc::new(Manuscript { text, format, origins: None, as_yaml: OnceLock::new() });
+        Self { piece, manuscript, is_read }
+    }
+
+    pub(super) fn edited(&self, edit: Edit) -> Result<(Self, String), EditError> {
+        if !self.is_read {
+            return Err(EditError::Unread);
+        }
+        let deleted = if let Edit::DeleteNode(node) = edit { Some(node) } else { None };
+        let (piece, said) = self.piece.edited(edit)?;
+        let Manuscript { text, format, origins, .. } = &*self.manuscript;
+        let mut origins = origins.clone().unwrap_or_else(|| (0..self.piece.draft.nodes.len()).map(Some).collect());
+        if let Some(node) = deleted {
+            origins.remove(node);
+        }
+        origins.resize(piece.draft.nodes.len(), None);
+        let manuscript = Manuscript { text: text.clone(), format: *format, origins: Some(origins), as_yaml: OnceLock::new() };
+        Ok((Self { piece, manuscript: Arc::new(manuscript), is_read: true }, said))
+    }
+
+    pub(super) fn follow(&mut self, piece: Workpiece) {
+        (self.piece, self.is_read) = (piece, true);
+    }
+
+    pub fn revision(&self) -> Revision {
+        Revision(self.manuscript.clone())
+    }
+
+    pub fn is_read(&self) -> bool {
+        self.is_read
+    }
+
+    /// The text to edit or to save: YAML, unless it is in another format and has not been read.
+    pub fn text(&self) -> (Format, Arc<str>) {
+        let (Manuscript { text, format, origins, as_yaml }, draft) = (&*self.manuscript, &self.piece.draft);
+        let write = || match origins.as_ref().filter(|_| *format == Format::Yaml) {
+            Some(origins) => yaml::revise(text, draft, origins).expect("a text that was read can be read again"),
+            None => yaml::write(draft),
+        };
+        self.quick_text().unwrap_or_else(|| (Format::Yaml, as_yaml.get_or_init(|| write().into()).clone()))
+    }
+
+    /// [`Self::text`], if that takes no work.
+    pub fn quick_text(&self) -> Option<(Format, Arc<str>)> {
+        let Manuscript { text, format, origins, as_yaml } = &*self.manuscript;
+        match origins.is_none() && (*format == Format::Yaml || !self.is_read) {
+            true => Some((*format, text.clone())),
+            false => as_yaml.get().map(|text| (Format::Yaml, text.clone())),
+        }
+    }
+
+    /// The bytes of text that `self` holds and `other` does not.
+    pub(super) fn text_apart_from(&self, other: &Self) -> usize {
+        if Arc::ptr_eq(&self.manuscript, &other.manuscript) { 0 } else { self.manuscript.text.len() }
+    }
+}
+
+/// What a text says, and what is wrong with it.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// `None` if not even the structure makes sense.
+    pub(super) draft: Option<Arc<Draft>>,
+    pub(super) network: Result<Arc<Network>, NetworkError>,
+    pub fault: Option<Fault>,
+    pub(super) warnings: Vec<Fault>,
+}
+
+impl Reading {
+    pub fn of_text(format: Format, text: &str) -> Self {
+        Self::of(&Source { name: String::new(), path: None, text: text.into(), format, storage: Default::default() })
+    }
+
+    pub(super) fn of(source: &Source) -> Self {
+        let senseless = |fault| Self { draft: None, network: Err(NetworkError::NoNodes), fault: Some(fault), warnings: Vec::new() };
+        let parsed = match source.parse() {
+            Ok(parsed) => parsed,
+            Err(error) => return senseless(error.fault),
+        };
+        let (draft, places) = (Arc::new(parsed.draft.clone()), parsed.places.clone());
+        let locate = |error: &NetworkError| source.locate(&places, &draft.scenarios, error).fault;
+        if let Err(error) = draft.check_structure() {
+            return senseless(locate(&error));
+        }
+        let (network, warnings) = match source.validate(parsed) {
+            Ok(loaded) => (Ok(loaded.network), loaded.warnings.into_iter().map(|warning| warning.fault).collect()),
+            // Only the error's text came back, and the error itself is wanted too.
+            Err(_) => (Draft::clone(&draft).validate(), Vec::new()),
+        };
+        Self { fault: network.as_ref().err().map(locate), network: network.map(Arc::new), draft: Some(draft), warnings }
+    }
+}
