@@ -32,12 +32,17 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let reference = args.network.as_ref().unwrap_or(&console.config.network);
     let mut document =
         Document::open(reference).map_err(|error| misspelled_command(reference).unwrap_or(error.into()))?;
+    let has_terminal = !console.json && io::stdout().is_terminal() && io::stdin().is_terminal();
+    // Otherwise the explorer opens its source editor at the fault.
+    if let Some(fault) = document.opening_fault().filter(|_| !has_terminal || args.findings.is_given()) {
+        return Err(fault.into());
+    }
     if args.findings.is_given() {
         let network = document.network().map_err(|error| anyhow::anyhow!("{}: {error}", document.name()))?;
         let scenario = args.findings.resolve(network)?;
         document = document.starting_with(scenario.findings, scenario.query);
     }
-    if console.json || !io::stdout().is_terminal() || !io::stdin().is_terminal() {
+    if !has_terminal {
         return Err(usage(
             "the explorer needs a terminal. In a script or a pipe, use the commands query, steps, check, coins, \
              gaussian or conjugate; `bayescope --help` lists them all",

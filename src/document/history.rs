@@ -85,10 +85,21 @@ fn bytes_apart(old: &Version, new: &Version) -> usize {
     let (before, after) = (&old.piece.draft, &new.piece.draft);
     let mut bytes = old.text_apart_from(new) + (1 + old.piece.findings.len()) * NODE_BYTES;
     if !Arc::ptr_eq(before, after) {
-        let numbers = |table: &'_ Table| if let Table::Full(numbers) = table { Some(numbers.clone()) } else { None };
-        let shared: rustc_hash::FxHashSet<_> = after.nodes.iter().filter_map(|node| numbers(&node.table)).map(|numbers| Arc::as_ptr(&numbers)).collect();
-        let own = before.nodes.iter().filter_map(|node| numbers(&node.table)).filter(|numbers| !shared.contains(&Arc::as_ptr(numbers)));
-        bytes += before.nodes.len() * NODE_BYTES + own.map(|numbers| size_of_val(&numbers[..])).sum::<usize>();
+        let numbers =
+            |table: &'_ Table| if let Table::Full(numbers) = table { Some(numbers.clone()) } else { None };
+        let shared: rustc_hash::FxHashSet<_> = after
+            .nodes
+            .iter()
+            .filter_map(|node| numbers(&node.table))
+            .map(|numbers| Arc::as_ptr(&numbers))
+            .collect();
+        let own = before
+            .nodes
+            .iter()
+            .filter_map(|node| numbers(&node.table))
+            .filter(|numbers| !shared.contains(&Arc::as_ptr(numbers)));
+        bytes +=
+            before.nodes.len() * NODE_BYTES + own.map(|numbers| size_of_val(&numbers[..])).sum::<usize>();
     }
     bytes
 }

@@ -4,6 +4,8 @@ mod atomic;
 mod history;
 mod recovery;
 mod saving;
+#[cfg(test)]
+mod tests;
 mod version;
 
 use std::path::Path;
@@ -58,14 +60,18 @@ impl Document {
     }
 
     pub fn from_source(source: Source) -> Self {
-        let Reading { draft, network, fault, warnings } = Reading::of(&source);
+        let Reading { draft, network, fault, warnings, .. } = Reading::of(&source);
         let first = draft.as_ref().and_then(|draft| draft.scenarios.first().cloned()).unwrap_or_default();
         let is_read = draft.is_some();
-        let piece = Workpiece { draft: draft.unwrap_or_default(), findings: first.findings, query: first.query };
+        let piece =
+            Workpiece { draft: draft.unwrap_or_default(), findings: first.findings, query: first.query };
         let home = Home::of(&source);
         let now = Version::from_text(source.format, source.text.into(), piece, is_read);
         // A network that only lacks its tables or its nodes is unfinished rather than faulty.
-        let is_unfinished = matches!(network, Err(NetworkError::NoNodes | NetworkError::Node { problem: Problem::NoTable, .. }));
+        let is_unfinished = matches!(
+            network,
+            Err(NetworkError::NoNodes | NetworkError::Node { problem: Problem::NoTable, .. })
+        );
         Self {
             name: source.name,
             home,
@@ -151,7 +157,11 @@ impl Document {
     /// Replaces the whole text. The draft stays as it was until [`Self::follow`] brings a reading of the
     /// new text. Changes in one `run` are undone together.
     pub fn set_text(&mut self, format: Format, text: Arc<str>, run: Run) {
-        self.advance(Version::from_text(format, text, self.now.piece.clone(), false), run.description(), Some(run));
+        self.advance(
+            Version::from_text(format, text, self.now.piece.clone(), false),
+            run.description(),
+            Some(run),
+        );
     }
 
     /// Takes the draft of `reading`, if that is a reading of the present text and the text makes sense.

@@ -8,7 +8,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::SystemTime;
 
 use itertools::Itertools;
 
@@ -92,7 +91,8 @@ impl Recovery {
     fn write(&self, name: &str, home: Option<Home>, version: &Version) -> io::Result<()> {
         let path = home.as_ref().and_then(|home| std::path::absolute(&home.path).ok()).unwrap_or_default();
         let digest = home.map_or(0, |home| home.digest.load(Relaxed));
-        let fields = [name, path.to_str().unwrap_or_default(), &digest.to_string(), &version.text().1].join("\0");
+        let fields =
+            [name, path.to_str().unwrap_or_default(), &digest.to_string(), &version.text().1].join("\0");
         let mut copy = locked(&self.copy);
         let claim = match &mut *copy {
             Some(claim) => claim,
@@ -104,15 +104,29 @@ impl Recovery {
     /// A temporary file is made for its owner's eyes only, and each later write keeps it so.
     fn claim_new(&self) -> io::Result<Claim> {
         fs::create_dir_all(&self.folder)?;
-        let file = tempfile::Builder::new().prefix("").suffix(&format!(".{EXTENSION}")).tempfile_in(&self.folder)?;
+        let file =
+            tempfile::Builder::new().prefix("").suffix(&format!(".{EXTENSION}")).tempfile_in(&self.folder)?;
         Claim::take(file.keep()?.1)
     }
 
-    /// The copies that no running explorer holds, the newest first.
-    pub fn orphans(&self) -> impl Iterator<Item = Orphan> + use<> {
-        let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let changed = |path: &PathBuf| path.metadata().and_then(|file| file.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
-        paths.filter(|path| path.extension().is_some_and(|end| end == EXTENSION)).sorted_by_cached_key(changed).rev().filter_map(Orphan::read)
+    /// A copy that no running explorer holds: that of the file `preferred` if it has one, else the newest.
+    pub fn orphan(&self, preferred: Option<&Path>) -> Option<Orphan> {
+        let preferred = preferred.and_then(|path| std::path::absolute(path).ok());
+        let paths = fs::read_dir(&self.folder).ok()?.flatten().map(|entry| entry.path());
+        let orphans = paths
+            .filter(|path| path.extension().is_some_and(|end| end == EXTENSION))
+            .filter_map(Orphan::read);
+        orphans.max_by_key(|orphan| {
+            (
+                preferred.is_some() && orphan.path == preferred,
+                orphan.claim.path.metadata().and_then(|file| file.modified()).ok(),
+            )
+        })
+    }
+
+    /// Makes an orphan's copy this explorer's own, in place of any that it had.
+    pub fn adopt(&self, orphan: Orphan) -> io::Result<()> {
+        locked(&self.copy).replace(orphan.claim).map_or(Ok(()), Claim::remove)
     }
 }
 
@@ -125,17 +139,19 @@ impl Orphan {
         Some(Self { name: name.into(), path, digest: digest.parse().ok()?, text: text.into(), claim })
     }
 
-    pub fn path(&self) -> Option<&Path> {
-        self.path.as_deref()
-    }
-
     /// The document as it was, with its edits as one step of undo. If the file has changed since, saving
     /// will ask first.
     pub fn restore(&self) -> Document {
         let format = Format::of(&self.text);
-        let mut document = self.path().and_then(|path| Document::open(path).ok()).unwrap_or_default();
+        let mut document =
+            self.path.as_deref().and_then(|path| Document::open(path).ok()).unwrap_or_default();
         let vanished = |path| Home { path, format, storage: Storage::default(), digest: Arc::default() };
-        document.home = document.home.take().or_else(|| self.path.clone().filter(|path| !path.exists() && Format::for_writing(path) == Ok(Format::Yaml)).map(vanished));
+        document.home = document.home.take().or_else(|| {
+            self.path
+                .clone()
+                .filter(|path| !path.exists() && Format::for_writing(path) == Ok(Format::Yaml))
+                .map(vanished)
+        });
         document.home.iter().for_each(|home| home.digest.store(self.digest, Relaxed));
         (document.name, document.opening_fault, document.warnings) = (self.name.clone(), None, Vec::new());
         document.set_text(format, self.text.as_str().into(), Run::Recovering);

@@ -30,11 +30,18 @@ impl Home {
     /// A pipe is no place to save to.
     pub fn of(source: &Source) -> Option<Self> {
         let path = source.path.clone().filter(|path| path.is_file())?;
-        Some(Self { path, format: source.format, storage: source.storage, digest: Arc::new(digest(&source.text).into()) })
+        Some(Self {
+            path,
+            format: source.format,
+            storage: source.storage,
+            digest: Arc::new(digest(&source.text).into()),
+        })
     }
 
     fn is_at(&self, path: &Path) -> bool {
-        self.path == path || fs::canonicalize(path).is_ok_and(|path| fs::canonicalize(&self.path).is_ok_and(|own| own == path))
+        self.path == path
+            || fs::canonicalize(path)
+                .is_ok_and(|path| fs::canonicalize(&self.path).is_ok_and(|own| own == path))
     }
 }
 
@@ -56,8 +63,7 @@ pub enum SaveError {
 #[derive(Clone, Debug)]
 pub struct Save {
     pub path: PathBuf,
-    /// Whether the user has agreed to replace whatever is there.
-    pub overwrite: bool,
+    overwrite: bool,
     format: Format,
     version: Version,
     home: Option<Home>,
@@ -72,13 +78,20 @@ pub struct Saved {
 }
 
 impl Save {
+    /// The same save, once the user has agreed to replace whatever is there.
+    pub fn overwriting(self) -> Self {
+        Self { overwrite: true, ..self }
+    }
+
     pub fn run(&self) -> Result<Saved, SaveError> {
         let own = self.home.as_ref().filter(|home| home.is_at(&self.path));
         let (text, notes) = self.text()?;
         if !self.overwrite {
             self.check_clear(own)?;
         }
-        let storage = own.filter(|own| own.format == self.format).map_or(Storage::for_path(&self.path), |own| own.storage);
+        let storage = own
+            .filter(|own| own.format == self.format)
+            .map_or(Storage::for_path(&self.path), |own| own.storage);
         write_atomically(&self.path, &storage.encode(&text))?;
         let shared = own.map(|own| own.digest.clone()).unwrap_or_default();
         shared.store(digest(&text), Relaxed);
@@ -101,7 +114,9 @@ impl Save {
 
     /// Only a YAML file that still holds what was read from it may be replaced unasked.
     fn check_clear(&self, own: Option<&Home>) -> Result<(), SaveError> {
-        let is_as_read = |own: &Home| format::read_text(&self.path).is_ok_and(|text| digest(&text) == own.digest.load(Relaxed));
+        let is_as_read = |own: &Home| {
+            format::read_text(&self.path).is_ok_and(|text| digest(&text) == own.digest.load(Relaxed))
+        };
         match own.filter(|own| own.format == Format::Yaml && self.format == Format::Yaml) {
             _ if !self.path.is_file() => Ok(()),
             Some(own) if is_as_read(own) => Ok(()),
@@ -149,7 +164,9 @@ impl Document {
 
     /// Takes the file's new text in place of the present one, as a step that can be undone.
     pub fn reload(&mut self, source: Source) {
-        let Some(home) = self.home.as_mut().filter(|home| source.path.as_ref() == Some(&home.path)) else { return };
+        let Some(home) = self.home.as_mut().filter(|home| source.path.as_ref() == Some(&home.path)) else {
+            return;
+        };
         home.digest.store(digest(&source.text), Relaxed);
         (home.format, home.storage) = (source.format, source.storage);
         self.set_text(source.format, source.text.into(), Run::Reloading);

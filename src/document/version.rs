@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::format::{Fault, Format, Source, yaml};
+use crate::format::{Fault, Format, Places, Source, yaml};
 use crate::network::edit::{Edit, EditError, Workpiece};
 use crate::network::{Draft, Network, NetworkError, NodeId};
 
@@ -54,12 +54,18 @@ impl Version {
         let deleted = if let Edit::DeleteNode(node) = edit { Some(node) } else { None };
         let (piece, said) = self.piece.edited(edit)?;
         let Manuscript { text, format, origins, .. } = &*self.manuscript;
-        let mut origins = origins.clone().unwrap_or_else(|| (0..self.piece.draft.nodes.len()).map(Some).collect());
+        let mut origins =
+            origins.clone().unwrap_or_else(|| (0..self.piece.draft.nodes.len()).map(Some).collect());
         if let Some(node) = deleted {
             origins.remove(node);
         }
         origins.resize(piece.draft.nodes.len(), None);
-        let manuscript = Manuscript { text: text.clone(), format: *format, origins: Some(origins), as_yaml: OnceLock::new() };
+        let manuscript = Manuscript {
+            text: text.clone(),
+            format: *format,
+            origins: Some(origins),
+            as_yaml: OnceLock::new(),
+        };
         Ok((Self { piece, manuscript: Arc::new(manuscript), is_read: true }, said))
     }
 
@@ -79,7 +85,9 @@ impl Version {
     pub fn text(&self) -> (Format, Arc<str>) {
         let (Manuscript { text, format, origins, as_yaml }, draft) = (&*self.manuscript, &self.piece.draft);
         let write = || match origins.as_ref().filter(|_| *format == Format::Yaml) {
-            Some(origins) => yaml::revise(text, draft, origins).expect("a text that was read can be read again"),
+            Some(origins) => {
+                yaml::revise(text, draft, origins).expect("a text that was read can be read again")
+            }
             None => yaml::write(draft),
         };
         self.quick_text().unwrap_or_else(|| (Format::Yaml, as_yaml.get_or_init(|| write().into()).clone()))
@@ -107,16 +115,29 @@ pub struct Reading {
     pub(super) draft: Option<Arc<Draft>>,
     pub(super) network: Result<Arc<Network>, NetworkError>,
     pub fault: Option<Fault>,
+    pub places: Places,
     pub(super) warnings: Vec<Fault>,
 }
 
 impl Reading {
     pub fn of_text(format: Format, text: &str) -> Self {
-        Self::of(&Source { name: String::new(), path: None, text: text.into(), format, storage: Default::default() })
+        Self::of(&Source {
+            name: String::new(),
+            path: None,
+            text: text.into(),
+            format,
+            storage: Default::default(),
+        })
     }
 
     pub(super) fn of(source: &Source) -> Self {
-        let senseless = |fault| Self { draft: None, network: Err(NetworkError::NoNodes), fault: Some(fault), warnings: Vec::new() };
+        let senseless = |fault| Self {
+            draft: None,
+            network: Err(NetworkError::NoNodes),
+            fault: Some(fault),
+            places: Places::default(),
+            warnings: Vec::new(),
+        };
         let parsed = match source.parse() {
             Ok(parsed) => parsed,
             Err(error) => return senseless(error.fault),
@@ -127,10 +148,18 @@ impl Reading {
             return senseless(locate(&error));
         }
         let (network, warnings) = match source.validate(parsed) {
-            Ok(loaded) => (Ok(loaded.network), loaded.warnings.into_iter().map(|warning| warning.fault).collect()),
+            Ok(loaded) => {
+                (Ok(loaded.network), loaded.warnings.into_iter().map(|warning| warning.fault).collect())
+            }
             // Only the error's text came back, and the error itself is wanted too.
             Err(_) => (Draft::clone(&draft).validate(), Vec::new()),
         };
-        Self { fault: network.as_ref().err().map(locate), network: network.map(Arc::new), draft: Some(draft), warnings }
+        Self {
+            fault: network.as_ref().err().map(locate),
+            network: network.map(Arc::new),
+            draft: Some(draft),
+            places,
+            warnings,
+        }
     }
 }

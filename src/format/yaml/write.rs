@@ -10,8 +10,8 @@ use super::read::{read, read_tree};
 use super::splice::splice;
 use super::tree::{Entry, Kind, Value};
 use super::write_rows::{Heading, Shape};
-use crate::network::edit::carried_over;
 use crate::format::Fault;
+use crate::network::edit::carried_over;
 use crate::network::{Decision, Draft, Finding, NodeId, NoisyOr, Scenario, Table};
 use crate::text::names::NameIndex;
 

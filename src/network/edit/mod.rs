@@ -108,7 +108,8 @@ impl Workpiece {
         let moved = |node: NodeId| index.get(&self.draft.nodes[node].name);
         let findings = self.findings.iter().filter_map(|(old, finding)| {
             let node = moved(old)?;
-            let origins = draft.nodes[node].states.iter().map(|state| self.draft.nodes[old].state(state).ok());
+            let origins =
+                draft.nodes[node].states.iter().map(|state| self.draft.nodes[old].state(state).ok());
             let finding = states::carried(finding, &origins.collect::<Vec<_>>())?;
             finding.check(&draft.nodes[node]).is_ok().then_some((node, finding))
         });
@@ -189,8 +190,7 @@ impl Draft {
     fn nearest_gate(&self, node: NodeId) -> Result<NoisyOr, Problem> {
         let holds = |node: NodeId| {
             let variable = &self.nodes[node];
-            affirmative(&variable.states)
-                .ok_or_else(|| Problem::NotTwoSided(variable.name.clone()))
+            affirmative(&variable.states).ok_or_else(|| Problem::NotTwoSided(variable.name.clone()))
         };
         let (effect, rows, numbers) = (holds(node)?, self.rows(node), self.numbers_or_even(node)?);
         let causes =

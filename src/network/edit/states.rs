@@ -29,7 +29,7 @@ impl Draft {
         let children = self.children_of(node);
         self.check_states(node, &new, &origins, &children)?;
         let is_even = matches!(&self.nodes[node].table, Table::Full(numbers) if numbers.iter().all(|&p| p == 1.0 / old.states.len() as f64));
-let mut said = summary(&old, &new, &origins, is_even);
+        let mut said = summary(&old, &new, &origins, is_even);
 
         // A noisy-OR goes by which state means that the cause holds, wherever it stands.
         let holds = affirmative(&new.states).and_then(|state| origins[state]);
@@ -43,8 +43,9 @@ let mut said = summary(&old, &new, &origins, is_even);
             said += " Its rows in other tables start as the average of the rest.";
         }
         if let Table::Full(numbers) = &mut self.nodes[node].table {
-            *numbers =
-                numbers.chunks(old.states.len()).flat_map(|row| own_row(row, &origins)).collect_vec().into();
+            // Even odds are what a node starts with, and say that no numbers have been chosen yet.
+            let carry = |row| if is_even { even(origins.len()) } else { own_row(row, &origins) };
+            *numbers = numbers.chunks(old.states.len()).flat_map(carry).collect_vec().into();
         }
         let mut dropped = false;
         for scenario in &mut self.scenarios {
@@ -95,7 +96,7 @@ fn own_row(row: &[f64], origins: &[Option<usize>]) -> Vec<f64> {
 }
 
 pub(super) fn even(states: usize) -> Vec<f64> {
-vec![1.0 / states as f64; states]
+    vec![1.0 / states as f64; states]
 }
 
 pub(super) fn carried(finding: &Finding, origins: &[Option<usize>]) -> Option<Finding> {
@@ -122,8 +123,16 @@ fn summary(old: &Variable, new: &Variable, origins: &[Option<usize>], is_even: b
     });
     let added = states().filter(|(_, origin)| origin.is_none()).map(|(name, _)| name);
     let removed = old.states.iter().enumerate().filter(|(at, _)| !kept.contains(at)).map(|(_, name)| name);
-    let [at_zero, scaled] = if is_even { ["", ""] } else { [" at probability 0", ", and scaled up the rest"] };
-    let changes = [("Renamed", listed(renamed), ""), ("Added", listed(added), at_zero), ("Removed", listed(removed), scaled)];
-    let changes = changes.iter().filter(|(_, names, _)| !names.is_empty()).map(|(verb, names, how)| format!(" {verb} {names}{how}."));
+    let [at_zero, scaled] =
+        if is_even { ["", ""] } else { [" at probability 0", ", and scaled up the rest"] };
+    let changes = [
+        ("Renamed", listed(renamed), ""),
+        ("Added", listed(added), at_zero),
+        ("Removed", listed(removed), scaled),
+    ];
+    let changes = changes
+        .iter()
+        .filter(|(_, names, _)| !names.is_empty())
+        .map(|(verb, names, how)| format!(" {verb} {names}{how}."));
     format!("The states of {} are {}.{}", new.name, listed(&new.states), changes.format(""))
 }

@@ -129,7 +129,7 @@ impl Draft {
         Ok(format!("Disconnected {from} → {to}.{outcome}"))
     }
 
-    pub(super) fn children_of(&self, node: NodeId) -> Vec<NodeId> {
+    pub fn children_of(&self, node: NodeId) -> Vec<NodeId> {
         self.nodes.iter().positions(|child| child.parents.contains(&node)).collect()
     }
 

@@ -1,0 +1,223 @@
+//! Edits held to the text: whatever is done saves and reloads the same, disturbs nothing else, and undoes.
+
+use itertools::Itertools;
+use rand::prelude::*;
+
+use super::*;
+use crate::format::yaml;
+use crate::network::edit::{Prose, carried_over};
+use crate::network::{Finding, Table};
+use crate::testing::{assert_close, seeded};
+
+const AWKWARD: [&str; 20] = [
+    "yes",
+    "No",
+    "01",
+    "1.10",
+    "null",
+    "~",
+    "警报",
+    "a, b",
+    "(0,5]",
+    "x: y",
+    "# not a comment",
+    " padded ",
+    "it's",
+    "\"quoted\"",
+    "two\nlines",
+    "*star",
+    "- dash",
+    "true",
+    "false",
+    "\u{1b}[31m",
+];
+
+/// Ways of writing that the bundled examples do not use.
+const STYLES: [&str; 4] = [
+    "---\r\n# é 警报\r\nname: 'Odd ''one''' # é\r\ndescription: |\r\n  Two\r\n  lines\r\n\r\nnodes:\r\n    \"Sky\": # up\r\n        states:\r\n        - sun # ☀\r\n        - \"rain\"\r\n        - snow\r\n        p: {sun: 1/2, rain: 50%}\r\n    Mood:\r\n        parents: sky\r\n        p:\r\n          - [0.9, 0.1] # fine\r\n          - true: 0.3\r\n            false: 0.7\r\n          - - 0.25\r\n            - 0.75\r\n    Later:",
+    "{\n  \"nodes\": {\n    \"A\": {\"p\": 0.5},\n    \"B\": {\"parents\": [\"A\"], \"p\": [0.1, 0.2]}\n  }\n}\n",
+    "nodes:\n  A: {states: &levels [low, high], p: &even [0.5, 0.5]}\n  B: &like\n    states: *levels\n    parents: [A]\n    p:\n      LOW: *even\n    otherwise: {high: 1}\n  C: *like\nscenarios:\n  one:\n    evidence:\n      A: low\n    ruled_out: {B: high}\n    soft: {C: {low: 2, high: 1}}\n",
+    "nodes:\n  Cold: {p: 1e-2}\n  Flu:\n    states: [\n      \"no\",\n      \"yes\"\n    ]\n    p: [0.9, 0.1,]\n  Fever:\n    parents: [Cold, Flu]\n    noisy_or: [0.4, 80%]  # strengths\n    leak: 0.01\nscenarios: {}\n",
+];
+
+fn open(text: &str) -> Document {
+    let document = Document::from_source(Source::from_text("test", text));
+    assert_eq!(document.opening_fault(), None);
+    document
+}
+
+fn text(document: &Document) -> String {
+    document.version().text().1.to_string()
+}
+
+fn random_edit(rng: &mut StdRng, draft: &Draft) -> Edit {
+    let name = |rng: &mut StdRng| AWKWARD.choose(rng).unwrap().to_string();
+    let [node, other] = [(); 2].map(|()| rng.random_range(0..draft.nodes.len().max(1)));
+    match rng.random_range(0..if draft.nodes.is_empty() { 1 } else { 14 }) {
+        0 => Edit::AddNode { name: name(rng), states: vec!["true".into(), "false".into()] },
+        1 => Edit::RenameNode { node, name: name(rng) },
+        2 => Edit::DeleteNode(node),
+        3 => Edit::Describe(*[Prose::Name, Prose::Story, Prose::Title(node)].choose(rng).unwrap(), name(rng)),
+        4 => Edit::Describe(*[Prose::Story, Prose::Description(node)].choose(rng).unwrap(), String::new()),
+        5 | 6 => Edit::Connect { parent: other, child: node },
+        7 => Edit::Disconnect {
+            parent: draft.nodes[node].parents.choose(rng).copied().unwrap_or(0),
+            child: node,
+        },
+        8 | 9 => {
+            let mut states = draft.nodes[node].states.clone();
+            states.shuffle(rng);
+            states.truncate(rng.random_range(1..4));
+            states.extend(rng.random_bool(0.5).then(|| name(rng)));
+            let origins = carried_over(&draft.nodes[node].states, &states);
+            Edit::SetStates { node, states: states.into_iter().zip(origins).collect() }
+        }
+        10 => {
+            let mut numbers = draft.numbers_or_even(node).unwrap().to_vec();
+            *numbers.choose_mut(rng).unwrap() = rng.random::<f64>().powi(20);
+            Edit::SetTable { node, table: numbers.into() }
+        }
+        11 => Edit::ToggleNoisyOr(node),
+        12 => Edit::SaveScenario(name(rng)),
+        _ => Edit::DeleteScenario(0),
+    }
+}
+
+fn ask_at_random(rng: &mut StdRng, document: &mut Document) {
+    let Some((node, variable)) = document.draft().nodes.iter().enumerate().choose(rng) else { return };
+    let (states, mut findings) = (variable.states.len(), document.findings().clone());
+    let state = rng.random_range(0..states);
+    let kinds = [
+        Finding::observed(state),
+        Finding::forced(state),
+        Finding::soft(vec![0.5; states]),
+        Finding::ruled_out(1..states),
+    ];
+    findings.set(node, kinds.choose(rng).unwrap().clone());
+    document.ask(findings, Some(node));
+}
+
+#[test]
+fn any_edits_reload_to_the_same_network_and_undo_to_the_same_bytes() {
+    let originals = yaml::EXAMPLES.iter().map(|example| example.text).chain(STYLES).chain(["", "nodes:\n"]);
+    for (seed, original) in originals.cycle().take(120).enumerate() {
+        // Only a text that is written afresh loses its last line.
+        let original =
+            if original.contains("nodes") { format!("{original}\n# end\n") } else { original.into() };
+        let original = if original.contains('\r') {
+            original.replace("\r\n", "\n").replace('\n', "\r\n")
+        } else {
+            original
+        };
+        let (rng, mut document) = (&mut seeded(seed as u64), open(&original));
+        for _ in 0..10 {
+            ask_at_random(rng, &mut document);
+            let edit = random_edit(rng, document.draft());
+            if document.edit(edit.clone()).is_ok() {
+                let saved = text(&document);
+                assert_eq!(yaml::read(&saved).unwrap().draft, **document.draft(), "seed {seed}");
+                assert!(
+                    original.is_empty() || saved.trim_end().ends_with("# end"),
+                    "seed {seed}, {edit:?}:\n{saved}"
+                );
+            }
+        }
+        let edited = text(&document);
+        let steps = std::iter::from_fn(|| document.undo()).count();
+        assert_eq!((text(&document), document.is_modified()), (original, false));
+        assert_eq!((std::iter::from_fn(|| document.redo()).count(), text(&document)), (steps, edited));
+    }
+}
+
+/// The lines that `edit` takes from burglary's text and adds to it.
+fn difference(edit: Edit) -> String {
+    let (original, mut document) = (yaml::EXAMPLES[0].text, open(yaml::EXAMPLES[0].text));
+    document.edit(edit).unwrap();
+    let revised = text(&document);
+    let only_in = |one: &str, other: &str, sign| {
+        one.lines()
+            .filter(|line| !other.lines().contains(line))
+            .map(|line| format!("{sign}{line}\n"))
+            .join("")
+    };
+    only_in(original, &revised, '-') + &only_in(&revised, original, '+')
+}
+
+#[test]
+fn an_edit_touches_only_the_lines_that_it_concerns() {
+    let alarm = vec![0.5, 0.5, 0.94, 0.06, 0.29, 0.71, 0.001, 0.999];
+    let edits = [
+        Edit::SetTable { node: 2, table: alarm.into() },
+        Edit::RenameNode { node: 1, name: "01".into() },
+        Edit::AddNode { name: "Sky".into(), states: vec!["yes".into(), "rain".into()] },
+        Edit::Connect { parent: 1, child: 0 },
+        Edit::DeleteNode(1),
+        Edit::SetStates { node: 3, states: vec![("rang".into(), Some(0)), ("silent".into(), Some(1))] },
+        Edit::ToggleNoisyOr(2),
+    ];
+    insta::assert_snapshot!(edits.map(difference).join("\n"));
+}
+
+#[test]
+fn tables_follow_the_edges_and_the_states() {
+    let mut document = open(
+        "nodes:\n  A: {p: {x: 0.5, y: 0.25, z: 0.25}}\n  B: {p: 0.2}\n  C: {parents: [A], p: [0.1, 0.2, 0.6]}\n",
+    );
+    let mut after = |edit, node| {
+        document.edit(edit).unwrap();
+        document
+            .network()
+            .unwrap()
+            .node(node)
+            .table()
+            .iter()
+            .copied()
+            .step_by(if node == 2 { 2 } else { 1 })
+            .collect_vec()
+    };
+    let states = |names: &[(&str, Option<usize>)]| Edit::SetStates {
+        node: 0,
+        states: names.iter().map(|&(name, origin)| (name.into(), origin)).collect(),
+    };
+    assert_eq!(after(Edit::Connect { parent: 1, child: 2 }, 2), [0.1, 0.1, 0.2, 0.2, 0.6, 0.6]);
+    assert_eq!(
+        after(states(&[("z", Some(2)), ("x", Some(0)), ("new", None)]), 2),
+        [0.6, 0.6, 0.1, 0.1, 0.3, 0.3]
+    );
+    assert_close(&after(Edit::Disconnect { parent: 0, child: 2 }, 2), &[1.0 / 3.0; 2]);
+    assert_close(&after(Edit::Describe(Prose::Name, "any".into()), 0), &[1.0 / 3.0, 2.0 / 3.0, 0.0]);
+}
+
+#[test]
+fn a_cycle_and_a_taken_name_are_refused_and_change_nothing() {
+    let mut document = open(yaml::EXAMPLES[0].text);
+    let cycle = document.edit(Edit::Connect { parent: 3, child: 0 }).unwrap_err();
+    assert_eq!(cycle, EditError::Cycle("Burglary → Alarm → JohnCalls → Burglary".into()));
+    assert_eq!(
+        document.edit(Edit::RenameNode { node: 0, name: "Alarm".into() }),
+        Err(EditError::NameTaken("Alarm".into()))
+    );
+    assert_eq!((document.is_modified(), document.undo()), (false, None));
+}
+
+#[test]
+fn removing_a_cause_of_a_noisy_or_averages_it_out() {
+    let (mut gate, mut full) = (open(STYLES[3]), open(STYLES[3]));
+    full.edit(Edit::ToggleNoisyOr(2)).unwrap();
+    let tables = [&mut gate, &mut full].map(|document| {
+        document.edit(Edit::DeleteNode(1)).unwrap();
+        document.network().unwrap().node(1).table().to_vec()
+    });
+    assert_close(&tables[0], &tables[1]);
+    assert!(matches!(gate.draft().nodes[1].table, Table::NoisyOr(_)));
+}
+
+#[test]
+fn learned_tables_are_one_step_of_undo() {
+    let mut document = open("nodes:\n  A:  # a coin\n  B: {parents: [A]}\n");
+    document.edit(Edit::SetTables(vec![vec![0.25, 0.75].into(), vec![0.5, 0.5, 1.0, 0.0].into()])).unwrap();
+    let expected = "format: 1\nnodes:\n  A:  # a coin\n    p: 0.25\n  B: {parents: [A], p: {\"true\": 0.5, \"false\": 1}}\n";
+    assert_eq!(text(&document), expected);
+    document.undo();
+    assert!(document.draft().nodes.iter().all(|node| node.table == Table::Missing));
+}

@@ -1,0 +1,260 @@
+//! Opening, saving, reloading and quitting, none of which loses work without asking.
+
+use std::path::{Path, PathBuf};
+
+use super::super::session::{Session, Tab};
+use super::is_building;
+use super::rescue::Rescue;
+use crate::document::{Document, Save, SaveError, Saved};
+use crate::format::{Format, Source, yaml};
+use crate::text::number::counted;
+use crate::text::{Report, Rich, Role};
+use crate::tui::command::Command;
+use crate::tui::context::Context;
+use crate::tui::overlay::{Item, Prompt, Question};
+use crate::tui::part::Part;
+
+#[derive(Default)]
+pub struct Files {
+    watched: Option<PathBuf>,
+    pub(super) rescue: Rescue,
+}
+
+/// What the user set out to do, and goes on to once the present edits are saved or given up.
+#[derive(Clone)]
+pub(super) enum Intent {
+    Stay,
+    Quit,
+    New,
+    Example(&'static str),
+    Open(PathBuf),
+    Recover,
+}
+
+impl Part for Files {
+    type Shared = Session;
+    const GROUP: &'static str = "Network: files";
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::new("file.open", &["o"], "Open an example or a network file", Self::choose).anywhere(),
+        Command::new("file.save", &["Ctrl-S", "w"], "Save the network", |files: &mut Self, cx| {
+            files.save(Intent::Stay, cx)
+        })
+        .hint("save"),
+        Command::new("file.save-as", &["Ctrl-W"], "Save under another name or in another format", |_, cx| {
+            save_as(Intent::Stay, cx);
+        }),
+        Command::new("file.new", &["Ctrl-N"], "Start a new, empty network", |files: &mut Self, cx| {
+            files.leave(Intent::New, cx)
+        })
+        .anywhere(),
+        Command::new("file.burglary", &[], "Open the burglary example", |files: &mut Self, cx| {
+            files.leave(Intent::Example("burglary"), cx);
+        })
+        .anywhere(),
+        Command::new("file.revert", &[], "Read the network's file again", |files: &mut Self, cx| {
+            cx.shared
+                .document
+                .path()
+                .map(PathBuf::from)
+                .into_iter()
+                .for_each(|path| files.leave(Intent::Open(path), cx));
+        })
+        .when(|_, session| session.document.path().is_some()),
+        Command::new("file.recover", &[], "Look for edits that were left unsaved", |files: &mut Self, cx| {
+            files.rescue.look(true, cx);
+        })
+        .anywhere(),
+    ];
+
+    fn is_focused(&self, session: &Session) -> bool {
+        session.document.is_modified()
+            && (is_building(session) || session.is_in(Tab::Table) || session.is_in(Tab::Source))
+    }
+
+    fn start(&mut self, cx: &mut Context<Self>) {
+        self.rescue = Rescue::new(cx.shared);
+        self.rescue.look(false, cx);
+        tell_warnings(cx);
+        self.sync(cx);
+    }
+
+    fn sync(&mut self, cx: &mut Context<Self>) {
+        if self.watched.as_deref() != cx.shared.document.path() {
+            self.watched = cx.shared.document.path().map(PathBuf::from);
+            cx.watch(self.watched.clone());
+        }
+        self.rescue.follow(cx);
+    }
+
+    fn file_changed(&mut self, cx: &mut Context<Self>) {
+        // Waiting behind any save keeps that save from looking like another program's.
+        cx.io(cx.shared.document.outside_change(), |_, changed, cx| match changed {
+            Some(source) if cx.shared.document.is_modified() => {
+                let warning = format!(
+                    "{} changed on disk. Your edits are kept, and saving will ask first.",
+                    source.name
+                );
+                cx.say(Rich::new(warning, Role::Warning));
+            }
+            Some(source) => {
+                cx.say(format!("Reloaded {}, which changed on disk.", source.name));
+                cx.shared.document.reload(source);
+            }
+            None => {}
+        });
+    }
+
+    fn objects_to_quitting(&mut self, cx: &mut Context<Self>) -> bool {
+        let objects = cx.shared.document.is_modified();
+        if objects {
+            cx.show_pane();
+            self.leave(Intent::Quit, cx);
+        }
+        objects
+    }
+}
+
+impl Files {
+    fn choose(&mut self, cx: &mut Context<Self>) {
+        let examples = yaml::EXAMPLES
+            .iter()
+            .map(|example| Item::new(example.name).detail(format!("example: {}", example.lesson)));
+        let prompt = Prompt::new("Open a network")
+            .note("An example, or a file in YAML, BIF, XMLBIF, NET, XDSL, UAI, DNE or DSC.");
+        cx.prompt(prompt.suggesting(examples).path(), |files, typed, cx| {
+            files.leave(Intent::Open(typed.trim().into()), cx);
+            Ok(())
+        });
+    }
+
+    pub(super) fn leave(&mut self, intent: Intent, cx: &mut Context<Self>) {
+        if matches!(intent, Intent::Stay) || !cx.shared.document.is_modified() {
+            return self.proceed(intent, cx);
+        }
+        let text = format!("{} has edits that are not saved.", cx.shared.document.name());
+        let question = Question::new("Unsaved edits", text, &[('s', "save them"), ('d', "discard them")]);
+        cx.ask(
+            question,
+            |files, answer, cx| {
+                if answer == 's' { files.save(intent, cx) } else { files.proceed(intent, cx) }
+            },
+        );
+    }
+
+    fn proceed(&mut self, intent: Intent, cx: &mut Context<Self>) {
+        match intent {
+            Intent::Stay => {}
+            Intent::Quit => {
+                self.rescue.close(cx);
+                cx.quit();
+            }
+            Intent::New => self.show(Document::default(), cx),
+            Intent::Example(name) => {
+                let mut examples = yaml::EXAMPLES.iter().filter(|example| example.name == name);
+                let source = examples.next().map(|example| Source::from_text(example.name, example.text));
+                self.show(source.map(Document::from_source).unwrap_or_default(), cx);
+            }
+            Intent::Open(path) => load(path, cx),
+            Intent::Recover => self.rescue.restore(cx),
+        }
+    }
+
+    pub(super) fn show(&mut self, document: Document, cx: &mut Context<Self>) {
+        cx.shared.open(document);
+        cx.show_pane();
+        tell_warnings(cx);
+    }
+
+    fn save(&mut self, intent: Intent, cx: &mut Context<Self>) {
+        match cx.shared.document.save() {
+            Some(save) => write(save, intent, cx),
+            None => save_as(intent, cx),
+        }
+    }
+
+    fn saved(&mut self, path: &Path, saved: Saved, intent: Intent, cx: &mut Context<Self>) {
+        let notes = saved.notes.clone();
+        cx.shared.document.mark_saved(saved);
+        self.sync(cx);
+        let document = &cx.shared.document;
+        let flaw = match document.network() {
+            Err(error) if document.version().is_read() => {
+                format!(" It cannot answer questions yet: {error}.")
+            }
+            _ => String::new(),
+        };
+        cx.say(Rich::from(format!("Saved {}.", path.display())).and(flaw, Role::Warning));
+        if notes.is_empty() {
+            return self.leave(intent, cx);
+        }
+        let mut report = Report::default();
+        report.say("That format cannot hold everything as it is here:").gap();
+        for note in notes {
+            report.say(note);
+        }
+        cx.page(format!("Saved {}", path.display()), report);
+    }
+}
+
+fn tell_warnings(cx: &mut Context<Files>) {
+    let Some((first, rest)) = cx.shared.document.warnings().split_first() else { return };
+    let more = format!(" `bayescope check` lists {}.", counted(rest.len(), "more warning"));
+    let text = format!("{}: {first}.{}", cx.shared.document.name(), if rest.is_empty() { "" } else { &more });
+    cx.say(Rich::new(text, Role::Warning));
+}
+
+fn load(path: PathBuf, cx: &mut Context<Files>) {
+    let (given_up, reference) = (cx.shared.document.version().revision(), path.clone());
+    cx.work(
+        "Opening",
+        move |_| Document::open(&reference),
+        move |files, opened, cx| match opened {
+            Err(error) => cx.fail(error),
+            // Edits made while the file was loading have not been asked about.
+            Ok(_) if cx.shared.document.version().revision() != given_up => {
+                files.leave(Intent::Open(path), cx)
+            }
+            Ok(document) => files.show(document, cx),
+        },
+    );
+}
+
+fn save_as(intent: Intent, cx: &mut Context<Files>) {
+    let document = &cx.shared.document;
+    let name = document.path().map_or(document.name().into(), |path| path.display().to_string());
+    let suggested = match document.save() {
+        Some(_) => name,
+        None => Path::new(name.trim_end_matches(".gz")).with_extension("yaml").display().to_string(),
+    };
+    let note = "The ending chooses the format: .yaml, .bif, .xml, .net, .xdsl, .uai or .dot. Only YAML holds everything.";
+    cx.prompt(Prompt::new("Save as").initial(suggested).note(note).path(), move |_, typed, cx| {
+        let mut path = PathBuf::from(typed.trim());
+        if path.extension().is_none() {
+            path.set_extension("yaml");
+        }
+        let format = Format::for_writing(&path).map_err(|error| error.to_string())?;
+        write(cx.shared.document.save_as(path, format), intent.clone(), cx);
+        Ok(())
+    });
+}
+
+fn write(save: Save, intent: Intent, cx: &mut Context<Files>) {
+    let opened = cx.shared.opened;
+    cx.io(move || (save.run(), save), move |files, (outcome, save), cx| {
+        let name = save.path.display();
+        match outcome {
+            Ok(saved) if cx.shared.opened == opened => files.saved(&save.path, saved, intent, cx),
+            Ok(_) => cx.say(format!("Saved {name}.")),
+            Err(error @ (SaveError::Exists | SaveError::ChangedOnDisk)) => {
+                let answers = [('r', "replace it"), ('n', "choose another name")];
+                cx.ask(Question::new("Replace the file?", format!("{name}: {error}."), &answers), move |_, answer, cx| {
+                    if answer == 'r' { write(save.overwriting(), intent, cx) } else { save_as(intent, cx) }
+                });
+            }
+            Err(error) => cx.fail(format!(
+                "Could not save {name}: {error}. Nothing on disk changed, and your edits are still here; {} saves them elsewhere.",
+                cx.key("file.save-as")
+            )),
+        }
+    });
+}
