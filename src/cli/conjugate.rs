@@ -12,6 +12,7 @@ use crate::explain::distributions::conjugacy::why;
 use crate::explain::distributions::conjugate::{self as words, ESTIMATES, INTERVAL_MASS};
 use crate::explain::distributions::observations::{self, assignment};
 use crate::format::data::{Sheet, Wanted};
+use crate::plot::Theme;
 use crate::plot::charts::{Stack, conjugate as charts};
 use crate::stats::conjugate::{Belief, Conviction, Course, Model, Update};
 use crate::text::number::{counted, significant};
@@ -64,7 +65,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     if console.json {
         return Ok(console.print_json(&answer(&prior, &course, skipped))?);
     }
-    console.print(&report(&prior, &course, console.theme.digits))?;
+    console.print(&report(&prior, &course, console))?;
     Ok(draw(&prior, &course, console)?)
 }
 
@@ -110,7 +111,8 @@ fn answer(prior: &Belief, course: &Course, skipped: u64) -> Value {
     })
 }
 
-fn report(prior: &Belief, course: &Course, digits: usize) -> Report {
+fn report(prior: &Belief, course: &Course, console: &Console) -> Report {
+ let Theme { ascii, digits, .. } = console.theme;
     let update = Update { prior, data: course.summary(), unknown: 0 };
     let (posterior, model) = (update.posterior(), prior.model());
     let mut report = Report::default();
@@ -132,7 +134,7 @@ fn report(prior: &Belief, course: &Course, digits: usize) -> Report {
     for (unknown, key) in prior.unknowns().into_iter().enumerate() {
         estimates.row([key.name].into_iter().chain(words::estimates(Update { unknown, ..update }, digits)));
     }
-    report.gap().grid(outline).gap().grid(estimates).gap().append(why(update, digits)).gap();
+    report.gap().grid(outline).gap().grid(estimates).gap().append(why(update, console.width().into(), ascii, digits)).gap();
     report
 }
 

@@ -18,6 +18,9 @@ use crate::text::names::listed;
 use crate::text::number::{counted, exact};
 use crate::text::{Report, Rich, Role};
 
+/// Of the charts, in rows.
+const HEIGHT: u16 = 18;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The mean of each of x1, x2, ...
@@ -103,7 +106,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     }
     console.print(&report)?;
     let charts = charts(&source, &free, &given, slice.as_ref());
-    Ok(console.print_picture(18, |area, buf| {
+    Ok(console.print_picture(HEIGHT, |area, buf| {
         let places = Layout::horizontal(vec![Constraint::Fill(1); charts.len()]).spacing(2).split(area);
         charts.iter().zip(places.iter()).for_each(|(chart, &place)| chart.render(place, &console.theme, buf));
     })?)
@@ -143,13 +146,13 @@ fn charts(source: &Source, free: &[usize], given: &[(usize, f64)], slice: Option
             let across = slice.pair.single(0).bulk().union(slice.conditional.bulk());
             let spans = [across, slice.pair.single(1).bulk().including(at)];
             vec![
-                charts::gaussian::contours(&slice.pair, spans, Some(at), points(free[0], b)),
+                charts::gaussian::sliced(slice, spans, points(free[0], b), HEIGHT),
                 charts::gaussian::marginal_and_conditional(slice, across),
             ]
         }
         None if free.len() == 1 => vec![single()],
         None => vec![
-            charts::gaussian::contours(joint, [0, 1].map(|at| joint.single(at).bulk()), None, points(0, 1)),
+            charts::gaussian::contours(joint, [0, 1].map(|at| joint.single(at).bulk()), points(0, 1), HEIGHT),
             single(),
         ],
     }

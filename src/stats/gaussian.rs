@@ -128,9 +128,9 @@ impl Gaussian {
         self.cholesky.l()
     }
 
-    /// The contour of the first two variables that lies `deviations` from their mean.
-    pub fn ellipse(&self, deviations: f64) -> impl Iterator<Item = (f64, f64)> {
-        let factor = self.factor() * deviations;
+    /// The contour of the first two variables that holds `mass`.
+    pub fn ellipse(&self, mass: f64) -> impl Iterator<Item = (f64, f64)> {
+        let factor = self.factor() * (-2.0 * (1.0 - mass).ln()).sqrt();
         Span::new(0.0, TAU).grid(160).map(f64::sin_cos).map(move |(u, v)| {
             (self.mean[0] + factor[(0, 0)] * u, self.mean[1] + factor[(1, 0)] * u + factor[(1, 1)] * v)
         })

@@ -67,7 +67,7 @@ pub fn working(experiment: &Experiment, digits: usize) -> Report {
         [experiment.p(), 1.0 - experiment.p(), experiment.variance(), experiment.variance().sqrt()]
             .map(|x| significant(x, digits));
     let mut report = Report::default();
-    report.say(format!("p(1−p)/N = {p}×{q}/{}", brief(experiment.tosses())));
+    report.say(format!("p(1−p)/N = {p}({q})/{}", brief(experiment.tosses())));
     report.say(format!("         = {variance}")).say(format!("deviation = {deviation}"));
     report
 }

@@ -5,7 +5,7 @@ use super::conjugate::parameters;
 use super::located;
 use crate::stats::conjugate::{Model, Update};
 use crate::text::number::significant;
-use crate::text::{Report, Rich, Role, cells};
+use crate::text::{Align, Grid, Report, Rich, Role};
 
 const COLOURS: [Role; 3] = [Role::Magenta, Role::Green, Role::Blue];
 
@@ -13,22 +13,22 @@ const COLOURS: [Role; 3] = [Role::Magenta, Role::Green, Role::Blue];
 fn factors(model: Model) -> &'static [[&'static str; 3]] {
     match model {
         Model::NormalMean => &[
-            ["exp(−½μ²·N/σ²)", "exp(−½μ²/σ₀²)", "exp(−½μ²/σₙ²)"],
-            ["exp(μ·Nx̄/σ²)", "exp(μ·μ₀/σ₀²)", "exp(μ·μₙ/σₙ²)"],
+            ["exp(−μ² N/2σ²)", "exp(−μ²/2σ₀²)", "exp(−μ²/2σₙ²)"],
+            ["exp(μ N x̄/σ²)", "exp(μ μ₀/σ₀²)", "exp(μ μₙ/σₙ²)"],
         ],
         Model::NormalPrecision => {
-            &[["λ^(N/2)", "λ^(a−1)", "λ^(aₙ−1)"], ["exp(−λ·½Σ(x−μ)²)", "exp(−λ·b)", "exp(−λ·bₙ)"]]
+            &[["λ^(N/2)", "λ^(a−1)", "λ^(aₙ−1)"], ["exp(−λ ∑(x−μ)²/2)", "exp(−λ b)", "exp(−λ bₙ)"]]
         }
         Model::NormalGamma => &[
             ["λ^(N/2)", "λ^(a−½)", "λ^(aₙ−½)"],
-            ["e^(−½λS)", "e^(−λb)", "e^(−λbₙ)"],
-            ["e^(−½λN(μ−x̄)²)", "e^(−½λβ(μ−μ₀)²)", "e^(−½λβₙ(μ−μₙ)²)"],
+            ["e^(−λ S/2)", "e^(−λ b)", "e^(−λ bₙ)"],
+            ["e^(−λ N(μ−x̄)²/2)", "e^(−λ β(μ−μ₀)²/2)", "e^(−λ βₙ(μ−μₙ)²/2)"],
         ],
         Model::BetaBernoulli => {
             &[["p^heads", "p^(a−1)", "p^(aₙ−1)"], ["(1−p)^tails", "(1−p)^(b−1)", "(1−p)^(bₙ−1)"]]
         }
         Model::Dirichlet => &[["∏ p(k)^count(k)", "∏ p(k)^(α(k)−1)", "∏ p(k)^(αₙ(k)−1)"]],
-        Model::GammaPoisson => &[["λ^(Σx)", "λ^(a−1)", "λ^(aₙ−1)"], ["exp(−λ·N)", "exp(−λ·b)", "exp(−λ·bₙ)"]],
+        Model::GammaPoisson => &[["λ^(∑x)", "λ^(a−1)", "λ^(aₙ−1)"], ["exp(−λ N)", "exp(−λ b)", "exp(−λ bₙ)"]],
     }
 }
 
@@ -43,7 +43,7 @@ fn equations(update: Update, digits: usize) -> Vec<(usize, String, String)> {
     };
     let [kept, gained] = prior.weights(data).unwrap_or_default().map(number);
     let blend = |factor, formula: &str| {
-        (factor, formula.into(), format!("{kept}×{} + {gained}×{mean} = {}", old[0], new[0]))
+        (factor, formula.into(), format!("{kept} × {} + {gained} × {mean} = {}", old[0], new[0]))
     };
     match prior.model() {
         Model::NormalMean => vec![
@@ -52,13 +52,13 @@ fn equations(update: Update, digits: usize) -> Vec<(usize, String, String)> {
                 "1/σₙ² = 1/σ₀² + N/σ²".into(),
                 format!("1/{} + {n}/{} = 1/{}", old[1], number(prior.known()), new[1]),
             ),
-            blend(1, "μₙ = (1−w)μ₀ + w·x̄, with w = Nσ₀²/(Nσ₀² + σ²)"),
+            blend(1, "μₙ = (1−w)μ₀ + w x̄, with w = N σ₀²/(N σ₀² + σ²)"),
         ],
         Model::NormalPrecision => vec![
             adds(0, "aₙ = a + N/2", 0, format!("{n}/2")),
             adds(
                 1,
-                "bₙ = b + ½Σ(x−μ)² = b + (N/2)σ²_ML",
+                "bₙ = b + ∑(x−μ)²/2 = b + (N/2)σ²_ML",
                 1,
                 format!("{}/2", number(moments.scatter_about(prior.known()))),
             ),
@@ -70,12 +70,12 @@ fn equations(update: Update, digits: usize) -> Vec<(usize, String, String)> {
                 adds(0, "aₙ = a + N/2", 2, format!("{n}/2")),
                 adds(
                     1,
-                    "bₙ = b + ½S + βN(x̄−μ₀)²/(2βₙ), S = Σ(x−x̄)²",
+                    "bₙ = b + S/2 + β N(x̄−μ₀)²/2βₙ, S = ∑(x−x̄)²",
                     3,
                     format!("{}/2 + {}", number(moments.scatter()), number(shift)),
                 ),
                 adds(2, "βₙ = β + N", 1, n.to_string()),
-                blend(2, "μₙ = (βμ₀ + Nx̄)/βₙ"),
+                blend(2, "μₙ = (β μ₀ + N x̄)/βₙ"),
             ]
         }
         Model::BetaBernoulli => vec![
@@ -87,22 +87,35 @@ fn equations(update: Update, digits: usize) -> Vec<(usize, String, String)> {
             vec![adds(0, &formula, unknown, data.totals[unknown].to_string())]
         }
         Model::GammaPoisson => vec![
-            adds(0, "aₙ = a + Σx", 0, data.totals[0].to_string()),
+            adds(0, "aₙ = a + ∑x", 0, data.totals[0].to_string()),
             adds(1, "bₙ = b + N", 1, n.to_string()),
         ],
     }
 }
 
-pub fn why(update: Update, digits: usize) -> Report {
-    let mut report = Report::default();
-    for (row, label) in ["  likelihood", "× prior", "→ posterior"].into_iter().enumerate() {
-        let mut line = Rich::new(cells::left(label, 12), Role::Strong);
-        for (factor, colour) in factors(update.prior.model()).iter().zip(COLOURS) {
-            let width = factor.iter().map(|text| cells::width(text)).max().unwrap_or(0);
-            line.push(format!(" {}", cells::left(factor[row], width)), colour);
+/// Likelihood, prior and posterior with their factors in columns. Where a label and its formula are
+/// together wider than `width`, each has a line to itself.
+fn product(model: Model, width: usize, ascii: bool) -> Report {
+    const LABELS: [&str; 3] = ["  likelihood", "× prior", "→ posterior"];
+    let columns = |labelled: bool| {
+        let mut grid = Grid::plain(vec![Align::Left; 1 + COLOURS.len()]);
+        for (row, label) in LABELS.into_iter().enumerate() {
+            let factors = factors(model).iter().zip(COLOURS).map(|(factor, colour)| Rich::new(factor[row], colour));
+            grid.row([Rich::new(if labelled { label } else { "" }, Role::Strong)].into_iter().chain(factors));
         }
-        report.say(line);
+        grid.lines(usize::MAX, ascii)
+    };
+    let (mut report, labelled) = (Report::default(), columns(true));
+    if labelled.iter().all(|line| line.width() <= width) {
+        labelled.into_iter().for_each(|line| _ = report.say(line));
+    } else {
+        LABELS.into_iter().zip(columns(false)).for_each(|(label, line)| _ = report.heading(label.trim()).say(line));
     }
+    report
+}
+
+pub fn why(update: Update, width: usize, ascii: bool, digits: usize) -> Report {
+    let mut report = product(update.prior.model(), width, ascii);
     report.aside("Up to constants. Matching exponents add:").gap();
     for (factor, formula, numbers) in equations(update, digits) {
         report.say(Rich::new(formula, COLOURS[factor])).say(format!("   = {numbers}"));

@@ -8,7 +8,7 @@ use crate::stats::Range;
 use crate::stats::conjugate::{Belief, Key, Model, Prediction, Summary, Update};
 use crate::text::names::listed;
 use crate::text::number::{grouped, percent, significant};
-use crate::text::{Align, Grid, Report, Rich, Role, cells};
+use crate::text::{Align, Grid, Report, Rich, Role};
 
 pub const INTERVAL_MASS: f64 = 0.95;
 
@@ -122,16 +122,14 @@ pub fn stage_table(update: Update, stages: &[&Summary], brief: bool, digits: usi
 }
 
 /// How the posterior mean is shared between μ₀ and x̄, as a bar `width` cells long over its two labels.
-pub fn weights(update: Update, width: usize, digits: usize) -> Report {
+pub fn weights(update: Update, width: usize, ascii: bool, digits: usize) -> Report {
     let mut report = Report::default();
     if let Some([prior, data]) = update.prior.weights(update.data) {
         let part = (prior * width as f64).round() as usize;
         report.say(Rich::new("▒".repeat(part), Role::Blue).and("█".repeat(width - part), Role::Green));
         let [prior, data] = [prior, data].map(|weight| percent(weight, digits - 1));
-        let (prior, data) = (format!("μ₀ {prior}"), format!("x̄ {data}"));
-        // ASCII mode spells the two symbols four cells longer.
-        let gap = " ".repeat(width.saturating_sub(cells::width(&prior) + cells::width(&data) + 4).max(1));
-        report.say(Rich::new(prior + &gap, Role::Blue).and(data, Role::Green));
+        let labels = |gap| Rich::new(format!("μ₀ {prior}{:gap$}", ""), Role::Blue).and(format!("x̄ {data}"), Role::Green);
+        report.say(labels(width.saturating_sub(labels(0).spelled(ascii).width()).max(1)));
     }
     report
 }
@@ -153,10 +151,10 @@ pub fn prediction(posterior: &Belief, digits: usize) -> String {
             categories(posterior)
                 .iter()
                 .zip(shares)
-                .map(|(name, share)| format!("{name}: {}", percent(share, digits - 1))),
+                .map(|(name, share)| format!("{name} ({})", percent(share, digits - 1))),
         ),
         Prediction::Counts { a, b } => {
-            format!("negative binomial(mean {}, variance {})", number(a / b), number(a / b * (1.0 + 1.0 / b)))
+            format!("NegBinomial(mean {}, variance {})", number(a / b), number(a / b * (1.0 + 1.0 / b)))
         }
     }
 }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use nalgebra::DMatrix;
 
 use super::located;
+use crate::stats::Density;
 use crate::stats::bias::Bias;
 use crate::stats::gaussian::{Gaussian, Slice};
 use crate::text::names::listed;
@@ -82,28 +83,26 @@ pub fn working(slice: &Slice, digits: usize) -> Report {
     let [mean_a, mean_b] = [0, 1].map(|variable| place(pair.mean()[variable], variable));
     let [aa, ab] = [precision[(0, 0)], precision[(0, 1)]].map(number);
     let signed = |text: &str| if text.starts_with('-') { format!("({text})") } else { text.into() };
-    let (shift, result) = (place(slice.at, 1), located(conditional.mode(), conditional.deviation(), digits));
+    let normal = |name, role, formula: &str, density: Density| {
+        let numbers = format!("N({}, {})", located(density.mode(), density.deviation(), digits), number(density.variance()));
+        Rich::new(name, role).and(format!(" = {formula} = "), Role::Plain).and(numbers, Role::Strong)
+    };
     let mut report = Report::default();
-    let marginal = format!(" = N(μa, Σaa) = N({mean_a}, {})", number(pair.covariance()[(0, 0)]));
-    report.say(Rich::new(marginal_name(slice), Role::Blue).and(marginal, Role::Plain));
-    report.say(
-        Rich::new(conditional_name(slice), Role::Red).and(" = N(μa − Λab(xb − μb)/Λaa, 1/Λaa)", Role::Plain),
-    );
-    report.say(format!(" = N({mean_a} − {}({shift} − {})/{aa}, 1/{aa})", signed(&ab), signed(&mean_b)));
-    let answer =
-        Rich::from(" = ").and(format!("N({result}, {})", number(conditional.variance())), Role::Strong);
-    report.say(answer.and("  as N(mean, variance)", Role::Muted));
+    report.say(normal(marginal_name(slice), Role::Blue, "N(μ_a, Σ_aa)", pair.single(0)));
+    report.say(normal(conditional_name(slice), Role::Red, "N(m, 1/Λ_aa)", *conditional));
+    report.say(Rich::from("m = μ_a − Λ_ab(x_b − μ_b)/Λ_aa").and("   N(mean, variance)", Role::Muted));
+    report.say(format!("  = {mean_a} − {}({} − {})/{aa}", signed(&ab), place(slice.at, 1), signed(&mean_b)));
     report
 }
 
 /// For each entry of Σ, the mean of the estimates beside what it settles on.
 pub fn estimates(bias: &Bias, pair: &Gaussian, digits: usize) -> Grid {
-    let headings = ["", "mean ML", "(N−1)/N·Σ", "corrected", "Σ"];
+    let headings = ["", "mean ML", "(N−1)/N Σ", "corrected", "Σ"];
     let mut grid = Grid::new(headings.map(|heading| (heading, Align::Right)));
     for ((_, mean), (name, at)) in bias.running_mean(pair).last().into_iter().cartesian_product([
-        ("Σaa", (0, 0)),
-        ("Σab", (0, 1)),
-        ("Σbb", (1, 1)),
+        ("Σ_aa", (0, 0)),
+        ("Σ_ab", (0, 1)),
+        ("Σ_bb", (1, 1)),
     ]) {
         let (truth, shrinkage) = (pair.covariance()[at], bias.shrinkage());
         let figures = [

@@ -58,7 +58,6 @@ struct Cell {
     fill_role: Role,
     dots: u8,
     letter: Option<char>,
-    mark: Option<char>,
     role: Role,
 }
 
@@ -121,29 +120,29 @@ impl Canvas {
 
     pub fn mark(&mut self, place: (f64, f64), letter: char, role: Role) {
         if let Some(cell) = self.cell_of(self.dot_at(place)) {
-            (cell.mark, cell.role) = (Some(letter), role);
+            (cell.letter, cell.role) = (Some(letter), role);
         }
     }
 
     pub fn line(&mut self, places: impl Iterator<Item = (f64, f64)>, stroke: Stroke, role: Role) {
-        let (corners, mut drawn) = (places.map(|place| self.dot_at(place)).collect_vec(), 0);
-        for ((x, y), (to_x, to_y)) in corners.into_iter().tuple_windows() {
-            let (across, up) = (to_x - x, to_y - y);
-            let (steps, letter) = (across.abs().max(up.abs()), stroke.letter(up.abs() > across.abs()));
-            let part =
-                |whole: i32, step: i32| (f64::from(whole * step) / f64::from(steps.max(1))).round() as i32;
-            for step in i32::from(drawn > 0)..=steps {
-                if self.lettered || stroke.inks(drawn) {
-                    self.ink(
-                        (x + part(across, step), y + part(up, step)),
-                        letter,
-                        role,
-                        stroke == Stroke::Guide,
-                    );
-                }
-                drawn += 1;
+        // A letter takes a whole cell, so a lettered line goes from cell to cell.
+        let (wide, tall) = if self.lettered { (2, 4) } else { (1, 1) };
+        let corners = places.map(|place| self.dot_at(place)).map(|(x, y)| (x.div_euclid(wide), y.div_euclid(tall)));
+        let path = thin_path(corners);
+        let letter = stroke.letter(path.iter().map(|(x, _)| x).all_equal());
+        for (step, (x, y)) in path.into_iter().enumerate() {
+            if self.lettered || stroke.inks(step) {
+                let dot = self.off_bar_top((x * wide, y * tall));
+ self.ink(dot, letter, role, stroke == Stroke::Guide);
             }
         }
+    }
+
+    /// A cell shows one thing, and the top of a bar must stay true and level. So a dot that falls on it
+    /// moves to the nearer cell above or below.
+    fn off_bar_top(&mut self, (x, y): (i32, i32)) -> (i32, i32) {
+        let is_on_top = !self.lettered && self.cell_of((x, y)).is_some_and(|cell| (1..8).contains(&cell.fill));
+        (x, if is_on_top { y + [-1, -2, 2, 1][y as usize % 4] } else { y })
     }
 
     pub fn render(&self, theme: &Theme, buf: &mut Buffer) {
@@ -151,9 +150,7 @@ impl Canvas {
         for (cell, at) in rows.flat_map(|(cells, row)| cells.iter().zip(row.positions())) {
             let braille = char::from_u32(0x2800 + u32::from(cell.dots)).filter(|_| cell.dots > 0);
             let (bar, curve) = (theme.style(cell.fill_role), theme.style(cell.role));
-            // A cell shows one thing, and the top of a bar must stay true and level.
-            let is_top = (1..8).contains(&cell.fill) && !theme.ascii;
-            let (symbol, style) = match (cell.mark.or(cell.letter.or(braille).filter(|_| !is_top)), bar.fg) {
+            let (symbol, style) = match (cell.letter.or(braille), bar.fg) {
                 (None, _) if cell.fill == 0 => continue,
                 (None, _) => (BLOCKS[cell.fill], bar),
                 (Some(symbol), _) if cell.fill <= 4 || theme.ascii => (symbol, curve),
@@ -165,4 +162,24 @@ impl Canvas {
             buf[at].set_char(symbol).set_style(style);
         }
     }
+}
+
+/// Every step from corner to corner, without those that would only thicken a bend.
+fn thin_path(corners: impl Iterator<Item = (i32, i32)>) -> Vec<(i32, i32)> {
+    let mut path: Vec<(i32, i32)> = Vec::new();
+    for (to_x, to_y) in corners {
+        let Some(&(x, y)) = path.last() else {
+            path.push((to_x, to_y));
+            continue;
+        };
+        let steps = (to_x - x).abs().max((to_y - y).abs());
+        let part = |whole: i32, step: i32| (f64::from(whole * step) / f64::from(steps)).round() as i32;
+        for next in (1..=steps).map(|step| (x + part(to_x - x, step), y + part(to_y - y, step))) {
+            if matches!(path[..], [.., (x, y), _] if (next.0 - x).abs() == 1 && (next.1 - y).abs() == 1) {
+                path.pop();
+            }
+            path.push(next);
+        }
+    }
+    path
 }

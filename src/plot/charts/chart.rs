@@ -12,6 +12,8 @@ use crate::text::{Rich, Role, cells};
 
 /// In less room than this a chart draws nothing.
 const SMALLEST: (u16, u16) = (12, 4);
+/// Bars this many cells wide give one up to stand apart.
+const PARTED_FROM: u16 = 6;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bar {
@@ -125,8 +127,8 @@ impl Chart {
     }
 
     fn is_lettered(&self, theme: &Theme) -> bool {
-        let curves = self.layers.iter().filter(|layer| matches!(layer.shape, Shape::Line(..)));
-        theme.ascii || (theme.name == ThemeName::Mono && curves.count() > 1)
+        let has = |wanted| self.layers.iter().any(|layer| matches!(layer.shape, Shape::Line(_, stroke) if stroke == wanted));
+        theme.ascii || (theme.name == ThemeName::Mono && (has(Stroke::Dashed) || has(Stroke::Dotted)))
     }
 
     /// The name of the y axis and then the legend, on as many lines as they need.
@@ -216,11 +218,15 @@ impl Chart {
             Shape::Bars(bars) => {
                 for bar in bars.iter().filter(|bar| self.x.span.contains(bar.span.at(0.5))) {
                     let edge = |x| ((self.x.span.share(x) * f64::from(width)).round() as u16).min(width);
-                    // A bar narrower than a cell still takes the cell that it stands in.
                     let middle = cell_at(self.x.span.share(bar.span.at(0.5)), width);
-                    let columns =
-                        Some(edge(bar.span.low)..edge(bar.span.high)).filter(|columns| !columns.is_empty());
-                    for column in columns.unwrap_or(middle..middle + 1) {
+                    let (left, right) = (edge(bar.span.low), edge(bar.span.high));
+                    let columns = match right - left {
+                        // A bar narrower than a cell still takes the cell that it stands in.
+                        0 => middle..middle + 1,
+                        1..PARTED_FROM => left..right,
+                        _ => left..right - 1,
+                    };
+                    for column in columns {
                         canvas.raise(column.into(), self.y.span.share(bar.height), *role);
                     }
                 }
@@ -229,7 +235,8 @@ impl Chart {
     }
 }
 
-fn point_letter(theme: &Theme) -> char {
+/// What [`Chart::points`] are drawn with.
+pub fn point_letter(theme: &Theme) -> char {
     if theme.ascii { 'O' } else { '●' }
 }
 

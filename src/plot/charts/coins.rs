@@ -10,7 +10,7 @@ use crate::plot::Theme;
 use crate::stats::Span;
 use crate::stats::coins::Outcome;
 use crate::text::Role;
-use crate::text::number::counted;
+
 
 /// Room for two digits and the axis.
 const GUTTER: u16 = 3;
@@ -75,7 +75,7 @@ impl Bins {
             Axis::new("% of trials", Span::new(0.0, 1.05 * top)),
         );
         let chart =
-            chart.gutter(GUTTER).bars(&counted(experiment.trials() as usize, "trial"), Role::Blue, bars);
+            chart.gutter(GUTTER).bars("measured", Role::Blue, bars);
         normal
             .iter()
             .fold(chart, |chart, normal| chart.density(NORMAL, Role::Strong, Stroke::Solid, normal, scale))

@@ -7,20 +7,23 @@ use crate::stats::gaussian::{Gaussian, Slice};
 use crate::stats::{Density, Span};
 use crate::text::Role;
 
-/// The contours of the first two variables, over `points` and the line of any slice.
-pub fn contours(
-    pair: &Gaussian,
-    [across, up]: [Span; 2],
-    slice: Option<f64>,
-    points: Vec<(f64, f64)>,
-) -> Chart {
+/// From this many rows on, three contours stay apart.
+const ROOMY: u16 = 18;
+
+/// The contours of the first two variables in `height` rows, over `points`.
+pub fn contours(pair: &Gaussian, [across, up]: [Span; 2], points: Vec<(f64, f64)>, height: u16) -> Chart {
     let chart = Chart::new(Axis::new(&pair.names()[0], across), Axis::new(&pair.names()[1], up));
     let chart = chart.dots(if points.is_empty() { "" } else { "data" }, Role::Muted, points);
-    let chart =
-        [("joint", 1.0), ("", 2.0), ("", 3.0)].into_iter().fold(chart, |chart, (name, deviations)| {
-            chart.line(name, Role::Green, Stroke::Solid, pair.ellipse(deviations))
-        });
-    slice.into_iter().fold(chart, |chart, at| chart.level("slice", Role::Red, at))
+    let rings: &[_] = match height {
+        ..ROOMY => &[("joint", 0.5), ("", 0.95)],
+        _ => &[("joint: 50, 90, 99%", 0.5), ("", 0.9), ("", 0.99)],
+    };
+    rings.iter().fold(chart, |chart, &(name, mass)| chart.line(name, Role::Green, Stroke::Solid, pair.ellipse(mass)))
+}
+
+/// The [`contours`], with the line along which they are cut.
+pub fn sliced(slice: &Slice, spans: [Span; 2], points: Vec<(f64, f64)>, height: u16) -> Chart {
+    contours(&slice.pair, spans, points, height).level("slice", Role::Red, slice.at)
 }
 
 fn density_axes(name: &str, span: Span, peak: f64) -> Chart {
@@ -59,7 +62,7 @@ pub fn bias(bias: &Bias, pair: &Gaussian) -> Chart {
             .whole();
     Chart::new(samples, Axis::new(format!("var({})", pair.names()[0]), span))
         .line("mean ML estimate", Role::Red, Stroke::Solid, running)
-        .level("(N−1)/N·Σ", Role::Magenta, truth * shrinkage)
+        .level("(N−1)/N Σ", Role::Magenta, truth * shrinkage)
         .line("corrected", Role::Blue, Stroke::Dashed, corrected)
         .level("Σ", Role::Green, truth)
 }

@@ -10,5 +10,5 @@ mod stack;
 
 pub use axis::Axis;
 pub use canvas::Stroke;
-pub use chart::{Bar, Chart};
+pub use chart::{Bar, Chart, point_letter};
 pub use stack::Stack;

@@ -15,7 +15,7 @@ use crate::tui::part::{Pane, Part, View};
 /// The names of the board's commands in one pane, since no two commands may share a name.
 macro_rules! board_commands {
     ($pane:literal) => {
-        board_commands!($pane: "up", "down", "less", "more", "type", "play", "next_view", "previous_view", "page_up", "page_down")
+        board_commands!($pane: "up", "down", "less", "more", "type", "play", "next-view", "previous-view", "page-up", "page-down")
     };
     ($pane:literal: $($verb:literal),+) => { [$(concat!($pane, ".", $verb)),+] };
 }

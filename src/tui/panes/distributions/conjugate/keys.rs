@@ -72,19 +72,19 @@ impl Part for Keys {
                 }
             },
         ),
-        Command::<Self>::new("conjugate.no_data", &["0"], "Limit: N = 0 gives the prior", |keys, cx| {
+        Command::<Self>::new("conjugate.no-data", &["0"], "Limit: N = 0 gives the prior", |keys, cx| {
             keys.limit(cx.shared, 0.0)
         })
         .hint("limits"),
         Command::<Self>::new(
-            "conjugate.endless_data",
+            "conjugate.endless-data",
             &["i"],
             "Limit: N → ∞ gives a spike at the data's mean",
             |keys, cx| keys.limit(cx.shared, VAST),
         )
         .hint("limits"),
         Command::<Self>::new(
-            "conjugate.wide_prior",
+            "conjugate.wide-prior",
             &["w"],
             "Limit: a prior ever wider has no say; again to undo",
             |keys, cx| keys.widen(cx.shared),

@@ -193,7 +193,7 @@ impl Lesson for Conjugate {
     }
 
     fn facts(&self, _tab: Tab, width: u16, theme: &Theme) -> Report {
-        self.update().map(|update| remarks::facts(update, width, theme.digits)).unwrap_or_default()
+        self.update().map(|update| remarks::facts(update, width, theme)).unwrap_or_default()
     }
 
     fn story(&self, _tab: Tab) -> &'static [&'static str] {

@@ -2,13 +2,14 @@
 
 use super::Tab;
 use crate::explain::distributions::conjugate::{estimates, form, weights};
+use crate::plot::Theme;
 use crate::stats::Span;
 use crate::stats::conjugate::{Model, Update};
 use crate::text::number::significant;
 use crate::text::{Align, Grid, Report, Rich, Role};
 use crate::tui::part::View;
 
-pub(super) fn facts(update: Update, width: u16, digits: usize) -> Report {
+pub(super) fn facts(update: Update, width: u16, &Theme { ascii, digits, .. }: &Theme) -> Report {
     let [mean, variance, low, high, likeliest] = estimates(update, digits);
     let [mean_name, variance_name] = match (update.prior.model(), update.unknown) {
         (Model::NormalPrecision | Model::GammaPoisson, _) | (Model::NormalGamma, 1) => {
@@ -33,7 +34,7 @@ pub(super) fn facts(update: Update, width: u16, digits: usize) -> Report {
         .heading(form(update, digits))
         .grid(grid);
     if update.prior.model() == Model::NormalMean {
-        report.gap().aside("Weights in the mean").append(weights(update, width.into(), digits));
+        report.gap().aside("Weights in the mean").append(weights(update, width.into(), ascii, digits));
     }
     report
 }
@@ -86,7 +87,7 @@ pub(super) fn notice(update: Update, is_own: bool, tab: Tab, view: &View) -> Ric
         _ if prior_is_idle => "σ₀² → ∞: the prior has no weight, so the posterior mean is x̄.",
         Tab::Update if model == Model::NormalMean => {
             let [none, endless, wide] =
-                ["no_data", "endless_data", "wide_prior"].map(|name| view.key(&format!("conjugate.{name}")));
+                ["no-data", "endless-data", "wide-prior"].map(|name| view.key(&format!("conjugate.{name}")));
             return format!("Try the limits: {none} for N = 0, {endless} for N → ∞, {wide} for σ₀² → ∞.")
                 .into();
         }

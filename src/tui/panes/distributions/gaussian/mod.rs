@@ -14,7 +14,7 @@ use super::parameter::{Parameter, Step};
 use crate::config::starts;
 use crate::explain::distributions::gaussian as words;
 use crate::plot::Theme;
-use crate::plot::charts::gaussian as charts;
+use crate::plot::charts::{gaussian as charts, point_letter};
 use crate::stats::bias::{Bias, MAX_SAMPLES, SAMPLES};
 use crate::stats::gaussian::Slice;
 use crate::stats::{Range, Span};
@@ -78,8 +78,8 @@ impl Gaussians {
         let area = footnote(&words::working(slice, theme.digits), SHORTEST_CHART, area, theme, buf);
         let [left, right] =
             Layout::horizontal([Constraint::Fill(1); 2]).spacing(1 + area.width / 70).areas(area);
-        let contours = charts::contours(&slice.pair, spans, Some(slice.at), self.scene.points(slice));
-        contours.points("cursor", Role::Strong, [(x, slice.at)]).render(left, theme, buf);
+        let contours = charts::sliced(slice, spans, self.scene.points(slice), area.height);
+        contours.points("", Role::Strong, [(x, slice.at)]).render(left, theme, buf);
         let densities = charts::marginal_and_conditional(slice, spans[0]);
         densities.points("", Role::Strong, [(x, slice.conditional.at(x))]).render(right, theme, buf);
     }
@@ -139,7 +139,7 @@ impl Lesson for Gaussians {
         match tab {
             Tab::Slice => {
                 report.grid(words::matrices(&self.slice.pair, theme.digits));
-                report.aside("Density at the cursor").grid(words::densities(
+                report.say(Rich::new("Density at the cursor ", Role::Muted).and(point_letter(theme).to_string(), Role::Strong)).grid(words::densities(
                     &self.slice,
                     self.cursor(),
                     theme.digits,
@@ -148,10 +148,10 @@ impl Lesson for Gaussians {
             Tab::Bias => {
                 let n = self.sample_size;
                 report
-                    .say("Σ_ML = ∑(x−x̄)(x−x̄)ᵀ/N")
+                    .say("Σ_ML = ∑ (x−x̄)(x−x̄)ᵀ / N")
                     .gap()
-                    .heading("E[Σ_ML] = (N−1)/N·Σ")
-                    .say(format!("        = {}/{n}·Σ", n - 1.0))
+                    .heading("E[Σ_ML] = (N−1)/N Σ")
+                    .say(format!("        = {}/{n} Σ", n - 1.0))
             }
         };
         report
@@ -160,7 +160,7 @@ impl Lesson for Gaussians {
     fn story(&self, tab: Tab) -> &'static [&'static str] {
         match tab {
             Tab::Slice => &[
-                "Σ is the covariance of the two plotted variables, and Λ = Σ⁻¹ is their precision. The contours lie 1, 2 and 3 deviations out.",
+                "Σ is the covariance of the two plotted variables, and Λ = Σ⁻¹ is their precision. ",
                 "N(x | μ, Σ) = (2π)^(−D/2) |Σ|^(−½) exp(−½ (x−μ)ᵀ Σ⁻¹ (x−μ))",
                 "The marginal sums the other variable out, and reads its variance from Σ. The conditional is the cut along the slice, rescaled, and reads its variance from Λ.",
             ],

@@ -88,7 +88,7 @@ impl Gaussians {
         };
         let deviation = |at: usize| {
             let setting = (joint.deviation(at), Range::Positive, Step::Ladder);
-            number(format!("deviation {}", names[at]), setting, move |scene, x| {
+            number(format!("sd {}", names[at]), setting, move |scene, x| {
                 scene.reshape(scene.joint.with_deviation(at, x))
             })
         };

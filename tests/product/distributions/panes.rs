@@ -1,0 +1,142 @@
+//! Keys in, screens out.
+
+use bayescope::config::Config;
+use bayescope::tui::Headless;
+
+use super::{PEOPLE, pane};
+use crate::support::{LARGE, SMALL, Sandbox, ascii, assert_hides, assert_shows};
+
+fn small(key: &str) -> Headless {
+    pane(&Config::default(), key, SMALL)
+}
+
+/// The screen without its first and last lines, which belong to the explorer as a whole.
+fn picture(explorer: &Headless) -> String {
+    let screen = explorer.screen();
+    let lines: Vec<&str> = screen.split('\n').collect();
+    lines[1..lines.len() - 1].join("\n")
+}
+
+#[test]
+fn every_view() {
+    for (mode, config) in [("unicode", Config::default()), ("ascii", ascii())] {
+        for (name, key, tabs) in [("coins", "1", 3), ("gaussian", "2", 2), ("conjugate", "3", 4)] {
+            let mut explorer = pane(&config, key, SMALL);
+            let pictures: Vec<String> = (0..tabs).map(|tab| picture(explorer.press(if tab > 0 { "Tab" } else { "" }))).collect();
+            assert!(mode == "unicode" || pictures.concat().is_ascii());
+            insta::assert_snapshot!(format!("{name}_{mode}"), pictures.join("\n\n"));
+        }
+    }
+}
+
+#[test]
+fn more_room_shows_more_at_once() {
+    let explorer = pane(&Config::default(), "3", LARGE);
+    ["N = 1,000", "likelihood (area 1)", "1/σₙ² = 1/σ₀² + N/σ²", "predictive"].iter().for_each(|text| assert_shows(&explorer, text));
+}
+
+#[test]
+fn coins_play_from_one_toss_and_pause() {
+    let mut explorer = small("1");
+    assert_shows(explorer.press("Space"), "N = 1 ");
+    assert_shows(explorer.tick(11), "N = 15 ");
+    assert_shows(explorer.press("Space").tick(3), "N = 15 ");
+    assert!(explorer.is_idle());
+}
+
+#[test]
+fn a_typed_value_is_taken_or_refused_with_its_range() {
+    let mut explorer = small("1");
+    assert_shows(explorer.press("Enter =2e9 Enter"), "from 1 to 1,000,000,000");
+    assert_shows(explorer.press("Esc Enter =1,000,000,000 Enter"), "N = 1,000,000,000");
+    assert_shows(explorer.press("Up Enter =1/5 Enter"), "1.6e-10");
+}
+
+#[test]
+fn tossing_again_changes_the_picture_and_cancelling_says_that_it_is_stale() {
+    let mut explorer = small("1");
+    let before = explorer.screen();
+    assert_ne!(explorer.press("r").screen(), before);
+    assert_shows(explorer.hold_work(true).press("r Esc"), "out of date");
+    assert_hides(explorer.hold_work(false).press("r"), "out of date");
+}
+
+#[test]
+fn the_mouse_picks_a_tab_and_adjusts_a_parameter() {
+    let mut explorer = small("1");
+    assert_shows(explorer.click(60, 7).click(77, 7), "◂ 0.55 ▸");
+    assert_shows(explorer.click(30, 1), "[Growing N]");
+}
+
+#[test]
+fn the_conditional_follows_the_slice_and_keeps_its_variance() {
+    let mut explorer = small("2");
+    assert_shows(&explorer, "N(0.66, 0.0081)");
+    assert_shows(explorer.press("Right"), "N(0.7, 0.0081)");
+}
+
+#[test]
+fn a_gaussian_is_typed_in_any_dimension_and_conditioned_by_name() {
+    let mut explorer = small("2");
+    assert_shows(explorer.press("e =0,0|1,2;2,1 Enter"), "not positive definite");
+    assert_shows(explorer.press("Esc e =0,0|1,0.5;0.1,1 Enter"), "not symmetric");
+    explorer.press("Esc e =0,0,0|3,1,1;1,1,0;1,0,1 Enter g =x2=1 Enter g =X3=2 Enter");
+    assert_shows(&explorer, "p(x1 | x3, x2) = N(m, 1/Λ_aa) = N(3, 1)");
+}
+
+#[test]
+fn a_pasted_table_is_fitted_without_its_constant_column() {
+    let mut explorer = small("2");
+    explorer.paste("a\tyear\tb\r0\t2020\t0\r2\t2020\t0\r2\t2020\t4\r4\t2020\t4\r");
+    assert_shows(&explorer, "Left out year");
+    assert_shows(explorer.press("g =b=4 Enter"), "N(3, 1)");
+}
+
+#[test]
+fn one_key_shows_each_limit() {
+    let mut explorer = small("3");
+    assert_shows(explorer.press("0"), "N(0, 0.1)");
+    assert_shows(explorer.press("i"), "N → ∞: the posterior becomes a spike");
+    assert_shows(explorer.press("w"), "x̄ >99.99%");
+    assert_shows(explorer.press("w"), "x̄ 90.9%");
+}
+
+#[test]
+fn typed_observations_can_be_taken_back_and_played_in() {
+    let mut explorer = small("3");
+    explorer.press("c =coin Enter t =heads,YES,0,true Enter");
+    assert_shows(&explorer, "Beta(5, 3)");
+    assert_shows(explorer.press("- -"), "Beta(4, 2)");
+    assert_shows(explorer.press("Space").tick(5), "Beta(5, 3)");
+    assert!(explorer.is_idle());
+    assert_shows(explorer.press("t =1,maybe Enter"), "`maybe` is none of");
+}
+
+#[test]
+fn a_die_takes_its_faces_from_the_data() {
+    let mut explorer = small("3");
+    explorer.press("c =die Enter").paste("red\nblue\nRed\nblue\nblue\ngreen");
+    assert_shows(&explorer, "Posterior of p(blue)");
+    assert_shows(&explorer, "Beta(4, 5)");
+}
+
+#[test]
+fn a_column_of_a_file_meets_a_prior_from_a_belief() {
+    let sandbox = Sandbox::new();
+    let mut explorer = small("3");
+    explorer.press("d").type_text(sandbox.write("people.csv", PEOPLE).to_str().unwrap()).press("Enter =weight Enter");
+    assert_shows(&explorer, "Read 5 observations. Skipped 1 row");
+    assert_shows(explorer.press("Tab"), "far outside the prior");
+    assert_shows(explorer.press("b").type_text("95% sure it is between 60 and 80").press("Enter"), "mean = 70, variance = 26.03");
+    assert_shows(explorer.press("x"), "simulated");
+}
+
+#[test]
+fn the_panes_open_on_the_settings() {
+    let text = "coins: {tosses: [7]}\ngaussian: {slice: 0.5}\n\
+                conjugate: {case: dirichlet, observations: 0, cases: {dirichlet: {prior: {ash: 3, elm: 4}}}}";
+    let mut explorer = pane(&Config::parse(text, |_| Ok(())).unwrap(), "1", SMALL);
+    assert_shows(&explorer, "N = 7");
+    assert_shows(explorer.press("2"), "N(0.5, 0.0081)");
+    assert_shows(explorer.press("3"), "Beta(3, 4)");
+}
