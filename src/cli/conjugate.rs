@@ -112,7 +112,7 @@ fn answer(prior: &Belief, course: &Course, skipped: u64) -> Value {
 }
 
 fn report(prior: &Belief, course: &Course, console: &Console) -> Report {
- let Theme { ascii, digits, .. } = console.theme;
+    let Theme { ascii, digits, .. } = console.theme;
     let update = Update { prior, data: course.summary(), unknown: 0 };
     let (posterior, model) = (update.posterior(), prior.model());
     let mut report = Report::default();
@@ -134,7 +134,14 @@ fn report(prior: &Belief, course: &Course, console: &Console) -> Report {
     for (unknown, key) in prior.unknowns().into_iter().enumerate() {
         estimates.row([key.name].into_iter().chain(words::estimates(Update { unknown, ..update }, digits)));
     }
-    report.gap().grid(outline).gap().grid(estimates).gap().append(why(update, console.width().into(), ascii, digits)).gap();
+    report
+        .gap()
+        .grid(outline)
+        .gap()
+        .grid(estimates)
+        .gap()
+        .append(why(update, console.width().into(), ascii, digits))
+        .gap();
     report
 }
 

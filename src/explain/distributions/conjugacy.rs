@@ -100,7 +100,8 @@ fn product(model: Model, width: usize, ascii: bool) -> Report {
     let columns = |labelled: bool| {
         let mut grid = Grid::plain(vec![Align::Left; 1 + COLOURS.len()]);
         for (row, label) in LABELS.into_iter().enumerate() {
-            let factors = factors(model).iter().zip(COLOURS).map(|(factor, colour)| Rich::new(factor[row], colour));
+            let factors =
+                factors(model).iter().zip(COLOURS).map(|(factor, colour)| Rich::new(factor[row], colour));
             grid.row([Rich::new(if labelled { label } else { "" }, Role::Strong)].into_iter().chain(factors));
         }
         grid.lines(usize::MAX, ascii)
@@ -109,7 +110,10 @@ fn product(model: Model, width: usize, ascii: bool) -> Report {
     if labelled.iter().all(|line| line.width() <= width) {
         labelled.into_iter().for_each(|line| _ = report.say(line));
     } else {
-        LABELS.into_iter().zip(columns(false)).for_each(|(label, line)| _ = report.heading(label.trim()).say(line));
+        LABELS
+            .into_iter()
+            .zip(columns(false))
+            .for_each(|(label, line)| _ = report.heading(label.trim()).say(line));
     }
     report
 }

@@ -128,7 +128,9 @@ pub fn weights(update: Update, width: usize, ascii: bool, digits: usize) -> Repo
         let part = (prior * width as f64).round() as usize;
         report.say(Rich::new("▒".repeat(part), Role::Blue).and("█".repeat(width - part), Role::Green));
         let [prior, data] = [prior, data].map(|weight| percent(weight, digits - 1));
-        let labels = |gap| Rich::new(format!("μ₀ {prior}{:gap$}", ""), Role::Blue).and(format!("x̄ {data}"), Role::Green);
+        let labels = |gap| {
+            Rich::new(format!("μ₀ {prior}{:gap$}", ""), Role::Blue).and(format!("x̄ {data}"), Role::Green)
+        };
         report.say(labels(width.saturating_sub(labels(0).spelled(ascii).width()).max(1)));
     }
     report

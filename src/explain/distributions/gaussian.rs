@@ -84,7 +84,11 @@ pub fn working(slice: &Slice, digits: usize) -> Report {
     let [aa, ab] = [precision[(0, 0)], precision[(0, 1)]].map(number);
     let signed = |text: &str| if text.starts_with('-') { format!("({text})") } else { text.into() };
     let normal = |name, role, formula: &str, density: Density| {
-        let numbers = format!("N({}, {})", located(density.mode(), density.deviation(), digits), number(density.variance()));
+        let numbers = format!(
+            "N({}, {})",
+            located(density.mode(), density.deviation(), digits),
+            number(density.variance())
+        );
         Rich::new(name, role).and(format!(" = {formula} = "), Role::Plain).and(numbers, Role::Strong)
     };
     let mut report = Report::default();

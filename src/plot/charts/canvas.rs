@@ -127,13 +127,14 @@ impl Canvas {
     pub fn line(&mut self, places: impl Iterator<Item = (f64, f64)>, stroke: Stroke, role: Role) {
         // A letter takes a whole cell, so a lettered line goes from cell to cell.
         let (wide, tall) = if self.lettered { (2, 4) } else { (1, 1) };
-        let corners = places.map(|place| self.dot_at(place)).map(|(x, y)| (x.div_euclid(wide), y.div_euclid(tall)));
+        let corners =
+            places.map(|place| self.dot_at(place)).map(|(x, y)| (x.div_euclid(wide), y.div_euclid(tall)));
         let path = thin_path(corners);
         let letter = stroke.letter(path.iter().map(|(x, _)| x).all_equal());
         for (step, (x, y)) in path.into_iter().enumerate() {
             if self.lettered || stroke.inks(step) {
                 let dot = self.off_bar_top((x * wide, y * tall));
- self.ink(dot, letter, role, stroke == Stroke::Guide);
+                self.ink(dot, letter, role, stroke == Stroke::Guide);
             }
         }
     }
@@ -141,7 +142,8 @@ impl Canvas {
     /// A cell shows one thing, and the top of a bar must stay true and level. So a dot that falls on it
     /// moves to the nearer cell above or below.
     fn off_bar_top(&mut self, (x, y): (i32, i32)) -> (i32, i32) {
-        let is_on_top = !self.lettered && self.cell_of((x, y)).is_some_and(|cell| (1..8).contains(&cell.fill));
+        let is_on_top =
+            !self.lettered && self.cell_of((x, y)).is_some_and(|cell| (1..8).contains(&cell.fill));
         (x, if is_on_top { y + [-1, -2, 2, 1][y as usize % 4] } else { y })
     }
 

@@ -127,7 +127,9 @@ impl Chart {
     }
 
     fn is_lettered(&self, theme: &Theme) -> bool {
-        let has = |wanted| self.layers.iter().any(|layer| matches!(layer.shape, Shape::Line(_, stroke) if stroke == wanted));
+        let has = |wanted| {
+            self.layers.iter().any(|layer| matches!(layer.shape, Shape::Line(_, stroke) if stroke == wanted))
+        };
         theme.ascii || (theme.name == ThemeName::Mono && (has(Stroke::Dashed) || has(Stroke::Dotted)))
     }
 

@@ -11,7 +11,6 @@ use crate::stats::Span;
 use crate::stats::coins::Outcome;
 use crate::text::Role;
 
-
 /// Room for two digits and the axis.
 const GUTTER: u16 = 3;
 
@@ -74,8 +73,7 @@ impl Bins {
             Axis::new("m/N", span).within(Span::UNIT),
             Axis::new("% of trials", Span::new(0.0, 1.05 * top)),
         );
-        let chart =
-            chart.gutter(GUTTER).bars("measured", Role::Blue, bars);
+        let chart = chart.gutter(GUTTER).bars("measured", Role::Blue, bars);
         normal
             .iter()
             .fold(chart, |chart, normal| chart.density(NORMAL, Role::Strong, Stroke::Solid, normal, scale))

@@ -18,7 +18,9 @@ pub fn contours(pair: &Gaussian, [across, up]: [Span; 2], points: Vec<(f64, f64)
         ..ROOMY => &[("joint", 0.5), ("", 0.95)],
         _ => &[("joint: 50, 90, 99%", 0.5), ("", 0.9), ("", 0.99)],
     };
-    rings.iter().fold(chart, |chart, &(name, mass)| chart.line(name, Role::Green, Stroke::Solid, pair.ellipse(mass)))
+    rings
+        .iter()
+        .fold(chart, |chart, &(name, mass)| chart.line(name, Role::Green, Stroke::Solid, pair.ellipse(mass)))
 }
 
 /// The [`contours`], with the line along which they are cut.

@@ -12,7 +12,11 @@ fn coins_repeat_by_seed_and_measure_what_theory_expects() {
     let answer = sandbox.json(command);
     assert_eq!(answer, sandbox.json(command));
     assert_ne!(answer, sandbox.json(&command.replace("seed 4", "seed 5")));
-    approx::assert_relative_eq!(answer["runs"][1]["variance"].as_f64().unwrap(), 0.16e-6, max_relative = 3e-3);
+    approx::assert_relative_eq!(
+        answer["runs"][1]["variance"].as_f64().unwrap(),
+        0.16e-6,
+        max_relative = 3e-3
+    );
     assert!(sandbox.text("coins --ascii --stack").is_ascii());
     sandbox.assert_refused("coins --trials 1e15", 2, &["trials", "10,000,000"]);
     sandbox.assert_refused("coins --p -0.1", 2, &["-0.1"]);
@@ -41,7 +45,11 @@ fn a_gaussian_is_fitted_to_the_numeric_columns() {
     assert_number(&answer["covariance"][0][0], 106.0);
     assert_eq!(sandbox.json("gaussian --data people.csv --column age --given Height=170")["n"], 6);
     sandbox.write("sums.csv", "a,b,both\n1,2,3\n2,1,3\n4,4,8\n0.1,7,7.1\n3,3,6\n");
-    sandbox.assert_refused("gaussian --data sums.csv", 1, &["sums.csv", "positive definite", "`both`", "--column"]);
+    sandbox.assert_refused(
+        "gaussian --data sums.csv",
+        1,
+        &["sums.csv", "positive definite", "`both`", "--column"],
+    );
 }
 
 #[test]
@@ -55,8 +63,13 @@ fn a_coin_has_the_posterior_and_evidence_of_the_rule_of_succession() {
 #[test]
 fn a_belief_gives_the_prior_that_has_its_interval() {
     let sandbox = Sandbox::new();
-    for (model, unknown) in [("normal-mean --known variance=9", "mean"), ("normal-gamma --prior a=2,b=50", "mean"), ("gamma-poisson", "rate")] {
-        let answer = sandbox.json(&format!("conjugate {model} --belief '95% between 160 and 180' --values ''"));
+    for (model, unknown) in [
+        ("normal-mean --known variance=9", "mean"),
+        ("normal-gamma --prior a=2,b=50", "mean"),
+        ("gamma-poisson", "rate"),
+    ] {
+        let answer =
+            sandbox.json(&format!("conjugate {model} --belief '95% between 160 and 180' --values ''"));
         assert_number(&answer["intervals"][unknown][0], 160.0);
         assert_number(&answer["intervals"][unknown][1], 180.0);
     }
@@ -72,8 +85,16 @@ fn faults_in_priors_and_data_are_named() {
     sandbox.assert_refused(&format!("{counts} --data people.csv"), 1, &["height, weight, age"]);
     sandbox.assert_refused(&format!("{counts} --data counts.csv"), 1, &["line 3", "2.5", "whole"]);
     sandbox.assert_refused(&format!("{counts},c=1 --values 1"), 2, &["`c`", "a, b"]);
-    sandbox.assert_refused("conjugate normal-mean --prior mean=0,variance=1 --values 1", 2, &["known", "variance"]);
-    sandbox.assert_refused("conjugate dirichlet --prior red=1,blue=1 --values red,pink", 2, &["pink", "red, blue"]);
+    sandbox.assert_refused(
+        "conjugate normal-mean --prior mean=0,variance=1 --values 1",
+        2,
+        &["known", "variance"],
+    );
+    sandbox.assert_refused(
+        "conjugate dirichlet --prior red=1,blue=1 --values red,pink",
+        2,
+        &["pink", "red, blue"],
+    );
 }
 
 #[test]

@@ -6,17 +6,34 @@ use rand::prelude::*;
 use super::pane;
 use crate::support::{SMALL, assert_shows};
 
-const VALUES: [&str; 14] =
-    ["0", "1", "2", "1e-3", "1e9", "1e15", "0.999999", "-0.999999", "1e-100", "1e100", "-1e100", "1e-300", "-3", "17"];
+const VALUES: [&str; 14] = [
+    "0",
+    "1",
+    "2",
+    "1e-3",
+    "1e9",
+    "1e15",
+    "0.999999",
+    "-0.999999",
+    "1e-100",
+    "1e100",
+    "-1e100",
+    "1e-300",
+    "-3",
+    "17",
+];
 
 #[test]
 fn extreme_values_in_any_combination_draw_without_nan() {
     let mut random = SmallRng::seed_from_u64(1);
     let cases = (0..6).map(|case| format!("3 Down {}", "Right ".repeat(case)));
-    for (keys, size) in ["1".into(), "2".into()].into_iter().chain(cases).zip([SMALL, (60, 16), (120, 44)].repeat(3)) {
+    for (keys, size) in
+        ["1".into(), "2".into()].into_iter().chain(cases).zip([SMALL, (60, 16), (120, 44)].repeat(3))
+    {
         let mut explorer = pane(&Config::default(), &keys, size);
         for _ in 0..40 {
-            let (down, value) = ("Down ".repeat(random.random_range(1..8)), VALUES.choose(&mut random).unwrap());
+            let (down, value) =
+                ("Down ".repeat(random.random_range(1..8)), VALUES.choose(&mut random).unwrap());
             let screen = explorer.press(&format!("{down} Enter ={value} Enter Esc Tab")).screen();
             assert!(!screen.contains("NaN") && !screen.contains("undefined"), "{screen}");
         }
@@ -36,5 +53,8 @@ fn names_in_data_neither_break_the_frame_nor_reach_the_terminal() {
     let mut explorer = pane(&Config::default(), "2", SMALL);
     let screen = explorer.paste(&table).press("Right").screen();
     assert!(screen.contains("身高") && !screen.contains('\x1b'), "{screen}");
-    assert!(screen.lines().skip(2).take(19).all(|line| line.starts_with('│') && line.contains("││")), "{screen}");
+    assert!(
+        screen.lines().skip(2).take(19).all(|line| line.starts_with('│') && line.contains("││")),
+        "{screen}"
+    );
 }

@@ -22,7 +22,8 @@ fn every_view() {
     for (mode, config) in [("unicode", Config::default()), ("ascii", ascii())] {
         for (name, key, tabs) in [("coins", "1", 3), ("gaussian", "2", 2), ("conjugate", "3", 4)] {
             let mut explorer = pane(&config, key, SMALL);
-            let pictures: Vec<String> = (0..tabs).map(|tab| picture(explorer.press(if tab > 0 { "Tab" } else { "" }))).collect();
+            let pictures: Vec<String> =
+                (0..tabs).map(|tab| picture(explorer.press(if tab > 0 { "Tab" } else { "" }))).collect();
             assert!(mode == "unicode" || pictures.concat().is_ascii());
             insta::assert_snapshot!(format!("{name}_{mode}"), pictures.join("\n\n"));
         }
@@ -32,7 +33,9 @@ fn every_view() {
 #[test]
 fn more_room_shows_more_at_once() {
     let explorer = pane(&Config::default(), "3", LARGE);
-    ["N = 1,000", "likelihood (area 1)", "1/σₙ² = 1/σ₀² + N/σ²", "predictive"].iter().for_each(|text| assert_shows(&explorer, text));
+    ["N = 1,000", "likelihood (area 1)", "1/σₙ² = 1/σ₀² + N/σ²", "predictive"]
+        .iter()
+        .for_each(|text| assert_shows(&explorer, text));
 }
 
 #[test]
@@ -124,10 +127,16 @@ fn a_die_takes_its_faces_from_the_data() {
 fn a_column_of_a_file_meets_a_prior_from_a_belief() {
     let sandbox = Sandbox::new();
     let mut explorer = small("3");
-    explorer.press("d").type_text(sandbox.write("people.csv", PEOPLE).to_str().unwrap()).press("Enter =weight Enter");
+    explorer
+        .press("d")
+        .type_text(sandbox.write("people.csv", PEOPLE).to_str().unwrap())
+        .press("Enter =weight Enter");
     assert_shows(&explorer, "Read 5 observations. Skipped 1 row");
     assert_shows(explorer.press("Tab"), "far outside the prior");
-    assert_shows(explorer.press("b").type_text("95% sure it is between 60 and 80").press("Enter"), "mean = 70, variance = 26.03");
+    assert_shows(
+        explorer.press("b").type_text("95% sure it is between 60 and 80").press("Enter"),
+        "mean = 70, variance = 26.03",
+    );
     assert_shows(explorer.press("x"), "simulated");
 }
 

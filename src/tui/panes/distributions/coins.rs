@@ -134,8 +134,11 @@ impl Lesson for Coins {
             Tab::Growing if self.growing * rare < 5.0 => {
                 "While few heads or few tails are expected, the bell is a poor fit.".into()
             }
-            Tab::Growing if self.growing * rare < 50.0 => "The steps of 1/N grow finer, and the bars close in on the bell.".into(),
-Tab::Growing => { let deviation = significant((rare * (1.0 - rare) / self.growing).sqrt(), 2);
+            Tab::Growing if self.growing * rare < 50.0 => {
+                "The steps of 1/N grow finer, and the bars close in on the bell.".into()
+            }
+            Tab::Growing => {
+                let deviation = significant((rare * (1.0 - rare) / self.growing).sqrt(), 2);
                 format!("The shape has settled. Only the axis shrinks: the deviation is {deviation}.").into()
             }
         }

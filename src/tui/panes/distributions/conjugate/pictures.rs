@@ -64,7 +64,7 @@ impl Pictures<'_> {
     /// Gives the room that is left below.
     fn why(&self, area: Rect, buf: &mut Buffer) -> Rect {
         let Theme { ascii, digits, .. } = *self.theme;
- let lines = self.theme.lay_out(&why(self.update, area.width.into(), ascii, digits), area.width);
+        let lines = self.theme.lay_out(&why(self.update, area.width.into(), ascii, digits), area.width);
         let [above, below] = split_rows(area, lines.len() as u16);
         self.theme.write_lines(lines, above, buf);
         below

@@ -139,11 +139,12 @@ impl Lesson for Gaussians {
         match tab {
             Tab::Slice => {
                 report.grid(words::matrices(&self.slice.pair, theme.digits));
-                report.say(Rich::new("Density at the cursor ", Role::Muted).and(point_letter(theme).to_string(), Role::Strong)).grid(words::densities(
-                    &self.slice,
-                    self.cursor(),
-                    theme.digits,
-                ))
+                report
+                    .say(
+                        Rich::new("Density at the cursor ", Role::Muted)
+                            .and(point_letter(theme).to_string(), Role::Strong),
+                    )
+                    .grid(words::densities(&self.slice, self.cursor(), theme.digits))
             }
             Tab::Bias => {
                 let n = self.sample_size;
