@@ -50,8 +50,8 @@ impl Wording<'_> {
 
     pub fn ranking(&self, ranking: &Ranking) -> Sheet {
         let bits = |bits: f64| significant(bits, self.digits - 1);
-        let (query, open) = (self.name(ranking.target.node), bits(ranking.entropy));
-        let note = format!("Mutual information with {query}, of which {open} bits are unknown.");
+        let query = self.name(ranking.target.node);
+        let note = format!("Mutual information, out of the {} bits still unknown.", bits(ranking.entropy));
         let mut sheet = self.headed("Would tell most, in bits", note);
         let largest = ranking.informants.first().map_or(0.0, |first| first.bits);
         if largest == 0.0 {
@@ -76,8 +76,11 @@ impl Wording<'_> {
             let detail = format!("The answer would be {from} with {lowest}, and {to} with {highest}.");
             (cells, Row::about(informant.node, detail))
         };
-        let columns = [Left, Right, Right, Right].into_iter().take(3 + usize::from(self.is_roomy()));
-        sheet.table(Grid::plain(columns), ranking.informants.iter().take(self.rows).map(line));
+        let grid = match self.is_roomy() {
+            true => Grid::new([("", Left), ("", Right), ("bits", Right), ("answer could be", Right)]),
+            false => Grid::plain([Left, Right, Right]),
+        };
+        sheet.table(grid, ranking.informants.iter().take(self.rows).map(line));
         sheet.more(ranking.informants.len(), self.rows);
         sheet
     }

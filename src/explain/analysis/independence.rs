@@ -41,26 +41,31 @@ impl Wording<'_> {
                 sheet.aside(format!("That is without the finding on {}.", self.name(end)));
             }
         }
-        for path in connection.paths.iter().take(self.rows) {
+        let explains_away =
+            |path: &Path| path.is_open() && path.junctions.iter().any(|at| at.opened_by.is_some());
+        let first_to_explain_away = connection.paths.iter().position(explains_away);
+        for (at, path) in connection.paths.iter().enumerate().take(self.rows) {
             let mut text = Report::default();
             text.say(self.route(path));
             for reason in self.reasons(path) {
                 text.say(reason);
             }
+            if first_to_explain_away == Some(at) {
+                text.say("One cause can explain away the other.");
+            }
             sheet.say("").passage(text, Row { edges: path.edges.clone(), ..Row::default() });
         }
-        let unlisted = connection.paths.len().saturating_sub(self.rows);
-        if unlisted > 0 || !connection.complete {
-            let count = match (connection.complete, unlisted) {
-                (true, _) => format!("and {}", counted(unlisted, "more path")),
-                (false, 0) => "Only the shortest paths are listed".into(),
-                (false, _) => format!("and at least {}", counted(unlisted, "more path")),
-            };
-            let mut text = Report::default();
-            text.aside(count);
-            sheet.passage(text, Row::default());
-        }
+        self.count_unlisted(connection, &mut sheet);
         sheet
+    }
+
+    fn count_unlisted(&self, connection: &Connection, sheet: &mut Sheet) {
+        match (connection.complete, connection.paths.len().saturating_sub(self.rows)) {
+            (true, 0) => sheet,
+            (true, unlisted) => sheet.rest(format!("and {}", counted(unlisted, "more path"))),
+            (false, 0) => sheet.rest("Only the shortest paths are listed.".into()),
+            (false, unlisted) => sheet.rest(format!("and at least {}", counted(unlisted, "more path"))),
+        };
     }
 
     /// `Open: Burglary → Alarm ← Earthquake`
@@ -95,9 +100,6 @@ impl Wording<'_> {
         if telling.len() > MOST_REASONS {
             let what = if path.is_open() { "more open collider" } else { "more block" };
             reasons.push(format!("It has {}.", counted(telling.len() - MOST_REASONS, what)));
-        }
-        if path.is_open() && telling.iter().any(|junction| junction.shape == Shape::Collider) {
-            reasons.push("One cause can explain away the other.".into());
         }
         reasons
     }

@@ -63,12 +63,14 @@ impl Sheet {
 
     /// Counts what a list of `total` items leaves out if it stops at `shown`.
     pub(super) fn more(&mut self, total: usize, shown: usize) -> &mut Self {
-        if total > shown {
-            let mut report = Report::default();
-            report.aside(format!("and {} more", grouped((total - shown) as u64)));
-            self.passage(report, Row::default());
-        }
-        self
+        if total > shown { self.rest(format!("and {} more", grouped((total - shown) as u64))) } else { self }
+    }
+
+    /// A line that stands for the rest of a list.
+    pub(super) fn rest(&mut self, text: String) -> &mut Self {
+        let mut report = Report::default();
+        report.aside(text);
+        self.passage(report, Row::default())
     }
 
     /// The lines at `width`, and which of them each row takes.

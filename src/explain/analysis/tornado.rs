@@ -53,6 +53,9 @@ impl Wording<'_> {
             sheet.aside("No entry between 0 and 1 moves it.");
             return sheet;
         };
+        let [(lowered, lowered_role), (raised, raised_role)] = BARS;
+        let legend = Rich::new(lowered, lowered_role).and(" odds halved  ", Role::Muted);
+        sheet.say(legend.and(raised, raised_role).and(" odds doubled", Role::Muted));
         let cells = if self.is_roomy() { self.width.min(120) / 4 } else { self.width.max(30) * 2 / 5 - 2 };
         let scale = Scale::new(found.now, [low, high], cells);
         let line = |entry: &Entry| {
@@ -72,9 +75,6 @@ impl Wording<'_> {
             grid.row([Rich::default(), Rich::new(axis, Role::Muted)]);
         }
         sheet.table(grid, entries.iter().map(line)).more(found.moving, entries.len());
-        let [(lowered, lowered_role), (raised, raised_role)] = BARS;
-        let legend = Rich::new(lowered, lowered_role).and(" odds halved  ", Role::Muted);
-        sheet.say(legend.and(raised, raised_role).and(" odds doubled", Role::Muted));
         sheet
     }
 

@@ -89,7 +89,7 @@ fn a_withdrawal_is_the_question_asked_without_that_finding() {
 }
 
 #[test]
-fn many_leaves_are_withdrawn_together() {
+fn many_findings_are_withdrawn_together() {
     let nodes: [(&str, &[NodeId], &[f64]); 7] = [
         ("Query", &[], &[0.3, 0.7]),
         ("Hidden", &[0], &[0.9, 0.1, 0.2, 0.8]),
@@ -99,11 +99,16 @@ fn many_leaves_are_withdrawn_together() {
         ("Decisive", &[1], &[0.5, 0.5, 0.0, 1.0]),
         ("Barren", &[2], &[0.5, 0.5, 0.3, 0.7]),
     ];
-    let findings =
-        [Finding::observed(0), Finding::observed(1), Finding::soft(vec![3.0, 0.5]), Finding::observed(0)];
+    let findings = [
+        Finding::soft(vec![0.2, 0.7]),
+        Finding::observed(0),
+        Finding::observed(1),
+        Finding::soft(vec![3.0, 0.5]),
+        Finding::observed(0),
+    ];
     check_withdrawals(Case::new(
         two_state_draft(&nodes).validate().unwrap(),
-        (2..).zip(findings).collect(),
+        (1..).zip(findings).collect(),
         seeded(0),
     ));
 }

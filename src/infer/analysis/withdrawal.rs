@@ -43,10 +43,10 @@ pub fn withdraw_each(
     let mut without =
         idle.into_iter().map(|node| Withdrawal { node, posterior: Some(now.clone()) }).collect_vec();
 
-    let leaves = divisible_leaves(&network, findings, query, &pending);
-    if leaves.len() > now.len() {
-        pending.retain(|node| leaves.binary_search_by_key(node, |leaf| leaf.node).is_err());
-        without.extend(divide_out(engine, findings, query, &now, &leaves, progress)?);
+    let divisors = divisors(&network, findings, query, &pending);
+    if divisors.len() > now.len() {
+        pending.retain(|node| divisors.binary_search_by_key(node, |divisor| divisor.node).is_err());
+        without.extend(divide_out(engine, findings, query, &now, &divisors, progress)?);
     }
     for (round, &node) in pending.iter().enumerate() {
         progress.round(round, pending.len());
@@ -65,47 +65,50 @@ pub fn withdraw_each(
     Ok(Withdrawals { target, now, without })
 }
 
-/// A finding that bears on the question only through a likelihood for each row of its node's table.
-struct Leaf {
+/// A finding that amounts to a likelihood with no zeros, so that it can be divided out again.
+struct Divisor {
     node: NodeId,
+    /// One for each entry of the node's table.
     likelihoods: Vec<f64>,
 }
 
-fn divisible_leaves(network: &Network, findings: &Findings, query: NodeId, nodes: &[NodeId]) -> Vec<Leaf> {
+fn divisors(network: &Network, findings: &Findings, query: NodeId, nodes: &[NodeId]) -> Vec<Divisor> {
     let relevant = findings.relevant(network, &[query]);
-    let leaf = |&node: &NodeId| {
-        if node == query || findings.is_forced(node) || network.children(node).iter().any(|&c| relevant[c]) {
-            return None;
-        }
-        let weights = findings.get(node)?.likelihood(network.node(node).states.len());
-        let weighed = |row: &[f64]| row.iter().zip(&weights).map(|(p, weight)| p * weight).sum::<f64>();
-        let raw = network.node(node).table().chunks(weights.len()).map(weighed).collect_vec();
+    let divisor = |&node: &NodeId| {
+        let finding = findings.get(node).filter(|finding| node != query && finding.forced.is_none())?;
+        let weights = finding.likelihood(network.node(node).states.len());
+        let rows = network.node(node).table().chunks(weights.len());
+        let raw = if network.children(node).iter().any(|&child| relevant[child]) {
+            weights.repeat(rows.len())
+        } else {
+            // Nothing below needs the node's state, so its finding only weighs the rows of its parents.
+            let weighed = |row: &[f64]| row.iter().zip(&weights).map(|(p, weight)| p * weight).sum::<f64>();
+            rows.flat_map(|row| std::iter::repeat_n(weighed(row), row.len())).collect()
+        };
         let largest = raw.iter().copied().fold(0.0, f64::max);
         let likelihoods = raw.iter().map(|likelihood| likelihood / largest).collect_vec();
-        likelihoods.iter().all(|&share| share > SMALLEST_DIVISOR).then_some(Leaf { node, likelihoods })
+        likelihoods.iter().all(|&share| share > SMALLEST_DIVISOR).then_some(Divisor { node, likelihoods })
     };
-    nodes.iter().filter_map(leaf).collect()
+    nodes.iter().filter_map(divisor).collect()
 }
 
-/// Withdraws any number of leaves in one propagation for each state q of the query, since
+/// Withdraws any number of findings in one propagation for each state q of the query, since
 /// P(q, others) = P(q, findings) × E[1 / likelihood | q, findings].
 fn divide_out(
     engine: &mut Engine,
     findings: &Findings,
     query: NodeId,
     now: &[f64],
-    leaves: &[Leaf],
+    divisors: &[Divisor],
     progress: &Progress,
 ) -> Result<Vec<Withdrawal>, InferError> {
-    let nodes = leaves.iter().map(|leaf| leaf.node).collect_vec();
-    let mut weights = vec![vec![0.0; now.len()]; leaves.len()];
+    let nodes = divisors.iter().map(|divisor| divisor.node).collect_vec();
+    let mut weights = vec![vec![0.0; now.len()]; divisors.len()];
     for (state, p) in possible(now) {
         progress.round(state, now.len());
         let families = engine.families(&supposing(findings, [(query, state)]), &nodes, progress)?.tables;
-        for ((leaf, family), weights) in leaves.iter().zip(families).zip(&mut weights) {
-            let rows =
-                family.chunks(family.len() / leaf.likelihoods.len()).map(|row| row.iter().sum::<f64>());
-            weights[state] = p * rows.zip(&leaf.likelihoods).map(|(row, by)| row / by).sum::<f64>();
+        for ((divisor, family), weights) in divisors.iter().zip(families).zip(&mut weights) {
+            weights[state] = p * family.iter().zip(&divisor.likelihoods).map(|(p, by)| p / by).sum::<f64>();
         }
     }
     let normalised = |(node, weights): (NodeId, Vec<f64>)| {

@@ -30,7 +30,7 @@ impl Plan {
         match question {
             _ if self.in_full => MAX_LISTED,
             Question::Withdrawals(_) | Question::Ranking(_) | Question::Tornado(_) => {
-                (self.height.saturating_sub(16) / 3).max(3)
+                (self.height.saturating_sub(17) / 3).max(3)
             }
             Question::Paths(_) => (self.height / 12).max(1),
             Question::Outcomes(..) | Question::Sums | Question::Worths => (self.height / 4).max(3),

@@ -34,7 +34,7 @@ pub fn starred(node: Option<NodeId>, meaning: &str) -> Marks {
 }
 
 pub fn separated(nodes: &[NodeId]) -> Marks {
-    badged(nodes.iter().copied(), Role::Muted, '⊘', "independent")
+    badged(nodes.iter().copied(), Role::Muted, '⊥', "independent")
 }
 
 /// Lights the open path or, if there is none, marks what blocks the others.
@@ -58,7 +58,7 @@ pub fn blanket(network: &Network, blanket: &Blanket) -> Marks {
     let into = |child: NodeId| network.node(child).parents.iter().map(move |&parent| (parent, child));
     let own = blanket.parents.iter().map(|&parent| (parent, blanket.node));
     let edges = own.chain(blanket.children.iter().flat_map(|&child| into(child))).collect();
-    Marks { edges, ..badged(blanket.members(), Role::Blue, '■', "Markov blanket") }
+    Marks { edges, ..badged(blanket.members(), Role::Blue, '+', "Markov blanket") }
 }
 
 pub fn explanation(findings: &Findings, found: &Explanation) -> Marks {

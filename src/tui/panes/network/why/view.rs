@@ -32,6 +32,12 @@ pub fn strip(current: Topic, width: u16) -> Vec<(Topic, Rich)> {
     labels
 }
 
+/// A line under the cursor. Bars keep their colours, since reversed they would show as gaps.
+fn selected(line: &Rich) -> Rich {
+    let lit = |role| if matches!(role, Role::Blue | Role::Red) { role } else { Role::Selected };
+    line.parts().fold(Rich::default(), |line, (text, role)| line.and(text, lit(role)))
+}
+
 impl Why {
     pub(super) fn parts(&self, session: &Session, theme: &Theme) -> Parts {
         let strip = u16::from(self.topic(session) != Some(Topic::Decision));
@@ -63,8 +69,7 @@ impl Why {
         let lines = &self.page.lines;
         let window = self.scroll.window(lines.len(), parts.body.height.into(), None);
         let lit = self.stop(session).map_or(0..0, |stop| stop.lines.clone());
-        let line =
-            |at: usize| if lit.contains(&at) { lines[at].in_role(Role::Selected) } else { lines[at].clone() };
+        let line = |at: usize| if lit.contains(&at) { selected(&lines[at]) } else { lines[at].clone() };
         theme.write_lines(window.clone().map(line), parts.body, buf);
         mark_more(&window, lines.len(), parts.body, theme, buf);
 
