@@ -1,1 +1,123 @@
-//! UNBUILT
+//! Sheets of cases, `sample`, `fit` and the Data tab.
+
+use std::fs::File;
+
+use bayescope::config::Config;
+use bayescope::tui::Headless;
+use serde_json::Value;
+
+use crate::support::{
+    LARGE, SMALL, Sandbox, ascii, assert_hides, assert_number, assert_shows, explorer, explorer_with,
+};
+
+const STRUCTURE: &str =
+    "# Kept.\nnodes:\n  Rain: {states: [yes, no]}\n  Late: {states: [yes, no], parents: [Rain]}\n";
+const LAWN: &str = "Cloudy,Sprinkler,Rain,WetGrass\ntrue,false,true,true\ntrue,false,true,true\n\
+                    false,true,false,true\nfalse,false,false,false\n,false,true,\n";
+
+#[test]
+fn each_row_is_answered_in_turn_even_after_one_with_no_answer() {
+    let sandbox = Sandbox::new();
+    sandbox.write("cases.csv", "Sprinkler;Rain;WetGrass\n;;true\n\n;;\nfalse;false;true\n;true;\n");
+    let lines = sandbox.text("query sprinkler Rain --cases cases.csv --json");
+    let answers: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(
+        answers.iter().map(|answer| answer["line"].as_u64().unwrap()).collect::<Vec<_>>(),
+        [2, 4, 5, 6]
+    );
+    assert_eq!(answers[0]["marginals"], sandbox.json("query sprinkler Rain -e WetGrass=true")["marginals"]);
+    assert_number(&answers[1]["marginals"]["Rain"]["true"], 0.5);
+    assert!(answers[2]["error"].as_str().unwrap().contains("impossible"));
+
+    let mut piped = sandbox.command("query sprinkler Rain --cases -");
+    let output = piped.stdin(File::open(sandbox.root().join("cases.csv")).unwrap()).output().unwrap();
+    let rows: Vec<_> =
+        csv::Reader::from_reader(&output.stdout[..]).into_records().map(Result::unwrap).collect();
+    assert!(output.stdout.starts_with(b"line,log_evidence,Rain=true,Rain=false,error\n"));
+    assert!(rows[2][4].contains("impossible") && &rows[3][2] == "1.0");
+}
+
+#[test]
+fn a_cell_that_makes_no_sense_fails_the_command_after_the_other_rows() {
+    let sandbox = Sandbox::new();
+    sandbox.write("cases.csv", "Rain,Note\nmaybe,a\ntrue,b\n");
+    sandbox.assert_refused(
+        "query sprinkler --cases cases.csv",
+        1,
+        &["cases.csv, line 2", "`maybe`", "no node: Note"],
+    );
+    assert_eq!(
+        sandbox.run("query sprinkler --cases cases.csv --json").stdout.split(|&byte| byte == b'\n').count(),
+        3
+    );
+}
+
+#[test]
+fn fitting_a_networks_own_samples_gives_it_back() {
+    let sandbox = Sandbox::new();
+    sandbox.text("sample sprinkler -n 30000 --seed 1 -o lawn.csv.gz");
+    assert_eq!(sandbox.json("fit sprinkler lawn.csv.gz -o lawn.bif")["cases"], 30_000);
+    let [fitted, exact] =
+        ["lawn.bif", "sprinkler"].map(|network| sandbox.json(&format!("query {network} -e WetGrass=true")));
+    let rain = |answer: &Value| answer["marginals"]["Rain"]["true"].as_f64().unwrap();
+    assert!((rain(&fitted) - rain(&exact)).abs() < 0.01);
+    assert_eq!(sandbox.text("sample asia -n 5 --seed 1"), sandbox.text("sample asia -n 5 --seed 1"));
+    sandbox.assert_refused("sample asia -o lawn.csv.gz", 1, &["--force"]);
+}
+
+#[test]
+fn a_bare_structure_is_fitted_with_its_comments_kept_and_no_file_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bare.yaml", STRUCTURE);
+    sandbox.write("days.csv", "Rain,Late\nyes,yes\nyes,yes\nyes,no\nyes,\n,\n");
+    insta::assert_snapshot!(sandbox.text("fit bare.yaml days.csv -o fitted.yaml"));
+    assert!(sandbox.read("fitted.yaml").contains("# Kept."));
+    assert_number(&sandbox.json("query fitted.yaml")["marginals"]["Rain"]["yes"], 5.0 / 6.0);
+    assert_number(&sandbox.json("query fitted.yaml -e Rain=yes")["marginals"]["Late"]["yes"], 3.0 / 5.0);
+    sandbox.assert_refused("fit bare.yaml days.csv -o bare.yaml", 1, &["--force"]);
+    sandbox.assert_refused("fit bare.yaml days.csv -o other.yaml --prior -1", 2, &["prior"]);
+    sandbox.write("odd.csv", "Rain\nyes\nperhaps\n");
+    sandbox.assert_refused(
+        "fit bare.yaml odd.csv -o bare.yaml --force",
+        1,
+        &["odd.csv, line 3", "`perhaps`"],
+    );
+    assert_eq!(sandbox.read("bare.yaml"), STRUCTURE);
+}
+
+#[test]
+fn paging_makes_each_case_the_evidence() {
+    let sandbox = Sandbox::new();
+    let (file, mut explorer) = (sandbox.write("lawn.csv", LAWN), explorer("sprinkler", LARGE));
+    explorer.press("A").type_text(file.to_str().unwrap()).press("Enter");
+    assert_shows(&explorer, "lawn.csv · 5 cases");
+    assert_shows(explorer.press("> > > <"), "Case 2 (line 3)");
+    assert_shows(explorer.press("C =5 Enter"), "P(evidence) = 0.41");
+    assert_hides(explorer.press("X"), "Case 5");
+    assert_shows(explorer.paste("Rain\nsoon\n"), "`soon` is not a state");
+    assert_shows(explorer.press("Esc"), "lawn.csv · 5 cases");
+}
+
+fn learned(config: &Config, size: (u16, u16)) -> Headless {
+    let mut explorer = explorer_with(config, "sprinkler", size);
+    explorer.press("X").paste(LAWN).press("F Enter");
+    explorer
+}
+
+#[test]
+fn learning_is_one_edit_and_shows_each_rows_posterior() {
+    insta::assert_snapshot!(learned(&Config::default(), SMALL).press("Tab n").screen());
+    insta::assert_snapshot!(learned(&ascii(), LARGE).press("Tab n Down Down").screen());
+    let mut explorer = learned(&Config::default(), LARGE);
+    assert_shows(&explorer, "(unsaved)");
+    assert_shows(explorer.press("u"), "Not in use");
+    assert_hides(&explorer, "(unsaved)");
+}
+
+#[test]
+fn the_cases_follow_the_network_as_it_is_edited() {
+    let mut explorer = learned(&Config::default(), LARGE);
+    assert_shows(explorer.press("r =Storm Enter"), "No column for: Storm");
+    assert_hides(explorer.press("u >"), "No column");
+    assert_shows(&explorer, "Case 1");
+}

@@ -1,1 +1,82 @@
-//! UNBUILT
+//! Estimates on the command line, and the Sample tab.
+
+use bayescope::config::Config;
+use bayescope::tui::Headless;
+
+use crate::support::{LARGE, SMALL, Sandbox, ascii, assert_hides, assert_shows, explorer_with};
+
+const BOTH_CALL: &str = "query burglary Burglary -e JohnCalls=true -e MaryCalls=true";
+
+fn sample_tab(config: &Config, network: impl AsRef<std::path::Path>, size: (u16, u16)) -> Headless {
+    let mut explorer = explorer_with(config, network, size);
+    explorer.press(":").type_text("Estimate by sampling").press("Enter");
+    explorer
+}
+
+#[test]
+fn each_method_gives_a_labelled_estimate_within_its_error_that_a_seed_repeats() {
+    let sandbox = Sandbox::new();
+    for method in ["rejection", "weighting", "gibbs"] {
+        let command = format!("{BOTH_CALL} --method {method} --samples 1e5 --seed 3");
+        let answer = sandbox.json(&command);
+        let [p, error] =
+            ["marginals", "standard_errors"].map(|key| answer[key]["Burglary"]["true"].as_f64().unwrap());
+        assert!((p - 0.284_171_835).abs() < 4.0 * error && error < 0.05, "{answer}");
+        assert_eq!((&answer["estimate"], &answer["samples"]), (&true.into(), &100_000.into()));
+        assert_eq!(answer, sandbox.json(&command));
+    }
+    insta::assert_snapshot!(sandbox.text(&format!("{BOTH_CALL} --method weighting --seed 3")));
+}
+
+#[test]
+fn impossible_evidence_is_told_from_rare_evidence() {
+    let sandbox = Sandbox::new();
+    for method in ["rejection", "weighting", "gibbs"] {
+        let command = format!(
+            "query sprinkler -e Rain=false -e Sprinkler=false -e WetGrass=true --method {method} --samples 100"
+        );
+        sandbox.assert_refused(&command, 1, &["impossible", "WetGrass=true"]);
+    }
+    let rare = "query burglary -e Burglary=true -e Earthquake=true --method rejection --samples 100 --seed 1";
+    sandbox.assert_refused(rare, 1, &["none of 100 samples", "It is possible"]);
+    sandbox.assert_refused("query burglary --method gibbs --samples 1e11", 2, &["limit"]);
+}
+
+#[test]
+fn the_estimates_close_in_on_the_exact_answer() {
+    insta::assert_snapshot!(sample_tab(&Config::default(), "sprinkler", SMALL).tick(26).screen());
+    insta::assert_snapshot!(sample_tab(&ascii(), "sprinkler", LARGE).tick(26).screen());
+}
+
+#[test]
+fn sampling_rests_when_hidden_or_paused_and_starts_over_for_new_evidence() {
+    let mut explorer = sample_tab(&Config::default(), "sprinkler", LARGE);
+    assert_shows(explorer.tick(13), "1,000");
+    assert!(!explorer.is_idle());
+    assert!(explorer.press("[").is_idle());
+    assert!(explorer.press("] Tab Space").is_idle());
+    assert_shows(&explorer, "Paused");
+    assert_hides(explorer.press("X"), "1,000");
+    assert_shows(&explorer, "P(Rain=true) ");
+    assert_shows(explorer.press("Right"), "P(Rain=false) ");
+}
+
+#[test]
+fn a_question_too_large_for_the_exact_engine_is_still_estimated() {
+    let sandbox = Sandbox::new();
+    let node = |at: usize| {
+        let parents: Vec<_> = [at.checked_sub(1).filter(|_| !at.is_multiple_of(24)), at.checked_sub(24)]
+            .into_iter()
+            .flatten()
+            .map(|at| format!("N{at}"))
+            .collect();
+        let rows = ["0.3", "[0.3, 0.6]", "[0.3, 0.6, 0.5, 0.8]"][parents.len()];
+        format!("  N{at}: {{parents: [{}], p: {rows}}}\n", parents.join(", "))
+    };
+    let scenario = "scenarios: {Corner: {query: N575}}";
+    let grid = sandbox
+        .write("grid.yaml", format!("nodes:\n{}{scenario}", (0..24 * 24).map(node).collect::<String>()));
+    let explorer = sample_tab(&Config { memory_limit_mib: 1, ..Config::default() }, grid, LARGE);
+    assert_shows(&explorer, "too large");
+    assert_shows(&explorer, "kept");
+}

@@ -1,6 +1,5 @@
 //! A table of cases: a column for each of some nodes, and in each cell a state or a gap.
 
-use std::ops::Range;
 use std::path::Path;
 
 use itertools::Itertools;
@@ -9,6 +8,7 @@ use rayon::prelude::*;
 use super::blocks::{Block, Row};
 use super::input::Input;
 use super::layout::Clues;
+use super::spellings::Spellings;
 use super::{Sheet, cell};
 use crate::format::{Fault, FileError};
 use crate::network::{NodeId, Variable};
@@ -94,8 +94,9 @@ impl<'a> Cases<'a> {
         mut self,
         mut visit: impl FnMut(usize, Result<&[u32], Fault>) -> Result<(), E>,
     ) -> Result<(), E> {
+        let mut spellings = Spellings::default();
         while let Some(block) = self.sheet.read_block().map_err(|fault| fault.in_file(&self.sheet.name))? {
-            self.decoder.each(&block, &mut visit)?;
+            self.decoder.each(&block, &mut spellings, &mut visit)?;
         }
         Ok(())
     }
@@ -107,12 +108,13 @@ impl<'a> Cases<'a> {
         take: impl Fn(&mut W, &[u32]) -> Result<(), String> + Sync,
     ) -> Result<(), FileError> {
         const BLOCKS_EACH: usize = 4;
+        let mut workers = workers.iter_mut().map(|worker| (worker, Spellings::default())).collect_vec();
         let (decoder, wanted) = (&self.decoder, workers.len() * BLOCKS_EACH);
-        let work = |(worker, blocks): (&mut W, &[Block])| {
+        let work = |((worker, spellings), blocks): (&mut (&mut W, Spellings), &[Block])| {
             let mut visit = |line, case: Result<&[u32], Fault>| {
                 take(worker, case?).map_err(|cause| Fault::at(line, cause))
             };
-            blocks.iter().try_for_each(|block| decoder.each(block, &mut visit)).err()
+            blocks.iter().try_for_each(|block| decoder.each(block, spellings, &mut visit)).err()
         };
         let mut read_all = || loop {
             let blocks: Vec<Block> =
@@ -140,14 +142,14 @@ impl Decoder {
     fn each<E>(
         &self,
         block: &Block,
+        spellings: &mut Spellings,
         visit: &mut impl FnMut(usize, Result<&[u32], Fault>) -> Result<(), E>,
     ) -> Result<(), E> {
         let (mut rows, mut case) = (block.rows(self.delimiter), vec![UNSEEN; self.columns.len()]);
-        let mut spellings = Spellings::new(self.columns.len());
         while let Some(row) = rows.read() {
             let only_spaces = self.width > 1 && row.record.len() == 1 && row.is_blank();
             if !only_spaces {
-                visit(row.line, self.decode(row, &mut spellings, &mut case).map(|()| &case[..]))?;
+                visit(row.line, self.decode(row, spellings, &mut case).map(|()| &case[..]))?;
             }
         }
         Ok(())
@@ -191,36 +193,5 @@ impl Column {
             )
         })?;
         Ok(state.map_or(UNSEEN, |state| state as u32))
-    }
-}
-
-/// The state that each short spelling has stood for in each column. A column repeats a few spellings without
-/// end, and comparing them as whole numbers costs no branch that depends on their length.
-struct Spellings(rustc_hash::FxHashMap<(u128, u32), u32>);
-
-impl Spellings {
-    const LONGEST: usize = 16;
-
-    fn new(columns: usize) -> Self {
-        Self(rustc_hash::FxHashMap::with_capacity_and_hasher(columns * 8, Default::default()))
-    }
-
-    /// `cells` must run on for [`Self::LONGEST`] bytes past the start of `cell`.
-    fn state(
-        &mut self,
-        column: usize,
-        cells: &[u8],
-        cell: Range<usize>,
-        look_up: impl FnOnce() -> Result<u32, Fault>,
-    ) -> Result<u32, Fault> {
-        let Some(window) = cells[cell.start..].first_chunk().filter(|_| cell.len() < Self::LONGEST) else {
-            return look_up();
-        };
-        let length = cell.len() as u128;
-        let key = (u128::from_le_bytes(*window) & ((1 << (8 * length)) - 1) | length << 120, column as u32);
-        if let Some(&state) = self.0.get(&key) {
-            return Ok(state);
-        }
-        look_up().inspect(|&state| _ = self.0.insert(key, state))
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::format::{Fault, FileError, text_stream};
+use crate::format::{Fault, FileError, bytes, text_stream};
 use crate::progress::Progress;
 
 pub(super) struct Input<'a> {
@@ -20,7 +20,7 @@ impl<'a> Input<'a> {
             if is_stdin {
                 return Ok(Box::new(text_stream(io::stdin()).map_err(Fault::whole)?));
             }
-            let file = std::fs::File::open(path).map_err(Fault::whole)?;
+            let file = bytes::open(path)?;
             progress.begin(file.metadata().map_err(Fault::whole)?.len());
             Ok(Box::new(text_stream(Metered(file, progress)).map_err(Fault::whole)?))
         };

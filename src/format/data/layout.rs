@@ -29,10 +29,12 @@ pub(super) struct Layout {
 impl Layout {
     pub fn of(head: &Block, clues: Clues) -> Result<Self, Fault> {
         let mut delimiter = delimiter(head, clues.is_name);
-        if delimiter == b',' && commas_are_decimal(head)? {
-            delimiter = NO_DELIMITER;
-        }
         let mut rows = sample(head, delimiter);
+        let names_several =
+            named_header(&rows, clues.is_name).is_some_and(|at| names_in(&rows[at], clues.is_name) > 1);
+        if delimiter == b',' && !names_several && commas_are_decimal(head)? {
+            (delimiter, rows) = (NO_DELIMITER, sample(head, NO_DELIMITER));
+        }
         let header = named_header(&rows, clues.is_name).or_else(|| header_above_values(&rows, clues));
         if header.is_some_and(|at| rows[at].record.len() == 1) {
             // Whatever looked like a delimiter is part of the cells, as in the state `(0,5]`.
@@ -82,13 +84,13 @@ fn commas_are_decimal(head: &Block) -> Result<bool, Fault> {
     let lines = sample(head, NO_DELIMITER);
     let is_number = |line: &Row| decimal::reading(line.text(0)).is_some();
     let Some(first) = lines.iter().position(is_number) else { return Ok(false) };
-    let numbers = lines.iter().filter(|line| is_number(line)).collect_vec();
     let is_split = |line: &Row| line.text(0).contains(',') && head.text[line.offset] != b'"';
-    if numbers.len() * 2 <= lines.len() - first {
+    let (above, below) = lines.split_at(first);
+    if below.iter().filter(|line| is_number(line)).count() * 2 <= below.len() {
         Ok(false)
-    } else if first > 0 {
-        Ok(lines[..first].iter().all(|line| !is_split(line))
-            || !numbers.iter().all(|line| is_split(line)) && !is_split(&lines[first - 1]))
+    } else if let Some(heading) = above.last() {
+        // Under a line of one cell there is one column, unless that line is the first row and has a gap.
+        Ok(!is_split(heading) && !(above.iter().any(is_split) && below.iter().all(is_split)))
     } else if lines.iter().all(|line| is_number(line) && is_split(line)) {
         let cause = format!(
             "{} is ambiguous: its comma may be part of one number or may divide columns; put a row of column \
@@ -122,12 +124,7 @@ fn named_header(rows: &[Row], is_name: &dyn Fn(&str) -> bool) -> Option<usize> {
 fn header_above_values(rows: &[Row], Clues { is_value, .. }: Clues) -> Option<usize> {
     let width = usual_width(rows).0;
     let columns = value_columns(&rows[rows.len() / 2..], width, is_value);
-    // A mistyped number such as `16l.5` must end in an error, and not pass for a heading.
-    let is_word = |text: &str| {
-        !cell::is_missing(text)
-            && !is_value(text)
-            && text.chars().filter(char::is_ascii_digit).count() * 2 <= text.len()
-    };
+    let is_word = |text: &str| !cell::is_missing(text) && !is_value(text) && !is_spoilt_number(text);
     let is_data = |row: &Row| {
         let holds_value = |&column: &usize| !row.text(column).is_empty() && !is_word(row.text(column));
         let has_word = columns.iter().any(|&column| is_word(row.text(column)));
@@ -135,11 +132,20 @@ fn header_above_values(rows: &[Row], Clues { is_value, .. }: Clues) -> Option<us
     };
     let above = &rows[..rows.iter().position(is_data).unwrap_or(rows.len())];
     let is_title = |(row, next): (&Row, &Row)| {
-        let is_phrase = row.filled() == 1 && row.text(0).contains([' ', ':', '#', '=']);
+        let is_phrase = row.filled() == 1 && row.text(0).contains([' ', ':', '#', '=', '`']);
         let is_narrow = row.record.len() < width || row.filled() * 2 <= width && row.filled() < next.filled();
         is_narrow || (!columns.is_empty() && (is_phrase || next.line > row.line + 1))
     };
     above.iter().tuple_windows().position(|pair| !is_title(pair)).or(above.len().checked_sub(1))
+}
+
+/// A cell such as `16l.5`, `about 161.5` or `#DIV/0!`. It must end in an error, and not pass for a heading.
+fn is_spoilt_number(text: &str) -> bool {
+    let digits = text.chars().filter(|c| c.is_numeric()).count();
+    let is_mostly_digits = !text.starts_with(char::is_alphabetic) && digits * 2 >= text.chars().count();
+    let is_decimal = |word: &str| word.contains(['.', ',']) && decimal::reading(word).is_some();
+    let is_error_code = text.starts_with('#') && text.ends_with(['!', '?']);
+    is_mostly_digits || text.split(' ').any(is_decimal) || is_error_code || text.parse::<f64>().is_ok()
 }
 
 /// The columns in which values outnumber other text.

@@ -9,6 +9,7 @@ mod input;
 mod layout;
 mod pasted;
 mod sheet;
+mod spellings;
 mod write;
 
 pub use blocks::MAX_ROW_BYTES;
@@ -17,3 +18,6 @@ pub use columns::Tally;
 pub use pasted::block;
 pub use sheet::{Sheet, Wanted};
 pub use write::{CaseWriter, field};
+
+#[cfg(test)]
+mod tests;

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use rand::RngExt;
-use rand::rngs::StdRng;
+
 use rayon::prelude::*;
 
 use super::logs::normalise_logs;
-use super::{Batch, Target, stream};
+use super::{Batch, Random, Target, stream};
 use crate::network::{Network, NodeId};
 use crate::progress::{Cancelled, Progress};
 
@@ -115,7 +115,7 @@ impl Forward {
         Ok(())
     }
 
-    pub(super) fn fill(&self, batch: &mut Batch, rng: &mut StdRng) {
+    pub(super) fn fill(&self, batch: &mut Batch, rng: &mut Random) {
         let (mut rows, mut random) = (vec![0; batch.samples()], vec![0; batch.samples()]);
         for step in &self.steps {
             rows.fill(0);
@@ -147,7 +147,7 @@ impl Forward {
     }
 }
 
-fn refill(random: &mut [u32], rng: &mut StdRng) {
+fn refill(random: &mut [u32], rng: &mut Random) {
     rng.fill(random);
     random.iter_mut().for_each(|number| *number >>= 1);
 }

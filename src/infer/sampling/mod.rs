@@ -8,7 +8,7 @@ pub(super) mod logs;
 mod weighted;
 
 use rand::SeedableRng;
-use rand::rngs::StdRng;
+use rand::rngs::{StdRng, Xoshiro256PlusPlus as Random};
 
 pub use batch::Batch;
 pub use estimate::{Estimate, StateEstimate};
@@ -19,7 +19,7 @@ use self::gibbs::Gibbs;
 use self::weighted::Weighted;
 use crate::network::{Findings, Network, NodeId};
 use crate::progress::{Cancelled, Progress};
-use crate::text::number::{counted, from_log};
+use crate::text::number::{counted, grouped};
 
 /// The most samples that one command draws.
 pub const MAX_SAMPLES: u64 = 10_000_000_000;
@@ -57,11 +57,11 @@ pub enum SamplingError {
     #[error("the evidence is impossible: no state of the network agrees with it")]
     Impossible,
     #[error(
-        "Gibbs would stick: zeros in the tables tie {} together, and drawing them as one block takes {} \
-         entries, past the limit of {}; use likelihood weighting",
-        counted(*.nodes, "node"), from_log(*.log_entries, 2), from_log(.limit.ln(), 2)
+        "Gibbs would stick: zeros in the tables tie {} together, too tightly to draw as one block within the \
+         limits of memory and of {} table entries; use likelihood weighting",
+        counted(*.nodes, "node"), grouped(MAX_BLOCK_ENTRIES as u64)
     )]
-    BlockTooLarge { nodes: usize, log_entries: f64, limit: f64 },
+    BlockTooLarge { nodes: usize },
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
@@ -131,10 +131,11 @@ impl Sampler {
 }
 
 /// One of the many independent streams of random numbers that a seed stands for.
-fn stream(seed: u64, number: u64) -> StdRng {
+fn stream(seed: u64, number: u64) -> Random {
     let mut key = [0; 32];
     key[..16].copy_from_slice(&(u128::from(seed) << 64 | u128::from(number)).to_le_bytes());
-    StdRng::from_seed(key)
+    // The slow generator scatters neighbouring keys, and the quick one does the bulk of the work.
+    Random::from_rng(&mut StdRng::from_seed(key))
 }
 
 #[cfg(test)]

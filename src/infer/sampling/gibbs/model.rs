@@ -113,6 +113,11 @@ impl Model {
         Ok(shrinks.contains(&true))
     }
 
+    /// The findings and their ancestors.
+    pub fn walked(&self) -> Vec<NodeId> {
+        self.domains.iter().positions(|domain| !domain.is_empty()).collect()
+    }
+
     /// The free nodes, grouped so that no factor with at least `contrast` spans two groups.
     pub fn blocks(&self, contrast: f64) -> Vec<Vec<NodeId>> {
         let mut tied = vec![Vec::new(); self.domains.len()];

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use rand::RngExt;
-use rand::rngs::StdRng;
 
 use super::model::Model;
 use crate::infer::exact::elimination_order;
+use crate::infer::sampling::Random;
 use crate::infer::sampling::logs::normalise_logs;
 use crate::network::NodeId;
 use crate::progress::{Cancelled, Progress};
@@ -50,9 +50,10 @@ pub(super) struct Sweep {
     fixed: Vec<f64>,
     /// How many numbers the fixed sums and the fresh ones take.
     lengths: [usize; 2],
-    /// The entries to go through once, and again in every sweep.
-    pub entries_once: f64,
-    pub entries_each: f64,
+    /// The entries that the fixed sums go through, the fresh sums, and the draws.
+    pub fixed_entries: f64,
+    pub fresh_entries: f64,
+    pub drawing_entries: f64,
     /// Whether a sweep depends on the one before, as it does unless the blocks are independent.
     pub remembers: bool,
 }
@@ -110,7 +111,7 @@ impl Sweep {
             });
             let inputs =
                 tables.into_iter().map(|(source, scope)| self.input(source, &scope, node)).collect_vec();
-            self.entries_each += (self.sizes[node] * inputs.len()) as f64;
+            self.drawing_entries += (self.sizes[node] * inputs.len()) as f64;
             self.remembers |= is_fresh;
             self.buckets.push(Bucket { node, inputs, context, sum });
         }
@@ -119,7 +120,7 @@ impl Sweep {
 
     fn reserve(&mut self, node: NodeId, context: &[NodeId], is_fresh: bool) -> Source {
         let length: f64 = context.iter().map(|&other| self.sizes[other] as f64).product();
-        *if is_fresh { &mut self.entries_each } else { &mut self.entries_once } +=
+        *if is_fresh { &mut self.fresh_entries } else { &mut self.fixed_entries } +=
             length * self.sizes[node] as f64;
         let start = self.lengths[usize::from(is_fresh)];
         self.lengths[usize::from(is_fresh)] = start.saturating_add(length as usize);
@@ -137,6 +138,11 @@ impl Sweep {
             stride = stride.saturating_mul(self.sizes[node]);
         }
         input
+    }
+
+    /// The entries that one sweep goes through.
+    pub fn entries(&self) -> f64 {
+        self.fresh_entries + self.drawing_entries
     }
 
     pub fn largest_block(&self) -> usize {
@@ -166,7 +172,7 @@ impl Sweep {
     }
 
     /// Redraws every block. `false` means that some block has no possible state, whatever the others hold.
-    pub fn run(&self, model: &Model, walker: &mut Walker, rng: &mut StdRng) -> bool {
+    pub fn run(&self, model: &Model, walker: &mut Walker, rng: &mut Random) -> bool {
         for buckets in self.blocks.iter().map(|block| &self.buckets[block.clone()]) {
             for bucket in buckets {
                 let Some(Source::Fresh(start)) = bucket.sum else { continue };
@@ -216,7 +222,7 @@ impl Sweep {
 }
 
 /// A state with some chance, even if rounding leaves the chances short of 1.
-fn choose(chances: &[f64], rng: &mut StdRng) -> Option<usize> {
+fn choose(chances: &[f64], rng: &mut Random) -> Option<usize> {
     let mut left: f64 = rng.random();
     let reached = chances.iter().position(|chance| {
         left -= chance;

@@ -262,7 +262,7 @@ impl Data {
 
     fn adopt(&mut self, lesson: Lesson, session: &mut Session) -> Result<(), String> {
         let tables = lesson.learned.tables.iter().cloned().map(Table::Full).collect();
-        drop(Edit::SetTables(tables)); // UNBUILT
+        session.document.edit(Edit::SetTables(tables)).map_err(|error| error.to_string())?;
         session.show(Tab::Data);
         self.lesson = Some(lesson);
         Ok(())

@@ -96,8 +96,8 @@ fn chart(tab: &Sample, followed: &Followed) -> Chart {
     let heights = traces.iter().flatten().map(|&(_, height)| height).chain(exact);
     let (low, high) = heights.minmax().into_option().filter(|(low, high)| low < high).unwrap_or((0.0, 100.0));
     let goal = tab.runs.iter().map(|run| run.goal(tab.extensions)).fold(10 * FIRST_SAMPLES, u64::max);
-    let samples =
-        Axis::new("samples", Span::new((FIRST_SAMPLES as f64).log10(), (goal as f64).log10())).whole();
+    let samples = Axis::new("samples", Span::new((FIRST_SAMPLES as f64).log10(), (goal as f64).log10()))
+        .powers_of_ten();
     let mut chart = Chart::new(samples, Axis::new("%", Span::new(low, high))).gutter(5);
     if let Some(exact) = exact {
         chart = chart.level("exact", Role::Green, exact);
