@@ -7,6 +7,8 @@ use std::time::Duration;
 use crossterm::event::{Event, KeyEventKind, MouseEventKind};
 use ratatui::layout::Rect;
 
+use super::chrome::Banner;
+use super::tour::Tour;
 use super::command::Spec;
 use super::context::{Callback, Effect, Outbox, Request};
 use super::key::Key;
@@ -60,8 +62,9 @@ pub struct App {
 impl App {
     pub fn new(config: &Config, launch: Launch) -> Result<Self, BadSetting> {
         let shown = if launch.on_network { 3 } else { 0 };
+        let tour = Tour::new(!launch.on_network);
         let mut panes = panes::all(config, launch);
-        panes.push(Pane::new("", ()).with(Shell).erased());
+        panes.push(Pane::new("", Banner::default()).with(tour).with(Shell).erased());
         let outbox = Outbox {
             area: Rect::ZERO,
             theme: Theme::new(config),
@@ -181,11 +184,11 @@ impl App {
             for request in std::mem::take(&mut self.outbox.requests) {
                 self.grant(request);
             }
-            self.outbox.area = chrome::pane_area(self);
-            self.call_each(
-                self.addresses(self.shell()).chain(self.addresses(self.shown)).collect(),
-                &Call::Sync,
-            );
+            // The shell goes first, since its banner takes room from the pane.
+            for pane in [self.shell(), self.shown] {
+                self.outbox.area = chrome::pane_area(self);
+                self.call_each(self.addresses(pane).collect(), &Call::Sync);
+            }
             if self.outbox.requests.is_empty() {
                 return;
             }

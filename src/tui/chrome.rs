@@ -19,9 +19,35 @@ fn usable(app: &App) -> Rect {
     Rect::new(0, 0, app.screen.width.max(SMALLEST.0), app.screen.height.max(SMALLEST.1))
 }
 
+/// Lines under the pane that stay from key to key, as the tour's do.
+#[derive(Default)]
+pub struct Banner {
+    pub title: Rich,
+    pub lines: Vec<Rich>,
+}
+
+impl Banner {
+    fn of(app: &App) -> &Self {
+        app.panes[app.shell()].shared.downcast_ref().expect("the shell's parts share the banner")
+    }
+
+    fn height(&self) -> u16 {
+        if self.lines.is_empty() { 0 } else { self.lines.len() as u16 + 1 }
+    }
+
+    fn render(&self, area: Rect, theme: &Theme, buf: &mut Buffer) {
+        Clear.render(area, buf);
+        let inside = area.inner(Margin::new(1, 0));
+        let rule = "━".repeat(usize::from(inside.width).saturating_sub(theme.width(self.title.clone()) + 1));
+        let title = self.title.clone().and(format!(" {rule}"), Role::Warning);
+        theme.write_lines([title].into_iter().chain(self.lines.iter().cloned()), inside, buf);
+    }
+}
+
+/// On the smallest screens the banner covers the foot of the pane rather than shrink it further.
 pub fn pane_area(app: &App) -> Rect {
     let screen = usable(app);
-    Rect { y: 1, height: screen.height - 3, ..screen }
+    Rect { y: 1, height: screen.height.saturating_sub(Banner::of(app).height()).max(SMALLEST.1) - 3, ..screen }
 }
 
 pub fn render(app: &App, buf: &mut Buffer) {

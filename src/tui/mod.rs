@@ -17,6 +17,7 @@ mod part;
 mod scroll;
 mod shell;
 mod terminal;
+mod tour;
 mod worker;
 
 pub use app::Launch;

@@ -1,5 +1,6 @@
 //! The commands that work in every pane.
 
+use super::chrome::Banner;
 use super::command::Command;
 use super::context::{Effect, Request};
 use super::part::Part;
@@ -7,7 +8,7 @@ use super::part::Part;
 pub struct Shell;
 
 impl Part for Shell {
-    type Shared = ();
+    type Shared = Banner;
     const GROUP: &'static str = "Anywhere";
     const COMMANDS: &'static [Command<Self>] = &[
         Command::new("app.coins", &["1"], "Go to Coins", |_, cx| cx.request(Request::ShowPane(0))),

@@ -1,0 +1,109 @@
+//! Long seeded runs of random keys, pastes, mouse events and resizes. `STRESS_RUNS=500` makes them longer.
+
+use bayescope::config::Config;
+use bayescope::tui::Headless;
+use crossterm::event::{Event, MouseButton, MouseEventKind};
+use rand::prelude::*;
+
+use crate::support::{SMALL, Sandbox, explorer_with};
+
+const EVENTS: usize = 250;
+const NAMED_KEYS: &str = "Space Space Enter Enter Enter Esc Esc Tab Shift-Tab Backspace Delete Up Down Down Left Right \
+    Right Home End PageUp PageDown F5 Ctrl-R Ctrl-N Ctrl-S Ctrl-T Ctrl-U";
+const NUMBERS: [&str; 12] = ["0", "1", "-1", "0.5", "0.999999", "1e-3", "1e9", "1e308", "1e-320", "1/3", "150%", "1/0"];
+const PASTES: [&str; 7] = [
+    "0.2\t0.8\n0.5\t0.5\n",
+    "height;weight\n161,5;70\n170,5;81\n182,5;77\n",
+    "1\n0\n1\n",
+    "1e308,-1e308\n1e308,1e308\n",
+    "警报\u{1b}[31m\u{202e}e\u{301}\r\n",
+    "nodes: {A: {p: [",
+    "",
+];
+const AWKWARD: &str = r#"name: "\e[2J 警报"
+nodes:
+  "警报器的名字非常非常非常非常非常非常非常非常非常非常非常非常非常非常长": {p: {"是\t\e[31m": 1, 否: 0}}
+  Single: {p: {only: 1}}
+  "a, b": {parents: [Single], p: [1e-300]}
+  Copy: {parents: ["a, b"], p: [1, 0], description: "two\nlines\a"}
+  Many: {parents: [Copy], states: [a, b, c, d, e, f, g, h, i, j], otherwise: {a: 1/2, j: 1/2}, p: {}}
+"#;
+
+fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
+    let (column, row) = (rng.random_range(0..140), rng.random_range(0..45));
+    match rng.random_range(0..100) {
+        0..50 => {
+            // Without a slash, no typed path leads out of the folder; it only ever opens the search.
+            let key = char::from(rng.random_range(b'!'..=b'~')).to_string().replace('/', "Esc Esc / Down Enter");
+            explorer.press(&key);
+            key
+        }
+        50..75 => {
+            let key = *NAMED_KEYS.split_whitespace().collect::<Vec<_>>().choose(rng).unwrap();
+            explorer.press(key);
+            key.into()
+        }
+        75..80 => {
+            let keys = format!("Enter ={} Enter", NUMBERS.choose(rng).unwrap());
+            explorer.press(&keys);
+            keys
+        }
+        80..83 => {
+            let keys = format!("Esc : {}Enter", "Down ".repeat(rng.random_range(0..40)));
+            explorer.press(&keys);
+            keys
+        }
+        83..86 => {
+            let text = PASTES.choose(rng).unwrap();
+            explorer.paste(text);
+            format!("paste {text:?}")
+        }
+        86..93 => {
+            let left = MouseButton::Left;
+            let kinds = [MouseEventKind::Down(left), MouseEventKind::Drag(left), MouseEventKind::ScrollUp, MouseEventKind::ScrollDown];
+            let kind = *kinds.choose(rng).unwrap();
+            explorer.mouse(kind, column, row);
+            format!("{kind:?} at {column},{row}")
+        }
+        93..96 => {
+            let (width, height) = *[(0, 0), (1, 1), (60, 16), (61, 17), SMALL, SMALL, (column, row), (200, 60)].choose(rng).unwrap();
+            explorer.send(&Event::Resize(width, height));
+            format!("resize {width}x{height}")
+        }
+        96..98 => {
+            let holding = rng.random_bool(0.3);
+            explorer.hold_work(holding);
+            format!("hold {holding}")
+        }
+        _ => {
+            explorer.tick(3);
+            "tick".into()
+        }
+    }
+}
+
+fn stress(seed: u64, sandbox: &Sandbox) {
+    let rng = &mut StdRng::seed_from_u64(seed);
+    let network = ["burglary".into(), "monty-hall".into(), sandbox.write("awkward.yaml", AWKWARD), "asia".into()];
+    let mut config = Config { ascii: seed % 3 == 0, ..Config::default() };
+    config.keys.insert("edit.external".into(), Vec::new());
+    let mut explorer = explorer_with(&config, network.choose(rng).unwrap(), SMALL);
+    let pane = ["1", "2", "3", "4", "4", "4"][seed as usize % 6];
+    for event in 0..EVENTS {
+        if event % 50 == 0 {
+            explorer.press("Esc Esc").press(pane);
+        }
+        println!("seed {seed}: {}", act(&mut explorer, rng));
+        let screen = explorer.screen();
+        let broken = screen.contains("NaN") || screen.contains("undefined") || screen.contains(|c: char| c.is_control() && c != '\n');
+        assert!(!broken, "seed {seed}:\n{screen}");
+    }
+}
+
+fn main() {
+    // Random keys save files under random names, so this runs in a process and a folder of its own.
+    let sandbox = Sandbox::new();
+    std::env::set_current_dir(sandbox.root()).unwrap();
+    let runs = std::env::var("STRESS_RUNS").map_or(12, |runs| runs.parse().unwrap());
+    (0..runs).for_each(|seed| stress(seed, &sandbox));
+}
