@@ -27,11 +27,16 @@ fn css(colour: Option<Color>) -> String {
 
 fn main() -> anyhow::Result<()> {
     let config = Config { theme: ThemeName::Dark, ..Config::default() };
-    let launch = Launch { document: Document::open("burglary".as_ref())?, on_network: true, ..Launch::default() };
+    let launch =
+        Launch { document: Document::open("burglary".as_ref())?, on_network: true, ..Launch::default() };
     let mut explorer = Headless::new(&config, launch, COLUMNS, ROWS)?;
     let (width, height) = (CELL.0 * usize::from(COLUMNS + 2), CELL.1 * usize::from(ROWS + 1));
-    println!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" xml:space="preserve">"#);
-    println!("<style>text {{ font: 15px 'DejaVu Sans Mono', Menlo, Consolas, monospace; white-space: pre }}</style>");
+    println!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" xml:space="preserve">"#
+    );
+    println!(
+        "<style>text {{ font: 15px 'DejaVu Sans Mono', Menlo, Consolas, monospace; white-space: pre }}</style>"
+    );
     println!(r#"<rect width="{width}" height="{height}" rx="8" fill="{PAPER}"/>"#);
     for (row, line) in lines_of(&explorer.press(KEYS).picture()).iter().enumerate() {
         let (mut x, top) = (CELL.0, CELL.1 * row + CELL.1 / 2);
@@ -42,9 +47,15 @@ fn main() -> anyhow::Result<()> {
                 fill = PAPER.into();
             }
             if !span.content.trim().is_empty() {
-                let weight = if span.style.add_modifier.contains(Modifier::BOLD) { r#" style="font-weight:700""# } else { "" };
+                let weight = if span.style.add_modifier.contains(Modifier::BOLD) {
+                    r#" style="font-weight:700""#
+                } else {
+                    ""
+                };
                 let (baseline, text) = (top + 13, escape(&*span.content));
-                println!(r#"<text x="{x}" y="{baseline}" textLength="{length}" fill="{fill}"{weight}>{text}</text>"#);
+                println!(
+                    r#"<text x="{x}" y="{baseline}" textLength="{length}" fill="{fill}"{weight}>{text}</text>"#
+                );
             }
             x += length;
         }

@@ -1,16 +1,17 @@
-//! Long seeded runs of random keys, pastes, mouse events and resizes. `STRESS_RUNS=500` makes them longer.
+//! Long seeded runs of random keys, pastes, mouse events and resizes. `STRESS_SEEDS=0..500` makes more runs.
 
 use bayescope::config::Config;
-use bayescope::tui::Headless;
+use bayescope::document::Document;
+use bayescope::tui::{Headless, Launch};
 use crossterm::event::{Event, MouseButton, MouseEventKind};
 use rand::prelude::*;
 
-use crate::support::{SMALL, Sandbox, explorer_with};
-
+const SMALL: (u16, u16) = (80, 24);
 const EVENTS: usize = 250;
 const NAMED_KEYS: &str = "Space Space Enter Enter Enter Esc Esc Tab Shift-Tab Backspace Delete Up Down Down Left Right \
     Right Home End PageUp PageDown F5 Ctrl-R Ctrl-N Ctrl-S Ctrl-T Ctrl-U";
-const NUMBERS: [&str; 12] = ["0", "1", "-1", "0.5", "0.999999", "1e-3", "1e9", "1e308", "1e-320", "1/3", "150%", "1/0"];
+const NUMBERS: [&str; 12] =
+    ["0", "1", "-1", "0.5", "0.999999", "1e-3", "1e9", "1e308", "1e-320", "1/3", "150%", "1/0"];
 const PASTES: [&str; 7] = [
     "0.2\t0.8\n0.5\t0.5\n",
     "height;weight\n161,5;70\n170,5;81\n182,5;77\n",
@@ -34,7 +35,8 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
     match rng.random_range(0..100) {
         0..50 => {
             // Without a slash, no typed path leads out of the folder; it only ever opens the search.
-            let key = char::from(rng.random_range(b'!'..=b'~')).to_string().replace('/', "Esc Esc / Down Enter");
+            let key =
+                char::from(rng.random_range(b'!'..=b'~')).to_string().replace('/', "Esc Esc / Down Enter");
             explorer.press(&key);
             key
         }
@@ -60,13 +62,21 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
         }
         86..93 => {
             let left = MouseButton::Left;
-            let kinds = [MouseEventKind::Down(left), MouseEventKind::Drag(left), MouseEventKind::ScrollUp, MouseEventKind::ScrollDown];
+            let kinds = [
+                MouseEventKind::Down(left),
+                MouseEventKind::Drag(left),
+                MouseEventKind::ScrollUp,
+                MouseEventKind::ScrollDown,
+            ];
             let kind = *kinds.choose(rng).unwrap();
             explorer.mouse(kind, column, row);
             format!("{kind:?} at {column},{row}")
         }
         93..96 => {
-            let (width, height) = *[(0, 0), (1, 1), (60, 16), (61, 17), SMALL, SMALL, (column, row), (200, 60)].choose(rng).unwrap();
+            let (width, height) =
+                *[(0, 0), (1, 1), (60, 16), (61, 17), SMALL, SMALL, (column, row), (200, 60)]
+                    .choose(rng)
+                    .unwrap();
             explorer.send(&Event::Resize(width, height));
             format!("resize {width}x{height}")
         }
@@ -82,12 +92,13 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
     }
 }
 
-fn stress(seed: u64, sandbox: &Sandbox) {
+fn stress(seed: u64) {
     let rng = &mut StdRng::seed_from_u64(seed);
-    let network = ["burglary".into(), "monty-hall".into(), sandbox.write("awkward.yaml", AWKWARD), "asia".into()];
-    let mut config = Config { ascii: seed % 3 == 0, ..Config::default() };
-    config.keys.insert("edit.external".into(), Vec::new());
-    let mut explorer = explorer_with(&config, network.choose(rng).unwrap(), SMALL);
+    let network = ["burglary", "monty-hall", "awkward.yaml", "asia"].choose(rng).unwrap();
+    std::fs::write("awkward.yaml", AWKWARD).unwrap();
+    let launch = Launch { document: Document::open(network.as_ref()).unwrap(), seed, ..Launch::default() };
+    let config = Config { ascii: seed.is_multiple_of(5), ..Config::default() };
+    let mut explorer = Headless::new(&config, launch, SMALL.0, SMALL.1).unwrap();
     let pane = ["1", "2", "3", "4", "4", "4"][seed as usize % 6];
     for event in 0..EVENTS {
         if event % 50 == 0 {
@@ -95,15 +106,21 @@ fn stress(seed: u64, sandbox: &Sandbox) {
         }
         println!("seed {seed}: {}", act(&mut explorer, rng));
         let screen = explorer.screen();
-        let broken = screen.contains("NaN") || screen.contains("undefined") || screen.contains(|c: char| c.is_control() && c != '\n');
+        let broken = screen.contains("NaN")
+            || screen.contains("undefined")
+            || screen.contains(|c: char| c.is_control() && c != '\n');
         assert!(!broken, "seed {seed}:\n{screen}");
     }
 }
 
-fn main() {
-    // Random keys save files under random names, so this runs in a process and a folder of its own.
-    let sandbox = Sandbox::new();
-    std::env::set_current_dir(sandbox.root()).unwrap();
-    let runs = std::env::var("STRESS_RUNS").map_or(12, |runs| runs.parse().unwrap());
-    (0..runs).for_each(|seed| stress(seed, &sandbox));
+/// Random keys save files under random names, so this test has a process and a folder to itself.
+#[test]
+fn no_run_of_events_panics_or_shows_nonsense() {
+    let seeds = std::env::var("STRESS_SEEDS").unwrap_or("0..12".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        let folder = tempfile::tempdir().unwrap();
+        std::env::set_current_dir(folder.path()).unwrap();
+        stress(seed);
+    }
 }

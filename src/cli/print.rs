@@ -6,6 +6,7 @@ use clap::CommandFactory;
 
 use super::Cli;
 use super::console::Console;
+use crate::format::yaml;
 use crate::{config, tui};
 
 #[derive(clap::Args)]
@@ -24,6 +25,8 @@ enum Printable {
     Config,
     /// Every command of the explorer with its keys, in Markdown
     Keys,
+    /// The JSON Schema of network files, for completion in editors
+    Schema,
 }
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
@@ -35,6 +38,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
         }
         Printable::Man => clap_mangen::Man::new(Cli::command()).render(&mut text)?,
         Printable::Config => text.extend(config::EXAMPLE.bytes()),
+        Printable::Schema => text.extend(yaml::SCHEMA.bytes()),
         Printable::Keys => text.extend(tui::key_reference(&console.config)?.bytes()),
     }
     let mut out = console.out();

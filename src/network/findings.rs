@@ -1,6 +1,7 @@
 //! What is known or done: observations, states ruled out, likelihoods and interventions.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -96,9 +97,16 @@ impl Finding {
     }
 }
 
-/// The findings on a network, in file order.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Findings(BTreeMap<NodeId, Finding>);
+/// The findings on a network, in file order. Copies share their storage, so keeping one and comparing it
+/// later costs nothing until they differ.
+#[derive(Clone, Debug, Default)]
+pub struct Findings(Arc<BTreeMap<NodeId, Finding>>);
+
+impl PartialEq for Findings {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
 
 impl Findings {
     pub fn get(&self, node: NodeId) -> Option<&Finding> {
@@ -135,12 +143,12 @@ impl Findings {
         if finding == Finding::default() {
             self.clear(node);
         } else {
-            self.0.insert(node, finding);
+            Arc::make_mut(&mut self.0).insert(node, finding);
         }
     }
 
     pub fn clear(&mut self, node: NodeId) -> Option<Finding> {
-        self.0.remove(&node)
+        Arc::make_mut(&mut self.0).remove(&node)
     }
 
     /// Adds to what is said of `node`, whose variable is given. On an error nothing changes.
@@ -185,7 +193,7 @@ impl Findings {
 
 impl FromIterator<(NodeId, Finding)> for Findings {
     fn from_iter<I: IntoIterator<Item = (NodeId, Finding)>>(findings: I) -> Self {
-        Self(findings.into_iter().filter(|(_, finding)| *finding != Finding::default()).collect())
+        Self(Arc::new(findings.into_iter().filter(|(_, finding)| *finding != Finding::default()).collect()))
     }
 }
 

@@ -8,7 +8,6 @@ use crossterm::event::{Event, KeyEventKind, MouseEventKind};
 use ratatui::layout::Rect;
 
 use super::chrome::Banner;
-use super::tour::Tour;
 use super::command::Spec;
 use super::context::{Callback, Effect, Outbox, Request};
 use super::key::Key;
@@ -16,6 +15,7 @@ use super::keymap::Keymap;
 use super::overlay::{Overlay, Response};
 use super::part::{AnyPart, Call, Pane, Stance};
 use super::shell::Shell;
+use super::tour::Tour;
 use super::worker::Activity;
 use super::{chrome, help, panes};
 use crate::config::{BadSetting, Config};
@@ -207,13 +207,12 @@ impl App {
                     prompt.receive(listing);
                 }
             }
-            Request::ShowPane(pane) => self.shown = pane,
-            Request::ShowPaneOf(owner) => self.shown = self.address_of(owner).0,
+            Request::ShowPane(pane) => self.show(pane),
+            Request::ShowPaneOf(owner) => self.show(self.address_of(owner).0),
             Request::ShowPaneFor(name) => {
                 let home =
                     self.named(name).filter(|entry| entry.address.0 != self.shell() && !entry.spec.anywhere);
-                self.shown = home.map_or(self.shown, |entry| entry.address.0);
-                self.call_each(self.addresses(self.shown).collect(), &Call::Sync);
+                self.show(home.map_or(self.shown, |entry| entry.address.0));
             }
             Request::Run(name) => {
                 self.named(name).filter(|entry| entry.works_now).map_or((), |entry| self.run(entry))
@@ -230,6 +229,12 @@ impl App {
                 }
             }
         }
+    }
+
+    /// Syncs at once, so that a command that follows finds the pane laid out.
+    fn show(&mut self, pane: usize) {
+        self.shown = pane;
+        self.call_each(self.addresses(pane).collect(), &Call::Sync);
     }
 
     fn run(&mut self, entry: Entry) {

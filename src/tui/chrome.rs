@@ -3,12 +3,13 @@
 use crossterm::event::Event;
 use itertools::Itertools;
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Margin, Rect};
 use ratatui::widgets::{Clear, Widget};
 
 use super::app::{App, Entry};
 use super::part::View;
 use super::scroll::click;
+use crate::plot::Theme;
 use crate::text::{Rich, Role, cells};
 
 const SMALLEST: (u16, u16) = (60, 16);
@@ -47,7 +48,11 @@ impl Banner {
 /// On the smallest screens the banner covers the foot of the pane rather than shrink it further.
 pub fn pane_area(app: &App) -> Rect {
     let screen = usable(app);
-    Rect { y: 1, height: screen.height.saturating_sub(Banner::of(app).height()).max(SMALLEST.1) - 3, ..screen }
+    Rect {
+        y: 1,
+        height: screen.height.saturating_sub(Banner::of(app).height()).max(SMALLEST.1) - 3,
+        ..screen
+    }
 }
 
 pub fn render(app: &App, buf: &mut Buffer) {
@@ -63,12 +68,15 @@ pub fn render(app: &App, buf: &mut Buffer) {
     for (part, shared) in app.addresses(app.shown).chain(app.addresses(app.shell())).map(|at| app.part(at)) {
         part.draw(shared, &view, buf);
     }
-    let texts =
-        app.active().into_iter().map(|at| app.part(at)).map(|(part, shared)| part.texts(shared, &view));
+    let shell_first = app.addresses(app.shell()).chain(app.active()).map(|at| app.part(at));
+    let texts = shell_first.map(|(part, shared)| part.texts(shared, &view));
     let [caption, notice] = texts.fold([None, None], |[a, b], [c, d]| [a.or(c), b.or(d)]);
     let row = |y| Rect::new(1, y, screen.width - 2, 1);
     top_line(app, caption.unwrap_or_default(), row(0), buf);
-    status_line(app, notice.unwrap_or_default(), row(screen.height - 2), buf);
+    let banner = Banner::of(app);
+    let banner_top = (screen.height - 1).saturating_sub(banner.height()).max(TALLEST_MESSAGE as u16);
+    status_line(app, notice.unwrap_or_default(), row(banner_top - 1), buf);
+    banner.render(Rect { y: banner_top, height: screen.height - 1 - banner_top, ..screen }, theme, buf);
     let hints = app
         .overlay
         .as_ref()

@@ -140,13 +140,13 @@ impl Headless {
                     self.waiting.retain(|(waiting, _)| *waiting != lane);
                     self.waiting.push((lane, job));
                 }
-                Effect::Io(job) | Effect::WithoutTerminal(job) => self.app.receive(job(&Progress::default())),
+                Effect::Io(job) => self.app.receive(job(&Progress::default())),
                 Effect::Watch(owner, path) => self.watcher = path.map(|_| owner),
                 Effect::CancelWork => {
                     let cancelled = std::mem::take(&mut self.waiting);
                     cancelled.iter().for_each(|(lane, _)| self.app.notify(lane.owner, &Call::Cancelled));
                 }
-                Effect::Suspend => {}
+                Effect::Suspend | Effect::WithoutTerminal(_) => {}
                 Effect::Quit => self.quit = true,
             }
         }

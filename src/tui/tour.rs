@@ -68,7 +68,10 @@ impl Tour {
         self.stop = Some(self.stop.map_or(0, |stop| stop + 1)).filter(|&stop| stop < STOPS.len());
         match self.stop {
             Some(stop) => STOPS[stop].arrive.iter().for_each(|command| cx.run(command)),
-            None => cx.say(with_keys("That was the tour. {file.open} opens other networks, and {app.help} lists the keys.", cx)),
+            None => cx.say(with_keys(
+                "That was the tour. {file.open} opens other networks, and {app.help} lists the keys.",
+                cx,
+            )),
         }
     }
 }
@@ -89,7 +92,11 @@ impl Part for Tour {
 
     fn sync(&mut self, cx: &mut Context<Self>) {
         *cx.shared = self.stop.map_or_else(Banner::default, |stop| {
-            let onward = if stop + 1 < STOPS.len() { "{tour.next} next  {tour.end} leave" } else { "{tour.next} finish" };
+            let onward = if stop + 1 < STOPS.len() {
+                "{tour.next} next  {tour.end} leave"
+            } else {
+                "{tour.next} finish"
+            };
             let mut title = Rich::new(format!("Tour {} of {}  ", stop + 1, STOPS.len()), Role::Strong);
             title.append(&with_keys(onward, cx));
             let text = with_keys(STOPS[stop].text, cx).spelled(cx.theme().ascii);

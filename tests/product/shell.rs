@@ -1,7 +1,7 @@
 //! What surrounds the panes: help, the palette, settings and the files that `print` gives.
 
 use bayescope::config::Config;
-use bayescope::tui::check_keys;
+use bayescope::tui::{Headless, Launch, check_keys};
 
 use crate::support::{SMALL, Sandbox, assert_hides, assert_shows, explorer, explorer_with};
 
@@ -91,4 +91,15 @@ fn the_binary_prints_its_own_companions() {
     assert!(sandbox.text("print completions zsh").starts_with("#compdef bayescope"));
     assert!(sandbox.text("print man").contains(".TH bayescope 1"));
     assert_eq!(sandbox.text("print config"), include_str!("../../config.example.yaml"));
+}
+
+#[test]
+fn the_tour_is_offered_at_the_start_and_leads_from_coins_to_the_decision() {
+    let mut explorer = Headless::new(&Config::default(), Launch::default(), SMALL.0, SMALL.1).unwrap();
+    assert_shows(&explorer, "New here? Ctrl-T starts a tour");
+    for sight in ["[1 Coins]", "[2 Gaussian]", "[3 Conjugate]", "JohnCalls", "[Steps]", "[Why]", "[Decide]"] {
+        assert_shows(explorer.press("Ctrl-T"), sight);
+    }
+    insta::assert_snapshot!(explorer.screen());
+    assert_hides(explorer.press("Esc"), "Tour 7 of 7");
 }

@@ -1,5 +1,4 @@
 //! Three ways to drive the product: headless, as a command, and in a pseudo-terminal.
-#![allow(dead_code, unused_imports)] // UNBUILT
 
 mod pty;
 mod sandbox;
@@ -10,7 +9,7 @@ use bayescope::config::Config;
 use bayescope::document::Document;
 use bayescope::tui::{Headless, Launch};
 pub use pty::{Terminal, is_restored};
-pub use sandbox::Sandbox;
+pub use sandbox::{BINARY, HOME_VARIABLES, Sandbox};
 
 pub const SMALL: (u16, u16) = (80, 24);
 pub const LARGE: (u16, u16) = (140, 45);
