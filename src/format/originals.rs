@@ -48,7 +48,7 @@ impl Originals {
 
     pub fn restore(mut self, variable: &mut Variable) {
         if let Some((_, name)) = self.name.filter(|(stand_in, _)| *stand_in == variable.name) {
-            variable.title.take_if(|title| *title == name);
+            variable.title.take_if(|title| title == name.trim());
             variable.name = name;
         }
         for state in &mut variable.states {

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-/// `text` as a string on one line. Controls, quotes and any of `unsafe_marks` become codes such as `\x22`,
-/// which even readers that know no escapes get past.
-pub fn quote(text: &str, unsafe_marks: &str) -> String {
+/// `text` as a string on one line. Controls, quotes and the first letter of anything in `avoided` become
+/// codes such as `\x22`, which even readers that know no escapes get past.
+pub fn quote(text: &str, avoided: &[&str]) -> String {
     let mut quoted = String::from('"');
-    for c in text.chars() {
+    for (at, c) in text.char_indices() {
         match c {
             '\n' => quoted.push_str("\\n"),
             '\\' => quoted.push_str("\\\\"),
-            _ if c == '"' || c.is_control() || unsafe_marks.contains(c) => {
+            _ if c == '"' || c.is_control() || avoided.iter().any(|piece| text[at..].starts_with(piece)) => {
                 quoted.push_str(&format!("\\x{:02x}", u32::from(c)));
             }
             _ => quoted.push(c),
@@ -51,7 +51,7 @@ mod tests {
     #[test]
     fn any_text_comes_back_from_its_quotes() {
         let text = "a \"b\"; \\x41 \\ é\r\n\t\x1b\u{9b}\\";
-        let quoted = quote(text, ";");
+        let quoted = quote(text, &[";"]);
         let inside = &quoted[1..quoted.len() - 1];
         assert!(!inside.contains(['"', ';', '\n', '\x1b']));
         assert_eq!(unescape(inside), text);

@@ -93,11 +93,13 @@ impl<'a> Builder<'a> {
         if node == MAX_NODES {
             return Err(Fault::at_byte(self.text, at, NetworkError::TooManyNodes));
         }
-        let says_more = |text: &String| !text.trim().is_empty() && *text != name;
+        let says_more = |text: String| {
+            Some(text.trim().to_owned()).filter(|text| !text.is_empty() && text != name.trim())
+        };
         let variable = Variable {
             name: name.to_string(),
-            title: declared.title.filter(says_more),
-            description: declared.description.filter(says_more),
+            title: declared.title.and_then(says_more),
+            description: declared.description.and_then(says_more),
             states: declared.states,
             parents: Vec::new(),
         };

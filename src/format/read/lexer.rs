@@ -16,8 +16,8 @@ enum Class {
     Quote,
     /// Starts a comment that runs to the end of the line.
     Comment,
-    /// Starts a comment if `/` or `*` follows, and is otherwise part of a word.
-    Slash,
+    /// Part of a word, unless it starts `//`, `/*` or a no-break space.
+    Doubtful,
 }
 
 /// What each byte means in one format.
@@ -26,8 +26,8 @@ pub struct Syntax([Class; 256]);
 impl Syntax {
     /// Each of `marks` is a token by itself. Among `comments`, `/` stands for both `//` and `/* */`.
     pub const fn new(marks: &[u8], comments: &[u8]) -> Self {
-        // The last of the spaces is the mark with which DOS ended a file.
-        let spaces = Self([Class::Word; 256]).with(b" \t\r\n\x0b\x0c,\x1a", Class::Space);
+        // C2 starts the no-break space of text copied from a web page, and with 1A DOS ended a file.
+        let spaces = Self([Class::Word; 256]).with(b" \t\r\n\x0b\x0c,\xc2\x1a", Class::Space);
         spaces.with(b"\"", Class::Quote).with(marks, Class::Mark).with(comments, Class::Comment)
     }
 
@@ -38,7 +38,7 @@ impl Syntax {
 
     const fn with(mut self, mut bytes: &[u8], class: Class) -> Self {
         while let [byte, rest @ ..] = bytes {
-            self.0[*byte as usize] = if *byte == b'/' { Class::Slash } else { class };
+            self.0[*byte as usize] = if matches!(*byte, b'/' | 0xc2) { Class::Doubtful } else { class };
             bytes = rest;
         }
         self
@@ -76,7 +76,8 @@ impl<'a> Lexer<'a> {
     pub fn here(&mut self) -> usize {
         loop {
             self.at = self.end_of_run(Class::Space, self.at);
-            if !(matches!(self.class_at(self.at), Some(Class::Comment | Class::Slash)) && self.skip_comment())
+            if !(matches!(self.class_at(self.at), Some(Class::Comment | Class::Doubtful))
+                && self.skip_blank())
             {
                 return self.at;
             }
@@ -100,14 +101,15 @@ impl<'a> Lexer<'a> {
         &self.text.as_bytes()[self.at..]
     }
 
+    /// Passes a comment or a no-break space, unless what stands here turns out to be a word.
     #[cold]
-    fn skip_comment(&mut self) -> bool {
+    fn skip_blank(&mut self) -> bool {
         match self.rest() {
+            _ if self.in_word(self.at) => return false,
+            [0xc2, ..] => self.at += 2,
             [b'/', b'*', body @ ..] => {
                 self.at += 2 + memchr::memmem::find(body, b"*/").map_or(body.len(), |end| end + 2);
             }
-            [b'/'] => return false,
-            [b'/', next, ..] if *next != b'/' => return false,
             _ => self.skip_line(),
         }
         true
@@ -121,7 +123,9 @@ impl<'a> Lexer<'a> {
     fn in_word(&self, at: usize) -> bool {
         match self.class_at(at) {
             Some(Class::Word) => true,
-            Some(Class::Slash) => !matches!(self.text.as_bytes().get(at + 1), Some(b'/' | b'*')),
+            Some(Class::Doubtful) => {
+                !matches!(self.text.as_bytes()[at..], [b'/', b'/' | b'*', ..] | [0xc2, 0xa0, ..])
+            }
             _ => false,
         }
     }

@@ -15,7 +15,8 @@ pub struct Property {
 impl Property {
     pub fn new(text: &str, at: usize) -> Self {
         let text = unquote(text.trim());
-        let (key, value) = text.split_at(text.find([' ', '\t', '=']).unwrap_or(text.len()));
+        let (key, value) =
+            text.split_at(text.find(|c: char| c.is_whitespace() || c == '=').unwrap_or(text.len()));
         let value = value.trim_start().strip_prefix('=').unwrap_or(value).trim();
         Self { key: key.to_ascii_lowercase(), value: unquote(value).into_owned(), at }
     }

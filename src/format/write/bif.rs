@@ -14,14 +14,17 @@ pub const NAMING: Naming = Naming {
     state: |name| is_word(name) || name.parse::<i32>().is_ok() && !name.starts_with('+'),
 };
 
+/// pgmpy finds blocks by searching for these, even inside strings and the network's name.
+const STRUCTURE: [&str; 5] = [";", "{", "}", "variable", "probability"];
+
 /// Whether every reader takes `name` as one word, and as neither a number nor a keyword.
 fn is_word(name: &str) -> bool {
     const KEYWORDS: [&str; 8] =
         ["network", "variable", "probability", "property", "type", "discrete", "table", "default"];
-    let starts_well = name.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(is_plain);
-    let is_number = name.starts_with(|c: char| c.is_ascii_digit()) && name.parse::<f64>().is_ok();
-    starts_well
-        && !is_number
+    let after_digits = name.trim_start_matches(|c: char| c.is_ascii_digit());
+    let has_exponent = after_digits != name && after_digits.starts_with(['e', 'E']);
+    after_digits.starts_with(is_plain)
+        && !has_exponent
         && name.chars().all(|c| is_plain(c) || c == '-' || c == '.')
         && !KEYWORDS.contains(&name)
 }
@@ -29,6 +32,7 @@ fn is_word(name: &str) -> bool {
 pub fn write(sheet: &Sheet, out: &mut String) -> fmt::Result {
     let name = sheet.network.name().unwrap_or("unknown");
     let word = if is_word(name) { name.into() } else { stem(name, is_word, "N") };
+    let word = if STRUCTURE.iter().any(|piece| word.contains(piece)) { "unknown" } else { &word };
     writeln!(out, "network {word} {{")?;
     property(out, "label", (word != name).then_some(name))?;
     property(out, "description", sheet.network.description())?;
@@ -45,7 +49,7 @@ pub fn write(sheet: &Sheet, out: &mut String) -> fmt::Result {
 }
 
 fn property(out: &mut String, key: &str, value: Option<&str>) -> fmt::Result {
-    value.map_or(Ok(()), |value| writeln!(out, "  property {key} = {};", quote(value, ";{}")))
+    value.map_or(Ok(()), |value| writeln!(out, "  property {key} = {};", quote(value, &STRUCTURE)))
 }
 
 fn table(sheet: &Sheet, node: NodeId, out: &mut String) -> fmt::Result {

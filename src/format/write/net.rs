@@ -43,7 +43,7 @@ pub fn write(sheet: &Sheet, out: &mut String) -> fmt::Result {
     for (node, variable) in sheet.nodes() {
         let (x, y) = sheet.positions[node];
         writeln!(out, "node {}\n{{", variable.name)?;
-        writeln!(out, "  states = ({});", variable.states.iter().map(|state| quote(state, "")).format(" "))?;
+        writeln!(out, "  states = ({});", variable.states.iter().map(|state| quote(state, &[])).format(" "))?;
         attribute(out, "label", Some(variable.label()))?;
         writeln!(out, "  position = ({x} {});", bottom - y)?;
         attribute(out, "HR_Desc", variable.description.as_deref())?;
@@ -54,7 +54,7 @@ pub fn write(sheet: &Sheet, out: &mut String) -> fmt::Result {
 }
 
 fn attribute(out: &mut String, key: &str, value: Option<&str>) -> fmt::Result {
-    value.map_or(Ok(()), |value| writeln!(out, "  {key} = {};", quote(value, "")))
+    value.map_or(Ok(()), |value| writeln!(out, "  {key} = {};", quote(value, &[])))
 }
 
 fn potential(sheet: &Sheet, node: NodeId, out: &mut String) -> fmt::Result {

@@ -118,6 +118,17 @@ fn whatever_is_lost_is_noted() {
 }
 
 #[test]
+fn bif_avoids_what_other_readers_trip_on() {
+    let mut draft = two_state_draft(&[("2e3_x", &[], &[0.5; 2]), ("20_MG", &[], &[0.5; 2])]);
+    draft.name = Some("probability".into());
+    draft.description = Some("a variable; {b}".into());
+    let text = write(&draft, Format::Bif).unwrap().text;
+    assert_eq!(["variable", "probability", "{"].map(|piece| text.matches(piece).count()), [2, 2, 7]);
+    assert!(text.contains("variable N2e3_x {") && text.contains("variable 20_MG {"));
+    assert_eq!(reread(&draft, Format::Bif), draft);
+}
+
+#[test]
 fn dot_keeps_names_as_text() {
     let draft = two_state_draft(&[("a\" -> \"b\\", &[], &[0.5; 2]), ("&lt;", &[0], &[0.5; 4])]);
     assert!(write(&draft, Format::Dot).unwrap().text.contains(r#""a\" -> \"b\\" -> "&amp;lt;";"#));

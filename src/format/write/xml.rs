@@ -72,7 +72,7 @@ fn property(out: &mut String, indent: usize, key: &str, value: Option<&str>) -> 
         out,
         indent,
         "PROPERTY",
-        &format!("{key} = {}", if is_bare { value.into() } else { quote(value, "=") }),
+        &format!("{key} = {}", if is_bare { value.into() } else { quote(value, &["="]) }),
     )
 }
 
@@ -106,7 +106,7 @@ fn cpt(sheet: &Sheet, node: NodeId, out: &mut String) -> fmt::Result {
         writeln!(
             out,
             "      <property id=\"{key}\">{}</property>",
-            partial_escape(shown(&quote(&value, "")))
+            partial_escape(shown(&quote(&value, &[])))
         )?;
     }
     writeln!(out, "    </cpt>")

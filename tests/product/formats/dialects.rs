@@ -32,6 +32,13 @@ fn every_format_gives_the_same_tables_with_any_line_end() {
 }
 
 #[test]
+fn no_break_spaces_from_a_web_page_are_spaces() {
+    for text in [BIF, NET, UAI, DNE, DSC] {
+        assert_table(&network(&text.replace(' ', "\u{a0}"), &[]), 2, &WET);
+    }
+}
+
+#[test]
 fn names_titles_and_descriptions_come_along() {
     for text in [BIF, XMLBIF, NET, XDSL, DNE] {
         let lawn = network(text, &[]);
