@@ -74,6 +74,15 @@ fn the_cursor_spells_out_a_row_and_selects_its_node() {
 }
 
 #[test]
+fn the_cursor_stays_with_its_node_when_the_lists_reorder() {
+    let mut explorer = explorer("burglary", LARGE);
+    assert_shows(
+        explorer.press("y Tab Down Down Down Down Space"),
+        "Without Earthquake=true, the answer would go",
+    );
+}
+
+#[test]
 fn a_list_can_have_the_panel_to_itself() {
     let mut explorer = explorer("burglary", SMALL);
     assert_shows(explorer.press("y"), "and 7 more");
@@ -116,7 +125,7 @@ fn a_large_joint_is_summed_up_and_a_vast_one_is_refused_with_its_size() {
     let (path, names) = coins(&sandbox, 40);
     sandbox.assert_refused(&format!("query coins.yaml {names} --joint"), 1, &["1.1e12 rows"]);
     let mut explorer = explorer(path, LARGE);
-    (0..30).for_each(|at| drop(explorer.press(&format!("/ =C{at} Enter &"))));
+    explorer.press(&(0..30).map(|at| format!("/ =C{at} Enter &")).join(" "));
     assert_shows(&explorer, "the joint would have 1.07e9 rows");
     assert_shows(&explorer, "Marginal MAP");
 }

@@ -76,8 +76,7 @@ impl Part for Why {
         let (width, height, received) = (area.width.into(), area.height.into(), self.replies.received);
         let plan = Plan { agenda, situation, in_full: self.expanded.is_some(), width, height, received };
         if self.plan.as_ref() != Some(&plan) {
-            self.page = Page::new(&plan, &self.replies, cx.theme());
-            self.cursor = self.cursor.and_then(|at| Some(at.min(self.page.stops.len().checked_sub(1)?)));
+            self.turn_to(Page::new(&plan, &self.replies, cx.theme()));
         }
         self.mark(&plan, cx.shared);
         self.plan = Some(plan);
@@ -132,6 +131,17 @@ impl Why {
 
     fn expand(&mut self, question: Option<Question>) {
         (self.expanded, self.cursor, self.scroll) = (question, None, Scroll::default());
+    }
+
+    /// New findings reorder the lists, so a cursor on a node stays with that node, which keys still act on.
+    fn turn_to(&mut self, page: Page) {
+        let node_at = |page: &Page, at: usize| page.stops.get(at).map(|stop| stop.row.node);
+        self.cursor = self.cursor.and_then(|at| {
+            let node = node_at(&self.page, at)?;
+            let same_node = || page.stops.iter().position(|stop| node.is_some() && stop.row.node == node);
+            (node_at(&page, at) == Some(node)).then_some(at).or_else(same_node)
+        });
+        self.page = page;
     }
 
     /// Makes `wanted` the one job that runs, so that nothing holds the engine for an answer nobody will see.

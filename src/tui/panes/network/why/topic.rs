@@ -114,8 +114,7 @@ impl Agenda {
                          choose, and their likeliest states (marginal MAP)."
                     ));
                 }
-                let advice =
-                    format!("{add} adds or drops the selected node; {} drops all.", key("why.joint-clear"));
+                let advice = format!("{add} adds or drops one. {} clears.", key("why.joint-clear"));
                 Self {
                     advice: Some(advice),
                     ..asking(&[Question::Joint(nodes.clone()), Question::MarginalMap(nodes)])
