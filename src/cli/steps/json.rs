@@ -74,7 +74,7 @@ fn factor(cells: &Cells, id: usize, limit: usize) -> Value {
     let cell = |row| {
         let (cell, value) = (Cell { factor: id, row }, cells.value(Cell { factor: id, row }));
         without_nulls(
-            json!({"states": by_node(formula, cells.states(cell)), "value": value.to_f64(), "log_value": value.ln()}),
+            json!({"states": by_node(formula, cells.states(cell)), "value": number(value), "log_value": value.ln()}),
         )
     };
     without_nulls(json!({
@@ -114,7 +114,7 @@ fn by_column(formula: &Formula, weights: &[Weight]) -> (Value, Value) {
     };
     let named = || weights.iter().enumerate().map(|(column, weight)| (name(column), weight));
     (
-        named().map(|(name, weight)| (name, weight.to_f64())).collect(),
+        named().map(|(name, weight)| (name, number(*weight))).collect(),
         named().filter_map(|(name, weight)| Some((name, weight.ln()?))).collect(),
     )
 }
@@ -131,8 +131,13 @@ fn names(formula: &Formula, nodes: &[NodeId]) -> Value {
     nodes.iter().map(|&node| formula.network().node(node).name.as_str()).collect()
 }
 
+/// A number too large for a double is written as text, since many readers would refuse it as a number.
+fn number(weight: Weight) -> Value {
+    if weight.to_f64() < f64::MAX { weight.to_f64().into() } else { weight.to_digits(10).into() }
+}
+
 fn count(count: Weight) -> Value {
-    count.to_count().map_or_else(|| count.to_f64().into(), Value::from)
+    count.to_count().map_or_else(|| number(count), Value::from)
 }
 
 fn cost(Cost { multiplications, largest }: Cost) -> Value {

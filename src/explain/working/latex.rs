@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::page::{Block, Page, Sheet};
+use super::page::{Block, LINE, Page, Sheet};
 use super::phrase::{Phrase, Span};
 
-/// The characters that fit across the page.
-const LINE: usize = 88;
+/// A name longer than this may be broken across lines.
+const UNBROKEN_NAME: usize = 16;
 /// A table of up to this many rows is kept on one page.
 const UNBROKEN_ROWS: usize = 12;
 const PREAMBLE: &str = include_str!("preamble.tex");
@@ -62,7 +62,8 @@ fn inline(phrase: &Phrase) -> String {
 fn math(spans: &[Span]) -> String {
     let span = |span: &Span| match span {
         Span::Words(text) | Span::Name(text) => {
-            text.split(' ').map(|word| format!(r"\text{{{}}}", escaped(word))).join(r"\ \allowbreak")
+            let parts = text.split_inclusive(|c| text.len() > UNBROKEN_NAME && " _".contains(c));
+            parts.map(|part| format!(r"\text{{{}}}", escaped(part))).join(r"\allowbreak")
         }
         Span::Symbols(text) if text == " " => r"\allowbreak\,".into(),
         Span::Symbols(text) => text.replace("do(", r"\mathrm{do}(").chars().map(symbol).collect(),

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::phrase::{Phrase, joined};
 use crate::text::{Align, Grid, Report, Role};
 
-/// The cells that the numbers of one table may take across a page.
-const WIDEST_NUMBERS: usize = 60;
+/// The characters that fit across a page.
+pub(super) const LINE: usize = 88;
 /// With its gap.
 const NARROWEST_LABEL: usize = 8;
 
@@ -80,10 +80,11 @@ impl Sheet {
     /// As many tables as it takes for the numbers of each to fit across a page. All have the labels.
     fn split(&self) -> Vec<Self> {
         let (mut parts, mut used) = (Vec::<Range<usize>>::new(), 0);
+        let room = LINE - self.width_of(0..self.labels).min(LINE / 2);
         for column in self.numbers() {
             let width = self.width_of(column..column + 1);
             match parts.last_mut() {
-                Some(part) if used + width <= WIDEST_NUMBERS => (part.end, used) = (column + 1, used + width),
+                Some(part) if used + width <= room || part.len() < 2 => (part.end, used) = (column + 1, used + width),
                 _ => {
                     parts.push(column..column + 1);
                     used = width;

@@ -160,7 +160,7 @@ impl Notation {
 pub(super) fn rest(count: Weight, shown: usize, things: &str) -> Page {
     let mut page = Page::default();
     if count > shown.into() {
-        let start = words(format!("Those are the first {} of ", Weight::from(shown).to_grouped()));
+        let start = words(format!("The list stops after {} of ", Weight::from(shown).to_grouped()));
         page.say(start.then(number(count.to_grouped())).words(format!(" {things}.")));
     }
     page

@@ -65,6 +65,13 @@ fn products_too_small_for_a_double_keep_their_logarithms() {
 }
 
 #[test]
+fn a_count_too_large_for_a_double_is_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("star.yaml", star(1024));
+    assert_eq!(sandbox.json("steps star.yaml --scenario all --limit 0")["term_count"], "1.797693135e308");
+}
+
+#[test]
 fn an_order_is_followed_as_far_as_it_goes_even_through_a_node_that_could_be_left_out() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.json(&format!("{JOHN} --order Alarm"))["order"], json!(["Alarm", "Earthquake"]));

@@ -52,7 +52,11 @@ fn without_a_query_it_asks_about_the_first_unobserved_node_and_says_what_is_left
     explorer.press("/ =Umbrella Enter P");
     assert_shows(&explorer, "P(Season | Umbrella=true)");
     assert_shows(&explorer, "Left out, as summing to 1: Ice.");
-    insta::assert_snapshot!(explorer.press(". n n").screen());
+}
+
+#[test]
+fn a_query_with_more_states_than_fit_side_by_side_is_worked_in_vectors() {
+    insta::assert_snapshot!(explorer("student", SMALL).press("/ =Grade Enter t . n n n").screen());
 }
 
 #[test]

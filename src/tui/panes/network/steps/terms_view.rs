@@ -16,6 +16,8 @@ use crate::tui::part::View;
 const LEAST_NAME: usize = 16;
 const MOST_FACTORS: usize = 26;
 const MOST_LISTED: usize = 8;
+/// The terms in the list are worked out for each frame, so fewer are listed if each is very long.
+const LOOK_UPS_A_FRAME: usize = 20_000;
 const TALLEST_TABLE: usize = 9;
 const SAMPLED_TABLES: usize = 100;
 
@@ -197,8 +199,8 @@ impl Step<'_> {
 
     /// The last of the finished terms, and the sum of them all.
     fn finished(&self) -> Section<'_> {
-        let most =
-            self.formula.term_count().to_count().map_or(MOST_LISTED, |count| MOST_LISTED.min(count as usize));
+        let affordable = (LOOK_UPS_A_FRAME / self.formula.pieces().len()).clamp(1, MOST_LISTED);
+        let most = self.formula.term_count().to_count().map_or(affordable, |count| affordable.min(count as usize));
         Section::new(2, 3..=2 + most, move |height| {
             let last =
                 if self.is_whole() { Some(self.term.clone()) } else { self.formula.term_before(self.term) };
