@@ -56,7 +56,7 @@ fn without_a_query_it_asks_about_the_first_unobserved_node_and_says_what_is_left
 
 #[test]
 fn a_query_with_more_states_than_fit_side_by_side_is_worked_in_vectors() {
-    insta::assert_snapshot!(explorer("student", SMALL).press("/ =Grade Enter t . n n n").screen());
+    insta::assert_snapshot!(explorer("student", SMALL).press("X / =Letter Enter Space / =Grade Enter t . n n n").screen());
 }
 
 #[test]
@@ -102,6 +102,11 @@ fn elimination_traces_a_cell_back_to_a_table() {
     assert_shows(explorer.press("T Enter"), "Given: Alarm's table");
     assert_shows(explorer.press("Esc Esc"), "sum out Alarm");
     assert_shows(explorer.press("N"), "0.00513  0.513%");
+}
+
+#[test]
+fn the_palette_finds_elimination_from_any_tab() {
+    assert_shows(explorer("burglary", SMALL).press(": =steps.eliminate Enter"), "Variable elimination");
 }
 
 #[test]

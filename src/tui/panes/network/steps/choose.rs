@@ -8,7 +8,6 @@ use super::Steps;
 use super::factors::Factors;
 use super::work::Work;
 use crate::infer::working::Plan;
-use crate::text::Rich;
 use crate::tui::context::Context;
 use crate::tui::overlay::{Item, Picker};
 use crate::tui::panes::network::session::Focus;
@@ -58,10 +57,7 @@ pub fn trace(steps: &mut Steps, cx: &mut Context<Steps>) {
     let (plan, sources) =
         (cells.plan().clone(), cells.sources(cursor).into_iter().take(MOST_SOURCES).collect_vec());
     if sources.is_empty() {
-        return cx.say(
-            Rich::from(notation.cell_name(cells, cursor))
-                .and(" is given: the trail ends here.", Default::default()),
-        );
+        return cx.say(format!("{} is given, so the trail ends here.", notation.cell_name(cells, cursor)));
     }
     cx.shared.focus = Focus::Panel;
     let operands = notation.operands(cells, cursor).take(sources.len());

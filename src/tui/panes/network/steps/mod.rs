@@ -43,7 +43,8 @@ struct Steps {
     scroll: Scroll,
 }
 
-const fn mover(
+/// A command that works from any tab, and brings the steps into view.
+const fn opener(
     name: &'static str,
     keys: &'static [&'static str],
     help: &'static str,
@@ -56,29 +57,32 @@ impl Part for Steps {
     type Shared = Session;
     const GROUP: &'static str = "Network: step through the working";
     const COMMANDS: &'static [Command<Self>] = &[
-        mover("steps.next", &["n"], "Take the next step", |steps, cx| steps.press(Move::Next, cx))
+        opener("steps.next", &["n"], "Take the next step", |steps, cx| steps.press(Move::Next, cx))
             .hint("step"),
-        mover("steps.previous", &["p"], "Go back one step", |steps, cx| steps.press(Move::Previous, cx))
+        opener("steps.previous", &["p"], "Go back one step", |steps, cx| steps.press(Move::Previous, cx))
             .hint("step"),
-        mover("steps.next-term", &["."], "Finish this term or elimination, or else the next", |steps, cx| {
+        opener("steps.next-term", &["."], "Finish this term or elimination, or else the next", |steps, cx| {
             steps.press(Move::NextGroup, cx)
         }),
-        mover("steps.previous-term", &[","], "Go back a whole term or elimination", |steps, cx| {
+        opener("steps.previous-term", &[","], "Go back a whole term or elimination", |steps, cx| {
             steps.press(Move::PreviousGroup, cx)
         }),
-        mover("steps.result", &["N"], "Go to the result", |steps, cx| steps.press(Move::Result, cx)),
-        mover("steps.start", &["P"], "Go to the start of the working", |steps, cx| {
+        opener("steps.result", &["N"], "Go to the result", |steps, cx| steps.press(Move::Result, cx)),
+        opener("steps.start", &["P"], "Go to the start of the working", |steps, cx| {
             steps.press(Move::Start, cx)
         }),
-        mover("steps.play", &["f"], "Play the steps, or pause", Self::play),
+        opener("steps.play", &["f"], "Play the steps, or pause", Self::play),
         Command::new(
             "steps.method",
             &["m"],
             "Switch between enumeration and variable elimination",
-            Self::switch,
+            |steps: &mut Self, cx| steps.adopt(steps.method.other(), cx),
         )
         .hint("method")
         .when(|_, session| session.shows(Tab::Steps)),
+        opener("steps.eliminate", &[], "Work the query out by variable elimination", |steps, cx| {
+            steps.adopt(Method::Elimination, cx)
+        }),
         Command::new("steps.largest", &["b"], "Jump to the biggest term of the sum", Self::seek_largest)
             .hint("biggest")
             .when(|steps, session| steps.is_at(Method::Enumeration, session)),
@@ -94,7 +98,7 @@ impl Part for Steps {
                 steps.is_at(Method::Elimination, session)
                     && steps.work.iter().any(|work| work.factors.is_tracing())
             }),
-        mover("steps.export", &["W"], "Write the worked solution as Markdown or LaTeX", export::ask_for_path),
+        opener("steps.export", &["W"], "Write the worked solution as Markdown or LaTeX", export::ask_for_path),
         Command::new("steps.up", &["Up", "k"], "Select the cell above, or scroll", |steps: &mut Self, _| {
             steps.nudge(-1)
         })
@@ -118,11 +122,11 @@ impl Part for Steps {
 
     fn sync(&mut self, cx: &mut Context<Self>) {
         self.refresh(cx);
+        let Some(work) = &mut self.work else { return };
         if !cx.shared.shows(Tab::Steps) {
             self.playing = false;
-            return;
+            return work.abandon(cx);
         }
-        let Some(work) = &mut self.work else { return };
         work.supply(self.method, cx);
         choose::offer_order(work, cx);
         lights::mark(work, self.method, self.selected == cx.shared.selected(), &mut cx.shared.marks);
@@ -213,8 +217,8 @@ impl Steps {
         }
     }
 
-    fn switch(&mut self, cx: &mut Context<Self>) {
-        self.method = self.method.other();
+    fn adopt(&mut self, method: Method, cx: &mut Context<Self>) {
+        self.method = method;
         self.engage(cx);
     }
 

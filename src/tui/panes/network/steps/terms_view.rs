@@ -1,5 +1,7 @@
 //! One step of an enumeration: the term's factors, the table in use, and the terms so far.
 
+use std::cmp::Ordering;
+
 use itertools::Itertools;
 use ratatui::layout::Rect;
 
@@ -98,9 +100,9 @@ impl Step<'_> {
     fn factor(&self, at: usize) -> Rich {
         let (name, entries) = self.notation.factor_of(self.term, self.formula.pieces()[at]);
         let (name_role, numbers) = match (at + 1).cmp(&self.done) {
-            std::cmp::Ordering::Less => (Role::Plain, self.numbers(&entries, Role::Plain)),
-            std::cmp::Ordering::Equal => (Role::Strong, self.numbers(&entries, Role::Lit)),
-            std::cmp::Ordering::Greater => {
+            Ordering::Less => (Role::Plain, self.numbers(&entries, Role::Plain)),
+            Ordering::Equal => (Role::Strong, self.numbers(&entries, Role::Lit)),
+            Ordering::Greater => {
                 let dots = self.column.map(|width| self.across(&["·".into()], width, Role::Muted));
                 (Role::Muted, dots.unwrap_or_else(|| Rich::new("·", Role::Muted)))
             }
@@ -202,29 +204,25 @@ impl Step<'_> {
         let affordable = (LOOK_UPS_A_FRAME / self.formula.pieces().len()).clamp(1, MOST_LISTED);
         let most = self.formula.term_count().to_count().map_or(affordable, |count| affordable.min(count as usize));
         Section::new(2, 3..=2 + most, move |height| {
-            let last =
-                if self.is_whole() { Some(self.term.clone()) } else { self.formula.term_before(self.term) };
-            let Some(last) = last else {
-                return vec![Rich::new("Finished terms will collect here.", Role::Muted)];
-            };
-            let sums = self.work.terms.sum_before().map(|before| match self.is_whole() {
-                true => self.formula.plus_term(before, self.term),
-                false => before.to_vec(),
-            });
-            let coverage =
-                sums.as_ref().zip(self.work.totals.iter().flatten().next()).map(|(sums, totals)| {
-                    self.notation.coverage(sums, totals, self.formula.term_after(&last).is_none())
-                });
-            let title = Rich::new("Terms so far", Role::Strong);
-            let mut lines =
-                vec![self.setter.ends(&title, &coverage.unwrap_or_default().rich(Role::Plain), 0)];
-            lines.extend(listed(self.notation, last, height - 2, self.setter));
-            let sums = sums.map_or(Rich::new("not known yet", Role::Muted), |sums| {
-                self.notation.vector(&sums).rich(Role::Strong)
-            });
-            lines.push(self.setter.ends(&Rich::new("  sum", Role::Strong), &sums, usize::MAX));
-            lines
+            let last = if self.is_whole() { Some(self.term.clone()) } else { self.formula.term_before(self.term) };
+            let Some(last) = last else { return vec![Rich::new("Finished terms will collect here.", Role::Muted)] };
+            let [title, sum] = self.running_sum(&last);
+            [title].into_iter().chain(listed(self.notation, last, height - 2, self.setter)).chain([sum]).collect()
         })
+    }
+
+    /// The lines over and under the list that ends with `last`: its share of the whole, and its sum.
+    fn running_sum(&self, last: &Term) -> [Rich; 2] {
+        let line = |name: &str, value: Rich| self.setter.ends(&Rich::new(name, Role::Strong), &value, name.len());
+        let Some(before) = self.work.terms.sum_before() else {
+            return [line("Terms so far", Rich::default()), line("  sum", Rich::new("not known yet", Role::Muted))];
+        };
+        let sums = if self.is_whole() { self.formula.plus_term(before, last) } else { before.to_vec() };
+        let coverage = match &self.work.totals {
+            Some(Ok(totals)) => self.notation.coverage(&sums, totals, self.formula.term_after(last).is_none()),
+            _ => Phrase::default(),
+        };
+        [line("Terms so far", coverage.into()), line("  sum", self.notation.vector(&sums).rich(Role::Strong))]
     }
 }
 
