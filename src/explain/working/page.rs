@@ -84,7 +84,9 @@ impl Sheet {
         for column in self.numbers() {
             let width = self.width_of(column..column + 1);
             match parts.last_mut() {
-                Some(part) if used + width <= room || part.len() < 2 => (part.end, used) = (column + 1, used + width),
+                Some(part) if used + width <= room || part.len() < 2 => {
+                    (part.end, used) = (column + 1, used + width)
+                }
                 _ => {
                     parts.push(column..column + 1);
                     used = width;

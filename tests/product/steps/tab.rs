@@ -56,7 +56,9 @@ fn without_a_query_it_asks_about_the_first_unobserved_node_and_says_what_is_left
 
 #[test]
 fn a_query_with_more_states_than_fit_side_by_side_is_worked_in_vectors() {
-    insta::assert_snapshot!(explorer("student", SMALL).press("X / =Letter Enter Space / =Grade Enter t . n n n").screen());
+    insta::assert_snapshot!(
+        explorer("student", SMALL).press("X / =Letter Enter Space / =Grade Enter t . n n n").screen()
+    );
 }
 
 #[test]

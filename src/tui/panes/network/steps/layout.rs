@@ -100,7 +100,9 @@ impl Setter {
     /// `left` and `right` at the two ends of a line. `left` gives way first, down to `least_left` cells.
     pub fn ends(self, left: &Rich, right: &Rich, least_left: usize) -> Rich {
         let (left, right) = (left.spelled(self.ascii), right.spelled(self.ascii));
-        let right = right.truncated(self.reach.saturating_sub(least_left.min(left.width()) + usize::from(!left.is_empty())));
+        let right = right.truncated(
+            self.reach.saturating_sub(least_left.min(left.width()) + usize::from(!left.is_empty())),
+        );
         let mut line = left.truncated(self.reach.saturating_sub(right.width() + 1));
         line.push(" ".repeat(self.reach.saturating_sub(line.width() + right.width())), Role::Plain);
         line.append(&right);

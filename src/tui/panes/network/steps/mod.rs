@@ -61,9 +61,12 @@ impl Part for Steps {
             .hint("step"),
         opener("steps.previous", &["p"], "Go back one step", |steps, cx| steps.press(Move::Previous, cx))
             .hint("step"),
-        opener("steps.next-term", &["."], "Finish this term or elimination, or else the next", |steps, cx| {
-            steps.press(Move::NextGroup, cx)
-        }),
+        opener(
+            "steps.next-term",
+            &["."],
+            "Finish this term or elimination, or else the next",
+            |steps, cx| steps.press(Move::NextGroup, cx),
+        ),
         opener("steps.previous-term", &[","], "Go back a whole term or elimination", |steps, cx| {
             steps.press(Move::PreviousGroup, cx)
         }),
@@ -98,7 +101,12 @@ impl Part for Steps {
                 steps.is_at(Method::Elimination, session)
                     && steps.work.iter().any(|work| work.factors.is_tracing())
             }),
-        opener("steps.export", &["W"], "Write the worked solution as Markdown or LaTeX", export::ask_for_path),
+        opener(
+            "steps.export",
+            &["W"],
+            "Write the worked solution as Markdown or LaTeX",
+            export::ask_for_path,
+        ),
         Command::new("steps.up", &["Up", "k"], "Select the cell above, or scroll", |steps: &mut Self, _| {
             steps.nudge(-1)
         })

@@ -202,24 +202,38 @@ impl Step<'_> {
     /// The last of the finished terms, and the sum of them all.
     fn finished(&self) -> Section<'_> {
         let affordable = (LOOK_UPS_A_FRAME / self.formula.pieces().len()).clamp(1, MOST_LISTED);
-        let most = self.formula.term_count().to_count().map_or(affordable, |count| affordable.min(count as usize));
+        let most =
+            self.formula.term_count().to_count().map_or(affordable, |count| affordable.min(count as usize));
         Section::new(2, 3..=2 + most, move |height| {
-            let last = if self.is_whole() { Some(self.term.clone()) } else { self.formula.term_before(self.term) };
-            let Some(last) = last else { return vec![Rich::new("Finished terms will collect here.", Role::Muted)] };
+            let last =
+                if self.is_whole() { Some(self.term.clone()) } else { self.formula.term_before(self.term) };
+            let Some(last) = last else {
+                return vec![Rich::new("Finished terms will collect here.", Role::Muted)];
+            };
             let [title, sum] = self.running_sum(&last);
-            [title].into_iter().chain(listed(self.notation, last, height - 2, self.setter)).chain([sum]).collect()
+            [title]
+                .into_iter()
+                .chain(listed(self.notation, last, height - 2, self.setter))
+                .chain([sum])
+                .collect()
         })
     }
 
     /// The lines over and under the list that ends with `last`: its share of the whole, and its sum.
     fn running_sum(&self, last: &Term) -> [Rich; 2] {
-        let line = |name: &str, value: Rich| self.setter.ends(&Rich::new(name, Role::Strong), &value, name.len());
+        let line =
+            |name: &str, value: Rich| self.setter.ends(&Rich::new(name, Role::Strong), &value, name.len());
         let Some(before) = self.work.terms.sum_before() else {
-            return [line("Terms so far", Rich::default()), line("  sum", Rich::new("not known yet", Role::Muted))];
+            return [
+                line("Terms so far", Rich::default()),
+                line("  sum", Rich::new("not known yet", Role::Muted)),
+            ];
         };
         let sums = if self.is_whole() { self.formula.plus_term(before, last) } else { before.to_vec() };
         let coverage = match &self.work.totals {
-            Some(Ok(totals)) => self.notation.coverage(&sums, totals, self.formula.term_after(last).is_none()),
+            Some(Ok(totals)) => {
+                self.notation.coverage(&sums, totals, self.formula.term_after(last).is_none())
+            }
             _ => Phrase::default(),
         };
         [line("Terms so far", coverage.into()), line("  sum", self.notation.vector(&sums).rich(Role::Strong))]
