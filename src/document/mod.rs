@@ -32,8 +32,13 @@ pub struct Document {
     network: Result<Arc<Network>, NetworkError>,
     history: History,
     saved: Revision,
-    opening_fault: Option<Fault>,
+    opening_fault: Option<FileError>,
     warnings: Vec<Fault>,
+}
+
+/// A whole path would push the mark of unsaved edits off the screen.
+fn short_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).display().to_string()
 }
 
 impl Default for Document {
@@ -73,13 +78,15 @@ impl Document {
             Err(NetworkError::NoNodes | NetworkError::Node { problem: Problem::NoTable, .. })
         );
         Self {
-            name: source.name,
+            name: source.path.as_deref().map_or(source.name.clone(), short_name),
             home,
             saved: now.revision(),
             now,
             network,
             history: History::default(),
-            opening_fault: fault.filter(|_| !is_read || !is_unfinished),
+            opening_fault: fault
+                .filter(|_| !is_read || !is_unfinished)
+                .map(|fault| fault.in_file(&source.name)),
             warnings,
         }
     }
@@ -91,7 +98,7 @@ impl Document {
 
     /// What was wrong with the text when it was opened.
     pub fn opening_fault(&self) -> Option<FileError> {
-        self.opening_fault.clone().map(|fault| fault.in_file(&self.name))
+        self.opening_fault.clone()
     }
 
     /// What was changed or left out on the way in.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{fs, io};
 
-use super::{Document, Reading, Revision, Run, Version, write_atomically};
+use super::{Document, Reading, Revision, Run, Version, short_name, write_atomically};
 use crate::format::{self, Format, Source, Storage, WriteError};
 
 #[derive(Clone, Debug)]
@@ -146,7 +146,7 @@ impl Document {
     /// everything and leaves no YAML file behind the times.
     pub fn mark_saved(&mut self, Saved { notes, revision, file }: Saved) {
         if file.format == Format::Yaml {
-            (self.name, self.saved) = (file.path.display().to_string(), revision);
+            (self.name, self.saved) = (short_name(&file.path), revision);
             self.home = Some(file);
         } else if notes.is_empty() && self.save().is_none() {
             self.saved = revision;

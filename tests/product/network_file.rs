@@ -1,1 +1,179 @@
-//! UNBUILT
+//! The YAML network format: what it reads, what it refuses, and what it writes.
+
+use bayescope::format::{Source, yaml};
+use bayescope::network::{Draft, Finding, Network, Table};
+
+use crate::support::{Sandbox, assert_number};
+
+const SKY: &str = "nodes:\n  Sky: {p: {sun: 1/2, rain: 25%, snow: 2.5e-1}}\n";
+
+fn draft(text: &str) -> Draft {
+    yaml::read(text).unwrap().draft
+}
+
+fn load(text: &str) -> Result<Network, String> {
+    let source = Source::from_text("net.yaml", text);
+    source
+        .parse()
+        .and_then(|parsed| source.validate(parsed))
+        .map(|loaded| loaded.network)
+        .map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn assert_refused(text: &str, line: usize, words: &str) {
+    let error = load(text).unwrap_err();
+    assert!(error.starts_with(&format!("net.yaml, line {line}: ")) && error.contains(words), "{error}");
+}
+
+#[test]
+fn every_way_of_writing_a_table_gives_the_same_numbers() {
+    let tables = [
+        "p: {sun: 0.9, rain: 0.3, snow: 0.3}",
+        "p: {SNOW: 30%, ' rain': 3/10, Sun: [0.9, 0.1]}",
+        "p: [[0.9, 0.1], {false: 0.7, true: 0.3}, 0.3]",
+        "p: {sun: 0.9}\n    otherwise: 0.3",
+        "p: {sun: 0.9, rain: &wet [0.3, 0.7], snow: *wet}",
+        "p: [\n      '0.9', '0.3', '0.3'\n    ]",
+    ];
+    for table in tables {
+        let text = format!("{SKY}  Mood:\n    parents: [sky]\n    {table}\n");
+        for text in [format!("\u{feff}---\n{text}"), text.replace('\n', "\r\n"), text] {
+            assert_eq!(draft(&text).nodes[1].table, vec![0.9, 0.1, 0.3, 0.7, 0.3, 0.7].into(), "{text}");
+        }
+    }
+}
+
+#[test]
+fn names_keep_their_spelling_and_are_written_as_text() {
+    let read = draft("nodes:\n  null: {states: [yes, 01, 1.10, null, ~, 0x1F, 警报], p: {01: 1}}\n");
+    assert_eq!(read.nodes[0].states, ["yes", "01", "1.10", "null", "~", "0x1F", "警报"]);
+    let written = yaml::write(&read);
+    assert!(written.contains(r#"states: ["yes", "01", "1.10", "null", "~", "0x1F", 警报]"#), "{written}");
+    assert_eq!(draft(&written), read);
+}
+
+#[test]
+fn a_name_longer_than_a_yaml_key_may_be_is_still_written() {
+    let mut long = draft(yaml::EXAMPLES[0].text);
+    long.nodes[3].variable.name = "x".repeat(2000);
+    long.nodes[2].variable.states[0] = "y".repeat(2000);
+    assert_eq!(draft(&yaml::write(&long)), long);
+}
+
+#[test]
+fn a_label_may_hold_commas_unless_it_can_be_read_in_two_ways() {
+    let text = |first: &str, second: &str, label: &str| {
+        format!(
+            "nodes:\n  A: {{states: {first}}}\n  B: {{states: {second}}}\n  C:\n    parents: [A, B]\n    p: {{'{label}': 1}}\n    otherwise: 0\n"
+        )
+    };
+    let ranges = draft(&text("['(0,5]', '(5,9]']", "[x, 'y, z']", "(5,9], y, z"));
+    assert_eq!(ranges.nodes[2].table, vec![0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0].into());
+    assert_refused(&text("[a, 'a, b']", "['b, c', c]", "a, b, c"), 6, "two ways");
+    let clashing = draft(&text("[a, 'a, b']", "['b, c', c]", "a, c"));
+    assert_eq!(draft(&yaml::write(&clashing)), clashing);
+}
+
+#[test]
+fn an_error_names_the_line_the_node_and_the_fix() {
+    let mood = |rest: &str| format!("{SKY}  Mood:\n    parents: [Sky]\n    p:\n      sun: 0.9\n{rest}");
+    assert_refused(&mood("      rain: 0.3\n"), 6, "node `Mood`: the row for `snow` is missing; add it");
+    assert_refused(&mood("      sun: 0.3\n"), 7, "the row for `sun` is given twice");
+    assert_refused(&mood("      rain: [0.3, 0.6]\n      snow: 0\n"), 7, "sums to 0.9");
+    assert_refused(&mood("      rain: [0.3, 0.6, 0.1]\n"), 7, "needs 2 numbers but has 3");
+    assert_refused(&mood("      rain: .nan\n"), 7, "`.nan` is not a number");
+    assert_refused(&mood("      fog: 0.3\n"), 7, "its states are sun, rain, snow");
+    assert_refused(&mood("    otherwize: 0.3\n"), 7, "did you mean `otherwise`?");
+    assert_refused(&mood("\train: 0.3\n"), 7, "tab");
+    assert_refused(&format!("{SKY}  B: {{parents: [Skye]}}\n"), 3, "did you mean `Sky`?");
+    assert_refused(&format!("{SKY}  Sky: {{p: 0.5}}\n"), 3, "defined twice");
+    assert_refused(&format!("{SKY}  B: {{states: [no, yes], p: 0.9}}\n"), 3, "lone number");
+    assert_refused("nodes:\n  A:\n  B:\n  C: {parents: [A, B], p: {true, true: 1}}\n", 4, "quote the label");
+    assert_refused("nodes:\n  Hen: {parents: [Egg]}\n  Egg: {parents: [Hen]}\n", 2, "Hen -> Egg -> Hen");
+    assert_refused("later: 1\nformat: 2\n", 2, "newer");
+    assert_refused(&format!("{SKY}scenarios:\n  Wet:\n    evidence: {{Sky: hail}}\n"), 5, "scenario `Wet`");
+    assert_refused(
+        &format!("{SKY}decision:\n  options: [a, b]\n  payoffs: {{a: 1}}\n"),
+        5,
+        "`b` has no payoff",
+    );
+    assert_eq!(load("# nothing\n").unwrap_err(), "net.yaml: the network has no nodes");
+}
+
+#[test]
+fn deep_nesting_and_runaway_aliases_are_refused_by_name() {
+    assert_refused(&format!("nodes:\n  A: {}", "[".repeat(100_000)), 2, "limit of 64 levels");
+    let levels: String = (1..40).map(|level| format!("&a{level} [*a{0}, *a{0}], ", level - 1)).collect();
+    assert_refused(&format!("nodes: [&a0 x, {levels}]"), 1, "aliases repeat more than the limit");
+}
+
+#[test]
+fn a_file_may_give_the_structure_alone() {
+    let structure = draft("nodes:\n  A:\n  B: {states: [x, y, z], parents: [A]}\n");
+    assert!(structure.nodes.iter().all(|node| node.table == Table::Missing));
+    assert_eq!(draft(&yaml::write(&structure)), structure);
+}
+
+#[test]
+fn ten_causes_take_eleven_numbers() {
+    let causes: Vec<_> = (0..10).map(|cause| format!("C{cause}")).collect();
+    let roots: String = causes.iter().map(|cause| format!("  {cause}: {{p: 0.5}}\n")).collect();
+    let (parents, strengths) = (causes.join(", "), ["0.2"; 10].join(", "));
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "or.yaml",
+        format!("nodes:\n{roots}  E: {{parents: [{parents}], noisy_or: [{strengths}], leak: 0.01}}\n"),
+    );
+    assert_number(&sandbox.json("query or.yaml E")["marginals"]["E"]["false"], 0.99 * 0.9f64.powi(10));
+}
+
+#[test]
+fn a_scenario_holds_every_kind_of_finding() {
+    let findings = "    query: B\n    evidence: {A: true}\n    ruled_out: {Sky: [snow]}\n    soft: {Sky: [1, 2, 3]}\n    do: {B: false}\n";
+    let read = draft(&format!("{SKY}  A: {{p: 0.5}}\n  B: {{p: 0.5}}\nscenarios:\n  All:\n{findings}"));
+    let sky = Finding { soft: Some(vec![1.0, 2.0, 3.0]), ..Finding::ruled_out([2]) };
+    let expected = [sky, Finding::observed(0), Finding::forced(1)].into_iter().enumerate().collect();
+    assert_eq!((read.scenarios[0].query, &read.scenarios[0].findings), (Some(2), &expected));
+    assert_eq!(draft(&yaml::write(&read)), read);
+}
+
+#[test]
+fn each_example_tells_its_story_with_the_known_answer() {
+    let sandbox = Sandbox::new();
+    let answers = [
+        ("burglary", "John called", "Burglary", "true", 0.005_129_858_13),
+        ("sprinkler", "The grass is wet", "Rain", "true", 0.4581 / 0.6471),
+        ("student", "A poor grade", "Intelligence", "high", 0.0276 / 0.3496),
+        ("monty-hall", "The host opens door 3", "Car", "door 2", 2.0 / 3.0),
+        ("medical-test", "One positive test", "Disease", "present", 0.00099 / 0.05094),
+    ];
+    for (example, scenario, node, state, p) in answers {
+        assert_number(
+            &sandbox.json(&format!("query {example} {node} --scenario '{scenario}'"))["marginals"][node]
+                [state],
+            p,
+        );
+    }
+    for example in yaml::EXAMPLES {
+        let network = load(example.text).unwrap();
+        assert!(network.description().is_some() && network.scenarios().len() > 1, "{}", example.name);
+        assert_eq!(draft(&yaml::write(&draft(example.text))), draft(example.text));
+    }
+}
+
+#[test]
+fn the_schema_offers_the_keys_that_are_read() {
+    let schema: serde_json::Value = serde_json::from_str(yaml::SCHEMA).unwrap();
+    let places = [
+        (&schema, "zzz: 1"),
+        (&schema["definitions"]["node"], "nodes:\n  A:\n    zzz: 1"),
+        (&schema["definitions"]["scenario"], "scenarios:\n  A:\n    zzz: 1"),
+        (&schema["definitions"]["decision"], "decision:\n  zzz: 1"),
+    ];
+    for (part, text) in places {
+        let keys: Vec<_> = part["properties"].as_object().unwrap().keys().map(String::as_str).collect();
+        let error = load(text).unwrap_err();
+        assert!(error.ends_with(&format!(" has {}", keys.join(", "))), "{error}");
+    }
+}

@@ -10,8 +10,8 @@ use crate::format::Fault;
 use crate::network::{Decision, Draft, Finding, Findings, Problem, Scenario, Variable};
 use crate::text::names::{NameIndex, quoted};
 
-pub const SCENARIO_KEYS: [&str; 5] = ["query", "evidence", "ruled_out", "soft", "do"];
-pub const DECISION_KEYS: [&str; 5] = ["name", "options", "given", "payoffs", "otherwise"];
+const SCENARIO_KEYS: [&str; 5] = ["query", "evidence", "ruled_out", "soft", "do"];
+const DECISION_KEYS: [&str; 5] = ["name", "options", "given", "payoffs", "otherwise"];
 
 pub fn read_scenarios(value: &Value, index: &NameIndex, draft: &Draft) -> Result<Vec<Scenario>, Fault> {
     let entries = value.map("`scenarios`")?;

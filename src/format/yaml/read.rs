@@ -5,14 +5,14 @@ use itertools::Itertools;
 use super::labels::Labels;
 use super::questions::{read_decision, read_scenarios};
 use super::tables::{Columns, RowReader, read_number};
-use super::tree::{Entry, Kind, Value};
+use super::tree::{Entry, Kind, Style, Value};
 use super::{VERSION, door};
 use crate::format::{Fault, Parsed, Place, Places};
 use crate::network::{Draft, DraftNode, NetworkError, NodeId, NoisyOr, Problem, Table, Variable};
 use crate::text::names::{NameIndex, UnknownName, listed, quoted};
 
-pub const NETWORK_KEYS: [&str; 6] = ["format", "name", "description", "nodes", "scenarios", "decision"];
-pub const NODE_KEYS: [&str; 8] =
+const NETWORK_KEYS: [&str; 6] = ["format", "name", "description", "nodes", "scenarios", "decision"];
+const NODE_KEYS: [&str; 8] =
     ["title", "description", "states", "parents", "p", "otherwise", "noisy_or", "leak"];
 
 /// The draft of a network file. Its structure is sound, but its tables may be absent or not sum to 1.
@@ -88,8 +88,11 @@ pub fn fields<'v, const N: usize>(
         let Some(at) = keys.iter().position(|key| *key == entry.name()) else {
             let unknown = UnknownName::new("key", entry.name(), keys);
             let advice = match () {
-                _ if map.style == super::tree::Style::Flow && entry.value.is_blank() => {
+                _ if map.style == Style::Flow && entry.value.is_blank() => {
                     " (inside {...}, put text that holds a comma in quotes)".into()
+                }
+                _ if entry.name() == "<<" => {
+                    "; merge keys are not read, so give each key its own alias".into()
                 }
                 _ if unknown.likely.is_empty() => format!("; {what} has {}", listed(keys)),
                 _ => String::new(),
@@ -115,7 +118,13 @@ pub fn name_list(value: &Value, what: &str) -> Result<Vec<String>, Fault> {
 }
 
 pub fn find_node(index: &NameIndex, kind: &'static str, name: &Value) -> Result<NodeId, Fault> {
-    index.require(kind, name.text("a node's name")?).map_err(|error| name.fault(error))
+    let typed = name.text("a node's name")?;
+    index.require(kind, typed).map_err(|error| match typed.contains(',') {
+        true => {
+            name.fault(format!("unknown {kind} {}; a list goes in brackets, as in [a, b]", quoted(typed)))
+        }
+        false => name.fault(error),
+    })
 }
 
 /// Says what a fault is part of.
@@ -189,7 +198,7 @@ impl<'v> Written<'v> {
 }
 
 /// The states of a root that names them only in its row.
-pub fn implied_states(row: &[Entry]) -> Vec<String> {
+fn implied_states(row: &[Entry]) -> Vec<String> {
     row.iter().map(|entry| entry.name().into()).collect()
 }
 

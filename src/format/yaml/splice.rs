@@ -1,4 +1,7 @@
 //! Changes as little of a text as gives it a new [`Form`].
+//!
+//! The `yaml-edit` crate matches keys by type, so it takes the labels `true` and `"true"` for two rows.
+//! `yamlpatch` cannot rename a key, and parses the whole text again for each change.
 
 use std::ops::Range;
 use std::ptr;

@@ -197,10 +197,13 @@ impl<'a> Survey<'a> {
             return too_deep(line);
         }
         let text = self.cursor.text;
-        let written = text[text[..at].rfind('\n').map_or(0, |end| end + 1)..].trim_start_matches(' ');
+        // A tab that starts a line is reported at the scalar above it.
+        let mut lines = text[text[..at].rfind('\n').map_or(0, |end| end + 1)..].lines().take(2);
+        if let Some(below) = lines.position(|line| line.trim_start_matches(' ').starts_with('\t')) {
+            return Fault::at(line + below, "YAML is indented with spaces, and this line has a tab");
+        }
         let bracket = self.open.iter().rfind(|open| open.start.style == Style::Flow);
         let advice = match bracket {
-            _ if written.starts_with('\t') => "; indent with spaces, not tabs".into(),
             Some(open) => format!("; is the bracket on line {} closed?", open.start.line),
             None if error.info().contains("mapping values") => {
                 "; check the indentation, and put text that holds a colon in quotes".into()

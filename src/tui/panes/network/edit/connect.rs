@@ -1,4 +1,4 @@
-//! Drawing an edge, or taking one away, from the selected node to one that is then chosen on the graph.
+//! Drawing an edge, or taking one away, between the selected node and one that is then chosen on the graph.
 
 use std::sync::Arc;
 
@@ -17,12 +17,37 @@ use crate::tui::part::{Part, View};
 #[derive(Default)]
 pub struct Connect(Option<Origin>);
 
-/// The parent, and what follows from it for every other node.
+/// The end of the edge that is settled, and what follows from it for every other node.
 struct Origin {
-    parent: NodeId,
+    node: NodeId,
+    is_parent: bool,
     draft: Arc<Draft>,
-    ancestors: Vec<NodeId>,
-    children: Vec<NodeId>,
+    /// The nodes that already have this edge.
+    joined: Vec<NodeId>,
+    /// The nodes for which it would close a cycle.
+    barred: Vec<NodeId>,
+}
+
+impl Origin {
+    fn new(draft: Arc<Draft>, node: NodeId, is_parent: bool) -> Self {
+        let children = graph::children(&draft.nodes);
+        let next =
+            |node: NodeId, down: bool| if down { &children[node][..] } else { &draft.nodes[node].parents };
+        let behind = graph::reachable(draft.nodes.len(), [node], |node| next(node, !is_parent));
+        let barred =
+            behind.into_iter().positions(|is_behind| is_behind).filter(|&other| other != node).collect();
+        Self { node, is_parent, joined: next(node, is_parent).to_vec(), barred, draft }
+    }
+
+    /// The parent and the child.
+    fn edge(&self, other: NodeId) -> (NodeId, NodeId) {
+        if self.is_parent { (self.node, other) } else { (other, self.node) }
+    }
+
+    /// What this end is, and what the other is.
+    fn ends(&self) -> [&'static str; 2] {
+        if self.is_parent { ["parent", "child"] } else { ["child", "parent"] }
+    }
 }
 
 fn is_connecting(connect: &Connect, _: &Session) -> bool {
@@ -33,7 +58,7 @@ impl Part for Connect {
     type Shared = Session;
     const GROUP: &'static str = "Network: edit";
     const COMMANDS: &'static [Command<Self>] = &[
-        Command::new("edit.connect", &["c"], "Connect the node to a child, or disconnect one", Self::begin)
+        Command::new("edit.connect", &["c"], "Connect the node to another, or disconnect them", Self::begin)
             .hint("connect")
             .when(|_, session| session.is_on_node()),
         Command::new(
@@ -43,6 +68,17 @@ impl Part for Connect {
             Self::accept,
         )
         .hint("accept")
+        .when(is_connecting),
+        Command::new(
+            "connect.reverse",
+            &["Tab"],
+            "While connecting, turn the arrow round",
+            |connect: &mut Self, _| {
+                connect.0 =
+                    connect.0.take().map(|origin| Origin::new(origin.draft, origin.node, !origin.is_parent));
+            },
+        )
+        .hint("reverse")
         .when(is_connecting),
         Command::new("connect.cancel", &["Esc"], "Stop connecting", |connect: &mut Self, cx| {
             connect.end(cx.shared)
@@ -56,33 +92,34 @@ impl Part for Connect {
     }
 
     fn sync(&mut self, cx: &mut Context<Self>) {
-        let Some(Origin { parent, draft, ancestors, children }) = &self.0 else { return };
-        if !Arc::ptr_eq(draft, cx.shared.document.draft()) {
+        let Some(origin @ Origin { node, draft, joined, barred, .. }) = &self.0 else { return };
+        if !Arc::ptr_eq(draft, cx.shared.document.draft()) || cx.shared.focus != Focus::Graph {
             return self.end(cx.shared);
         }
-        let marks = &mut cx.shared.marks;
-        marks.nodes = ancestors.iter().map(|&node| (node, Mark::new(Role::Muted, '✗'))).collect();
-        marks.nodes.extend(children.iter().map(|&node| (node, Mark::new(Role::Good, '✓'))));
-        marks.nodes.insert(*parent, Mark::new(Role::Lit, '▶'));
-        marks.edges = children.iter().map(|&child| (*parent, child)).collect();
+        let (marks, [this_end, other_end]) = (&mut cx.shared.marks, origin.ends());
+        marks.nodes = barred.iter().map(|&other| (other, Mark::new(Role::Muted, '✗'))).collect();
+        marks.nodes.extend(joined.iter().map(|&other| (other, Mark::new(Role::Good, '✓'))));
+        marks.nodes.insert(*node, Mark::new(Role::Lit, '◆'));
+        marks.edges = joined.iter().map(|&other| origin.edge(other)).collect();
         marks.follow = None;
-        let mut legend = Rich::new("▶ parent", Role::Warning);
-        legend.push(if children.is_empty() { "" } else { "  ✓ child" }, Role::Good);
-        marks.legend = Some(legend.and(if ancestors.is_empty() { "" } else { "  ✗ cycle" }, Role::Muted));
+        let mut legend = Rich::new(format!("◆ {this_end}"), Role::Warning);
+        if !joined.is_empty() {
+            legend.push(format!("  ✓ {other_end}"), Role::Good);
+        }
+        marks.legend = Some(legend.and(if barred.is_empty() { "" } else { "  ✗ cycle" }, Role::Muted));
     }
 
     fn notice(&self, session: &Session, view: &View) -> Option<Rich> {
-        let (Origin { parent, draft, children, .. }, child) = (self.0.as_ref()?, session.selected()?);
-        let (from, to, accept) =
-            (&draft.nodes[*parent].name, &draft.nodes.get(child)?.name, view.key("connect.accept"));
-        Some(match cycle_through(draft, *parent, child) {
-            _ if child == *parent => format!(
-                "{from} → which child? Choose with the arrows or {}, then {accept}.",
-                view.key("graph.find")
-            )
-            .into(),
-            Some(cycle) => Rich::new(format!("{from} → {to} would close a cycle: {cycle}"), Role::Warning),
-            None if children.contains(&child) => format!("{accept} disconnects {from} → {to}.").into(),
+        let (origin, other) = (self.0.as_ref()?, session.selected()?);
+        let (parent, child) = origin.edge(other);
+        let (from, to) = (&origin.draft.nodes.get(parent)?.name, &origin.draft.nodes.get(child)?.name);
+        let [accept, find] = ["connect.accept", "graph.find"].map(|command| view.key(command));
+        Some(match cycle_through(&origin.draft, parent, child) {
+            _ if child == parent => {
+                format!("Choose a {} of {from} with the arrows or {find}.", origin.ends()[1]).into()
+            }
+            Some(cycle) => Rich::new(format!("That would close a cycle: {cycle}"), Role::Warning),
+            None if origin.joined.contains(&other) => format!("{accept} disconnects {from} → {to}.").into(),
             None => format!("{accept} connects {from} → {to}.").into(),
         })
     }
@@ -91,31 +128,26 @@ impl Part for Connect {
 impl Connect {
     fn begin(&mut self, cx: &mut Context<Self>) {
         let draft = cx.shared.document.draft().clone();
-        let Some(parent) = cx.shared.selected().filter(|_| draft.nodes.len() > 1) else {
+        let Some(node) = cx.shared.selected().filter(|_| draft.nodes.len() > 1) else {
             return cx.say(format!("An edge needs two nodes. {} adds another.", cx.key("edit.add")));
         };
-        let ancestors = graph::ancestry(&draft.nodes, [parent]).into_iter().positions(|is_above| is_above);
-        let ancestors = ancestors.filter(|&node| node != parent).collect();
-        self.0 = Some(Origin { parent, ancestors, children: draft.children_of(parent), draft });
+        self.0 = Some(Origin::new(draft, node, true));
         (cx.shared.choosing_node, cx.shared.focus) = (true, Focus::Graph);
     }
 
     fn accept(&mut self, cx: &mut Context<Self>) {
-        let (Some(Origin { parent, children, .. }), Some(child)) = (&self.0, cx.shared.selected()) else {
-            return;
-        };
-        let parent = *parent;
-        if child == parent {
-            return;
-        }
-        let edit = if children.contains(&child) {
-            Edit::Disconnect { parent, child }
-        } else {
-            Edit::Connect { parent, child }
+        let chosen = self.0.as_ref().zip(cx.shared.selected());
+        let Some((origin, other)) = chosen.filter(|(origin, other)| origin.node != *other) else { return };
+        let (parent, child) = origin.edge(other);
+        let edit = match origin.joined.contains(&other) {
+            true => Edit::Disconnect { parent, child },
+            false => Edit::Connect { parent, child },
         };
         match cx.shared.document.edit(edit) {
             Ok(said) => {
                 self.end(cx.shared);
+                // Its table is what has changed.
+                cx.shared.select(child);
                 cx.say(said);
             }
             Err(error) => cx.fail(format!("Not connected: {error}.")),

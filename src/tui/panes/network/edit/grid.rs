@@ -7,9 +7,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
 use super::sheet::{Cell, Sheet};
-use crate::network::RowFault;
+use crate::network::Variable;
 use crate::plot::Theme;
-use crate::text::number::{exact, grouped, probability, significant};
+use crate::text::number::{exact, grouped, probability};
 use crate::text::{Rich, Role, cells};
 use crate::tui::scroll::{Scroll, mark_more};
 
@@ -38,7 +38,7 @@ pub struct Caret<'a> {
 
 /// Where everything goes. Each width counts the space after its column.
 struct Layout {
-    /// For the last of the parents, if not all fit. A row's mark comes before them.
+    /// For the last of the parents, if not all fit.
     labels: Vec<usize>,
     number: usize,
     rows: Range<usize>,
@@ -72,7 +72,7 @@ impl Grid {
 
     pub fn cell_at(&self, sheet: &Sheet, at: Position, area: Rect, theme: &Theme) -> Option<Cell> {
         let Layout { labels, number, mut rows, mut columns, body } = self.layout(sheet, None, area, theme);
-        let across = usize::from(at.x - body.x).saturating_sub(1 + labels.iter().sum::<usize>());
+        let across = usize::from(at.x - body.x).saturating_sub(labels.iter().sum());
         Some(Cell { row: rows.nth(at.y.checked_sub(body.y)?.into())?, column: columns.nth(across / number)? })
     }
 
@@ -93,8 +93,12 @@ impl Grid {
             buf,
         );
         mark_more(&layout.rows, sheet.rows, layout.body, theme, buf);
-        if layout.columns.end < sheet.columns {
-            theme.write(Rich::new("▶", Role::Accent), Rect::new(area.right(), area.y + 1, 1, 1), buf);
+        let sides = [
+            (layout.columns.start > 0, "◀", area.x - 1),
+            (layout.columns.end < sheet.columns, "▶", area.right()),
+        ];
+        for (_, arrow, x) in sides.into_iter().filter(|(more, ..)| *more) {
+            theme.write(Rich::new(arrow, Role::Accent), Rect::new(x, area.y + 1, 1, 1), buf);
         }
         let used = (ABOVE + layout.rows.len() as u16 + 1).min(area.height);
         Rect { y: area.y + used, height: area.height - used, ..area }
@@ -102,16 +106,16 @@ impl Grid {
 }
 
 impl Layout {
-    fn labelled(&self, mark: Rich, labels: &[&str], role: Role) -> Rich {
+    fn labelled(&self, labels: &[&str], role: Role) -> Rich {
         let shown = labels[labels.len() - self.labels.len()..].iter().zip(&self.labels);
-        shown.fold(mark, |line, (label, width)| line.and(cells::left(label, width - 1) + " ", role))
+        shown
+            .fold(Rich::default(), |line, (label, width)| line.and(cells::left(label, width - 1) + " ", role))
     }
 
     fn heading(&self, sheet: &Sheet) -> Rich {
         let parents =
             sheet.draft.rows(sheet.node).variables().iter().map(|parent| parent.label()).collect_vec();
-        let more = Rich::new(if self.columns.start > 0 { "◀" } else { " " }, Role::Accent);
-        let line = self.labelled(more, if sheet.is_gate() { &["cause"] } else { &parents }, Role::Muted);
+        let line = self.labelled(if sheet.is_gate() { &["cause"] } else { &parents }, Role::Muted);
         let names = column_names(sheet).skip(self.columns.start).take(self.columns.len());
         names.fold(line, |line, name| {
             line.and(format!(" {}", cells::left(name, self.number - 1)), Role::Strong)
@@ -120,10 +124,9 @@ impl Layout {
 
     fn line(&self, sheet: &Sheet, row: usize, caret: Option<Caret>, theme: &Theme) -> Rich {
         let is_faulty = sheet.fault(row).is_some();
-        let mark = Rich::new(if is_faulty { "!" } else { " " }, Role::Error);
         let is_here = caret.is_some_and(|caret| caret.cell.row == row);
         let mut line =
-            self.labelled(mark, &row_labels(sheet, row), if is_here { Role::Accent } else { Role::Plain });
+            self.labelled(&row_labels(sheet, row), if is_here { Role::Accent } else { Role::Plain });
         for cell in self.columns.clone().map(|column| Cell { row, column }) {
             let number = sheet.get(cell).map_or("·".into(), |p| probability(p, theme.digits));
             let (text, role) = match caret.filter(|caret| caret.cell == cell) {
@@ -133,7 +136,7 @@ impl Layout {
             };
             line.push(format!(" {}", cells::left(&text, self.number - 1)), role);
         }
-        line
+        line.and(if is_faulty { "✗" } else { "" }, Role::Error)
     }
 }
 
@@ -162,7 +165,7 @@ fn label_widths(sheet: &Sheet) -> Vec<usize> {
     if sheet.is_gate() {
         return vec![widest(&mut (0..sheet.rows).flat_map(|row| row_labels(sheet, row))) + 1];
     }
-    let width = |parent: &&crate::network::Variable| {
+    let width = |parent: &&Variable| {
         widest(&mut [parent.label()].into_iter().chain(parent.states.iter().map(String::as_str)))
     };
     rows.variables().iter().map(|parent| width(parent).min(WIDEST_LABEL) + 1).collect()
@@ -199,18 +202,8 @@ pub fn in_words(sheet: &Sheet, cell: Cell) -> Rich {
         _ if node.parents.is_empty() => format!("P({})", node.states[cell.column]),
         _ => format!("P({} | {})", node.states[cell.column], rows.label(cell.row)),
     };
-    let place = format!(", row {} of {}", grouped(cell.row as u64 + 1), grouped(sheet.rows as u64));
-    Rich::new(value, Role::Strong)
+    let place = format!("Row {} of {}: ", grouped(cell.row as u64 + 1), grouped(sheet.rows as u64));
+    Rich::new(if sheet.rows > 16 { &place } else { "" }, Role::Muted)
+        .and(value, Role::Strong)
         .and(format!(" is {meaning}"), Role::Plain)
-        .and(if sheet.rows > 16 { &place } else { "" }, Role::Muted)
-}
-
-/// What is wrong with a row, to follow "This row".
-pub fn fault_in_words(fault: &RowFault) -> String {
-    match fault {
-        RowFault::Sum(sum) if significant(*sum, 6) == "1" => {
-            format!("sums to {}, not 1", significant(*sum, 9))
-        }
-        _ => fault.to_string(),
-    }
 }

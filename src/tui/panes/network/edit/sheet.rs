@@ -10,7 +10,7 @@ use crate::text::names::{self, quoted};
 use crate::text::number::{self, significant};
 
 /// A row that misses 1 by no more than this is off only by rounding.
-const ROUNDING: f64 = 1e-6;
+const ROUNDING: f64 = 1e-5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cell {

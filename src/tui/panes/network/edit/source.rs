@@ -164,7 +164,7 @@ impl Part for Source {
 fn is_editing_key(key: &KeyEvent) -> bool {
     match key.code {
         KeyCode::Esc | KeyCode::F(_) => false,
-        KeyCode::Char(letter) if Key::from(*key).is_chord() => "adkwxy".contains(letter),
+        KeyCode::Char(letter) if Key::from(*key).is_chord() => "adhjkwxy".contains(letter),
         _ => true,
     }
 }
@@ -257,6 +257,8 @@ impl Source {
         let page = cx.shared.areas.panel.height as isize - 1;
         match (key.code, key.modifiers) {
             (KeyCode::Enter, _) => self.act(cx, new_line),
+            // A line feed, as a terminal sends in text that it does not mark as pasted.
+            (KeyCode::Char('j'), KeyModifiers::CONTROL) => self.act(cx, |area| area.insert_str("\n")),
             (KeyCode::PageDown, _) => self.move_by(page),
             (KeyCode::PageUp, _) => self.move_by(-page),
             (KeyCode::Home, KeyModifiers::CONTROL) => self.go_to((0, 0)),

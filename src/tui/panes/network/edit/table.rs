@@ -4,7 +4,7 @@ use crossterm::event::{Event, KeyCode};
 use ratatui::buffer::Buffer;
 
 use super::super::session::{Focus, Session, Tab};
-use super::grid::{Caret, Grid, fault_in_words, in_words};
+use super::grid::{Caret, Grid, in_words};
 use super::sheet::{Cell, Sheet};
 use super::{apply, is_building};
 use crate::format::data;
@@ -86,7 +86,7 @@ impl Part for Table {
             "Give the cell what the rest of its row leaves",
             Self::complete,
         )
-        .hint("the rest")
+        .hint("fill in")
         .when(in_rows),
         Command::new("table.normalise", &["n"], "Scale the row to sum to 1", |table: &mut Self, cx| {
             table.normalise(cx, false)
@@ -198,7 +198,7 @@ impl Table {
         } else if let Some(fault) = sheet.fault(self.cursor.row) {
             let [complete, normalise] =
                 ["table.complete", "table.normalise"].map(|command| view.key(command));
-            report.say(Rich::new(format!("This row {}.", fault_in_words(&fault)), Role::Warning));
+            report.say(Rich::new(format!("This row {fault}."), Role::Warning));
             report.aside(format!("{complete} gives this cell the rest, and {normalise} scales the row."));
         } else {
             let follows = if sheet.columns == 2 { " The other state takes the rest." } else { "" };

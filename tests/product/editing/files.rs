@@ -1,0 +1,160 @@
+//! Each way in which work could be lost, and is not.
+
+use std::io;
+use std::path::Path;
+
+use bayescope::config::Config;
+use bayescope::document::{Document, stream_atomically};
+use bayescope::tui::{Headless, Launch};
+
+use super::{PAIR, editing};
+use crate::support::{SMALL, Sandbox, Terminal, assert_hides, assert_shows, explorer};
+
+fn answer_with(explorer: &mut Headless, path: impl AsRef<Path>) -> &mut Headless {
+    explorer.paste(path.as_ref().to_str().unwrap()).press("Enter")
+}
+
+fn files_in(folder: impl AsRef<Path>) -> usize {
+    std::fs::read_dir(folder).unwrap().count()
+}
+
+#[test]
+fn quitting_or_opening_asks_about_unsaved_edits() {
+    let (sandbox, mut explorer) = editing(PAIR);
+    assert_shows(explorer.press("d 1 q"), "not saved");
+    assert!(!explorer.press("Esc").has_quit());
+    assert_shows(explorer.press("o =absent.yaml Enter d"), "no such file");
+    assert_shows(explorer.press("o =asia Enter s"), "Chest clinic");
+    assert!(!sandbox.read("net.yaml").contains("Rain"));
+    assert!(explorer.press("d q d").has_quit());
+}
+
+#[test]
+fn an_example_needs_a_name_and_a_strange_file_needs_consent() {
+    let (sandbox, mut explorer) = (Sandbox::new(), explorer("burglary", SMALL));
+    let taken = sandbox.write("taken.yaml", "precious");
+    assert_shows(explorer.press("d w"), "burglary.yaml");
+    assert_shows(answer_with(&mut explorer, &taken), "already");
+    assert_eq!(sandbox.read("taken.yaml"), "precious");
+    assert_hides(explorer.press("r"), "unsaved");
+    assert!(sandbox.read("taken.yaml").starts_with("# Judea Pearl"));
+}
+
+#[test]
+fn an_outside_change_reloads_unless_there_are_edits_to_lose() {
+    let (sandbox, mut explorer) = editing(PAIR);
+    sandbox.write("net.yaml", PAIR.replace("Wet", "Damp"));
+    assert_shows(explorer.touch_file(), "Damp");
+    assert_hides(&explorer, "unsaved");
+    sandbox.write("net.yaml", PAIR.replace("Wet", "Soaked"));
+    assert_hides(explorer.press("r =Sky Enter").touch_file(), "Soaked");
+    assert_shows(explorer.press("w"), "Replace the file?");
+    assert!(sandbox.read("net.yaml").contains("Soaked"));
+    assert_hides(explorer.press("r").touch_file(), "Reloaded");
+    assert!(sandbox.read("net.yaml").contains("Sky"));
+}
+
+#[test]
+fn a_foreign_file_is_left_alone_and_what_a_format_drops_is_told() {
+    let sandbox = Sandbox::new();
+    sandbox.text("convert burglary old.bif");
+    let (original, mut foreign) = (sandbox.read("old.bif"), explorer(sandbox.root().join("old.bif"), SMALL));
+    foreign.press("r =Theft Enter Ctrl-S Enter");
+    assert_eq!(sandbox.read("old.bif"), original);
+    assert!(sandbox.read("old.yaml").contains("Theft"));
+    let mut example = explorer("burglary", SMALL);
+    assert_shows(answer_with(example.press("d Ctrl-W"), sandbox.root().join("new.net")), "scenario");
+    assert_shows(&example, "unsaved");
+    assert_eq!(sandbox.json("check new.net")["nodes"], 4);
+}
+
+#[test]
+fn a_file_is_saved_in_the_encoding_that_it_came_in() {
+    let windows = format!("\u{feff}{}", PAIR.replace('\n', "\r\n"));
+    let (sandbox, mut explorer) = editing(&windows);
+    explorer.press("a =Fog Enter w");
+    assert_eq!(sandbox.read("net.yaml"), windows + "  Fog:\r\n    p: 0.5\r\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_follows_a_link_and_keeps_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let sandbox = Sandbox::new();
+    let (real, link) = (sandbox.write("store/real.yaml", PAIR), sandbox.root().join("link.yaml"));
+    std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
+    symlink("store/real.yaml", &link).unwrap();
+    explorer(&link, SMALL).press("r =Sky Enter w");
+    assert!(link.is_symlink() && sandbox.read("store/real.yaml").contains("Sky"));
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_failed_save_leaves_the_file_and_the_edits() {
+    let (sandbox, mut explorer) = editing(PAIR);
+    let path = sandbox.root().join("net.yaml");
+    let fills_up =
+        stream_atomically(&path, |file| file.write_all(b"half").and(Err(io::ErrorKind::StorageFull.into())));
+    assert!(fills_up.is_err());
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(&path, permissions).unwrap();
+    assert_shows(explorer.press("d q s"), "read-only");
+    assert_shows(
+        answer_with(explorer.press("Ctrl-W"), sandbox.root().join("no/folder.yaml")),
+        "Could not save",
+    );
+    assert_shows(&explorer, "unsaved");
+    assert_eq!(
+        (explorer.has_quit(), sandbox.read("net.yaml").as_str(), files_in(sandbox.root())),
+        (false, PAIR, 1)
+    );
+}
+
+#[test]
+fn edits_are_offered_back_only_once_their_explorer_has_gone() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write("net.yaml", PAIR);
+    let start = |document| {
+        let launch = Launch {
+            document,
+            on_network: true,
+            state_folder: Some(sandbox.root().into()),
+            ..Launch::default()
+        };
+        Headless::new(&Config::default(), launch, 80, 24).unwrap()
+    };
+    let mut first = start(Document::open(&path).unwrap());
+    first.press("r =Sky Enter E =[");
+    assert_hides(&start(Document::default()), "Restore");
+    drop(first);
+    sandbox.write("net.yaml", "# changed meanwhile\n");
+    let mut second = start(Document::default());
+    assert_shows(second.press("r E"), "[Sky");
+    assert_shows(second.press("Ctrl-S"), "Replace the file?");
+    second.press("Esc Esc q d");
+    assert_eq!(files_in(sandbox.root().join("unsaved")), 0);
+}
+
+#[test]
+fn edits_survive_a_signal_or_a_dropped_connection() {
+    for signal in ["TERM", "HUP"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("net.yaml", PAIR);
+        Terminal::start(&sandbox, "net.yaml")
+            .wait_for("Rain")
+            .send("rSky\r")
+            .wait_for("Renamed")
+            .signal(signal)
+            .finish();
+        let mut next = Terminal::start(&sandbox, "");
+        next.wait_for("Restore unsaved edits?")
+            .send("r")
+            .wait_for("Restored")
+            .send("w")
+            .wait_for("Saved")
+            .send("q");
+        assert!(next.finish().success());
+        assert_eq!(sandbox.read("net.yaml"), PAIR.replace("Rain", "Sky"));
+    }
+}

@@ -1,0 +1,70 @@
+//! The spreadsheet in the Table tab.
+
+use super::{PAIR, editing};
+use crate::support::{SMALL, ascii, assert_hides, assert_shows, explorer, explorer_with};
+
+const THREE: &str = "format: 1\nnodes:\n  Rain: {p: 0.5}\n  Mood:\n    states: [low, fair, high]\n    parents: [Rain]\n    p: [[0.5, 0.25, 0.25], [0.2, 0.3, 0.5]]\n";
+
+#[test]
+fn a_row_that_misses_one_is_marked() {
+    insta::assert_snapshot!(explorer("student", SMALL).press("/ =Grade Enter e Down =0.5 Tab").screen());
+    insta::assert_snapshot!(explorer_with(&ascii(), "burglary", SMALL).press("Down e =0.9").screen());
+}
+
+#[test]
+fn beliefs_follow_each_accepted_number() {
+    let (_sandbox, mut explorer) = editing(PAIR);
+    assert_shows(explorer.press("Down t e =1/2"), "= 30.0%");
+    assert_shows(explorer.press("Enter"), "false is now 0.5");
+    assert_shows(explorer.press("Up"), "= 20.0%");
+    assert_shows(explorer.press("=1x Enter"), "`1x` is not a number");
+    assert_shows(explorer.press("Esc u Up"), "= 30.0%");
+}
+
+#[test]
+fn a_row_is_changed_only_on_request() {
+    let (sandbox, mut explorer) = editing(THREE);
+    explorer.press("Down e =10% Tab w");
+    assert!(sandbox.read("net.yaml").contains("[[0.1, 0.25, 0.25], "));
+    assert_shows(&explorer, "This row sums to 0.6");
+    explorer.press("= Down Left =2 Tab =3 Tab =3 Up ! n w");
+    assert!(
+        sandbox.read("net.yaml").contains("[[0.1, 0.65, 0.25], [0.25, 0.375, 0.375]]"),
+        "{}",
+        sandbox.read("net.yaml")
+    );
+    assert_hides(&explorer, "✗");
+}
+
+#[test]
+fn a_pasted_block_goes_by_position_or_by_its_labels() {
+    let blocks = [
+        "0,1\t0,2\t0,7\r\n60%\t30%\t10%\r\n",
+        "Rain\thigh\tfair\tlow\nFALSE\t0.1\t0.3\t0.6\nTRUE\t0.7\t0.2\t0.1\n",
+    ];
+    for block in blocks {
+        let (sandbox, mut explorer) = editing(THREE);
+        assert_shows(explorer.press("Down e").paste(block), "Pasted 6 numbers");
+        assert_shows(explorer.press("Down").paste(blocks[0]), "Nothing was changed");
+        explorer.press("w");
+        assert!(sandbox.read("net.yaml").contains("[[0.1, 0.2, 0.7], [0.6, 0.3, 0.1]]"), "{block}");
+    }
+}
+
+#[test]
+fn a_noisy_or_takes_a_number_for_each_cause_and_the_leak() {
+    let (sandbox, mut explorer) = editing(PAIR);
+    assert_shows(explorer.press("Down O e =2 Enter"), "not a probability");
+    explorer.press("Esc =0.8 Enter =0.05 Enter w");
+    assert!(sandbox.read("net.yaml").contains("{parents: [Rain], noisy_or: {Rain: 0.8}, leak: 0.05}"));
+}
+
+#[test]
+fn the_last_of_ten_thousand_rows_is_a_key_away() {
+    let digit = "{states: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], p: {0: 1}}";
+    let roots: String = ["A", "B", "C", "D"].map(|name| format!("  {name}: {digit}\n")).concat();
+    let (sandbox, mut explorer) =
+        editing(&format!("nodes:\n{roots}  Lock: {{parents: [A, B, C, D], otherwise: 0}}\n"));
+    assert_shows(explorer.press("/ =Lock Enter e End =1 Enter w"), "Row 10,000 of 10,000");
+    assert!(sandbox.read("net.yaml").contains(r#"p: {"9, 9, 9, 9": 1}, otherwise: 0}"#));
+}
