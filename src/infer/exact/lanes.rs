@@ -3,7 +3,7 @@
 use super::walk::Axis;
 
 /// The most entries in a repacked copy of a factor.
-pub const MOST_REPACKED: usize = 1 << 19;
+const MOST_REPACKED: usize = 1 << 19;
 /// More lanes than this make nothing faster.
 const ENOUGH_LANES: usize = 256;
 

@@ -47,7 +47,7 @@ use itertools::Itertools;
 
 use self::answers::Answer;
 use self::model::Question;
-pub use self::order::elimination_order;
+pub use self::order::{elimination_order, searched_order};
 use self::solver::{Setting, Solver};
 use crate::network::{Findings, Network, Node, NodeId};
 use crate::progress::{Cancelled, Progress};

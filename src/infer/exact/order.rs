@@ -32,6 +32,16 @@ pub fn elimination_order(
     graph.into_order(&[eliminate])
 }
 
+/// Like [`elimination_order`], but the best of many tries. That is worth its time where tables may be large.
+pub fn searched_order(
+    states: &[usize],
+    scopes: impl IntoIterator<Item = impl AsRef<[NodeId]>>,
+    eliminate: &[NodeId],
+    progress: &Progress,
+) -> Result<Vec<NodeId>, Cancelled> {
+    search(Graph::new(states, scopes), &[eliminate], progress)
+}
+
 /// The best of several greedy orders, each of which takes `stages` one after another. The costlier the best,
 /// the longer the search; it counts steps and not time, so that every run finds the same.
 pub fn search(mut start: Graph, stages: &[&[NodeId]], progress: &Progress) -> Result<Vec<NodeId>, Cancelled> {

@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 
 use super::answers::Answer;
 use super::domains::Domains;
-use super::graph::Graph;
 use super::kernel::Scratch;
 use super::model::{Model, Question};
 use super::prepared::Prepared;
@@ -18,8 +17,9 @@ use crate::progress::{Cancelled, Progress};
 const WHOLE_BELOW: f64 = 1e8;
 /// The most multiplications in the parts of a question that does not fit whole. It bounds the time to a refusal.
 const MOST_IN_PARTS: f64 = 2e10;
-/// What planning costs, in multiplications, for each node of the network and for each table of a plan.
-const PLANNING: (f64, f64) = (50.0, 2000.0);
+/// What planning a part costs, in multiplications, for each node of the network and for each table of the plan.
+const PLANNING_A_NODE: f64 = 50.0;
+const PLANNING_A_TABLE: f64 = 2000.0;
 
 #[derive(Default)]
 pub struct Solver {
@@ -97,7 +97,7 @@ impl Solver {
         most: f64,
     ) -> Result<Option<f64>, Cancelled> {
         let (mut products, mut planning) =
-            (0.0, PLANNING.0 * (parts.len() * setting.network.nodes().len()) as f64);
+            (0.0, PLANNING_A_NODE * (parts.len() * setting.network.nodes().len()) as f64);
         for part in parts {
             if parts.len() == 1 || products + planning > most {
                 return Ok(None);
@@ -105,7 +105,7 @@ impl Solver {
             match self.prepare(setting, Question::Each(part)) {
                 Ok(Some(Prepared { plan, .. })) => {
                     products += plan.products;
-                    planning += PLANNING.1 * plan.tables.len() as f64;
+                    planning += PLANNING_A_TABLE * plan.tables.len() as f64;
                 }
                 Err(InferError::Cancelled(cancelled)) => return Err(cancelled),
                 Ok(None) | Err(_) => return Ok(None),
@@ -187,6 +187,5 @@ fn whole_order(network: &Network, prior: &Domains, progress: &Progress) -> Resul
     let family = |node: NodeId| -> SmallVec<[NodeId; 8]> {
         network.node(node).parents.iter().copied().chain([node]).collect()
     };
-    let graph = Graph::new(prior.sizes(), network.ids().map(family));
-    order::search(graph, &[network.parents_first()], progress)
+    order::searched_order(prior.sizes(), network.ids().map(family), network.parents_first(), progress)
 }
