@@ -90,8 +90,8 @@ impl Gaussian {
     }
 
     fn check(&self) -> Result<(), BadSetting> {
-        self.joint()?;
-        in_range(["gaussian", "slice"], Range::Real, &[self.slice])?;
+        let slice = self.joint()?.slice(0, (1, self.slice), &[]);
+        slice.map_err(|error| BadSetting::new(&["gaussian", "slice"], error))?;
         in_range(["gaussian", "sample_size"], SAMPLE_SIZE, &[self.sample_size])?;
         in_range(["gaussian", "samples"], SAMPLES, &[self.samples])
     }

@@ -155,9 +155,11 @@ impl Gaussian {
         let distance = DVector::from_fn(fixed, |at, _| given[at].1 - joint.mean[at]);
         let standard = factor.view_range(..fixed, ..fixed).solve_lower_triangular_unchecked(&distance);
         let foot = factor.view_range(fixed.., fixed..).into_owned();
+        let mean = joint.mean.rows_range(fixed..) + factor.view_range(fixed.., ..fixed) * standard;
+        mean.iter().try_for_each(|&x| Range::Real.check("the conditional mean", x).map(drop))?;
         Ok(Self {
             names: joint.names[fixed..].to_vec(),
-            mean: joint.mean.rows_range(fixed..) + factor.view_range(fixed.., ..fixed) * standard,
+            mean,
             covariance: &foot * foot.transpose(),
             cholesky: Cholesky::pack_dirty(foot),
         })

@@ -7,7 +7,7 @@ use statrs::function::beta::beta_reg;
 use statrs::function::erf::erfc;
 use statrs::function::gamma::{gamma_lr, ln_gamma};
 
-/// From this shape on, four moments give a quantile to about nine digits.
+/// From this shape on, four moments give a quantile to better than seven digits.
 const NEARLY_NORMAL: f64 = 1e4;
 
 /// What Stirling's formula leaves out of ln Γ(a).

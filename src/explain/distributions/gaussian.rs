@@ -92,21 +92,22 @@ pub fn working(slice: &Slice, digits: usize) -> Report {
         Rich::new(name, role).and(format!(" = {formula} = "), Role::Plain).and(numbers, Role::Strong)
     };
     let mut report = Report::default();
+    report.aside("Written N(mean, variance), with Λ = Σ⁻¹");
     report.say(normal(marginal_name(slice), Role::Blue, "N(μ_a, Σ_aa)", pair.single(0)));
     report.say(normal(conditional_name(slice), Role::Red, "N(m, 1/Λ_aa)", *conditional));
-    report.say(Rich::from("m = μ_a − Λ_ab(x_b − μ_b)/Λ_aa").and("   N(mean, variance)", Role::Muted));
+    report.say("m = μ_a − Λ_ab(x_b − μ_b)/Λ_aa");
     report.say(format!("  = {mean_a} − {}({} − {})/{aa}", signed(&ab), place(slice.at, 1), signed(&mean_b)));
     report
 }
 
 /// For each entry of Σ, the mean of the estimates beside what it settles on.
 pub fn estimates(bias: &Bias, pair: &Gaussian, digits: usize) -> Grid {
-    let headings = ["", "mean ML", "(N−1)/N Σ", "corrected", "Σ"];
+    let headings = ["entry", "mean ML", "(N−1)/N Σ", "corrected", "Σ"];
     let mut grid = Grid::new(headings.map(|heading| (heading, Align::Right)));
     for ((_, mean), (name, at)) in bias.running_mean(pair).last().into_iter().cartesian_product([
-        ("Σ_aa", (0, 0)),
-        ("Σ_ab", (0, 1)),
-        ("Σ_bb", (1, 1)),
+        ("aa", (0, 0)),
+        ("ab", (0, 1)),
+        ("bb", (1, 1)),
     ]) {
         let (truth, shrinkage) = (pair.covariance()[at], bias.shrinkage());
         let figures = [

@@ -59,19 +59,16 @@ impl Bins {
         (0..self.count).map(|bin| bar(self.first + bin * self.points)).collect()
     }
 
-    fn chart(self, outcome: &Outcome, span: Span) -> Chart {
+    fn chart(self, outcome: &Outcome, span: Span, heights: &str) -> Chart {
         let (experiment, bars) = (outcome.experiment, self.bars(outcome));
         let scale = 100.0 * self.points as f64 / experiment.tosses() as f64;
-        // A bell much narrower than a bin would dwarf it, and is left out.
-        let normal = experiment.normal().filter(|normal| normal.peak() * scale < 150.0);
-        let top = bars
-            .iter()
-            .map(|bar| bar.height)
-            .chain(normal.map(|normal| normal.peak() * scale))
-            .fold(0.0, f64::max);
+        let normal = experiment.normal();
+        // A bell much narrower than a bin would dwarf it, so it runs off the top.
+        let bell = normal.map_or(0.0, |normal| (normal.peak() * scale).min(100.0));
+        let top = bars.iter().map(|bar| bar.height).fold(bell, f64::max);
         let chart = Chart::new(
             Axis::new("m/N", span).within(Span::UNIT),
-            Axis::new("% of trials", Span::new(0.0, 1.05 * top)),
+            Axis::new(heights, Span::new(0.0, 1.05 * top)),
         );
         let chart = chart.gutter(GUTTER).bars("measured", Role::Blue, bars);
         normal
@@ -101,7 +98,7 @@ pub fn side_by_side(outcomes: &[Outcome], area: Rect, theme: &Theme, buf: &mut B
         let cell =
             Rect::new(grid.x + at % across * (width + gap), grid.y + at / across * height, width, height);
         let (bins, span) = Bins::fitted(outcome, width.saturating_sub(GUTTER));
-        let chart = bins.chart(outcome, span);
+        let chart = bins.chart(outcome, span, "% of trials");
         if at == 0 {
             theme.write_lines(chart.legend(u16::MAX, theme), legend, buf);
         }
@@ -118,7 +115,12 @@ pub fn stacked(outcomes: &[Outcome], area: Rect, theme: &Theme, buf: &mut Buffer
     let Some(span) = outcomes.iter().map(own_span).reduce(Span::union) else { return };
     let labels = outcomes.iter().map(|outcome| tosses_label(outcome).width() + 1).max().unwrap_or(0);
     let column = span.width() / (f64::from(area.width) - labels as f64).max(1.0);
-    let row = |outcome| (tosses_label(outcome), Bins::at_least(outcome, column).chart(outcome, span));
+    let row = |outcome| {
+        (
+            tosses_label(outcome),
+            Bins::at_least(outcome, column).chart(outcome, span, "trials, each row to its own scale"),
+        )
+    };
     let rows = Stack { rows: outcomes.iter().map(row).collect() }.render(area, theme, buf);
     let figures = |outcome| beside_theory(outcome, theme.digits).lines(usize::MAX, theme.ascii);
     let width = outcomes.iter().flat_map(figures).map(|line| line.width() as u16).max().unwrap_or(0);

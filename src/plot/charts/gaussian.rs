@@ -13,7 +13,7 @@ const ROOMY: u16 = 18;
 /// The contours of the first two variables in `height` rows, over `points`.
 pub fn contours(pair: &Gaussian, [across, up]: [Span; 2], points: Vec<(f64, f64)>, height: u16) -> Chart {
     let chart = Chart::new(Axis::new(&pair.names()[0], across), Axis::new(&pair.names()[1], up));
-    let chart = chart.dots(if points.is_empty() { "" } else { "data" }, Role::Muted, points);
+    let chart = chart.dots(if points.is_empty() { "" } else { "data" }, Role::Plain, points);
     let rings: &[_] = match height {
         ..ROOMY => &[("joint", 0.5), ("", 0.95)],
         _ => &[("joint: 50, 90, 99%", 0.5), ("", 0.9), ("", 0.99)],

@@ -96,11 +96,14 @@ pub fn split_rows(area: Rect, height: u16) -> [Rect; 2] {
 /// Writes `report` at the foot of `area` and gives the room above, unless that would be under `least` rows.
 pub fn footnote(report: &Report, least: u16, area: Rect, theme: &Theme, buf: &mut Buffer) -> Rect {
     let lines = theme.lay_out(report, area.width);
-    let Some(height) = area.height.checked_sub(lines.len() as u16 + 1).filter(|&height| height >= least)
+    let Some(height) = area
+        .height
+        .checked_sub(lines.len() as u16 + u16::from(area.height > 20))
+        .filter(|&height| height >= least)
     else {
         return area;
     };
-    let [above, foot] = split_rows(area, height);
+    let foot = Rect { y: area.bottom() - lines.len() as u16, height: lines.len() as u16, ..area };
     theme.write_lines(lines, foot, buf);
-    above
+    Rect { height, ..area }
 }

@@ -128,7 +128,7 @@ fn accept(loaded: Result<Loaded, String>, cx: &mut Context<Keys>) {
         Err(reason) => return cx.fail(reason),
     };
     let (lesson, count) = (&mut cx.shared.lesson, own.values.len());
-    lesson.switch_to(prior.model());
+    lesson.model = prior.model();
     if categories(&prior) != categories(&lesson.case().prior) {
         *lesson.case_mut() = Case { truth: Truth::fair(&prior), prior, shown: 0 };
     }

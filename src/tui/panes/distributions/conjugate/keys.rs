@@ -122,7 +122,7 @@ impl Keys {
     /// Shows the first case after `count` observations, under the user's own prior.
     fn limit(&mut self, stage: &mut Stage<Conjugate>, count: f64) {
         let lesson = &mut stage.lesson;
-        lesson.switch_to(Model::NormalMean);
+        lesson.model = Model::NormalMean;
         (lesson.count, lesson.zoomed, stage.playing) = (count, false, false);
         if let Some(variance) = self.narrow_variance.take().filter(|_| is_wide(lesson)) {
             lesson.case_mut().prior.set(1, variance).expect("it was the variance before");
@@ -153,7 +153,7 @@ fn observe(lesson: &mut Conjugate, more: f64) {
 fn ask_case(cx: &mut Context<Keys>) {
     let items = Model::ALL.map(|model| Item::new(title(model)).detail(setting(model)));
     let picker = Picker::new("Case", items).starting_at(cx.shared.lesson.model as usize);
-    cx.pick(picker, |_, at, cx| cx.shared.lesson.switch_to(Model::ALL[at]));
+    cx.pick(picker, |_, at, cx| cx.shared.lesson.model = Model::ALL[at]);
 }
 
 fn ask_belief(cx: &mut Context<Keys>) {

@@ -77,6 +77,8 @@ impl PartialEq for Supply {
 
 /// The observations up to N, and all that there are. Neither depends on the prior's values.
 struct Digest {
+    /// The model, and how many parameters its prior has.
+    form: (Model, usize),
     seen: Course,
     whole: Course,
 }
@@ -97,8 +99,12 @@ impl Digest {
             Ok(course.clone())
         };
         progress.begin(total);
-        Ok(Self { seen: course_to(count)?, whole: course_to(total)? })
+        Ok(Self { form: form(prior), seen: course_to(count)?, whole: course_to(total)? })
     }
+}
+
+fn form(prior: &Belief) -> (Model, usize) {
+    (prior.model(), prior.parameters().len())
 }
 
 struct Conjugate {
@@ -111,7 +117,7 @@ struct Conjugate {
     seed: u64,
     /// Whether the axis fits the posterior alone.
     zoomed: bool,
-    digest: Latest<(Supply, u64), Digest>,
+    digest: Latest<(Model, Supply, u64), Digest>,
 }
 
 impl Conjugate {
@@ -132,9 +138,9 @@ impl Conjugate {
         self.cases.get_mut(&self.model).expect("every model has its case")
     }
 
-    /// The digest goes, since another model cannot read it.
-    fn switch_to(&mut self, model: Model) {
-        (self.model, self.digest) = (model, Latest::default());
+    /// The newest digest, unless it is from before a change of case.
+    fn digest(&self) -> Option<&Digest> {
+        self.digest.last().filter(|digest| digest.form == form(&self.case().prior))
     }
 
     fn own(&self) -> Option<&Arc<Own>> {
@@ -151,7 +157,7 @@ impl Conjugate {
 
     fn update(&self) -> Option<Update<'_>> {
         let Case { prior, shown, .. } = self.case();
-        Some(Update { prior, data: self.digest.last()?.seen.summary(), unknown: *shown })
+        Some(Update { prior, data: self.digest()?.seen.summary(), unknown: *shown })
     }
 
     /// Nobody knows the truth behind the user's data.
@@ -187,7 +193,7 @@ impl Lesson for Conjugate {
     }
 
     fn draw(&self, tab: Tab, area: Rect, theme: &Theme, buf: &mut Buffer) {
-        if let Some((update, digest)) = self.update().zip(self.digest.last()) {
+        if let Some((update, digest)) = self.update().zip(self.digest()) {
             pictures::Pictures { lesson: self, update, digest, theme }.draw(tab, area, buf);
         }
     }
@@ -219,7 +225,7 @@ impl Lesson for Conjugate {
         let (Case { prior, truth, .. }, count) = (lesson.case(), lesson.count() as u64);
         let simulated = || Supply::Simulated(truth.clone(), prior.known(), lesson.seed);
         let (prior, supply) = (prior.clone(), lesson.own().cloned().map_or_else(simulated, Supply::Own));
-        if lesson.digest.ask((supply.clone(), count)) {
+        if lesson.digest.ask((lesson.model, supply.clone(), count)) {
             let observe = move |progress: &_| Digest::new(&prior, &supply, count, progress);
             cx.work("Observing", observe, |_, digest, cx| {
                 digest.into_iter().for_each(|digest| cx.shared.lesson.digest.receive(digest))

@@ -17,7 +17,7 @@ impl Conjugate {
                 |lesson: &mut Self| &mut lesson.count,
             ),
             Parameter::choice("case", cases, |lesson: &mut Self, at| {
-                lesson.switch_to(Model::ALL[at]);
+                lesson.model = Model::ALL[at];
                 Ok(())
             }),
         ];

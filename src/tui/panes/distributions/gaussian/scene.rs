@@ -51,6 +51,8 @@ impl Scene {
     /// Takes the same variables with other parameters, or with some added or dropped at the end.
     pub fn reshape(&mut self, joint: Result<Gaussian, GaussianError>) -> Result<(), String> {
         self.joint = Arc::new(joint.map_err(|error| error.to_string())?);
+        // The data say nothing of a variable that is added.
+        self.data.take_if(|_| self.joint.names().len() > self.homes.len());
         self.fit_dimensions()
     }
 
@@ -67,7 +69,7 @@ impl Scene {
         if self.across.max(self.up) >= size {
             (self.across, self.up, self.cursor, self.given[0]) = (0, 1, None, None);
         }
-        self.data.take_if(|data| data.points[0].len() < size);
+
         Ok(())
     }
 
