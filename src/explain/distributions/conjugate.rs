@@ -15,7 +15,7 @@ pub const INTERVAL_MASS: f64 = 0.95;
 pub fn title(model: Model) -> &'static str {
     match model {
         Model::NormalMean => "Mean unknown",
-        Model::NormalPrecision => "Precision unknown",
+        Model::NormalPrecision => "Precision λ",
         Model::NormalGamma => "Both unknown",
         Model::BetaBernoulli => "A coin",
         Model::Dirichlet => "A die",

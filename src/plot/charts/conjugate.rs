@@ -11,7 +11,7 @@ use crate::text::{Rich, Role};
 
 const GUTTER: u16 = 6;
 /// A density this many times as wide as the others is left to run off the ends of their axis.
-const VAGUE: f64 = 10.0;
+const VAGUE: f64 = 5.0;
 
 fn widened(span: Span, other: Span) -> Span {
     if other.width() <= VAGUE * span.width() { span.union(other) } else { span }
@@ -20,9 +20,10 @@ fn widened(span: Span, other: Span) -> Span {
 /// An axis for the posteriors at all `stages`, which a vague prior cannot stretch.
 pub fn span_of_stages(update: Update, stages: &[&Summary]) -> Span {
     let bulk = |&data: &&Summary| Update { data, ..update }.marginal().bulk();
-    let (first, informed) = stages.split_at(stages.len().saturating_sub(1).min(2));
+    // The stages after 0, 1 and 2 observations may still be as vague as the prior.
+    let (early, informed) = stages.split_at(stages.len().saturating_sub(1).min(3));
     let span = informed.iter().map(bulk).reduce(Span::union).unwrap_or(Span::UNIT);
-    first.iter().rev().map(bulk).fold(span, widened)
+    early.iter().map(|data| widened(span, bulk(data))).fold(span, Span::union)
 }
 
 /// An axis for one posterior and its likelihood.
@@ -88,14 +89,10 @@ pub fn update(update: Update, span: Span, truth: Option<f64>) -> Chart {
     )
 }
 
-/// The contours of a normal-gamma before and after. With `zoomed`, the axes fit the posterior alone.
-pub fn joint(update: Update, zoomed: bool, truth: Option<(f64, f64)>) -> Chart {
+/// The contours of a normal-gamma before and after.
+pub fn joint(update: Update, spans: [Span; 2], truth: Option<(f64, f64)>) -> Chart {
     let posterior = update.posterior();
-    let [mean, precision] = [0, 1].map(|unknown| {
-        let bulk = posterior.marginal(unknown).bulk();
-        let bulk = bulk.including(bulk.at(1.1));
-        if zoomed { bulk } else { widened(bulk, update.prior.marginal(unknown).bulk()) }
-    });
+    let [mean, precision] = spans;
     let contours = |chart: Chart, (belief, name, role, stroke): (&Belief, &str, Role, Stroke)| {
         let ring =
             |chart: Chart, (name, deviations)| chart.line(name, role, stroke, belief.contour(deviations));

@@ -50,7 +50,8 @@ impl Pictures<'_> {
             Tab::Joint => {
                 let truth = self.lesson.truth().map(|truth| (truth.of(0), truth.of(1)));
                 let area = self.above_setting(SHORTEST_CHART, area, buf);
-                charts::joint(update, self.lesson.zoomed, truth).render(area, theme, buf);
+                charts::joint(update, [0, 1].map(|unknown| self.span(unknown)), truth)
+                    .render(area, theme, buf);
             }
             Tab::Shapes => _ = charts::gamma_shapes().render(area, theme, buf),
         }
@@ -93,16 +94,17 @@ impl Pictures<'_> {
     }
 
     /// Unless zoomed, it holds still while observations play in.
-    fn span(&self) -> Span {
+    fn span(&self, unknown: usize) -> Span {
+        let update = Update { unknown, ..self.update };
         match self.lesson.zoomed {
-            true => charts::span_of_posterior(self.update),
-            false => charts::span_of_stages(self.update, &self.digest.whole.stages().collect_vec()),
+            true => charts::span_of_posterior(update),
+            false => charts::span_of_stages(update, &self.digest.whole.stages().collect_vec()),
         }
     }
 
     fn update(&self, area: Rect, buf: &mut Buffer) {
         let truth = self.lesson.truth().map(|truth| truth.of(self.update.unknown));
-        charts::update(self.update, self.span(), truth).render(area, self.theme, buf);
+        charts::update(self.update, self.span(self.update.unknown), truth).render(area, self.theme, buf);
     }
 
     fn update_and_why(&self, area: Rect, buf: &mut Buffer) {
