@@ -97,8 +97,9 @@ pub fn invite(session: &Session, view: &View, buf: &mut Buffer) -> Surround {
     let lines = [
         Rich::new("No nodes yet.", Role::Strong),
         Rich::default(),
-        hint(&view.key("app.palette"), "adds a node"),
-        hint(&view.key("app.palette"), "opens a file or example"),
+        hint(&view.key("edit.add"), "add a node"),
+        hint(&view.key("source.edit"), "write the YAML"),
+ hint(&view.key("file.open"), "open a file or example"),
     ];
     announce(&lines, session, view.theme, buf);
     Surround { title: "Graph", ..Surround::default() }
