@@ -20,6 +20,23 @@ pub fn random_dag(rng: &mut StdRng, nodes: usize) -> Vec<Vec<usize>> {
     parents
 }
 
+/// Two rows of one-line nodes, paired at random, with a single column at which each can take a wire. So every
+/// wire ends under the start of another, which layouts seldom come to, and some must take a detour.
+pub fn braid(rng: &mut StdRng, pairs: usize) -> (Vec<Vec<usize>>, Diagram) {
+    let mut parents =
+        (0..2 * pairs).map(|node| node.checked_sub(pairs).into_iter().collect_vec()).collect_vec();
+    parents[pairs..].shuffle(rng);
+    let slices = parents.iter().map(Vec::as_slice).collect_vec();
+    let (dag, layer_of) = (Dag::new(&slices), (0..2 * pairs).map(|node| node / pairs).collect_vec());
+    let area = |node| Area { x: (node % pairs) as i32 * 11, y: 0, width: 11, height: 1 };
+    let (skeleton, mut areas) =
+        (Skeleton::new(&dag, &layer_of).unwrap(), (0..2 * pairs).map(area).collect_vec());
+    let (layers, size) =
+        route::down(&skeleton, &mut areas, Spacing { inset: 5, ..SPACING }, &Progress::default()).unwrap();
+    let diagram = Diagram { size, areas, layer_of, children: dag.children, layers };
+    (parents, diagram)
+}
+
 fn lay_out(parents: &[Vec<usize>], earlier: Option<Earlier>) -> Result<Diagram, DiagramError> {
     let parents = parents.iter().map(Vec::as_slice).collect_vec();
     let sizes = vec![Size { width: 13, height: 3 }; parents.len()];
@@ -72,6 +89,12 @@ fn arrow_keys_reach_every_node() {
         let next = (0..count).map(next).collect_vec();
         assert!(!crate::network::graph::reachable(count, [0], |node| &next[node]).contains(&false));
     }
+}
+
+#[test]
+fn wires_that_trade_columns_take_a_detour() {
+    let (_, diagram) = braid(&mut seeded(1), 8);
+    assert!(diagram.layers[0].wires.iter().any(|wire| wire.detour.is_some()));
 }
 
 #[test]

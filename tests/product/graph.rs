@@ -3,6 +3,7 @@
 use bayescope::tui::Headless;
 use crossterm::event::{Event, MouseButton, MouseEventKind};
 use itertools::Itertools;
+use rand::prelude::*;
 
 use crate::support::*;
 
@@ -198,4 +199,40 @@ fn a_node_of_many_states_shows_the_likeliest_and_the_observed() {
 fn the_keys_do_no_harm_while_the_graph_is_out_of_sight() {
     let mut explorer = explorer("burglary", SMALL);
     place_of(explorer.press("v z z J K Right z"), "▶ Earthquake");
+}
+
+#[test]
+fn edits_leave_the_other_nodes_where_they_were_until_the_graph_is_tidied() {
+    let mut explorer = explorer("burglary", (180, 45));
+    let places =
+        |explorer: &Headless| ["Burglary", "Alarm", "JohnCalls"].map(|name| place_of(explorer, name));
+    let before = places(&explorer);
+    for edit in ["a =Radio Enter", "/ =Earth Enter c / =Radio Enter Enter", "/ =Mary Enter d", "u"] {
+        assert_eq!(places(explorer.press(edit)), before, "{edit}");
+    }
+    assert_ne!(places(explorer.press("Y")), before);
+}
+
+#[test]
+fn an_empty_network_says_how_to_begin() {
+    place_of(explorer("burglary", SMALL).press("Ctrl-N"), "a add a node");
+}
+
+#[test]
+fn no_run_of_looking_editing_and_resizing_breaks_a_view() {
+    let keys = "h j k l H J K L + - 0 v G Y z ] n Space t d u Ctrl-R Esc".split(' ').collect_vec();
+    for seed in 0..4 {
+        let (rng, mut explorer) =
+            (&mut StdRng::seed_from_u64(seed), opened(star(3 + 40 * seed as usize), SMALL));
+        for turn in 0..120 {
+            match rng.random_range(0..12) {
+                0 => explorer.send(&Event::Resize(rng.random_range(58..110), rng.random_range(15..30))),
+                1 => explorer.click(rng.random_range(0..30), rng.random_range(0..24)).press("Esc"),
+                2 => explorer.hold_work(rng.random()),
+                3 => explorer.press(&format!("a =New{turn} Enter c k Enter Esc")),
+                _ => explorer.press(keys.choose(rng).unwrap()),
+            };
+            assert_hides(&explorer, "NaN");
+        }
+    }
 }

@@ -5,6 +5,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 
 use super::face::{border_role, face};
+use super::lines::{broken, line};
 use super::subject::{FORCED, Subject};
 use super::zoom::Zoom;
 use crate::diagram::{Area, Arms, Diagram, Stroke};
@@ -44,13 +45,17 @@ impl Drawing<'_> {
         for at in self.area.positions() {
             let (x, y) = self.place_of(at);
             let stroke = wiring.at(x, y);
+            let heavy = match lit.at(x, y) {
+                Stroke::Line(arms) => arms,
+                _ => Arms::default(),
+            };
             let [lit, near, acting] = [&lit, &near, &acting].map(|some| is_part(some.at(x, y), stroke));
             let (glyph, role) = match stroke {
                 Stroke::Blank | Stroke::Root => continue,
                 Stroke::Arrow if !acting => ('╳', FORCED.1),
                 Stroke::Arrow => ('▼', Role::Muted),
-                Stroke::Line(arms) if !acting => (broken(line(arms, false), self.theme), Role::Frame),
-                Stroke::Line(arms) => (line(arms, lit), Role::Frame),
+                Stroke::Line(arms) if !acting => (broken(arms, self.theme.ascii), Role::Frame),
+                Stroke::Line(arms) => (line(arms, heavy), Role::Frame),
             };
             buf[at].set_char(glyph).set_style(match (acting, lit, near) {
                 (true, true, _) => self.theme.style(Role::Warning).bold(),
@@ -105,7 +110,11 @@ impl Drawing<'_> {
             for piece in self.theme.line(line).styled_graphemes(Style::new()) {
                 let end = x + cells::width(piece.symbol) as i32;
                 if let (Some(at), Some(_)) = (self.cell_of(x, y), self.cell_of(end - 1, y)) {
-                    buf.set_string(at.x, at.y, piece.symbol, piece.style);
+                    // The rest of a number that the window cuts must not pass for the whole of it.
+                    let at_edge = (x == self.origin.0 && x > area.x)
+                        || (end == self.window().columns().end && end < area.columns().end);
+                    let is_cut = at_edge && piece.symbol.contains(|c: char| c.is_alphanumeric() || c == '.');
+                    buf.set_string(at.x, at.y, if is_cut { "…" } else { piece.symbol }, piece.style);
                 }
                 x = end;
             }
@@ -118,32 +127,5 @@ fn is_part(part: Stroke, stroke: Stroke) -> bool {
     match (part, stroke) {
         (Stroke::Line(part), Stroke::Line(whole)) => whole.left || whole.right || part.up,
         _ => part == stroke,
-    }
-}
-
-fn line(Arms { up, down, left, right }: Arms, heavy: bool) -> char {
-    let weights = match (up, down, left, right) {
-        (true, true, true, true) => ['┼', '╋'],
-        (true, true, true, false) => ['┤', '┫'],
-        (true, true, false, true) => ['├', '┣'],
-        (true, false, true, true) => ['┴', '┻'],
-        (false, true, true, true) => ['┬', '┳'],
-        (true, false, true, false) => ['╯', '┛'],
-        (true, false, false, true) => ['╰', '┗'],
-        (false, true, true, false) => ['╮', '┓'],
-        (false, true, false, true) => ['╭', '┏'],
-        (false, false, ..) => ['─', '━'],
-        (.., false, false) => ['│', '┃'],
-    };
-    weights[usize::from(heavy)]
-}
-
-fn broken(glyph: char, theme: &Theme) -> char {
-    match glyph {
-        '─' if theme.ascii => '.',
-        '│' if theme.ascii => ':',
-        '─' => '╌',
-        '│' => '╎',
-        corner => corner,
     }
 }

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod face;
+mod lines;
 mod map;
 mod row;
 mod subject;

@@ -133,10 +133,10 @@ impl<'a> Subject<'a> {
     /// One-cell signs, the most pressing first.
     pub(super) fn badges(&self) -> impl Iterator<Item = (char, Role)> + use<> {
         let own = self.finding.map(signs).into_iter().flatten().chain(self.is_query.then_some(QUERY));
-        self.mark
-            .filter(|(badge, _)| *badge != ' ')
-            .into_iter()
-            .chain(own.map(|(sign, role, _)| (sign, role)))
+        // In reverse video a single sign is hard to make out.
+        let mark =
+            self.mark.map(|(badge, role)| (badge, if role == Role::Lit { Role::Warning } else { role }));
+        mark.filter(|(badge, _)| *badge != ' ').into_iter().chain(own.map(|(sign, role, _)| (sign, role)))
     }
 
     /// The colour that the node as a whole has, if it is special in some way.

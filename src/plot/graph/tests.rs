@@ -7,9 +7,10 @@ use rand::prelude::*;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
+use super::lines::GLYPHS;
 use super::subject::Precision;
 use super::*;
-use crate::diagram::tests::random_dag;
+use crate::diagram::tests::{braid, random_dag};
 use crate::diagram::{Diagram, Earlier};
 use crate::network::{Finding, Variable};
 use crate::plot::Theme;
@@ -18,12 +19,15 @@ use crate::testing::seeded;
 
 type Edge = (usize, usize);
 
-const WAYS: [((i32, i32), &str); 4] = [
-    ((0, -1), "│┃╎┼╋┤┫├┣┴┻╯┛╰┗▼╳"),
-    ((0, 1), "│┃╎┼╋┤┫├┣┬┳╮┓╭┏"),
-    ((-1, 0), "─━╌┼╋┤┫┴┻┬┳╯┛╮┓"),
-    ((1, 0), "─━╌┼╋├┣┴┻┬┳╰┗╭┏"),
-];
+/// Up, down, left and right.
+const WAYS: [(i32, i32); 4] = [(0, -1), (0, 1), (-1, 0), (1, 0)];
+
+/// The weight of a glyph's arm, as [`GLYPHS`] writes it, or `b` if it is broken.
+fn arm(glyph: &str, way: usize) -> char {
+    let others = [('╎', "bb.."), ('╌', "..bb"), ('▼', "l..."), ('╳', "b...")];
+    let arms = GLYPHS.iter().chain(&others).find(|(known, _)| glyph.starts_with(*known));
+    arms.map_or('.', |(_, arms)| arms.as_bytes()[way].into())
+}
 
 struct Sample {
     variables: Vec<Variable>,
@@ -49,8 +53,17 @@ impl Sample {
             Self { variables, zoom, diagram }
         };
         let (first, identity) = (sample(None), (0..count).map(Some).collect_vec());
-        let earlier = Earlier { diagram: &first.diagram, identity: &identity, pinned: seed % 4 == 1 };
-        if seed % 2 == 1 { sample(Some(earlier)) } else { first }
+        if seed.is_multiple_of(2) {
+            return first;
+        }
+
+        sample(Some(Earlier { diagram: &first.diagram, identity: &identity, pinned: seed % 4 == 1 }))
+    }
+
+    fn braided(seed: u64) -> Self {
+        let (parents, diagram) = braid(&mut seeded(seed), 2 + seed as usize % 9);
+        let variable = |parents| Variable { parents, ..Variable::new("n", ["s"]) };
+        Self { variables: parents.into_iter().map(variable).collect(), zoom: Zoom::OneLine, diagram }
     }
 
     fn edges(&self) -> BTreeSet<Edge> {
@@ -85,8 +98,8 @@ impl Sample {
         self.paint((0, 0), (self.diagram.size().width, self.diagram.size().height), lit, cut)
     }
 
-    /// Follows every line that leaves a node, over glyphs that `pass`, to the `end`s that it reaches.
-    fn trace(&self, buf: &Buffer, pass: impl Fn(&str) -> bool, end: &str) -> BTreeSet<Edge> {
+    /// Follows every line that leaves a node, along arms of these `weights`, to the `end`s that it reaches.
+    fn trace(&self, buf: &Buffer, weights: &str, end: &str) -> BTreeSet<Edge> {
         let glyph = |(x, y): (i32, i32)| buf.cell((x as u16, y as u16)).map_or(" ", |cell| cell.symbol());
         let nodes = 0..self.variables.len();
         let node_at = |(x, y)| nodes.clone().find(|&node| self.diagram.area(node).contains(x, y));
@@ -94,17 +107,17 @@ impl Sample {
         for parent in nodes.clone() {
             let area = self.diagram.area(parent);
             let under = area.columns().map(|x| (x, area.rows().end));
-            let mut open = under.filter(|&at| WAYS[0].1.contains(glyph(at))).collect_vec();
+            let mut open = under.filter(|&at| arm(glyph(at), 0) != '.').collect_vec();
             let mut seen = BTreeSet::new();
             while let Some(at) = open.pop() {
                 if glyph(at) == end {
                     edges.insert((parent, node_at((at.0, at.1 + 1)).expect("an arrow points at a node")));
                 }
-                if !seen.insert(at) || !pass(glyph(at)) {
+                if !seen.insert(at) {
                     continue;
                 }
-                for (way, ((dx, dy), _)) in
-                    WAYS.iter().enumerate().filter(|(_, way)| way.1.contains(glyph(at)))
+                for (way, (dx, dy)) in
+                    WAYS.iter().enumerate().filter(|(way, _)| weights.contains(arm(glyph(at), *way)))
                 {
                     let mut next = (at.0 + dx, at.1 + dy);
                     while *dx != 0 && "│┃╎".contains(glyph(next)) {
@@ -113,7 +126,7 @@ impl Sample {
                     match node_at(next) {
                         Some(node) => assert_eq!(node, parent, "a line runs into a node at {at:?}\n{buf:?}"),
                         None => {
-                            assert!(WAYS[way ^ 1].1.contains(glyph(next)), "a loose end at {at:?}\n{buf:?}");
+                            assert_ne!(arm(glyph(next), way ^ 1), '.', "a loose end at {at:?}\n{buf:?}");
                             open.push(next);
                         }
                     }
@@ -126,24 +139,31 @@ impl Sample {
 
 #[test]
 fn the_lines_of_a_picture_are_exactly_its_edges() {
-    for seed in 0..200 {
-        let sample = Sample::new(seed);
+    for (seed, make) in (0..120).cartesian_product([Sample::new, Sample::braided]) {
+        let sample = make(seed);
         let buf = sample.whole(None, None);
-        assert_eq!(sample.trace(&buf, |_| true, "▼"), sample.edges(), "seed {seed}\n{buf:?}");
+        assert_eq!(sample.trace(&buf, "l", "▼"), sample.edges(), "seed {seed}\n{buf:?}");
     }
 }
 
 #[test]
 fn a_lit_edge_is_heavy_all_the_way_and_an_intervention_cuts_only_its_own_edges() {
-    for seed in 0..50 {
-        let sample = Sample::new(seed);
+    for (seed, make) in (0..40).cartesian_product([Sample::new, Sample::braided]) {
+        let sample = make(seed);
         let Some(edge) = sample.edges().into_iter().choose(&mut seeded(seed)) else { continue };
-        let heavy = sample.trace(&sample.whole(Some(edge), None), |glyph| "┃━╋┫┣┻┳┛┗┓┏".contains(glyph), "▼");
-        assert!(heavy.contains(&edge), "seed {seed}");
+        let heavy = sample.trace(&sample.whole(Some(edge), None), "H", "▼");
+        // An arrowhead has no weight, so one that stands right under its parent is always reached.
+        let is_bare = |&(parent, child): &Edge| {
+            sample.diagram.area(parent).rows().end + 1 == sample.diagram.area(child).y
+        };
+        assert!(
+            heavy.contains(&edge) && heavy.iter().all(|other| *other == edge || is_bare(other)),
+            "seed {seed}"
+        );
         let buf = sample.whole(None, Some(edge.1));
         let (cut, acting) = sample.edges().into_iter().partition(|&(_, child)| child == edge.1);
-        assert_eq!(sample.trace(&buf, |_| true, "╳"), cut);
-        assert_eq!(sample.trace(&buf, |glyph| !"╌╎".contains(glyph), "▼"), acting);
+        assert_eq!(sample.trace(&buf, "lb", "╳"), cut);
+        assert_eq!(sample.trace(&buf, "l", "▼"), acting);
     }
 }
 
@@ -156,7 +176,8 @@ fn a_window_shows_just_what_the_whole_picture_has_there() {
         let part = sample.paint((x.into(), y.into()), (20, 9), None, None);
         for at in part.area.positions() {
             let expected = whole.cell((x + at.x, y + at.y)).map_or(" ", |cell| cell.symbol());
-            assert_eq!(part[at].symbol(), expected, "seed {seed}");
+            let is_cut = part[at].symbol() == "…" && [0, 19].contains(&at.x);
+            assert!(part[at].symbol() == expected || is_cut, "seed {seed}");
         }
     }
 }

@@ -46,7 +46,8 @@ impl Zoom {
             Self::Cards => Spacing { gap: 3, slack: 8, channel: 3, ..tight },
             Self::NarrowCards | Self::Tiles => Spacing { gap: 1, slack: 4, channel: 2, ..tight },
             // These keep a cell free at each end for their signs, which is gap enough.
-            Self::TwoLines | Self::OneLine | Self::Map => Spacing { slack: 4, ..tight },
+            Self::TwoLines => Spacing { slack: 4, ..tight },
+            Self::OneLine | Self::Map => tight,
         };
         [easy, if self == Self::Cards { Spacing { gap: 1, channel: 2, ..tight } } else { tight }]
     }

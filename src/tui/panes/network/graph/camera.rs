@@ -18,10 +18,10 @@ impl Camera {
         (self.window.x, self.window.y)
     }
 
-    /// Takes a new size of diagram or of window, and stays where it is if it can.
-    pub fn resize(&mut self, whole: Size, Size { width, height }: Size) {
+    /// Takes a new size of diagram or of window, and keeps in place whatever has moved by `drift`.
+    pub fn resize(&mut self, whole: Size, Size { width, height }: Size, drift: (i32, i32)) {
         (self.whole, self.window) = (whole, Area { width, height, ..self.window });
-        self.pan(0, 0);
+        self.pan(drift.0, drift.1);
     }
 
     /// A diagram that fits stays wholly in view, and one that does not fills the window.

@@ -9,8 +9,8 @@ use super::super::session::Session;
 use super::camera::Camera;
 use super::layout::{Layout, Picture};
 use super::surround::{Surround, announce, foot_width, signs_in_use, stage};
-use super::{Cx, room, subject};
-use crate::diagram::{DiagramError, Direction, Size};
+use super::{Cx, extent, room, subject};
+use crate::diagram::{DiagramError, Direction};
 use crate::network::NodeId;
 use crate::plot::Theme;
 use crate::plot::graph::{Drawing, Edges, Map, Zoom};
@@ -40,20 +40,15 @@ impl Canvas {
         let sought = self.sought.take();
         let shown = sought.or(session.marks.follow).filter(|&node| node < session.draft().nodes.len());
         let area = picture.diagram.area(shown.unwrap_or(selected));
-        self.camera
-            .resize(picture.diagram.size(), Size { width: stage.width.into(), height: stage.height.into() });
-        match self.framed.replace((picture.clone(), room(session))) {
-            Some((before, room_before)) if (before.zoom, room_before) == (picture.zoom, room(session)) => {
-                let edited = !Arc::ptr_eq(&before.diagram, &picture.diagram);
-                if edited {
-                    let (across, down) = picture.drift_from(&before);
-                    self.camera.pan(across, down);
-                }
-                if edited || sought.is_some() {
-                    self.camera.reveal(area);
-                }
-            }
-            _ => self.camera.centre(area),
+        let framed = self.framed.replace((picture.clone(), room(session)));
+        let alike = framed.filter(|(before, was)| (before.zoom, *was) == (picture.zoom, room(session)));
+        let edited = alike.as_ref().filter(|(before, _)| !Arc::ptr_eq(&before.diagram, &picture.diagram));
+        let drift = edited.map_or((0, 0), |(before, _)| picture.drift_from(before));
+        self.camera.resize(picture.diagram.size(), extent(stage), drift);
+        if alike.is_none() {
+            self.camera.centre(area);
+        } else if edited.is_some() || sought.is_some() {
+            self.camera.reveal(area);
         }
     }
 

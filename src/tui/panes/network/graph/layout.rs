@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Cx, Graph, room};
+use super::{Cx, Graph, extent, room};
 use crate::diagram::{Diagram, DiagramError, Earlier, Size, Spacing};
 use crate::network::{Draft, NodeId};
 use crate::plot::Theme;
@@ -82,7 +82,7 @@ impl Layout {
 
     pub fn sync(&mut self, cx: &mut Cx) {
         let (session, theme) = (&*cx.shared, cx.theme());
-        let room = Size { width: room(session).width.into(), height: room(session).height.into() };
+        let room = extent(room(session));
         let request = Request {
             draft: session.document.draft().clone(),
             zoom: self.chosen,
@@ -134,12 +134,6 @@ impl Request {
         let same = (0..self.draft.nodes.len()).map(Some).collect_vec();
         // Every zoom follows the model's order, so that zooming never shuffles the nodes.
         let order = Earlier { diagram: &model.diagram, identity: &same, pinned: false };
-        let drawn = |zoom: Zoom, spacing| match (zoom.min(Zoom::OneLine), spacing)
-            == (model.zoom.min(Zoom::OneLine), model.spacing)
-        {
-            true => Ok(Picture { zoom, ..model.clone() }),
-            false => self.draw(zoom, spacing, Some(order), theme, progress),
-        };
         let fits = |picture: &Picture| {
             let Size { width, height } = picture.diagram.size();
             width <= self.room.width && height <= self.room.height
@@ -150,7 +144,7 @@ impl Request {
             if zoom == model.zoom && self.room == model.room && fits(&model) {
                 return Ok(model);
             }
-            for spacing in zoom.spacings() {
+            for spacing in zoom.spacings().into_iter().dedup() {
                 let picture = self.draw(zoom, spacing, Some(order), theme, progress)?;
                 if fits(&picture) {
                     return Ok(picture);
@@ -158,7 +152,12 @@ impl Request {
             }
         }
         let zoom = self.zoom.unwrap_or(Zoom::OneLine);
-        drawn(zoom, zoom.spacings()[0])
+        let [spacing, _] = zoom.spacings();
+        // The map is the one-line diagram, scaled.
+        if zoom.min(Zoom::OneLine) == model.zoom.min(Zoom::OneLine) && spacing == model.spacing {
+            return Ok(Picture { zoom, ..model });
+        }
+        self.draw(zoom, spacing, Some(order), theme, progress)
     }
 
     /// The earlier picture brought up to date or, if it has little in common with the draft, a new one.

@@ -23,6 +23,8 @@ use crate::tui::scroll::Scroll;
 
 /// From this width on there is room for both the last change and the change from the prior.
 const WIDE: u16 = 60;
+/// Below this width there is room for neither.
+const NARROW: u16 = 32;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Order {
@@ -211,6 +213,7 @@ impl List {
         let (theme, (window, area)) = (view.theme, self.window(session, view.theme));
         let (orders, titles): (&[_], &[_]) = match self.order {
             _ if area.width >= WIDE => (&[Order::LastMove, Order::FromPrior], &["last", "in all"]),
+            _ if area.width < NARROW => (&[], &[]),
             Order::FromPrior => (&[Order::FromPrior], &["in all"]),
             _ => (&[Order::LastMove], &["last"]),
         };

@@ -17,6 +17,7 @@ use self::family::Family;
 use self::list::List;
 use super::session::{Focus, Session, Split};
 use crate::diagram::Direction::{self, Down, Left, Right, Up};
+use crate::diagram::Size;
 use crate::network::{Draft, NodeId};
 use crate::plot::graph::{Subject, Zoom};
 use crate::text::cells;
@@ -221,6 +222,10 @@ fn find(_: &mut Graph, cx: &mut Cx) {
 /// Inside the graph's border.
 fn room(session: &Session) -> Rect {
     session.areas.graph.inner(Margin::new(1, 1))
+}
+
+fn extent(area: Rect) -> Size {
+    Size { width: area.width.into(), height: area.height.into() }
 }
 
 fn subject(session: &Session, node: NodeId) -> Subject<'_> {

@@ -99,7 +99,7 @@ pub fn invite(session: &Session, view: &View, buf: &mut Buffer) -> Surround {
         Rich::default(),
         hint(&view.key("edit.add"), "add a node"),
         hint(&view.key("source.edit"), "write the YAML"),
- hint(&view.key("file.open"), "open a file or example"),
+        hint(&view.key("file.open"), "open a file or example"),
     ];
     announce(&lines, session, view.theme, buf);
     Surround { title: "Graph", ..Surround::default() }
