@@ -1,4 +1,34 @@
 //! Bayesian inference whose every number can be traced to its working.
+//!
+//! Load a network with [`format::load`], or build a [`network::Draft`] and validate it. Then put questions to an
+//! [`infer::Engine`]:
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use bayescope::infer::Engine;
+//! use bayescope::network::Findings;
+//! use bayescope::progress::Progress;
+//!
+//! // A file in any supported format, or a bundled example.
+//! let network = Arc::new(bayescope::format::load("burglary".as_ref())?.network);
+//! let burglary = network.find("Burglary")?;
+//!
+//! let mut findings = Findings::default();
+//! findings.observe(&network, "JohnCalls", "true")?;
+//! findings.observe(&network, "MaryCalls", "true")?;
+//!
+//! // Keep the engine for further questions: it compiles the network once.
+//! let memory_limit = 1 << 30;
+//! let mut engine = Engine::new(network, memory_limit);
+//! let beliefs = engine.beliefs(&findings, &[burglary], &Progress::default())?;
+//!
+//! let posterior = beliefs.of(burglary).expect("it was asked about");
+//! assert!((posterior[0] - 0.284171835).abs() < 1e-9);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! With `default-features = false`, the crate builds without the explorer and the command line.
 
 // A module imports only from those declared in groups above its own.
 pub mod progress;

@@ -9,6 +9,7 @@ mod distributions;
 mod editing;
 mod formats;
 mod graph;
+mod layers;
 mod manual;
 mod network_file;
 mod sampling;

@@ -1,0 +1,35 @@
+//! Imports run one way.
+
+use std::path::{Path, PathBuf};
+
+const LAYERS: [&[&str]; 8] = [
+    &["progress", "text"],
+    &["stats", "diagram", "network"],
+    &["format", "infer"],
+    &["document", "explain"],
+    &["config"],
+    &["plot"],
+    &["tui"],
+    &["cli"],
+];
+
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => vec![path.with_extension("rs")],
+    }
+}
+
+#[test]
+fn a_module_imports_only_from_the_layers_above_its_own() {
+    for (depth, layer) in LAYERS.iter().enumerate() {
+        for module in *layer {
+            for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module)) {
+                let text = std::fs::read_to_string(&file).unwrap();
+                for other in LAYERS[depth..].concat().iter().filter(|other| *other != module) {
+                    assert!(!text.contains(&format!("crate::{other}")), "{} imports {other}", file.display());
+                }
+            }
+        }
+    }
+}
