@@ -59,7 +59,7 @@ pub fn nearest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
     let typed = fold(typed);
     let comparable = |name: &&str| name.len().max(typed.len()) <= LONGEST_QUOTED;
     let scored = names.into_iter().filter(comparable).map(|name| (strsim::jaro(&typed, &fold(name)), name));
-    scored.filter(|(score, _)| *score > 0.6).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
+    scored.filter(|(score, _)| *score > 0.7).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
 }
 
 /// A name as messages show it: in backticks, printable and of bounded length.
