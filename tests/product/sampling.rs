@@ -64,19 +64,26 @@ fn sampling_rests_when_hidden_or_paused_and_starts_over_for_new_evidence() {
 #[test]
 fn a_question_too_large_for_the_exact_engine_is_still_estimated() {
     let sandbox = Sandbox::new();
-    let node = |at: usize| {
-        let parents: Vec<_> = [at.checked_sub(1).filter(|_| !at.is_multiple_of(24)), at.checked_sub(24)]
-            .into_iter()
-            .flatten()
-            .map(|at| format!("N{at}"))
-            .collect();
-        let rows = ["0.3", "[0.3, 0.6]", "[0.3, 0.6, 0.5, 0.8]"][parents.len()];
-        format!("  N{at}: {{parents: [{}], p: {rows}}}\n", parents.join(", "))
+    let pairs = ["AB", "AC", "AD", "BC", "BD", "CD"];
+    let states = (0..64).map(|state| format!("s{state}: 1/64")).collect::<Vec<_>>().join(", ");
+    let roots = ["A", "B", "C", "D"].map(|name| format!("  {name}: {{p: {{{states}}}}}\n")).concat();
+    let link = |pair: &str| {
+        format!(
+            "  {pair}: {{parents: [{}, {}], p: {{'s0, s0': 0.5}}, otherwise: 0.9}}\n",
+            &pair[..1],
+            &pair[1..]
+        )
     };
-    let scenario = "scenarios: {Corner: {query: N575}}";
-    let grid = sandbox
-        .write("grid.yaml", format!("nodes:\n{}{scenario}", (0..24 * 24).map(node).collect::<String>()));
-    let explorer = sample_tab(&Config { memory_limit_mib: 1, ..Config::default() }, grid, LARGE);
+    let evidence = pairs.map(|pair| format!("{pair}: true")).join(", ");
+    let text = format!(
+        "nodes:\n{roots}{}scenarios: {{All: {{query: A, evidence: {{{evidence}}}}}}}",
+        pairs.map(link).concat()
+    );
+    let explorer = sample_tab(
+        &Config { memory_limit_mib: 1, ..Config::default() },
+        sandbox.write("dense.yaml", text),
+        LARGE,
+    );
     assert_shows(&explorer, "too large");
     assert_shows(&explorer, "kept");
 }

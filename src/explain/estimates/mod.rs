@@ -24,7 +24,7 @@ pub fn idea(method: Method) -> &'static str {
             "Rejection draws whole cases, and throws away those that disagree with the evidence."
         }
         Method::Weighting => "Weighting fixes the evidence, and weighs each case by how likely it makes it.",
-        Method::Gibbs => "Gibbs redraws one node at a time given the rest, so each case resembles the last.",
+        Method::Gibbs => "Gibbs redraws each node, or block of tied nodes, given all the rest.",
     }
 }
 
@@ -42,11 +42,14 @@ pub fn worth(method: Method, estimate: &Estimate) -> String {
     let (wasted, effective) = (percent(estimate.wasted(), 3), grouped(estimate.effective.round() as u64));
     let blocks = match estimate.largest_block {
         1 => String::new(),
-        nodes => format!(" Up to {} were drawn as one block, so as not to stick.", counted(nodes, "node")),
+        nodes => format!(" Blocks hold up to {}.", counted(nodes, "node")),
     };
     match method {
         Method::Rejection => format!("Wasted: {wasted}, by disagreeing with the evidence; {effective} kept."),
         Method::Weighting => format!("Wasted: {wasted}, by uneven weights; worth {effective} even ones."),
+        Method::Gibbs if estimate.wasted() == 0.0 => {
+            format!("None wasted: each is as good as a fresh one.{blocks}")
+        }
         Method::Gibbs => {
             format!("Wasted: {wasted}, by resembling the last; worth {effective} fresh ones.{blocks}")
         }

@@ -17,7 +17,7 @@ pub(super) const DELIMITERS: [u8; 4] = *b"\t;,|";
 /// Stands in for the delimiter of a table with one column.
 pub(super) const NO_DELIMITER: u8 = 0x1f;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Block {
     pub text: Vec<u8>,
     /// The line on which it starts.
@@ -29,10 +29,6 @@ impl Block {
         let mut builder = ReaderBuilder::new();
         let reader = builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(&*self.text);
         BlockRows { block: self, reader, row: Row::default() }
-    }
-
-    pub fn line_ends(&self) -> usize {
-        line_ends(&self.text)
     }
 }
 
@@ -106,19 +102,19 @@ impl BlockRows<'_> {
 }
 
 pub(super) struct Blocks<'a> {
-    source: Box<dyn Read + 'a>,
+    source: Box<dyn Read + Send + 'a>,
     /// What has been read beyond the last whole row.
     rest: Block,
 }
 
 impl<'a> Blocks<'a> {
     /// `source` gives UTF-8.
-    pub fn new(source: impl Read + 'a) -> Self {
+    pub fn new(source: impl Read + Send + 'a) -> Self {
         Self { source: Box::new(source), rest: Block { text: Vec::new(), line: 1 } }
     }
 
     pub fn read(&mut self) -> Result<Option<Block>, Fault> {
-        let Block { mut text, line } = std::mem::take(&mut self.rest);
+        let (mut text, line) = (std::mem::take(&mut self.rest.text), self.rest.line);
         loop {
             // Doubling keeps the work on one very long row linear.
             let wanted = BLOCK_BYTES.max(text.len());

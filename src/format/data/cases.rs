@@ -1,6 +1,7 @@
 //! A table of cases: a column for each of some nodes, and in each cell a state or a gap.
 
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -94,7 +95,7 @@ impl<'a> Cases<'a> {
         mut self,
         mut visit: impl FnMut(usize, Result<&[u32], Fault>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut spellings = Spellings::default();
+        let mut spellings = self.decoder.spellings();
         while let Some(block) = self.sheet.read_block().map_err(|fault| fault.in_file(&self.sheet.name))? {
             self.decoder.each(&block, &mut spellings, &mut visit)?;
         }
@@ -103,32 +104,27 @@ impl<'a> Cases<'a> {
 
     /// Shares the cases among `workers`, which run side by side. The error is that of the first bad row.
     pub fn share<W: Send>(
-        mut self,
+        self,
         workers: &mut [W],
         take: impl Fn(&mut W, &[u32]) -> Result<(), String> + Sync,
     ) -> Result<(), FileError> {
-        const BLOCKS_EACH: usize = 4;
-        let mut workers = workers.iter_mut().map(|worker| (worker, Spellings::default())).collect_vec();
-        let (decoder, wanted) = (&self.decoder, workers.len() * BLOCKS_EACH);
-        let work = |((worker, spellings), blocks): (&mut (&mut W, Spellings), &[Block])| {
+        // A worker that meets a fault takes the sheet away, and the others finish the blocks that they hold.
+        let (name, sheet) = (self.sheet.name.clone(), Mutex::new(Some(self.sheet)));
+        let lock = || sheet.lock().unwrap_or_else(PoisonError::into_inner);
+        let next_block = || lock().as_mut().map_or(Ok(None), Sheet::read_block);
+        let work = |worker: &mut W| {
+            let mut spellings = self.decoder.spellings();
             let mut visit = |line, case: Result<&[u32], Fault>| {
                 take(worker, case?).map_err(|cause| Fault::at(line, cause))
             };
-            blocks.iter().try_for_each(|block| decoder.each(block, spellings, &mut visit)).err()
+            let mut blocks = std::iter::from_fn(|| next_block().transpose());
+            let fault =
+                blocks.try_for_each(|block| self.decoder.each(&block?, &mut spellings, &mut visit)).err();
+            fault.inspect(|_| *lock() = None)
         };
-        let mut read_all = || loop {
-            let blocks: Vec<Block> =
-                std::iter::from_fn(|| self.sheet.read_block().transpose()).take(wanted).try_collect()?;
-            if blocks.is_empty() {
-                return Ok(());
-            }
-            workers
-                .par_iter_mut()
-                .zip(blocks.par_chunks(BLOCKS_EACH))
-                .find_map_first(work)
-                .map_or(Ok(()), Err)?;
-        };
-        read_all().map_err(|fault: Fault| fault.in_file(&self.sheet.name))
+        let first =
+            workers.par_iter_mut().filter_map(work).min_by_key(|fault| fault.line.unwrap_or(usize::MAX));
+        first.map_or(Ok(()), |fault| Err(fault.in_file(name)))
     }
 }
 
@@ -139,6 +135,10 @@ struct Decoder {
 }
 
 impl Decoder {
+    fn spellings(&self) -> Spellings {
+        Spellings::new(self.columns.iter().map(|column| column.variable.states.len() + 1).sum())
+    }
+
     fn each<E>(
         &self,
         block: &Block,

@@ -9,14 +9,14 @@ use crate::progress::Progress;
 pub(super) struct Input<'a> {
     /// What messages call it.
     pub name: String,
-    pub text: Box<dyn Read + 'a>,
+    pub text: Box<dyn Read + Send + 'a>,
 }
 
 impl<'a> Input<'a> {
     pub fn open(path: &Path, progress: &'a Progress) -> Result<Self, FileError> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "standard input".into() } else { path.display().to_string() };
-        let text = || -> Result<Box<dyn Read>, Fault> {
+        let text = || -> Result<Box<dyn Read + Send>, Fault> {
             if is_stdin {
                 return Ok(Box::new(text_stream(io::stdin()).map_err(Fault::whole)?));
             }

@@ -139,8 +139,11 @@ fn read_head(blocks: &mut Blocks) -> Result<Block, Fault> {
     let (mut head, mut lines) = (Block { text: Vec::new(), line: 1 }, 0);
     while lines < SAMPLE_ROWS && head.text.len() < MAX_ROW_BYTES {
         let Some(block) = blocks.read()? else { break };
-        lines += block.line_ends();
+        lines += block.text.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty()).count();
         head.text.extend(block.text);
+        if head.text.iter().take(1024).any(|&byte| byte == 0) {
+            return Err(Fault::whole("it holds binary data, as a workbook does; save the sheet as CSV"));
+        }
     }
     Ok(head)
 }

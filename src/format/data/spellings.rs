@@ -1,23 +1,35 @@
-//! The state that each short spelling has stood for in each column. A column repeats a few spellings without
-//! end, and comparing them as whole numbers costs no branch that depends on their length.
+//! The state that each short spelling has stood for in each column.
+//!
+//! A column repeats a few spellings without end. Compared as whole numbers in a table that is mostly empty,
+//! they cost no branch that depends on their length; a general hash map took a third of all the time of `fit`.
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use crate::format::Fault;
 
-/// Letter case and stray spaces could otherwise make the spellings of a long file grow without bound.
-const MOST_REMEMBERED: usize = 1 << 20;
+/// The slots for each spelling that is expected.
+const ROOM: usize = 8;
 
-#[derive(Default)]
-pub(super) struct Spellings(FxHashMap<Key, u32>);
+pub(super) struct Spellings {
+    /// As many as a power of two. A key's slot is the first at or after its hash that is empty or holds it.
+    slots: Vec<Slot>,
+    filled: usize,
+}
 
-/// The bytes of a cell, then its length and its column.
-type Key = (u64, u64, u64);
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    bytes: [u64; 2],
+    /// The column and the length of the cell, which is 0 only in an empty slot.
+    label: u32,
+    state: u32,
+}
 
 impl Spellings {
     pub const LONGEST: usize = 16;
+
+    pub fn new(expected: usize) -> Self {
+        Self { slots: vec![Slot::default(); (expected * ROOM).next_power_of_two()], filled: 0 }
+    }
 
     /// `cells` must run on for [`Self::LONGEST`] bytes past the start of `cell`.
     #[inline]
@@ -28,17 +40,26 @@ impl Spellings {
         cell: Range<usize>,
         look_up: impl FnOnce() -> Result<u32, Fault>,
     ) -> Result<u32, Fault> {
-        let Some(window) = cells[cell.start..].first_chunk().filter(|_| cell.len() < Self::LONGEST) else {
+        let length = cell.end - cell.start;
+        let Some(window) = cells[cell.start..].first_chunk().filter(|_| length < Self::LONGEST) else {
             return look_up();
         };
-        let bytes = u128::from_le_bytes(*window) & ((1 << (8 * cell.len())) - 1);
-        let key = (bytes as u64, (bytes >> 64) as u64, (column * Self::LONGEST + cell.len()) as u64);
-        if let Some(&state) = self.0.get(&key) {
-            return Ok(state);
+        let packed = u128::from_le_bytes(*window) & ((1 << (8 * length)) - 1);
+        let (bytes, label) =
+            ([packed as u64, (packed >> 64) as u64], ((column + 1) * Self::LONGEST + length) as u32);
+        let mix = |hash: u64, word: u64| (hash.rotate_left(32) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let last = self.slots.len() - 1;
+        let mut at = (mix(mix(mix(0, bytes[0]), bytes[1]), label.into()) >> 32) as usize & last;
+        while self.slots[at].label != 0 {
+            let slot = &self.slots[at];
+            if (slot.bytes[0] ^ bytes[0]) | (slot.bytes[1] ^ bytes[1]) | u64::from(slot.label ^ label) == 0 {
+                return Ok(slot.state);
+            }
+            at = (at + 1) & last;
         }
         let state = look_up()?;
-        if self.0.len() < MOST_REMEMBERED {
-            self.0.insert(key, state);
+        if self.filled < last / 2 {
+            (self.slots[at], self.filled) = (Slot { bytes, label, state }, self.filled + 1);
         }
         Ok(state)
     }

@@ -65,6 +65,7 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
         ("n,h\na,1\nb,2\nTotal,3", "line 4: the row `Total`"),
         ("h,w\n1,2", "Name one of: h, w"),
         (" \n", "empty"),
+        ("PK\u{3}\u{4}\0\0", "save the sheet as CSV"),
     ];
     for (table, cause) in refusals {
         let error = column(table, None).unwrap_err();

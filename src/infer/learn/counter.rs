@@ -77,6 +77,7 @@ impl<'a> Counter<'a> {
         Ok(())
     }
 
+    #[inline]
     fn count(&mut self, node: NodeId) {
         let steps =
             self.structure.family(node).iter().map(|&(member, stride)| self.states[member] as usize * stride);

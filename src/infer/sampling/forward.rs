@@ -7,6 +7,7 @@ use rand::RngExt;
 
 use rayon::prelude::*;
 
+use super::batch::Shape;
 use super::logs::normalise_logs;
 use super::{Batch, Random, Target, stream};
 use crate::network::{Network, NodeId};
@@ -16,7 +17,7 @@ use crate::progress::{Cancelled, Progress};
 const SCALE: f64 = (1u32 << 31) as f64;
 
 pub struct Forward {
-    nodes: usize,
+    pub(super) shape: Shape,
     steps: Vec<Step>,
 }
 
@@ -41,12 +42,15 @@ enum Effect {
 impl Forward {
     /// Samples of every node, with nothing observed.
     pub fn new(network: &Network) -> Self {
-        Self::over(network, |node| Some(Step::plain(network, node)))
+        Self::over(network, &vec![true; network.nodes().len()], |node| Some(Step::plain(network, node)))
     }
 
-    /// Draws those of `wanted` given the nodes that a batch already holds. None of them has a finding.
-    pub(super) fn completing(network: &Network, wanted: impl Fn(NodeId) -> bool) -> Self {
-        Self::over(network, |node| wanted(node).then(|| Step::plain(network, node)))
+    /// Draws the rest of what the question needs, for a batch that holds the findings and their ancestors.
+    pub(super) fn completing(Target { network, findings, nodes }: Target) -> Self {
+        let given = findings.relevant(network, &[]);
+        Self::over(network, &findings.relevant(network, nodes), |node| {
+            (!given[node]).then(|| Step::plain(network, node))
+        })
     }
 
     pub(super) fn rejecting(target: Target) -> Self {
@@ -70,11 +74,10 @@ impl Forward {
         Target { network, findings, nodes }: Target,
         observed: impl Fn(NodeId, Vec<f64>) -> Step,
     ) -> Self {
-        let relevant = findings.relevant(network, nodes);
-        Self::over(network, |node| {
+        Self::over(network, &findings.relevant(network, nodes), |node| {
             let states = network.node(node).states.len();
             match findings.get(node).map(|finding| finding.likelihood(states)) {
-                None => relevant[node].then(|| Step::plain(network, node)),
+                None => Some(Step::plain(network, node)),
                 Some(likelihood) if findings.is_forced(node) => {
                     Some(Step::weighed(network, node, &[], &vec![1.0; states], &likelihood))
                 }
@@ -83,9 +86,10 @@ impl Forward {
         })
     }
 
-    fn over(network: &Network, step: impl FnMut(NodeId) -> Option<Step>) -> Self {
-        let steps = network.parents_first().iter().copied().filter_map(step).collect();
-        Self { nodes: network.nodes().len(), steps }
+    fn over(network: &Network, is_held: &[bool], step: impl FnMut(NodeId) -> Option<Step>) -> Self {
+        let steps =
+            network.parents_first().iter().copied().filter(|&node| is_held[node]).filter_map(step).collect();
+        Self { shape: Shape::new(is_held), steps }
     }
 
     pub(super) fn cost(&self) -> u64 {
@@ -100,15 +104,15 @@ impl Forward {
         samples: Range<u64>,
         progress: &Progress,
         digest: impl Fn(&Batch) -> T + Sync,
-        take: impl FnMut(T) -> Result<(), E>,
+        mut take: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (capacity, mut take) = (Batch::capacity(self.nodes), take);
         let draw = |first: u64| {
-            let mut batch = Batch::new(self.nodes, (samples.end - first).min(capacity as u64) as usize);
+            let mut batch = self.shape.batch(samples.end - first);
             self.fill(&mut batch, &mut stream(seed, first));
             progress.advance(batch.samples() as u64).map(|()| digest(&batch))
         };
-        for firsts in &samples.clone().step_by(capacity).chunks(8 * rayon::current_num_threads()) {
+        for firsts in &samples.clone().step_by(self.shape.capacity()).chunks(8 * rayon::current_num_threads())
+        {
             let digests: Result<Vec<T>, _> = firsts.collect_vec().into_par_iter().map(draw).collect();
             digests?.into_iter().try_for_each(&mut take)?;
         }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::model::Model;
 use super::sweep::Sweep;
 use crate::infer::sampling::estimate::Slots;
-use crate::infer::sampling::{Batch, Estimate, Forward, Random, SamplingError, stream};
+use crate::infer::sampling::{Estimate, Forward, Random, SamplingError, stream};
 use crate::progress::{Cancelled, Progress};
 
 pub(super) struct Chains {
@@ -68,13 +68,12 @@ impl Chains {
         slots: &Slots,
         progress: &Progress,
     ) -> Result<(), Cancelled> {
-        let (total, walked, nodes) = (self.drawn() + samples, model.walked(), model.domains.len());
+        let (total, walked) = (self.drawn() + samples, model.walked());
         self.chains.par_iter_mut().enumerate().try_for_each(|(number, chain)| {
             let share = total / Self::COUNT + u64::from((number as u64) < total % Self::COUNT);
             let mut walker = self.sweep.walker(&mut chain.at);
             while chain.drawn < share {
-                let length = (share - chain.drawn).min(Batch::capacity(nodes) as u64);
-                let mut batch = Batch::new(nodes, length as usize);
+                let mut batch = rest.shape.batch(share - chain.drawn);
                 for sample in 0..batch.samples() {
                     progress.check()?;
                     self.sweep.run(model, &mut walker, &mut chain.rng);
@@ -86,8 +85,8 @@ impl Chains {
                 for &(node, first) in &slots.nodes {
                     batch.states(node).iter().for_each(|&state| chain.counts[first + state as usize] += 1);
                 }
-                chain.drawn += length;
-                progress.advance(length)?;
+                chain.drawn += batch.samples() as u64;
+                progress.advance(batch.samples() as u64)?;
             }
             Ok(())
         })

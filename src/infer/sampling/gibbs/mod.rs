@@ -40,10 +40,7 @@ impl Gibbs {
     ) -> Result<Self, SamplingError> {
         let model = Model::new(target.network, target.findings, progress)?;
         let mut chains = Choice { target, model: &model, seed, memory_limit, progress }.chains()?;
-        let relevant = target.findings.relevant(target.network, target.nodes);
-        let rest =
-            Forward::completing(target.network, |node| relevant[node] && model.domains[node].is_empty());
-        let slots = Slots::new(target);
+        let (rest, slots) = (Forward::completing(target), Slots::new(target));
         chains.forget(&slots);
         Ok(Self { model, chains, rest, slots })
     }
@@ -122,11 +119,11 @@ impl Choice<'_> {
         if !chains.sweep().remembers {
             return Ok((chains, 1.0));
         }
-        let walked = Slots::new(Target { nodes: &model.walked(), ..target });
-        chains.forget(&walked);
-        let no_others = Forward::completing(target.network, |_| false);
-        chains.draw(BURN_IN * Chains::COUNT, model, &no_others, &walked, progress)?;
-        let worth = 1.0 - chains.estimate(&walked)?.wasted();
+        let walked = Target { nodes: &model.walked(), ..target };
+        let slots = Slots::new(walked);
+        chains.forget(&slots);
+        chains.draw(BURN_IN * Chains::COUNT, model, &Forward::completing(walked), &slots, progress)?;
+        let worth = 1.0 - chains.estimate(&slots)?.wasted();
         Ok((chains, worth))
     }
 }

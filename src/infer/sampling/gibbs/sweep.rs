@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rand::RngExt;
 
 use super::model::Model;
-use crate::infer::exact::elimination_order;
+use crate::infer::exact::searched_order;
 use crate::infer::sampling::Random;
 use crate::infer::sampling::logs::normalise_logs;
 use crate::network::NodeId;
@@ -82,8 +82,7 @@ impl Sweep {
         for (nodes, members) in blocks.iter().zip(members) {
             let (factors, scopes): (Vec<_>, Vec<_>) = members.into_iter().unzip();
             let sizes = nodes.iter().map(|&node| sweep.sizes[node]).collect_vec();
-            let order = elimination_order(&sizes, &scopes, &(0..nodes.len()).collect_vec());
-            progress.check()?;
+            let order = searched_order(&sizes, &scopes, &(0..nodes.len()).collect_vec(), progress)?;
             sweep.add_block(model, &order.into_iter().map(|local| nodes[local]).collect_vec(), &factors);
         }
         Ok(sweep)

@@ -77,6 +77,7 @@ impl Part for Data {
                 data.lesson.iter().for_each(|lesson| cx.page("What was learned", lesson.summary.clone()))
             },
         )
+        .hint("summary")
         .when(Self::is_on_rows),
         Command::new(
             "data.up",
@@ -136,10 +137,12 @@ impl Part for Data {
         }
         // Nodes or states have changed, so the columns and cells must be matched to them again.
         (self.sheet, self.lesson) = (None, None);
-        let job = move |progress: &Progress| {
-            Sheet::read(&origin, &draft, progress).map_err(|error| error.to_string())
-        };
-        cx.work("Matching the cases", job, |data, sheet, _| data.sheet = Some(sheet));
+        let job = move |progress: &Progress| (Sheet::read(&origin, &draft, progress), draft);
+        cx.work("Matching the cases", job, |data, (sheet, draft), _| {
+            if data.matched.as_ref().is_some_and(|matched| same_shape(matched, &draft)) {
+                data.sheet.get_or_insert(sheet.map_err(|error| error.to_string()));
+            }
+        });
     }
 
     fn cancelled(&mut self, cx: &mut Context<Self>) {
@@ -149,7 +152,9 @@ impl Part for Data {
     }
 
     fn render(&self, session: &Session, view: &View, buf: &mut Buffer) {
-        if session.shows(Tab::Data) {
+        // A part that syncs later may have changed the draft since the cases were matched to it.
+        let fits = self.matched.as_ref().is_none_or(|matched| same_shape(matched, session.document.draft()));
+        if session.shows(Tab::Data) && fits {
             view::render(self, session, view, buf);
         }
     }

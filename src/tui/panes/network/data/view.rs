@@ -6,12 +6,17 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use super::sheet::Sheet;
 use super::{Data, Lesson};
 use crate::explain::learning::{RowPosterior, unit_scale};
-use crate::network::{NodeId, Table};
+use crate::network::{NodeId, Table, Variable};
 use crate::text::number::{counted, grouped};
 use crate::text::{Align, Grid, Report, Rich, Role, cells, names};
-use crate::tui::panes::network::session::{Session, Tab};
+use crate::tui::panes::network::session::Session;
 use crate::tui::part::View;
 use crate::tui::scroll::mark_more;
+
+/// Below this height the rows of the table come before the summary.
+const ROOMY: u16 = 24;
+/// Keeps the cost of a frame bounded, whatever a file holds.
+const MOST_MEASURED: usize = 100;
 
 pub fn render(data: &Data, session: &Session, view: &View, buf: &mut Buffer) {
     let (area, theme) = (session.areas.panel, view.theme);
@@ -19,9 +24,11 @@ pub fn render(data: &Data, session: &Session, view: &View, buf: &mut Buffer) {
     match (&data.sheet, &data.lesson, data.chosen_row(session)) {
         (Some(Ok(sheet)), Some(lesson), Some(row)) => {
             let head = theme.lay_out(&heading(data, sheet, session, view), area.width);
-            let [head_area, rest] =
-                Layout::vertical([Constraint::Length(head.len() as u16 + 1), Constraint::Fill(1)])
-                    .areas(area);
+            let [head_area, rest] = Layout::vertical([
+                Constraint::Length(head.len() as u16 + u16::from(area.height >= ROOMY)),
+                Constraint::Fill(1),
+            ])
+            .areas(area);
             theme.write_lines(head, head_area, buf);
             return Learning { data, lesson, session, view }.render(row, rest, buf);
         }
@@ -105,8 +112,9 @@ impl Learning<'_> {
         let detail = theme.lay_out(&self.posterior(node, row).report(area.width.into()), area.width);
         let summary = theme.lay_out(&self.lesson.summary, area.width);
         let detail_height = (detail.len() as u16 + 1).min(area.height.saturating_sub(5));
-        let room =
-            area.height.saturating_sub(1 + detail_height + (summary.len() as u16).min(area.height / 5));
+        let kept_for_summary =
+            if area.height < ROOMY { 1 } else { (summary.len() as u16).min(area.height / 4) };
+        let room = area.height.saturating_sub(1 + detail_height + kept_for_summary);
         let rows_height = draft.rows(node).count().saturating_add(2).min(room.into()) as u16;
         let heights =
             [1, rows_height, detail_height].map(Constraint::Length).into_iter().chain([Constraint::Fill(1)]);
@@ -115,11 +123,7 @@ impl Learning<'_> {
         self.render_rows((node, row), Rect { height: rows_height.saturating_sub(1), ..rows_area }, buf);
         theme.write_lines(detail, detail_area, buf);
         let is_whole = summary.len() <= summary_area.height.into();
-        theme.write_lines(
-            if is_whole { summary } else { theme.lay_out(&self.briefly(), area.width) },
-            summary_area,
-            buf,
-        );
+        theme.write_lines(if is_whole { summary } else { vec![self.briefly()] }, summary_area, buf);
     }
 
     fn title(&self, node: NodeId) -> Rich {
@@ -137,10 +141,14 @@ impl Learning<'_> {
             (self.view.theme, &self.session.draft().nodes[node], self.session.draft().rows(node));
         let body = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
         let window = self.data.scroll.window(rows.count(), body.height.into(), Some(chosen));
-        let (state, width) =
-            (names::affirmative(&variable.states).unwrap_or(0), usize::from(area.width) * 2 / 5);
-        let share =
-            format!("P({})", cells::truncate(&variable.states[state], width.saturating_sub(7).max(1)));
+        let state = names::affirmative(&variable.states).unwrap_or(0);
+        let longest = |parent: &&Variable| {
+            parent.states.iter().take(MOST_MEASURED).map(|state| cells::width(state) + 2).max()
+        };
+        let labels: usize = rows.variables().iter().filter_map(longest).sum();
+        let width =
+            usize::from(area.width).saturating_sub(labels + 9).clamp(9, usize::from(area.width / 2).max(9));
+        let share = format!("P({})", cells::truncate(&variable.states[state], width - 5));
         let heading = unit_scale(width, &share);
         let mut grid = Grid::new([(" row", Align::Left), ("cases", Align::Right), (&heading, Align::Right)]);
         for row in window.clone() {
@@ -157,18 +165,11 @@ impl Learning<'_> {
         mark_more(&window, rows.count(), body, theme, buf);
     }
 
-    /// In place of a summary that there is no room for.
-    fn briefly(&self) -> Report {
-        let mut report = Report::default();
-        if let count @ 1.. = self.lesson.unreached.len() {
-            report.say(Rich::new(format!("No case reached {}.", counted(count, "row")), Role::Warning));
+    /// One line, in place of a summary that there is no room for.
+    fn briefly(&self) -> Rich {
+        match self.lesson.unreached.len() {
+            0 => Rich::new("Every row had cases.", Role::Muted),
+            count => Rich::new(format!("No case reached {}.", counted(count, "row")), Role::Warning),
         }
-        let focus = if self.session.is_in(Tab::Data) {
-            String::new()
-        } else {
-            self.view.key("panel.focus") + " then "
-        };
-        report.aside(format!("{focus}{} says more.", self.view.key("data.summary")));
-        report
     }
 }

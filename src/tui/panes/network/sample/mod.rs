@@ -114,9 +114,11 @@ impl Part for Sample {
 
     fn tick(&mut self, cx: &mut Context<Self>) {
         let Some(subject) = &self.subject else { return };
-        let (seed, memory_limit) = (cx.shared.seed.wrapping_add(self.draws), cx.shared.solver.memory_limit);
+        let memory_limit = cx.shared.solver.memory_limit;
         for (at, run) in self.runs.iter_mut().enumerate() {
             if !run.is_busy && !run.is_done(self.extensions) {
+                // With the same random numbers, two methods would seem to make the same mistakes.
+                let seed = cx.shared.seed.wrapping_add(self.draws * Method::ALL.len() as u64 + at as u64);
                 let (job, asked) = (run.next_portion(subject.0.clone(), seed, memory_limit), subject.clone());
                 cx.work(run.label(), job, move |tab, portion, _| {
                     if tab.subject.as_ref() == Some(&asked) {

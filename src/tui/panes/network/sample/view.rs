@@ -53,8 +53,11 @@ pub fn render(tab: &Sample, session: &Session, view: &View, buf: &mut Buffer) {
         if given { " | evidence" } else { "" }
     );
     let numbers = theme.lay_out(Report::default().grid(numbers(tab, session, &followed, view)), area.width);
-    let words = if area.height < ROOMY { 3 } else { 7 };
-    let chart_height = area.height.saturating_sub(1 + numbers.len() as u16 + words).min(area.width / 2);
+    let words = theme.lay_out(&explanation(tab, area.height >= ROOMY, view), area.width);
+    // Room for the usual explanation keeps the chart from jumping as the words change.
+    let words_height = (words.len() as u16).max(if area.height < ROOMY { 3 } else { 8 });
+    let chart_height =
+        area.height.saturating_sub(1 + numbers.len() as u16 + words_height).min(area.width / 2);
     let chart_height = if chart_height < LEAST_CHART_HEIGHT { 0 } else { chart_height };
     let heights = [1, chart_height, numbers.len() as u16]
         .map(Constraint::Length)
@@ -66,11 +69,7 @@ pub fn render(tab: &Sample, session: &Session, view: &View, buf: &mut Buffer) {
         chart(tab, &followed).render(chart_area, theme, buf);
     }
     theme.write_lines(numbers, numbers_area, buf);
-    theme.write_lines(
-        theme.lay_out(&explanation(tab, area.height >= ROOMY, view), area.width),
-        words_area,
-        buf,
-    );
+    theme.write_lines(words, words_area, buf);
 }
 
 fn followed(tab: &Sample, session: &Session) -> Result<Followed, &'static str> {
@@ -162,7 +161,7 @@ fn explanation(tab: &Sample, is_roomy: bool, view: &View) -> Report {
         (None, None) => {}
     }
     if is_roomy {
-        report.aside("The error is one standard error. It halves with four times the samples.");
+        report.aside("The error is one standard error, in points. It halves with four times the samples.");
     }
     report
 }
