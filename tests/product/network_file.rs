@@ -91,6 +91,9 @@ fn an_error_names_the_line_the_node_and_the_fix() {
     assert_refused(&format!("{SKY}  B: {{states: [no, yes], p: 0.9}}\n"), 3, "lone number");
     assert_refused("nodes:\n  A:\n  B:\n  C: {parents: [A, B], p: {true, true: 1}}\n", 4, "quote the label");
     assert_refused("nodes:\n  Hen: {parents: [Egg]}\n  Egg: {parents: [Hen]}\n", 2, "Hen -> Egg -> Hen");
+    assert_refused("nodes:\nA: {p: 0.5}\n", 2, "indent it under `nodes`");
+    assert_refused("nodes:\n  A:\n    p:0.5\n", 3, "a space after the colon");
+    assert_refused("format:\u{a0}1\nnodes:\n", 1, "no-break space");
     assert_refused("later: 1\nformat: 2\n", 2, "newer");
     assert_refused(&format!("{SKY}scenarios:\n  Wet:\n    evidence: {{Sky: hail}}\n"), 5, "scenario `Wet`");
     assert_refused(

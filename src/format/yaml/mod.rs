@@ -1,5 +1,6 @@
 //! The YAML network format, and the one door to serde_yaml.
 
+mod advice;
 mod door;
 mod form;
 mod labels;

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::advice::lookalike;
 use super::labels::Labels;
 use super::questions::{read_decision, read_scenarios};
 use super::tables::{Columns, RowReader, read_number};
@@ -80,6 +81,9 @@ pub fn fields<'v, const N: usize>(
     what: &str,
     keys: [&str; N],
 ) -> Result<[Option<&'v Value>; N], Fault> {
+    if let Some(slip) = map.as_text().and_then(lookalike) {
+        return Err(map.fault(slip));
+    }
     if !matches!(map.kind, Kind::Map(_)) && !map.is_null() {
         return Err(map.fault(format!("{what} should be a map, with keys among {}", listed(keys))));
     }
@@ -93,6 +97,10 @@ pub fn fields<'v, const N: usize>(
                 }
                 _ if entry.name() == "<<" => {
                     "; merge keys are not read, so give each key its own alias".into()
+                }
+                _ if keys.contains(&"nodes") && NODE_KEYS.iter().any(|key| entry.value.get(key).is_some()) => {
+                    let name = quoted(entry.name());
+                    return Err(entry.key.fault(format!("unknown key {name}; to make it a node, indent it under `nodes`")));
                 }
                 _ if unknown.likely.is_empty() => format!("; {what} has {}", listed(keys)),
                 _ => String::new(),

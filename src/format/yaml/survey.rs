@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span};
 
 use super::MAX_ALIASED;
+use super::advice::syntax_fault;
 use super::tree::{Entry, Kind, Style, Value};
 use crate::format::{Fault, Lines, MAX_NESTING};
 use crate::text::number::grouped;
@@ -196,21 +197,8 @@ impl<'a> Survey<'a> {
         if error.info().contains("recursion limit") {
             return too_deep(line);
         }
-        let text = self.cursor.text;
-        // A tab that starts a line is reported at the scalar above it.
-        let mut lines = text[text[..at].rfind('\n').map_or(0, |end| end + 1)..].lines().take(2);
-        if let Some(below) = lines.position(|line| line.trim_start_matches(' ').starts_with('\t')) {
-            return Fault::at(line + below, "YAML is indented with spaces, and this line has a tab");
-        }
         let bracket = self.open.iter().rfind(|open| open.start.style == Style::Flow);
-        let advice = match bracket {
-            Some(open) => format!("; is the bracket on line {} closed?", open.start.line),
-            None if error.info().contains("mapping values") => {
-                "; check the indentation, and put text that holds a colon in quotes".into()
-            }
-            None => String::new(),
-        };
-        Fault::at(line, format!("this is not valid YAML: {}{advice}", error.info()))
+        syntax_fault(self.cursor.text, at, line, error.info(), bracket.map(|open| open.start.line))
     }
 }
 

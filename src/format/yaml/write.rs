@@ -24,6 +24,7 @@ pub fn write(draft: &Draft) -> String {
 /// `text` changed to read as `draft`, leaving alone every line that need not change. `origins` gives the
 /// number that each node has in `text`, if it is there.
 pub fn revise(text: &str, draft: &Draft, origins: &[Option<NodeId>]) -> Result<String, Fault> {
+    let text = door::without_mark(text);
     let ending = match text {
         _ if text.is_empty() || text.ends_with(['\n', '\r']) => "",
         _ if text.contains("\r\n") => "\r\n",

@@ -17,6 +17,12 @@ fn the_graph_follows_the_text_and_outlasts_an_error() {
 }
 
 #[test]
+fn a_new_network_can_be_typed() {
+    let (_sandbox, mut explorer) = editing(PAIR);
+    assert_shows(explorer.press("Ctrl-N E Enter =Fog: Enter").type_text("p: 0.3"), "30.0%");
+}
+
+#[test]
 fn a_finding_outlives_the_retyping_of_its_nodes_name() {
     let (_sandbox, mut explorer) = editing(PAIR);
     assert_shows(explorer.press("Down Space E Delete =W Esc"), "P(evidence) = 0.3");

@@ -15,12 +15,13 @@ use crate::tui::scroll::{Scroll, mark_more};
 
 const WIDEST_LABEL: usize = 16;
 const NARROWEST_LABEL: usize = 2;
+const NARROWEST_NUMBER: usize = 6;
 const WIDEST_NUMBER: usize = 12;
 /// The title and the heading.
 const ABOVE: u16 = 2;
 /// A gap, and the cursor's cell in words.
 const BELOW: u16 = 4;
-/// Enough states to judge how wide a column should be.
+/// Enough states or numbers to judge how wide a column should be.
 const MOST_MEASURED: usize = 200;
 
 #[derive(Default)]
@@ -49,11 +50,11 @@ struct Layout {
 impl Grid {
     fn layout(&self, sheet: &Sheet, cursor: Option<Cell>, area: Rect, theme: &Theme) -> Layout {
         let heading = column_names(sheet).take(MOST_MEASURED).map(cells::width).max().unwrap_or(0);
-        let number = heading.min(WIDEST_NUMBER).max(theme.digits + 4) + 1;
+        let number = heading.min(WIDEST_NUMBER).max(number_width(sheet, theme)) + 1;
         let room = usize::from(area.width).saturating_sub(1);
         let labels = fitted(
             label_widths(sheet),
-            room.saturating_sub((number * sheet.columns).min(number.max(room / 2))),
+            room.saturating_sub((number * sheet.columns).min(number.max(room * 3 / 5))),
         );
         let across = (room.saturating_sub(labels.iter().sum()) / number).max(1);
         let body = Rect { y: area.y + ABOVE, height: area.height.saturating_sub(ABOVE + BELOW), ..area };
@@ -155,6 +156,15 @@ fn row_labels<'a>(sheet: &Sheet<'a>, row: usize) -> Vec<&'a str> {
         true => vec![nodes[sheet.node].parents.get(row).map_or("(leak)", |&parent| nodes[parent].label())],
         false => sheet.draft.rows(sheet.node).labels(row).collect(),
     }
+}
+
+/// A large table gets the room that any number could need, so that its columns stay still as it scrolls.
+fn number_width(sheet: &Sheet, theme: &Theme) -> usize {
+    if sheet.rows * sheet.columns > MOST_MEASURED {
+        return theme.digits + 4;
+    }
+    let numbers = (0..sheet.rows).filter_map(|row| sheet.row(row)).flatten();
+    numbers.map(|&p| probability(p, theme.digits).len()).fold(NARROWEST_NUMBER, usize::max).min(WIDEST_NUMBER)
 }
 
 fn label_widths(sheet: &Sheet) -> Vec<usize> {

@@ -210,8 +210,10 @@ impl Source {
             cx.shared.document.follow(&revision, reading);
             source.turn_to(cx.shared.document.version());
             if std::mem::take(&mut source.seeks) {
-                let line = source.fault.as_ref().and_then(|fault| fault.line).or(line);
-                source.go_to_line(line.unwrap_or(usize::MAX));
+                match source.fault.as_ref().and_then(|fault| fault.line).or(line) {
+                    Some(line) => source.go_to_line(line),
+                    None => source.go_to_end_of_text(),
+                }
             }
         });
     }
@@ -228,6 +230,12 @@ impl Source {
             window.go_to((line, indent_of(window.line(line)).len()));
             self.view.reveal(line);
         }
+    }
+
+    /// From there, Enter starts the first node at the right indentation.
+    fn go_to_end_of_text(&mut self) {
+        let lines = self.page.as_ref().map_or(0, |page| page.window.text().trim_end().lines().count());
+        self.go_to((lines.saturating_sub(1), usize::MAX));
     }
 
     fn go_to_fault(&mut self) {

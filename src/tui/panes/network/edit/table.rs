@@ -194,7 +194,10 @@ impl Table {
         if !has_focus {
             let verb =
                 if sheet.row(0).is_some() { "edits this table" } else { "gives it numbers; it has none yet" };
-            report.aside(format!("{} {verb}.", view.key("table.edit")));
+            let [edit, states, gate] = ["table.edit", "edit.states", "table.noisy-or"].map(|name| view.key(name));
+            let other_form = if sheet.is_gate() { "writes it out in full" } else { "makes it a noisy-OR" };
+            report.aside(format!("{edit} {verb}."));
+            report.aside(format!("{states} changes the states, and {gate} {other_form}."));
         } else if let Some(fault) = sheet.fault(self.cursor.row) {
             let [complete, normalise] =
                 ["table.complete", "table.normalise"].map(|command| view.key(command));
@@ -204,6 +207,9 @@ impl Table {
             let follows = if sheet.columns == 2 { " The other state takes the rest." } else { "" };
             report.say(in_words(sheet, self.cursor)).gap();
             report.aside(format!("Type 0.25, 1/4 or 25%, or paste from a spreadsheet.{follows}"));
+        }
+        if sheet.is_gate() {
+            report.gap().say("P(no effect) = (1 − leak) × Π (1 − strength), over the causes that hold");
         }
         report
     }
