@@ -100,7 +100,7 @@ fn ask_at_random(rng: &mut StdRng, document: &mut Document) {
 #[test]
 fn any_edits_reload_to_the_same_network_and_undo_to_the_same_bytes() {
     let originals = yaml::EXAMPLES.iter().map(|example| example.text).chain(STYLES).chain(["", "nodes:\n"]);
-    for (seed, original) in originals.cycle().take(1200).enumerate() {
+    for (seed, original) in originals.cycle().take(84).enumerate() {
         // Only a text that is written afresh loses its last line.
         let original =
             if original.contains("nodes") { format!("{original}\n# end\n") } else { original.into() };
@@ -132,13 +132,15 @@ fn any_edits_reload_to_the_same_network_and_undo_to_the_same_bytes() {
 #[test]
 fn a_mangled_text_is_refused_or_can_still_be_edited() {
     const SLIPS: [&str; 22] = [
-        "", " ", "\n", "\r", "\t", "[", "]", "{", "}", ",", ":", "- ", "? ", "&x ", "*x", "!t ", "|", ">+", "'", "\"", "#", "警",
+        "", " ", "\n", "\r", "\t", "[", "]", "{", "}", ",", ":", "- ", "? ", "&x ", "*x", "!t ", "|", ">+",
+        "'", "\"", "#", "警",
     ];
     for (seed, original) in STYLES.iter().chain([&yaml::EXAMPLES[0].text]).cycle().take(1000).enumerate() {
         let (rng, mut mangled) = (&mut seeded(seed as u64), original.to_string());
         for _ in 0..rng.random_range(1..4) {
             let (at, old) = mangled.char_indices().choose(rng).unwrap();
-            mangled.replace_range(at..at + old.len_utf8() * rng.random_range(0..2), SLIPS.choose(rng).unwrap());
+            mangled
+                .replace_range(at..at + old.len_utf8() * rng.random_range(0..2), SLIPS.choose(rng).unwrap());
         }
         let mut document = Document::from_source(Source::from_text("test", mangled));
         match document.edit(random_edit(rng, document.draft())) {

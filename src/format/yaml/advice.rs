@@ -9,11 +9,14 @@ pub fn syntax_fault(text: &str, at: usize, line: usize, complaint: &str, bracket
     let (here, below) = (onward.next().unwrap_or_default(), onward.next().unwrap_or_default());
     // The parser may notice a slip a line early or late.
     let nearby = [(line, here), (line - 1, above), (line + 1, below)];
-    let is_tabbed = |written: &str| complaint.contains("tab") && written.trim_start_matches(' ').starts_with('\t');
+    let is_tabbed =
+        |written: &str| complaint.contains("tab") && written.trim_start_matches(' ').starts_with('\t');
     if let Some((line, _)) = nearby.iter().find(|(_, written)| is_tabbed(written)) {
         return Fault::at(*line, "YAML is indented with spaces, and this line has a tab");
     }
-    if let Some((line, slip)) = nearby[..2].iter().find_map(|(line, written)| Some((line, lookalike(written)?))) {
+    if let Some((line, slip)) =
+        nearby[..2].iter().find_map(|(line, written)| Some((line, lookalike(written)?)))
+    {
         return Fault::at(*line, slip);
     }
     let advice = match bracket {
@@ -21,7 +24,9 @@ pub fn syntax_fault(text: &str, at: usize, line: usize, complaint: &str, bracket
         _ if complaint.contains("invalid indentation") => {
             "; close the bracket or quote above, or indent this line further than its key".into()
         }
-        Some(opened) if complaint.contains("expected") => format!("; is the bracket on line {opened} closed?"),
+        Some(opened) if complaint.contains("expected") => {
+            format!("; is the bracket on line {opened} closed?")
+        }
         Some(_) => "; put names that hold punctuation in quotes".into(),
         None if complaint.contains("mapping values") => {
             "; check the indentation, and put text that holds a colon in quotes".into()

@@ -98,9 +98,13 @@ pub fn fields<'v, const N: usize>(
                 _ if entry.name() == "<<" => {
                     "; merge keys are not read, so give each key its own alias".into()
                 }
-                _ if keys.contains(&"nodes") && NODE_KEYS.iter().any(|key| entry.value.get(key).is_some()) => {
+                _ if keys.contains(&"nodes")
+                    && NODE_KEYS.iter().any(|key| entry.value.get(key).is_some()) =>
+                {
                     let name = quoted(entry.name());
-                    return Err(entry.key.fault(format!("unknown key {name}; to make it a node, indent it under `nodes`")));
+                    return Err(entry
+                        .key
+                        .fault(format!("unknown key {name}; to make it a node, indent it under `nodes`")));
                 }
                 _ if unknown.likely.is_empty() => format!("; {what} has {}", listed(keys)),
                 _ => String::new(),

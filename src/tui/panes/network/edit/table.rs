@@ -194,7 +194,8 @@ impl Table {
         if !has_focus {
             let verb =
                 if sheet.row(0).is_some() { "edits this table" } else { "gives it numbers; it has none yet" };
-            let [edit, states, gate] = ["table.edit", "edit.states", "table.noisy-or"].map(|name| view.key(name));
+            let [edit, states, gate] =
+                ["table.edit", "edit.states", "table.noisy-or"].map(|name| view.key(name));
             let other_form = if sheet.is_gate() { "writes it out in full" } else { "makes it a noisy-OR" };
             report.aside(format!("{edit} {verb}."));
             report.aside(format!("{states} changes the states, and {gate} {other_form}."));
