@@ -90,7 +90,8 @@ fn commas_are_decimal(head: &Block) -> Result<bool, Fault> {
         Ok(false)
     } else if let Some(heading) = above.last() {
         // Under a line of one cell there is one column, unless that line is the first row and has a gap.
-        Ok(!is_split(heading) && !(above.iter().any(is_split) && below.iter().all(is_split)))
+        let has_gap = above.iter().any(is_split) && below.iter().all(is_split);
+        Ok(!is_split(heading) && !has_gap)
     } else if lines.iter().all(|line| is_number(line) && is_split(line)) {
         let cause = format!(
             "{} is ambiguous: its comma may be part of one number or may divide columns; put a row of column \
