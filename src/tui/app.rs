@@ -266,7 +266,7 @@ impl App {
         (&*self.panes[pane].parts[part], &*self.panes[pane].shared)
     }
 
-    fn stance(&self, address: Address) -> Stance {
+    pub(super) fn stance(&self, address: Address) -> Stance {
         let (part, shared) = self.part(address);
         part.stance(shared)
     }

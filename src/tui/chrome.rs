@@ -161,7 +161,14 @@ fn footer(app: &App, width: usize) -> Rich {
             last.append(&hint(&key, word));
         }
     }
-    let hinted = offered.iter().filter_map(|entry| Some((entry.spec.hint?, working_key(entry)?)));
+    let is_minor = |entry: &&Entry| {
+        let listed = entry.spec.hint.is_some_and(|word| app.panes[app.shown].minor_hints.contains(&word));
+        listed && !app.stance(entry.address).focused
+    };
+    let hinted = offered
+        .iter()
+        .sorted_by_key(is_minor)
+        .filter_map(|entry| Some((entry.spec.hint?, working_key(entry)?)));
     let mut line = Rich::default();
     for (word, group) in &hinted.chunk_by(|(word, _)| *word) {
         let keys = group.map(|(_, key)| key).collect_vec();

@@ -142,9 +142,13 @@ impl EventLoop {
     }
 
     fn finish(&mut self, job: Finished) {
+        let owner = job.owner();
         match self.worker.accept(job) {
             Some(Ok(reply)) => self.app.receive(reply),
-            Some(Err(panic)) => self.app.fail(&format!("A fault in bayescope stopped that work: {panic}")),
+            Some(Err(panic)) => {
+                owner.into_iter().for_each(|owner| self.app.notify(owner, &Call::Cancelled));
+                self.app.fail(&format!("A fault in bayescope stopped that work: {panic}"));
+            }
             None => {}
         }
     }

@@ -67,7 +67,7 @@ pub trait Part: Any + Sized {
 
     fn tick(&mut self, _cx: &mut Context<Self>) {}
 
-    /// The user cancelled this part's work, so no reply will come.
+    /// This part's work was cancelled or has failed, so no reply will come.
     fn cancelled(&mut self, _cx: &mut Context<Self>) {}
 
     /// The file given to [`Context::watch`] may have changed.
@@ -177,11 +177,13 @@ pub struct Pane<S: ?Sized = dyn Any> {
     /// In the order in which they sync and draw. No type of part stands in two places.
     pub(super) parts: Vec<Box<dyn AnyPart>>,
     pub(super) shared: Box<S>,
+    /// The hints that get room in the footer last, unless their part has the focus.
+    pub(super) minor_hints: &'static [&'static str],
 }
 
 impl<S: Any> Pane<S> {
     pub fn new(title: &'static str, shared: S) -> Self {
-        Self { title, parts: Vec::new(), shared: Box::new(shared) }
+        Self { title, parts: Vec::new(), shared: Box::new(shared), minor_hints: &[] }
     }
 
     pub fn with(mut self, part: impl Part<Shared = S>) -> Self {
@@ -190,6 +192,6 @@ impl<S: Any> Pane<S> {
     }
 
     pub fn erased(self) -> Pane {
-        Pane { title: self.title, parts: self.parts, shared: self.shared }
+        Pane { title: self.title, parts: self.parts, shared: self.shared, minor_hints: self.minor_hints }
     }
 }

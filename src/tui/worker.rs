@@ -32,6 +32,13 @@ pub struct Finished {
     outcome: Result<Callback, String>,
 }
 
+impl Finished {
+    /// The part whose work it was, unless it was a write.
+    pub fn owner(&self) -> Option<TypeId> {
+        self.ticket.0.map(|lane| lane.owner)
+    }
+}
+
 /// `None` is the lane of writes, where nothing is replaced or cancelled.
 type Ticket = (Option<Lane>, Arc<Progress>);
 

@@ -27,5 +27,6 @@ pub fn pane(config: &Config, launch: Launch) -> Pane {
     let pane = Pane::new("Network", session).with(frame::Frame).with(live::Live::default()).with(ask::Ask);
     let pane = steps::join(pane).with(panel::Panel).with(about::About::default());
     let areas = [why::join, sample::join, data::join, edit::join, graph::join];
-    areas.iter().fold(pane, |pane, join| join(pane)).erased()
+    let pane = areas.iter().fold(pane, |pane, join| join(pane));
+    Pane { minor_hints: &["add", "connect", "save", "zoom"], ..pane }.erased()
 }
