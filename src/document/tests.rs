@@ -210,6 +210,13 @@ fn tables_follow_the_edges_and_the_states() {
 }
 
 #[test]
+fn a_lone_number_gains_brackets_when_one_state_is_left() {
+    let mut document = open("format: 1\nnodes:\n  A: {p: 1}  # certain\n");
+    document.edit(Edit::SetStates { node: 0, states: vec![("only".into(), Some(0))] }).unwrap();
+    assert_eq!(text(&document), "format: 1\nnodes:\n  A: {states: [only], p: [1]}  # certain\n");
+}
+
+#[test]
 fn a_cycle_and_a_taken_name_are_refused_and_change_nothing() {
     let mut document = open(yaml::EXAMPLES[0].text);
     let cycle = document.edit(Edit::Connect { parent: 3, child: 0 }).unwrap_err();

@@ -34,7 +34,9 @@ fn with_closers_pulled_up(text: &str) -> Cow<'_, str> {
     let mut end = 0;
     for (above, line) in text.split_inclusive('\n').tuple_windows() {
         end += above.len();
-        if matches!(line.trim(), "]" | "}") && !above.contains(['#', '|', '>']) {
+        let is_break_needed =
+            || above.split('"').step_by(2).any(|unquoted| unquoted.contains(['#', '|', '>']));
+        if matches!(line.trim(), "]" | "}") && !is_break_needed() {
             let line_break = end - (above.len() - above.trim_ascii_end().len())..end;
             strict.to_mut().replace_range(line_break.clone(), &" ".repeat(line_break.len()));
         }

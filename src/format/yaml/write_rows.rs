@@ -36,6 +36,8 @@ impl<'a> Heading<'a, '_> {
         match (old.map(|old| &old.kind), lone) {
             (Some(Kind::Map(_)), _) => self.named_row(numbers, old),
             (None | Some(Kind::Text(_)), Some(at)) => Form::number(old, numbers[at]),
+            // A lone number would pass for a list of one, and stay without its brackets.
+            (Some(Kind::Text(_)), None) if numbers.len() == 1 => self.row(numbers, None),
             _ => {
                 let number = |(&x, origin): (&f64, &Option<usize>)| {
                     Form::number(origin.and_then(|at| items(old).get(at)), x)
