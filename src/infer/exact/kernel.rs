@@ -193,7 +193,10 @@ fn fill_row<W: Weight, const MAX: bool, const CONSTANT: bool, const N: usize>(
                     combine::<W, MAX>(totals[lane], a[lane].times(b[if CONSTANT { 0 } else { lane }]));
             }
         }
-        row[start..start + N].copy_from_slice(&totals);
+        // A call such as `copy_from_slice` here stops the loop above being vectorised, unless it is inlined.
+        if let Some(lanes) = row[start..].first_chunk_mut() {
+            *lanes = totals;
+        }
     }
 }
 

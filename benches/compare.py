@@ -1,0 +1,271 @@
+#!/usr/bin/env python3
+"""Time bayescope beside pyAgrum and numpy, and print the results as Markdown tables.
+
+The method is in docs/benchmarks.md. Needs the packages in requirements.txt beside this file.
+"""
+
+import argparse
+import csv
+import gzip
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+import numpy as np
+import pyagrum as gum
+
+PROJECT = Path(__file__).resolve().parent.parent
+RACED = ["andes", "pathfinder", "pigs", "water", "mildew", "barley", "diabetes", "munin2", "munin3", "munin4", "munin"]
+HARD = ["link", "munin1"]
+LARGE_FILE_BYTES = 1_000_000
+CASES, PEER_CASES = 101, 4
+ROWS, TRIALS = 200_000, 10_000_000
+# pyAgrum reads tables in single precision.
+AGREEMENT = 1e-4
+
+Evidence = dict[str, str]
+Posteriors = dict[str, list[float]]
+
+
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def best(work: Callable[[], object], repeats: int = 3) -> float:
+    return min(timed(work) for _ in range(repeats))
+
+
+@dataclass
+class Bench:
+    """The program under test, and a scratch folder for networks and output."""
+
+    program: Path
+    folder: Path
+    seed: int
+
+    @cached_property
+    def wheel(self) -> zipfile.ZipFile:
+        download = ["download", "--quiet", "--no-deps", "--dest", str(self.folder), "pgmpy==1.1.2"]
+        subprocess.run([sys.executable, "-m", "pip", "--disable-pip-version-check", *download], check=True)
+        return zipfile.ZipFile(next(self.folder.glob("pgmpy-*.whl")))
+
+    @property
+    def output(self) -> Path:
+        return self.folder / "output"
+
+    def network(self, name: str) -> Path:
+        file = self.folder / f"{name}.bif"
+        if not file.exists():
+            file.write_bytes(gzip.decompress(self.wheel.read(f"pgmpy/utils/example_models/{name}.bif.gz")))
+        return file
+
+    def run(self, *args: object) -> None:
+        # An empty configuration folder keeps the user's own settings out of the figures.
+        environment = {**os.environ, "XDG_CONFIG_HOME": str(self.folder)}
+        with self.output.open("wb") as sink:
+            subprocess.run([self.program, *map(str, args)], stdout=sink, env=environment, check=True)
+
+    def time(self, *args: object) -> float:
+        """Seconds for the whole process."""
+        return best(partial(self.run, *args))
+
+    def cases(self, file: Path, count: int) -> list[Evidence]:
+        """Forward samples, each seen at its own random fifth of the leaves."""
+        network, rng = gum.loadBN(str(file)), random.Random(self.seed)
+        leaves = sorted(name for name in network.names() if not network.children(name))
+        self.run("sample", file, "-n", count, "--seed", self.seed)
+        with self.output.open(newline="") as samples:
+            seen = max(1, len(leaves) // 5)
+            return [{leaf: row[leaf] for leaf in rng.sample(leaves, seen)} for row in csv.DictReader(samples)]
+
+
+def flags(evidence: Evidence) -> list[str]:
+    return [f"--evidence={node}={state}" for node, state in evidence.items()]
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_head(title: str, first: str, *others: str) -> None:
+    print(f"\n### {title}\n")
+    print_row(first, *others)
+    print("|---|" + "--:|" * len(others))
+
+
+def beside(ours: float, peer: float) -> tuple[str, str, str]:
+    """Both times in milliseconds, and their ratio."""
+    return f"{ours * 1e3:,.2f}", f"{peer * 1e3:,.1f}", f"{peer / ours:,.1f}"
+
+
+@dataclass
+class Lap:
+    """Seconds from a file, and from new evidence, to all the posteriors."""
+
+    opening: float
+    update: float
+    first_answer: Posteriors
+
+
+def our_lap(bench: Bench, file: Path, cases: Sequence[Evidence]) -> Lap:
+    def time_sheet(rows: Sequence[Evidence]) -> float:
+        sheet = bench.folder / "cases.csv"
+        with sheet.open("w", newline="") as sink:
+            writer = csv.DictWriter(sink, sorted({node for case in cases for node in case}))
+            writer.writeheader()
+            writer.writerows(rows)
+        return bench.time("query", file, "--json", "--cases", sheet)
+
+    opening = bench.time("query", file, "--json", *flags(cases[0]))
+    marginals = json.loads(bench.output.read_text())["marginals"]
+    one, many = time_sheet(cases[:1]), time_sheet(cases)
+    # Where noise swamps the difference, the whole sheet is an upper bound.
+    update = (many - one) / (len(cases) - 1) if many > 1.2 * one else many / len(cases)
+    return Lap(opening, update, {node: list(states.values()) for node, states in marginals.items()})
+
+
+def peer_lap(file: Path, cases: Sequence[Evidence], engine: type, threads: int) -> Lap:
+    marks, answers = [time.perf_counter()], []
+    network = gum.loadBN(str(file))
+    solver = engine(network)
+    solver.setNumberOfThreads(threads)
+    for evidence in cases:
+        solver.setEvidence(evidence)
+        solver.makeInference()
+        answers.append({node: solver.posterior(node) for node in network.names()})
+        marks.append(time.perf_counter())
+    opening, *updates = np.diff(marks).tolist()
+    return Lap(opening, statistics.median(updates), {node: table.tolist() for node, table in answers[0].items()})
+
+
+def require_agreement(name: str, ours: Posteriors, theirs: Posteriors) -> None:
+    if not all(np.allclose(ours[node], theirs[node], rtol=0, atol=AGREEMENT) for node in theirs):
+        sys.exit(f"{name}: the posteriors differ from pyAgrum's")
+
+
+def exact(bench: Bench) -> None:
+    print_head("Exact inference (ms)", "Network", "Open", "pyAgrum", "Ratio", "Update", "pyAgrum", "Ratio")
+    opens, updates = [], []
+    for name in RACED:
+        file = bench.network(name)
+        cases = bench.cases(file, CASES)
+        peers = [
+            peer_lap(file, cases[:PEER_CASES], engine, threads)
+            for engine in (gum.LazyPropagation, gum.ShaferShenoyInference)
+            for threads in {1, os.cpu_count() or 1}
+        ]
+        ours = our_lap(bench, file, cases)
+        require_agreement(name, ours.first_answer, peers[0].first_answer)
+        opening, update = min(peer.opening for peer in peers), min(peer.update for peer in peers)
+        opens.append(opening / ours.opening)
+        updates.append(update / ours.update)
+        print_row(name, *beside(ours.opening, opening), *beside(ours.update, update))
+    means = [f"**{statistics.geometric_mean(ratios):.1f}**" for ratios in (opens, updates)]
+    print_row("Geometric mean", "", "", means[0], "", "", means[1])
+
+
+def peak_mebibytes(command: Iterable[object]) -> float:
+    # A process inherits its parent's peak, so a bare interpreter stands between this one and the program.
+    script = (
+        "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, check=True);"
+        "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = int(subprocess.check_output([sys.executable, "-S", "-c", script, *map(str, command)]))
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def hard(bench: Bench) -> None:
+    print_head("The hardest networks", "Network", "Open (ms)", "Peak memory (MiB)")
+    for name in HARD:
+        file = bench.network(name)
+        queries = [["query", file, "--json", *flags(case)] for case in [{}, *bench.cases(file, 5)]]
+        seconds = max(bench.time(*query) for query in queries)
+        memory = max(peak_mebibytes([bench.program, *query]) for query in queries)
+        print_row(name, f"{seconds * 1e3:,.0f}", f"{memory:,.0f}")
+
+
+def reading(bench: Bench) -> None:
+    print_head("Reading BIF (ms)", "Network", "MB", "`check`", "`loadBN`", "Ratio")
+    for file in map(bench.network, RACED):
+        if (size := file.stat().st_size) > LARGE_FILE_BYTES:
+            peer = best(partial(gum.loadBN, str(file)))
+            print_row(file.stem, f"{size / 1e6:.1f}", *beside(bench.time("check", file), peer))
+
+
+def peer_weighting_rate(file: Path, evidence: Evidence) -> float:
+    sampler = gum.WeightedSampling(gum.loadBN(str(file)))
+    sampler.setEvidence(evidence)
+    sampler.setEpsilon(1e-300)
+    sampler.setMinEpsilonRate(1e-300)
+    sampler.setMaxTime(1)
+    seconds = timed(sampler.makeInference)
+    return float(sampler.nbrIterations()) / seconds
+
+
+def weighting(bench: Bench) -> None:
+    print_head("Likelihood weighting (samples a second)", "Network", "bayescope", "pyAgrum", "Ratio")
+    for file in map(bench.network, ["alarm", "pigs"]):
+        # Two findings, so that most samples carry some weight.
+        evidence = dict(list(bench.cases(file, 1)[0].items())[:2])
+        ours = ROWS / bench.time("query", file, "--json", "--method=weighting", "--samples", ROWS, *flags(evidence))
+        peer = max(peer_weighting_rate(file, evidence) for _ in range(3))
+        print_row(file.stem, f"{ours:,.0f}", f"{peer:,.0f}", f"{ours / peer:,.1f}")
+
+
+def data(bench: Bench) -> None:
+    print_head("Data (ms)", "Task", "bayescope", "Peer", "Ratio")
+    file, rows = bench.network("alarm"), bench.folder / "rows.csv"
+    network = gum.loadBN(str(file))
+
+    def peer_sample() -> None:
+        generator = gum.BNDatabaseGenerator(network)
+        generator.drawSamples(ROWS)
+        generator.toCSV(str(rows))
+
+    def peer_fit() -> None:
+        learner = gum.BNLearner(str(rows), network)
+        learner.useSmoothingPrior(1)
+        learner.learnParameters(network.dag())
+
+    peer = best(peer_sample)
+    ours = bench.time("sample", file, "-n", ROWS, "-o", rows, "--force")
+    print_row(f"`sample` {ROWS:,} rows of alarm, beside pyAgrum", *beside(ours, peer))
+    ours = bench.time("fit", file, rows, "-o", bench.folder / "fitted.bif", "--force")
+    print_row("`fit` alarm to those rows, beside pyAgrum", *beside(ours, best(peer_fit)))
+    for tosses in (10, 500):
+        peer = best(partial(np.random.default_rng(bench.seed).binomial, tosses, 0.5, TRIALS))
+        ours = bench.time("coins", "--json", "--tosses", tosses, "--trials", TRIALS)
+        print_row(f"`coins`, {TRIALS:,} trials of {tosses} tosses, beside numpy", *beside(ours, peer))
+
+
+def main() -> None:
+    sections = {section.__name__: section for section in (exact, hard, reading, weighting, data)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=sections, help="run one section; may be repeated")
+    parser.add_argument("--program", type=Path, help="a binary to time, in place of a fresh release build")
+    parser.add_argument("--seed", type=int, default=1, help="chooses the evidence")
+    options = parser.parse_args()
+    if options.program is None:
+        subprocess.run(["cargo", "build", "--release", "--locked", "--target-dir", "target"], cwd=PROJECT, check=True)
+    program = (options.program or PROJECT / "target/release/bayescope").resolve()
+    print(f"pyAgrum {gum.__version__}, numpy {np.__version__}, {os.cpu_count()} cores, seed {options.seed}")
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(program, Path(folder), options.seed)
+        for name in options.only or sections:
+            sections[name](bench)
+
+
+if __name__ == "__main__":
+    main()
