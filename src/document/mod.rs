@@ -72,11 +72,8 @@ impl Document {
             Workpiece { draft: draft.unwrap_or_default(), findings: first.findings, query: first.query };
         let home = Home::of(&source);
         let now = Version::from_text(source.format, source.text.into(), piece, is_read);
-        // A network that only lacks its tables or its nodes is unfinished rather than faulty.
-        let is_unfinished = matches!(
-            network,
-            Err(NetworkError::NoNodes | NetworkError::Node { problem: Problem::NoTable, .. })
-        );
+        // A network that only lacks its tables is unfinished rather than faulty.
+        let is_unfinished = matches!(network, Err(NetworkError::Node { problem: Problem::NoTable, .. }));
         Self {
             name: source.path.as_deref().map_or(source.name.clone(), short_name),
             home,

@@ -33,7 +33,7 @@ enum Wish {
 /// A copy that no other explorer will touch while this lives.
 struct Claim {
     path: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 /// Edits that an earlier explorer left unsaved.
@@ -56,12 +56,19 @@ impl Claim {
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => Err(io::ErrorKind::WouldBlock.into()),
             // Where locks do not work, offering a copy that is in use is better than keeping none.
-            _ => Ok(Self { path, _lock: lock }),
+            _ => Ok(Self { path, lock }),
         }
     }
 
     fn remove(self) -> io::Result<()> {
         fs::remove_file(&self.path).and(fs::remove_file(self.path.with_extension("lock")))
+    }
+}
+
+impl Drop for Claim {
+    /// Closing the file is not enough while a child process that is starting still shares it.
+    fn drop(&mut self) {
+        let _ = self.lock.unlock();
     }
 }
 

@@ -155,7 +155,7 @@ impl Reading {
             Err(_) => (Draft::clone(&draft).validate(), Vec::new()),
         };
         Self {
-            fault: network.as_ref().err().map(locate),
+            fault: network.as_ref().err().filter(|error| **error != NetworkError::NoNodes).map(locate),
             network: network.map(Arc::new),
             draft: Some(draft),
             places,
