@@ -32,7 +32,7 @@ impl Block {
     }
 }
 
-fn line_ends(text: &[u8]) -> usize {
+pub(super) fn line_ends(text: &[u8]) -> usize {
     memchr::memchr_iter(b'\n', text).count()
 }
 
@@ -89,7 +89,7 @@ pub(super) struct BlockRows<'a> {
 
 impl BlockRows<'_> {
     /// The next line that is not empty.
-    pub fn read(&mut self) -> Option<&mut Row> {
+    pub fn read(&mut self) -> Option<&Row> {
         let (offset, line) = (self.reader.position().byte() as usize, self.reader.position().line() as usize);
         // Reading bytes from memory into rows of any length has no way to fail.
         self.reader.read_byte_record(&mut self.row.record).ok().filter(|&found| found)?;
@@ -97,7 +97,7 @@ impl BlockRows<'_> {
         let skipped = self.block.text[offset..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
         self.row.offset = offset + skipped.clone().count();
         self.row.line = self.block.line + line - 1 + skipped.filter(|&&byte| byte == b'\n').count();
-        Some(&mut self.row)
+        Some(&self.row)
     }
 }
 

@@ -145,6 +145,13 @@ impl Decoder {
         spellings: &mut Spellings,
         visit: &mut impl FnMut(usize, Result<&[u32], Fault>) -> Result<(), E>,
     ) -> Result<(), E> {
+        let positions = self.columns.iter().map(|column| column.position).collect_vec();
+        if let Some(states) = spellings.recognise(&block.text, self.delimiter, self.width, &positions) {
+            return states
+                .chunks(positions.len())
+                .zip(block.line..)
+                .try_for_each(|(case, line)| visit(line, Ok(case)));
+        }
         let (mut rows, mut case) = (block.rows(self.delimiter), vec![UNSEEN; self.columns.len()]);
         while let Some(row) = rows.read() {
             let only_spaces = self.width > 1 && row.record.len() == 1 && row.is_blank();
@@ -155,15 +162,11 @@ impl Decoder {
         Ok(())
     }
 
-    fn decode(&self, row: &mut Row, spellings: &mut Spellings, case: &mut [u32]) -> Result<(), Fault> {
+    fn decode(&self, row: &Row, spellings: &mut Spellings, case: &mut [u32]) -> Result<(), Fault> {
         row.check_width(self.width)?;
-        while row.record.len() < self.width {
-            row.record.push_field(b"");
-        }
-        row.record.push_field(&[0; Spellings::LONGEST]);
-        for (at, (column, state)) in self.columns.iter().zip(case).enumerate() {
-            let cell = row.record.range(column.position).unwrap_or_default();
-            *state = spellings.state(at, row.record.as_slice(), cell, || column.state(row))?;
+        for (column, state) in self.columns.iter().zip(case) {
+            let cell = row.record.get(column.position).unwrap_or_default();
+            *state = spellings.state(column.position, cell, || column.state(row))?;
         }
         Ok(())
     }
@@ -182,7 +185,6 @@ impl Column {
         Self { position, node, variable: variable.clone(), states }
     }
 
-    #[cold]
     fn state(&self, row: &Row) -> Result<u32, Fault> {
         let state = cell::category(row.raw(self.position), &self.states).map_err(|_| {
             let (text, states) = (quoted(row.text(self.position)), listed(&self.variable.states));

@@ -1,66 +1,132 @@
 //! The state that each short spelling has stood for in each column.
 //!
 //! A column repeats a few spellings without end. Compared as whole numbers in a table that is mostly empty,
-//! they cost no branch that depends on their length; a general hash map took a third of all the time of `fit`.
+//! they cost no branch that depends on their length. And a block in which every cell has been met before needs
+//! no parsing at all, which is the usual case in a long file.
 
-use std::ops::Range;
-
-use crate::format::Fault;
+use super::blocks::line_ends;
 
 /// The slots for each spelling that is expected.
 const ROOM: usize = 8;
+/// Only spellings shorter than this are remembered.
+const WINDOW: usize = 16;
+/// The bytes that are searched for cell ends at once.
+const STRIDE: usize = 64;
 
 pub(super) struct Spellings {
     /// As many as a power of two. A key's slot is the first at or after its hash that is empty or holds it.
-    slots: Vec<Slot>,
+    slots: Vec<(Key, u32)>,
     filled: usize,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    bytes: [u64; 2],
-    /// The column and the length of the cell, which is 0 only in an empty slot.
-    label: u32,
-    state: u32,
+/// The bytes of a cell, then its column and its length. The last is 0 only in an empty slot.
+type Key = [u64; 3];
+
+#[inline]
+fn key(column: usize, window: &[u8; WINDOW], length: usize) -> Option<Key> {
+    let bytes = (length < WINDOW).then(|| u128::from_le_bytes(*window) & ((1 << (8 * length)) - 1))?;
+    Some([bytes as u64, (bytes >> 64) as u64, ((column + 1) * WINDOW + length) as u64])
 }
 
 impl Spellings {
-    pub const LONGEST: usize = 16;
-
     pub fn new(expected: usize) -> Self {
-        Self { slots: vec![Slot::default(); (expected * ROOM).next_power_of_two()], filled: 0 }
+        Self { slots: vec![Default::default(); (expected * ROOM).next_power_of_two()], filled: 0 }
     }
 
-    /// `cells` must run on for [`Self::LONGEST`] bytes past the start of `cell`.
+    /// The state that `key` stands for, or else the empty slot where it belongs.
     #[inline]
-    pub fn state(
+    fn find(&self, key: Key) -> Result<u32, usize> {
+        let mix = |hash: u64, word: u64| (hash.rotate_left(32) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mut at = (key.into_iter().fold(0, mix) >> 32) as usize;
+        loop {
+            at &= self.slots.len() - 1;
+            match self.slots[at] {
+                ([a, b, c], state) if (a ^ key[0]) | (b ^ key[1]) | (c ^ key[2]) == 0 => return Ok(state),
+                ([_, _, 0], _) => return Err(at),
+                _ => at += 1,
+            }
+        }
+    }
+
+    /// The state of a cell. `look_up` gives it if the spelling is new.
+    pub fn state<E>(
         &mut self,
         column: usize,
-        cells: &[u8],
-        cell: Range<usize>,
-        look_up: impl FnOnce() -> Result<u32, Fault>,
-    ) -> Result<u32, Fault> {
-        let length = cell.end - cell.start;
-        let Some(window) = cells[cell.start..].first_chunk().filter(|_| length < Self::LONGEST) else {
-            return look_up();
-        };
-        let packed = u128::from_le_bytes(*window) & ((1 << (8 * length)) - 1);
-        let (bytes, label) =
-            ([packed as u64, (packed >> 64) as u64], ((column + 1) * Self::LONGEST + length) as u32);
-        let mix = |hash: u64, word: u64| (hash.rotate_left(32) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let last = self.slots.len() - 1;
-        let mut at = (mix(mix(mix(0, bytes[0]), bytes[1]), label.into()) >> 32) as usize & last;
-        while self.slots[at].label != 0 {
-            let slot = &self.slots[at];
-            if (slot.bytes[0] ^ bytes[0]) | (slot.bytes[1] ^ bytes[1]) | u64::from(slot.label ^ label) == 0 {
-                return Ok(slot.state);
+        cell: &[u8],
+        look_up: impl FnOnce() -> Result<u32, E>,
+    ) -> Result<u32, E> {
+        let mut window = [0; WINDOW];
+        window.iter_mut().zip(cell).for_each(|(to, from)| *to = *from);
+        let Some(key) = key(column, &window, cell.len()) else { return look_up() };
+        self.find(key).or_else(|empty| {
+            let state = look_up()?;
+            if self.filled < self.slots.len() / 2 {
+                (self.slots[empty], self.filled) = ((key, state), self.filled + 1);
             }
-            at = (at + 1) & last;
+            Ok(state)
+        })
+    }
+
+    /// The states in `columns`, line after line, if every line has `width` bare cells that have been met before.
+    pub fn recognise(&self, text: &[u8], delimiter: u8, width: usize, columns: &[usize]) -> Option<Vec<u32>> {
+        // With one column, an empty line could not be told from an empty cell.
+        if width == 1 || !text.ends_with(b"\n") || memchr::memchr(b'"', text).is_some() {
+            return None;
         }
-        let state = look_up()?;
-        if self.filled < last / 2 {
-            (self.slots[at], self.filled) = (Slot { bytes, label, state }, self.filled + 1);
+        let padded = [text, &[0; STRIDE + WINDOW]].concat();
+        let (bounds, lines) = (cell_starts(&padded, delimiter), line_ends(text));
+        if bounds.len() != lines * width + 1 {
+            return None;
         }
-        Ok(state)
+        let mut states = vec![0; lines * columns.len()];
+        for (starts, case) in bounds.windows(width + 1).step_by(width).zip(states.chunks_mut(columns.len())) {
+            let line = &padded[starts[0] as usize..starts[width] as usize];
+            let carriage_return = usize::from(line.strip_suffix(b"\n")?.ends_with(b"\r"));
+            for (&column, state) in columns.iter().zip(case) {
+                let (start, next) = (starts[column] as usize, starts[column + 1] as usize);
+                let length = next - 1 - start - if column + 1 == width { carriage_return } else { 0 };
+                *state = self.find(key(column, padded[start..].first_chunk()?, length)?).ok()?;
+            }
+        }
+        Some(states)
+    }
+}
+
+/// The start of the text, and the place after each delimiter and line end in its whole strides.
+fn cell_starts(text: &[u8], delimiter: u8) -> Vec<u32> {
+    let mut starts = Vec::with_capacity(text.len() / 4);
+    starts.push(0);
+    for (stride, first) in text.as_chunks::<STRIDE>().0.iter().zip((1u32..).step_by(STRIDE)) {
+        let is_end = stride.map(|byte| u8::from((byte == delimiter) | (byte == b'\n')));
+        // The product gathers the low bits of eight bytes in its top byte.
+        let gathered = |&eight: &[u8; 8]| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let mut ends = is_end.as_chunks().0.iter().rev().fold(0, |ends, eight| ends << 8 | gathered(eight));
+        starts.extend((0..ends.count_ones()).map(|_| {
+            let start = first + ends.trailing_zeros();
+            ends &= ends - 1;
+            start
+        }));
+    }
+    starts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_plain_lines_of_known_cells_are_recognised() {
+        let mut spellings = Spellings::new(6);
+        for (column, cell, state) in [(0, "yes", 0), (0, "no", 1), (0, "", 9), (2, "no", 5), (2, "", 9)] {
+            assert_eq!(spellings.state::<()>(column, cell.as_bytes(), || Ok(state)), Ok(state));
+        }
+        let recognised = |text: &str| spellings.recognise(text.as_bytes(), b',', 3, &[0, 2]);
+        assert_eq!(
+            recognised(&"yes,any note,no\r\nno,,\n,,\r\n".repeat(9)),
+            Some([0, 5, 1, 9, 9, 9].repeat(9))
+        );
+        for odd in ["yes,,yes\n", "no,\nno,,,\n", "no,,\n\n", "no,\"\n\",\n", "no,,\nno", "no,,no,\n"] {
+            assert_eq!(recognised(odd), None, "{odd:?}");
+        }
     }
 }

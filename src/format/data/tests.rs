@@ -128,3 +128,20 @@ fn every_name_that_is_written_reads_back_and_none_is_a_formula() {
         assert!(cells.flatten().all(|row| row.iter().all(|cell| !cell.trim_start().starts_with(['=', '@']))));
     }
 }
+
+#[test]
+fn a_long_table_keeps_its_cases_and_its_lines() {
+    let (variable, progress) = (Variable::new("Odd", ["no", "yes"]), Progress::default());
+    let row = |line: usize| {
+        if line == 40_000 { "\r\n".into() } else { format!("{line};{}\r\n", variable.states[line % 2]) }
+    };
+    let text = format!("line;odd\r\n{}", (2..=60_000).map(row).collect::<String>());
+    let mut count = 0;
+    let visit = |line: usize, case: Result<&[u32], _>| {
+        assert_eq!(case, Ok(&[line as u32 % 2][..]));
+        count += 1;
+        Ok::<_, FileError>(())
+    };
+    Cases::pasted(&text, &[&variable], &progress).unwrap().each(visit).unwrap();
+    assert_eq!(count, 59_998);
+}
