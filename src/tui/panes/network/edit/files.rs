@@ -122,6 +122,11 @@ impl Files {
         let prompt = Prompt::new("Open a network")
             .note("An example, or a file in YAML, BIF, XMLBIF, NET, XDSL, UAI, DNE or DSC.");
         cx.prompt(prompt.suggesting(examples).path(), |files, typed, cx| {
+            let lowercase = typed.trim().to_lowercase();
+            if [".csv", ".tsv"].iter().any(|ending| lowercase.trim_end_matches(".gz").ends_with(ending)) {
+                let [cases, numbers] = ["data.open", "conjugate.data"].map(|command| cx.key(command));
+                return Err(format!("That is a table of data, not a network. {cases} opens one in Network, and {numbers} in Conjugate or Gaussian."));
+            }
             files.leave(Intent::Open(typed.trim().into()), cx);
             Ok(())
         });
