@@ -24,7 +24,10 @@ type Key = [u64; 3];
 
 #[inline]
 fn key(column: usize, window: &[u8; WINDOW], length: usize) -> Option<Key> {
-    let bytes = (length < WINDOW).then(|| u128::from_le_bytes(*window) & ((1 << (8 * length)) - 1))?;
+    // A window onto ones and then zeros is a mask of any length.
+    const ONES_THEN_ZEROS: [[u8; WINDOW]; 2] = [[0xff; WINDOW], [0; WINDOW]];
+    let mask = ONES_THEN_ZEROS.as_flattened()[(WINDOW - 1).checked_sub(length)? + 1..].first_chunk()?;
+    let bytes = u128::from_le_bytes(*window) & u128::from_le_bytes(*mask);
     Some([bytes as u64, (bytes >> 64) as u64, ((column + 1) * WINDOW + length) as u64])
 }
 
@@ -36,8 +39,9 @@ impl Spellings {
     /// The state that `key` stands for, or else the empty slot where it belongs.
     #[inline]
     fn find(&self, key: Key) -> Result<u32, usize> {
-        let mix = |hash: u64, word: u64| (hash.rotate_left(32) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let mut at = (key.into_iter().fold(0, mix) >> 32) as usize;
+        let product = u128::from(key[0] ^ 0x243f_6a88_85a3_08d3)
+            * u128::from(key[1] ^ key[2] << 32 ^ 0x9e37_79b9_7f4a_7c15);
+        let mut at = (product >> 64 ^ product >> 32) as usize;
         loop {
             at &= self.slots.len() - 1;
             match self.slots[at] {

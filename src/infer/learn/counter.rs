@@ -44,6 +44,8 @@ pub struct Counter<'a> {
     states: Vec<u32>,
     /// Whether the case in hand has accounted for each node's family.
     done: Vec<bool>,
+    /// The entry of each table that the case in hand falls on.
+    entries: Vec<usize>,
 }
 
 impl<'a> Counter<'a> {
@@ -57,6 +59,7 @@ impl<'a> Counter<'a> {
             seen: Seen { by_node: vec![0; nodes], ..Seen::default() },
             states: vec![BARREN; nodes],
             done: vec![false; nodes],
+            entries: Vec::new(),
         }
     }
 
@@ -73,11 +76,22 @@ impl<'a> Counter<'a> {
         if shown < self.states.len() {
             return self.add_incomplete();
         }
-        self.structure.network.ids().for_each(|node| self.count(node));
+        self.count_complete();
         Ok(())
     }
 
-    #[inline]
+    /// As [`Self::count`] for every node, in flat loops, which take half the time.
+    fn count_complete(&mut self) {
+        let own =
+            self.structure.starts.iter().zip(&self.states).map(|(start, &state)| start + state as usize);
+        self.entries.clear();
+        self.entries.extend(own);
+        for &(child, parent, stride) in &self.structure.edges {
+            self.entries[child] += self.states[parent] as usize * stride;
+        }
+        self.entries.iter().for_each(|&entry| self.counts[entry] += 1);
+    }
+
     fn count(&mut self, node: NodeId) {
         let steps =
             self.structure.family(node).iter().map(|&(member, stride)| self.states[member] as usize * stride);

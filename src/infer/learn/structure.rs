@@ -11,9 +11,11 @@ pub struct Structure {
     /// With the tables that the draft had where they were sound, and even ones elsewhere.
     pub(super) network: Network,
     /// Where each table starts, and where the last ends.
-    starts: Vec<usize>,
+    pub(super) starts: Vec<usize>,
     /// For each node, itself and its parents, with how far a state of each moves an entry in its table.
     families: Vec<Box<[(NodeId, usize)]>>,
+    /// The same for all parents in one list, as child, parent and stride.
+    pub(super) edges: Vec<(NodeId, NodeId, usize)>,
 }
 
 impl Structure {
@@ -38,7 +40,10 @@ impl Structure {
         };
         let mut starts = vec![0];
         network.ids().for_each(|node| starts.push(starts[node] + network.node(node).table().len()));
-        Ok(Self { families: network.ids().map(family).collect(), starts, network })
+        let families: Vec<Box<[_]>> = network.ids().map(family).collect();
+        let edges_into =
+            |child: NodeId| families[child][1..].iter().map(move |&(parent, stride)| (child, parent, stride));
+        Ok(Self { edges: network.ids().flat_map(edges_into).collect(), families, starts, network })
     }
 
     pub(super) fn entries(&self) -> usize {
