@@ -46,7 +46,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let wording = wording(&question, args.top.get(), console);
     let mut report = wording.given();
     report.append(wording.choice(decision, &choice).into());
-    for sheet in [wording.utility_sums(decision, &choice), wording.worths(decision, &worths)] {
+    for sheet in [wording.worths(decision, &worths), wording.utility_sums(decision, &choice)] {
         report.gap().append(sheet.into());
     }
     Ok(console.print(&report)?)

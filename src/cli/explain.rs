@@ -39,6 +39,7 @@ pub fn wording<'a>(question: &'a Question, rows: usize, console: &Console) -> Wo
         network,
         findings,
         digits: console.theme.digits,
+        ascii: console.theme.ascii,
         width: console.width().into(),
         rows,
         in_panel: false,

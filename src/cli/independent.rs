@@ -99,8 +99,5 @@ fn around(question: &Question, node: NodeId, mut report: Report, console: &Conso
     }
     let wording = wording(question, usize::MAX, console);
     report.append(wording.separated(node, &separated).into());
-    if separated.len() > 1 {
-        report.aside(names(&separated).iter().join(", "));
-    }
     Ok(console.print(report.gap().append(wording.blanket(&blanket).into()))?)
 }

@@ -94,6 +94,24 @@ fn a_list_can_have_the_panel_to_itself() {
 }
 
 #[test]
+fn a_narrow_tornado_keeps_its_labels_whole_and_says_what_it_leaves_out() {
+    let sandbox = Sandbox::new();
+    let text = "nodes:\n  Cause: {p: 0.2}\n  An_effect_with_a_long_name: {parents: [Cause], p: [1, 0.1]}\n\
+                scenarios:\n  seen: {query: Cause, evidence: {An_effect_with_a_long_name: true}}\n";
+    let mut explorer = explorer(sandbox.write("long.yaml", text), SMALL);
+    assert_shows(explorer.press("y"), "An_effect_with_a_long_name=true|false");
+    assert_shows(&explorer, "Entries of 0 and 1 are left out.");
+    assert!(!sandbox.text("explain burglary Burglary").contains("left out"));
+}
+
+#[test]
+fn the_independent_nodes_are_named() {
+    let named = "2 nodes are independent of smoke: asia, tub.";
+    assert_shows(explorer("asia", LARGE).press("X / =smoke Enter t i"), named);
+    assert!(Sandbox::new().text("independent asia smoke").contains(named));
+}
+
+#[test]
 fn nothing_is_computed_for_a_hidden_tab_and_cancelled_work_can_start_again() {
     let mut explorer = explorer("burglary", SMALL);
     explorer.press("y [ X").hold_work(true).press("]");

@@ -12,7 +12,8 @@ use crate::text::{Grid, Rich, Role, names};
 pub const NO_DECISION: &str = "This network has no decision. To give it one, add a `decision` with \
     `options`, `given` and `payoffs` to its YAML, as in the burglary example.";
 
-const FEWEST_TERMS: usize = 4;
+/// A sum of up to this many terms is always written out whole.
+const FEWEST_TERMS: usize = 8;
 const MOST_SWITCHES: usize = 3;
 
 impl Wording<'_> {
@@ -41,8 +42,8 @@ impl Wording<'_> {
 
     /// Each expected utility as its sum of probability × payoff.
     pub fn utility_sums(&self, decision: &Decision, choice: &Choice) -> Sheet {
-        let note = "Each option's sum of probability × payoff, from the likeliest outcome down.";
-        let mut sheet = self.headed("The working", note);
+        let note = "Sums of probability × payoff, the likeliest outcome first.";
+        let mut sheet = self.headed("The expected utilities, worked out", note);
         let given = names::listed(decision.given.iter().map(|&node| self.name(node)));
         let grid = Grid::new([(given.as_str(), Left), ("P", Right), ("payoff", Right), ("product", Right)]);
         let terms = (self.rows / decision.options.len()).max(FEWEST_TERMS);
@@ -85,7 +86,7 @@ impl Wording<'_> {
     }
 
     pub fn worths(&self, decision: &Decision, worths: &[Worth]) -> Sheet {
-        let note = "The expected gain from choosing after seeing it: the most to pay for a look.";
+        let note = "The expected gain from choosing after seeing it.";
         let mut sheet = self.headed("Worth of observing first", note);
         let Some(first) = worths.first().filter(|first| first.value > 0.0) else {
             sheet.aside("Nothing: no one node could change the choice.");
@@ -99,8 +100,7 @@ impl Wording<'_> {
             ];
             (cells, Row::about(worth.node, self.policy(decision, worth)))
         };
-        sheet.table(Grid::plain([Left, Right, Right]), worths.iter().take(self.rows).map(line));
-        sheet.more(worths.len(), self.rows);
+        self.list(&mut sheet, Grid::plain([Left, Right, Right]), worths.iter().map(line));
         if self.is_roomy() {
             sheet.say(self.policy(decision, first));
         }

@@ -40,8 +40,7 @@ impl Wording<'_> {
             let row = Row::about(*node, format!("Without {finding}, {outcome}."));
             ([Rich::new(finding, Role::Evidence)].into_iter().chain(cells).collect(), row)
         };
-        sheet.table(Grid::plain([Left, Right, Right]), found.without.iter().take(self.rows).map(line));
-        sheet.more(found.without.len(), self.rows);
+        self.list(&mut sheet, Grid::plain([Left, Right, Right]), found.without.iter().map(line));
         if found.without.is_empty() {
             sheet.aside("There are no findings.");
         }
@@ -80,8 +79,7 @@ impl Wording<'_> {
             true => Grid::new([("", Left), ("", Right), ("bits", Right), ("answer could be", Right)]),
             false => Grid::plain([Left, Right, Right]),
         };
-        sheet.table(grid, ranking.informants.iter().take(self.rows).map(line));
-        sheet.more(ranking.informants.len(), self.rows);
+        self.list(&mut sheet, grid, ranking.informants.iter().map(line));
         sheet
     }
 
@@ -92,7 +90,7 @@ impl Wording<'_> {
             return sheet;
         }
         let event = self.assignment(target.node, target.state);
-        sheet.say(Rich::new(format!("Chance of {event} if {} is", self.name(node)), Role::Strong));
+        sheet.say(Rich::new(format!("Chance of {event}, by {}", self.name(node)), Role::Strong));
         let largest = informant.outcomes.iter().map(|&(_, p)| p).fold(0.0, f64::max);
         let line = |&(state, p): &(usize, f64)| {
             let seen = if self.findings.state(node) == Some(state) { "seen" } else { "" };
@@ -102,11 +100,7 @@ impl Wording<'_> {
                 format!("With {} and the other findings, it is {exactly}.", self.assignment(node, state));
             (cells.into_iter().chain([Rich::new(seen, Role::Evidence)]).collect(), Row::about(None, detail))
         };
-        sheet.table(
-            Grid::plain([Left, Right, Right, Right]),
-            informant.outcomes.iter().take(self.rows).map(line),
-        );
-        sheet.more(informant.outcomes.len(), self.rows);
+        self.list(&mut sheet, Grid::plain([Left, Right, Right, Right]), informant.outcomes.iter().map(line));
         sheet
     }
 

@@ -37,10 +37,7 @@ impl Wording<'_> {
             let cells = vec![self.name(node).into(), Rich::new(self.state(node, state), Role::Strong)];
             (cells, Row::about(node, self.assignment(node, state)))
         };
-        sheet
-            .say("")
-            .table(Grid::plain([Left; 2]), open.iter().take(self.rows).map(line))
-            .more(open.len(), self.rows);
+        self.list(sheet.say(""), Grid::plain([Left; 2]), open.iter().map(line));
         if open.is_empty() {
             sheet.aside("They are all observed.");
         }
@@ -51,7 +48,6 @@ impl Wording<'_> {
     pub fn joint(&self, joint: &Joint) -> Sheet {
         let (mut sheet, Joint { nodes, table, .. }) = (Sheet::default(), joint);
         let listed = names::listed(nodes.iter().map(|&node| self.name(node)));
-
         sheet.say(Rich::new(self.chance(listed), Role::Strong));
         let shown = match table.len() > self.rows {
             true => joint.likeliest.iter().copied().take(self.rows).collect_vec(),

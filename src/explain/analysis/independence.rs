@@ -19,7 +19,11 @@ impl Wording<'_> {
         sheet.say(match separated {
             [] => format!("No node is independent of {query}."),
             [only] => format!("Only {} is independent of {query}.", self.name(*only)),
-            all => format!("{} are independent of {query}.", counted(all.len(), "node")),
+            all => {
+                let names = all.iter().take(self.rows).map(|&node| self.name(node)).join(", ");
+                let more = if all.len() > self.rows { ", …" } else { "." };
+                format!("{} are independent of {query}: {names}{more}", counted(all.len(), "node"))
+            }
         });
         sheet
     }
@@ -90,8 +94,9 @@ impl Wording<'_> {
         if let Some(node) = path.cut {
             return vec![format!("The intervention on {} cuts the edge into it.", self.name(node))];
         }
+        let is_short = path.junctions.len() <= if self.is_roomy() { MOST_REASONS } else { 1 };
         let telling = |junction: &&Junction| match path.is_open() {
-            true => junction.shape == Shape::Collider || path.junctions.len() == 1,
+            true => junction.shape == Shape::Collider || is_short,
             false => !junction.open,
         };
         let telling = path.junctions.iter().filter(telling).collect_vec();
@@ -136,7 +141,7 @@ impl Wording<'_> {
                 vec![Rich::new(kind, Role::Muted), self.name(node).into(), Rich::new(seen, Role::Evidence)];
             (cells, Row::about(None, format!("{} is a {kind} of {name}.", self.name(node))))
         };
-        sheet.say("").table(Grid::plain([Left; 3]), members.take(self.rows).map(line)).more(size, self.rows);
+        self.list(sheet.say(""), Grid::plain([Left; 3]), members.collect_vec().into_iter().map(line));
         if !blanket.co_parents.is_empty() {
             sheet.say("").aside("A co-parent is another parent of one of its children.");
         }

@@ -16,7 +16,7 @@ use super::beliefs::findings_in_words;
 
 use crate::network::{Findings, Network, NodeId};
 use crate::text::number::{percent, significant};
-use crate::text::{Report, Rich, Role, cells, names};
+use crate::text::{Grid, Report, Rich, Role, cells, names};
 
 /// From this width on there is room for more columns, and for notes on what they mean.
 const ROOMY: usize = 56;
@@ -29,6 +29,7 @@ pub struct Wording<'a> {
     pub network: &'a Network,
     pub findings: &'a Findings,
     pub digits: usize,
+    pub ascii: bool,
     pub width: usize,
     /// The most rows in one list. The rest are counted.
     pub rows: usize,
@@ -93,6 +94,17 @@ impl Wording<'_> {
             sheet.aside(note);
         }
         sheet
+    }
+
+    /// How many of `total` rows a list shows. In a panel, one more row beats a line that counts it.
+    fn shown(&self, total: usize) -> usize {
+        if self.in_panel && total.saturating_sub(1) <= self.rows { total } else { total.min(self.rows) }
+    }
+
+    /// Adds `grid` with the first of `lines` in it, and counts the rest.
+    fn list(&self, sheet: &mut Sheet, grid: Grid, lines: impl ExactSizeIterator<Item = (Vec<Rich>, Row)>) {
+        let (total, shown) = (lines.len(), self.shown(lines.len()));
+        sheet.table(grid, lines.take(shown)).more(total, shown);
     }
 
     /// A bar for `value`, where `largest` would fill it.

@@ -4,12 +4,14 @@ use itertools::Itertools;
 
 use super::{Row, Sheet, Wording};
 use crate::infer::analysis::{Entry, Sensitivity};
-use crate::text::Align::{Left, Right};
 use crate::text::number::probability;
-use crate::text::{Grid, Rich, Role};
+use crate::text::{Report, Rich, Role, cells};
 
 /// How the bars for an entry's lowered and raised odds look.
 const BARS: [(&str, Role); 2] = [("▒", Role::Blue), ("█", Role::Red)];
+/// The fewest cells that bars can be compared in.
+const NARROWEST_CHART: usize = 12;
+const GAP: &str = "  ";
 
 /// One linear scale for all the bars, with the present answer on the line between two wings.
 struct Scale {
@@ -45,45 +47,76 @@ impl Scale {
 
 impl Wording<'_> {
     pub fn tornado(&self, found: &Sensitivity) -> Sheet {
-        let note =
-            "One at a time, the rest of its row in proportion. Entries of 0 and 1 have no odds to change.";
+        let note = "One at a time, with the rest of its row kept in proportion.";
         let mut sheet = self.headed("Most sensitive table entries", note);
         let entries = &found.entries[..found.entries.len().min(self.rows)];
-        let Some((low, high)) = entries.iter().flat_map(|entry| entry.answers).minmax().into_option() else {
-            sheet.aside("No entry between 0 and 1 moves it.");
-            return sheet;
-        };
-        let [(lowered, lowered_role), (raised, raised_role)] = BARS;
-        let legend = Rich::new(lowered, lowered_role).and(" odds halved  ", Role::Muted);
-        sheet.say(legend.and(raised, raised_role).and(" odds doubled", Role::Muted));
-        let cells = if self.is_roomy() { self.width.min(120) / 4 } else { self.width.max(30) * 2 / 5 - 2 };
-        let scale = Scale::new(found.now, [low, high], cells);
-        let line = |entry: &Entry| {
-            let (least, most) = entry.answers.into_iter().minmax().into_option().unwrap_or_default();
-            let mut cells = vec![self.entry_label(entry).into(), scale.bars(entry)];
-            if self.is_roomy() {
-                cells.insert(1, self.percent(least).into());
-                cells.push(self.percent(most).into());
+        match entries.iter().flat_map(|entry| entry.answers).minmax().into_option() {
+            Some(range) => {
+                self.chart(found.now, range.into(), entries, &mut sheet).more(found.moving, entries.len())
             }
-            (cells, Row::about(entry.node, self.entry_detail(entry)))
+            None => sheet.aside("No entry moves it."),
         };
-        let mut grid =
-            Grid::plain([Left, Right, Right, Right].into_iter().take(if self.is_roomy() { 4 } else { 2 }));
-        if !self.is_roomy() {
-            let [low, high] = [low, high].map(|p| self.percent(p));
-            let axis = format!("{low} {high:>0$}", cells.saturating_sub(low.len()));
-            grid.row([Rich::default(), Rich::new(axis, Role::Muted)]);
+        if found.skips_certainties {
+            sheet.aside("Entries of 0 and 1 are left out.");
         }
-        sheet.table(grid, entries.iter().map(line)).more(found.moving, entries.len());
         sheet
     }
 
-    fn entry_label(&self, entry: &Entry) -> String {
-        let own = self.assignment(entry.node, entry.state);
-        match self.network.rows(entry.node).label(entry.row) {
-            row if row.is_empty() => own,
-            row => format!("{own}|{}", row.replace(", ", ",")),
+    /// A row for each entry: its label and its bars, with its two answers beside them where there is room.
+    /// A label that would leave the bars too little room has a line of its own.
+    fn chart<'s>(&self, now: f64, range: [f64; 2], entries: &[Entry], sheet: &'s mut Sheet) -> &'s mut Sheet {
+        let [(lowered, lowered_role), (raised, raised_role)] = BARS;
+        let legend = Rich::new(lowered, lowered_role).and(" odds halved  ", Role::Muted);
+        sheet.say(legend.and(raised, raised_role).and(" odds doubled", Role::Muted));
+
+        let [low, high] = range.map(|p| self.percent(p));
+        let numbers = entries.iter().flat_map(|entry| entry.answers).map(|p| self.percent(p).len());
+        let number = numbers.max().filter(|_| self.is_roomy());
+        let room =
+            self.width.saturating_sub(number.map_or(0, |number| 2 * (number + GAP.len())) + GAP.len() + 1);
+        let labels = entries.iter().map(|entry| self.entry_label(entry, ",")).collect_vec();
+        let narrowest = NARROWEST_CHART.max(low.len() + high.len());
+        let beside = labels.iter().map(Rich::width).filter(|label| label + narrowest <= room);
+        let margin = beside.max().unwrap_or(0);
+        let bars = (room - margin).min(self.width.min(120) / 3).max(narrowest);
+        let scale = Scale::new(now, range, bars);
+        let indent = " ".repeat(margin) + GAP;
+        if number.is_none() {
+            sheet.aside(format!("{indent}{low} {}", cells::right(&high, bars - low.len())));
         }
+        for (entry, label) in entries.iter().zip(&labels) {
+            let mut text = Report::default();
+            let mut line = if label.width() <= margin {
+                label.clone().and(&indent[label.width()..], Role::Plain)
+            } else {
+                text.say(self.entry_label(entry, ", "));
+                indent.as_str().into()
+            };
+            line.append(&self.flanked(&scale.bars(entry), entry, number));
+            text.say(line);
+            sheet.passage(text, Row::about(entry.node, self.entry_detail(entry)));
+        }
+        sheet
+    }
+
+    /// `bars` between the lower and the higher answer, if there is a `width` for those.
+    fn flanked(&self, bars: &Rich, entry: &Entry, width: Option<usize>) -> Rich {
+        let Some(width) = width else { return bars.clone() };
+        let [a, b] = entry.answers;
+        let [least, most] = [a.min(b), a.max(b)].map(|p| cells::right(&self.percent(p), width));
+        let mut line = Rich::from(least + GAP);
+        line.append(bars);
+        line.and(GAP, Role::Plain).and(most, Role::Plain)
+    }
+
+    /// `Alarm=true|true,false`, with `comma` between the parents' states.
+    fn entry_label(&self, entry: &Entry, comma: &str) -> Rich {
+        let parents = &self.network.node(entry.node).parents;
+        let states = parents.iter().zip(self.network.rows(entry.node).states(entry.row));
+        let row = states.map(|(&parent, state)| self.state(parent, state)).join(comma);
+        let bar = if parents.is_empty() { "" } else { "|" };
+        let label = format!("{}{bar}{row}", self.assignment(entry.node, entry.state));
+        Rich::from(label).spelled(self.ascii).truncated(2 * self.width)
     }
 
     fn entry_detail(&self, entry: &Entry) -> String {

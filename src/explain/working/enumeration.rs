@@ -43,7 +43,7 @@ impl Notation {
         states.map(|state| self.brief_state(node, state)).collect()
     }
 
-    /// The query with its states in the order of a [`Self::vector`]: `B = ⟨b, ¬b⟩`.
+    /// The query with its states in the order of a [`Self::vector`]: `B: ⟨b, ¬b⟩`.
     pub fn vector_key(&self) -> Option<Phrase> {
         let query = self.formula.query()?;
         let states = (0..self.formula.columns()).map(|state| self.brief_state(query, state));
@@ -65,12 +65,9 @@ impl Notation {
         joined(nodes.iter().map(|&node| self.mention(node, Some(term.state(node)))), ", ", MOST_PARTS)
     }
 
-    /// What a list calls `term`: by its states if they are short, else by the end of its number.
+    /// The number of `term`, or the end of it if it is long.
     pub fn term_label(&self, term: &Term) -> Phrase {
         let hidden = self.formula.hidden();
-        if self.is_short() && (1..=4).contains(&hidden.len()) {
-            return self.term_states(term);
-        }
         let shift =
             |before: usize, &node: &NodeId| (before * self.node(node).states.len() + term.state(node)) % 1000;
         match self.formula.term_number(term).to_count() {

@@ -80,7 +80,8 @@ impl Notation {
             page.say(words("The evidence is ").then(self.findings()).words("."));
         }
         if let Some(left_out) = self.left_out() {
-            page.say(left_out.words(" Neither the query nor any finding descends from them."));
+            let them = if self.formula.left_out().len() == 1 { "it" } else { "them" };
+            page.say(left_out.words(format!(" Neither the query nor any finding descends from {them}.")));
         }
         let forced: Vec<_> = findings.nodes().filter(|&node| findings.is_forced(node)).collect();
         if !forced.is_empty() {

@@ -13,8 +13,8 @@ pub const USUAL_TERMS: usize = 1000;
 pub const USUAL_CELLS: usize = 100;
 /// The most terms or cells in all of one solution.
 pub const MAX_LISTED: usize = 1_000_000;
-/// A sum of up to this many terms has each one multiplied out. A longer one has only its first.
-const MOST_MULTIPLIED_OUT: usize = 8;
+/// A sum of up to this many factors in all has each term multiplied out. A longer one has only its first.
+const MOST_MULTIPLIED_OUT: usize = 256;
 const MOST_FACTORS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -40,7 +40,8 @@ impl Notation {
         check_length(Weight::from(listed) * self.formula.columns().into())?;
         let mut page = self.titled("enumeration");
         page.append(self.enumeration_opening(MOST_FACTORS));
-        let multiplied_out = if count > MOST_MULTIPLIED_OUT.into() { listed.min(1) } else { listed };
+        let factors = count * self.formula.pieces().len().into();
+        let multiplied_out = if factors > MOST_MULTIPLIED_OUT.into() { listed.min(1) } else { listed };
         for term in self.formula.terms().take(multiplied_out) {
             page.heading(self.term_title(&term));
             if !self.formula.hidden().is_empty() {

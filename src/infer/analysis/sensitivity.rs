@@ -46,6 +46,8 @@ pub struct Sensitivity {
     pub entries: Vec<Entry>,
     /// How many entries move the target, listed or not.
     pub moving: usize,
+    /// Whether a table that bears on the target has an entry of 0 or 1, which has no odds to change.
+    pub skips_certainties: bool,
 }
 
 /// The `most` entries that move `target` furthest.
@@ -58,12 +60,13 @@ pub fn sensitivity(
 ) -> Result<Sensitivity, InferError> {
     let network = engine.network().clone();
     let now = posterior(engine, findings, target.node, progress)?[target.state];
-    let mut found = Sensitivity { target, now, entries: Vec::new(), moving: 0 };
+    let mut found = Sensitivity { target, now, entries: Vec::new(), moving: 0, skips_certainties: false };
     if now == 0.0 {
         return Ok(found);
     }
     let relevant = findings.relevant(&network, &[target.node]);
     let nodes = network.ids().filter(|&node| relevant[node] && !findings.is_forced(node)).collect_vec();
+    found.skips_certainties = nodes.iter().any(|&node| network.node(node).table().contains(&0.0));
     progress.round(0, 2);
     let overall = engine.families(findings, &nodes, progress)?.tables;
     progress.round(1, 2);

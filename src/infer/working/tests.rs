@@ -68,9 +68,13 @@ fn the_engine_gives_the_total_the_running_sum_and_the_largest_term() {
         }
         assert_close(&doubles(&totals.unwrap().0), &expected);
         let term = formula.terms().choose(&mut rng).unwrap();
-        let [added, in_blocks] = [Formula::sum_before, Formula::sum_in_blocks]
+        let [added, in_blocks] = [Formula::sum_before, Formula::sum_from_engine]
             .map(|sum| sum(&formula, &term, engine, progress).unwrap());
         assert_close(&doubles(&in_blocks), &doubles(&added));
+        let last = formula.last_term();
+        let [added, from_total] = [Formula::sum_before, Formula::sum_from_engine]
+            .map(|sum| sum(&formula, &last, engine, progress).unwrap());
+        assert_close(&doubles(&from_total), &doubles(&added));
         let largest = |products: Vec<f64>| products.into_iter().fold(0.0, f64::max);
         let found = doubles(&formula.product(&formula.largest_term(engine, progress).unwrap()));
         assert_close(&[largest(found)], &[largest(brute(&formula, formula.hidden()))]);

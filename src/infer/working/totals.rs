@@ -91,21 +91,44 @@ impl Formula {
         if self.can_add(self.term_number(term)) {
             return Ok(self.add_up(self.terms().take_while(|earlier| earlier != term)));
         }
+        self.sum_from_engine(term, engine, progress)
+    }
+
+    pub(super) fn sum_from_engine(
+        &self,
+        term: &Term,
+        engine: &mut Engine,
+        progress: &Progress,
+    ) -> Result<Vec<Weight>, InferError> {
+        // Stepping back from the result is the usual jump, and one propagation answers it.
+        if self.term_after(term).is_none() {
+            let sums = self.totals(engine, progress)?.0.into_iter().zip(self.product(term));
+            if let Some(before) = sums.map(|(total, last)| total.less_small_part(last)).collect() {
+                return Ok(before);
+            }
+        }
         self.sum_in_blocks(term, engine, progress)
     }
 
     /// The terms that agree with `term` up to some hidden node, and have an earlier state there, make one
     /// block, whose sum is a joint probability.
-    pub(super) fn sum_in_blocks(
+    fn sum_in_blocks(
         &self,
         term: &Term,
         engine: &mut Engine,
         progress: &Progress,
     ) -> Result<Vec<Weight>, InferError> {
         let (mut sums, mut agreed) = (vec![Weight::ZERO; self.columns()], self.findings().clone());
-        let blocks = self.hidden().iter().rposition(|&node| term.state(node) > 0).map_or(0, |last| last + 1);
-        for &node in &self.hidden()[..blocks] {
-            let joint = joint(&agreed, &[&[node], self.query().as_slice()].concat(), engine, progress)?;
+        for &node in self.hidden() {
+            // No term has an earlier state than the first, so there is no block to ask about.
+            if term.state(node) == 0 {
+                agreed = observing(agreed, node, 0);
+                continue;
+            }
+            let joint = match joint(&agreed, &[&[node], self.query().as_slice()].concat(), engine, progress) {
+                Err(InferError::Impossible { .. }) => break,
+                joint => joint?,
+            };
             let mut rows = joint.chunks(self.columns());
             for block in rows.by_ref().take(term.state(node)) {
                 sums.iter_mut().zip(block).for_each(|(sum, &part)| *sum = *sum + part);

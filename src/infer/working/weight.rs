@@ -53,6 +53,12 @@ impl Weight {
         if other > self { other } else { self }
     }
 
+    /// `self` less `part`, unless that is over half of it and the difference would lose digits.
+    pub(super) fn less_small_part(self, part: Self) -> Option<Self> {
+        let share = (part / self).to_f64();
+        (share <= 0.5).then(|| self * Self::new(1.0 - share))
+    }
+
     /// To `digits` significant digits, whatever its size.
     pub fn to_digits(self, digits: usize) -> String {
         match self.ln() {

@@ -118,6 +118,11 @@ fn worked_solutions() {
 }
 
 #[test]
+fn a_sum_of_homework_size_has_every_term_multiplied_out() {
+    assert!(Sandbox::new().text("steps asia tub -e xray=yes").contains("Term 16 of 16"));
+}
+
+#[test]
 fn names_stay_text_in_a_document() {
     let sandbox = Sandbox::new();
     sandbox.write("odd.yaml", r"nodes: {'a_b%$&{}\~^#': {p: {'<i>|*': 0.5, 警: 0.5}}}");

@@ -24,7 +24,10 @@ fn burglary_steps_through_four_terms_to_the_answer() {
     for term in ["Term 2 of 4", "Term 3 of 4", "Term 4 of 4"] {
         assert_shows(explorer.press("n n n n n"), term);
     }
-    assert_shows(&explorer, "100% of P(evidence)");
+    for listed in ["⟨5.13e-7, 1.564e-4⟩", "⟨4.95e-9,", "⟨2.533e-4,", "⟨2.964e-6,", "100% of P(evidence)"]
+    {
+        assert_shows(&explorer, listed);
+    }
     assert_shows(explorer.press("n"), "0.00513  0.513%");
     insta::assert_snapshot!(explorer.screen());
 }
@@ -58,6 +61,18 @@ fn without_a_query_it_asks_about_the_first_unobserved_node_and_says_what_is_left
 fn a_query_with_more_states_than_fit_side_by_side_is_worked_in_vectors() {
     insta::assert_snapshot!(
         explorer("student", SMALL).press("X / =Letter Enter Space / =Grade Enter t . n n n").screen()
+    );
+}
+
+#[test]
+fn a_result_stays_in_sight_and_names_each_term_by_its_states() {
+    let mut explorer = explorer("asia", SMALL);
+    explorer.press("X / =xray Enter Space / =tub Enter t P");
+    assert_shows(&explorer, "P(xray=yes|either)");
+    assert_shows(explorer.press("N"), "W writes this working");
+    assert_shows(
+        explorer.press("Tab PageDown PageDown PageDown PageDown"),
+        "asia=no, smoke=no, lung=no, either=no",
     );
 }
 
@@ -101,9 +116,17 @@ fn elimination_traces_a_cell_back_to_a_table() {
     assert_shows(explorer.press("P m g =Alarm Enter"), "multiply for Alarm");
     insta::assert_snapshot!(explorer.press("n Tab Down").screen());
     assert_shows(explorer.press("T Down Enter"), "f3(b,¬e,¬a)");
+    assert_shows(&explorer, "Traced · Step 3");
     assert_shows(explorer.press("T Enter"), "Given: Alarm's table");
     assert_shows(explorer.press("Esc Esc"), "sum out Alarm");
     assert_shows(explorer.press("N"), "0.00513  0.513%");
+}
+
+#[test]
+fn a_key_that_outruns_the_plan_does_not_skip_to_the_result() {
+    let mut explorer = explorer("burglary", SMALL);
+    explorer.hold_work(true).press("P m .");
+    assert_shows(explorer.hold_work(false).press("n"), "Step 2 of 8");
 }
 
 #[test]

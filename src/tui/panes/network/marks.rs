@@ -17,6 +17,30 @@ pub struct Marks {
     pub legend: Option<Rich>,
 }
 
+impl Marks {
+    /// `mark` on each of `nodes`, with its `meaning` in the legend if there are any.
+    pub fn on(nodes: impl IntoIterator<Item = NodeId>, mark: Mark, meaning: &str) -> Self {
+        let legend = Rich::new(mark.badge.to_string(), mark.role).and(format!(" {meaning}"), Role::Muted);
+        let nodes: HashMap<_, _> = nodes.into_iter().map(|node| (node, mark.clone())).collect();
+        Self { legend: (!nodes.is_empty()).then_some(legend), nodes, ..Self::default() }
+    }
+
+    /// Adds `more`. A node keeps the mark that it has, and the legend explains only marks that show.
+    pub fn merge(&mut self, more: &Self) {
+        let before = self.nodes.len();
+        self.nodes.reserve(more.nodes.len());
+        for (&node, mark) in &more.nodes {
+            self.nodes.entry(node).or_insert_with(|| mark.clone());
+        }
+        self.edges.extend(&more.edges);
+        if let Some(legend) = more.legend.as_ref().filter(|_| self.nodes.len() > before) {
+            let joined = self.legend.get_or_insert_default();
+            joined.push(if joined.is_empty() { "" } else { "  " }, Role::Plain);
+            joined.append(legend);
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mark {
     /// Tints the node. `Muted` dims all of it, and `Lit` lights it.

@@ -59,6 +59,8 @@ impl Factors {
             Move::PreviousGroup => self.ends_of_groups().rfind(|&end| end < at).unwrap_or(0),
             Move::Previous => at.saturating_sub(1),
             Move::Next => at.saturating_add(1),
+            // Where a group ends is not known yet, and that must not be taken for the end of them all.
+            Move::NextGroup if self.plan().is_none() => at.saturating_add(1),
             Move::NextGroup => self.ends_of_groups().find(|&end| end > at).unwrap_or(all),
             Move::Result => all,
         };

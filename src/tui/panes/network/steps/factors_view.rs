@@ -15,6 +15,8 @@ use crate::tui::part::View;
 /// How many of a step's inputs are shown as tables, where there is room.
 const MOST_INPUTS: usize = 3;
 const MOST_OPERANDS: usize = 12;
+/// The cells that a sign before an operand takes, with a gap and a `1 / ` after it.
+const BESIDE_NAME: usize = 10;
 /// A factor of up to this many cells is always shown whole.
 const FEW_CELLS: usize = 4;
 
@@ -25,12 +27,13 @@ pub fn lines(work: &Work, is_focused: bool, area: Rect, view: &View) -> Option<V
     let setter = Setter::new(notation, 0, area, view);
     let (title, equation) =
         (notation.step_title(plan, cursor.factor), notation.equation(plan, cursor.factor));
-    let mut heading = setter.wrap(&title.rich(Role::Strong), 2);
+    let trail = if factors.is_tracing() { "Traced · " } else { "" };
+    let mut heading = setter.wrap(&Rich::new(trail, Role::Accent).and(title.to_string(), Role::Strong), 2);
     heading.extend(setter.wrap(&equation.into(), usize::from(area.height / 6)));
-    let mut sections = vec![Section::fixed(0, heading)];
+    let mut sections = vec![Section::fixed(0, heading).with_gap(area.height >= ROOMY)];
     let aside = |rank, text: String| setter.paragraph(rank, Rich::new(text, Role::Muted), 3);
     match &factors.cells {
-        Some(Ok(cells)) => sections.extend(numbers(notation, cells, cursor, setter)),
+        Some(Ok(cells)) => sections.extend(numbers(notation, cells, cursor, area.height, setter)),
         Some(Err(_)) if factors.is_finished() => return None,
         Some(Err(refusal)) => {
             let size = plan.factors()[cursor.factor].size.to_grouped();
@@ -52,9 +55,17 @@ pub fn lines(work: &Work, is_focused: bool, area: Rect, view: &View) -> Option<V
     Some(stack(&sections, area.height.into()))
 }
 
-fn numbers<'a>(notation: &'a Notation, cells: &'a Cells, cursor: Cell, setter: Setter) -> Vec<Section<'a>> {
+fn numbers<'a>(
+    notation: &'a Notation,
+    cells: &'a Cells,
+    cursor: Cell,
+    height: u16,
+    setter: Setter,
+) -> Vec<Section<'a>> {
     let (factor, sources) = (&cells.plan().factors()[cursor.factor], cells.sources(cursor));
-    let mut sections = vec![table(notation, cells, cursor.factor, vec![cursor.row], 0, setter)];
+    let own = table(notation, cells, cursor.factor, vec![cursor.row], 0, setter);
+    // The step's own factor has a third of a tall panel before its inputs have any.
+    let mut sections = vec![if height >= ROOMY { own.at_least(usize::from(height / 3) + 1) } else { own }];
     if !matches!(factor.origin, Origin::Given(_)) {
         sections.push(making(notation, cells, cursor, sources.len(), setter));
     }
@@ -102,10 +113,13 @@ fn making<'a>(
 ) -> Section<'a> {
     let operands = notation.operands(cells, cell).take(MOST_OPERANDS).collect_vec();
     let count = sources.max(operands.len());
+    let name = notation.cell_name(cells, cell).rich(Role::Strong);
+    let widest = operands.iter().map(|(name, _)| name.rich(Role::Plain).spelled(setter.ascii).width());
+    let setter =
+        setter.narrowed(widest.fold(name.width(), usize::max) + BESIDE_NAME + notation.number_width());
     Section::new(1, 1 + count.min(3)..=1 + operands.len(), move |height| {
         let sign = notation.operator(cells.plan(), cell.factor);
         let shown = if count < height { count } else { height - 2 };
-        let name = notation.cell_name(cells, cell).rich(Role::Strong);
         let mut lines = vec![setter.ends(&name, &notation.cell_value(cells, cell).rich(Role::Strong), 0)];
         for (at, (name, value)) in operands.iter().take(shown).enumerate() {
             let name = Rich::new(format!("  {} ", if at > 0 { sign } else { "=" }), Role::Muted)

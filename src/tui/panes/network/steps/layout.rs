@@ -34,6 +34,12 @@ impl<'a> Section<'a> {
         Self { gap: has_gap.into(), ..self }
     }
 
+    /// With a least height of `lines`, if it has that many.
+    pub fn at_least(self, lines: usize) -> Self {
+        let (least, most) = self.heights.into_inner();
+        Self { heights: lines.clamp(least, most)..=most, ..self }
+    }
+
     pub fn fixed(rank: u8, lines: Vec<Rich>) -> Self {
         Self::new(rank, lines.len()..=lines.len(), move |_| lines.clone())
     }
@@ -82,19 +88,29 @@ pub fn rows_near(lit: &[usize], total: usize, count: usize) -> Vec<usize> {
 pub struct Setter {
     pub width: usize,
     /// Where a line of names and numbers ends, so that in a wide panel they still stand close.
-    reach: usize,
+    pub reach: usize,
     pub ascii: bool,
 }
 
 impl Setter {
     /// For lines that have up to `numbers` numbers.
     pub fn new(notation: &Notation, numbers: usize, area: Rect, view: &View) -> Self {
-        let (width, names) = (usize::from(area.width), if notation.is_short() { 30 } else { 70 });
+        let (width, names) = (usize::from(area.width), if notation.is_short() { 30 } else { 85 });
         Self {
             width,
             reach: width.min(names + numbers * (notation.number_width() + 2)),
             ascii: view.theme.ascii,
         }
+    }
+
+    /// Whether `left` and `right` fit on one line uncut.
+    pub fn holds(self, left: &Rich, right: &Rich) -> bool {
+        left.spelled(self.ascii).width() + right.spelled(self.ascii).width() < self.reach
+    }
+
+    /// With lines that end after `reach` cells at most.
+    pub fn narrowed(self, reach: usize) -> Self {
+        Self { reach: self.reach.min(reach), ..self }
     }
 
     /// `left` and `right` at the two ends of a line. `left` gives way first, down to `least_left` cells.

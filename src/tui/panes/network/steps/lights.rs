@@ -3,7 +3,7 @@
 use super::work::{Method, Work};
 use crate::infer::working::{Origin, Piece};
 use crate::network::NodeId;
-use crate::text::{Rich, Role};
+use crate::text::Role;
 use crate::tui::panes::network::marks::{Mark, Marks};
 
 /// With `follow`, the graph keeps the lit node in view.
@@ -22,17 +22,8 @@ pub fn mark(work: &Work, method: Method, follow: bool, marks: &mut Marks) {
     marks.follow = lit.filter(|_| follow);
 }
 
-/// Marks those of `nodes` that have no mark yet, and explains the mark in the legend.
 fn tint(nodes: &[NodeId], mark: Mark, meaning: &str, marks: &mut Marks) {
-    let before = marks.nodes.len();
-    for &node in nodes {
-        marks.nodes.entry(node).or_insert(mark.clone());
-    }
-    if marks.nodes.len() > before {
-        let legend = marks.legend.take().map_or(Rich::default(), |legend| legend.and("  ", Role::Plain));
-        marks.legend =
-            Some(legend.and(mark.badge.to_string(), mark.role).and(format!(" {meaning}"), Role::Muted));
-    }
+    marks.merge(&Marks::on(nodes.iter().copied(), mark, meaning));
 }
 
 fn light(node: NodeId, state: Option<usize>, marks: &mut Marks) -> NodeId {
@@ -53,7 +44,7 @@ fn light_factor(work: &Work, marks: &mut Marks) -> Option<NodeId> {
         Origin::Multiply(Some(node)) | Origin::SumOut(node) => Some(light(node, None, marks)),
         _ => work.formula().query().map(|query| light(query, None, marks)),
     };
-    tint(&factors[id].scope, Mark::new(Role::Accent, '•'), "in it", marks);
-    tint(work.factors.eliminated(), Mark::new(Role::Muted, '✓'), "gone", marks);
+    tint(&factors[id].scope, Mark::new(Role::Accent, '•'), "in the factor", marks);
+    tint(work.factors.eliminated(), Mark::new(Role::Muted, '✓'), "summed out", marks);
     lit
 }

@@ -7,6 +7,7 @@ mod factors_view;
 mod layout;
 mod lights;
 mod pages;
+mod term_list;
 mod terms;
 mod terms_view;
 mod work;

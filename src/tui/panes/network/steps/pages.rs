@@ -1,18 +1,18 @@
 //! What the tab shows at either end of the working, and when there is none.
 
 use super::layout::{SPARE, Section, Setter};
-use super::terms_view::listed;
+use super::term_list;
 use super::work::{Method, Work};
 use crate::explain::working::Notation;
 use crate::infer::InferError;
-use crate::infer::working::{EliminationError, Weight};
+use crate::infer::working::EliminationError;
 use crate::text::{Align, Grid, Report, Rich, Role};
 use crate::tui::panes::network::session::Session;
 use crate::tui::part::View;
 
 const MOST_STATES: usize = 200;
-/// A sum of up to this many terms is listed whole over its result.
-const MOST_RECALLED: usize = 8;
+/// An opening formula has one factor for this many cells of the panel.
+const CELLS_A_FACTOR: usize = 100;
 
 pub fn page(work: Option<&Work>, method: Method, session: &Session, view: &View) -> Report {
     let mut report = Report::default();
@@ -24,7 +24,7 @@ pub fn page(work: Option<&Work>, method: Method, session: &Session, view: &View)
     let area = session.areas.panel;
     let setter = Setter::new(&work.notation, work.formula().columns(), area, view);
     // A long formula must not push what follows it out of sight.
-    let factors = if work.notation.is_short() { usize::MAX } else { area.area() as usize / 200 };
+    let factors = if work.notation.is_short() { usize::MAX } else { area.area() as usize / CELLS_A_FACTOR };
     match (&work.totals, method) {
         (Some(Err(impossible @ InferError::Impossible { .. })), _) => {
             report.heading(work.notation.question().to_string()).gap();
@@ -32,7 +32,7 @@ pub fn page(work: Option<&Work>, method: Method, session: &Session, view: &View)
             report.aside(format!("{} clears the selected node's finding.", view.key("evidence.clear")));
         }
         (_, Method::Enumeration) if work.terms.is_finished() => {
-            enumeration_result(&mut report, work, setter, view)
+            report = enumeration_result(work, area.height.into(), setter, view)
         }
         (_, Method::Enumeration) => {
             report.heading("Enumeration").append(work.notation.enumeration_opening(factors).report()).gap();
@@ -61,20 +61,20 @@ fn answer(report: &mut Report, work: &Work, view: &View) {
     };
 }
 
-fn enumeration_result(report: &mut Report, work: &Work, setter: Setter, view: &View) {
-    let (notation, formula) = (&work.notation, work.formula());
-    if formula.term_count() <= Weight::from(MOST_RECALLED) {
-        report.heading("The terms");
-        for line in listed(notation, formula.last_term(), MOST_RECALLED, setter) {
-            report.say(line);
-        }
-        report.gap();
+/// The terms and then the answer, or the answer first if they would push it out of sight.
+fn enumeration_result(work: &Work, height: usize, setter: Setter, view: &View) -> Report {
+    let mut result = Report::default();
+    if let Some(provenance) = work.notation.provenance() {
+        result.say(provenance).gap();
     }
-    if let Some(provenance) = notation.provenance() {
-        report.say(provenance).gap();
-    }
-    answer(report, work, view);
-    report.gap().aside(format!("{} writes this working to a file.", view.key("steps.export")));
+    answer(&mut result, work, view);
+    result.gap().aside(format!("{} writes this working to a file.", view.key("steps.export")));
+    let Some(terms) = term_list::all(&work.notation, setter) else { return result };
+    let lines = |report: &Report| report.lines(setter.width, setter.ascii).len();
+    let (mut first, second) =
+        if lines(&terms) + lines(&result) < height { (terms, result) } else { (result, terms) };
+    first.gap().append(second);
+    first
 }
 
 fn elimination(report: &mut Report, work: &Work, factors: usize, view: &View) {

@@ -7,6 +7,7 @@ use ratatui::layout::Rect;
 
 use super::layout::{ROOMY, Section, Setter, pointed, rows_near, stack};
 use super::pages::reminders;
+use super::term_list;
 use super::work::{Method, Work};
 use crate::explain::working::{Notation, Phrase};
 use crate::infer::working::{Formula, Piece, Term, Weight};
@@ -16,10 +17,11 @@ use crate::tui::part::View;
 
 /// The room that a factor's name keeps, however many numbers stand beside it.
 const LEAST_NAME: usize = 16;
+/// The room that it keeps from long headings.
+const USUAL_NAME: usize = 48;
 const MOST_FACTORS: usize = 26;
 const MOST_LISTED: usize = 8;
-/// The terms in the list are worked out for each frame, so fewer are listed if each is very long.
-const LOOK_UPS_A_FRAME: usize = 20_000;
+const LEAST_TABLE: usize = 3;
 const TALLEST_TABLE: usize = 9;
 const SAMPLED_TABLES: usize = 100;
 
@@ -32,6 +34,7 @@ struct Step<'a> {
     done: usize,
     piece: Piece,
     setter: Setter,
+    is_roomy: bool,
     /// The width of each column, if they all fit. Otherwise numbers are written as vectors.
     column: Option<usize>,
 }
@@ -41,18 +44,28 @@ pub fn lines(work: &Work, area: Rect, view: &View) -> Option<Vec<Rich>> {
     let (term, done, piece) = work.terms.place()?;
     let (notation, formula) = (&work.notation, &**work.formula());
     let setter = Setter::new(notation, formula.columns(), area, view);
-    let column = Some(notation.number_width() + 1)
-        .filter(|each| LEAST_NAME + each * formula.columns() <= setter.width);
-    let step = Step { work, notation, formula, term, done, piece, setter, column };
-    let mut sections = vec![
-        setter.paragraph(3, notation.enumeration(MOST_FACTORS).into(), 4).with_gap(area.height >= ROOMY),
-        step.factors(),
-        step.table(),
-        step.finished(),
-    ];
+    let column = column_width(notation, setter);
+    let step =
+        Step { work, notation, formula, term, done, piece, setter, is_roomy: area.height >= ROOMY, column };
+    let mut sections = vec![step.factors(), step.table(), step.finished()];
+    // In a short panel the formula gives way to the list, once there is more than one term to collect.
+    if step.is_roomy || formula.term_before(term).is_none() {
+        let formula = setter.paragraph(3, notation.enumeration(MOST_FACTORS).into(), 4);
+        sections.insert(0, formula.with_gap(step.is_roomy));
+    }
     sections.extend(notation.left_out().map(|note| setter.paragraph(4, note.rich(Role::Muted), 2)));
     sections.extend(reminders(notation, Method::Enumeration, setter, view));
     Some(stack(&sections, area.height.into()))
+}
+
+/// The width of a column of numbers, with all of its heading if the factors' names can spare the room.
+fn column_width(notation: &Notation, setter: Setter) -> Option<usize> {
+    let (columns, least) = (notation.formula().columns(), notation.number_width() + 1);
+    if LEAST_NAME + least * columns > setter.width {
+        return None;
+    }
+    let heading = notation.columns().iter().map(|heading| heading.rich(Role::Plain).width() + 1).max()?;
+    Some(heading.min(setter.reach.saturating_sub(USUAL_NAME) / columns).max(least))
 }
 
 impl Step<'_> {
@@ -118,7 +131,7 @@ impl Step<'_> {
             (true, _) => "  = this term".into(),
             (false, false) => "  = so far".into(),
             (false, true) => format!(
-                "  = {} of {}",
+                "  = so far, {} of {}",
                 grouped(self.done as u64),
                 grouped(self.formula.pieces().len() as u64)
             ),
@@ -168,7 +181,7 @@ impl Step<'_> {
     /// The whole table with its title at the side, if there is room for that.
     fn table_beside_title(&self, title: &Rich, height: usize) -> Option<Vec<Rich>> {
         let lines = (self.formula.rows(self.piece) < height).then(|| self.table_lines(height - 1))?;
-        let margin = self.setter.width.checked_sub(lines.iter().map(Rich::width).max()?)?;
+        let margin = self.setter.reach.checked_sub(lines.iter().map(Rich::width).max()?)?;
         let title = (margin > self.notation.label(self.piece.node()).rich(Role::Plain).width() + 2)
             .then(|| title.wrapped(margin - 1))?;
         let beside = |(title, line): (Rich, &Rich)| {
@@ -181,15 +194,25 @@ impl Step<'_> {
         })
     }
 
-    /// Its height suits the tables of the other factors too, so that what is under it stays still.
+    /// The rows to leave room for. They suit the other factors too, so that the list under the table stays
+    /// still, until the last step needs the room for the last term.
+    fn table_rows(&self) -> usize {
+        let own = self.formula.rows(self.piece);
+        let is_last = self.is_whole() && self.formula.term_after(self.term).is_none();
+        let sampled =
+            self.formula.pieces().iter().take(SAMPLED_TABLES).map(|&piece| self.formula.rows(piece));
+        if is_last && !self.is_roomy { own } else { sampled.fold(own.min(LEAST_TABLE), usize::max) }
+            .min(TALLEST_TABLE)
+    }
+
     fn table(&self) -> Section<'_> {
-        let total = self.formula.rows(self.piece);
-        let tallest =
-            self.formula.pieces().iter().map(|&piece| self.formula.rows(piece)).take(SAMPLED_TABLES).max();
-        let tallest = tallest.unwrap_or(total).max(total.min(2)).min(TALLEST_TABLE);
-        Section::new(1, 2 + tallest.min(2)..=2 + tallest, move |height| {
+        let (total, tallest) = (self.formula.rows(self.piece), self.table_rows());
+        // A table of letters is narrow, so where lines are few its title stands beside it.
+        let above = if self.notation.is_short() && !self.is_roomy { 1 } else { 2 };
+        let least = 2 + tallest.min(self.formula.columns().clamp(2, LEAST_TABLE));
+        Section::new(1, least.min(above + tallest).max(3)..=(above + tallest).max(3), move |height| {
             let mut title = self.notation.source(self.piece).rich(Role::Strong);
-            let is_tight = tallest + 2 > height;
+            let is_tight = above == 1 || tallest + 2 > height;
             if let Some(lines) = is_tight.then(|| self.table_beside_title(&title, height)).flatten() {
                 return lines;
             } else if total + 2 > height {
@@ -201,10 +224,7 @@ impl Step<'_> {
 
     /// The last of the finished terms, and the sum of them all.
     fn finished(&self) -> Section<'_> {
-        let affordable = (LOOK_UPS_A_FRAME / self.formula.pieces().len()).clamp(1, MOST_LISTED);
-        let most =
-            self.formula.term_count().to_count().map_or(affordable, |count| affordable.min(count as usize));
-        Section::new(2, 3..=2 + most, move |height| {
+        Section::new(2, 3..=2 + term_list::affordable(self.formula, MOST_LISTED), move |height| {
             let last =
                 if self.is_whole() { Some(self.term.clone()) } else { self.formula.term_before(self.term) };
             let Some(last) = last else {
@@ -213,7 +233,7 @@ impl Step<'_> {
             let [title, sum] = self.running_sum(&last);
             [title]
                 .into_iter()
-                .chain(listed(self.notation, last, height - 2, self.setter))
+                .chain(term_list::latest(self.notation, last, height - 2, self.setter))
                 .chain([sum])
                 .collect()
         })
@@ -238,15 +258,4 @@ impl Step<'_> {
         };
         [line("Terms so far", coverage.into()), line("  sum", self.notation.vector(&sums).rich(Role::Strong))]
     }
-}
-
-/// A line for each of the `count` terms that end with `last`.
-pub fn listed(notation: &Notation, last: Term, count: usize, setter: Setter) -> Vec<Rich> {
-    let formula = notation.formula();
-    let terms = std::iter::successors(Some(last), |term| formula.term_before(term)).take(count).collect_vec();
-    let line = |term: &Term| {
-        let label = pointed(false, &notation.term_label(term).into());
-        setter.ends(&label, &notation.vector(&formula.product(term)).into(), usize::MAX)
-    };
-    terms.iter().rev().map(line).collect()
 }

@@ -11,7 +11,7 @@ mod view;
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 
-use self::page::{Page, Plan, Stop};
+use self::page::{Page, Recipe, Stop};
 use self::question::Question;
 use self::replies::{Replies, Reply, Request};
 use self::topic::{Agenda, Choices, Topic};
@@ -41,7 +41,7 @@ struct Why {
     cancelled_at: Option<(Request, u64)>,
     /// What the state above belongs to: a count of the documents opened, and a topic.
     shown: (u64, Option<Topic>),
-    plan: Option<Plan>,
+    recipe: Option<Recipe>,
     page: Page,
     cursor: Option<usize>,
     scroll: Scroll,
@@ -74,12 +74,12 @@ impl Part for Why {
         let (situation, area) = (cx.shared.situation(), cx.shared.areas.panel);
         self.keep_working(situation.as_ref().and_then(|now| self.replies.next(&agenda.questions, now)), cx);
         let (width, height, received) = (area.width.into(), area.height.into(), self.replies.received);
-        let plan = Plan { agenda, situation, in_full: self.expanded.is_some(), width, height, received };
-        if self.plan.as_ref() != Some(&plan) {
-            self.turn_to(Page::new(&plan, &self.replies, cx.theme()));
+        let recipe = Recipe { agenda, situation, in_full: self.expanded.is_some(), width, height, received };
+        if self.recipe.as_ref() != Some(&recipe) {
+            self.turn_to(Page::new(&recipe, &self.replies, cx.theme()));
         }
-        self.mark(&plan, cx.shared);
-        self.plan = Some(plan);
+        self.mark(&recipe, cx.shared);
+        self.recipe = Some(recipe);
     }
 
     fn input(&mut self, event: &Event, cx: &mut Context<Self>) -> bool {
@@ -177,14 +177,14 @@ impl Why {
         );
     }
 
-    fn mark(&self, plan: &Plan, session: &mut Session) {
-        let Some(situation) = &plan.situation else { return };
-        for question in &plan.agenda.questions {
+    fn mark(&self, recipe: &Recipe, session: &mut Session) {
+        let Some(situation) = &recipe.situation else { return };
+        for question in &recipe.agenda.questions {
             // Old marks would mislead while numbers are awaited, but the graph's own answers come within a frame.
             if let Some((Reply { result: Ok(answer), .. }, fresh)) = self.replies.to(question, situation)
                 && (fresh || !question.needs_numbers())
             {
-                tint::merge(&mut session.marks, &answer.marks);
+                session.marks.merge(&answer.marks);
             }
         }
         if let Some(stop) = self.stop(session).filter(|stop| !stop.row.edges.is_empty()) {

@@ -12,9 +12,14 @@ use crate::plot::Theme;
 use crate::text::{Rich, Role};
 use crate::tui::panes::network::session::Situation;
 
+const FEWEST_ROWS: usize = 3;
+const MOST_JOINT_ROWS: usize = 64;
+/// The lines that a list's heading and notes take, with the panel's own first and last.
+const AROUND_A_LIST: usize = 8;
+
 /// All that a page is made from besides the replies, so that it is laid out only when something changes.
 #[derive(Clone, PartialEq)]
-pub struct Plan {
+pub struct Recipe {
     pub agenda: Agenda,
     pub situation: Option<Situation>,
     /// Whether one list has the panel to itself.
@@ -24,17 +29,23 @@ pub struct Plan {
     pub received: u64,
 }
 
-impl Plan {
-    /// How long a list may be, so that the lists of a topic show together.
-    fn rows_for(&self, question: &Question) -> usize {
+impl Recipe {
+    /// How long a list may be that starts after `used` lines, so that the lists of a topic show together.
+    fn rows_for(&self, question: &Question, used: usize) -> usize {
         match question {
             _ if self.in_full => MAX_LISTED,
-            Question::Withdrawals(_) | Question::Ranking(_) | Question::Tornado(_) => {
-                (self.height.saturating_sub(17) / 3).max(3)
+            Question::Withdrawals(_) | Question::Ranking(_) => {
+                (self.height.saturating_sub(2 * AROUND_A_LIST) / 3).max(FEWEST_ROWS)
+            }
+            // These come last, and take the room that is left.
+            Question::Tornado(_) | Question::Sums => {
+                self.height.saturating_sub(used + AROUND_A_LIST).max(FEWEST_ROWS)
             }
             Question::Paths(_) => (self.height / 12).max(1),
-            Question::Outcomes(..) | Question::Sums | Question::Worths => (self.height / 4).max(3),
-            Question::Joint(_) => 64,
+            Question::Outcomes(..) | Question::Separated(_) | Question::Worths => {
+                (self.height / 5).max(FEWEST_ROWS)
+            }
+            Question::Joint(_) => MOST_JOINT_ROWS,
             _ => MAX_LISTED,
         }
     }
@@ -53,10 +64,10 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn new(plan: &Plan, replies: &Replies, theme: Theme) -> Self {
+    pub fn new(recipe: &Recipe, replies: &Replies, theme: Theme) -> Self {
         let mut page = Self::default();
         let mut errors = Vec::new();
-        let asked = plan.agenda.questions.iter().cartesian_product(&plan.situation);
+        let asked = recipe.agenda.questions.iter().cartesian_product(&recipe.situation);
         for (question, reply) in
             asked.map(|(question, situation)| (question, replies.to(question, situation)))
         {
@@ -64,9 +75,17 @@ impl Page {
             match reply {
                 Some((Reply { result: Ok(answer), request }, _)) => {
                     let Situation { network, findings } = &request.situation;
-                    let (digits, width, rows) = (theme.digits, plan.width, plan.rows_for(question));
-                    sheet =
-                        (answer.sheet)(&Wording { network, findings, digits, width, rows, in_panel: true });
+                    let (Theme { digits, ascii, .. }, width) = (theme, recipe.width);
+                    let rows = recipe.rows_for(question, page.lines.len());
+                    sheet = (answer.sheet)(&Wording {
+                        network,
+                        findings,
+                        digits,
+                        ascii,
+                        width,
+                        rows,
+                        in_panel: true,
+                    });
                 }
                 Some((Reply { result: Err(error), .. }, _)) if !errors.contains(&error) => {
                     errors.push(error);
@@ -74,7 +93,7 @@ impl Page {
                 }
                 _ => {}
             }
-            let (lines, rows) = sheet.lay_out(plan.width, theme.ascii);
+            let (lines, rows) = sheet.lay_out(recipe.width, theme.ascii);
             let is_stale = reply.is_some_and(|(_, fresh)| !fresh);
             let start = page
                 .add(lines.into_iter().map(|line| if is_stale { line.in_role(Role::Muted) } else { line }));
@@ -85,8 +104,8 @@ impl Page {
             };
             page.stops.extend(rows.into_iter().map(stop));
         }
-        if let Some(advice) = &plan.agenda.advice {
-            page.add(Rich::new(advice, Role::Muted).spelled(theme.ascii).wrapped(plan.width).into_iter());
+        if let Some(advice) = &recipe.agenda.advice {
+            page.add(Rich::new(advice, Role::Muted).spelled(theme.ascii).wrapped(recipe.width).into_iter());
         }
         page
     }

@@ -3,30 +3,11 @@
 use crate::infer::analysis::Explanation;
 use crate::network::independence::{Blanket, Connection};
 use crate::network::{Decision, Findings, Network, NodeId};
-use crate::text::{Rich, Role};
+use crate::text::Role;
 use crate::tui::panes::network::marks::{Mark, Marks};
 
-/// Gives each of `nodes` a badge, and explains the badge in the legend if any has it.
 fn badged(nodes: impl IntoIterator<Item = NodeId>, role: Role, badge: char, meaning: &str) -> Marks {
-    let nodes = nodes.into_iter().map(|node| (node, Mark::new(role, badge))).collect();
-    let mut marks = Marks { nodes, ..Marks::default() };
-    let legend = Rich::new(badge.to_string(), role).and(format!(" {meaning}"), Role::Muted);
-    marks.legend = (!marks.nodes.is_empty()).then_some(legend);
-    marks
-}
-
-/// Adds `more` to `marks`, whose own come first.
-pub fn merge(marks: &mut Marks, more: &Marks) {
-    marks.nodes.reserve(more.nodes.len());
-    for (&node, mark) in &more.nodes {
-        marks.nodes.entry(node).or_insert_with(|| mark.clone());
-    }
-    marks.edges.extend(&more.edges);
-    if let Some(legend) = &more.legend {
-        let mut joined = marks.legend.take().map(|first| first.and("  ", Role::Plain)).unwrap_or_default();
-        joined.append(legend);
-        marks.legend = Some(joined);
-    }
+    Marks::on(nodes, Mark::new(role, badge), meaning)
 }
 
 pub fn starred(node: Option<NodeId>, meaning: &str) -> Marks {

@@ -121,7 +121,7 @@ impl Agenda {
                 }
             }
             (Topic::Decision, _) if network.decision().is_none() => Self::advising(NO_DECISION),
-            (Topic::Decision, _) => asking(&[Question::Choice, Question::Sums, Question::Worths]),
+            (Topic::Decision, _) => asking(&[Question::Choice, Question::Worths, Question::Sums]),
         }
     }
 }

@@ -89,7 +89,6 @@ impl Why {
             );
         }
         let mut note = Rich::default();
-
         if topic != Topic::Decision {
             let keys = VIEWS.iter().map(|(_, command)| view.key(command)).join(" ");
             note = note.and(keys, Role::Accent).and(" views  ", Role::Muted);
