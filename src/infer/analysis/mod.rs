@@ -12,7 +12,7 @@ mod withdrawal;
 pub use decision::{Choice, Prospect, Worth, choose, worth_of_observing};
 pub use explanation::{Explanation, Joint, explanation, joint};
 pub use information::{Informant, Ranking, informant, rank_informants};
-pub use sensitivity::{Entry, ODDS_FACTOR, Sensitivity, sensitivity};
+pub use sensitivity::{Entry, Sensitivity, sensitivity};
 pub use withdrawal::{Withdrawal, Withdrawals, withdraw_each};
 
 use super::{Engine, InferError};

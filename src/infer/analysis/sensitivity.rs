@@ -12,7 +12,7 @@ use crate::progress::Progress;
 
 /// Each entry's odds are divided and multiplied by this. Unlike a step of fixed size, that suits 0.001 as
 /// well as 0.5, treats p and 1 - p alike, and leaves 0 and 1 as they are.
-pub const ODDS_FACTOR: f64 = 2.0;
+const ODDS_FACTOR: f64 = 2.0;
 /// A swing below this share of the answer is rounding.
 const ROUNDING: f64 = 1e-12;
 
@@ -32,7 +32,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn swing(&self) -> f64 {
+    pub(super) fn swing(&self) -> f64 {
         (self.answers[1] - self.answers[0]).abs()
     }
 }

@@ -77,6 +77,16 @@ fn a_result_stays_in_sight_and_names_each_term_by_its_states() {
 }
 
 #[test]
+fn a_long_vector_loses_whole_numbers_in_a_step_and_none_at_the_result() {
+    let mut explorer = opened(
+        "nodes:\n  Loaded: {p: 0.5}\n  Die: {states: [1, 2, 3, 4, 5, 6], parents: [Loaded], \
+         p: [[1/7, 1/7, 1/7, 1/7, 1/7, 2/7], [1/6, 1/6, 1/6, 1/6, 1/6, 1/6]]}\n",
+    );
+    assert_shows(explorer.press("/ =Die Enter t ."), "⟨0.07143, 0.07143, 0.07143, …");
+    assert_shows(explorer.press("N Tab PageDown"), "0.07143, 0.1429⟩");
+}
+
+#[test]
 fn with_every_node_observed_the_one_term_is_the_atomic_event() {
     let mut explorer = explorer("burglary", SMALL);
     explorer.press("X / =Burglary Enter Space Space / =Earthquake Enter Space Space / =Alarm Enter Space");

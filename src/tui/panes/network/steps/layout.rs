@@ -116,9 +116,8 @@ impl Setter {
     /// `left` and `right` at the two ends of a line. `left` gives way first, down to `least_left` cells.
     pub fn ends(self, left: &Rich, right: &Rich, least_left: usize) -> Rich {
         let (left, right) = (left.spelled(self.ascii), right.spelled(self.ascii));
-        let right = right.truncated(
-            self.reach.saturating_sub(least_left.min(left.width()) + usize::from(!left.is_empty())),
-        );
+        let room = self.reach.saturating_sub(least_left.min(left.width()) + usize::from(!left.is_empty()));
+        let right = cut_between_words(&right, room);
         let mut line = left.truncated(self.reach.saturating_sub(right.width() + 1));
         line.push(" ".repeat(self.reach.saturating_sub(line.width() + right.width())), Role::Plain);
         line.append(&right);
@@ -167,6 +166,15 @@ impl Setter {
         let lines = grid.lines(self.width.saturating_sub(cells::width(POINTER)), self.ascii);
         lines.iter().zip(pointers).map(|(line, points)| pointed(points, line)).collect()
     }
+}
+
+/// `text` in `width` cells. A number is dropped whole, since with digits missing it would read as another.
+fn cut_between_words(text: &Rich, width: usize) -> Rich {
+    if text.width() <= width {
+        return text.clone();
+    }
+    let start = text.truncated(width + 2).wrapped(width.saturating_sub(2).max(1)).swap_remove(0);
+    start.and(" …", Role::Muted).truncated(width)
 }
 
 /// `line` after the pointer, or after as much space.

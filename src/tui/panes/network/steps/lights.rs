@@ -44,7 +44,7 @@ fn light_factor(work: &Work, marks: &mut Marks) -> Option<NodeId> {
         Origin::Multiply(Some(node)) | Origin::SumOut(node) => Some(light(node, None, marks)),
         _ => work.formula().query().map(|query| light(query, None, marks)),
     };
-    tint(&factors[id].scope, Mark::new(Role::Accent, '•'), "in the factor", marks);
-    tint(work.factors.eliminated(), Mark::new(Role::Muted, '✓'), "summed out", marks);
+    tint(&factors[id].scope, Mark::new(Role::Accent, '○'), "in the factor", marks);
+    tint(work.factors.eliminated(), Mark::new(Role::Muted, '✗'), "summed out", marks);
     lit
 }

@@ -51,10 +51,14 @@ pub fn all(notation: &Notation, setter: Setter) -> Option<Report> {
     let mut report = Report::default();
     report.say(setter.ends(&Rich::new("The terms", Role::Strong), &key, usize::MAX));
     for [states, value] in &entries {
-        match one_line_each {
-            true => report.say(setter.ends(states, value, 0)),
-            false => report.say(states.in_role(Role::Muted)).say(setter.ends(&Rich::default(), value, 0)),
-        };
+        if one_line_each {
+            report.say(setter.ends(states, value, 0));
+            continue;
+        }
+        report.say(states.in_role(Role::Muted));
+        for line in value.spelled(setter.ascii).wrapped(setter.reach) {
+            report.say(setter.ends(&Rich::default(), &line, 0));
+        }
     }
     Some(report)
 }

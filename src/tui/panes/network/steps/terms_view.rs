@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use itertools::Itertools;
 use ratatui::layout::Rect;
 
-use super::layout::{ROOMY, Section, Setter, pointed, rows_near, stack};
+use super::layout::{ROOMY, SPARE, Section, Setter, pointed, rows_near, stack};
 use super::pages::reminders;
 use super::term_list;
 use super::work::{Method, Work};
@@ -34,7 +34,8 @@ struct Step<'a> {
     done: usize,
     piece: Piece,
     setter: Setter,
-    is_roomy: bool,
+    /// Of the panel.
+    height: u16,
     /// The width of each column, if they all fit. Otherwise numbers are written as vectors.
     column: Option<usize>,
 }
@@ -45,15 +46,15 @@ pub fn lines(work: &Work, area: Rect, view: &View) -> Option<Vec<Rich>> {
     let (notation, formula) = (&work.notation, &**work.formula());
     let setter = Setter::new(notation, formula.columns(), area, view);
     let column = column_width(notation, setter);
-    let step =
-        Step { work, notation, formula, term, done, piece, setter, is_roomy: area.height >= ROOMY, column };
+    let step = Step { work, notation, formula, term, done, piece, setter, height: area.height, column };
     let mut sections = vec![step.factors(), step.table(), step.finished()];
     // In a short panel the formula gives way to the list, once there is more than one term to collect.
-    if step.is_roomy || formula.term_before(term).is_none() {
+    if step.is_roomy() || formula.term_before(term).is_none() {
         let formula = setter.paragraph(3, notation.enumeration(MOST_FACTORS).into(), 4);
-        sections.insert(0, formula.with_gap(step.is_roomy));
+        sections.insert(0, formula.with_gap(step.is_roomy()));
     }
-    sections.extend(notation.left_out().map(|note| setter.paragraph(4, note.rich(Role::Muted), 2)));
+    let rank = if step.is_roomy() { 4 } else { SPARE };
+    sections.extend(notation.left_out().map(|note| setter.paragraph(rank, note.rich(Role::Muted), 2)));
     sections.extend(reminders(notation, Method::Enumeration, setter, view));
     Some(stack(&sections, area.height.into()))
 }
@@ -69,6 +70,10 @@ fn column_width(notation: &Notation, setter: Setter) -> Option<usize> {
 }
 
 impl Step<'_> {
+    fn is_roomy(&self) -> bool {
+        self.height >= ROOMY
+    }
+
     fn is_whole(&self) -> bool {
         self.done == self.formula.pieces().len()
     }
@@ -183,7 +188,7 @@ impl Step<'_> {
         let lines = (self.formula.rows(self.piece) < height).then(|| self.table_lines(height - 1))?;
         let margin = self.setter.reach.checked_sub(lines.iter().map(Rich::width).max()?)?;
         let title = (margin > self.notation.label(self.piece.node()).rich(Role::Plain).width() + 2)
-            .then(|| title.wrapped(margin - 1))?;
+            .then(|| title.spelled(self.setter.ascii).wrapped(margin - 1))?;
         let beside = |(title, line): (Rich, &Rich)| {
             let mut whole = Rich::new(cells::left(&title.to_string(), margin), Role::Strong);
             whole.append(line);
@@ -201,16 +206,18 @@ impl Step<'_> {
         let is_last = self.is_whole() && self.formula.term_after(self.term).is_none();
         let sampled =
             self.formula.pieces().iter().take(SAMPLED_TABLES).map(|&piece| self.formula.rows(piece));
-        if is_last && !self.is_roomy { own } else { sampled.fold(own.min(LEAST_TABLE), usize::max) }
+        if is_last && !self.is_roomy() { own } else { sampled.fold(own.min(LEAST_TABLE), usize::max) }
             .min(TALLEST_TABLE)
     }
 
     fn table(&self) -> Section<'_> {
         let (total, tallest) = (self.formula.rows(self.piece), self.table_rows());
         // A table of letters is narrow, so where lines are few its title stands beside it.
-        let above = if self.notation.is_short() && !self.is_roomy { 1 } else { 2 };
-        let least = 2 + tallest.min(self.formula.columns().clamp(2, LEAST_TABLE));
-        Section::new(1, least.min(above + tallest).max(3)..=(above + tallest).max(3), move |height| {
+        let above = if self.notation.is_short() && !self.is_roomy() { 1 } else { 2 };
+        let most = 3.max(above + tallest);
+        // Each state of the query may light a row of its own.
+        let lit = self.formula.columns().min(usize::from(self.height / 6)).clamp(2, LEAST_TABLE);
+        Section::new(1, most.min(2 + lit)..=most, move |height| {
             let mut title = self.notation.source(self.piece).rich(Role::Strong);
             let is_tight = above == 1 || tallest + 2 > height;
             if let Some(lines) = is_tight.then(|| self.table_beside_title(&title, height)).flatten() {

@@ -13,6 +13,7 @@ use crate::text::{Rich, Role};
 use crate::tui::panes::network::session::Situation;
 
 const FEWEST_ROWS: usize = 3;
+const LINES_A_PATH: usize = 4;
 const MOST_JOINT_ROWS: usize = 64;
 /// The lines that a list's heading and notes take, with the panel's own first and last.
 const AROUND_A_LIST: usize = 8;
@@ -41,7 +42,7 @@ impl Recipe {
             Question::Tornado(_) | Question::Sums => {
                 self.height.saturating_sub(used + AROUND_A_LIST).max(FEWEST_ROWS)
             }
-            Question::Paths(_) => (self.height / 12).max(1),
+            Question::Paths(_) => (self.height.saturating_sub(2 * AROUND_A_LIST) / LINES_A_PATH).max(1),
             Question::Outcomes(..) | Question::Separated(_) | Question::Worths => {
                 (self.height / 5).max(FEWEST_ROWS)
             }
