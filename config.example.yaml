@@ -36,7 +36,7 @@ gaussian:
   correlation: 0.8          # of neighbouring variables; of those k apart, its k-th power
   slice: 0.7                # the value of x2 that is given
   sample_size: 4            # N in the view of the bias, from 2 to 1000
-  samples: 5000             # how many samples of that size, up to 1e6
+  samples: 20000            # how many samples of that size, up to 1e6
 
 # What Conjugate opens on. The keys are those of `bayescope conjugate`; in a Gamma, b is a rate.
 # `truth` generates the simulated observations. A die's faces may have any names.

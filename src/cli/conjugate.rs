@@ -62,6 +62,15 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     } else if let Some(values) = &args.values {
         observations::typed(values, &prior).map_err(usage)?.into_iter().for_each(|x| course.add(x));
     }
+    let posterior = prior.posterior(course.summary());
+    for (unknown, key) in prior.unknowns().iter().enumerate() {
+        if posterior.marginal(unknown).interval(INTERVAL_MASS).high.is_infinite() {
+            console.warn(format!(
+                "no interval for the {}: it reaches past 1e308, the largest number. Raise a, or add an observation",
+                key.name
+            ));
+        }
+    }
     if console.json {
         return Ok(console.print_json(&answer(&prior, &course, skipped))?);
     }

@@ -102,7 +102,9 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     report.append(whole(&result, console.theme.digits)).gap();
     let slice = given.split_last().map(|(&last, others)| joint.slice(free[0], last, others)).transpose()?;
     if let Some(slice) = &slice {
-        report.append(working(slice, console.theme.digits)).gap();
+        report
+            .append(working(slice, console.width().into(), console.theme.ascii, console.theme.digits))
+            .gap();
     }
     console.print(&report)?;
     let charts = charts(&source, &free, &given, slice.as_ref());

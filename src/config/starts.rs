@@ -66,7 +66,7 @@ impl Default for Gaussian {
             correlation: 0.8,
             slice: 0.7,
             sample_size: 4.0,
-            samples: 5000.0,
+            samples: 20_000.0,
         }
     }
 }

@@ -155,16 +155,17 @@ impl Density {
         }
     }
 
-    /// The equal-tailed interval that holds `mass`.
+    /// The equal-tailed interval that holds `mass`. An end too large for a number is infinite.
     pub fn interval(&self, mass: f64) -> Span {
-        /// Further out than this, the square of t overflows.
-        const FURTHEST: f64 = 1e140;
         let tail = (1.0 - mass) / 2.0;
         match self.0 {
             Normal { mean, deviation } => Span::around(mean, deviation * SQRT_2 * erfc_inv(2.0 * tail)),
             Student { centre, scale, freedom } => {
-                let t = least(0.0, FURTHEST, |t| student_cdf(freedom, -t) <= tail);
-                Span::around(centre, if t < FURTHEST { scale * t } else { f64::INFINITY })
+                // From here on the tail is a power of t to every digit, and soon t² would overflow.
+                let far = 1e50 * freedom.sqrt();
+                let t = least(0.0, far, |t| student_cdf(freedom, -t) <= tail);
+                let ln_further = (student_cdf(freedom, -far) / tail).ln().max(0.0) / freedom;
+                Span::around(centre, ((scale * t).ln() + ln_further).exp())
             }
             Gamma { shape, rate } => {
                 let quantile = |p| quantile(|x| gamma_cdf(shape, x), p, 2.0 * shape + 100.0) / rate;
@@ -264,6 +265,15 @@ mod tests {
         );
         let cauchy = Density::student(0.0, 1.0, 1.0).unwrap();
         assert_relative_eq!(cauchy.interval(0.95).high, (0.475 * PI).tan(), max_relative = 1e-9);
+    }
+
+    #[test]
+    fn heavy_tails_reach_as_far_as_numbers_go() {
+        let reach = |freedom| Density::student(0.0, 1.0, freedom).unwrap().interval(0.95).high;
+        // Far out, P(|T| > t) = (√ν/t)^ν / (ν/2 · B(ν/2, ½)).
+        let share = 0.05 * 0.0025 * statrs::function::beta::beta(0.0025, 0.5);
+        assert_relative_eq!(reach(0.005), 0.005f64.sqrt() * share.powi(-200), max_relative = 1e-9);
+        assert_eq!([reach(0.002), reach(1e-100)], [f64::INFINITY; 2]);
     }
 
     #[test]

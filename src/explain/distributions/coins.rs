@@ -5,7 +5,6 @@ use crate::stats::coins::{Experiment, Outcome};
 use crate::text::number::{grouped, significant};
 use crate::text::{Align, Grid, Report, Rich, Role};
 
-pub const NORMAL: &str = "N(p, p(1−p)/N)";
 const THEORY: [[&str; 2]; 2] = [["mean", "p"], ["variance", "p(1−p)/N"]];
 
 pub fn tosses_label(outcome: &Outcome) -> Rich {
@@ -38,6 +37,9 @@ pub fn beside_theory(outcome: &Outcome, digits: usize) -> Grid {
 pub fn measured(outcomes: &[Outcome], wide: bool, digits: usize) -> Grid {
     let mut grid = Grid::plain(vec![Align::Right; if wide { 5 } else { 3 }]);
     for table in [0, 1].chunks(if wide { 2 } else { 1 }) {
+        if table[0] > 0 {
+            grid.row([""]);
+        }
         let headings = ["N"].into_iter().chain(table.iter().flat_map(|&at| THEORY[at]));
         grid.row(headings.map(|heading| Rich::new(heading, Role::Muted)));
         for outcome in outcomes {
@@ -58,7 +60,7 @@ fn brief(tosses: u64) -> String {
 }
 
 pub fn formula() -> Rich {
-    Rich::new(format!("m/N ≈ {NORMAL}"), Role::Strong)
+    Rich::new("m/N ≈ N(p, p(1−p)/N)", Role::Strong)
 }
 
 /// The formula with the numbers of `experiment` put in.
@@ -67,7 +69,7 @@ pub fn working(experiment: &Experiment, digits: usize) -> Report {
         [experiment.p(), 1.0 - experiment.p(), experiment.variance(), experiment.variance().sqrt()]
             .map(|x| significant(x, digits));
     let mut report = Report::default();
-    report.say(format!("p(1−p)/N = {p}({q})/{}", brief(experiment.tosses())));
+    report.say(format!("p(1−p)/N = {p}×{q}/{}", brief(experiment.tosses())));
     report.say(format!("         = {variance}")).say(format!("deviation = {deviation}"));
     report
 }

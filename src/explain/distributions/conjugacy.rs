@@ -93,27 +93,30 @@ fn equations(update: Update, digits: usize) -> Vec<(usize, String, String)> {
     }
 }
 
-/// Likelihood, prior and posterior with their factors in columns. Where a label and its formula are
-/// together wider than `width`, each has a line to itself.
+/// Likelihood, prior and posterior with their factors in columns. If they are wider than `width`, the last
+/// factor of each goes under the first.
 fn product(model: Model, width: usize, ascii: bool) -> Report {
     const LABELS: [&str; 3] = ["  likelihood", "× prior", "→ posterior"];
-    let columns = |labelled: bool| {
-        let mut grid = Grid::plain(vec![Align::Left; 1 + COLOURS.len()]);
+    let factors = factors(model);
+    let factor = |at: usize, row: usize| Rich::new(factors[at][row], COLOURS[at]);
+    let columns = |count: usize| {
+        let mut grid = Grid::plain(vec![Align::Left; 1 + count]);
         for (row, label) in LABELS.into_iter().enumerate() {
-            let factors =
-                factors(model).iter().zip(COLOURS).map(|(factor, colour)| Rich::new(factor[row], colour));
-            grid.row([Rich::new(if labelled { label } else { "" }, Role::Strong)].into_iter().chain(factors));
+            grid.row(
+                [Rich::new(label, Role::Strong)].into_iter().chain((0..count).map(|at| factor(at, row))),
+            );
         }
         grid.lines(usize::MAX, ascii)
     };
-    let (mut report, labelled) = (Report::default(), columns(true));
-    if labelled.iter().all(|line| line.width() <= width) {
-        labelled.into_iter().for_each(|line| _ = report.say(line));
-    } else {
-        LABELS
-            .into_iter()
-            .zip(columns(false))
-            .for_each(|(label, line)| _ = report.heading(label.trim()).say(line));
+    let (mut report, last) = (Report::default(), factors.len() - 1);
+    let fits = columns(last + 1).iter().all(|line| line.width() <= width);
+    for (row, line) in columns(last + usize::from(fits)).into_iter().enumerate() {
+        report.say(line);
+        if !fits {
+            let mut under = Rich::from(" ".repeat(LABELS[0].len() + 2));
+            under.append(&factor(last, row));
+            report.say(under);
+        }
     }
     report
 }

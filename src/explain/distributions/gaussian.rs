@@ -50,16 +50,26 @@ fn matrix(title: &str, names: &[String], entries: &DMatrix<f64>, digits: usize) 
     grid
 }
 
-/// Σ and Λ of the two variables, each under the other.
-pub fn matrices(pair: &Gaussian, digits: usize) -> Grid {
-    let mut grid = Grid::plain([Align::Left, Align::Right, Align::Right]);
+/// Σ and Λ of the two variables, each under the other. A symbol stands beside its matrix if `width` allows.
+pub fn matrices(pair: &Gaussian, width: usize, ascii: bool, digits: usize) -> Report {
+    // With fewer digits, a strong correlation would make the matrices look singular.
+    let digits = digits.max((1.5 - (1.0 - pair.correlation(0, 1).abs()).log10()) as usize);
+    let (mut beside, mut under) = (Grid::plain([Align::Left, Align::Right, Align::Right]), Report::default());
     for (symbol, entries) in [("Σ", pair.covariance()), ("Λ", &pair.precision())] {
+        let mut bare = Grid::plain([Align::Right; 2]);
         for (label, row) in [symbol, ""].into_iter().zip(entries.row_iter()) {
-            let cells = row.iter().map(|&entry| Rich::from(significant(entry, digits)));
-            grid.row([Rich::new(label, Role::Strong)].into_iter().chain(cells));
+            let cells = row.iter().map(|&entry| Rich::from(significant(entry, digits))).collect_vec();
+            beside.row([Rich::new(label, Role::Strong)].into_iter().chain(cells.clone()));
+            bare.row(cells);
         }
+        under.heading(symbol).grid(bare);
     }
-    grid
+    if beside.lines(usize::MAX, ascii).iter().any(|line| line.width() > width) {
+        return under;
+    }
+    let mut report = Report::default();
+    report.grid(beside);
+    report
 }
 
 /// The joint, the marginal and the conditional at `x`.
@@ -75,26 +85,31 @@ pub fn densities(slice: &Slice, x: f64, digits: usize) -> Grid {
     grid
 }
 
-/// The formulas for the marginal and the conditional, with the numbers put in.
-pub fn working(slice: &Slice, digits: usize) -> Report {
+/// The formulas for the marginal and the conditional, with the numbers put in, for `width` cells.
+pub fn working(slice: &Slice, width: usize, ascii: bool, digits: usize) -> Report {
     let Slice { pair, conditional, .. } = slice;
     let (precision, number) = (pair.precision(), |x| significant(x, digits));
     let place = |x, variable| located(x, pair.deviation(variable), digits);
     let [mean_a, mean_b] = [0, 1].map(|variable| place(pair.mean()[variable], variable));
     let [aa, ab] = [precision[(0, 0)], precision[(0, 1)]].map(number);
     let signed = |text: &str| if text.starts_with('-') { format!("({text})") } else { text.into() };
-    let normal = |name, role, formula: &str, density: Density| {
+    let mut report = Report::default();
+    report.aside("N(mean, variance); precision Λ = Σ⁻¹");
+    let mut normal = |name, role, formula: &str, density: Density| {
         let numbers = format!(
             "N({}, {})",
             located(density.mode(), density.deviation(), digits),
             number(density.variance())
         );
-        Rich::new(name, role).and(format!(" = {formula} = "), Role::Plain).and(numbers, Role::Strong)
+        let general = Rich::new(name, role).and(format!(" = {formula}"), Role::Plain);
+        let whole = general.clone().and(" = ", Role::Plain).and(&numbers, Role::Strong);
+        match whole.clone().spelled(ascii).width() <= width {
+            true => report.say(whole),
+            false => report.say(general).say(Rich::from("  = ").and(numbers, Role::Strong)),
+        };
     };
-    let mut report = Report::default();
-    report.aside("Written N(mean, variance), with Λ = Σ⁻¹");
-    report.say(normal(marginal_name(slice), Role::Blue, "N(μ_a, Σ_aa)", pair.single(0)));
-    report.say(normal(conditional_name(slice), Role::Red, "N(m, 1/Λ_aa)", *conditional));
+    normal(marginal_name(slice), Role::Blue, "N(μ_a, Σ_aa)", pair.single(0));
+    normal(conditional_name(slice), Role::Red, "N(m, 1/Λ_aa)", *conditional);
     report.say("m = μ_a − Λ_ab(x_b − μ_b)/Λ_aa");
     report.say(format!("  = {mean_a} − {}({} − {})/{aa}", signed(&ab), place(slice.at, 1), signed(&mean_b)));
     report

@@ -81,12 +81,21 @@ impl Axis {
         let per_cell = self.span.width() / f64::from(cells.max(1));
         let decade = 10f64.powf(per_cell.max(self.finest).log10().floor());
         let steps = (0..5).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * decade * 10f64.powi(power)));
-        let fitting = steps.filter(|&step| step >= per_cell).find_map(|step| {
-            let ticks = self.ticks_every(step);
+        let mut ticks = Vec::new();
+        for step in steps.filter(|&step| step >= per_cell) {
+            let wider = self.ticks_every(step);
+            if wider.len() < 2 && ticks.len() >= 2 {
+                // One tick gives no scale, so the two outermost of the closer ones are kept.
+                ticks.drain(1..ticks.len() - 1);
+                break;
+            }
+            ticks = wider;
             let widest = ticks.iter().map(|tick| tick.label.len()).max().unwrap_or(0);
-            (step / per_cell + 1e-9 >= room(widest) as f64).then_some(ticks)
-        });
-        fitting.unwrap_or_default()
+            if step / per_cell + 1e-9 >= room(widest) as f64 {
+                break;
+            }
+        }
+        ticks
     }
 
     fn ticks_every(&self, step: f64) -> Vec<Tick> {
@@ -106,9 +115,7 @@ impl Axis {
         let mut line = vec!['─'; plot.width.into()];
         let mut free_from = within.x;
         let airy = usize::from(plot.width / 9).min(9);
-        for Tick { share, label } in
-            self.ticks(plot.width, |label| (label + 1 + usize::from(plot.width > 25)).max(airy).max(4))
-        {
+        for Tick { share, label } in self.ticks(plot.width, |label| (label + 2).max(airy).max(4)) {
             let (column, width) = (cell_at(share, plot.width), theme.width(label.as_str()) as u16);
             let x = (plot.x + column).saturating_sub(width / 2).min(within.right().saturating_sub(width));
             if x >= free_from {
@@ -154,6 +161,7 @@ mod tests {
     fn ticks_are_round_and_tell_close_numbers_apart() {
         assert_eq!(labels(0.0, 1.0, 20), ["0", "0.5", "1"]);
         assert_eq!(labels(1e7 - 0.25, 1e7 + 0.25, 40), ["9999999.8", "10000000", "10000000.2"]);
+        assert_eq!(labels(0.49994, 0.50006, 20), ["0.49995", "0.50005"]);
         assert!(labels(0.0, 0.0, 20).contains(&"0".to_string()));
     }
 }

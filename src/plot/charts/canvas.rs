@@ -103,10 +103,13 @@ impl Canvas {
         (column < self.area.width.into() && row < self.area.height.into()).then(|| self.cell(column, row))
     }
 
-    /// A `sparing` pen leaves other curves two cells in three, so that both show where they run together.
+    /// A `sparing` pen leaves other curves two cells in three, so that both show where they run together,
+    /// and it leaves marks alone.
     fn ink(&mut self, (x, y): (i32, i32), letter: char, role: Role, sparing: bool) {
         let letter = self.lettered.then_some(letter);
-        let is_free = |cell: &&mut Cell| !sparing || cell.dots == 0 || x / 2 % 3 == 0;
+        let is_free = |cell: &&mut Cell| {
+            !sparing || if cell.dots == 0 { cell.letter.is_none() } else { x / 2 % 3 == 0 }
+        };
         if let Some(cell) = self.cell_of((x, y)).filter(is_free) {
             // A cell has one colour, so the later curve takes it whole.
             let kept = if cell.role == role { cell.dots } else { 0 };
@@ -133,21 +136,34 @@ impl Canvas {
         let letter = stroke.letter(path.iter().map(|(x, _)| x).all_equal());
         for (step, (x, y)) in path.into_iter().enumerate() {
             if self.lettered || stroke.inks(step) {
-                let dot = self.off_bar_top((x * wide, y * tall));
-                self.ink(dot, letter, role, stroke == Stroke::Guide);
+                self.ink((x * wide, y * tall), letter, role, stroke == Stroke::Guide);
             }
         }
     }
 
-    /// A cell shows one thing, and the top of a bar must stay true and level. So a dot that falls on it
-    /// moves to the nearer cell above or below.
-    fn off_bar_top(&mut self, (x, y): (i32, i32)) -> (i32, i32) {
-        let is_on_top =
-            !self.lettered && self.cell_of((x, y)).is_some_and(|cell| (1..8).contains(&cell.fill));
-        (x, if is_on_top { y + [-1, -2, 2, 1][y as usize % 4] } else { y })
+    /// A cell shows either a curve or the top of a bar, so a bar that is crossed there is rounded to a whole
+    /// row. The tops that it passes go with it, which keeps bars level and in their order. The lowest
+    /// bars would vanish, so the curve goes behind those.
+    fn round_crossed_bars(&mut self) {
+        for (row, cells) in self.cells.chunks_mut(self.area.width.max(1).into()).enumerate() {
+            let crossed = cells.iter().filter(|cell| cell.dots > 0 || cell.letter.is_some());
+            let (low, high): (Vec<_>, Vec<_>) = crossed.map(|cell| cell.fill).partition(|&fill| fill <= 4);
+            let (down, up) = (low.into_iter().max().unwrap_or(0), high.into_iter().min().unwrap_or(8));
+            for cell in cells {
+                match cell.fill {
+                    1..=4 if row == 0 => cell.dots = 0,
+                    fill if fill <= down => cell.fill = 0,
+                    fill if fill >= up => cell.fill = 8,
+                    _ => {}
+                }
+            }
+        }
     }
 
-    pub fn render(&self, theme: &Theme, buf: &mut Buffer) {
+    pub fn render(mut self, theme: &Theme, buf: &mut Buffer) {
+        if !self.lettered {
+            self.round_crossed_bars();
+        }
         let rows = self.cells.chunks(self.area.width.max(1).into()).zip(self.area.rows().rev());
         for (cell, at) in rows.flat_map(|(cells, row)| cells.iter().zip(row.positions())) {
             let braille = char::from_u32(0x2800 + u32::from(cell.dots)).filter(|_| cell.dots > 0);
@@ -184,4 +200,20 @@ fn thin_path(corners: impl Iterator<Item = (i32, i32)>) -> Vec<(i32, i32)> {
         }
     }
     path
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_curve_keeps_its_place_over_bars_that_keep_their_order() {
+        let mut canvas = Canvas::new(Rect::new(0, 0, 8, 2), false);
+        (0..8).for_each(|column| canvas.raise(column, (8 + column) as f64 / 16.0, Role::Blue));
+        [2.1, 6.1].into_iter().for_each(|column| canvas.dot((column / 8.0, 0.7), Role::Strong));
+        canvas.round_crossed_bars();
+        let top = &canvas.cells[8..];
+        assert_eq!(top.iter().map(|cell| cell.fill).collect_vec(), [0, 0, 0, 3, 4, 5, 8, 8]);
+        assert_eq!([top[2].dots, top[6].dots], [DOTS[0][1]; 2]);
+    }
 }

@@ -25,7 +25,8 @@ enum Shape {
     Bars(Vec<Bar>),
     Line(Vec<(f64, f64)>, Stroke),
     Dots(Vec<(f64, f64)>),
-    Points(Vec<(f64, f64)>),
+    /// Each takes a whole cell, with this letter.
+    Marks(Vec<(f64, f64)>, char),
     /// A density scaled to its own peak.
     Area(Density),
 }
@@ -101,7 +102,12 @@ impl Chart {
 
     /// Like [`Self::dots`], for a few that must stand out.
     pub fn points(self, name: &str, role: Role, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        self.with(name, role, Shape::Points(points.into_iter().collect()))
+        self.with(name, role, Shape::Marks(points.into_iter().collect(), '●'))
+    }
+
+    /// Like [`Self::points`], but lighter.
+    pub fn crosses(self, name: &str, role: Role, points: Vec<(f64, f64)>) -> Self {
+        self.with(name, role, Shape::Marks(points, '×'))
     }
 
     /// Fills under `density`, scaled to its own peak.
@@ -146,7 +152,7 @@ impl Chart {
                 }
                 Shape::Line(_, stroke) => stroke.swatch(lettered),
                 Shape::Dots(_) => if lettered { "." } else { "⠌" }.into(),
-                Shape::Points(_) => point_letter(theme).into(),
+                Shape::Marks(_, letter) => mark(*letter, theme).into(),
             };
             Rich::new(swatch, layer.role).and(format!(" {}", layer.name), Role::Plain).spelled(theme.ascii)
         };
@@ -205,8 +211,8 @@ impl Chart {
         match shape {
             Shape::Line(points, stroke) => canvas.line(points.iter().map(place), *stroke, *role),
             Shape::Dots(points) => points.iter().for_each(|point| canvas.dot(place(point), *role)),
-            Shape::Points(points) => {
-                points.iter().for_each(|at| canvas.mark(place(at), point_letter(theme), *role))
+            Shape::Marks(points, letter) => {
+                points.iter().for_each(|at| canvas.mark(place(at), mark(*letter, theme), *role))
             }
             Shape::Area(density) => {
                 // Stacked peaks would otherwise run together.
@@ -239,7 +245,12 @@ impl Chart {
 
 /// What [`Chart::points`] are drawn with.
 pub fn point_letter(theme: &Theme) -> char {
-    if theme.ascii { 'O' } else { '●' }
+    mark('●', theme)
+}
+
+/// The usual spelling of `●` in ASCII is the letter of a solid line.
+fn mark(letter: char, theme: &Theme) -> char {
+    if theme.ascii && letter == '●' { 'O' } else { letter }
 }
 
 /// The last row of `area` is the corner, which stands for the bottom of the range.

@@ -5,14 +5,16 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::{Axis, Bar, Chart, Stack, Stroke};
-use crate::explain::distributions::coins::{NORMAL, beside_theory, tosses_label};
+use crate::explain::distributions::coins::{beside_theory, tosses_label};
 use crate::plot::Theme;
 use crate::stats::Span;
 use crate::stats::coins::Outcome;
-use crate::text::Role;
+use crate::text::{Rich, Role};
 
 /// Room for two digits and the axis.
 const GUTTER: u16 = 3;
+/// Over the figures beside stacked histograms.
+const HEADING: &str = "  measured vs theory";
 
 /// `count` bins of `points` lattice points each, from `first` heads on.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +36,7 @@ impl Bins {
             let points = (needed / count as f64).ceil() as i64;
             let first = fewest as i64 - (count * points - needed as i64) / 2;
             let covered = (points * columns) as f64 / wide as f64;
-            let fault = 2.0 * (covered / needed).ln() + (needed / points as f64 / suited).ln().abs();
+            let fault = 1.5 * (covered / needed).ln() + (needed / points as f64 / suited).ln().abs();
             (fault, Self { first, points, count }, covered)
         };
         let choices = (1..=(columns / 4).max(1)).map(with_bars_of);
@@ -59,7 +61,8 @@ impl Bins {
         (0..self.count).map(|bin| bar(self.first + bin * self.points)).collect()
     }
 
-    fn chart(self, outcome: &Outcome, span: Span, heights: &str) -> Chart {
+    /// The axis of `heights` reaches `headroom` times as high as it must.
+    fn chart(self, outcome: &Outcome, span: Span, heights: &str, headroom: f64) -> Chart {
         let (experiment, bars) = (outcome.experiment, self.bars(outcome));
         let scale = 100.0 * self.points as f64 / experiment.tosses() as f64;
         let normal = experiment.normal();
@@ -68,12 +71,12 @@ impl Bins {
         let top = bars.iter().map(|bar| bar.height).fold(bell, f64::max);
         let chart = Chart::new(
             Axis::new("m/N", span).within(Span::UNIT),
-            Axis::new(heights, Span::new(0.0, 1.05 * top)),
+            Axis::new(heights, Span::new(0.0, headroom * top)),
         );
         let chart = chart.gutter(GUTTER).bars("measured", Role::Blue, bars);
-        normal
-            .iter()
-            .fold(chart, |chart, normal| chart.density(NORMAL, Role::Strong, Stroke::Solid, normal, scale))
+        normal.iter().fold(chart, |chart, normal| {
+            chart.density("normal curve", Role::Strong, Stroke::Solid, normal, scale)
+        })
     }
 }
 
@@ -98,7 +101,7 @@ pub fn side_by_side(outcomes: &[Outcome], area: Rect, theme: &Theme, buf: &mut B
         let cell =
             Rect::new(grid.x + at % across * (width + gap), grid.y + at / across * height, width, height);
         let (bins, span) = Bins::fitted(outcome, width.saturating_sub(GUTTER));
-        let chart = bins.chart(outcome, span, "% of trials");
+        let chart = bins.chart(outcome, span, "% of trials", 1.05);
         if at == 0 {
             theme.write_lines(chart.legend(u16::MAX, theme), legend, buf);
         }
@@ -118,18 +121,29 @@ pub fn stacked(outcomes: &[Outcome], area: Rect, theme: &Theme, buf: &mut Buffer
     let row = |outcome| {
         (
             tosses_label(outcome),
-            Bins::at_least(outcome, column).chart(outcome, span, "trials, each row to its own scale"),
+            Bins::at_least(outcome, column).chart(outcome, span, "trials (own scales)", 1.2),
         )
     };
     let rows = Stack { rows: outcomes.iter().map(row).collect() }.render(area, theme, buf);
     let figures = |outcome| beside_theory(outcome, theme.digits).lines(usize::MAX, theme.ascii);
-    let width = outcomes.iter().flat_map(figures).map(|line| line.width() as u16).max().unwrap_or(0);
-    for (outcome, row) in outcomes.iter().zip(rows).filter(|(_, row)| row.height > 2 && row.width > width) {
-        // The figures go in the top corner, if the histogram has left it clear.
-        let corner = Rect { x: row.right() - width, y: row.bottom() - row.height.min(4), width, height: 2 };
+    let width = outcomes
+        .iter()
+        .flat_map(figures)
+        .map(|line| line.width() as u16)
+        .fold(HEADING.len() as u16, u16::max);
+    if rows.iter().any(|row| row.height < 3 || row.width < width) {
+        return;
+    }
+    // The figures go in the top corner of a row, if the histogram has left it clear.
+    let mut write_if_clear = |lines: Vec<Rich>, y: u16| {
+        let corner = Rect::new(area.right() - width, y, width, lines.len() as u16);
         if corner.positions().all(|at| buf[at].symbol() == " ") {
-            theme.write_lines(figures(outcome), corner, buf);
+            theme.write_lines(lines, corner, buf);
         }
+    };
+    write_if_clear(vec![Rich::new(HEADING, Role::Muted)], area.y);
+    for (outcome, row) in outcomes.iter().zip(rows) {
+        write_if_clear(figures(outcome), row.bottom() - row.height.min(4));
     }
 }
 

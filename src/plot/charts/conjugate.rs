@@ -130,7 +130,7 @@ pub fn predictive(prior: &Belief, course: &Course, width: u16) -> Chart {
             let (span, n) = (axis.span, course.values().len().max(1) as f64);
             let suited = 1.6 * (data.moments.scatter() / data.count().max(1) as f64).sqrt() / n.cbrt();
             let step = (suited / span.width() * columns).round().max(1.0) * span.width() / columns;
-            let bars = histogram(course.values(), span, step);
+            let bars = even_histogram(course.values(), span, step);
             over_bars(axis, "density", bars, top(density, span)).density(
                 "predictive",
                 Role::Strong,
@@ -159,6 +159,20 @@ pub fn predictive(prior: &Belief, course: &Course, width: u16) -> Chart {
     }
 }
 
+/// Bars about `step` wide. If `values` are rounded, as heights are to centimetres, every bar holds equally
+/// many of the values that can occur, or else the picture would grow false teeth.
+fn even_histogram(values: &[f64], span: Span, step: f64) -> Vec<Bar> {
+    let decade = 10f64.powf(step.log10().floor());
+    let divides = |grain: &f64| values.iter().all(|x| (x / grain - (x / grain).round()).abs() < 1e-6);
+    match [10.0 * decade, decade, decade / 10.0].into_iter().find(divides) {
+        Some(grain) if !values.iter().all_equal() => {
+            let low = ((span.low / grain).round() - 0.5) * grain;
+            histogram(values, Span { low, ..span }, (step / grain).round().max(1.0) * grain)
+        }
+        _ => histogram(values, span, step),
+    }
+}
+
 /// Bars `step` wide across `span`, whose areas sum to 1.
 fn histogram(values: &[f64], span: Span, step: f64) -> Vec<Bar> {
     let mut counts = vec![0.0; (span.width() / step).ceil().max(1.0) as usize];
@@ -181,4 +195,19 @@ fn discrete(x: Axis, bars: Vec<Bar>, prediction: &Prediction) -> Chart {
     let points = middles.map(|x| (x, prediction.at(x.round()))).collect_vec();
     let top = points.iter().map(|&(_, y)| y).fold(0.0, f64::max);
     over_bars(x, "probability", bars, top).points("predictive", Role::Strong, points)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounded_data_grow_no_teeth() {
+        for (grain, step) in itertools::iproduct!([1.0, 0.1], [0.4, 1.4, 2.5, 11.3]) {
+            let values = (0..600).map(|at| f64::from(at) * grain).collect_vec();
+            let bars = even_histogram(&values, Span::new(-7.3 * grain, 611.0 * grain), step * grain);
+            let heights = bars.iter().map(|bar| bar.height).filter(|&height| height > 0.0).collect_vec();
+            assert!(heights[1..heights.len() - 1].iter().all_equal(), "{grain} {step}");
+        }
+    }
 }

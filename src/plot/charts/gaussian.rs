@@ -9,11 +9,17 @@ use crate::text::Role;
 
 /// From this many rows on, three contours stay apart.
 const ROOMY: u16 = 18;
+/// With up to this many points to a row, each can have a cell to itself.
+const FEW_PER_ROW: usize = 4;
 
 /// The contours of the first two variables in `height` rows, over `points`.
 pub fn contours(pair: &Gaussian, [across, up]: [Span; 2], points: Vec<(f64, f64)>, height: u16) -> Chart {
     let chart = Chart::new(Axis::new(&pair.names()[0], across), Axis::new(&pair.names()[1], up));
-    let chart = chart.dots(if points.is_empty() { "" } else { "data" }, Role::Plain, points);
+    // A contour hides the dots in the cells that it crosses, which in a small class would be most of them.
+    let is_few = points.len() <= FEW_PER_ROW * usize::from(height);
+    let (dots, crosses) = if is_few { (Vec::new(), points) } else { (points, Vec::new()) };
+    let name = |points: &[_]| if points.is_empty() { "" } else { "data" };
+    let chart = chart.dots(name(&dots), Role::Plain, dots);
     let rings: &[_] = match height {
         ..ROOMY => &[("joint", 0.5), ("", 0.95)],
         _ => &[("joint: 50, 90, 99%", 0.5), ("", 0.9), ("", 0.99)],
@@ -21,6 +27,7 @@ pub fn contours(pair: &Gaussian, [across, up]: [Span; 2], points: Vec<(f64, f64)
     rings
         .iter()
         .fold(chart, |chart, &(name, mass)| chart.line(name, Role::Green, Stroke::Solid, pair.ellipse(mass)))
+        .crosses(name(&crosses), Role::Plain, crosses)
 }
 
 /// The [`contours`], with the line along which they are cut.

@@ -104,6 +104,10 @@ impl Belief {
         Ok(())
     }
 
+    pub(super) fn set_all(&mut self, values: Vec<f64>) -> Result<(), OutOfRange> {
+        values.into_iter().enumerate().try_for_each(|(at, value)| self.set(at, value))
+    }
+
     pub fn set_known(&mut self, value: f64) -> Result<(), OutOfRange> {
         if let Some(Key { symbol, range, .. }) = self.model.known_key() {
             self.known = range.check(&symbol, value)?;

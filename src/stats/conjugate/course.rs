@@ -30,7 +30,8 @@ impl Summary {
         self.moments.count()
     }
 
-    fn add(&mut self, x: f64) {
+    /// `x` must be an observation of the belief's [`Kind`].
+    pub fn add(&mut self, x: f64) {
         self.moments.add(x, 1);
         match self.kind {
             Kind::Real => {}
@@ -62,7 +63,6 @@ impl Course {
         }
     }
 
-    /// `x` must be an observation of the belief's [`Kind`].
     pub fn add(&mut self, x: f64) {
         if self.summary.count() == self.next_stage {
             self.earlier.push(self.summary.clone());

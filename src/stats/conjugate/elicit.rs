@@ -111,7 +111,7 @@ impl Belief {
             }
         }
         let mut belief = self.clone();
-        let set = values.into_iter().enumerate().try_for_each(|(at, value)| belief.set(at, value));
+        let set = belief.set_all(values);
         let found = belief.marginal(unknown).interval(mass);
         let miss = (found.low - span.low).abs().max((found.high - span.high).abs());
         (set.is_ok() && miss <= 1e-4 * span.width()).then_some(belief).ok_or(ConvictionError::Unreachable)

@@ -4,6 +4,7 @@ mod belief;
 mod course;
 mod elicit;
 mod model;
+mod suit;
 mod truth;
 mod update;
 

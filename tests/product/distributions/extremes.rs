@@ -41,6 +41,26 @@ fn extreme_values_in_any_combination_draw_without_nan() {
 }
 
 #[test]
+fn data_on_any_scale_draw_without_nan_in_every_case() {
+    for data in ["0", "5,5,5", "1e100,-1e100", "1e-100,2e-100", "1e-300,0", "1e15,999999999999999", "1e9,0,0"]
+    {
+        let mut explorer = pane(&Config::default(), "3 c =counts Enter", SMALL);
+        explorer.paste(data).press("Esc Down Right").paste(data).press("Esc Left");
+        for keys in ["Tab Tab Tab Tab Right"; 4].iter().flat_map(|keys| keys.split(' ')) {
+            let screen = explorer.press(keys).screen();
+            assert!(!screen.contains("NaN"), "{screen}");
+        }
+    }
+}
+
+#[test]
+fn a_nearly_singular_covariance_shows_the_digits_that_matter() {
+    let mut explorer = pane(&crate::support::ascii(), "2", SMALL);
+    explorer.press("e =0,0|1,0.999999;0.999999,1 Enter");
+    assert_shows(&explorer, "1  0.999999");
+}
+
+#[test]
 fn a_certain_coin_is_one_bar() {
     let mut explorer = pane(&Config::default(), "1", SMALL);
     assert_shows(explorer.press("Up Enter =1 Enter"), "there is no bell");

@@ -52,6 +52,7 @@ fn a_typed_value_is_taken_or_refused_with_its_range() {
     let mut explorer = small("1");
     assert_shows(explorer.press("Enter =2e9 Enter"), "from 1 to 1,000,000,000");
     assert_shows(explorer.press("Esc Enter =1,000,000,000 Enter"), "N = 1,000,000,000");
+    assert_shows(&explorer, "◂ 1,000,000,000 ▸");
     assert_shows(explorer.press("Up Enter =1/5 Enter"), "1.6e-10");
 }
 
@@ -121,6 +122,10 @@ fn a_die_takes_its_faces_from_the_data() {
     explorer.press("c =die Enter").paste("red\nblue\nRed\nblue\nblue\ngreen");
     assert_shows(&explorer, "Posterior of p(blue)");
     assert_shows(&explorer, "Beta(4, 5)");
+    assert_shows(
+        explorer.paste("ash\nelm\noak\nelm"),
+        "Read 3 observations. The first row, `ash`, was taken",
+    );
 }
 
 #[test]
@@ -132,12 +137,31 @@ fn a_column_of_a_file_meets_a_prior_from_a_belief() {
         .type_text(sandbox.write("people.csv", PEOPLE).to_str().unwrap())
         .press("Enter =weight Enter");
     assert_shows(&explorer, "Read 5 observations. Skipped 1 row");
-    assert_shows(explorer.press("Tab"), "far outside the prior");
+    assert_shows(explorer.press("Tab"), "A weak prior and σ² were taken from the data");
     assert_shows(
         explorer.press("b").type_text("95% sure it is between 60 and 80").press("Enter"),
         "mean = 70, variance = 26.03",
     );
     assert_shows(explorer.press("x"), "simulated");
+}
+
+#[test]
+fn the_examples_settings_follow_data_on_another_scale_and_the_users_do_not() {
+    let mut explorer = small("3");
+    assert_shows(explorer.paste("0.5, 0.7, 0.9"), "N(0.525, 0.025)");
+    assert_shows(explorer.paste("160, 170, 180"), "N(170, 25)");
+    assert_shows(explorer.press("c =precision Enter"), "Gam(2.5, 200)");
+    assert_shows(explorer.press("x 0"), "N(0, 0.1)");
+    explorer.press("Down Down Enter =1 Enter").paste("160, 170, 180");
+    assert_shows(&explorer, "far outside the prior");
+    assert_shows(explorer.press("0"), "N(1, 0.1)");
+}
+
+#[test]
+fn every_point_of_a_small_class_shows_among_the_contours() {
+    let mut explorer = small("2");
+    let screen = explorer.paste("a,b\n0,0\n4,1\n2,5\n9,6\n1,9\n").screen();
+    assert_eq!(screen.replace("× data", "").matches('×').count(), 5, "{screen}");
 }
 
 #[test]

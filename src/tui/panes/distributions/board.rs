@@ -155,7 +155,7 @@ impl<L: Lesson> Part for Board<L> {
             return theme.write(line, list, buf);
         }
         let title = Rich::new("Adjust", Role::Strong)
-            .and(format!(" · {} types", view.key(L::COMMANDS[4])), Role::Muted);
+            .and(format!(" · {} to type", view.key(L::COMMANDS[4])), Role::Muted);
         theme.frame(title, true, panel, buf);
         let row = |(at, parameter)| row(parameter, at == stage.cursor, list.width.into(), theme);
         let rows: Vec<Rich> = stage.parameters().iter().enumerate().map(row).collect();
@@ -233,7 +233,7 @@ fn tab_labels<L: Lesson>(stage: &Stage<L>) -> Vec<(L::Tab, Rich)> {
 fn row<L>(parameter: &Parameter<L>, selected: bool, width: usize, theme: &Theme) -> Rich {
     let spelled = |text: &str| Rich::from(text).spelled(theme.ascii).to_string();
     let (label, value) = (spelled(&parameter.label), spelled(&parameter.shown(theme.digits)));
-    let value = cells::truncate(&value, width.saturating_sub(4 + cells::width(&label).min(width / 3)));
+    let value = cells::truncate(&value, width.saturating_sub(4 + cells::width(&label).min(width / 4)));
     let value = if selected { format!("◂ {value} ▸") } else { format!(" {value}  ") };
     let label = cells::left(&label, width.saturating_sub(cells::width(&value)));
     Rich::new(label + &value, if selected { Role::Selected } else { Role::Plain })

@@ -20,6 +20,8 @@ use crate::tui::context::Context;
 use crate::tui::latest::Latest;
 use crate::tui::part::{Pane, Part, View};
 
+const TOSSES_LABELS: [&str; starts::MAX_HISTOGRAMS] = ["1st N", "2nd N", "3rd N", "4th N", "5th N", "6th N"];
+
 pub fn pane(start: &starts::Coins, seed: u64) -> Pane {
     Stage::pane(Coins { setup: start.clone(), growing: 1.0, seed, outcomes: Latest::default() }, Keys)
 }
@@ -61,7 +63,8 @@ impl Lesson for Coins {
 
     fn parameters(&self, tab: Tab) -> Vec<Parameter<Self>> {
         let tosses = |(at, &n)| {
-            let label = if tab == Tab::Stacked { "N" } else { "tosses N" };
+            // One line holds the parameters of the stack.
+            let label = if tab == Tab::Stacked { "N" } else { TOSSES_LABELS[at] };
             Parameter::number(label, (n, TOSSES, Step::Ladder), move |coins: &mut Self| {
                 &mut coins.setup.tosses[at]
             })
@@ -104,7 +107,7 @@ impl Lesson for Coins {
 
     fn facts(&self, tab: Tab, _width: u16, theme: &Theme) -> Report {
         let mut report = Report::default();
-        report.say(formula()).gap().grid(measured(self.shown(tab), false, theme.digits));
+        report.say(formula()).grid(measured(self.shown(tab), false, theme.digits));
         if let [only] = self.shown(tab) {
             report.gap().append(working(&only.experiment, theme.digits));
         }
@@ -113,22 +116,21 @@ impl Lesson for Coins {
 
     fn story(&self, _tab: Tab) -> &'static [&'static str] {
         &[
-            "One trial tosses a coin N times and records m/N, the share of heads.",
-            "m/N is the mean of N independent tosses, so by the central limit theorem it tends to a normal distribution, written N(mean, variance).",
+            "m/N is the share of heads in one trial of N tosses.",
+            "It is the mean of N independent tosses, so by the central limit theorem it tends to a normal distribution, written N(mean, variance).",
             "Its deviation falls as 1/√N: a hundred times the tosses, a tenth of the width.",
             "More trials do not narrow the bell. They smooth its histogram.",
         ]
     }
 
-    fn notice(&self, tab: Tab, view: &View) -> Rich {
+    fn notice(&self, tab: Tab, _view: &View) -> Rich {
         let rare = self.setup.p.min(1.0 - self.setup.p);
         match tab {
             _ if rare == 0.0 => {
                 "This coin always lands one way: the variance is 0, and there is no bell.".into()
             }
             Tab::Apart => {
-                let stack = view.key("coins.stack");
-                format!("The same bell at every N, on ever finer axes. {stack} stacks them on one.").into()
+                "A trial tosses N coins and gets m heads. Over many trials, m/N forms a bell.".into()
             }
             Tab::Stacked => "The bell narrows as 1/√N: 100 times the tosses, a tenth of the width.".into(),
             Tab::Growing if self.growing * rare < 5.0 => {

@@ -1,18 +1,17 @@
 //! Taking the user's observations: typed, pasted, or from a column of a file.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::keys::Keys;
 use super::{Case, Own};
+use crate::explain::distributions::conjugate::title;
 use crate::explain::distributions::observations::{self, categories, items};
-use crate::format::data::Tally;
 use crate::format::{Fault, FileError};
 use crate::progress::Progress;
 use crate::stats::conjugate::{Belief, Kind, MAX_CATEGORIES, MAX_OBSERVATIONS, Model, Truth};
-use crate::text::names;
+use crate::text::names::{self, quoted};
 use crate::text::number::{counted, exact, grouped};
 use crate::tui::context::Context;
 use crate::tui::overlay::{Item, Picker, Prompt};
@@ -26,7 +25,8 @@ const LABEL: &str = "Reading data";
 struct Loaded {
     prior: Belief,
     own: Own,
-    tally: Tally,
+    /// Sentences on the rows that are not among them.
+    notes: Vec<String>,
 }
 
 pub(super) fn ask_values(cx: &mut Context<Keys>) {
@@ -64,8 +64,8 @@ fn typed(text: &str, prior: &Belief) -> Result<Loaded, String> {
         items(text, Kind::Category).into_iter().try_for_each(|face| faces.add(face))?;
     }
     let prior = faces.prior(prior)?;
-    let own = Own { name: "typed data".into(), values: observations::typed(text, &prior)? };
-    Ok(Loaded { prior, own, tally: Tally::default() })
+    let own = Own::new("typed data".into(), observations::typed(text, &prior)?, &prior);
+    Ok(Loaded { prior, own, notes: Vec::new() })
 }
 
 /// Reads the one column that could be meant, or asks which.
@@ -108,6 +108,13 @@ fn read(origin: &Origin, column: usize, prior: &Belief, progress: &Progress) -> 
         .filter(|_| sheet.columns().len() > 1)
         .cloned()
         .unwrap_or_else(|| origin.name());
+    // Any word can be a face, so a first row that never comes again may have been meant as one.
+    let doubtful_header = match sheet.columns() {
+        [header] if prior.model() == Model::Dirichlet && header != "x1" => {
+            Some(format!("The first row, {}, was taken for a heading", quoted(header)))
+        }
+        _ => None,
+    };
     let mut values = Vec::new();
     let tally = observations::read(sheet, column, &prior, |x| {
         values.extend((values.len() < MAX_OBSERVATIONS as usize).then_some(x))
@@ -118,24 +125,29 @@ fn read(origin: &Origin, column: usize, prior: &Belief, progress: &Progress) -> 
             grouped(MAX_OBSERVATIONS)
         )));
     }
-    Ok(Loaded { prior, own: Own { name, values }, tally })
+    let notes = doubtful_header.into_iter().chain(tally.note()).collect();
+    Ok(Loaded { own: Own::new(name, values, &prior), prior, notes })
 }
 
 fn accept(loaded: Result<Loaded, String>, cx: &mut Context<Keys>) {
-    let Loaded { prior, own, tally } = match loaded {
+    let Loaded { prior, own, notes } = match loaded {
         Ok(loaded) if loaded.own.values.is_empty() => return cx.fail("There are no observations in that."),
         Ok(loaded) => loaded,
-        Err(reason) => return cx.fail(reason),
+        Err(reason) => {
+            return cx
+                .fail(format!("Not data for the case {}: {reason}", quoted(title(cx.shared.lesson.model))));
+        }
     };
     let (lesson, count) = (&mut cx.shared.lesson, own.values.len());
     lesson.model = prior.model();
     if categories(&prior) != categories(&lesson.case().prior) {
-        *lesson.case_mut() = Case { truth: Truth::fair(&prior), prior, shown: 0 };
+        let truth = Truth::fair(&prior);
+        *lesson.case_mut() = Case::new(prior, truth);
     }
-    lesson.own.insert(lesson.model.kind(), Arc::new(own));
+    lesson.set_own(Some(own));
     (lesson.count, lesson.zoomed, cx.shared.playing) = (count as f64, true, false);
-    if let Some(skipped) = tally.note() {
-        cx.say(format!("Read {}. {skipped}.", counted(count, "observation")));
+    if !notes.is_empty() {
+        cx.say(format!("Read {}. {}.", counted(count, "observation"), notes.join(". ")));
     }
 }
 

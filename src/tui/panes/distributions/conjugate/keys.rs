@@ -6,6 +6,7 @@ use super::{Conjugate, Tab, data};
 use crate::config::starts;
 use crate::explain::distributions::conjugate::{named_parameters, setting, title};
 use crate::stats::conjugate::{ConvictionError, Model};
+use crate::text::number::grouped;
 use crate::tui::command::Command;
 use crate::tui::context::Context;
 use crate::tui::overlay::{Item, Picker, Prompt};
@@ -53,7 +54,7 @@ impl Part for Keys {
             &["x"],
             "Put your data away and simulate again",
             |_, cx| {
-                cx.shared.lesson.own.remove(&cx.shared.lesson.model.kind());
+                cx.shared.lesson.set_own(None);
             },
         )
         .when(|_, stage| stage.lesson.own().is_some()),
@@ -80,7 +81,15 @@ impl Part for Keys {
             "conjugate.endless-data",
             &["i"],
             "Limit: N → ∞ gives a spike at the data's mean",
-            |keys, cx| keys.limit(cx.shared, VAST),
+            |keys, cx| {
+                keys.limit(cx.shared, VAST);
+                if let Some(own) = cx.shared.lesson.own() {
+                    let count = grouped(own.values.len() as u64);
+                    cx.say(format!(
+                        "Your data end at N = {count}. Only simulated observations go on toward ∞."
+                    ));
+                }
+            },
         )
         .hint("limits"),
         Command::<Self>::new(

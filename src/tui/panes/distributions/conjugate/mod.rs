@@ -19,7 +19,7 @@ use crate::config::starts;
 use crate::plot::Theme;
 use crate::progress::{Cancelled, Progress};
 use crate::stats::Range;
-use crate::stats::conjugate::{Belief, Course, Kind, MAX_OBSERVATIONS, Model, Truth, Update};
+use crate::stats::conjugate::{Belief, Course, Kind, MAX_OBSERVATIONS, Model, Summary, Truth, Update};
 use crate::text::number::counted;
 use crate::text::{Report, Rich, Role};
 use crate::tui::context::Context;
@@ -49,12 +49,40 @@ struct Case {
     truth: Truth,
     /// The unknown that is plotted.
     shown: usize,
+    /// The built-in example, and what stands in for it while the user's data are on another scale.
+    example: Belief,
+    stand_in: Option<Belief>,
+}
+
+impl Case {
+    fn new(prior: Belief, truth: Truth) -> Self {
+        let (example, _) = starts::Conjugate::default().start(prior.model()).expect("the defaults are valid");
+        Self { prior, truth, shown: 0, example, stand_in: None }
+    }
+
+    /// Under the example's settings, heights in centimetres would get a posterior that is sharp and wrong.
+    /// So those settings follow the data. Any that the user chose stay.
+    fn suit(&mut self, data: Option<&Summary>) {
+        let suited = data.map(|data| self.example.suited_to(data)).filter(|suited| *suited != self.example);
+        let [old, new] = [&self.stand_in, &suited].map(|stand_in| stand_in.as_ref().unwrap_or(&self.example));
+        self.prior.follow(old, new);
+        self.stand_in = suited;
+    }
 }
 
 /// The user's observations.
 struct Own {
     name: String,
     values: Vec<f64>,
+    summary: Summary,
+}
+
+impl Own {
+    fn new(name: String, values: Vec<f64>, prior: &Belief) -> Self {
+        let mut summary = Summary::new(prior);
+        values.iter().for_each(|&x| summary.add(x));
+        Self { name, values, summary }
+    }
 }
 
 /// Where observations come from.
@@ -124,7 +152,7 @@ impl Conjugate {
     fn new(start: &starts::Conjugate, seed: u64) -> Self {
         let case = |model| {
             let (prior, truth) = start.start(model).expect("the settings were checked when they were read");
-            (model, Case { prior, truth, shown: 0 })
+            (model, Case::new(prior, truth))
         };
         let (cases, own, digest) = (Model::ALL.map(case).into(), BTreeMap::new(), Latest::default());
         Self { cases, model: start.case, own, count: start.observations, seed, zoomed: false, digest }
@@ -145,6 +173,16 @@ impl Conjugate {
 
     fn own(&self) -> Option<&Arc<Own>> {
         self.own.get(&self.model.kind())
+    }
+
+    /// Gives `own` to every case that takes such observations. With `None`, they simulate again.
+    fn set_own(&mut self, own: Option<Own>) {
+        let kind = self.model.kind();
+        for (_, case) in self.cases.iter_mut().filter(|(model, _)| model.kind() == kind) {
+            case.suit(own.as_ref().map(|own| &own.summary));
+        }
+        self.own.remove(&kind);
+        self.own.extend(own.map(|own| (kind, Arc::new(own))));
     }
 
     fn counts(&self) -> Range {
@@ -207,9 +245,11 @@ impl Lesson for Conjugate {
     }
 
     fn notice(&self, tab: Tab, view: &View) -> Rich {
-        self.update()
-            .map(|update| remarks::notice(update, self.own().is_some(), tab, view))
-            .unwrap_or_default()
+        let about_own = self
+            .own()
+            .filter(|_| tab != Tab::Shapes)
+            .and_then(|own| remarks::about_own(self.case(), &own.summary, view));
+        about_own.or_else(|| Some(remarks::notice(self.update()?, tab, view))).unwrap_or_default()
     }
 
     fn caption(&self) -> Rich {

@@ -8,7 +8,7 @@ use crate::tui::panes::distributions::parameter::{Parameter, Step};
 
 impl Conjugate {
     pub(super) fn adjustable(&self) -> Vec<Parameter<Self>> {
-        let Case { prior, truth, shown } = self.case();
+        let Case { prior, truth, shown, .. } = self.case();
         let cases = (Model::ALL.map(|model| title(model).into()).into(), self.model as usize);
         let mut parameters = vec![
             Parameter::number(

@@ -1,10 +1,9 @@
 //! The panel's figures, and what to notice.
 
-use super::Tab;
+use super::{Case, Tab};
 use crate::explain::distributions::conjugate::{estimates, form, weights};
 use crate::plot::Theme;
-use crate::stats::Span;
-use crate::stats::conjugate::{Model, Update};
+use crate::stats::conjugate::{Model, Summary, Update};
 use crate::text::number::significant;
 use crate::text::{Align, Grid, Report, Rich, Role};
 use crate::tui::part::View;
@@ -68,15 +67,12 @@ pub(super) fn story(model: Model) -> &'static [&'static str] {
     }
 }
 
-pub(super) fn notice(update: Update, is_own: bool, tab: Tab, view: &View) -> Rich {
-    if let Some(warning) = is_own.then(|| misfit(update, view)).flatten().filter(|_| tab != Tab::Shapes) {
-        return Rich::new(warning, Role::Warning);
-    }
+pub(super) fn notice(update: Update, tab: Tab, view: &View) -> Rich {
     let (n, model) = (update.data.count(), update.prior.model());
     let prior_is_idle = model == Model::NormalMean
         && update.prior.weights(update.data).is_some_and(|[prior, _]| prior < 1e-4);
     Rich::from(match tab {
-        Tab::Shapes => "a < 1 is infinite at 0, a = 1 is exponential, and a large a makes a bell.",
+        Tab::Shapes => "Gam(shape a, rate b): infinite at 0 if a < 1, a bell if a is large.",
         Tab::Why => "Prior and likelihood have one form, so their product has it too.",
         Tab::Predict => "The predictive adds the doubt about the parameters to the data's own noise.",
         Tab::Joint => "μ and λ are not independent: the lower λ is, the wider μ spreads.",
@@ -88,7 +84,7 @@ pub(super) fn notice(update: Update, is_own: bool, tab: Tab, view: &View) -> Ric
         Tab::Update if model == Model::NormalMean => {
             let [none, endless, wide] =
                 ["no-data", "endless-data", "wide-prior"].map(|name| view.key(&format!("conjugate.{name}")));
-            return format!("Try the limits: {none} for N = 0, {endless} for N → ∞, {wide} for σ₀² → ∞.")
+            return format!("The limits: press {none} for N = 0, {endless} for N → ∞, {wide} for σ₀² → ∞.")
                 .into();
         }
         Tab::Update => "The posterior is a compromise between the prior and the likelihood.",
@@ -96,28 +92,31 @@ pub(super) fn notice(update: Update, is_own: bool, tab: Tab, view: &View) -> Ric
     })
 }
 
-/// What was set for simulated observations seldom suits the user's own, and would mislead.
-fn misfit(update: Update, view: &View) -> Option<String> {
-    let Update { prior, data, unknown } = update;
-    let (moments, n) = (&data.moments, data.count() as f64);
-    let variance = moments.scatter() / (n - 1.0);
-    let apart = |a: Span, b: Span| a.high < b.low || b.high < a.low;
-    match prior.model() {
-        Model::NormalMean if n >= 8.0 && !(0.1..10.0).contains(&(variance / prior.known())) => Some(format!(
-            "The data's variance is {}, far from the known σ². Set it, or the case.",
-            significant(variance, 3)
-        )),
-        Model::NormalPrecision if n >= 8.0 && moments.distance(prior.known()).powi(2) > 4.0 * variance => {
-            Some(format!(
-                "The data's mean is {}, far from the known μ. Set it, or the case.",
-                significant(moments.mean(), 3)
-            ))
-        }
-        _ => apart(prior.likelihood(data, unknown)?.bulk(), prior.marginal(unknown).bulk()).then(|| {
-            format!(
-                "The data lie far outside the prior. {} sets the prior from a belief.",
-                view.key("conjugate.belief")
-            )
-        }),
+/// Where the user's `data` are at odds with the settings, or else which settings were taken from them.
+pub(super) fn about_own(case: &Case, data: &Summary, view: &View) -> Option<Rich> {
+    let (Case { prior, shown, .. }, belief) = (case, view.key("conjugate.belief"));
+    let known = prior.model().known_key().map(|key| key.symbol);
+    if let Some(symbol) = known.as_ref().filter(|_| prior.contradicts_known(data)) {
+        let [mean, variance] = [data.moments.mean(), data.variance()?].map(|x| significant(x, 3));
+        let warning =
+            format!("The known {symbol} does not suit data of mean {mean} and variance {variance}.");
+        return Some(Rich::new(warning, Role::Warning));
+    } else if prior.excludes(data, *shown) {
+        let warning = format!("The data lie far outside the prior. {belief} sets the prior from a belief.");
+        return Some(Rich::new(warning, Role::Warning));
     }
+    let stand_in = case.stand_in.as_ref()?;
+    let taken = match (known.filter(|_| prior.known() == stand_in.known()), prior.has_prior_of(stand_in)) {
+        (Some(symbol), true) => {
+            format!("A weak prior and {symbol} were taken from the data. {belief} sets your own prior.")
+        }
+        (None, true) => {
+            format!("A weak prior was taken from the data. {belief} sets your own from a belief.")
+        }
+        (Some(symbol), false) => {
+            format!("The known {symbol} was taken from the data. Adjust it if you know better.")
+        }
+        (None, false) => return None,
+    };
+    Some(taken.into())
 }

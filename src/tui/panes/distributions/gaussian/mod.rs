@@ -75,7 +75,13 @@ impl Gaussians {
 
     fn draw_slice(&self, area: Rect, theme: &Theme, buf: &mut Buffer) {
         let (slice, x, spans) = (&self.slice, self.cursor(), self.scene.spans(&self.slice));
-        let area = footnote(&words::working(slice, theme.digits), SHORTEST_CHART, area, theme, buf);
+        let area = footnote(
+            &words::working(slice, area.width.into(), theme.ascii, theme.digits),
+            SHORTEST_CHART,
+            area,
+            theme,
+            buf,
+        );
         let [left, right] =
             Layout::horizontal([Constraint::Fill(1); 2]).spacing(1 + area.width / 70).areas(area);
         let contours = charts::sliced(slice, spans, self.scene.points(slice), area.height);
@@ -134,11 +140,11 @@ impl Lesson for Gaussians {
         }
     }
 
-    fn facts(&self, tab: Tab, _width: u16, theme: &Theme) -> Report {
+    fn facts(&self, tab: Tab, width: u16, theme: &Theme) -> Report {
         let mut report = Report::default();
         match tab {
             Tab::Slice => {
-                report.grid(words::matrices(&self.slice.pair, theme.digits));
+                report.append(words::matrices(&self.slice.pair, width.into(), theme.ascii, theme.digits));
                 report
                     .say(
                         Rich::new("Density at the cursor ", Role::Muted)
@@ -161,7 +167,7 @@ impl Lesson for Gaussians {
     fn story(&self, tab: Tab) -> &'static [&'static str] {
         match tab {
             Tab::Slice => &[
-                "Σ is the covariance of the two plotted variables, and Λ = Σ⁻¹ is their precision. ",
+                "Σ is the covariance of the two plotted variables, and Λ = Σ⁻¹ is their precision.",
                 "N(x | μ, Σ) = (2π)^(−D/2) |Σ|^(−½) exp(−½ (x−μ)ᵀ Σ⁻¹ (x−μ))",
                 "The marginal sums the other variable out, and reads its variance from Σ. The conditional is the cut along the slice, rescaled, and reads its variance from Λ.",
             ],

@@ -107,8 +107,8 @@ impl Gaussians {
             number("dimensions".into(), (names.len() as f64, DIMENSIONS, Step::By(1.0)), |scene, size| {
                 scene.reshape(scene.joint.resized(size as usize, NEW_CORRELATION))
             }),
-            choice("across, a", (names.to_vec(), *across), |scene, across| scene.plot(across, scene.up)),
-            choice("up, b", (names.to_vec(), *up), |scene, up| scene.plot(scene.across, up)),
+            choice("x_a (across)", (names.to_vec(), *across), |scene, across| scene.plot(across, scene.up)),
+            choice("x_b (up)", (names.to_vec(), *up), |scene, up| scene.plot(scene.across, up)),
         ];
         for other in (0..names.len()).filter(|other| other != across && other != up) {
             let options = (vec!["summed out".into(), "given".into()], usize::from(given[other].is_some()));
