@@ -11,8 +11,7 @@ use super::skeleton::Skeleton;
 use super::{Area, Layer, Size, Spacing, shared};
 use crate::progress::{Cancelled, Progress};
 
-/// How far apart the corners of two wires stay. Plain ASCII has only `+` for a corner, so closer ones
-/// would seem joined.
+/// How far apart the corners of two wires stay, across and down. At a glance, closer ones would seem joined.
 const CORNERS_APART: (i32, usize) = (3, 2);
 
 /// One node's wire from one layer to the next: down from `start`, along the row `track`, and down each branch.

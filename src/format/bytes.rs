@@ -5,11 +5,12 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
 
+use super::read::xml::declared_encoding;
 use super::{Fault, FileError};
 use crate::text::number;
 
@@ -91,10 +92,10 @@ pub(super) fn open(path: &Path) -> Result<File, Fault> {
 }
 
 /// All that `reader` holds, unless that is past the limit.
-fn read_up_to(limit: usize, reader: impl Read, expected: usize) -> io::Result<Option<Vec<u8>>> {
+fn read_up_to(limit: usize, mut reader: impl Read, expected: usize) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::with_capacity(expected.min(limit));
-    reader.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() <= limit).then_some(bytes))
+    reader.by_ref().take(limit as u64).read_to_end(&mut bytes)?;
+    Ok((reader.read(&mut [0])? == 0).then_some(bytes))
 }
 
 fn too_large(subject: &str, limit: usize) -> Fault {
@@ -102,11 +103,20 @@ fn too_large(subject: &str, limit: usize) -> Fault {
 }
 
 fn unzip(zipped: &[u8], limit: usize) -> Result<Vec<u8>, Fault> {
-    // A gzip file ends with the length of its content.
-    let expected = zipped.last_chunk().map_or(0, |&length| u32::from_le_bytes(length) as usize);
-    read_up_to(limit, MultiGzDecoder::new(zipped), expected)
-        .map_err(|error| Fault::whole(format!("it is gzipped but damaged or cut short ({error})")))?
-        .ok_or_else(|| too_large("once unzipped it is", limit))
+    let damaged = |error| Fault::whole(format!("it is gzipped but damaged or cut short ({error})"));
+    let read = |length| read_up_to(length, MultiGzDecoder::new(zipped), length).map_err(damaged);
+    // A gzip file ends with the length of its content, or of only its last part.
+    let claimed = zipped.last_chunk().map_or(0, |&length| u32::from_le_bytes(length) as usize);
+    if claimed <= limit
+        && let Some(bytes) = read(claimed)?
+    {
+        return Ok(bytes);
+    }
+    // Measuring takes no memory, so neither does a refusal.
+    let mut content = MultiGzDecoder::new(zipped).take(limit as u64 + 1);
+    let length = io::copy(&mut content, &mut io::sink()).map_err(damaged)? as usize;
+    let bytes = if length <= limit { read(length)? } else { None };
+    bytes.ok_or_else(|| too_large("once unzipped it is", limit))
 }
 
 fn decode(bytes: Vec<u8>) -> Result<(String, Storage), Fault> {
@@ -133,10 +143,18 @@ fn decode(bytes: Vec<u8>) -> Result<(String, Storage), Fault> {
 
 /// The likeliest encoding. A byte-order mark overrules it when the bytes are decoded.
 fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    // Editors often save in a legacy encoding and leave `UTF-8` declared.
+    if let Some(declared) = declared_encoding(bytes).filter(|declared| declared.output_encoding() != UTF_8) {
+        return declared;
+    }
     let end = bytes.len().min(Encoding::utf8_valid_up_to(bytes) + SAMPLE_BYTES);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes[..end], false);
-    detector.guess(None, Utf8Detection::Allow)
+    let guess = detector.guess(None, Utf8Detection::Allow);
+    // The `µg` or `°C` of an English text also spells a Chinese or Japanese character, but no text in those
+    // scripts has only lone bytes outside ASCII.
+    let is_sparse = || bytes[..end].windows(2).all(|pair| pair[0].is_ascii() || pair[1].is_ascii());
+    if guess != UTF_8 && !guess.is_single_byte() && is_sparse() { WINDOWS_1252 } else { guess }
 }
 
 /// Bytes in any encoding, gzipped or not, as UTF-8. It never waits for more input than it hands on.
@@ -173,7 +191,7 @@ impl Read for TextStream<'_> {
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{GBK, WINDOWS_1252};
+    use encoding_rs::GBK;
 
     use super::*;
 
@@ -202,6 +220,15 @@ mod tests {
     }
 
     #[test]
+    fn a_stray_sign_is_latin_1_and_xml_is_in_the_encoding_that_it_declares() {
+        let declared = |name| format!("<?xml version='1.0' encoding='{name}'?>");
+        let (icelandic, mislabelled) = (declared("ISO-8859-1") + "<a>Þak já</a>", declared("UTF-8") + FRENCH);
+        for text in ["Dosis_µg", "over 38 °C", &icelandic, &mislabelled] {
+            assert_eq!(decode(WINDOWS_1252.encode(text).0.into()).unwrap().0, text);
+        }
+    }
+
+    #[test]
     fn text_that_outgrows_its_encoding_is_saved_as_utf8() {
         let storage = Storage { encoding: WINDOWS_1252, ..Storage::default() };
         assert_eq!(storage.encode("é警"), "é警".as_bytes());
@@ -217,12 +244,11 @@ mod tests {
     fn unzipping_stops_at_the_limit() {
         let zipped = Storage::for_path(Path::new("a.gz")).encode(&" ".repeat(1024));
         assert_eq!(unzip(&zipped, 1024).unwrap().len(), 1024);
-        assert!(
-            unzip(&zipped.repeat(2), 1024)
-                .unwrap_err()
-                .cause
-                .contains("unzipped it is larger than the limit")
-        );
+        assert_eq!(unzip(&zipped.repeat(2), 2048).unwrap().len(), 2048);
+        for (parts, limit) in [(1, 1023), (2, 2047)] {
+            let cause = unzip(&zipped.repeat(parts), limit).unwrap_err().cause;
+            assert!(cause.contains("unzipped it is larger than the limit"), "{cause}");
+        }
     }
 
     #[test]

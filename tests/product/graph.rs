@@ -178,6 +178,26 @@ fn the_list_puts_first_what_moved_most_just_now_or_since_the_prior() {
 }
 
 #[test]
+fn the_focus_view_shows_what_all_the_findings_together_have_moved() {
+    let others = ["Apart: {p: 0.5}".into(), effect("Echo", "Apart", 0.2)];
+    let mut explorer = opened(star(50).chain(others), SMALL);
+    explorer.press("/ =Sign50 Enter Space / =Echo Enter Space");
+    let (_, title) = place_of(&explorer, "Moved most");
+    // The cause has risen from 0.3 to 0.27 / 0.34, although the last finding left it alone.
+    let (x, y) = place_of(&explorer, "↑49.4");
+    assert_eq!((y, place_of(&explorer, "Cause").1), (title + 2, y));
+    place_of(explorer.click(x, y), "╔ Cause");
+    assert_hides(explorer.press("X / =Echo Enter"), "Moved most");
+}
+
+#[test]
+fn a_graph_that_is_partly_out_of_sight_points_to_the_list() {
+    let mut explorer = opened(chain(40), SMALL);
+    assert_hides(&explorer, "what moved");
+    assert_shows(explorer.press("Space"), "G what moved");
+}
+
+#[test]
 fn a_large_layout_waits_on_the_worker_and_can_be_cancelled_and_resumed() {
     let mut explorer = opened(chain(300), SMALL);
     assert_shows(explorer.hold_work(true).press("0"), "Laying out the graph");

@@ -66,9 +66,10 @@ impl<'a> Lexer<'a> {
         Self { text, syntax, at: 0 }
     }
 
-    /// The offset just past what has been taken.
-    pub fn offset(&self) -> usize {
-        self.at
+    /// What has been taken since the offset `start`.
+    #[inline(always)]
+    pub fn since(&self, start: usize) -> &'a str {
+        &self.text[start..self.at]
     }
 
     /// The offset of the next token.
@@ -97,7 +98,8 @@ impl<'a> Lexer<'a> {
         self.text.as_bytes().get(at).map(|&byte| self.syntax.0[usize::from(byte)])
     }
 
-    fn rest(&self) -> &'a [u8] {
+    /// What has not been taken, with its spaces and comments.
+    pub fn rest(&self) -> &'a [u8] {
         &self.text.as_bytes()[self.at..]
     }
 
@@ -151,7 +153,7 @@ impl<'a> Lexer<'a> {
         while self.in_word(self.at) {
             self.at = self.end_of_run(Class::Word, self.at + 1);
         }
-        &self.text[start..self.at]
+        self.since(start)
     }
 
     pub fn peek(&self) -> Result<Token<'a>, Fault> {
@@ -329,7 +331,7 @@ impl<'a> Lexer<'a> {
             }
             self.at += 1;
         }
-        &self.text[start..self.at]
+        self.since(start)
     }
 
     pub fn fault(&self, cause: impl Display) -> Fault {

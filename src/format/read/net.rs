@@ -83,8 +83,15 @@ fn node<'a>(lexer: &mut Lexer<'a>, builder: &mut Builder<'a>) -> Result<(), Faul
         return Err(lexer.expected("`node` or `potential`"));
     }
     let name = lexer.name("a node's name")?;
-    let declared = node_attributes(lexer).map_err(|fault| fault.in_node(&name))?;
+    let mut declared = node_attributes(lexer).map_err(|fault| fault.in_node(&name))?;
+    declared.description = declared.description.or_else(|| description_in_comment(lexer.since(at)));
     builder.declare(at, name, declared).map(drop)
+}
+
+/// UnBBayes keeps a node's description in a comment of its `block`.
+fn description_in_comment(block: &str) -> Option<String> {
+    let (_, rest) = block.split_once("%descricao")?;
+    Some(rest.split(['\n', '\r']).next()?.trim().trim_matches('"').into())
 }
 
 fn node_attributes(lexer: &mut Lexer) -> Result<Declared, Fault> {

@@ -23,7 +23,7 @@ pub fn read(text: &str, path: Option<&Path>) -> Result<Parsed, Fault> {
         return Err(lexer.expected("`BAYES`"));
     }
     variables(&mut lexer, &mut builder, text.len())?;
-    for (node, entries) in scopes(&mut lexer, &mut builder, text)? {
+    for (node, entries) in scopes(&mut lexer, &mut builder)? {
         let numbers = table(&mut lexer, builder.state_count(node), entries);
         builder.close_table(node, numbers.map_err(|fault| builder.blame(node, fault))?)?;
     }
@@ -65,14 +65,14 @@ fn variables(lexer: &mut Lexer, builder: &mut Builder, mut room: usize) -> Resul
 }
 
 /// The node that each table belongs to, with its number of entries.
-fn scopes(lexer: &mut Lexer, builder: &mut Builder, text: &str) -> Result<Vec<(NodeId, usize)>, Fault> {
+fn scopes(lexer: &mut Lexer, builder: &mut Builder) -> Result<Vec<(NodeId, usize)>, Fault> {
     let (mut tables, mut by_agrum, mut order_matters) = (Vec::new(), true, None);
     for _ in 0..next(lexer).count("the number of tables")? {
         let at = next(lexer).here();
         let size = lexer.count("the number of variables in a scope")?;
         let mut scope: Vec<_> = (0..size).map(|_| variable(lexer, builder)).try_collect()?;
         let node = scope.pop().ok_or_else(|| lexer.fault("a scope needs at least one variable"))?;
-        by_agrum &= text[lexer.offset()..].starts_with("   # ");
+        by_agrum &= lexer.rest().starts_with(b"   # ");
         order_matters = order_matters.or((scope.len() > 1).then_some((at, node)));
         tables.push((node, builder.open_table(at, node, scope)?));
     }

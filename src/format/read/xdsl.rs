@@ -31,16 +31,11 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
     if let Some(dynamic) = root.all("dynamic").next() {
         return Err(dynamic.fault("this is a temporal network; unroll it in GeNIe and save the result"));
     }
-    let reversed = genie.filter(|genie| reverses_parents(genie));
     for (node, element) in nodes.iter().enumerate() {
-        table(element, &mut builder, node, reversed.is_some())?;
+        table(element, &mut builder, node)?;
     }
-    if let Some(genie) = reversed.filter(|_| builder.draft().nodes.iter().any(|node| node.parents.len() > 1))
-    {
-        builder.remark(
-            genie.at,
-            "aGrUM wrote this file with the first parent changing fastest, so it is read that way",
-        );
+    if let Some(genie) = genie {
+        refuse_unknown_order(genie, &builder)?;
     }
     for case in root.all("cases").flat_map(|cases| cases.all("case")) {
         scenario(case, &mut builder)?;
@@ -48,12 +43,16 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
     Ok(builder.finish())
 }
 
-/// Whether a version of aGrUM wrote the file that is known to misorder its tables.
-fn reverses_parents(genie: &Element) -> bool {
-    let app = genie.attribute("app").ok().flatten().unwrap_or_default();
-    let numbers =
-        |version: &str| version.split('.').map_while(|part| part.parse::<u32>().ok()).take(3).collect_vec();
-    app.strip_prefix("aGrUM ").is_some_and(|version| numbers(version) <= vec![3, 3, 1])
+/// aGrUM both reads and writes this format with the first parent changing fastest. So a network made in it comes
+/// out misordered, one that only passed through it comes out right, and nothing in the file tells which.
+fn refuse_unknown_order(genie: &Element, builder: &Builder) -> Result<(), Fault> {
+    const CAUSE: &str = "aGrUM wrote this file, and the order of this table's rows depends on where aGrUM got the \
+        network; save it from aGrUM as BIF or, if aGrUM loaded it from XDSL, open that original";
+    let by_agrum = genie.attribute("app")?.is_some_and(|app| app.starts_with("aGrUM"));
+    match builder.draft().nodes.iter().position(|node| node.parents.len() > 1) {
+        Some(node) if by_agrum => Err(builder.fault(genie.at, node, CAUSE)),
+        _ => Ok(()),
+    }
 }
 
 /// Finds the element with each node's title and description, in submodels too.
@@ -89,13 +88,10 @@ fn variable(element: &Element, look: Option<&Element>) -> Result<Declared, Fault
     Ok(declared)
 }
 
-fn table(element: &Element, builder: &mut Builder, node: NodeId, reversed: bool) -> Result<(), Fault> {
+fn table(element: &Element, builder: &mut Builder, node: NodeId) -> Result<(), Fault> {
     let listed = element.optional("parents").map_err(|fault| builder.blame(node, fault))?;
     let (at, names) = listed.map_or_else(Default::default, Element::reference);
-    let mut parents = names.split_whitespace().map(|name| (at, name.into())).collect_vec();
-    if reversed {
-        parents.reverse();
-    }
+    let parents = names.split_whitespace().map(|name| (at, name.into())).collect_vec();
     builder.open_table_under(element.at, node, &parents)?;
     let numbers = if element.is("deterministic") {
         element.required("resultingstates").and_then(|results| deterministic(results, builder, node))

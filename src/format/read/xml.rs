@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+use encoding_rs::Encoding;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
@@ -23,6 +24,15 @@ pub struct Element<'a> {
     /// The text directly inside, as comments and references break it up, with the offset of each piece.
     pieces: Vec<(usize, Cow<'a, str>)>,
     pub children: Vec<Element<'a>>,
+}
+
+/// The encoding that a document's declaration gives, if it opens with one.
+pub fn declared_encoding(document: &[u8]) -> Option<&'static Encoding> {
+    let document = document.starts_with(b"<?xml").then_some(document)?;
+    match Reader::from_reader(document).read_event() {
+        Ok(Event::Decl(declaration)) => Encoding::for_label(declaration.encoding()?.ok()?.as_bytes()),
+        _ => None,
+    }
 }
 
 /// Whether the outermost element has this name.

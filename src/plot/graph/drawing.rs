@@ -55,7 +55,7 @@ impl Drawing<'_> {
                 Stroke::Arrow if !acting => ('╳', FORCED.1),
                 Stroke::Arrow => ('▼', Role::Muted),
                 Stroke::Line(arms) if !acting => (broken(arms, self.theme.ascii), Role::Frame),
-                Stroke::Line(arms) => (line(arms, heavy), Role::Frame),
+                Stroke::Line(arms) => (line(arms, heavy, self.theme.ascii), Role::Frame),
             };
             buf[at].set_char(glyph).set_style(match (acting, lit, near) {
                 (true, true, _) => self.theme.style(Role::Warning).bold(),

@@ -103,22 +103,7 @@ pub struct Subject<'a> {
     pub singled: Option<usize>,
 }
 
-impl<'a> Subject<'a> {
-    /// A node of which nothing is known.
-    pub fn new(variable: &'a Variable) -> Self {
-        Self {
-            variable,
-            finding: None,
-            belief: None,
-            before: None,
-            stale: false,
-            is_query: false,
-            is_selected: false,
-            mark: None,
-            singled: None,
-        }
-    }
-
+impl Subject<'_> {
     /// The state that it was seen in or forced into.
     pub fn fixed(&self) -> Option<usize> {
         self.finding?.state()

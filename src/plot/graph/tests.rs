@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rand::prelude::*;
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 
-use super::lines::GLYPHS;
+use super::lines::{GLYPHS, line};
 use super::subject::Precision;
 use super::*;
 use crate::diagram::tests::{braid, random_dag};
-use crate::diagram::{Diagram, Earlier};
+use crate::diagram::{Arms, Diagram, Earlier};
 use crate::network::{Finding, Variable};
 use crate::plot::Theme;
 use crate::progress::Progress;
@@ -29,10 +29,51 @@ fn arm(glyph: &str, way: usize) -> char {
     arms.map_or('.', |(_, arms)| arms.as_bytes()[way].into())
 }
 
+/// A node of which nothing is known.
+fn plain(variable: &Variable) -> Subject<'_> {
+    Subject {
+        variable,
+        finding: None,
+        belief: None,
+        before: None,
+        stale: false,
+        is_query: false,
+        is_selected: false,
+        mark: None,
+        singled: None,
+    }
+}
+
+/// The picture that a reader takes an ASCII one for, by joining whatever could be joined.
+fn as_read(ascii: &Buffer, is_wire: impl Fn(Position) -> bool) -> Buffer {
+    // A line may pass under any number of upright ones.
+    let meets_a_line = |from: Position, step: i16| {
+        let cells = (1..).map(|cells| Position::new(from.x.wrapping_add_signed(cells * step), from.y));
+        let mut glyphs = cells.map_while(|at| Some(ascii.cell(at).filter(|_| is_wire(at))?.symbol()));
+        glyphs.find(|glyph| *glyph != "|").is_some_and(|glyph| "-+.'".contains(glyph))
+    };
+    let mut read = ascii.clone();
+    for at in ascii.area.positions().filter(|&at| is_wire(at)) {
+        let [left, right] = [-1, 1].map(|step| meets_a_line(at, step));
+        let turn = |up, down| line(Arms { up, down, left, right }, Arms::default(), false);
+        read[at].set_char(match ascii[at].symbol() {
+            "|" => '│',
+            "-" => '─',
+            "v" => '▼',
+            "." => turn(false, true),
+            "'" => turn(true, false),
+            "+" => turn(true, true),
+            _ => ' ',
+        });
+    }
+    read
+}
+
 struct Sample {
     variables: Vec<Variable>,
     zoom: Zoom,
     diagram: Diagram,
+    ascii: bool,
 }
 
 impl Sample {
@@ -50,7 +91,7 @@ impl Sample {
             let parents = variables.iter().map(|variable| variable.parents.as_slice()).collect_vec();
             let sizes = variables.iter().map(|variable| zoom.size(variable, &Theme::default())).collect_vec();
             let diagram = Diagram::new(&parents, &sizes, spacing, earlier, &Progress::default()).unwrap();
-            Self { variables, zoom, diagram }
+            Self { variables, zoom, diagram, ascii: false }
         };
         let (first, identity) = (sample(None), (0..count).map(Some).collect_vec());
         if seed.is_multiple_of(2) {
@@ -63,7 +104,12 @@ impl Sample {
     fn braided(seed: u64) -> Self {
         let (parents, diagram) = braid(&mut seeded(seed), 2 + seed as usize % 9);
         let variable = |parents| Variable { parents, ..Variable::new("n", ["s"]) };
-        Self { variables: parents.into_iter().map(variable).collect(), zoom: Zoom::OneLine, diagram }
+        Self {
+            variables: parents.into_iter().map(variable).collect(),
+            zoom: Zoom::OneLine,
+            diagram,
+            ascii: false,
+        }
     }
 
     fn edges(&self) -> BTreeSet<Edge> {
@@ -83,14 +129,11 @@ impl Sample {
         let mut buf = Buffer::empty(Rect::new(0, 0, width as u16, height as u16));
         let edges =
             Edges { lit: &|p, c| lit == Some((p, c)), near: &|_, _| false, cut: &|_, c| cut == Some(c) };
-        let drawing = Drawing {
-            diagram: &self.diagram,
-            zoom: self.zoom,
-            origin,
-            area: buf.area,
-            theme: &Theme::default(),
-        };
-        drawing.render(|node| Subject::new(&self.variables[node]), &edges, &mut buf);
+        let theme = Theme { ascii: self.ascii, ..Theme::default() };
+        let drawing =
+            Drawing { diagram: &self.diagram, zoom: self.zoom, origin, area: buf.area, theme: &theme };
+        drawing.render(|node| plain(&self.variables[node]), &edges, &mut buf);
+        theme.finish(&mut buf);
         buf
     }
 
@@ -147,6 +190,17 @@ fn the_lines_of_a_picture_are_exactly_its_edges() {
 }
 
 #[test]
+fn the_lines_of_an_ascii_picture_are_exactly_its_edges_too() {
+    for (seed, make) in (0..120).cartesian_product([Sample::new, Sample::braided]) {
+        let sample = Sample { ascii: true, ..make(seed) };
+        let in_node = |at: Position, node| sample.diagram.area(node).contains(at.x.into(), at.y.into());
+        let buf = sample.whole(None, None);
+        let read = as_read(&buf, |at| !(0..sample.variables.len()).any(|node| in_node(at, node)));
+        assert_eq!(sample.trace(&read, "l", "▼"), sample.edges(), "seed {seed}\n{buf:?}");
+    }
+}
+
+#[test]
 fn a_lit_edge_is_heavy_all_the_way_and_an_intervention_cuts_only_its_own_edges() {
     for (seed, make) in (0..40).cartesian_product([Sample::new, Sample::braided]) {
         let sample = make(seed);
@@ -196,9 +250,9 @@ fn any_node_keeps_to_its_size_whatever_is_known_of_it() {
             belief: Some(&belief),
             is_query: true,
             mark: Some(('!', crate::text::Role::Error)),
-            ..Subject::new(&variable)
+            ..plain(&variable)
         };
-        let subjects = [Subject::new(&variable), Subject { finding: None, stale: true, ..busy }, busy];
+        let subjects = [plain(&variable), Subject { finding: None, stale: true, ..busy }, busy];
         for (zoom, subject) in Zoom::ALL.into_iter().cartesian_product(subjects) {
             let size = zoom.size(&variable, &theme);
             let lines = face(&subject, zoom, size.width as usize, &theme);

@@ -125,9 +125,10 @@ fn a_tiny_leak_survives_a_gate() {
 }
 
 #[test]
-fn xdsl_from_agrum_is_read_in_the_order_that_it_was_written_in() {
-    let text = with(&with(XDSL, "\"GeNIe\"", "\"aGrUM 3.3.1\""), "Rain Season", "Season Rain");
-    assert_eq!(network(&text, &["first parent changing fastest"]).node(2).parents, [0, 1]);
+fn unbbayes_keeps_descriptions_in_comments() {
+    let text =
+        "net {} node X { %descricao \"50% of days\"\r\n states = (a b); } potential (X) { data = (1 0); }";
+    assert_eq!(network(text, &[]).node(0).description.as_deref(), Some("50% of days"));
 }
 
 #[test]

@@ -86,6 +86,13 @@ fn genie() {
 }
 
 #[test]
+fn xdsl_from_agrum_is_refused_where_the_order_of_parents_matters() {
+    assert_refused(XDSL, "\"GeNIe\"", "\"aGrUM 3.3.1\"", &["`Wet`", "aGrUM", "BIF"]);
+    let one_parent = with(&with(XDSL, "Rain Season", "Season"), "0.9 0.1 0.8 0.2 0.7 0.3 ", "");
+    assert_eq!(read(&with(&one_parent, "GeNIe", "aGrUM 3.3.1")).unwrap().network.node(2).table(), &WET[6..]);
+}
+
+#[test]
 fn uai() {
     assert_refused(UAI, "BAYES", "MARKOV", &["Markov network"]);
     assert_refused(UAI, "3 0 1 2", "3 0 7 2", &["no variable 7"]);

@@ -16,6 +16,7 @@ use crate::plot::Theme;
 use crate::plot::graph::{Drawing, Edges, Map, Zoom};
 use crate::text::number::{counted, grouped};
 use crate::text::{Rich, Role, names};
+use crate::tui::chrome::hint;
 use crate::tui::part::View;
 
 #[derive(Default)]
@@ -96,14 +97,12 @@ impl Canvas {
         let drawing = self.drawing(picture, session, view.theme);
         drawing.render(|node| subject(session, node), &edges, buf);
         let (more, shown) = (self.camera.more(), picture.diagram.nodes_in(drawing.window()).count());
-        let remark = match shown < session.draft().nodes.len() {
-            true => format!("{} of {nodes}", grouped(shown as u64)),
-            false => String::new(),
-        };
+        let is_whole = shown == session.draft().nodes.len();
+        let remark = if is_whole { String::new() } else { format!("{} of {nodes}", grouped(shown as u64)) };
         let has_columns = |node: NodeId| names::affirmative(&session.draft().nodes[node].states).is_none();
-        let explained =
+        let columns =
             picture.zoom == Zoom::OneLine && picture.diagram.nodes_in(drawing.window()).any(has_columns);
-        Surround { title: "Graph", remark, foot: explained.then(|| foot_with_columns(session)), more }
+        Surround { title: "Graph", remark, foot: Some(foot(is_whole, columns, session, view)), more }
     }
 
     fn drawing<'a>(&self, picture: &'a Picture, session: &Session, theme: &'a Theme) -> Drawing<'a> {
@@ -130,10 +129,15 @@ fn map<'a>(picture: &'a Picture, session: &Session, theme: &'a Theme) -> Map<'a>
     Map { diagram: &picture.diagram, area: stage(session, theme), theme }
 }
 
-/// The usual legend and, if there is room, what the columns beside a one-line node are.
-fn foot_with_columns(session: &Session) -> Rich {
-    let signs = signs_in_use(session);
-    let gap = if signs.is_empty() { "" } else { "  " };
-    let longer = signs.clone().and(format!("{gap}▂▆"), Role::Blue).and(" states in order", Role::Muted);
-    if longer.width() <= foot_width(session) { longer } else { signs }
+/// The way to the list, if beliefs may have moved out of sight; the signs in use; and, if there is room, what the
+/// `columns` beside a one-line node are.
+fn foot(is_whole: bool, columns: bool, session: &Session, view: &View) -> Rich {
+    let mut foot = Rich::default();
+    if !is_whole && !session.document.findings().is_empty() {
+        foot = hint(&view.key("graph.sort"), "what moved");
+    }
+    foot.append(&signs_in_use(session, foot_width(session).saturating_sub(foot.width())));
+    let gap = if foot.is_empty() { "" } else { "  " };
+    let longer = foot.clone().and(format!("{gap}▂▆"), Role::Blue).and(" states in order", Role::Muted);
+    if columns && longer.width() <= foot_width(session) { longer } else { foot }
 }

@@ -3,9 +3,11 @@
 mod camera;
 mod canvas;
 mod family;
+mod kin;
 mod layout;
 mod list;
 mod pointer;
+mod ranking;
 mod surround;
 
 use crossterm::event::Event;
@@ -15,6 +17,7 @@ use ratatui::layout::{Margin, Rect};
 use self::canvas::Canvas;
 use self::family::Family;
 use self::list::List;
+use self::ranking::{Order, Ranking};
 use super::session::{Focus, Session, Split};
 use crate::diagram::Direction::{self, Down, Left, Right, Up};
 use crate::diagram::Size;
@@ -26,9 +29,10 @@ use crate::tui::context::Context;
 use crate::tui::overlay::{Item, Picker};
 use crate::tui::part::{Pane, Part, View};
 
-/// A network opens as a graph if it has this many cells for each node, and otherwise in the focus view.
-const CELLS_PER_NODE: usize = 20;
-const MOST_OPENED_AS_GRAPH: usize = 100;
+/// A network opens as a graph if it has no more nodes than this, or if the window has [`CELLS_PER_NODE`] for
+/// each. Of any other, a window would show little but wires, so it opens in the focus view.
+const MOST_ALWAYS_DRAWN: usize = 40;
+const CELLS_PER_NODE: usize = 100;
 
 pub fn join(pane: Pane<Session>) -> Pane<Session> {
     pane.with(Graph::default())
@@ -50,6 +54,7 @@ struct Graph {
     canvas: Canvas,
     family: Family,
     list: List,
+    ranking: Ranking,
     /// The selected node and the followed one, as last seen.
     watched: [Option<NodeId>; 2],
     /// Where the mouse was when it last dragged.
@@ -77,7 +82,7 @@ impl Part for Graph {
         look("graph.right", &["Right", "l"], "Select the node to the right", |g, cx| g.step(Right, cx)),
         look("graph.find", &["/"], "Find a node by its name or title", find).hint("find"),
         look("graph.view", &["v"], "Show the next view: graph, focus or list", Self::next_view).hint("view"),
-        look("graph.sort", &["G"], "Sort the list by move, move from prior, name or file", Self::sort),
+        look("graph.sort", &["G"], "List what moved; again to change the order", Self::sort),
         look("graph.zoom-in", &["+"], "Zoom in, toward cards", |g, cx| g.zoom(Some(Zoom::closer), cx))
             .hint("zoom"),
         look("graph.zoom-out", &["-"], "Zoom out, toward the map", |g, cx| g.zoom(Some(Zoom::further), cx))
@@ -99,7 +104,7 @@ impl Part for Graph {
             return;
         }
         if self.opened != Some(session.opened) {
-            let most = (room(session).area() as usize / CELLS_PER_NODE).min(MOST_OPENED_AS_GRAPH);
+            let most = (room(session).area() as usize / CELLS_PER_NODE).max(MOST_ALWAYS_DRAWN);
             let mode = if session.draft().nodes.len() <= most { Mode::Canvas } else { Mode::Family };
             *self = Self { opened: Some(session.opened), mode, ..Self::default() };
         }
@@ -112,8 +117,11 @@ impl Part for Graph {
         };
         match self.mode {
             Mode::Canvas => self.canvas.sync(sought, cx),
-            Mode::Family => self.family.sync(sought, session),
-            Mode::List => self.list.sync(sought, cx),
+            Mode::Family => {
+                self.family.sync(sought, session);
+                self.ranking.sync(Order::FromPrior, cx);
+            }
+            Mode::List => self.list.sync(&mut self.ranking, sought, cx),
         }
     }
 
@@ -132,8 +140,8 @@ impl Part for Graph {
         let surround = match self.mode {
             _ if session.selected().is_none() => surround::invite(session, view, buf),
             Mode::Canvas => self.canvas.render(session, view, buf),
-            Mode::Family => self.family.render(session, view, buf),
-            Mode::List => self.list.render(session, view, buf),
+            Mode::Family => self.family.render(&self.ranking, session, view, buf),
+            Mode::List => self.list.render(&self.ranking, session, view, buf),
         };
         surround.render(session, view.theme, buf);
     }
@@ -183,7 +191,7 @@ impl Graph {
             }
             Mode::Canvas => self.canvas.neighbour(from, direction, session),
             Mode::Family => self.family.step(from, direction, session),
-            Mode::List => self.list.step(from, direction, session),
+            Mode::List => self.list.step(&self.ranking, from, direction, session),
         };
         session.select(to.unwrap_or(from));
         self.watched[0] = None;

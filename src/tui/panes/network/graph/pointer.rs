@@ -45,13 +45,14 @@ impl Graph {
         let session = &mut *cx.shared;
         let hit = match self.mode {
             Mode::Canvas => self.canvas.hit(at, session, &theme),
-            Mode::Family => self.family.hit(at, session, &theme),
-            Mode::List => self.list.hit(at, session, &theme).map(|node| (node, None)),
+            Mode::Family => self.family.hit(&self.ranking, at, session, &theme),
+            Mode::List => self.list.hit(&self.ranking, at, session, &theme).map(|node| (node, None)),
         };
         let Some((node, state)) = hit else { return };
         session.select(node);
-        // The node is in view already, and must not slide from under the mouse.
-        self.watched[0] = Some(node);
+        // The node is in view already, and must not slide from under the mouse. Only the focus view can show one
+        // that it has no place for as a selection.
+        self.watched[0] = Some(node).filter(|_| self.mode != Mode::Family);
         if let Some(state) = state.filter(|_| !session.choosing_node) {
             let observed = Finding::observed(state);
             let again = session.document.findings().get(node) == Some(&observed);

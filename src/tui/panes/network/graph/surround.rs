@@ -35,7 +35,7 @@ impl Surround {
         theme.frame(title.truncated(foot_width(session)), session.focus == Focus::Graph, area, buf);
 
         let mut lines = panel_legend(session, theme);
-        let last = lines.pop().or(self.foot).unwrap_or_else(|| signs_in_use(session));
+        let last = lines.pop().or(self.foot).unwrap_or_else(|| signs_in_use(session, foot_width(session)));
         let over = Rect { y: stage(session, theme).bottom(), height: lines.len() as u16, ..room(session) };
         Clear.render(over, buf);
         theme.write_lines(lines, Rect { x: over.x + 1, width: over.width - 1, ..over }, buf);
@@ -76,10 +76,10 @@ pub fn stage(session: &Session, theme: &Theme) -> Rect {
     Rect { height: room.height - panel_legend(session, theme).len().saturating_sub(1) as u16, ..room }
 }
 
-pub fn signs_in_use(session: &Session) -> Rich {
+pub fn signs_in_use(session: &Session, width: usize) -> Rich {
     let findings = session.document.findings().iter().map(|(_, finding)| finding);
     let (query, moved) = (session.document.query().is_some(), session.posteriors.previous.is_some());
-    graph::legend(findings, query, moved, foot_width(session))
+    graph::legend(findings, query, moved, width)
 }
 
 /// Writes a few lines in the middle of the room.
