@@ -38,7 +38,8 @@ impl Belief {
 
     /// This belief if it suits `data`. Otherwise one that is centred on them, and worth about one of them.
     pub fn suited_to(&self, data: &Summary) -> Self {
-        let variance = data.variance().unwrap_or(1.0);
+        let variance =
+            data.variance().unwrap_or(if self.model == Model::NormalMean { self.known } else { 1.0 });
         // The third digit of the spread is precise enough, and keeps the working readable.
         let rounded = |x: f64, spread: f64| {
             let digits = (x.abs().max(spread).log10().floor() - spread.log10().floor()) as usize + 2;

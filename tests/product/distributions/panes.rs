@@ -54,6 +54,10 @@ fn a_typed_value_is_taken_or_refused_with_its_range() {
     assert_shows(explorer.press("Esc Enter =1,000,000,000 Enter"), "N = 1,000,000,000");
     assert_shows(&explorer, "◂ 1,000,000,000 ▸");
     assert_shows(explorer.press("Up Enter =1/5 Enter"), "1.6e-10");
+    assert_shows(
+        explorer.press("s Down Down Enter =1e9 Enter Down Enter =1e9 Enter Up Up Up"),
+        "p(heads) ◂ 0.2 ▸",
+    );
 }
 
 #[test]
@@ -149,6 +153,7 @@ fn a_column_of_a_file_meets_a_prior_from_a_belief() {
 fn the_examples_settings_follow_data_on_another_scale_and_the_users_do_not() {
     let mut explorer = small("3");
     assert_shows(explorer.paste("0.5, 0.7, 0.9"), "N(0.525, 0.025)");
+    assert_shows(explorer.paste("170"), "A weak prior was taken");
     assert_shows(explorer.paste("160, 170, 180"), "N(170, 25)");
     assert_shows(explorer.press("c =precision Enter"), "Gam(2.5, 200)");
     assert_shows(explorer.press("x 0"), "N(0, 0.1)");

@@ -151,7 +151,7 @@ impl<L: Lesson> Part for Board<L> {
         stage.lesson.draw(stage.tab, inside.inner(Margin::new(u16::from(inside.width > 60), 0)), theme, buf);
         if L::is_wide(stage.tab) {
             let mut line = Rich::default();
-            strip(stage, theme).iter().for_each(|item| line.append(item));
+            strip(stage, list.width, theme).iter().for_each(|item| line.append(item));
             return theme.write(line, list, buf);
         }
         let title = Rich::new("Adjust", Role::Strong)
@@ -191,7 +191,7 @@ impl<L: Lesson> Board<L> {
     fn click_parameter(&self, at: Position, list: Rect, cx: &mut Context<Self>) {
         let (stage, theme) = (&*cx.shared, cx.theme());
         if L::is_wide(stage.tab) {
-            let clicked = item_at(strip(stage, &theme).iter().map(Rich::width), at.x - list.x);
+            let clicked = item_at(strip(stage, list.width, &theme).iter().map(Rich::width), at.x - list.x);
             return cx.shared.cursor = clicked.unwrap_or(stage.cursor);
         }
         let row = self.list.first() + usize::from(at.y - list.y);
@@ -239,8 +239,8 @@ fn row<L>(parameter: &Parameter<L>, selected: bool, width: usize, theme: &Theme)
     Rich::new(label + &value, if selected { Role::Selected } else { Role::Plain })
 }
 
-/// The parameters side by side.
-fn strip<L: Lesson>(stage: &Stage<L>, theme: &Theme) -> Vec<Rich> {
+/// The parameters side by side. The first are left blank if they would push the selected one past `width`.
+fn strip<L: Lesson>(stage: &Stage<L>, width: u16, theme: &Theme) -> Vec<Rich> {
     let item = |(at, parameter): (usize, &Parameter<L>)| {
         let (label, value) = (&parameter.label, parameter.shown(theme.digits));
         match at == stage.cursor {
@@ -248,7 +248,13 @@ fn strip<L: Lesson>(stage: &Stage<L>, theme: &Theme) -> Vec<Rich> {
             false => Rich::new(label, Role::Muted).and(format!(" {value}  "), Role::Plain),
         }
     };
-    stage.parameters().iter().enumerate().map(item).collect()
+    let mut items: Vec<Rich> = stage.parameters().iter().enumerate().map(item).collect();
+    for at in 0..stage.cursor {
+        if items.iter().take(stage.cursor + 1).map(Rich::width).sum::<usize>() > width.into() {
+            items[at] = Rich::default();
+        }
+    }
+    items
 }
 
 fn select<L: Lesson>(stage: &mut Stage<L>, by: isize) {

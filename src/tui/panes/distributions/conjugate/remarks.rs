@@ -106,7 +106,8 @@ pub(super) fn about_own(case: &Case, data: &Summary, view: &View) -> Option<Rich
         return Some(Rich::new(warning, Role::Warning));
     }
     let stand_in = case.stand_in.as_ref()?;
-    let taken = match (known.filter(|_| prior.known() == stand_in.known()), prior.has_prior_of(stand_in)) {
+    let is_taken = prior.known() == stand_in.known() && prior.known() != case.example.known();
+    let taken = match (known.filter(|_| is_taken), prior.has_prior_of(stand_in)) {
         (Some(symbol), true) => {
             format!("A weak prior and {symbol} were taken from the data. {belief} sets your own prior.")
         }
