@@ -1,9 +1,10 @@
 //! Gives each node a layer below all of its parents.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use super::Earlier;
 use super::skeleton::Dag;
+use super::{Earlier, Size};
 
 /// Up to this many leaves always stand in one row.
 const SHORTEST_ROW_OF_LEAVES: usize = 4;
@@ -16,6 +17,21 @@ pub fn fresh(dag: &Dag) -> Vec<usize> {
     let candidates = [top_down.clone(), risen(dag, top_down), sunk(dag, bottom_up.clone()), bottom_up];
     let best = candidates.into_iter().map(|levels| ranks(&levels)).min_by_key(|layers| dag.waypoints(layers));
     wrap_leaves(dag, best.unwrap_or_default())
+}
+
+/// Layers that are each at most `width` wide, if no node is wider. Leaves are the first to move down.
+pub fn folded(dag: &Dag, layer_of: &[usize], sizes: &[Size], width: i32) -> Vec<usize> {
+    let (mut levels, mut filled) = (layer_of.to_vec(), FxHashMap::<usize, i32>::default());
+    for node in (0..levels.len()).sorted_by_key(|&node| (layer_of[node], dag.children[node].is_empty())) {
+        let mut level =
+            dag.parents[node].iter().map(|&parent| levels[parent] + 1).fold(levels[node], usize::max);
+        while filled.get(&level).is_some_and(|filled| filled + sizes[node].width > width) {
+            level += 1;
+        }
+        *filled.entry(level).or_default() += sizes[node].width;
+        levels[node] = level;
+    }
+    ranks(&levels)
 }
 
 /// Layers in which as few nodes as possible have left the one that they had.
@@ -79,7 +95,7 @@ fn sunk(dag: &Dag, mut levels: Vec<isize>) -> Vec<isize> {
 }
 
 /// Levels renumbered from 0, with none left empty.
-fn ranks(levels: &[isize]) -> Vec<usize> {
+fn ranks<Level: Ord>(levels: &[Level]) -> Vec<usize> {
     let distinct = levels.iter().sorted_unstable().dedup().collect_vec();
     levels.iter().map(|level| distinct.partition_point(|&other| other < level)).collect()
 }
@@ -97,5 +113,5 @@ fn wrap_leaves(dag: &Dag, mut layer_of: Vec<usize>) -> Vec<usize> {
             layer_of[leaf] = layer.unwrap_or(0) + at * rows / leaves.len();
         }
     }
-    ranks(&layer_of.iter().map(|&layer| layer as isize).collect_vec())
+    ranks(&layer_of)
 }

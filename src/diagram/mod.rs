@@ -93,6 +93,8 @@ pub struct Spacing {
     pub inset: i32,
     /// The fewest rows between two layers. At least 1.
     pub channel: i32,
+    /// The most columns that the nodes of one layer may take together. An earlier diagram's layers overrule it.
+    pub fold: Option<i32>,
 }
 
 /// A diagram whose layers and order a new one should keep.
@@ -144,7 +146,11 @@ impl Diagram {
             return Err(DiagramError::TooManyArrows);
         }
         let dag = Dag::new(parents);
-        let layer_of = earlier.map_or_else(|| layers::fresh(&dag), |earlier| layers::kept(&dag, earlier));
+        let layer_of = match (earlier, spacing.fold) {
+            (Some(earlier), _) => layers::kept(&dag, earlier),
+            (None, Some(width)) => layers::folded(&dag, &layers::fresh(&dag), sizes, width),
+            (None, None) => layers::fresh(&dag),
+        };
         let mut skeleton = Skeleton::new(&dag, &layer_of)?;
         match earlier {
             Some(earlier) => order::keep(&mut skeleton, earlier),

@@ -6,7 +6,7 @@ use rand::prelude::*;
 use super::*;
 use crate::testing::seeded;
 
-const SPACING: Spacing = Spacing { gap: 1, clearance: 1, slack: 4, inset: 1, channel: 1 };
+const SPACING: Spacing = Spacing { gap: 1, clearance: 1, slack: 4, inset: 1, channel: 1, fold: None };
 
 /// The parents of each node, in no helpful order.
 pub fn random_dag(rng: &mut StdRng, nodes: usize) -> Vec<Vec<usize>> {

@@ -85,6 +85,15 @@ fn every_example_is_whole_beside_any_tab() {
 }
 
 #[test]
+fn a_layer_of_long_names_is_folded_if_that_brings_the_whole_graph_into_view() {
+    let signs = ["Shortness_of_breath", "Swollen_ankles", "Irregular_pulse", "Night_cough"];
+    let nodes = ["Cause: {p: 0.3}".into()].into_iter().chain(signs.map(|sign| effect(sign, "Cause", 0.9)));
+    let explorer = opened(nodes, SMALL);
+    assert!(!signs.map(|sign| place_of(&explorer, sign).1).iter().all_equal());
+    assert!(!graph(&explorer).contains(['◀', '…']));
+}
+
+#[test]
 fn the_zoom_follows_the_room_until_the_user_chooses_one() {
     let mut explorer = explorer("burglary", SMALL);
     let shows_both_states = |explorer: &Headless| graph(explorer).matches("false").count() == 5;

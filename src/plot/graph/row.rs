@@ -7,6 +7,8 @@ use crate::text::{Rich, Role, cells};
 
 const CHANGE_WIDTH: usize = 7;
 const USEFUL_BAR: usize = 8;
+/// A state up to this long is not cut for the sake of the bar.
+const USUAL_STATE: usize = 8;
 const LONGEST_STATE: usize = 24;
 /// Half of the last digit that a change is shown to.
 const SMALLEST_CHANGE: f64 = 0.0005;
@@ -26,7 +28,8 @@ impl Columns {
         let precision = if width >= 56 { Precision::Full } else { Precision::FiveCells };
         let room = width.saturating_sub(5 + precision.width(theme) + changes * CHANGE_WIDTH);
         // Short names leave room for long states, such as the diseases of one diagnosis node.
-        let for_state = room.saturating_sub(name + USEFUL_BAR).max(room / 3);
+        let spare = room.saturating_sub(name);
+        let for_state = spare.saturating_sub(USEFUL_BAR).max(spare.min(USUAL_STATE)).max(room / 3);
         let state = state.max(5).min(for_state).min(LONGEST_STATE);
         let name = name.max(4).min(room - state).min((room * 3 / 5).max(20));
         Self { name, state, bar: (room - state - name).min(20), precision }

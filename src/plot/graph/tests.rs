@@ -11,7 +11,7 @@ use super::lines::{GLYPHS, line};
 use super::subject::Precision;
 use super::*;
 use crate::diagram::tests::{braid, random_dag};
-use crate::diagram::{Arms, Diagram, Earlier};
+use crate::diagram::{Arms, Diagram, Earlier, Spacing};
 use crate::network::{Finding, Variable};
 use crate::plot::Theme;
 use crate::progress::Progress;
@@ -81,7 +81,8 @@ impl Sample {
     fn new(seed: u64) -> Self {
         let (rng, zoom) = (&mut seeded(seed), Zoom::ALL[seed as usize % 5]);
         let count = rng.random_range(2..18);
-        let spacing = zoom.spacings()[rng.random_range(0..2)];
+        let spacing =
+            Spacing { fold: seed.is_multiple_of(3).then_some(40), ..zoom.spacings()[rng.random_range(0..2)] };
         let mut sample = |earlier: Option<Earlier>| {
             let variables = random_dag(rng, count).into_iter().map(|parents| Variable {
                 parents,

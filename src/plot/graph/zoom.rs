@@ -41,7 +41,8 @@ impl Zoom {
 
     /// The spacing that looks best, and a tighter one for when only that fits.
     pub fn spacings(self) -> [Spacing; 2] {
-        let tight = Spacing { gap: 0, clearance: self.is_boxed().into(), slack: 0, inset: 2, channel: 1 };
+        let tight =
+            Spacing { gap: 0, clearance: self.is_boxed().into(), slack: 0, inset: 2, channel: 1, fold: None };
         let easy = match self {
             Self::Cards => Spacing { gap: 3, slack: 8, channel: 3, ..tight },
             Self::NarrowCards | Self::Tiles => Spacing { gap: 1, slack: 4, channel: 2, ..tight },

@@ -12,7 +12,7 @@ use super::super::session::Session;
 use super::kin::Kin;
 use super::ranking::Ranking;
 use super::subject;
-use super::surround::{Surround, stage};
+use super::surround::{Surround, foot_width, stage};
 use crate::diagram::Direction;
 use crate::network::{Draft, NodeId};
 use crate::plot::Theme;
@@ -166,9 +166,7 @@ impl Family {
         if let Some(area) = digest {
             let title = match session.document.findings().is_empty() {
                 true => Rich::new("  Priors", Role::Strong),
-                false => {
-                    Rich::new("  Moved most", Role::Strong).and(" by the evidence, in % points", Role::Muted)
-                }
+                false => Rich::new("  Moved most", Role::Strong).and(", in % points", Role::Muted),
             };
             theme.write(title, Rect { y: area.y - 1, height: 1, ..area }, buf);
             ranking.draw(most_moved(ranking, session), area, session, theme, buf);
@@ -177,7 +175,10 @@ impl Family {
         let mut foot = Rich::default();
         for (command, word) in [("graph.right", onward), ("graph.left", "back"), ("graph.sort", "what moved")]
         {
-            foot.append(&hint(&view.key(command), word));
+            let hint = hint(&view.key(command), word);
+            if foot.width() + without_last_gap(&hint).width() <= foot_width(session) {
+                foot.append(&hint);
+            }
         }
         let children = if kin.children == 1 { "child" } else { "children" };
         let remark =

@@ -14,6 +14,8 @@ use crate::progress::Progress;
 
 /// With no more nodes and edges than this, a layout takes too little time to be worth a blank frame.
 const LARGEST_LAID_OUT_AT_ONCE: usize = 200;
+/// The columns to try leaving, in a folded layer, for the wires that pass through it.
+const FOLD_MARGINS: [i32; 3] = [0, 3, 6];
 
 #[derive(Clone)]
 pub struct Picture {
@@ -26,6 +28,11 @@ pub struct Picture {
 }
 
 impl Picture {
+    fn fits(&self) -> bool {
+        let Size { width, height } = self.diagram.size();
+        width <= self.room.width && height <= self.room.height
+    }
+
     /// How far most nodes have moved since `before`. A camera that moves as far keeps them still.
     pub fn drift_from(&self, before: &Self) -> (i32, i32) {
         let moves = identify(&self.draft, &before.draft).into_iter().enumerate().filter_map(|(node, old)| {
@@ -134,19 +141,15 @@ impl Request {
         let same = (0..self.draft.nodes.len()).map(Some).collect_vec();
         // Every zoom follows the model's order, so that zooming never shuffles the nodes.
         let order = Earlier { diagram: &model.diagram, identity: &same, pinned: false };
-        let fits = |picture: &Picture| {
-            let Size { width, height } = picture.diagram.size();
-            width <= self.room.width && height <= self.room.height
-        };
         let allowed = |zoom: &Zoom| self.zoom.map_or(*zoom < Zoom::Map, |chosen| chosen == *zoom);
         for zoom in Zoom::ALL.into_iter().filter(allowed).filter(|&zoom| self.has_cells_for(zoom, theme)) {
             // Nodes that an edit left in place stay there, for as long as they fit.
-            if zoom == model.zoom && self.room == model.room && fits(&model) {
+            if zoom == model.zoom && self.room == model.room && model.fits() {
                 return Ok(model);
             }
             for spacing in zoom.spacings().into_iter().dedup() {
                 let picture = self.draw(zoom, spacing, Some(order), theme, progress)?;
-                if fits(&picture) {
+                if picture.fits() {
                     return Ok(picture);
                 }
             }
@@ -177,7 +180,24 @@ impl Request {
                 return self.draw(earlier.zoom, earlier.spacing, Some(pins), theme, progress);
             }
         }
-        self.draw(Zoom::OneLine, Zoom::OneLine.spacings()[0], None, theme, progress)
+        self.fresh(theme, progress)
+    }
+
+    /// A new picture. Its widest layers are folded if that, and only that, brings the whole into view.
+    fn fresh(&self, theme: &Theme, progress: &Progress) -> Result<Picture, DiagramError> {
+        let [spacing, _] = Zoom::OneLine.spacings();
+        let draw = |fold| self.draw(Zoom::OneLine, Spacing { fold, ..spacing }, None, theme, progress);
+        let flat = draw(None)?;
+        let Size { width, height } = flat.diagram.size();
+        if width > self.room.width && height < self.room.height && self.has_cells_for(Zoom::OneLine, theme) {
+            for margin in FOLD_MARGINS {
+                let folded = draw(Some(self.room.width - margin))?;
+                if folded.fits() {
+                    return Ok(Picture { spacing, ..folded });
+                }
+            }
+        }
+        Ok(flat)
     }
 
     /// Rules out most zooms of a large network without laying it out.
