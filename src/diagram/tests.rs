@@ -86,8 +86,10 @@ fn arrow_keys_reach_every_node() {
         let diagram = lay_out(&random_dag(&mut seeded(seed), count), None).unwrap();
         let directions = [Direction::Up, Direction::Down, Direction::Left, Direction::Right];
         let next = |node| directions.iter().filter_map(|&way| diagram.neighbour(node, way)).collect_vec();
-        let next = (0..count).map(next).collect_vec();
-        assert!(!crate::network::graph::reachable(count, [0], |node| &next[node]).contains(&false));
+        let reached = (0..count).fold(vec![0], |reached, _| {
+            reached.iter().flat_map(|&node| next(node).into_iter().chain([node])).unique().collect()
+        });
+        assert_eq!(reached.len(), count);
     }
 }
 
