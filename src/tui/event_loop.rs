@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::{self, Event, MouseEventKind};
 use notify::Watcher;
+use rustix::process;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
@@ -183,8 +184,14 @@ impl EventLoop {
         Ok(())
     }
 
+    /// Stops the whole job, so that a wrapper script does not go on waiting in the foreground.
     fn suspend(&mut self) -> io::Result<()> {
-        self.guard.lend(|| emulate_default_handler(SIGTSTP))??;
+        // As under `ssh -t`: nobody would be there to continue it.
+        if process::getsid(None)? == process::getpgrp() {
+            self.app.fail("There is no shell here to suspend to.");
+            return Ok(());
+        }
+        self.guard.lend(|| process::kill_current_process_group(process::Signal::STOP))??;
         self.measure()
     }
 

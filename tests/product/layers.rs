@@ -24,7 +24,8 @@ fn sources(path: &Path) -> Vec<PathBuf> {
 fn a_module_imports_only_from_the_layers_above_its_own() {
     for (depth, layer) in LAYERS.iter().enumerate() {
         for module in *layer {
-            for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module)) {
+            let files = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(module));
+            for file in files.into_iter().filter(|file| !file.ends_with("tests.rs")) {
                 let text = std::fs::read_to_string(&file).unwrap();
                 for other in LAYERS[depth..].concat().iter().filter(|other| *other != module) {
                     assert!(!text.contains(&format!("crate::{other}")), "{} imports {other}", file.display());

@@ -32,9 +32,17 @@ fn a_signal_ends_it_with_the_terminal_restored() {
 #[test]
 fn ctrl_z_gives_the_terminal_back_until_it_is_continued() {
     let sandbox = Sandbox::new();
+    let mut terminal = Terminal::start_script(&sandbox, r#""$BAYESCOPE" burglary; echo paused; read line; fg"#);
+    assert!(is_restored(terminal.wait_for("P(evidence)").send("\x1a").wait_for("paused").screen()));
+    terminal.send("\n").wait_for("P(evidence)");
+    assert!(terminal.send("q").finish().success());
+}
+
+#[test]
+fn ctrl_z_does_not_stop_what_no_shell_could_continue() {
+    let sandbox = Sandbox::new();
     let mut terminal = Terminal::start(&sandbox, "burglary");
-    terminal.wait_for("P(evidence)").send("\x1a").wait_until("the shell's screen", is_restored);
-    terminal.continue_once_stopped().wait_for("P(evidence)");
+    terminal.wait_for("P(evidence)").send("\x1a").wait_for("no shell");
     assert!(terminal.send("q").finish().success());
 }
 

@@ -26,10 +26,19 @@ impl Terminal {
     }
 
     pub fn start_with(sandbox: &Sandbox, arguments: &str, environment: &[(&str, &str)]) -> Self {
+        Self::run(BINARY, sandbox, arguments, environment)
+    }
+
+    /// Runs `script` in a shell with job control, where `$BAYESCOPE` is the binary.
+    pub fn start_script(sandbox: &Sandbox, script: &str) -> Self {
+        Self::run("sh", sandbox, &shell_words::join(["-mc", script]), &[("BAYESCOPE", BINARY)])
+    }
+
+    fn run(program: &str, sandbox: &Sandbox, arguments: &str, environment: &[(&str, &str)]) -> Self {
         let pair = portable_pty::native_pty_system()
             .openpty(PtySize { rows: 24, cols: 80, ..PtySize::default() })
             .unwrap();
-        let mut command = CommandBuilder::new(BINARY);
+        let mut command = CommandBuilder::new(program);
         command.args(shell_words::split(arguments).unwrap());
         command.cwd(sandbox.root());
         command.env_remove("NO_COLOR");
@@ -69,16 +78,6 @@ impl Terminal {
     pub fn signal(&mut self, name: &str) -> &mut Self {
         let kill = format!("kill -{name} {}", self.child.process_id().unwrap());
         assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        self
-    }
-
-    /// A process gives the terminal back just before it stops, and a signal sent in between would be lost.
-    pub fn continue_once_stopped(&mut self) -> &mut Self {
-        while !self.screen().alternate_screen() {
-            if let Ok(bytes) = self.signal("CONT").output.recv_timeout(Duration::from_millis(50)) {
-                self.emulator.process(&bytes);
-            }
-        }
         self
     }
 
