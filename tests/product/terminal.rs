@@ -32,7 +32,8 @@ fn a_signal_ends_it_with_the_terminal_restored() {
 #[test]
 fn ctrl_z_gives_the_terminal_back_until_it_is_continued() {
     let sandbox = Sandbox::new();
-    let mut terminal = Terminal::start_script(&sandbox, r#""$BAYESCOPE" burglary; echo paused; read line; fg"#);
+    let mut terminal =
+        Terminal::start_script(&sandbox, r#""$BAYESCOPE" burglary; echo paused; read line; fg"#);
     assert!(is_restored(terminal.wait_for("P(evidence)").send("\x1a").wait_for("paused").screen()));
     terminal.send("\n").wait_for("P(evidence)");
     assert!(terminal.send("q").finish().success());
