@@ -8,7 +8,7 @@ use quick_xml::escape::escape;
 use ratatui::style::{Color, Modifier};
 
 const COLUMNS: u16 = 112;
-const ROWS: u16 = 29;
+const ROWS: u16 = 26;
 const KEYS: &str = ". n n n";
 const CELL: (usize, usize) = (9, 17);
 const PAPER: &str = "#14161a";
