@@ -1,16 +1,13 @@
 //! With no command: the explorer.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
-
-use clap::CommandFactory;
+use std::path::PathBuf;
 
 use super::console::Console;
 use super::question::{FindingArgs, NETWORK_HELP};
-use super::{Cli, usage};
+use super::usage;
 use crate::config;
 use crate::document::Document;
-use crate::text::names::quoted;
 use crate::tui::{self, Launch};
 
 #[derive(clap::Args)]
@@ -29,9 +26,7 @@ impl Args {
 }
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
-    let reference = args.network.as_ref().unwrap_or(&console.config.network);
-    let mut document =
-        Document::open(reference).map_err(|error| misspelled_command(reference).unwrap_or(error.into()))?;
+    let mut document = Document::open(args.network.as_ref().unwrap_or(&console.config.network))?;
     let has_terminal = !console.json && io::stdout().is_terminal() && io::stdin().is_terminal();
     // Otherwise the explorer opens its source editor at the fault.
     if let Some(fault) = document.opening_fault().filter(|_| !has_terminal || args.findings.is_given()) {
@@ -55,14 +50,4 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
         state_folder: config::state_folder(),
     };
     tui::run(&console.config, launch)
-}
-
-/// A slip in a command's name arrives here, as the name of a network that does not exist.
-fn misspelled_command(reference: &Path) -> Option<anyhow::Error> {
-    let (typed, cli) = (reference.to_str().filter(|_| !reference.exists())?, Cli::command());
-    let meant = cli
-        .get_subcommands()
-        .map(|command| command.get_name())
-        .find(|name| strsim::osa_distance(name, typed) == 1)?;
-    Some(usage(format!("{} is no command or file; did you mean {}?", quoted(typed), quoted(meant))))
 }

@@ -21,12 +21,13 @@ mod question;
 mod sample;
 mod steps;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
 use crate::config::ThemeName;
+use crate::text::names::quoted;
 
 /// A fault in the arguments rather than in a file or a question, which exits with status 2.
 #[derive(Debug, thiserror::Error)]
@@ -105,7 +106,13 @@ enum Command {
 
 /// Does what the process's arguments ask.
 pub fn run() -> anyhow::Result<()> {
-    let Cli { command, explore, common } = Cli::parse();
+    let cli = Cli::try_parse();
+    if !cli.as_ref().is_ok_and(|cli| cli.command.is_some())
+        && let Some(slip) = misspelled_command()
+    {
+        return Err(slip);
+    }
+    let Cli { command, explore, common } = cli.unwrap_or_else(|error| error.exit());
     let console = &Console::new(common)?;
     let Some(command) = command else { return explore::run(explore, console) };
     if explore.is_given() {
@@ -129,4 +136,15 @@ pub fn run() -> anyhow::Result<()> {
         Command::Conjugate(args) => conjugate::run(args, console),
         Command::Print(args) => print::run(args, console),
     }
+}
+
+/// The parser takes a slip in a command's name for the name of a network, so it offers no fix.
+fn misspelled_command() -> Option<anyhow::Error> {
+    let typed = std::env::args_os().nth(1)?.into_string().ok().filter(|typed| !Path::new(typed).exists())?;
+    let cli = Cli::command();
+    let meant = cli
+        .get_subcommands()
+        .map(|command| command.get_name())
+        .find(|name| strsim::osa_distance(name, &typed) == 1)?;
+    Some(usage(format!("{} is no command or file; did you mean {}?", quoted(&typed), quoted(meant))))
 }

@@ -1,8 +1,9 @@
 //! `print`: the files that go with an installed binary.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use clap::CommandFactory;
+use clap_mangen::Man;
 
 use super::Cli;
 use super::console::Console;
@@ -36,7 +37,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
         Printable::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "bayescope", &mut text)
         }
-        Printable::Man => clap_mangen::Man::new(Cli::command()).render(&mut text)?,
+        Printable::Man => write_man_page(&mut text)?,
         Printable::Config => text.extend(config::EXAMPLE.bytes()),
         Printable::Schema => text.extend(yaml::SCHEMA.bytes()),
         Printable::Keys => text.extend(tui::key_reference(&console.config)?.bytes()),
@@ -44,4 +45,23 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
     let mut out = console.out();
     out.write_all(&text)?;
     Ok(out.flush()?)
+}
+
+/// One page with a section for each command, in place of references to pages that are not installed.
+fn write_man_page(page: &mut Vec<u8>) -> io::Result<()> {
+    let whole = Man::new(Cli::command());
+    whole.render_title(page)?;
+    whole.render_name_section(page)?;
+    whole.render_synopsis_section(page)?;
+    whole.render_options_section(page)?;
+    for command in Cli::command().get_subcommands() {
+        let part = Man::new(command.clone().bin_name(format!("bayescope {}", command.get_name())));
+        let mut sections = Vec::new();
+        part.render_description_section(&mut sections)?;
+        part.render_synopsis_section(&mut sections)?;
+        part.render_options_section(&mut sections)?;
+        let subsections = String::from_utf8_lossy(&sections).replace("\n.SH ", "\n.SS ");
+        write!(page, ".SH {}\n{subsections}", command.get_name().to_uppercase())?;
+    }
+    Ok(())
 }

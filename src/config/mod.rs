@@ -13,19 +13,15 @@ use crate::format::{self, Fault, FileError, yaml};
 /// Documents every setting. A test holds it equal to the defaults.
 pub const EXAMPLE: &str = include_str!("../../config.example.yaml");
 
+/// [`EXAMPLE`] describes each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum ThemeName {
-    /// Mid-tones that read on dark and light backgrounds alike
     #[default]
     Neutral,
-    /// Fixed colours for a dark background
     Dark,
-    /// Fixed colours for a light background or a projector
     Light,
-    /// The terminal's own sixteen colours
     Terminal,
-    /// No colours
     Mono,
 }
 

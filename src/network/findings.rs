@@ -21,6 +21,8 @@ pub enum FindingError {
     LikelihoodLength { node: String, states: usize, found: usize },
     #[error("the likelihood for {} needs numbers that are not negative and not all 0", quoted(.0))]
     LikelihoodValue(String),
+    #[error("the likelihoods for {} multiply to a number too large or small to hold; rescale them", quoted(.0))]
+    LikelihoodRange(String),
 }
 
 /// All that is said of one node. The parts hold together: their likelihoods multiply.
@@ -162,7 +164,13 @@ impl Findings {
             new.forced = new.forced.or(old.forced);
             new.ruled_out.extend(&old.ruled_out);
             new.soft = match (new.soft, &old.soft) {
-                (Some(new), Some(old)) => Some(new.iter().zip(old).map(|(a, b)| a * b).collect()),
+                (Some(new), Some(old)) => {
+                    let product = |(&a, &b): (&f64, &f64)| {
+                        Some(a * b).filter(|p| p.is_normal() || a == 0.0 || b == 0.0)
+                    };
+                    let products: Option<Vec<f64>> = new.iter().zip(old).map(product).collect();
+                    Some(products.ok_or_else(|| FindingError::LikelihoodRange(variable.name.clone()))?)
+                }
                 (new, old) => new.or_else(|| old.clone()),
             };
             new.check(variable)?;

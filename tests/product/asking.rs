@@ -83,6 +83,12 @@ fn a_bad_finding_is_a_usage_error_that_offers_the_fix() {
     sandbox.assert_refused("query burglary -e Alarm", 2, &["Node=state"]);
     sandbox.assert_refused("query burglary -e Alarm=true -e Alarm=false", 2, &["Alarm", "contradict"]);
     sandbox.assert_refused("query burglary --soft Alarm=-1,2", 2, &["Alarm", "negative"]);
+    sandbox.assert_refused(
+        "query burglary --soft Alarm=1e-200,1 --soft Alarm=1e-200,1",
+        2,
+        &["Alarm", "rescale"],
+    );
+    sandbox.assert_refused("qeury burglary", 2, &["did you mean `query`"]);
     sandbox.assert_refused("query burglary --scenario nope", 2, &["nope", "John called"]);
 }
 

@@ -89,7 +89,8 @@ fn a_bad_setting_is_refused_at_its_line() {
 fn the_binary_prints_its_own_companions() {
     let sandbox = Sandbox::new();
     assert!(sandbox.text("print completions zsh").starts_with("#compdef bayescope"));
-    assert!(sandbox.text("print man").contains(".TH bayescope 1"));
+    let page = sandbox.text("print man");
+    assert!(page.contains(".TH bayescope 1") && page.contains(".SH FIT") && page.contains("prior"));
     assert_eq!(sandbox.text("print config"), include_str!("../../config.example.yaml"));
 }
 

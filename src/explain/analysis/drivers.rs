@@ -50,7 +50,7 @@ impl Wording<'_> {
     pub fn ranking(&self, ranking: &Ranking) -> Sheet {
         let bits = |bits: f64| significant(bits, self.digits - 1);
         let query = self.name(ranking.target.node);
-        let note = format!("Mutual information, out of the {} bits still unknown.", bits(ranking.entropy));
+        let note = format!("Mutual information. Bits still unknown: {}.", bits(ranking.entropy));
         let mut sheet = self.headed("Would tell most, in bits", note);
         let largest = ranking.informants.first().map_or(0.0, |first| first.bits);
         if largest == 0.0 {
