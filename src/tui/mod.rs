@@ -1,4 +1,4 @@
-//! The explorer. A key becomes a command; a command changes a [`part::Part`] and asks for effects; only
+//! The explorer. A key becomes a command; a command changes a part of a pane and asks for effects; only
 //! the event loop performs them; views only read. So [`Headless`] can run all of it without a terminal.
 
 mod app;

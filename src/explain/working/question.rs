@@ -121,7 +121,7 @@ impl Notation {
         self.share(sums[column], sums[..column].iter().chain(&sums[column + 1..]).copied().sum())
     }
 
-    /// The [`Self::answer`] under a heading.
+    /// The answer under a heading.
     pub fn conclusion(&self, totals: &Totals, most: usize) -> Page {
         let mut page = Page::default();
         page.heading(words(if self.formula.query().is_some() { "Normalise" } else { "Result" }));

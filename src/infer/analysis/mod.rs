@@ -1,6 +1,6 @@
 //! Questions about an answer: what drives it, what would change it, and what to do about it.
 //!
-//! Each is put to the exact [`Engine`](super::Engine) in as few propagations as it allows.
+//! Each is put to the exact [`Engine`] in as few propagations as it allows.
 
 mod decision;
 mod explanation;
