@@ -41,11 +41,12 @@ fn answer_all(
     printer.header()?;
     // The bar follows the file, so the engine reports to nobody.
     let (mut engine, unwatched) = (question.engine(console), Progress::default());
-    let (mut unreadable, mut first_fault) = (0, None);
+    let (mut unanswered, mut unreadable, mut first_fault) = (0, 0, None);
     cases.each(|line, case| -> anyhow::Result<()> {
         let beliefs = match case {
             Ok(case) => findings(question, &seen, case)
-                .and_then(|findings| engine.beliefs(&findings, asked, &unwatched).map_err(with_advice)),
+                .and_then(|findings| engine.beliefs(&findings, asked, &unwatched).map_err(with_advice))
+                .inspect_err(|_| unanswered += 1),
             Err(fault) => {
                 unreadable += 1;
                 first_fault.get_or_insert_with(|| fault.clone());
@@ -55,6 +56,9 @@ fn answer_all(
         Ok(printer.row(line, beliefs)?)
     })?;
     printer.out.flush()?;
+    if unanswered > 0 {
+        console.warn(format!("no answer for {}; see `error` in the output", counted(unanswered, "row")));
+    }
     first_fault.map_or(Ok(()), |fault| Err(with_count(fault, unreadable).in_file(name).into()))
 }
 

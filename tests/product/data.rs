@@ -31,6 +31,9 @@ fn each_row_is_answered_in_turn_even_after_one_with_no_answer() {
 
     let mut piped = sandbox.command("query sprinkler Rain --cases -");
     let output = piped.stdin(File::open(sandbox.root().join("cases.csv")).unwrap()).output().unwrap();
+    assert!(
+        output.status.success() && String::from_utf8_lossy(&output.stderr).contains("no answer for 1 row")
+    );
     let rows: Vec<_> =
         csv::Reader::from_reader(&output.stdout[..]).into_records().map(Result::unwrap).collect();
     assert!(output.stdout.starts_with(b"line,log_evidence,Rain=true,Rain=false,error\n"));

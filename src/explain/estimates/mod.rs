@@ -9,7 +9,7 @@ use crate::text::{Align, Grid, Report, Rich, Role, cells};
 
 const BAR_CELLS: usize = 20;
 
-pub fn title(method: Method) -> &'static str {
+fn title(method: Method) -> &'static str {
     match method {
         Method::Rejection => "rejection sampling",
         Method::Weighting => "likelihood weighting",
@@ -39,19 +39,26 @@ pub fn with_error(StateEstimate { p, standard_error }: StateEstimate) -> [String
 
 /// What the samples were worth, and why no more.
 pub fn worth(method: Method, estimate: &Estimate) -> String {
-    let (wasted, effective) = (percent(estimate.wasted(), 3), grouped(estimate.effective.round() as u64));
+    let (wasted, effective) = (percent(estimate.wasted(), 3), estimate.effective.round() as usize);
     let blocks = match estimate.largest_block {
         1 => String::new(),
         nodes => format!(" Blocks hold up to {}.", counted(nodes, "node")),
     };
     match method {
-        Method::Rejection => format!("Wasted: {wasted}, by disagreeing with the evidence; {effective} kept."),
-        Method::Weighting => format!("Wasted: {wasted}, by uneven weights; worth {effective} even ones."),
+        Method::Rejection => {
+            format!("Wasted: {wasted}, by disagreeing with the evidence; {} kept.", grouped(effective as u64))
+        }
+        Method::Weighting => {
+            format!("Wasted: {wasted}, by uneven weights; worth {}.", counted(effective, "even one"))
+        }
         Method::Gibbs if estimate.wasted() == 0.0 => {
             format!("None wasted: each is as good as a fresh one.{blocks}")
         }
         Method::Gibbs => {
-            format!("Wasted: {wasted}, by resembling the last; worth {effective} fresh ones.{blocks}")
+            format!(
+                "Wasted: {wasted}, by resembling the last; worth {}.{blocks}",
+                counted(effective, "fresh one")
+            )
         }
     }
 }

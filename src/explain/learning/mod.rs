@@ -58,7 +58,7 @@ pub fn unreached<'a>(draft: &'a Draft, learned: &'a Learned) -> impl Iterator<It
 }
 
 /// `Alarm (true, false)`, or the name alone for a node without parents.
-pub fn row_name(draft: &Draft, (node, row): (NodeId, usize)) -> String {
+fn row_name(draft: &Draft, (node, row): (NodeId, usize)) -> String {
     let variable = &draft.nodes[node];
     match variable.parents.is_empty() {
         true => variable.name.clone(),

@@ -40,7 +40,8 @@ impl<'a> RowPosterior<'a> {
     /// That posterior from 0 to 1, in `width` cells.
     pub fn sparkline(&self, state: usize, width: usize) -> Rich {
         match self.density(state) {
-            Some(density) => Rich::new(sparkline(&density, Span::UNIT, width), Role::Blue),
+            // Full blocks would run into the row above.
+            Some(density) => Rich::new(sparkline(&density, Span::UNIT, width).replace('█', "▇"), Role::Blue),
             None => Rich::new("no density", Role::Muted),
         }
     }

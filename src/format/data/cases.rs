@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
 use super::blocks::{Block, Row};
+use super::header::Clues;
 use super::input::Input;
-use super::layout::Clues;
-use super::spellings::Spellings;
+use super::spellings::{Spellings, recognise};
 use super::{Sheet, cell};
 use crate::format::{Fault, FileError};
 use crate::network::{NodeId, Variable};
@@ -27,8 +27,8 @@ pub fn seen<'a>(nodes: &'a [NodeId], case: &'a [u32]) -> impl Iterator<Item = (N
         .map(|(&node, &state)| (node, state as usize))
 }
 
-/// A case is a code for each of [`Cases::nodes`], which [`seen`] reads. A row of blank cells is a case with nothing seen; a line
-/// with nothing on it is no case.
+/// A case is a code for each of [`Cases::nodes`], which [`seen`] reads. A row of blank cells is a case with
+/// nothing seen; a line with nothing on it is no case.
 pub struct Cases<'a> {
     sheet: Sheet<'a>,
     decoder: Decoder,
@@ -135,23 +135,29 @@ struct Decoder {
 }
 
 impl Decoder {
-    fn spellings(&self) -> Spellings {
-        Spellings::new(self.columns.iter().map(|column| column.variable.states.len() + 1).sum())
+    fn spellings(&self) -> Vec<Spellings> {
+        let blank = |column: &Column| Spellings::new(column.position, column.variable.states.len() + 1);
+        self.columns.iter().map(blank).collect()
     }
 
     fn each<E>(
         &self,
         block: &Block,
-        spellings: &mut Spellings,
+        spellings: &mut [Spellings],
         visit: &mut impl FnMut(usize, Result<&[u32], Fault>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let positions = self.columns.iter().map(|column| column.position).collect_vec();
-        if let Some(states) = spellings.recognise(&block.text, self.delimiter, self.width, &positions) {
-            return states
-                .chunks(positions.len())
-                .zip(block.line..)
-                .try_for_each(|(case, line)| visit(line, Ok(case)));
-        }
+        let Some(states) = recognise(&block.text, self.delimiter, self.width, spellings) else {
+            return self.parse(block, spellings, visit);
+        };
+        states.chunks(self.columns.len()).zip(block.line..).try_for_each(|(case, line)| visit(line, Ok(case)))
+    }
+
+    fn parse<E>(
+        &self,
+        block: &Block,
+        spellings: &mut [Spellings],
+        visit: &mut impl FnMut(usize, Result<&[u32], Fault>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let (mut rows, mut case) = (block.rows(self.delimiter), vec![UNSEEN; self.columns.len()]);
         while let Some(row) = rows.read() {
             let only_spaces = self.width > 1 && row.record.len() == 1 && row.is_blank();
@@ -162,11 +168,11 @@ impl Decoder {
         Ok(())
     }
 
-    fn decode(&self, row: &Row, spellings: &mut Spellings, case: &mut [u32]) -> Result<(), Fault> {
+    fn decode(&self, row: &Row, spellings: &mut [Spellings], case: &mut [u32]) -> Result<(), Fault> {
         row.check_width(self.width)?;
-        for (column, state) in self.columns.iter().zip(case) {
+        for (column, spellings, state) in izip!(&self.columns, spellings, case) {
             let cell = row.record.get(column.position).unwrap_or_default();
-            *state = spellings.state(column.position, cell, || column.state(row))?;
+            *state = spellings.state(cell, || column.state(row))?;
         }
         Ok(())
     }
@@ -195,5 +201,51 @@ impl Column {
             )
         })?;
         Ok(state.map_or(UNSEEN, |state| state as u32))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+
+    use super::super::blocks::Blocks;
+    use super::*;
+    use crate::testing::seeded;
+
+    /// A few rows, in which something is odd about once in thirty times.
+    fn untidy_block(rng: &mut StdRng, delimiter: char) -> Block {
+        let usual = ["a", "b", "", "NA", " A ", "é", "fifteen letters"];
+        let odd = ["a\0", "c", "\"a\"", "\"a\nb\"", "a\"", "fifteen letters ", "a\r", "\n", ",", "\t"];
+        let mut text = String::new();
+        for _ in 0..rng.random_range(1..6) {
+            let width = if rng.random_ratio(1, 30) { rng.random_range(0..6) } else { 3 };
+            let cell = |_| if rng.random_ratio(1, 30) { &odd[..] } else { &usual }.choose(rng).unwrap();
+            text += &(0..width).map(cell).join(&delimiter.to_string());
+            text += ["\n", "\r\n", "\r"].choose(rng).unwrap();
+        }
+        Blocks::new(text.as_bytes()).read().ok().flatten().unwrap_or(Block { text: Vec::new(), line: 1 })
+    }
+
+    #[test]
+    fn recognising_a_block_gives_what_the_csv_crate_gives() {
+        let (mut rng, variable) = (seeded(1), Variable::new("Node", ["a", "b", "é", "fifteen letters"]));
+        for (delimiter, positions) in [(b',', &[0, 1, 2][..]), (b'\t', &[0, 2]), (b',', &[1])] {
+            let columns = positions.iter().map(|&position| Column::new(position, 0, &variable)).collect();
+            let decoder = Decoder { columns, width: 3, delimiter };
+            let (mut spellings, mut recognised) = (decoder.spellings(), 0);
+            for _ in 0..1500 {
+                let (block, mut rows) = (untidy_block(&mut rng, delimiter.into()), Vec::new());
+                let mut keep = |line, case: Result<&[u32], Fault>| {
+                    rows.push((line, case.map(<[u32]>::to_vec)));
+                    Ok::<_, ()>(())
+                };
+                recognised += usize::from(recognise(&block.text, delimiter, 3, &spellings).is_some());
+                decoder.each(&block, &mut spellings, &mut keep).unwrap();
+                decoder.parse(&block, &mut decoder.spellings(), &mut keep).unwrap();
+                let (remembered, parsed) = rows.split_at(rows.len() / 2);
+                assert_eq!(remembered, parsed, "{:?}", str::from_utf8(&block.text));
+            }
+            assert!(recognised > 500, "{recognised}");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use super::decimal;
 use super::write::unguarded;
 use crate::format::Fault;
 use crate::text::names::{NameIndex, quoted};
@@ -17,6 +18,10 @@ pub(super) fn tidy(raw: &str) -> &str {
 
 pub(super) fn is_missing(text: &str) -> bool {
     MISSING.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+pub(super) fn is_number(text: &str) -> bool {
+    decimal::reading(text).is_some()
 }
 
 /// The name that a cell refers to, among those that `find` knows.

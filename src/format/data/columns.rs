@@ -11,7 +11,8 @@ use crate::text::names::{NameIndex, listed, quoted};
 use crate::text::number::counted;
 
 /// How a spreadsheet labels a row that is computed from the others.
-const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "subtotal", "sum", "average"];
+const SUMMARIES: [&str; 8] =
+    ["total", "totals", "grand total", "subtotal", "sum", "average", "mean", "median"];
 
 /// How many rows were used, and how many were skipped for a gap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,6 +5,7 @@ mod cases;
 mod cell;
 mod columns;
 mod decimal;
+mod header;
 mod input;
 mod layout;
 mod pasted;

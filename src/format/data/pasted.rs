@@ -3,15 +3,15 @@
 use itertools::Itertools;
 
 use super::blocks::{Blocks, NO_DELIMITER};
-use super::{decimal, layout};
+use super::cell::is_number;
+use super::layout;
 use crate::format::Fault;
 
 /// The cells of each row that is not blank, trimmed. No probability has thousands, so a comma in a number is
 /// a decimal mark, and becomes a point.
 pub fn block(text: &str) -> Result<Vec<Vec<String>>, Fault> {
     let (mut blocks, mut cells, mut delimiter) = (Blocks::new(text.as_bytes()), Vec::new(), None);
-    let with_point =
-        |text: &str| if decimal::reading(text).is_some() { text.replace(',', ".") } else { text.into() };
+    let with_point = |text: &str| if is_number(text) { text.replace(',', ".") } else { text.into() };
     while let Some(block) = blocks.read()? {
         let found = || if is_one_column(text) { NO_DELIMITER } else { layout::delimiter(&block, &|_| false) };
         let mut rows = block.rows(*delimiter.get_or_insert_with(found));
@@ -27,7 +27,7 @@ pub fn block(text: &str) -> Result<Vec<Vec<String>>, Fault> {
 /// `0,25` is one probability, but `0,1` above `1,0` are two rows of two.
 fn is_one_column(text: &str) -> bool {
     let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty());
-    lines().all(|line| decimal::reading(line).is_some()) && !lines().all(|line| matches!(line, "0,1" | "1,0"))
+    lines().all(is_number) && !lines().all(|line| matches!(line, "0,1" | "1,0"))
 }
 
 #[cfg(test)]

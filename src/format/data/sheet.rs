@@ -5,10 +5,11 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::blocks::{Block, Blocks, MAX_ROW_BYTES, Row};
+use super::cell::is_number;
+use super::header::{Clues, value_columns};
 use super::input::Input;
-use super::layout::{Clues, Layout, SAMPLE_ROWS, value_columns};
+use super::layout::{Layout, SAMPLE_ROWS};
 use super::write::unguarded;
-use super::{cell, decimal};
 use crate::format::{Fault, FileError};
 use crate::progress::Progress;
 use crate::text::names::{self, UnknownName, listed, quoted};
@@ -66,6 +67,11 @@ impl<'a> Sheet<'a> {
     /// The names in the header, or `x1`, `x2`, ... when there is none.
     pub fn columns(&self) -> &[String] {
         &self.columns
+    }
+
+    /// Says which row was taken for the header, if it could as well have been data.
+    pub fn doubt(&self) -> Option<String> {
+        self.layout.doubt.clone()
     }
 
     /// The named columns whose first rows hold mostly numbers.
@@ -128,10 +134,6 @@ impl<'a> Sheet<'a> {
         };
         read_all().map_err(|fault: Fault| fault.in_file(&self.name))
     }
-}
-
-fn is_number(text: &str) -> bool {
-    !cell::is_missing(text) && decimal::reading(text).is_some()
 }
 
 /// Enough of the text to show its layout, however wide its rows are.

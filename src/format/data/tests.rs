@@ -40,6 +40,10 @@ fn one_column_of_numbers_is_found_in_every_layout() {
         "sep=;\nThe class;\n;\nname;height\nAnn;161,5\nBob;1,25\nCy;168",
         ",height\n0,161.5\n1,1.25\n2,168",
         "Class survey\nheight\n161,5\n1,25\n168",
+        "\"Survey 2024, spring\"\n\nheight\n\"161,5\"\n\"1,25\"\n168",
+        "Table 1.2\nheight\n161.5\n1.25\n168",
+        "Year,2024\n\nname,height\nAnn,161.5\nBob,1.25\nCy,168",
+        "Date,2024-03-01\n,\nname,height\nAnn,161.5\nBob,1.25\nCy,168",
         "height\n\"161,5\"\n\"1,25\"\n168",
     ];
     for (table, name) in tables.into_iter().cartesian_product([None, Some("height")]) {
@@ -56,6 +60,10 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
     let refusals = [
         ("h\n\n1\ntall\n2", "line 4: in column `h`, `tall` is not a number"),
         ("h\ntall\n1\n2", "line 2: in column `h`, `tall`"),
+        ("Height (cm)\nunknown\n1\n2", "line 2: in column `Height (cm)`, `unknown`"),
+        ("Body height\n-\n1\n2", "line 2: in column `Body height`, `-`"),
+        ("Body height\nNA\ntall\n1\n2", "line 3: in column `Body height`, `tall`"),
+        ("1 2 3 4", "line 1: in column `x1`, `1 2 3 4`"),
         ("about 161.5\n170\n180", "line 1: in column `x1`, `about 161.5`"),
         ("NaN\n170\n180", "line 1: in column `x1`, `NaN`"),
         ("n;h\na;1,234\nb;7", "line 2: in column `h`, `1,234` is ambiguous"),
@@ -72,6 +80,30 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
         assert!(error.contains(cause), "{table:?}: {error}");
     }
     assert!(column("h,h\n1,2", Some("h")).unwrap_err().contains("two columns"));
+}
+
+#[test]
+fn a_header_that_could_be_data_is_not_counted_and_is_pointed_out() {
+    let progress = Progress::default();
+    let header = |text| {
+        let sheet =
+            Sheet::pasted(text, Wanted { columns: &[], words: &["heads", "tails", "n"] }, &progress).unwrap();
+        (sheet.columns().join(","), sheet.doubt().is_some())
+    };
+    for (table, columns, is_doubted) in [
+        ("heads\n1\n0\n1", "heads", true),
+        ("n,heads\n1,1\n2,0", "n,heads", true),
+        ("Country,2023,2024\nA,1.5,1990\nB,2,7\nC,3,8", "Country,2023,2024", true),
+        ("Body height\ntall\n161\n170", "tall", true),
+        ("Class survey\n\nheight\n161\n170", "height", false),
+        ("Class survey\nname,height\nA,161\nB,170", "name,height", false),
+        ("heads\n1\ntails", "x1", false),
+        ("heads", "x1", false),
+        ("2000\n3500\n1200", "x1", false),
+        ("Ann,1990\nBob,1985", "x1,x2", false),
+    ] {
+        assert_eq!(header(table), (columns.into(), is_doubted), "{table:?}");
+    }
 }
 
 #[test]

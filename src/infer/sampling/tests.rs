@@ -81,6 +81,22 @@ fn gibbs_crosses_zeros_and_near_zeros() {
 }
 
 #[test]
+fn gibbs_is_refused_rather_than_split_nodes_that_zeros_tie() {
+    let copy = [1.0, 0.0, 0.0, 1.0];
+    let network = two_state_draft(&[
+        ("A", &[], &[0.5, 0.5]),
+        ("B", &[0], &copy),
+        ("Sign", &[1], &[0.9, 0.1, 0.2, 0.8]),
+    ]);
+    let (network, findings) =
+        (network.validate().unwrap(), [(2, Finding::observed(0))].into_iter().collect());
+    let target = Target { network: &network, findings: &findings, nodes: &[0] };
+    let refusal = |method, bytes| Sampler::new(method, target, 1, bytes, &Progress::default()).err();
+    assert_eq!(refusal(Method::Gibbs, 8), Some(SamplingError::BlockTooLarge { nodes: 2 }));
+    assert_eq!((refusal(Method::Gibbs, 1 << 10), refusal(Method::Weighting, 8)), (None, None));
+}
+
+#[test]
 fn weights_far_below_the_smallest_number_still_count() {
     let sign = |at| DraftNode {
         variable: Variable { parents: vec![0], ..Variable::new(format!("Sign{at}"), ["true", "false"]) },

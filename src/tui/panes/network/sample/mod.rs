@@ -12,6 +12,7 @@ use super::session::{Session, Situation, Tab};
 use crate::infer::InferError;
 use crate::infer::sampling::Method;
 use crate::network::NodeId;
+use crate::text::names::affirmative;
 use crate::tui::command::Command;
 use crate::tui::context::Context;
 use crate::tui::part::{Pane, Part, View};
@@ -147,7 +148,7 @@ impl Sample {
         let node = session.likely_query()?;
         let states = &session.draft().nodes[node].states;
         let chosen = self.followed.filter(|&(followed, state)| followed == node && state < states.len());
-        Some(chosen.unwrap_or((node, crate::text::names::affirmative(states).unwrap_or(0))))
+        Some(chosen.unwrap_or((node, affirmative(states).unwrap_or(0))))
     }
 
     fn turn(&mut self, session: &Session, by: isize) {
