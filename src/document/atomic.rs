@@ -1,13 +1,14 @@
 //! Writing a file so that a failure leaves the old one whole.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 /// As many symbolic links in a row as Linux follows.
 const MOST_LINKS: usize = 40;
 
-/// Replaces the file at `path`, or the one that it links to, keeping its permissions.
+/// Replaces the file at `path`, or the one that it links to, keeping its permissions and, as far as
+/// the system allows, its owner.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     stream_atomically(path, |file| file.write_all(bytes))
 }
@@ -22,14 +23,21 @@ pub fn stream_atomically<E: From<io::Error>>(
         // A pipe or a device cannot be replaced, only written to.
         return write(&mut File::options().write(true).open(path)?);
     }
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only").into());
+    // Renaming over a file asks nothing of the file itself, so its own protection is tried here.
+    if let Some(old) = &old {
+        if old.permissions().readonly() {
+            return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only").into());
+        }
+        File::options().write(true).open(path).map_err(|error| about("the file", error))?;
     }
     let target = behind_links(path)?;
     let folder = target.parent().unwrap_or(Path::new(""));
     let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-    let new = tempfile::Builder::new().prefix(".bayescope-").make_in(folder, create)?;
+    let new = tempfile::Builder::new().prefix(".bayescope-").make_in(folder, create);
+    let new = new.map_err(|error| about("its folder", error))?;
     if let Some(old) = old {
+        #[cfg(unix)]
+        keep_owner(new.as_file(), &old);
         new.as_file().set_permissions(old.permissions())?;
     }
     let mut buffered = BufWriter::new(new.as_file());
@@ -37,6 +45,24 @@ pub fn stream_atomically<E: From<io::Error>>(
     buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
     new.persist(target).map_err(|failure| failure.error)?;
     Ok(())
+}
+
+/// The system's words do not say whether the file or its folder is at fault.
+fn about(what: &str, error: io::Error) -> io::Error {
+    match error.kind() {
+        kind @ (ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) => {
+            io::Error::new(kind, format!("{what} is read-only"))
+        }
+        ErrorKind::NotFound => io::Error::new(ErrorKind::NotFound, format!("{what} does not exist")),
+        _ => error,
+    }
+}
+
+/// Only root may give a file away, but any member of its group may keep that.
+#[cfg(unix)]
+fn keep_owner(new: &File, old: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let _ = fchown(new, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(new, None, Some(old.gid())));
 }
 
 /// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.

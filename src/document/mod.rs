@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub use atomic::{stream_atomically, write_atomically};
 pub use history::{MAX_UNDO_BYTES, Run};
 pub use recovery::{Orphan, Recovery};
-pub use saving::{Save, SaveError, Saved};
+pub use saving::{Objection, Save, SaveError, Saved};
 pub use version::{Reading, Revision, Version};
 
 use self::history::History;

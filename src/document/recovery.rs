@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use itertools::Itertools;
 
-use super::saving::Home;
+use super::saving::{Home, is_same_file};
 use super::{Document, Reading, Run, Version, write_atomically};
 use crate::format::{Format, Storage};
 
@@ -118,14 +118,13 @@ impl Recovery {
 
     /// A copy that no running explorer holds: that of the file `preferred` if it has one, else the newest.
     pub fn orphan(&self, preferred: Option<&Path>) -> Option<Orphan> {
-        let preferred = preferred.and_then(|path| std::path::absolute(path).ok());
         let paths = fs::read_dir(&self.folder).ok()?.flatten().map(|entry| entry.path());
         let orphans = paths
             .filter(|path| path.extension().is_some_and(|end| end == EXTENSION))
             .filter_map(Orphan::read);
         orphans.max_by_key(|orphan| {
             (
-                preferred.is_some() && orphan.path == preferred,
+                preferred.is_some_and(|path| orphan.is_of(path)),
                 orphan.claim.path.metadata().and_then(|file| file.modified()).ok(),
             )
         })
@@ -144,6 +143,10 @@ impl Orphan {
         let (name, path, digest, text) = fields.splitn(4, '\0').collect_tuple()?;
         let path = Some(PathBuf::from(path)).filter(|_| !path.is_empty());
         Some(Self { name: name.into(), path, digest: digest.parse().ok()?, text: text.into(), claim })
+    }
+
+    pub fn is_of(&self, file: &Path) -> bool {
+        self.path.as_deref().is_some_and(|own| is_same_file(own, file))
     }
 
     /// The document as it was, with its edits as one step of undo. If the file has changed since, saving

@@ -26,6 +26,11 @@ fn digest(text: &str) -> u64 {
     hasher.finish()
 }
 
+pub(super) fn is_same_file(one: &Path, other: &Path) -> bool {
+    one == other
+        || fs::canonicalize(one).is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))
+}
+
 impl Home {
     /// A pipe is no place to save to.
     pub fn of(source: &Source) -> Option<Self> {
@@ -37,20 +42,27 @@ impl Home {
             digest: Arc::new(digest(&source.text).into()),
         })
     }
-
-    fn is_at(&self, path: &Path) -> bool {
-        self.path == path
-            || fs::canonicalize(path)
-                .is_ok_and(|path| fs::canonicalize(&self.path).is_ok_and(|own| own == path))
-    }
 }
 
+/// Why the user must agree before a file is replaced.
 #[derive(Debug, thiserror::Error)]
-pub enum SaveError {
+pub enum Objection {
     #[error("a file of that name already exists")]
     Exists,
     #[error("another program has changed it since it was opened")]
     ChangedOnDisk,
+    #[error(
+        "it would be written afresh, without what bayescope does not read, such as node positions and comments"
+    )]
+    Foreign,
+    #[error("these edits do not fit its layout, so it would be written afresh with its comments at the top")]
+    Layout,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SaveError {
+    #[error(transparent)]
+    NeedsConsent(#[from] Objection),
     #[error("the source has an error, so it can be saved only as {0}")]
     Unread(Format),
     #[error(transparent)]
@@ -84,7 +96,7 @@ impl Save {
     }
 
     pub fn run(&self) -> Result<Saved, SaveError> {
-        let own = self.home.as_ref().filter(|home| home.is_at(&self.path));
+        let own = self.home.as_ref().filter(|home| is_same_file(&home.path, &self.path));
         let (text, notes) = self.text()?;
         if !self.overwrite {
             self.check_clear(own)?;
@@ -113,15 +125,17 @@ impl Save {
     }
 
     /// Only a YAML file that still holds what was read from it may be replaced unasked.
-    fn check_clear(&self, own: Option<&Home>) -> Result<(), SaveError> {
+    fn check_clear(&self, own: Option<&Home>) -> Result<(), Objection> {
         let is_as_read = |own: &Home| {
             format::read_text(&self.path).is_ok_and(|text| digest(&text) == own.digest.load(Relaxed))
         };
-        match own.filter(|own| own.format == Format::Yaml && self.format == Format::Yaml) {
+        match own {
             _ if !self.path.is_file() => Ok(()),
-            Some(own) if is_as_read(own) => Ok(()),
-            Some(_) => Err(SaveError::ChangedOnDisk),
-            None => Err(SaveError::Exists),
+            None => Err(Objection::Exists),
+            Some(own) if !is_as_read(own) => Err(Objection::ChangedOnDisk),
+            Some(own) if own.format != Format::Yaml || self.format != Format::Yaml => Err(Objection::Foreign),
+            Some(_) if self.version.loses_layout() => Err(Objection::Layout),
+            Some(_) => Ok(()),
         }
     }
 }

@@ -33,11 +33,13 @@ const AWKWARD: [&str; 20] = [
 ];
 
 /// Ways of writing that the bundled examples do not use.
-const STYLES: [&str; 4] = [
+const STYLES: [&str; 6] = [
     "---\r\n# é 警报\r\nname: 'Odd ''one''' # é\r\ndescription: |\r\n  Two\r\n  lines\r\n\r\nnodes:\r\n    \"Sky\": # up\r\n        states:\r\n        - sun # ☀\r\n        - \"rain\"\r\n        - snow\r\n        p: {sun: 1/2, rain: 50%}\r\n    Mood:\r\n        parents: sky\r\n        p:\r\n          - [0.9, 0.1] # fine\r\n          - true: 0.3\r\n            false: 0.7\r\n          - - 0.25\r\n            - 0.75\r\n    Later:",
     "{\n  \"nodes\": {\n    \"A\": {\"p\": 0.5},\n    \"B\": {\"parents\": [\"A\"], \"p\": [0.1, 0.2]}\n  }\n}\n",
     "nodes:\n  A: {states: &levels [low, high], p: &even [0.5, 0.5]}\n  B: &like\n    states: *levels\n    parents: [A]\n    p:\n      LOW: *even\n    otherwise: {high: 1}\n  C: *like\nscenarios:\n  one:\n    evidence:\n      A: low\n    ruled_out: {B: high}\n    soft: {C: {low: 2, high: 1}}\n",
-    "nodes:\n  Cold: {p: 1e-2}\n  Flu:\n    states: [\n      \"no\",\n      \"yes\"\n    ]\n    p: [0.9, 0.1,]\n  Fever:\n    parents: [Cold, Flu]\n    noisy_or: [0.4, 80%]  # strengths\n    leak: 0.01\nscenarios: {}\n",
+    "nodes:\n  Cold: {p: 1e-2, }\n  Flu:\n    states: [\n      \"no\",\n      \"yes\"\n    ]\n    p: [0.9, 0.1,]\n  Fever:\n    parents: [Cold, Flu]\n    noisy_or: [0.4, 80%]  # strengths\n    leak: 0.01\nscenarios: {}\n",
+    "nodes:\n    A:  # one\n        states: [x, # two\n                 y] # three\n        p: [\n            0.2,  # four\n            # five\n            0.8   # six\n        ]\n    B: {  # seven\n        parents: [A],  # eight\n        p: {\n            x: 0.1,  # nine\n            y: 0.3   # ten\n        },  # }\n    }\n    C:\n        parents:\n            B  # eleven\n        p:\n            # twelve\n            true: 0.5  # thirteen\n            false: 0.25\n",
+    "name: |+\n  kept\n\nnodes:\n  ? A\n  : {states: , p: 0.1}\n  B: {? parents : [A], ? p : [0.1, 0.2]}\n",
 ];
 
 fn open(text: &str) -> Document {
@@ -100,7 +102,7 @@ fn ask_at_random(rng: &mut StdRng, document: &mut Document) {
 #[test]
 fn any_edits_reload_to_the_same_network_and_undo_to_the_same_bytes() {
     let originals = yaml::EXAMPLES.iter().map(|example| example.text).chain(STYLES).chain(["", "nodes:\n"]);
-    for (seed, original) in originals.cycle().take(84).enumerate() {
+    for (seed, original) in originals.cycle().take(98).enumerate() {
         // Only a text that is written afresh loses its last line.
         let original =
             if original.contains("nodes") { format!("{original}\n# end\n") } else { original.into() };
@@ -110,12 +112,18 @@ fn any_edits_reload_to_the_same_network_and_undo_to_the_same_bytes() {
             original
         };
         let (rng, mut document) = (&mut seeded(seed as u64), open(&original));
+        let mut comments = original.split(" # ").skip(1).filter_map(|rest| rest.lines().next()).collect_vec();
         for _ in 0..10 {
             ask_at_random(rng, &mut document);
             let edit = random_edit(rng, document.draft());
             if document.edit(edit.clone()).is_ok() {
                 let saved = text(&document);
                 assert_eq!(yaml::read(&saved).unwrap().draft, **document.draft(), "seed {seed}");
+                if matches!(edit, Edit::DeleteNode(_) | Edit::DeleteScenario(_) | Edit::SaveScenario(_)) {
+                    comments.retain(|comment| saved.contains(comment));
+                }
+                let lost = comments.iter().find(|comment| !saved.contains(*comment));
+                assert_eq!(lost, None, "seed {seed}, {edit:?}:\n{saved}");
                 assert!(
                     original.is_empty() || saved.trim_end().ends_with("# end"),
                     "seed {seed}, {edit:?}:\n{saved}"
@@ -177,6 +185,24 @@ fn an_edit_touches_only_the_lines_that_it_concerns() {
         Edit::ToggleNoisyOr(2),
     ];
     insta::assert_snapshot!(edits.map(difference).join("\n"));
+}
+
+#[test]
+fn comments_stay_by_their_lines_and_new_lines_follow_the_indentation() {
+    let mut document = open(STYLES[4]);
+    let states = [("x", Some(0)), ("y", Some(1)), ("z", None)].map(|(name, origin)| (name.into(), origin));
+    document.edit(Edit::SetStates { node: 0, states: states.into() }).unwrap();
+    document.edit(Edit::Disconnect { parent: 1, child: 2 }).unwrap();
+    document.edit(Edit::AddNode { name: "D".into(), states: vec!["only".into()] }).unwrap();
+    insta::assert_snapshot!(text(&document));
+}
+
+#[test]
+fn an_anchor_or_a_tag_before_a_key_disturbs_no_other_line() {
+    let original = "format: 1\nnodes:\n  &a A:   {p: 1/4}\n  !!str B: {parents: [*a], otherwise: 50%}\n";
+    let mut document = open(original);
+    document.edit(Edit::AddNode { name: "C".into(), states: vec!["true".into(), "false".into()] }).unwrap();
+    assert_eq!(text(&document), format!("{original}  C:\n    p: 0.5\n"));
 }
 
 #[test]

@@ -34,7 +34,13 @@ struct Manuscript {
     format: Format,
     /// Once there are edits, the number that each node has in `text`.
     origins: Option<Vec<Option<NodeId>>>,
-    as_yaml: OnceLock<Arc<str>>,
+    as_yaml: OnceLock<Yaml>,
+}
+
+#[derive(Debug)]
+struct Yaml {
+    text: Arc<str>,
+    is_afresh: bool,
 }
 
 impl Version {
@@ -83,14 +89,24 @@ impl Version {
 
     /// The text to edit or to save: YAML, unless it is in another format and has not been read.
     pub fn text(&self) -> (Format, Arc<str>) {
+        self.quick_text().unwrap_or_else(|| (Format::Yaml, self.yaml().text.clone()))
+    }
+
+    /// Whether the edits could not be made in the layout that the text had.
+    pub(super) fn loses_layout(&self) -> bool {
+        self.manuscript.origins.is_some() && self.yaml().is_afresh
+    }
+
+    fn yaml(&self) -> &Yaml {
         let (Manuscript { text, format, origins, as_yaml }, draft) = (&*self.manuscript, &self.piece.draft);
-        let write = || match origins.as_ref().filter(|_| *format == Format::Yaml) {
+        as_yaml.get_or_init(|| match origins.as_ref().filter(|_| *format == Format::Yaml) {
             Some(origins) => {
-                yaml::revise(text, draft, origins).expect("a text that was read can be read again")
+                let revised =
+                    yaml::revise(text, draft, origins).expect("a text that was read can be read again");
+                Yaml { text: revised.text.into(), is_afresh: revised.is_afresh }
             }
-            None => yaml::write(draft),
-        };
-        self.quick_text().unwrap_or_else(|| (Format::Yaml, as_yaml.get_or_init(|| write().into()).clone()))
+            None => Yaml { text: yaml::write(draft).into(), is_afresh: false },
+        })
     }
 
     /// [`Self::text`], if that takes no work.
@@ -98,7 +114,7 @@ impl Version {
         let Manuscript { text, format, origins, as_yaml } = &*self.manuscript;
         match origins.is_none() && (*format == Format::Yaml || !self.is_read) {
             true => Some((*format, text.clone())),
-            false => as_yaml.get().map(|text| (Format::Yaml, text.clone())),
+            false => as_yaml.get().map(|yaml| (Format::Yaml, yaml.text.clone())),
         }
     }
 

@@ -9,6 +9,9 @@ use crate::text::number;
 /// YAML readers look no further than 1,024 characters for the colon after a key.
 const LONGEST_SIMPLE_KEY: usize = 1000;
 
+/// How far each level is indented, unless the old text shows another way.
+pub const STEP: usize = 2;
+
 pub enum Form<'a> {
     /// As the old text has it.
     Kept(&'a Value),
@@ -70,11 +73,11 @@ impl<'a> Form<'a> {
         }
     }
 
-    /// Spells a collection with a line for each item.
-    pub fn lines(&self, indent: usize, out: &mut String) {
+    /// Spells a collection with a line for each item, and each level `step` further in than the last.
+    pub fn lines(&self, indent: usize, step: usize, out: &mut String) {
         match self {
             Self::List(_, items) => items.iter().for_each(|item| item.as_item(indent, out)),
-            Self::Map(_, fields) => fields.iter().for_each(|field| field.lines(indent, out)),
+            Self::Map(_, fields) => fields.iter().for_each(|field| field.lines(indent, step, out)),
             _ => {}
         }
     }
@@ -112,13 +115,13 @@ impl Field<'_> {
         self.value.inline(true, out);
     }
 
-    pub fn lines(&self, indent: usize, out: &mut String) {
+    pub fn lines(&self, indent: usize, step: usize, out: &mut String) {
         let margin = format!("\n{:indent$}", "");
         out.push_str(&margin[1..]);
         self.spell_key(false, &margin, out);
         if self.value.takes_lines() {
             out.push('\n');
-            self.value.lines(indent + 2, out);
+            self.value.lines(indent + step, step, out);
         } else {
             out.push(' ');
             self.value.inline(false, out);

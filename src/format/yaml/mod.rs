@@ -1,6 +1,7 @@
 //! The YAML network format, and the one door to serde_yaml.
 
 mod advice;
+mod comments;
 mod door;
 mod form;
 mod labels;
@@ -15,7 +16,7 @@ mod write_rows;
 
 pub use door::deserialize;
 pub use read::read;
-pub use write::{revise, with_tables, write};
+pub use write::{Revised, revise, with_tables, write};
 
 /// The version of the format that is read and written.
 pub const VERSION: u32 = 1;

@@ -8,13 +8,16 @@ use std::ptr;
 
 use itertools::Itertools;
 
-use super::form::{Field, Form};
+use super::comments::Comments;
+use super::form::{Field, Form, STEP};
 use super::survey::after_colon;
 use super::tree::{Entry, Kind, Style, Value};
 
-/// `text`, whose tree is `root` and whose last line has its line break, in the form `wanted`.
+/// `text`, whose tree is `root` and whose last line has its line break, in the form `wanted`. A comment
+/// whose place is gone moves to a line of its own, above what took that place.
 pub fn splice(text: &str, root: &Value, wanted: &Form) -> Option<String> {
-    let mut splicer = Splicer { text, changes: Vec::new() };
+    let mut splicer = Splicer { text, step: STEP, changes: Vec::new() };
+    splicer.step = splicer.step_of(root).unwrap_or(STEP);
     splicer.revise(root, wanted, false).then_some(())?;
     splicer.changes.sort_by_key(|(range, _)| (range.start, range.end));
     let stranded = splicer.stranded_aliases(root);
@@ -22,8 +25,16 @@ pub fn splice(text: &str, root: &Value, wanted: &Form) -> Option<String> {
         splicer.changes.into_iter().chain(stranded).sorted_by_key(|(range, _)| (range.start, range.end));
     let line_break = ["\r\n", "\n", "\r"].into_iter().find(|kind| text.contains(kind))?;
     let (mut revised, mut copied) = (String::with_capacity(text.len()), 0);
+    let comments = Comments::new(text, root);
     for (range, new) in changes {
         revised.push_str(text.get(copied..range.start)?);
+        let orphans = comments.orphaned_by(&range);
+        if !orphans.is_empty() {
+            let line = &text[line_start(text, range.start)..];
+            let margin = &line[..line.len() - line.trim_start_matches(' ').len()];
+            let lines = orphans.iter().map(|comment| [margin, comment, line_break].concat()).join("");
+            revised.insert_str(line_start(&revised, revised.len()), &lines);
+        }
         revised.push_str(&new.replace('\n', line_break));
         copied = range.end;
     }
@@ -34,6 +45,8 @@ type Change = (Range<usize>, String);
 
 struct Splicer<'t> {
     text: &'t str,
+    /// How far the text indents each level.
+    step: usize,
     changes: Vec<Change>,
 }
 
@@ -49,7 +62,33 @@ fn spelled(spell: impl FnOnce(&mut String)) -> String {
     text
 }
 
+fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1)
+}
+
 impl Splicer<'_> {
+    fn step_of(&self, root: &Value) -> Option<usize> {
+        let nodes = root.get("nodes")?;
+        let indent = |entry: &Entry| self.indent_of(&[self.span_of(entry)], "");
+        indent(nodes.value.map("").ok()?.first()?)?.checked_sub(indent(nodes)?).filter(|&step| step > 0)
+    }
+
+    fn span_of(&self, entry: &Entry) -> Range<usize> {
+        self.with_marks(entry.key.span.start..entry.value.span.end)
+    }
+
+    /// `span` with any `?`, anchor or tag that stands before it on its line.
+    fn with_marks(&self, mut span: Range<usize>) -> Range<usize> {
+        loop {
+            let before = self.text[..span.start].trim_end_matches(' ');
+            let word = before.rsplit([' ', '\n', '\r', '{', '[', ',']).next().unwrap_or_default();
+            if word != "?" && !word.starts_with(['&', '!']) {
+                return span;
+            }
+            span.start = before.len() - word.len();
+        }
+    }
+
     /// Works inside `old`. `false` means that nothing was done, and that all of it must be replaced.
     fn revise(&mut self, old: &Value, wanted: &Form, enclosed: bool) -> bool {
         let enclosed = enclosed || old.style == Style::Flow;
@@ -71,7 +110,7 @@ impl Splicer<'_> {
 
     fn revise_map(&mut self, entries: &[Entry], fields: &[Field], enclosed: bool) -> bool {
         let position = |field: &Field| field.old.and_then(|old| position_in(entries, old));
-        let spans = entries.iter().map(|entry| entry.key.span.start..entry.value.span.end).collect_vec();
+        let spans = entries.iter().map(|entry| self.span_of(entry)).collect_vec();
         let kept = fields.iter().filter_map(position).count();
         let indent = self.indent_of(&spans, "");
         let is_reshaped = kept < entries.len().max(fields.len());
@@ -84,7 +123,7 @@ impl Splicer<'_> {
                 Slot::Old(at)
             }
             None if enclosed => Slot::New(spelled(|out| field.inline(out))),
-            None => Slot::New(spelled(|out| field.lines(indent.unwrap_or(0), out))),
+            None => Slot::New(spelled(|out| field.lines(indent.unwrap_or(0), self.step, out))),
         });
         let slots = slots.collect_vec();
         self.reshape(&spans, slots, enclosed);
@@ -98,10 +137,10 @@ impl Splicer<'_> {
         }
         let inline = || spelled(|out| field.value.inline(enclosed, out));
         let indent = self
-            .indent_of(std::slice::from_ref(&key.span), "")
-            .filter(|_| !enclosed && field.value.takes_lines());
+            .indent_of(&[self.with_marks(key.span.clone())], "")
+            .filter(|_| !enclosed && field.value.takes_lines() && self.after(&key.span).starts_with(':'));
         let is_below = value.style == Style::Block || value.line > key.line;
-        if indent.is_none() && (enclosed || !is_below) && !value.is_blank() {
+        if indent.is_none() && (enclosed || value.style != Style::Block) && !value.is_blank() {
             return self.changes.push((value.span.clone(), inline()));
         }
         // A comment on the key's line stays there, wherever the value goes.
@@ -112,7 +151,9 @@ impl Splicer<'_> {
             false => value.span.end,
         };
         let (on_line, under) = match indent {
-            Some(indent) => (":".into(), spelled(|out| field.value.lines(indent + 2, out))),
+            Some(indent) => {
+                (":".into(), spelled(|out| field.value.lines(indent + self.step, self.step, out)))
+            }
             None => (format!(": {}", inline()), String::new()),
         };
         self.changes.push((key.span.end..beside, on_line));
@@ -123,7 +164,7 @@ impl Splicer<'_> {
 
     /// Items that stay at either end keep their text, and those between are rewritten in place.
     fn revise_list(&mut self, items: &[Value], forms: &[Form], enclosed: bool) -> bool {
-        let spans = items.iter().map(|item| item.span.clone()).collect_vec();
+        let spans = items.iter().map(|item| self.with_marks(item.span.clone())).collect_vec();
         let (common, indent) = (items.len().min(forms.len()), self.indent_of(&spans, "-"));
         if items.len() != forms.len() && (common == 0 || !enclosed && indent.is_none()) {
             return false;
@@ -147,37 +188,67 @@ impl Splicer<'_> {
     /// Removes the old items that have no slot, and puts each new one after the slot before it.
     fn reshape(&mut self, spans: &[Range<usize>], slots: Vec<Slot>, enclosed: bool) {
         let mut is_kept = vec![false; spans.len()];
-        slots.iter().for_each(|slot| {
+        for slot in &slots {
             if let Slot::Old(at) = slot {
-                is_kept[*at] = true
+                is_kept[*at] = true;
             }
-        });
+        }
+        if slots.len() == spans.len() && !is_kept.contains(&false) {
+            return;
+        }
         let first = is_kept.iter().position(|&kept| kept).unwrap_or(0);
         let last = is_kept.iter().rposition(|&kept| kept).unwrap_or(0);
-        let mut previous = None;
+        // Items in brackets that have a line each come and go by lines, so that each keeps its comment.
+        let margin = self.indent_of(spans, "").filter(|_| enclosed && self.has_commented_lines(spans));
+        let by_lines = !enclosed || margin.is_some();
+        let (mut previous, mut lacks_comma) = (None, false);
         for slot in slots {
-            let (at, text) = match (slot, previous) {
-                (Slot::Old(at), _) => {
+            let text = match slot {
+                Slot::Old(at) => {
                     previous = Some(&spans[at]);
+                    lacks_comma = margin.is_some() && !self.after(&spans[at]).starts_with(',');
                     continue;
                 }
-                (Slot::New(text), Some(previous)) if enclosed => (previous.end, self.comma(previous) + &text),
-                (Slot::New(text), None) if enclosed => {
-                    (spans[first].start, text + &self.comma(&spans[first]))
-                }
-                (Slot::New(text), Some(previous)) => (self.next_line(previous.end), text),
-                (Slot::New(text), None) => (self.line_start(spans[0].start), text),
+                Slot::New(text) => match margin {
+                    Some(margin) => format!("{:margin$}{text},\n", ""),
+                    None => text,
+                },
+            };
+            if let Some(previous) = previous.filter(|_| std::mem::take(&mut lacks_comma)) {
+                self.changes.push((previous.end..previous.end, ",".into()));
+            }
+            let (at, text) = match previous {
+                Some(previous) if by_lines => (self.next_line(previous.end), text),
+                None if by_lines => (line_start(self.text, spans[0].start), text),
+                Some(previous) => (previous.end, self.comma(previous) + &text),
+                None => (spans[first].start, text + &self.comma(&spans[first])),
             };
             self.changes.push((at..at, text));
         }
         for at in is_kept.iter().positions(|kept| !kept) {
-            let range = match enclosed {
-                true if at < last => spans[at].start..spans[at + 1].start,
-                true => spans[at - 1].end..spans[at].end,
-                false => self.line_start(spans[at].start)..self.next_line(spans[at].end),
+            let range = match by_lines {
+                true => line_start(self.text, spans[at].start)..self.next_line(spans[at].end),
+                false if at < last => spans[at].start..spans[at + 1].start,
+                false => spans[at - 1].end..spans[at].end,
             };
             self.changes.push((range, String::new()));
         }
+    }
+
+    /// What follows an item on its line.
+    fn after(&self, span: &Range<usize>) -> &str {
+        self.text[span.end..self.next_line(span.end)].trim()
+    }
+
+    /// Whether each item ends its line, and there is a comment among them.
+    fn has_commented_lines(&self, spans: &[Range<usize>]) -> bool {
+        let ends_line = |span| {
+            let rest = self.after(span).trim_start_matches(',').trim_start();
+            rest.is_empty() || rest.starts_with('#')
+        };
+        let mut gaps = spans.iter().tuple_windows().map(|(one, next)| &self.text[one.end..next.start]);
+        spans.iter().all(ends_line)
+            && (gaps.any(|gap| gap.contains('#')) || spans.iter().any(|span| self.after(span).contains('#')))
     }
 
     /// What parts a new item from its `neighbour` inside brackets.
@@ -198,10 +269,6 @@ impl Splicer<'_> {
             (above.is_empty() || above.ends_with(['\n', '\r'])).then_some(before.len() - above.len())
         };
         spans.iter().map(indent).all_equal_value().ok()?
-    }
-
-    fn line_start(&self, at: usize) -> usize {
-        self.text[..at].rfind(['\n', '\r']).map_or(0, |end| end + 1)
     }
 
     fn next_line(&self, at: usize) -> usize {

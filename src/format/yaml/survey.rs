@@ -109,6 +109,11 @@ impl<'a> Survey<'a> {
                 let quoted = without_properties(written);
                 (Style::Quoted, written.len() - quoted.len() + quoted_length(quoted))
             }
+            // After `|+` the blank lines at the end are part of the text.
+            ScalarStyle::Literal | ScalarStyle::Folded if text.ends_with("\n\n") => {
+                let lines = written.rsplit_once('\n').map_or(written, |(lines, _)| lines);
+                (Style::Block, lines.trim_end_matches('\r').len())
+            }
             ScalarStyle::Literal | ScalarStyle::Folded => (Style::Block, written.trim_end().len()),
         };
         Value { kind: blank(), style, span: start..start + length, line }
@@ -124,6 +129,10 @@ impl<'a> Survey<'a> {
             Some(key) => (key.span.end + after_colon(&self.cursor.text[key.span.end..]), key.line),
             None => self.cursor.find(span.start),
         };
+        // Inside brackets, the colon must keep the space that parts it from what follows.
+        let rest = &self.cursor.text[at..];
+        let at =
+            at + usize::from(rest.starts_with(' ') && rest.trim_start_matches(' ').starts_with([',', '}']));
         Value { kind: blank(), style: Style::Plain, span: at..at, line }
     }
 
@@ -147,7 +156,7 @@ impl<'a> Survey<'a> {
             return Ok(());
         };
         value.span.end = match value.style {
-            Style::Flow => self.cursor.find(span.start).0 + 1,
+            Style::Flow => past_closer(self.cursor.text, self.cursor.find(span.start).0),
             _ => items.last().map_or(value.span.end, |last| last.span.end),
         };
         value.kind = match value.kind {
@@ -219,6 +228,15 @@ fn paired(items: Vec<Value>) -> Result<Vec<Entry>, Fault> {
 /// How far it is past the colon that follows a key, or 0 if the key has none.
 pub fn after_colon(rest: &str) -> usize {
     rest.trim_start().strip_prefix(':').map_or(0, |after| rest.len() - after.len())
+}
+
+/// The parser ends a map that has a trailing comma at that comma, and not at its bracket.
+fn past_closer(text: &str, at: usize) -> usize {
+    let mut rest = text[at..].trim_start_matches(',').trim_start();
+    while rest.starts_with('#') {
+        rest = rest.trim_start_matches(|c| c != '\n' && c != '\r').trim_start();
+    }
+    text.len() - rest.len() + 1
 }
 
 /// What follows any anchor or tag.

@@ -8,7 +8,7 @@ use crate::format::Fault;
 pub struct Value {
     pub kind: Kind,
     pub style: Style,
-    /// In bytes, with any anchor before it but no comment after it.
+    /// In bytes, without any comment after it.
     pub span: Range<usize>,
     pub line: usize,
 }

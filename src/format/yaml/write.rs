@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::VERSION;
 use super::door;
-use super::form::{Field, Form, Layout};
+use super::form::{Field, Form, Layout, STEP};
 use super::labels::Labels;
 use super::read::{read, read_tree};
 use super::splice::splice;
@@ -17,13 +17,22 @@ use crate::text::names::NameIndex;
 
 pub fn write(draft: &Draft) -> String {
     let mut text = String::new();
-    Writer::new(&Draft::default(), draft, &vec![None; draft.nodes.len()]).network(None).lines(0, &mut text);
+    Writer::new(&Draft::default(), draft, &vec![None; draft.nodes.len()])
+        .network(None)
+        .lines(0, STEP, &mut text);
     text
+}
+
+#[derive(Clone, Debug)]
+pub struct Revised {
+    pub text: String,
+    /// The layout was too unusual to change in place, so all that is left of it is its comments.
+    pub is_afresh: bool,
 }
 
 /// `text` changed to read as `draft`, leaving alone every line that need not change. `origins` gives the
 /// number that each node has in `text`, if it is there.
-pub fn revise(text: &str, draft: &Draft, origins: &[Option<NodeId>]) -> Result<String, Fault> {
+pub fn revise(text: &str, draft: &Draft, origins: &[Option<NodeId>]) -> Result<Revised, Fault> {
     let text = door::without_mark(text);
     let ending = match text {
         _ if text.is_empty() || text.ends_with(['\n', '\r']) => "",
@@ -34,20 +43,23 @@ pub fn revise(text: &str, draft: &Draft, origins: &[Option<NodeId>]) -> Result<S
     let root = door::parse(&ended)?;
     let before = read_tree(&root)?.draft;
     if before == *draft {
-        return Ok(text.into());
+        return Ok(Revised { text: text.into(), is_afresh: false });
     }
     let spliced = splice(&ended, &root, &Writer::new(&before, draft, origins).network(Some(&root)));
     let spliced = spliced.map(|spliced| spliced.strip_suffix(ending).unwrap_or(&spliced).to_string());
     let is_right = |spliced: &String| read(spliced).is_ok_and(|parsed| parsed.draft == *draft);
-    Ok(spliced.filter(is_right).unwrap_or_else(|| comments_of(text) + &write(draft)))
+    Ok(match spliced.filter(is_right) {
+        Some(text) => Revised { text, is_afresh: false },
+        None => Revised { text: comments_of(text) + &write(draft), is_afresh: before != Draft::default() },
+    })
 }
 
 /// [`revise`] for a draft with the same nodes as `text`, as learning gives.
 pub fn with_tables(text: &str, draft: &Draft) -> Result<String, Fault> {
-    revise(text, draft, &(0..draft.nodes.len()).map(Some).collect_vec())
+    revise(text, draft, &(0..draft.nodes.len()).map(Some).collect_vec()).map(|revised| revised.text)
 }
 
-/// A text too unusual to change in place is written afresh, under every line that had a comment.
+/// Every line that may have a comment, as a comment.
 fn comments_of(text: &str) -> String {
     let commented = text.split(['\n', '\r']).map(str::trim).filter(|line| line.contains('#'));
     commented.map(|line| format!("{}{line}\n", if line.starts_with('#') { "" } else { "# " })).collect()

@@ -1,14 +1,18 @@
 //! Each way in which work could be lost, and is not.
 
-use std::io;
 use std::path::Path;
 
 use bayescope::config::Config;
-use bayescope::document::{Document, stream_atomically};
+use bayescope::document::Document;
 use bayescope::tui::{Headless, Launch};
 
 use super::{PAIR, editing};
-use crate::support::{SMALL, Sandbox, Terminal, assert_hides, assert_shows, explorer};
+use crate::support::{
+    BINARY, HOME_VARIABLES, SMALL, Sandbox, Terminal, assert_hides, assert_shows, explorer,
+};
+
+#[cfg(unix)]
+const NOBODY: u32 = 65534;
 
 fn answer_with(explorer: &mut Headless, path: impl AsRef<Path>) -> &mut Headless {
     explorer.paste(path.as_ref().to_str().unwrap()).press("Enter")
@@ -62,6 +66,9 @@ fn a_foreign_file_is_left_alone_and_what_a_format_drops_is_told() {
     let (original, mut foreign) = (sandbox.read("old.bif"), explorer(sandbox.root().join("old.bif"), SMALL));
     foreign.press("r =Theft Enter Ctrl-S Enter");
     assert_eq!(sandbox.read("old.bif"), original);
+    let mut again = explorer(sandbox.root().join("old.bif"), SMALL);
+    assert_shows(answer_with(again.press("Ctrl-W"), sandbox.root().join("old.bif")), "Replace the file?");
+    assert_shows(&again, "positions");
     assert!(sandbox.read("old.yaml").contains("Theft"));
     let mut example = explorer("burglary", SMALL);
     assert_shows(answer_with(example.press("d Ctrl-W"), sandbox.root().join("new.net")), "scenario");
@@ -79,24 +86,71 @@ fn a_file_is_saved_in_the_encoding_that_it_came_in() {
 
 #[cfg(unix)]
 #[test]
-fn a_save_follows_a_link_and_keeps_permissions() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
+fn a_save_follows_a_link_and_keeps_permissions_and_owner() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
     let sandbox = Sandbox::new();
     let (real, link) = (sandbox.write("store/real.yaml", PAIR), sandbox.root().join("link.yaml"));
     std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
+    // Only root can give it away.
+    let _ = chown(&real, Some(NOBODY), Some(NOBODY));
+    let access = || real.metadata().map(|file| (file.mode(), file.uid(), file.gid())).unwrap();
+    let before = access();
     symlink("store/real.yaml", &link).unwrap();
     explorer(&link, SMALL).press("r =Sky Enter w");
     assert!(link.is_symlink() && sandbox.read("store/real.yaml").contains("Sky"));
-    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(access(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_survives_a_disk_that_takes_no_more_and_a_read_only_folder() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    use std::os::unix::process::CommandExt;
+    let sandbox = Sandbox::new();
+    let path = sandbox.write("store/net.yaml", PAIR);
+    let shell = |script: &str| {
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .args(["-c", script, BINARY])
+            .current_dir(sandbox.root())
+            .envs(HOME_VARIABLES.map(|name| (name, ".")));
+        shell
+    };
+    assert!(shell("cp \"$0\" bayescope && chmod 755 . store bayescope").status().unwrap().success());
+    // Root may write anywhere, so it hands the folder to someone who may not.
+    let user = Some(NOBODY).filter(|_| path.metadata().unwrap().uid() == 0);
+    [&path, &sandbox.root().join("store")].iter().for_each(|path| chown(path, user, None).unwrap());
+    for (obstacle, cause) in
+        [("trap '' XFSZ; ulimit -f 1", "too large"), ("chmod 555 store", "folder is read-only")]
+    {
+        let mut save =
+            shell(&format!("{obstacle}; ./bayescope convert asia store/net.yaml --force; chmod 755 store"));
+        if let Some(user) = user {
+            save.uid(user);
+        }
+        let error = String::from_utf8(save.output().unwrap().stderr).unwrap();
+        assert!(error.contains(cause), "{error}");
+        assert_eq!(
+            (sandbox.read("store/net.yaml").as_str(), files_in(sandbox.root().join("store"))),
+            (PAIR, 1)
+        );
+    }
+}
+
+#[test]
+fn a_layout_that_cannot_take_an_edit_is_replaced_only_with_consent() {
+    let odd = "nodes:\n  ? A  # mine\n";
+    let (sandbox, mut explorer) = editing(odd);
+    assert_shows(explorer.press("e =0.3 Enter w"), "do not fit its layout");
+    assert_eq!(sandbox.read("net.yaml"), odd);
+    explorer.press("r");
+    assert!(sandbox.read("net.yaml").contains("# mine\nformat: 1\nnodes:\n  A:\n    p: 0.3"));
 }
 
 #[test]
 fn a_failed_save_leaves_the_file_and_the_edits() {
     let (sandbox, mut explorer) = editing(PAIR);
     let path = sandbox.root().join("net.yaml");
-    let fills_up =
-        stream_atomically(&path, |file| file.write_all(b"half").and(Err(io::ErrorKind::StorageFull.into())));
-    assert!(fills_up.is_err());
     let mut permissions = path.metadata().unwrap().permissions();
     permissions.set_readonly(true);
     std::fs::set_permissions(&path, permissions).unwrap();
@@ -130,6 +184,10 @@ fn edits_are_offered_back_only_once_their_explorer_has_gone() {
     assert_hides(&start(Document::default()), "Restore");
     drop(first);
     sandbox.write("net.yaml", "# changed meanwhile\n");
+    let mut bystander = start(Document::open(&sandbox.write("other.yaml", PAIR)).unwrap());
+    assert_shows(&bystander, "net.yaml was left with unsaved edits");
+    assert_shows(bystander.press(": =recover Enter"), "Restore unsaved edits?");
+    drop(bystander);
     let mut second = start(Document::default());
     assert_shows(second.press("r E"), "[Sky");
     assert_shows(second.press("Ctrl-S"), "Replace the file?");

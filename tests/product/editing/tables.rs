@@ -37,6 +37,30 @@ fn a_row_is_changed_only_on_request() {
 }
 
 #[test]
+fn a_number_that_was_typed_does_not_follow_its_neighbour() {
+    let (sandbox, mut explorer) = editing(PAIR);
+    assert_shows(explorer.press("e =.94 Tab =.6 Enter"), "This row sums to 1.54");
+    assert_shows(explorer.press("=.06 Enter"), "0.06 is P(Rain=false)");
+    assert_shows(explorer.press("Esc Down e").paste("0.8\n0.3\n"), "took the rest in 2 rows");
+    assert_shows(&explorer, "0.8 is P(Wet=true | Rain=true)");
+    explorer.press("w");
+    assert_eq!(
+        sandbox.read("net.yaml"),
+        PAIR.replace("1/4", "0.94").replace("0.9, false: 0.1", "0.8, false: 0.3")
+    );
+}
+
+#[test]
+fn a_number_reaches_its_node_though_the_file_is_reloaded_meanwhile() {
+    let (sandbox, mut explorer) = editing(PAIR);
+    let longer = PAIR.replace("nodes:\n", "nodes:\n  Fog: {p: 0.5}\n");
+    explorer.press("Down e =0.75");
+    sandbox.write("net.yaml", &longer);
+    explorer.touch_file().press("Enter w");
+    assert_eq!(sandbox.read("net.yaml"), longer.replace("0.9", "0.75"));
+}
+
+#[test]
 fn a_pasted_block_goes_by_position_or_by_its_labels() {
     let blocks = [
         "0,1\t0,2\t0,7\r\n60%\t30%\t10%\r\n",

@@ -52,15 +52,12 @@ impl Part for Files {
         })
         .anywhere(),
         Command::new("file.revert", &[], "Read the network's file again", |files: &mut Self, cx| {
-            cx.shared
-                .document
-                .path()
-                .map(PathBuf::from)
-                .into_iter()
-                .for_each(|path| files.leave(Intent::Open(path), cx));
+            if let Some(path) = cx.shared.document.path() {
+                files.leave(Intent::Open(path.into()), cx);
+            }
         })
         .when(|_, session| session.document.path().is_some()),
-        Command::new("file.recover", &[], "Look for edits that were left unsaved", |files: &mut Self, cx| {
+        Command::new("file.recover", &[], "Recover edits that were left unsaved", |files: &mut Self, cx| {
             files.rescue.look(true, cx);
         })
         .anywhere(),
@@ -250,7 +247,7 @@ fn write(save: Save, intent: Intent, cx: &mut Context<Files>) {
         match outcome {
             Ok(saved) if cx.shared.opened == opened => files.saved(&save.path, saved, intent, cx),
             Ok(_) => cx.say(format!("Saved {name}.")),
-            Err(error @ (SaveError::Exists | SaveError::ChangedOnDisk)) => {
+            Err(SaveError::NeedsConsent(error)) => {
                 let answers = [('r', "replace it"), ('n', "choose another name")];
                 cx.ask(Question::new("Replace the file?", format!("{name}: {error}."), &answers), move |_, answer, cx| {
                     if answer == 'r' { write(save.overwriting(), intent, cx) } else { save_as(intent, cx) }

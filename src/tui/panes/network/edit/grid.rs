@@ -19,7 +19,7 @@ const NARROWEST_NUMBER: usize = 6;
 const WIDEST_NUMBER: usize = 12;
 /// The title and the heading.
 const ABOVE: u16 = 2;
-/// A gap, and the cursor's cell in words.
+/// The least room for a gap and the cursor's cell in words.
 const BELOW: u16 = 4;
 /// Enough states or numbers to judge how wide a column should be.
 const MOST_MEASURED: usize = 200;
@@ -57,7 +57,7 @@ impl Grid {
             room.saturating_sub((number * sheet.columns).min(number.max(room * 3 / 5))),
         );
         let across = (room.saturating_sub(labels.iter().sum()) / number).max(1);
-        let body = Rect { y: area.y + ABOVE, height: area.height.saturating_sub(ABOVE + BELOW), ..area };
+        let body = Rect { y: area.y + ABOVE, height: body_height(sheet, area), ..area };
         Layout {
             rows: self.down.window(sheet.rows, body.height.into(), cursor.map(|cell| cell.row)),
             columns: self.across.window(sheet.columns, across, cursor.map(|cell| cell.column)),
@@ -65,10 +65,6 @@ impl Grid {
             number,
             body,
         }
-    }
-
-    pub fn page(area: Rect) -> isize {
-        area.height.saturating_sub(ABOVE + BELOW + 1).max(1) as isize
     }
 
     pub fn cell_at(&self, sheet: &Sheet, at: Position, area: Rect, theme: &Theme) -> Option<Cell> {
@@ -141,8 +137,19 @@ impl Layout {
     }
 }
 
+/// The rows leave room to name a cell in full, since they cut the names of many parents short.
+pub fn body_height(sheet: &Sheet, area: Rect) -> u16 {
+    let words = in_words(sheet, Cell::default()).width();
+    // Other cells have longer names, and lines break between words.
+    let lines = (words * 4 / 3).div_ceil(area.width.max(1).into()).min(usize::from(area.height) / 3);
+    area.height.saturating_sub(ABOVE + BELOW.max(1 + lines as u16))
+}
+
 fn tail(text: &str, length: usize) -> String {
-    text.chars().skip(text.chars().count().saturating_sub(length)).collect()
+    match text.chars().count().saturating_sub(length) {
+        0 => text.into(),
+        hidden => "…".chars().chain(text.chars().skip(hidden + 1)).collect(),
+    }
 }
 
 fn column_names<'a>(sheet: &Sheet<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -209,8 +216,12 @@ pub fn in_words(sheet: &Sheet, cell: Cell) -> Rich {
             format!("the chance that {} alone brings about {}", cause.label(), node.label())
         }
         None if sheet.is_gate() => format!("the chance of {} with none of its causes", node.label()),
-        _ if node.parents.is_empty() => format!("P({})", node.states[cell.column]),
-        _ => format!("P({} | {})", node.states[cell.column], rows.label(cell.row)),
+        _ => {
+            let given = rows.variables().iter().zip(rows.labels(cell.row));
+            let given = given.map(|(parent, state)| format!("{}={state}", parent.label())).join(", ");
+            let bar = if given.is_empty() { "" } else { " | " };
+            format!("P({}={}{bar}{given})", node.label(), node.states[cell.column])
+        }
     };
     let place = format!("Row {} of {}: ", grouped(cell.row as u64 + 1), grouped(sheet.rows as u64));
     Rich::new(if sheet.rows > 16 { &place } else { "" }, Role::Muted)

@@ -52,6 +52,16 @@ impl Rescue {
         cx.io(
             move || recovery?.orphan(open.as_deref()),
             move |files, orphan, cx| match orphan {
+                // Someone who named one file is about to type at it, and is not asked about another.
+                Some(orphan)
+                    if !is_asked_for && cx.shared.document.path().is_some_and(|open| !orphan.is_of(open)) =>
+                {
+                    let how = format!("{} then `recover` restores them.", cx.key("app.palette"));
+                    cx.say(Rich::new(
+                        format!("{} was left with unsaved edits. {how}", orphan.name),
+                        Role::Warning,
+                    ));
+                }
                 Some(orphan) => files.rescue.offer(orphan, cx),
                 None if is_asked_for => cx.say("No edits were left unsaved."),
                 None => {}

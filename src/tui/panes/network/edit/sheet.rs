@@ -7,12 +7,12 @@ use itertools::Itertools;
 use crate::network::edit::{complement, complete_row, normalised};
 use crate::network::{Draft, NodeId, NoisyOr, RowFault, Table, check_row};
 use crate::text::names::{self, quoted};
-use crate::text::number::{self, significant};
+use crate::text::number::{self, counted, significant};
 
 /// A row that misses 1 by no more than this is off only by rounding.
 const ROUNDING: f64 = 1e-5;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cell {
     pub row: usize,
     pub column: usize,
@@ -67,17 +67,22 @@ impl<'a> Sheet<'a> {
         &mut Arc::make_mut(numbers)[row * columns..][..columns]
     }
 
-    /// In a sound row of two states the other one follows, and is given back so that it can be announced.
-    pub fn set(&mut self, cell: Cell, typed: &str) -> Result<Option<f64>, String> {
+    /// The other cell of a sound row of two states, which can follow this one.
+    pub fn partner(&self, cell: Cell) -> Option<Cell> {
+        (self.columns == 2 && self.fault(cell.row).is_none())
+            .then(|| Cell { column: 1 - cell.column, ..cell })
+    }
+
+    /// Gives any `partner` the rest. If that changed it, its number comes back to be announced.
+    pub fn set(&mut self, cell: Cell, typed: &str, partner: Option<Cell>) -> Result<Option<f64>, String> {
         let p = probability(typed)?;
-        let follows =
-            self.columns == 2 && p <= 1.0 && self.fault(cell.row).is_none() && self.get(cell) != Some(p);
+        let partner = partner.filter(|_| p <= 1.0 && self.get(cell) != Some(p));
         let row = self.row_mut(cell.row);
         row[cell.column] = p;
-        if follows {
-            row[1 - cell.column] = complement(p);
-        }
-        Ok(follows.then(|| complement(p)))
+        Ok(partner.map(|partner| {
+            row[partner.column] = complement(p);
+            row[partner.column]
+        }))
     }
 
     pub fn complete(&mut self, cell: Cell) -> Result<(), String> {
@@ -94,8 +99,8 @@ impl<'a> Sheet<'a> {
     }
 
     /// Pastes a block at `corner`. A heading of states or labels before the numbers, as a spreadsheet of the
-    /// whole table has, place the numbers by name instead. Gives the count of numbers.
-    pub fn paste(&mut self, corner: Cell, block: &[Vec<String>]) -> Result<usize, String> {
+    /// whole table has, place the numbers by name instead. Says what was done.
+    pub fn paste(&mut self, corner: Cell, block: &[Vec<String>]) -> Result<String, String> {
         let is_heading = |line: &Vec<String>| line.last().is_some_and(|cell| number::parse(cell).is_err());
         let (heading, lines) =
             match block.split_first().filter(|(first, rest)| is_heading(first) && !rest.is_empty()) {
@@ -122,19 +127,19 @@ impl<'a> Sheet<'a> {
                 lines.len()
             ));
         }
-        let mut pasted = 0;
+        let (mut pasted, mut followed) = (0, 0);
         for (at, line) in lines.iter().enumerate() {
             let (label, cells) = line.split_at(labels.min(line.len()));
             let row = if labels > 0 { self.row_named(label)? } else { corner.row + at };
             for (&column, text) in columns.iter().zip(cells).filter(|(_, text)| !text.is_empty()) {
-                match columns.len() {
-                    1 => drop(self.set(Cell { row, column }, text)?),
-                    _ => self.row_mut(row)[column] = probability(text)?,
-                }
+                let cell = Cell { row, column };
+                let partner = self.partner(cell).filter(|_| columns.len() == 1);
+                followed += usize::from(self.set(cell, text, partner)?.is_some());
                 pasted += 1;
             }
         }
-        Ok(pasted)
+        let rest = format!(" The other state took the rest in {}.", counted(followed, "row"));
+        Ok(format!("Pasted {}.{}", counted(pasted, "number"), if followed > 0 { &rest } else { "" }))
     }
 
     /// How many cells of each line are the parents' states.

@@ -207,7 +207,7 @@ impl Source {
                 return;
             }
             source.fault = reading.fault.clone();
-            cx.shared.document.follow(&revision, reading);
+            follow(cx.shared, &revision, reading);
             source.turn_to(cx.shared.document.version());
             if std::mem::take(&mut source.seeks) {
                 match source.fault.as_ref().and_then(|fault| fault.line).or(line) {
@@ -307,6 +307,15 @@ impl Source {
             Ok(None) => cx.say("Your editor changed nothing."),
             Err(error) => cx.fail(error),
         });
+    }
+}
+
+/// Takes the new draft, in which the selected node may have another number.
+fn follow(session: &mut Session, revision: &Revision, reading: Reading) {
+    let selected = session.selected().map(|node| session.draft().nodes[node].name.clone());
+    session.document.follow(revision, reading);
+    if let Some(node) = session.draft().nodes.iter().position(|node| Some(&node.name) == selected.as_ref()) {
+        session.select(node);
     }
 }
 

@@ -2,13 +2,13 @@
 
 use crossterm::event::{Event, KeyCode};
 use ratatui::buffer::Buffer;
+use rustc_hash::FxHashSet;
 
 use super::super::session::{Focus, Session, Tab};
-use super::grid::{Caret, Grid, in_words};
+use super::grid::{Caret, Grid, body_height, in_words};
 use super::sheet::{Cell, Sheet};
 use super::{apply, is_building};
 use crate::format::data;
-use crate::network::NodeId;
 use crate::network::edit::Edit;
 use crate::text::number::{counted, exact};
 use crate::text::{Report, Rich, Role};
@@ -23,11 +23,13 @@ const LONGEST_ENTRY: usize = 64;
 
 #[derive(Default)]
 pub struct Table {
-    /// The opening and the node that the cursor belongs to.
-    subject: Option<(u64, NodeId)>,
+    /// The opening and the name of the node that the cursor belongs to. Its number can change with a reload.
+    subject: Option<(u64, String)>,
     cursor: Cell,
     /// What is being typed into the cursor's cell.
     entry: Option<String>,
+    /// The cells typed into since the tab took the focus, which never follow another.
+    typed: FxHashSet<Cell>,
     grid: Grid,
 }
 
@@ -45,6 +47,11 @@ fn is_typing(table: &Table, _: &Session) -> bool {
 
 fn sheet_of(session: &Session) -> Option<Sheet<'_>> {
     Some(Sheet::new(session.draft(), session.selected()?))
+}
+
+/// A page keeps one row of the last in view.
+fn page(session: &Session) -> isize {
+    sheet_of(session).map_or(0, |sheet| body_height(&sheet, session.areas.panel).max(2) as isize - 1)
 }
 
 impl Part for Table {
@@ -128,11 +135,11 @@ impl Part for Table {
         })
         .when(in_grid),
         Command::new("table.page-down", &["PageDown"], "Move down a page", |table: &mut Self, cx| {
-            table.step(cx, Grid::page(cx.shared.areas.panel), 0);
+            table.step(cx, page(cx.shared), 0)
         })
         .when(in_grid),
         Command::new("table.page-up", &["PageUp"], "Move up a page", |table: &mut Self, cx| {
-            table.step(cx, -Grid::page(cx.shared.areas.panel), 0);
+            table.step(cx, -page(cx.shared), 0)
         })
         .when(in_grid),
         Command::new("table.first", &["Home"], "Go to the first row", |table: &mut Self, cx| {
@@ -154,11 +161,15 @@ impl Part for Table {
     }
 
     fn sync(&mut self, cx: &mut Context<Self>) {
-        let subject = cx.shared.selected().map(|node| (cx.shared.opened, node));
+        let subject =
+            cx.shared.selected().map(|node| (cx.shared.opened, cx.shared.draft().nodes[node].name.clone()));
         if subject != self.subject {
             *self = Self { subject, ..Self::default() };
         }
-        self.entry.take_if(|_| !cx.shared.is_in(Tab::Table));
+        if !cx.shared.is_in(Tab::Table) {
+            self.entry = None;
+            self.typed.clear();
+        }
         self.shift(cx.shared, 0, 0);
     }
 
@@ -205,7 +216,8 @@ impl Table {
             report.say(Rich::new(format!("This row {fault}."), Role::Warning));
             report.aside(format!("{complete} gives this cell the rest, and {normalise} scales the row."));
         } else {
-            let follows = if sheet.columns == 2 { " The other state takes the rest." } else { "" };
+            let partner = sheet.partner(self.cursor).filter(|partner| !self.typed.contains(partner));
+            let follows = if partner.is_some() { " The other state takes the rest." } else { "" };
             report.say(in_words(sheet, self.cursor)).gap();
             report.aside(format!("Type 0.25, 1/4 or 25%, or paste from a spreadsheet.{follows}"));
         }
@@ -276,22 +288,23 @@ impl Table {
 
     /// Puts what was typed into its cell. `false` leaves it open for correction.
     fn commit(&mut self, cx: &mut Context<Self>) -> bool {
+        let Some(typed) = self.entry.take().filter(|typed| !typed.trim().is_empty()) else { return true };
         let cell = self.cursor;
-        let set = |typed: &str, sheet: &mut Sheet| {
+        let is_set = Self::change(cx, |sheet| {
+            let partner = sheet.partner(cell).filter(|partner| !self.typed.contains(partner));
             // No probability has thousands, so a comma can only be a decimal mark.
-            let rest = sheet.set(cell, &typed.replace(',', "."))?;
-            let states = &sheet.draft.nodes[sheet.node].states;
-            Ok(rest.map(|rest| {
-                format!(
-                    "{} is {typed}, so {} is now {}.",
-                    states[cell.column],
-                    states[1 - cell.column],
-                    exact(rest)
-                )
+            let rest = sheet.set(cell, &typed.replace(',', "."), partner)?;
+            let state = |cell: Cell| &sheet.draft.nodes[sheet.node].states[cell.column];
+            Ok(rest.zip(partner).map(|(rest, partner)| {
+                format!("{} is {typed}, so {} is now {}.", state(cell), state(partner), exact(rest))
             }))
-        };
-        self.entry.take_if(|typed| typed.trim().is_empty() || Self::change(cx, |sheet| set(typed, sheet)));
-        self.entry.is_none()
+        });
+        if is_set {
+            self.typed.insert(cell);
+        } else {
+            self.entry = Some(typed);
+        }
+        is_set
     }
 
     fn shift(&mut self, session: &Session, rows: isize, columns: isize) {
@@ -362,8 +375,7 @@ impl Table {
     fn paste(&mut self, text: &str, cx: &mut Context<Self>) {
         self.entry = None;
         Self::change(cx, |sheet| {
-            let pasted = sheet.paste(self.cursor, &data::block(text).map_err(|fault| fault.to_string())?)?;
-            Ok(Some(format!("Pasted {}.", counted(pasted, "number"))))
+            sheet.paste(self.cursor, &data::block(text).map_err(|fault| fault.to_string())?).map(Some)
         });
     }
 }
