@@ -29,8 +29,9 @@ impl<W> Default for Scratch<W> {
     }
 }
 
+/// The sum, or with `MAX` the larger.
 #[inline(always)]
-fn combine<W: Weight, const MAX: bool>(total: W, term: W) -> W {
+pub fn combine<W: Weight, const MAX: bool>(total: W, term: W) -> W {
     match MAX {
         true if term > total => term,
         true => total,

@@ -9,7 +9,7 @@
 //!    never divides). A branch with no finding in it or below it sends all ones, so that message is left out.
 //! 4. `memory` places the messages in one block, reusing the space of spent ones. Cliques are never stored.
 //!    A question that would pass the limit is refused here.
-//! 5. `run` computes each message with the one operation in `kernel`.
+//! 5. `run` computes each message with the one operation in `kernel`, and a large one in `pieces`.
 //! 6. `answers` reads the posteriors, or retraces the maxima.
 //!
 //! A question that comes out costly gets a search for an order of its own (`prepared`), and is asked in `parts`
@@ -29,6 +29,7 @@ mod memory;
 mod model;
 mod order;
 mod parts;
+mod pieces;
 mod plan;
 mod prepared;
 mod run;

@@ -98,6 +98,18 @@ impl<'a> Model<'a> {
         others.iter().copied().chain(own)
     }
 
+    /// How many probabilities the answer holds.
+    pub fn answer_entries(&self) -> f64 {
+        let states = |&node: &NodeId| self.network.node(node).states.len() as f64;
+        match self.question {
+            Question::Each(nodes) => nodes.iter().map(states).sum(),
+            Question::Together(groups) => {
+                groups.iter().map(|group| group.iter().map(states).product::<f64>()).sum()
+            }
+            Question::Likeliest(_) => 0.0,
+        }
+    }
+
     pub fn graph(&self) -> Graph {
         let members = |&leaf: &Leaf| self.members(leaf).collect::<SmallVec<[NodeId; 8]>>();
         Graph::new(self.domains.sizes(), self.leaves.iter().map(members))

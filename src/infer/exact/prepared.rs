@@ -44,14 +44,18 @@ impl<'a> Prepared<'a> {
     }
 }
 
+/// The memory for a block of `entries` and for the answer. The kernel's buffers add at most 16 MiB a thread.
+pub fn bytes<W>(model: &Model, entries: f64) -> f64 {
+    entries * size_of::<W>() as f64 + model.answer_entries() * size_of::<f64>() as f64
+}
+
 /// A plan that fits, or else the bytes that it would need.
 type Attempt = Result<(Plan, Placement), f64>;
 
 fn attempt(model: &Model, order: Vec<NodeId>, limit: u64) -> Attempt {
-    let bytes = |entries: f64| entries * size_of::<f64>() as f64;
-    let tree = Tree::new(model, order).map_err(|Hopeless(entries)| bytes(entries))?;
+    let tree = Tree::new(model, order).map_err(|Hopeless(entries)| bytes::<f64>(model, entries))?;
     let plan = Plan::new(model, tree);
     let placement = Placement::new(&plan);
-    let needed = bytes(placement.entries);
+    let needed = bytes::<f64>(model, placement.entries);
     if needed > limit.min(isize::MAX as u64) as f64 { Err(needed) } else { Ok((plan, placement)) }
 }

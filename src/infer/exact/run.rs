@@ -2,19 +2,15 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
-use super::kernel::{Scratch, contract};
+use super::kernel::Scratch;
 use super::model::{Leaf, Model};
+use super::pieces;
 use super::plan::{Plan, Recipe, TableId};
 use super::selection::Selection;
 use super::tree::union;
-use super::walk::{Axes, Axis, Walk};
+use super::walk::{Axes, Axis};
 use super::weight::{Span, Weight, Wide};
 use crate::progress::{Cancelled, Progress};
-
-/// A larger product is cut into pieces of about this many multiplications, which threads share.
-const PIECE: usize = 1 << 20;
 
 pub enum Stopped {
     /// Some table's entries lie too far apart for this type of number.
@@ -149,7 +145,7 @@ impl<'a, W: Weight> Run<'a, W> {
         scratch: &mut Scratch<W>,
         progress: &Progress,
     ) -> Result<(), Cancelled> {
-        let mut axes = self.axes(id, factors);
+        let axes = self.axes(id, factors);
         let place = &self.places[id];
         let (before, rest) = self.block.split_at_mut(place.start);
         let (out, after) = rest.split_at_mut(place.len());
@@ -157,26 +153,7 @@ impl<'a, W: Weight> Run<'a, W> {
             Range { start, end } if start < place.start => &before[start..end],
             Range { start, end } => &after[start - place.end..end - place.end],
         });
-        let kernel = if maximise { contract::<W, true> } else { contract::<W, false> };
-        let mut products: usize = axes.iter().map(|axis| axis.len).product();
-        let mut cut = Axes::new();
-        while products > PIECE
-            && let Some(slowest) = axes.iter().rposition(|axis| axis.strides[0] >= 64)
-        {
-            products /= axes[slowest].len;
-            cut.insert(0, axes.remove(slowest));
-        }
-        let Some(piece) = cut.first().map(|axis| axis.strides[0]) else {
-            kernel(&axes, out, [a, b], scratch);
-            return progress.advance(products as u64);
-        };
-        let starts: Vec<_> = Walk::new(&cut).collect();
-        out.par_chunks_mut(piece).zip(starts).try_for_each_init(
-            Scratch::default,
-            |scratch, (out, [_, i, j])| {
-                kernel(&axes, out, [&a[i..], &b[j..]], scratch);
-                progress.advance(products as u64)
-            },
-        )
+        let multiply = if maximise { pieces::multiply::<W, true> } else { pieces::multiply::<W, false> };
+        multiply(axes, out, [a, b], scratch, progress)
     }
 }

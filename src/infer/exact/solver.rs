@@ -6,7 +6,7 @@ use super::answers::Answer;
 use super::domains::Domains;
 use super::kernel::Scratch;
 use super::model::{Model, Question};
-use super::prepared::Prepared;
+use super::prepared::{self, Prepared};
 use super::run::{Run, Stopped};
 use super::weight::{Span, Weight, Wide};
 use super::{InferError, order, parts};
@@ -172,7 +172,7 @@ impl Solver {
             Err(Stopped::Cancelled) => return Err(Cancelled.into()),
             Err(Stopped::OutOfRange) => self.block = Vec::new(),
         }
-        let needed = placement.entries * size_of::<Wide>() as f64;
+        let needed = prepared::bytes::<Wide>(model, placement.entries);
         if needed > self.memory_limit as f64 {
             return Err(InferError::Memory { needed, limit: self.memory_limit });
         }

@@ -4,7 +4,7 @@ use approx::assert_relative_eq;
 use rand::prelude::*;
 
 use super::*;
-use crate::network::{Draft, DraftNode, Finding, Variable};
+use crate::network::Finding;
 use crate::testing::*;
 
 fn engine(network: &Network) -> Engine {
@@ -210,6 +210,17 @@ fn a_hard_question_is_refused_and_an_easy_one_still_answered() {
 }
 
 #[test]
+fn the_answer_counts_towards_the_memory_limit() {
+    // Certain nodes leave nothing to compute, but their joint still has every row.
+    let network = Arc::new(two_state((0..16).map(|_| (vec![], vec![1.0, 0.0]))));
+    let nodes = network.ids().collect_vec();
+    let joint =
+        |limit| Engine::new(network.clone(), limit).joint(&Findings::default(), &nodes, &Progress::default());
+    assert!(matches!(joint(8 << 15), Err(InferError::Memory { needed, .. }) if needed >= f64::from(8 << 16)));
+    assert_eq!(joint(8 << 17).unwrap().tables[0][0], 1.0);
+}
+
+#[test]
 fn a_network_too_wide_as_a_whole_is_answered_in_parts() {
     let causes = (0..40).map(|_| (vec![], vec![0.25, 0.75]));
     let both = |(a, b)| (vec![a, b], vec![1.0, 0.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0]);
@@ -220,25 +231,6 @@ fn a_network_too_wide_as_a_whole_is_answered_in_parts() {
         let unknown = network.node(node).parents.iter().filter(|&&cause| cause > 1).count();
         assert_close(&beliefs.of(node).unwrap()[..1], &[0.25f64.powi(unknown as i32)]);
     }
-}
-
-#[test]
-fn a_product_shared_between_threads_matches_a_plain_loop() {
-    const STATES: usize = 110;
-    let mut rng = seeded(2);
-    let mut node = |(id, parents): (usize, Vec<NodeId>)| {
-        let weights = (0..STATES.pow(parents.len() as u32 + 1)).map(|_| rng.random::<f64>()).collect_vec();
-        let rows = weights.chunks(STATES).map(|row| (row, row.iter().sum::<f64>()));
-        let table = rows.flat_map(|(row, total)| row.iter().map(move |weight| weight / total)).collect_vec();
-        let variable = Variable::new(format!("N{id}"), (0..STATES).map(|state| format!("s{state}")));
-        DraftNode { variable: Variable { parents, ..variable }, table: table.into() }
-    };
-    let nodes = [vec![], vec![0], vec![1]].into_iter().enumerate().map(&mut node).collect();
-    let network = Draft { nodes, ..Draft::default() }.validate().unwrap();
-    let [a, b, c] = [0, 1, 2].map(|node| network.node(node));
-    let entry = |(i, k): (usize, usize)| (0..STATES).map(|j| a.row(0)[i] * b.row(i)[j] * c.row(j)[k]).sum();
-    let joint = engine(&network).joint(&Findings::default(), &[0, 2], &Progress::default()).unwrap();
-    assert_close(&joint.tables[0], &(0..STATES).cartesian_product(0..STATES).map(entry).collect_vec());
 }
 
 #[test]

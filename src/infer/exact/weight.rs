@@ -132,14 +132,19 @@ impl Span {
 
     pub fn of<W: Weight>(values: &[W]) -> Self {
         // Separate lanes let the comparisons run side by side.
-        let mut lanes = [(W::new(f64::MAX), W::ZERO); 8];
-        for chunk in values.chunks(lanes.len()) {
-            for ((least, most), &value) in lanes.iter_mut().zip(chunk) {
-                *least = if value > W::ZERO && value < *least { value } else { *least };
-                *most = if value > *most { value } else { *most };
+        const LANES: usize = 8;
+        let (mut least, mut most) = ([W::new(f64::MAX); LANES], [W::ZERO; LANES]);
+        let mut take = |chunk: &[W]| {
+            for ((least, most), &value) in least.iter_mut().zip(&mut most).zip(chunk) {
+                let above_zero = if value > W::ZERO { value } else { W::new(f64::MAX) };
+                *least = if *least < above_zero { *least } else { above_zero };
+                *most = if *most > value { *most } else { value };
             }
-        }
-        let used = lanes.iter().filter(|(_, most)| *most > W::ZERO);
+        };
+        let (chunks, rest) = values.as_chunks::<LANES>();
+        chunks.iter().for_each(|chunk| take(chunk));
+        take(rest);
+        let used = least.into_iter().zip(most).filter(|&(_, most)| most > W::ZERO);
         used.map(|(least, most)| Self { low: least.widen().exponent, high: most.widen().exponent + 1 })
             .reduce(|a, b| Self { low: a.low.min(b.low), high: a.high.max(b.high) })
             .unwrap_or_default()
