@@ -22,6 +22,8 @@ mod sample;
 mod steps;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
@@ -106,6 +108,8 @@ enum Command {
 
 /// Does what the process's arguments ask.
 pub fn run() -> anyhow::Result<()> {
+    // Caught, this signal becomes an error from the write that passed the user's limit on file size.
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
     let cli = Cli::try_parse();
     if !cli.as_ref().is_ok_and(|cli| cli.command.is_some())
         && let Some(slip) = misspelled_command()
