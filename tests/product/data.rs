@@ -124,3 +124,10 @@ fn the_cases_follow_the_network_as_it_is_edited() {
     assert_hides(explorer.press("u >"), "No column");
     assert_shows(&explorer, "Case 1");
 }
+
+#[test]
+fn a_small_screen_still_warns_of_a_node_that_no_case_shows() {
+    let mut explorer = explorer("sprinkler", SMALL);
+    explorer.paste("Sprinkler,Rain,WetGrass\ntrue,false,true\nfalse,true,true\n").press("F Enter");
+    assert_shows(explorer.press("/ =WetGrass Enter"), "Take care: no case shows Cloudy");
+}

@@ -87,3 +87,9 @@ fn a_question_too_large_for_the_exact_engine_is_still_estimated() {
     assert_shows(&explorer, "too large");
     assert_shows(&explorer, "kept");
 }
+
+#[test]
+fn a_query_that_is_observed_is_not_charted() {
+    let mut explorer = sample_tab(&Config::default(), "burglary", LARGE);
+    assert_shows(explorer.press("Space"), "Burglary is known");
+}

@@ -52,7 +52,10 @@ impl<'a> RowPosterior<'a> {
         let sums = self
             .counts
             .iter()
-            .map(|&count| format!("{}+{}", count_in_words(count), significant(self.prior, 4)));
+            // In a list, the commas of thousands would read as more entries.
+            .map(|&count| {
+                format!("{}+{}", count_in_words(count).replace(',', ""), significant(self.prior, 4))
+            });
         let mut report = Report::default();
         report.say(
             Rich::new("counts + prior: ", Role::Muted)

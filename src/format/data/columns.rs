@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::blocks::Row;
-use super::decimal::{self, Decimals};
+use super::decimal::{self, Decimals, Mark, Reading};
 use super::write::unguarded;
 use super::{Sheet, cell};
 use crate::format::{Fault, FileError};
@@ -107,6 +107,21 @@ impl Sheet<'_> {
             take(unguarded(text)).map_err(|cause| objection(row, column, &name, &cause))
         })?;
         Ok(tally)
+    }
+
+    /// Spreadsheets that put semicolons between cells mostly put points between thousands.
+    pub(super) fn doubtful_point(&self) -> Option<String> {
+        if self.layout.delimiter != b';' || !self.first_decimals(&[]).has_shown_none() {
+            return None;
+        }
+        let cells = self.layout.body.iter().cartesian_product(self.numeric_columns());
+        cells.map(|(row, column)| row.text(column)).find_map(|text| match decimal::reading(text)? {
+            Reading::Either { mark: Mark::Point, whole, .. } => Some(format!(
+                "Read {} as a decimal; if it means {whole}, save the numbers without thousands separators",
+                quoted(text)
+            )),
+            _ => None,
+        })
     }
 
     /// The decimal marks in the first block, so that a later cell can settle an earlier one.

@@ -80,6 +80,10 @@ impl Decimals {
         self.comma |= matches!(reading, Reading::Sure(_, Some(Mark::Comma)));
     }
 
+    pub fn has_shown_none(&self) -> bool {
+        !self.point && !self.comma
+    }
+
     pub fn read(&mut self, text: &str) -> Result<f64, String> {
         let reading = reading(text).ok_or_else(|| format!("{} is not a number", quoted(text)))?;
         self.learn(reading);

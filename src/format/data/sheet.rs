@@ -69,9 +69,9 @@ impl<'a> Sheet<'a> {
         &self.columns
     }
 
-    /// Says which row was taken for the header, if it could as well have been data.
+    /// Says what was assumed where the table could as well be read another way.
     pub fn doubt(&self) -> Option<String> {
-        self.layout.doubt.clone()
+        [self.layout.doubt.clone(), self.doubtful_point()].into_iter().flatten().reduce(|a, b| a + ". " + &b)
     }
 
     /// The named columns whose first rows hold mostly numbers.

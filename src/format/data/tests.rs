@@ -83,7 +83,7 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
 }
 
 #[test]
-fn a_header_that_could_be_data_is_not_counted_and_is_pointed_out() {
+fn a_header_or_a_point_that_could_be_read_another_way_is_pointed_out() {
     let progress = Progress::default();
     let header = |text| {
         let sheet =
@@ -99,6 +99,8 @@ fn a_header_that_could_be_data_is_not_counted_and_is_pointed_out() {
         ("Class survey\nname,height\nA,161\nB,170", "name,height", false),
         ("heads\n1\ntails", "x1", false),
         ("heads", "x1", false),
+        ("a;b\n1.234;980\n2.500;7", "a,b", true),
+        ("a;b\n1.234;980\n2.500;7.5", "a,b", false),
         ("2000\n3500\n1200", "x1", false),
         ("Ann,1990\nBob,1985", "x1,x2", false),
     ] {

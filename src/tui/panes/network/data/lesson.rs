@@ -1,15 +1,20 @@
 //! What learning found, with all that would take a frame too long to say about it.
 
+use itertools::Itertools;
+
 use super::sheet::Origin;
 use crate::explain::learning;
 use crate::infer::learn::{Learned, Structure};
 use crate::network::{Draft, NodeId};
 use crate::progress::Progress;
+use crate::text::number::counted;
 use crate::text::{Report, Rich, Role};
 
 pub struct Lesson {
     pub learned: Learned,
     pub summary: Report,
+    /// What matters most in the summary, for when there is no room for all of it.
+    pub gist: Rich,
     /// Each as a node and a row of its table, in order.
     pub unreached: Vec<(NodeId, usize)>,
 }
@@ -26,11 +31,19 @@ impl Lesson {
         let cases = origin.cases(draft, progress);
         let learned = cases.and_then(|cases| learning::fit(&structure, cases, prior, memory_limit, progress));
         let learned = learned.map_err(|error| error.to_string())?;
+        let unreached = learning::unreached(draft, &learned).collect_vec();
+        let take_care = |warning| Rich::new(format!("Take care: {warning}."), Role::Warning);
+        let warnings = learning::warnings(draft, &learned).into_iter().map(take_care).collect_vec();
+        let gist = match (warnings.first(), unreached.len()) {
+            (Some(warning), _) => warning.clone(),
+            (None, 0) => Rich::new("Every row had cases.", Role::Muted),
+            (None, rows) => Rich::new(format!("No case reached {}.", counted(rows, "row")), Role::Warning),
+        };
         let mut summary = Report::default();
-        for warning in learning::warnings(draft, &learned) {
-            summary.say(Rich::new(format!("Take care: {warning}."), Role::Warning));
+        for warning in warnings {
+            summary.say(warning);
         }
         summary.append(learning::summary(draft, &learned));
-        Ok(Self { unreached: learning::unreached(draft, &learned).collect(), summary, learned })
+        Ok(Self { learned, summary, gist, unreached })
     }
 }

@@ -15,6 +15,7 @@ use crate::tui::scroll::mark_more;
 
 /// Below this height the rows of the table come before the summary.
 const ROOMY: u16 = 24;
+const MOST_TITLE_LINES: usize = 2;
 /// Keeps the cost of a frame bounded, whatever a file holds.
 const MOST_MEASURED: usize = 100;
 
@@ -111,19 +112,27 @@ impl Learning<'_> {
         let (theme, draft) = (self.view.theme, self.session.draft());
         let detail = theme.lay_out(&self.posterior(node, row).report(area.width.into()), area.width);
         let summary = theme.lay_out(&self.lesson.summary, area.width);
-        let detail_height = (detail.len() as u16 + 1).min(area.height.saturating_sub(5));
-        let kept_for_summary =
-            if area.height < ROOMY { 1 } else { (summary.len() as u16).min(area.height / 4) };
-        let room = area.height.saturating_sub(1 + detail_height + kept_for_summary);
+        let [title, gist] = [self.title(node), self.lesson.gist.clone()]
+            .map(|text| theme.lay_out(Report::default().say(text), area.width));
+        let title_height = title.len().min(MOST_TITLE_LINES) as u16;
+        let detail_height = (detail.len() as u16 + 1).min(area.height.saturating_sub(title_height + 4));
+        let kept_for_summary = if area.height < ROOMY {
+            gist.len().min(2) as u16
+        } else {
+            (summary.len() as u16).min(area.height / 4)
+        };
+        let room = area.height.saturating_sub(title_height + detail_height + kept_for_summary);
         let rows_height = draft.rows(node).count().saturating_add(2).min(room.into()) as u16;
-        let heights =
-            [1, rows_height, detail_height].map(Constraint::Length).into_iter().chain([Constraint::Fill(1)]);
+        let heights = [title_height, rows_height, detail_height]
+            .map(Constraint::Length)
+            .into_iter()
+            .chain([Constraint::Fill(1)]);
         let [title_area, rows_area, detail_area, summary_area] = Layout::vertical(heights).areas(area);
-        theme.write(self.title(node), title_area, buf);
+        theme.write_lines(title, title_area, buf);
         self.render_rows((node, row), Rect { height: rows_height.saturating_sub(1), ..rows_area }, buf);
         theme.write_lines(detail, detail_area, buf);
         let is_whole = summary.len() <= summary_area.height.into();
-        theme.write_lines(if is_whole { summary } else { vec![self.briefly()] }, summary_area, buf);
+        theme.write_lines(if is_whole { summary } else { gist }, summary_area, buf);
     }
 
     fn title(&self, node: NodeId) -> Rich {
@@ -163,13 +172,5 @@ impl Learning<'_> {
         }
         theme.write_lines(theme.lay_out(Report::default().grid(grid), area.width), area, buf);
         mark_more(&window, rows.count(), body, theme, buf);
-    }
-
-    /// One line, in place of a summary that there is no room for.
-    fn briefly(&self) -> Rich {
-        match self.lesson.unreached.len() {
-            0 => Rich::new("Every row had cases.", Role::Muted),
-            count => Rich::new(format!("No case reached {}.", counted(count, "row")), Role::Warning),
-        }
     }
 }

@@ -14,7 +14,7 @@ use crate::plot::charts::{Axis, Chart, Stroke};
 use crate::stats::Span;
 use crate::text::number::{grouped, percent};
 use crate::text::{Align, Grid, Report, Rich, Role};
-use crate::tui::panes::network::session::Session;
+use crate::tui::panes::network::session::{Session, Tab};
 use crate::tui::part::View;
 
 /// For each method, how its line looks.
@@ -23,6 +23,8 @@ const PENS: [(Role, Stroke); 3] =
 const LEAST_CHART_HEIGHT: u16 = 7;
 /// Below this height the panel has no room to say how a method works.
 const ROOMY: u16 = 26;
+/// Below this width the number of samples moves from the table into the words.
+const WIDE: u16 = 52;
 
 /// One state of one node, as the exact engine and the samplers see it.
 struct Followed {
@@ -39,7 +41,7 @@ impl Followed {
 
 pub fn render(tab: &Sample, session: &Session, view: &View, buf: &mut Buffer) {
     let (area, theme) = (session.areas.panel, view.theme);
-    let followed = match followed(tab, session) {
+    let followed = match followed(tab, session, view) {
         Ok(followed) => followed,
         Err(reason) => {
             return theme.write_lines(theme.lay_out(Report::default().say(reason), area.width), area, buf);
@@ -53,7 +55,7 @@ pub fn render(tab: &Sample, session: &Session, view: &View, buf: &mut Buffer) {
         if given { " | evidence" } else { "" }
     );
     let numbers = theme.lay_out(Report::default().grid(numbers(tab, session, &followed, view)), area.width);
-    let words = theme.lay_out(&explanation(tab, area.height >= ROOMY, view), area.width);
+    let words = theme.lay_out(&explanation(tab, session, view), area.width);
     // Room for the usual explanation keeps the chart from jumping as the words change.
     let words_height = (words.len() as u16).max(if area.height < ROOMY { 3 } else { 8 });
     let chart_height =
@@ -72,14 +74,20 @@ pub fn render(tab: &Sample, session: &Session, view: &View, buf: &mut Buffer) {
     theme.write_lines(words, words_area, buf);
 }
 
-fn followed(tab: &Sample, session: &Session) -> Result<Followed, &'static str> {
+fn followed(tab: &Sample, session: &Session, view: &View) -> Result<Followed, String> {
     if tab.runs.is_empty() {
-        return Err("There is nothing to sample until the network is whole.");
+        return Err("There is nothing to sample until the network is whole.".into());
     } else if is_impossible(session) {
-        return Err("The evidence is impossible, so no sample can agree with it.");
+        return Err("The evidence is impossible, so no sample can agree with it.".into());
     }
     let (node, state) =
         tab.followed(session).ok_or("Every node is observed, so there is nothing to estimate.")?;
+    if session.document.findings().get(node).is_some_and(|finding| finding.state().is_some()) {
+        let (name, key) = (session.draft().nodes[node].label(), view.key("query.set"));
+        return Err(format!(
+            "{name} is known, so there is nothing to estimate. {key} asks about the selected node."
+        ));
+    }
     let beliefs = session.posteriors.current.as_ref().filter(|_| !session.posteriors.stale);
     Ok(Followed { node, state, exact: beliefs.and_then(|beliefs| Some(beliefs.of(node)?[state])) })
 }
@@ -114,7 +122,7 @@ fn numbers(tab: &Sample, session: &Session, followed: &Followed, view: &View) ->
         ("wasted", Align::Right),
         ("samples", Align::Right),
     ];
-    let shown = if session.areas.panel.width >= 52 { 4 } else { 3 };
+    let shown = if session.areas.panel.width >= WIDE { 4 } else { 3 };
     let mut grid = Grid::new([("", Align::Left)].into_iter().chain(columns.into_iter().take(shown)));
     for (at, (run, (role, _))) in tab.runs.iter().zip(PENS).enumerate() {
         let name =
@@ -142,21 +150,24 @@ fn numbers(tab: &Sample, session: &Session, followed: &Followed, view: &View) ->
     grid
 }
 
-fn explanation(tab: &Sample, is_roomy: bool, view: &View) -> Report {
+fn explanation(tab: &Sample, session: &Session, view: &View) -> Report {
+    let (is_roomy, is_wide) = (session.areas.panel.height >= ROOMY, session.areas.panel.width >= WIDE);
     let (run, mut report) = (&tab.runs[tab.chosen], Report::default());
     if is_roomy {
         report.gap().say(idea(run.method));
     }
     if tab.paused {
-        report.say(Rich::new(format!("Paused. {} goes on.", view.key("network.retry")), Role::Warning));
+        let key = view.key(if session.is_in(Tab::Sample) { "sample.pause" } else { "network.retry" });
+        report.say(Rich::new(format!("Paused. {key} goes on."), Role::Warning));
     }
     match (&run.error, run.history.last()) {
         (Some(error), _) => _ = report.say(Rich::new(format!("No estimate: {error}."), Role::Warning)),
         (None, Some(estimate)) => {
-            report.aside(worth(run.method, estimate));
-            doubt(estimate)
-                .into_iter()
-                .for_each(|doubt| _ = report.say(Rich::new(format!("? {doubt}."), Role::Warning)));
+            let drawn = if is_wide { String::new() } else { format!("{} samples. ", grouped(run.drawn)) };
+            report.aside(drawn + &worth(run.method, estimate));
+            if let Some(doubt) = doubt(estimate) {
+                report.say(Rich::new(format!("? {doubt}."), Role::Warning));
+            }
         }
         (None, None) => {}
     }
