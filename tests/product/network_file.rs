@@ -35,6 +35,8 @@ fn every_way_of_writing_a_table_gives_the_same_numbers() {
         "p: {sun: 0.9}\n    otherwise: 0.3",
         "p: {sun: 0.9, rain: &wet [0.3, 0.7], snow: *wet}",
         "p: [\n      '0.9', '0.3', '0.3'\n    ]",
+        "p: [0.9,  # sun's ☀ ]\n    0.3,\n  '0.3'\n]",
+        "p: {  # [\n    sun: 0.9,\n    \"rain\": [0.3,\n    0.7],\n    snow: 0.3,\n    }",
     ];
     for table in tables {
         let text = format!("{SKY}  Mood:\n    parents: [sky]\n    {table}\n");
@@ -93,6 +95,8 @@ fn an_error_names_the_line_the_node_and_the_fix() {
     assert_refused("nodes:\n  Hen: {parents: [Egg]}\n  Egg: {parents: [Hen]}\n", 2, "Hen -> Egg -> Hen");
     assert_refused("nodes:\nA: {p: 0.5}\n", 2, "indent it under `nodes`");
     assert_refused("nodes:\n  A:\n    p:0.5\n", 3, "a space after the colon");
+    assert_refused("nodes:\n  A: {p:0.5}\n", 2, "a space after the colon");
+    assert_refused("nodes:\n  A: {p: 0.5\n  B: {p: 0.5}\n", 3, "bracket");
     assert_refused("format:\u{a0}1\nnodes:\n", 1, "no-break space");
     assert_refused("later: 1\nformat: 2\n", 2, "newer");
     assert_refused(&format!("{SKY}scenarios:\n  Wet:\n    evidence: {{Sky: hail}}\n"), 5, "scenario `Wet`");

@@ -31,6 +31,7 @@ pub fn syntax_fault(text: &str, at: usize, line: usize, complaint: &str, bracket
         None if complaint.contains("mapping values") => {
             "; check the indentation, and put text that holds a colon in quotes".into()
         }
+        None if complaint.contains("expected key") => "; check the indentation".into(),
         None => String::new(),
     };
     Fault::at(line, format!("this is not valid YAML: {complaint}{advice}"))

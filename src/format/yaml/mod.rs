@@ -1,6 +1,7 @@
 //! The YAML network format, and the one door to serde_yaml.
 
 mod advice;
+mod brackets;
 mod comments;
 mod door;
 mod form;

@@ -90,32 +90,30 @@ pub fn fields<'v, const N: usize>(
     let mut values = [None; N];
     for entry in map.map(what)? {
         let Some(at) = keys.iter().position(|key| *key == entry.name()) else {
-            let unknown = UnknownName::new("key", entry.name(), keys);
-            let advice = match () {
-                _ if map.style == Style::Flow && entry.value.is_blank() => {
-                    " (inside {...}, put text that holds a comma in quotes)".into()
-                }
-                _ if entry.name() == "<<" => {
-                    "; merge keys are not read, so give each key its own alias".into()
-                }
-                _ if keys.contains(&"nodes")
-                    && NODE_KEYS.iter().any(|key| entry.value.get(key).is_some()) =>
-                {
-                    let name = quoted(entry.name());
-                    return Err(entry
-                        .key
-                        .fault(format!("unknown key {name}; to make it a node, indent it under `nodes`")));
-                }
-                _ if unknown.likely.is_empty() => format!("; {what} has {}", listed(keys)),
-                _ => String::new(),
-            };
-            return Err(entry.key.fault(format!("{unknown}{advice}")));
+            return Err(entry.key.fault(unknown_key(map, entry, what, &keys)));
         };
         if values[at].replace(&entry.value).is_some() {
             return Err(entry.key.fault(format!("the key {} is given twice", quoted(entry.name()))));
         }
     }
     Ok(values.map(|value| value.filter(|value| !value.is_blank())))
+}
+
+fn unknown_key(map: &Value, entry: &Entry, what: &str, keys: &[&str]) -> String {
+    let (name, unknown) = (quoted(entry.name()), UnknownName::new("key", entry.name(), keys.iter().copied()));
+    if let Some(slip) = lookalike(entry.name()) {
+        format!("unknown key {name}: {slip}")
+    } else if map.style == Style::Flow && entry.value.is_blank() {
+        format!("{unknown} (inside {{...}}, put text that holds a comma in quotes)")
+    } else if entry.name() == "<<" {
+        format!("{unknown}; merge keys are not read, so give each key its own alias")
+    } else if keys.contains(&"nodes") && NODE_KEYS.iter().any(|key| entry.value.get(key).is_some()) {
+        format!("unknown key {name}; to make it a node, indent it under `nodes`")
+    } else if unknown.likely.is_empty() {
+        format!("{unknown}; {what} has {}", listed(keys))
+    } else {
+        unknown.to_string()
+    }
 }
 
 pub fn prose(value: Option<&Value>, what: &str) -> Result<Option<String>, Fault> {
@@ -173,7 +171,9 @@ impl<'v> Written<'v> {
         let parents = self.parents.map_or(Ok(&[][..]), |parents| parents.list("`parents`"))?;
         let states = match (self.states, self.p.map(|p| &p.kind)) {
             (Some(states), _) => name_list(states, "`states`")?,
-            (None, Some(Kind::Map(row))) if parents.is_empty() => implied_states(row),
+            (None, Some(Kind::Map(row))) if parents.is_empty() => {
+                row.iter().map(|entry| entry.name().into()).collect()
+            }
             (None, _) => vec!["true".into(), "false".into()],
         };
         Ok(Variable {
@@ -207,11 +207,6 @@ impl<'v> Written<'v> {
             }
         }
     }
-}
-
-/// The states of a root that names them only in its row.
-fn implied_states(row: &[Entry]) -> Vec<String> {
-    row.iter().map(|entry| entry.name().into()).collect()
 }
 
 fn read_chance(value: &Value) -> Result<f64, Fault> {

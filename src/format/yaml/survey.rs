@@ -1,22 +1,29 @@
 //! The shape of a YAML text and where each value stands, which serde_yaml does not tell. The limits on
 //! nesting and aliases are held here, before serde_yaml spends quadratic time on a text that breaks them.
 
-use std::borrow::Cow;
-
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span};
 
 use super::MAX_ALIASED;
 use super::advice::syntax_fault;
+use super::brackets::{on_one_line, quoted_length};
 use super::tree::{Entry, Kind, Style, Value};
 use crate::format::{Fault, Lines, MAX_NESTING};
 use crate::text::number::grouped;
 
 /// The tree of `text`, with every scalar still empty.
 pub fn survey(text: &str) -> Result<Value, Fault> {
+    survey_as(text, text).or_else(|fault| match fault.cause.contains("invalid indentation") {
+        true => survey_as(text, &on_one_line(text)),
+        false => Err(fault),
+    })
+}
+
+/// The parser reads `strict`, which has each character where `text` has it.
+fn survey_as(text: &str, strict: &str) -> Result<Value, Fault> {
     let mut survey = Survey::new(text);
-    for event in Parser::new_from_str(&with_closers_pulled_up(text)) {
+    for event in Parser::new_from_str(strict) {
         let (event, span) = event.map_err(|error| survey.explain(&error))?;
         survey.take(event, span)?;
     }
@@ -25,23 +32,6 @@ pub fn survey(text: &str) -> Result<Value, Fault> {
 
 fn blank() -> Kind {
     Kind::Text(Box::default())
-}
-
-/// People put a closing bracket under its key, which YAML 1.2 forbids and most readers allow. Blanking the
-/// line break before it makes the text strict and moves nothing.
-fn with_closers_pulled_up(text: &str) -> Cow<'_, str> {
-    let mut strict = Cow::Borrowed(text);
-    let mut end = 0;
-    for (above, line) in text.split_inclusive('\n').tuple_windows() {
-        end += above.len();
-        let is_break_needed =
-            || above.split('"').step_by(2).any(|unquoted| unquoted.contains(['#', '|', '>']));
-        if matches!(line.trim(), "]" | "}") && !is_break_needed() {
-            let line_break = end - (above.len() - above.trim_ascii_end().len())..end;
-            strict.to_mut().replace_range(line_break.clone(), &" ".repeat(line_break.len()));
-        }
-    }
-    strict
 }
 
 struct Survey<'a> {
@@ -106,6 +96,7 @@ impl<'a> Survey<'a> {
         let (style, length) = match style {
             ScalarStyle::Plain => (Style::Plain, written.len()),
             ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => {
+                // The parser's span runs on over any comment after it.
                 let quoted = without_properties(written);
                 (Style::Quoted, written.len() - quoted.len() + quoted_length(quoted))
             }
@@ -245,21 +236,6 @@ fn without_properties(mut written: &str) -> &str {
         written = written.trim_start_matches(|c: char| !c.is_whitespace()).trim_start();
     }
     written
-}
-
-/// The parser's span for a quoted scalar runs on over any comment after it.
-fn quoted_length(written: &str) -> usize {
-    let bytes = written.as_bytes();
-    let mut at = 1;
-    while let Some(&byte) = bytes.get(at) {
-        match (bytes[0], byte) {
-            (b'"', b'\\') => at += 2,
-            (b'\'', b'\'') if bytes.get(at + 1) == Some(&b'\'') => at += 2,
-            (quote, _) if byte == quote => return at + 1,
-            _ => at += 1,
-        }
-    }
-    written.len()
 }
 
 /// Turns the parser's counts of characters into bytes and lines, by walking from the last place asked for.
