@@ -30,10 +30,43 @@ nodes:
   Many: {parents: [Copy], states: [a, b, c, d, e, f, g, h, i, j], otherwise: {a: 1/2, j: 1/2}, p: {}}
 "#;
 
+const TABLES: [(&str, &str); 4] = [
+    ("cases.csv", "Burglary,Alarm,Copy,Many\ntrue,true,true,a\n,false,,j\nfalse,,false,b\nmaybe,true,,\n"),
+    ("heights.csv", "height;weight;警报\n161,5;70;a\n170,5;81;b\n182,5;77;a\n"),
+    ("extremes.csv", "a,b,c\n1e308,0,1e-320\n-1e308,0,2e-320\n1,0,0\n"),
+    ("one.csv", "1\n"),
+];
+
+/// The keys of a whole errand, which single random keys would seldom finish.
+fn errand(rng: &mut StdRng) -> String {
+    let downs = "Down ".repeat(rng.random_range(0..10));
+    let [a, b] = [(); 2].map(|()| NUMBERS.choose(rng).unwrap());
+    let (table, _) = TABLES.choose(rng).unwrap();
+    let ending = ["yaml", "bif", "xml", "net", "xdsl", "uai", "dot"].choose(rng).unwrap();
+    let keys = match rng.random_range(0..12) {
+        0 => format!("Ctrl-P =file.save-as Enter =saved.{ending} Enter r"),
+        1 => format!("o =saved.{ending} Enter d"),
+        2 => format!("4 A ={table} Enter > F ={a} Enter"),
+        3 => format!("2 d ={table} Enter"),
+        4 => format!("3 d ={table} Enter {downs}Enter"),
+        5 => format!("3 c {downs}Enter t ={a},{b} Enter"),
+        6 => format!("4 ~ ={a},{b} Enter"),
+        7 => format!("4 e ={a} Enter ={b} Enter"),
+        8 => "4 N W Enter r".into(),
+        _ => format!("{} {downs}Enter ={a} Enter Esc ]", rng.random_range(1..=3)),
+    };
+    format!("Esc Esc {keys}")
+}
+
 fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
     let (column, row) = (rng.random_range(0..140), rng.random_range(0..45));
     match rng.random_range(0..100) {
-        0..50 => {
+        0..10 => {
+            let keys = errand(rng);
+            explorer.press(&keys);
+            keys
+        }
+        10..50 => {
             // Without a slash, no typed path leads out of the folder; it only ever opens the search.
             let key =
                 char::from(rng.random_range(b'!'..=b'~')).to_string().replace('/', "Esc Esc / Down Enter");
@@ -77,7 +110,9 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
                 *[(0, 0), (1, 1), (60, 16), (61, 17), SMALL, SMALL, (column, row), (200, 60)]
                     .choose(rng)
                     .unwrap();
-            explorer.send(&Event::Resize(width, height));
+            explorer.send(&Event::Resize(width, height)).picture();
+            // A window that is too small takes no keys, so staying in one would waste the run.
+            explorer.send(&Event::Resize(width.max(60), height.max(16)));
             format!("resize {width}x{height}")
         }
         96..98 => {
@@ -95,9 +130,11 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
 fn stress(seed: u64) {
     let rng = &mut StdRng::seed_from_u64(seed);
     let network = ["burglary", "monty-hall", "awkward.yaml", "asia"].choose(rng).unwrap();
-    std::fs::write("awkward.yaml", AWKWARD).unwrap();
+    for (name, text) in TABLES.into_iter().chain([("awkward.yaml", AWKWARD)]) {
+        std::fs::write(name, text).unwrap();
+    }
     let launch = Launch { document: Document::open(network.as_ref()).unwrap(), seed, ..Launch::default() };
-    let config = Config { ascii: seed.is_multiple_of(5), ..Config::default() };
+    let config = Config { ascii: seed % 5 < 2, ..Config::default() };
     let mut explorer = Headless::new(&config, launch, SMALL.0, SMALL.1).unwrap();
     let pane = ["1", "2", "3", "4", "4", "4"][seed as usize % 6];
     for event in 0..EVENTS {
@@ -109,7 +146,10 @@ fn stress(seed: u64) {
         let broken = screen.contains("NaN")
             || screen.contains("undefined")
             || screen.contains(|c: char| c.is_control() && c != '\n');
-        assert!(!broken, "seed {seed}:\n{screen}");
+        // In ASCII mode only the users' own letters may be anything else.
+        let undrawable =
+            config.ascii && screen.contains(|c: char| !c.is_ascii() && c != '\u{301}' && c < '\u{4e00}');
+        assert!(!broken && !undrawable, "seed {seed}:\n{screen}");
     }
 }
 

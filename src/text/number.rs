@@ -12,7 +12,7 @@ pub struct NotANumber(pub String);
 
 /// Reads `0.25`, `2.5e-1`, `1/4` or `25%`.
 pub fn parse(text: &str) -> Result<f64, NotANumber> {
-    let plain = |part: &str| part.trim().parse::<f64>().ok();
+    let plain = |part: &str| part.trim().parse::<f64>().ok().filter(|x| x.is_finite());
     let value = if let Some(percentage) = text.trim().strip_suffix('%') {
         // Moving the decimal point reads 0.1% as exactly 0.001, which dividing by 100 does not promise.
         plain(&format!("{}e-2", percentage.trim())).or_else(|| Some(plain(percentage)? / 100.0))
@@ -26,7 +26,10 @@ pub fn parse(text: &str) -> Result<f64, NotANumber> {
 
 /// Reads numbers separated by commas, semicolons or spaces.
 pub fn parse_list(text: &str) -> Result<Vec<f64>, NotANumber> {
-    text.split([',', ';', ' ']).filter(|word| !word.is_empty()).map(parse).collect()
+    text.split(|c: char| c.is_whitespace() || matches!(c, ',' | ';'))
+        .filter(|word| !word.is_empty())
+        .map(parse)
+        .collect()
 }
 
 /// The shortest text that reads back as exactly `x`.
@@ -66,6 +69,10 @@ pub fn probability(p: f64, digits: usize) -> String {
 pub fn from_log(log: f64, digits: usize) -> String {
     if !log.is_finite() || log.abs() < 700.0 {
         return significant(log.exp(), digits);
+    }
+    // Beyond this, the logarithm's own rounding would reach the digits shown.
+    if log.abs() > 1e9 {
+        return format!("exp({})", significant(log, digits));
     }
     let exponent = (log / LN_10).floor();
     match significant((log - exponent * LN_10).exp(), digits).as_str() {
@@ -125,7 +132,7 @@ mod tests {
         for text in ["0.25", "2.5e-1", "1/4", "25%", " 25 % ", "2.5e1%", ".25"] {
             assert_eq!(parse(text), Ok(0.25), "{text}");
         }
-        for text in ["", "nan", "inf", "1/0", "0,25", "%"] {
+        for text in ["", "nan", "inf", "1/0", "1/inf", "0,25", "%"] {
             assert!(parse(text).is_err(), "{text}");
         }
     }
@@ -151,12 +158,26 @@ mod tests {
     }
 
     #[test]
+    fn a_percentage_keeps_to_its_width_and_its_value() {
+        let near_ends = (0..400).map(|step| 0.9f64.powi(step)).flat_map(|p| [p, 1.0 - p]);
+        for (p, digits) in itertools::iproduct!(near_ends, 2..=12) {
+            let shown = percent(p, digits);
+            assert!(shown.len() <= digits + 4, "{shown}");
+            assert!(
+                shown.starts_with(['<', '>']) || (parse(&shown).unwrap() - p).abs() <= p * 0.05,
+                "{shown}"
+            );
+        }
+    }
+
+    #[test]
     fn significant_digits_drop_trailing_zeros() {
         assert_eq!(significant(5.13e-7, 4), "5.13e-7");
         assert_eq!(significant(1.564_434e-4, 4), "1.564e-4");
         assert_eq!(significant(-0.0, 4), "0");
         assert_eq!(significant(1234.5, 2), "1200");
         assert_eq!(from_log(-1000.0 * LN_10, 4), "1e-1000");
+        assert_eq!(from_log(-1.25e300, 4), "exp(-1.25e300)");
         assert_eq!(counted(1041, "node"), "1,041 nodes");
         assert_eq!(bytes(1.5 * 1024.0 * 1024.0), "1.5 MiB");
     }

@@ -101,6 +101,17 @@ impl Rich {
         cut
     }
 
+    /// Like [`Self::wrapped`], in at most `height` lines, ending in an ellipsis if it was cut.
+    pub fn wrapped_within(&self, width: usize, height: usize) -> Vec<Self> {
+        let mut lines = self.truncated(width * height).wrapped(width);
+        if lines.len() > height {
+            lines.truncate(height);
+            let cut = lines.pop().map(|last| last.and("…", Role::Plain).truncated(width));
+            lines.extend(cut);
+        }
+        lines
+    }
+
     /// Lines of at most `width` cells, broken at spaces where possible. There is always at least one.
     pub fn wrapped(&self, width: usize) -> Vec<Self> {
         let pieces: Vec<(&str, Role)> = self
@@ -161,5 +172,6 @@ mod tests {
     #[test]
     fn a_cut_always_shows() {
         assert_eq!(Rich::from("abc").and("def", Role::Strong).truncated(3).to_string(), "ab…");
+        assert_eq!(Rich::from("one two three").wrapped_within(5, 2), ["one".into(), "two…".into()]);
     }
 }

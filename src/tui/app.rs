@@ -1,10 +1,11 @@
 //! The whole state of the explorer, and the route that each event takes through it.
 
 use std::any::{Any, TypeId};
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crossterm::event::{Event, KeyEventKind, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseEventKind};
 use ratatui::layout::Rect;
 
 use super::chrome::Banner;
@@ -17,7 +18,7 @@ use super::part::{AnyPart, Call, Pane, Stance};
 use super::shell::Shell;
 use super::tour::Tour;
 use super::worker::Activity;
-use super::{chrome, help, panes};
+use super::{chrome, help, input, panes};
 use crate::config::{BadSetting, Config};
 use crate::document::Document;
 use crate::plot::Theme;
@@ -52,6 +53,8 @@ pub struct App {
     pub(super) panes: Vec<Pane>,
     pub(super) shown: usize,
     pub(super) overlay: Option<Overlay>,
+    /// What late replies opened while another overlay was in use.
+    waiting_overlays: VecDeque<Overlay>,
     pub(super) message: Option<Rich>,
     /// The work that is running behind the screen.
     pub(super) activity: Option<Activity>,
@@ -72,8 +75,16 @@ impl App {
             effects: Vec::new(),
             requests: Vec::new(),
         };
-        let mut app =
-            Self { panes, shown, overlay: None, message: None, activity: None, outbox, screen: Rect::ZERO };
+        let mut app = Self {
+            panes,
+            shown,
+            overlay: None,
+            waiting_overlays: VecDeque::new(),
+            message: None,
+            activity: None,
+            outbox,
+            screen: Rect::ZERO,
+        };
         app.outbox.keymap = Keymap::new(app.table().map(|entry| entry.spec), config)?;
         app.outbox.area = chrome::pane_area(&app);
         app.call_each(app.everywhere().collect(), &Call::Start);
@@ -82,6 +93,10 @@ impl App {
 
     /// The first event must be a resize.
     pub fn handle(&mut self, event: &Event) {
+        if let Some(key) = event.as_key_event().and_then(|key| self.after_escape(key)) {
+            self.handle(&Event::Key(KeyCode::Esc.into()));
+            return self.handle(&Event::Key(key));
+        }
         match event {
             Event::Resize(width, height) => self.screen = Rect::new(0, 0, *width, *height),
             Event::Key(key) if key.kind == KeyEventKind::Release => {}
@@ -125,15 +140,31 @@ impl App {
         (!self.outbox.effects.is_empty()).then(|| self.outbox.effects.remove(0))
     }
 
+    pub(super) fn is_prompting(&self) -> bool {
+        matches!(self.overlay, Some(Overlay::Prompt(..)))
+    }
+
+    fn after_escape(&self, key: KeyEvent) -> Option<KeyEvent> {
+        let typing = self.overlay.as_ref().map_or_else(|| self.text_field().is_some(), Overlay::takes_text);
+        input::after_escape(key, typing).filter(|_| !self.outbox.keymap.is_bound(key.into()))
+    }
+
     fn input(&mut self, event: &Event) {
         if !matches!(event, Event::Mouse(mouse) if matches!(mouse.kind, MouseEventKind::Up(_))) {
             self.message = None;
         }
         let key = event.as_key_event().map(Key::from);
-        if let Some(key) =
-            key.filter(|key| self.outbox.keymap.keys("app.suspend").contains(key) && !key.types_text())
-        {
+        let key_of = |command| key.filter(|key| self.outbox.keymap.keys(command).contains(key));
+        if let Some(key) = key_of("app.suspend").filter(|key| !key.types_text()) {
             return self.press(key);
+        }
+        // Nothing may happen unseen. A question still shows, since quitting can lead to one.
+        if chrome::is_too_small(self) && !matches!(self.overlay, Some(Overlay::Question(..))) {
+            if key_of("app.quit").or(key_of("app.interrupt")).is_some() {
+                self.overlay = None;
+                self.outbox.requests.push(Request::AskToQuit);
+            }
+            return;
         }
         if let Some(overlay) = self.overlay.take() {
             return self.input_to_overlay(overlay, event);
@@ -184,6 +215,12 @@ impl App {
             for request in std::mem::take(&mut self.outbox.requests) {
                 self.grant(request);
             }
+            if self.overlay.is_none()
+                && let Some(mut overlay) = self.waiting_overlays.pop_front()
+            {
+                overlay.opened(&mut self.outbox.effects);
+                self.overlay = Some(overlay);
+            }
             // The shell goes first, since its banner takes room from the pane.
             for pane in [self.shell(), self.shown] {
                 self.outbox.area = chrome::pane_area(self);
@@ -198,16 +235,19 @@ impl App {
     fn grant(&mut self, request: Request) {
         match request {
             Request::Say(message) => self.message = Some(message),
-            Request::Open(mut overlay) => {
-                overlay.opened(&mut self.outbox.effects);
-                self.overlay = Some(overlay);
-            }
+            // What follows from the user's last answer comes before anything that has been waiting.
+            Request::Open(overlay) if self.overlay.is_none() => self.waiting_overlays.push_front(overlay),
+            Request::Open(overlay) => self.waiting_overlays.push_back(overlay),
             Request::Listing(listing) => {
                 if let Some(Overlay::Prompt(prompt, _)) = &mut self.overlay {
                     prompt.receive(listing);
                 }
             }
             Request::ShowPane(pane) => self.show(pane),
+            Request::SetScene(pane) => {
+                self.call_each(self.addresses(pane).collect(), &Call::SetScene);
+                self.show(pane);
+            }
             Request::ShowPaneOf(owner) => self.show(self.address_of(owner).0),
             Request::ShowPaneFor(name) => {
                 let home =
@@ -217,8 +257,8 @@ impl App {
             Request::Run(name) => {
                 self.named(name).filter(|entry| entry.works_now).map_or((), |entry| self.run(entry))
             }
-            Request::Help => self.overlay = Some(help::page(self)),
-            Request::Palette => self.overlay = Some(help::palette(self)),
+            Request::Help => self.grant(Request::Open(help::page(self))),
+            Request::Palette => self.grant(Request::Open(help::palette(self))),
             Request::Interrupt { .. } if self.activity.is_some() => {
                 self.outbox.effects.push(Effect::CancelWork)
             }
@@ -317,9 +357,14 @@ impl App {
         here.chain(from_elsewhere).filter(|entry| entry.works_now).collect()
     }
 
+    /// The part of the pane that takes what is typed, if one does.
+    fn text_field(&self) -> Option<Address> {
+        self.addresses(self.shown).find(|&address| self.stance(address).takes_text)
+    }
+
     /// The command among `offered` that `key` would run.
     pub(super) fn command_for(&self, key: Key, offered: &[Entry]) -> Option<Entry> {
-        let typing = self.addresses(self.shown).find(|&address| self.stance(address).takes_text);
+        let typing = self.text_field();
         let reaches = |entry: &&Entry| {
             typing.is_none_or(|field| key.is_chord() || (entry.address == field && !key.types_text()))
         };

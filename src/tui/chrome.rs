@@ -7,6 +7,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::widgets::{Clear, Widget};
 
 use super::app::{App, Entry};
+use super::overlay::Overlay;
 use super::part::View;
 use super::scroll::click;
 use crate::plot::Theme;
@@ -18,6 +19,23 @@ const TALLEST_MESSAGE: usize = 5;
 /// Below the smallest size nothing is drawn, so parts never have to lay themselves out in less.
 fn usable(app: &App) -> Rect {
     Rect::new(0, 0, app.screen.width.max(SMALLEST.0), app.screen.height.max(SMALLEST.1))
+}
+
+pub fn is_too_small(app: &App) -> bool {
+    usable(app) != app.screen
+}
+
+/// All that a window which is too small shows.
+fn plea(app: &App) -> Rich {
+    let ((width, height), quit) = (SMALLEST, app.outbox.keymap.name_for("app.quit"));
+    match &app.overlay {
+        Some(overlay @ Overlay::Question(question, _)) => {
+            overlay.hints().and(format!(": {}", question.text), Role::Plain)
+        }
+        _ => {
+            format!("bayescope needs at least {width}x{height}. Enlarge the window, or press {quit}.").into()
+        }
+    }
 }
 
 /// Lines under the pane that stay from key to key, as the tour's do.
@@ -58,11 +76,11 @@ pub fn pane_area(app: &App) -> Rect {
 pub fn render(app: &App, buf: &mut Buffer) {
     let (theme, screen) = (&app.outbox.theme, usable(app));
     if screen != buf.area {
-        let plea = format!(
-            "bayescope needs at least {}x{}. Enlarge the window, or press q.",
-            SMALLEST.0, SMALLEST.1
+        return theme.write_lines(
+            plea(app).spelled(theme.ascii).wrapped(buf.area.width.into()),
+            buf.area,
+            buf,
         );
-        return theme.write_lines(Rich::from(plea).wrapped(buf.area.width.into()), buf.area, buf);
     }
     let view = View { area: pane_area(app), theme, keymap: &app.outbox.keymap };
     for (part, shared) in app.addresses(app.shown).chain(app.addresses(app.shell())).map(|at| app.part(at)) {
@@ -128,12 +146,10 @@ fn status_line(app: &App, notice: Rich, row: Rect, buf: &mut Buffer) {
     let busy = busy.unwrap_or_default();
     let room = row.width.saturating_sub(theme.width(busy.clone()) as u16);
     let lines = match &app.message {
-        Some(message) => {
-            message.spelled(theme.ascii).truncated(TALLEST_MESSAGE * 200).wrapped(room.max(20).into())
-        }
+        Some(message) => message.spelled(theme.ascii).wrapped_within(room.max(20).into(), TALLEST_MESSAGE),
         None => vec![notice],
     };
-    let height = lines.len().min(TALLEST_MESSAGE) as u16;
+    let height = lines.len() as u16;
     let area = Rect { y: row.bottom() - height, height, width: room, ..row };
     Clear.render(Rect { x: 0, width: buf.area.width, ..area }, buf);
     theme.write_lines(lines, area, buf);

@@ -67,6 +67,8 @@ pub(super) enum Request {
     /// Shows the pane that a command belongs to.
     ShowPaneFor(&'static str),
     ShowPane(usize),
+    /// Shows a pane in its opening view.
+    SetScene(usize),
     Listing(Listing),
     Run(&'static str),
     Help,

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crossterm::event::{self, Event, MouseEventKind};
+use crossterm::event::Event;
 use notify::Watcher;
 use rustix::process;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
@@ -15,20 +15,22 @@ use signal_hook::iterator::Signals;
 use signal_hook::low_level::emulate_default_handler;
 
 use super::app::{App, Launch};
-use super::chrome;
 use super::context::Effect;
 use super::part::Call;
 use super::terminal::Guard;
 use super::worker::{Finished, Worker};
+use super::{chrome, input};
 use crate::config::Config;
 use crate::progress::Progress;
 
 /// A frame waits this long for quick work, so that small networks never flash stale numbers.
 const GRACE: Duration = Duration::from_millis(5);
 const PROGRESS_PACE: Duration = Duration::from_millis(100);
+/// Keys typed ahead wait this long for the work that a prompt started, so that they reach the file opened.
+const TYPE_AHEAD_WAIT: Duration = Duration::from_millis(100);
 
 enum Message {
-    Input(io::Result<Event>),
+    Input(io::Result<Vec<Event>>),
     Finished(Finished),
     FileChanged(TypeId),
     /// With the time at which it came.
@@ -46,6 +48,7 @@ pub fn run(config: &Config, launch: Launch) -> anyhow::Result<()> {
         app,
         worker: Worker::new(move |job| drop(finished.send(Message::Finished(job)))),
         read_next: forward_input(sender.clone()),
+        read_at: None,
         guard,
         sender,
         messages,
@@ -75,6 +78,8 @@ struct EventLoop {
     sender: Sender<Message>,
     messages: Receiver<Message>,
     read_next: Sender<()>,
+    /// While the reader waits to be told: when to tell it, even if work is still running.
+    read_at: Option<Instant>,
     watcher: Option<notify::RecommendedWatcher>,
     /// When another program last gave the terminal back.
     lent_until: Instant,
@@ -93,7 +98,7 @@ impl EventLoop {
             next_tick = self.app.pace().map(|pace| next_tick.unwrap_or_else(|| Instant::now() + pace));
             let next_progress = self.app.activity.as_ref().map(|_| Instant::now() + PROGRESS_PACE);
             if self.ending.is_none() {
-                self.wait(next_tick.into_iter().chain(next_progress).min())?;
+                self.wait([next_tick, next_progress, self.read_at].into_iter().flatten().min())?;
             }
             if next_tick.take_if(|due| *due <= Instant::now()).is_some() {
                 self.app.tick();
@@ -122,11 +127,24 @@ impl EventLoop {
             }
             None => self.messages.recv().ok(),
         };
-        let Some(message) = message else { return Ok(false) };
-        let was_input = matches!(message, Message::Input(_));
+        let came = message.is_some();
+        message.map_or(Ok(()), |message| self.take_in(message))?;
+        if self.read_at.take_if(|due| *due <= Instant::now() || self.worker.activity().is_none()).is_some() {
+            // Failure means that the reader has ended, after sending the error that ended it.
+            let _ = self.read_next.send(());
+        }
+        Ok(came)
+    }
+
+    fn take_in(&mut self, message: Message) -> io::Result<()> {
         self.app.activity = self.worker.activity();
         match message {
-            Message::Input(event) => self.app.handle(&event?),
+            Message::Input(events) => {
+                let was_prompting = self.app.is_prompting();
+                events?.iter().for_each(|event| self.app.handle(event));
+                let answered = was_prompting && !self.app.is_prompting();
+                self.read_at = Some(Instant::now() + if answered { TYPE_AHEAD_WAIT } else { Duration::ZERO });
+            }
             Message::Finished(job) => self.finish(job),
             Message::FileChanged(owner) => self.app.notify(owner, &Call::FileChanged),
             // Keys pressed in another program signal this one too.
@@ -134,12 +152,7 @@ impl EventLoop {
             Message::Signal(SIGTSTP, _) => self.suspend()?,
             Message::Signal(signal, _) => self.ending = Some(Ending::Signal(signal)),
         }
-        self.perform_effects()?;
-        if was_input {
-            // Failure means that the reader has ended, after sending the error that ended it.
-            let _ = self.read_next.send(());
-        }
-        Ok(true)
+        self.perform_effects()
     }
 
     fn finish(&mut self, job: Finished) {
@@ -170,10 +183,13 @@ impl EventLoop {
                 self.app.message.get_or_insert("Cancelled.".into());
             }
             Effect::WithoutTerminal(job) => {
-                let reply = self.guard.lend(|| job(&Progress::default()))?;
+                // The reply is taken first: if the terminal has gone, what was written can still be recovered.
+                self.guard.lend(|| {
+                    self.app.receive(job(&Progress::default()));
+                    Ok(())
+                })?;
                 self.lent_until = Instant::now();
                 self.measure()?;
-                self.app.receive(reply);
             }
             Effect::Watch(owner, path) => {
                 self.watcher = path.and_then(|path| watch(path, owner, self.sender.clone()))
@@ -191,7 +207,7 @@ impl EventLoop {
             self.app.fail("There is no shell here to suspend to.");
             return Ok(());
         }
-        self.guard.lend(|| process::kill_current_process_group(process::Signal::STOP))??;
+        self.guard.lend(|| Ok(process::kill_current_process_group(process::Signal::STOP)?))?;
         self.measure()
     }
 
@@ -226,14 +242,11 @@ impl Drop for EventLoop {
 /// Reads one event each time it is told to, so that it takes no keys while an editor has the terminal.
 fn forward_input(sender: Sender<Message>) -> Sender<()> {
     let (read_next, permissions) = mpsc::channel();
-    thread::spawn(move || {
-        let hovering = |event: &io::Result<Event>| matches!(event, Ok(Event::Mouse(m)) if m.kind == MouseEventKind::Moved);
-        for event in std::iter::repeat_with(event::read).filter(|event| !hovering(event)) {
-            if sender.send(Message::Input(event)).is_err() || permissions.recv().is_err() {
-                return;
-            }
-        }
-    });
+    thread::spawn(
+        move || {
+            while sender.send(Message::Input(input::read())).is_ok() && permissions.recv().is_ok() {}
+        },
+    );
     read_next
 }
 

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::app::{App, Entry, Launch};
+use super::chrome::hint;
 use super::key::Key;
 use super::overlay::{Item, Overlay, Picker};
 use crate::config::{BadSetting, Config};
@@ -40,11 +41,13 @@ pub fn page(app: &App) -> Overlay {
         }
     }
     let mut report = Report::default();
-    let palette = app.outbox.keymap.name_for("app.palette");
-    report
-        .aside(format!("Dim lines do not apply right now. The palette ({palette}) finds any command."))
-        .gap()
-        .grid(grid);
+    let [palette, open, quit] =
+        ["app.palette", "file.open", "app.quit"].map(|name| app.outbox.keymap.name_for(name));
+    let essentials =
+        [hint(&palette, "finds any command"), hint(&open, "opens a network"), hint(&quit, "quits")];
+    let mut first = Rich::default();
+    essentials.iter().for_each(|hint| first.append(hint));
+    report.say(first).aside("Dim lines do not apply right now.").gap().grid(grid);
     Overlay::page(format!("Keys of {}", app.panes[app.shown].title), report)
 }
 

@@ -40,6 +40,10 @@ impl Keymap {
         self.keys.get(command).map_or(&[], Vec::as_slice)
     }
 
+    pub fn is_bound(&self, key: Key) -> bool {
+        self.keys.values().any(|keys| keys.contains(&key))
+    }
+
     pub fn is_rebound(&self, command: &str) -> bool {
         self.rebound.contains(&command)
     }

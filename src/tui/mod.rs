@@ -8,6 +8,7 @@ mod context;
 mod event_loop;
 mod headless;
 mod help;
+mod input;
 mod key;
 mod keymap;
 mod latest;

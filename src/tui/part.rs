@@ -67,6 +67,9 @@ pub trait Part: Any + Sized {
 
     fn tick(&mut self, _cx: &mut Context<Self>) {}
 
+    /// The tour has come to this pane, and describes its opening view. Nothing of the user's may be lost.
+    fn set_scene(&mut self, _cx: &mut Context<Self>) {}
+
     /// This part's work was cancelled or has failed, so no reply will come.
     fn cancelled(&mut self, _cx: &mut Context<Self>) {}
 
@@ -96,6 +99,7 @@ pub(super) enum Call<'a> {
     Input(&'a Event),
     Sync,
     Tick,
+    SetScene,
     Cancelled,
     FileChanged,
     Quitting,
@@ -150,6 +154,7 @@ impl<P: Part> AnyPart for P {
             Call::Sync => self.sync(cx),
             Call::Tick if self.pace(cx.shared).is_some() => self.tick(cx),
             Call::Tick => {}
+            Call::SetScene => self.set_scene(cx),
             Call::Cancelled => self.cancelled(cx),
             Call::FileChanged => self.file_changed(cx),
         }

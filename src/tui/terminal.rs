@@ -52,13 +52,13 @@ impl Guard {
     }
 
     /// Gives the terminal back for as long as `borrower` runs.
-    pub fn lend<T>(&mut self, borrower: impl FnOnce() -> T) -> io::Result<T> {
+    pub fn lend(&mut self, borrower: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         restore();
-        let result = borrower();
+        borrower()?;
         self.enter()?;
         // The screen is blank again, so the next frame must not be drawn as a difference from the last.
         self.terminal.swap_buffers();
-        Ok(result)
+        Ok(())
     }
 }
 

@@ -4,12 +4,13 @@ use crossterm::event::Event;
 
 use super::chrome::Banner;
 use super::command::Command;
-use super::context::Context;
+use super::context::{Context, Request};
 use super::part::{Part, View};
 use crate::text::{Rich, Role};
 
 struct Stop {
-    /// The commands that set the scene.
+    pane: usize,
+    /// The commands that lead from the pane's opening view to what the text describes.
     arrive: &'static [&'static str],
     /// A command's name in braces stands for its key.
     text: &'static str,
@@ -17,39 +18,46 @@ struct Stop {
 
 const STOPS: [Stop; 7] = [
     Stop {
-        arrive: &["app.coins"],
+        pane: 0,
+        arrive: &[],
         text: "Toss a coin N times and note the share of heads. Repeat, and the shares pile up in a bell. Press \
                {coins.stack} to see it narrow, or {coins.play} to watch N grow.",
     },
     Stop {
-        arrive: &["app.gaussian"],
+        pane: 1,
+        arrive: &[],
         text: "That bell is the Gaussian. Learn x2, and your belief about x1 becomes a narrower bell. \
                {gaussian.less} and {gaussian.more} move what you learned.",
     },
     Stop {
-        arrive: &["app.conjugate"],
+        pane: 2,
+        arrive: &[],
         text: "Observations sharpen a belief in the same way: the prior becomes the posterior. Press \
                {conjugate.play} to play them in, or {conjugate.why} to see why.",
     },
     Stop {
-        arrive: &["file.burglary", "app.network"],
+        pane: 3,
+        arrive: &["file.burglary"],
         text: "A network ties many beliefs together. John called about your alarm, and Mary did not. Arrows \
                select a node, and {evidence.cycle} changes what you saw.",
     },
     Stop {
-        arrive: &["app.network", "steps.start"],
-        text: "Where does that number come from? It is a sum of products of table entries. {steps.next} takes one \
-               factor, {steps.next-term} a whole term, and {steps.result} goes to the end.",
+        pane: 3,
+        arrive: &["connect.cancel", "steps.start"],
+        text: "Where does that number come from? It is a sum of products of table entries. Press \
+               {steps.next} for one factor, {steps.next-term} for a whole term, or {steps.result} for the result.",
     },
     Stop {
-        arrive: &["app.network", "why.drivers"],
-        text: "What drives the answer? See it without each finding, and what to look at next. Observe \
-               Earthquake, and it explains the alarm away; {edit.undo} undoes that.",
+        pane: 3,
+        arrive: &["connect.cancel", "why.drivers"],
+        text: "What drives the answer? See it without each finding, and what to look at next. Select \
+               Earthquake and press {evidence.cycle}: a quake explains the alarm away.",
     },
     Stop {
-        arrive: &["app.network", "why.decide"],
+        pane: 3,
+        arrive: &["connect.cancel", "why.decide"],
         text: "So, do you go home? Each option's payoffs are weighed by the beliefs. Press {scenario.switch} and \
-               let Mary call too, and the answer changes.",
+               choose Both called, and the answer changes.",
     },
 ];
 
@@ -67,7 +75,10 @@ impl Tour {
     fn advance(&mut self, cx: &mut Context<Self>) {
         self.stop = Some(self.stop.map_or(0, |stop| stop + 1)).filter(|&stop| stop < STOPS.len());
         match self.stop {
-            Some(stop) => STOPS[stop].arrive.iter().for_each(|command| cx.run(command)),
+            Some(stop) => {
+                cx.request(Request::SetScene(STOPS[stop].pane));
+                STOPS[stop].arrive.iter().for_each(|command| cx.run(command));
+            }
             None => cx.say(with_keys(
                 "That was the tour. {file.open} opens other networks, and {app.help} lists the keys.",
                 cx,

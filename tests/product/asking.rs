@@ -97,3 +97,10 @@ fn check_counts_the_free_parameters() {
     let size = Sandbox::new().json("check burglary");
     assert_eq!([&size["nodes"], &size["edges"], &size["parameters"]], [5, 4, 10]);
 }
+
+#[test]
+fn the_answer_shows_however_long_the_names_are() {
+    let (sandbox, name) = (Sandbox::new(), "警报".repeat(60));
+    let file = sandbox.write("long.yaml", &format!("nodes:\n  {name}: {{p: {{{name}: 0.75, b: 0.25}}}}\n"));
+    assert_shows(explorer(file, SMALL).press("t"), "…) = 75.0%");
+}

@@ -2,8 +2,9 @@
 
 use bayescope::config::Config;
 use bayescope::tui::{Headless, Launch, check_keys};
+use crossterm::event::Event;
 
-use crate::support::{SMALL, Sandbox, assert_hides, assert_shows, explorer, explorer_with};
+use crate::support::{LARGE, SMALL, Sandbox, ascii, assert_hides, assert_shows, explorer, explorer_with};
 
 fn config(text: &str) -> Config {
     Config::parse(text, check_keys).unwrap()
@@ -103,4 +104,81 @@ fn the_tour_is_offered_at_the_start_and_leads_from_coins_to_the_decision() {
     }
     insta::assert_snapshot!(explorer.screen());
     assert_hides(explorer.press("Esc"), "Tour 7 of 7");
+}
+
+#[test]
+fn the_tour_shows_what_it_says_whatever_was_done_before() {
+    let mut explorer = explorer("asia", SMALL);
+    explorer.press("n m z 1 ] 2 ] Down 3 y");
+    assert_shows(explorer.press("Ctrl-T s"), "[One axis]");
+    assert_shows(explorer.press("Ctrl-T Left"), "◂ 0.65 ▸");
+    assert_shows(explorer.press("Ctrl-T"), "[Sharpen]");
+    assert_shows(explorer.press("Ctrl-T"), "John called and Mary did");
+    assert_shows(explorer.press("Space z Ctrl-T ."), "⟨5.13e-7, 1.564e-4⟩");
+    assert_shows(explorer.press("X Tab Ctrl-T Right Space"), "= 0.228%");
+    assert_shows(explorer.press("c Ctrl-T"), "-25.65  best");
+    assert_shows(explorer.press("s =Both Enter"), "-810.4  best");
+}
+
+#[test]
+fn every_command_draws_only_ascii_when_asked_to() {
+    let manual = bayescope::tui::key_reference(&ascii()).unwrap();
+    let commands = manual.lines().filter_map(|line| line.strip_suffix("` |")?.rsplit('`').next());
+    // These would leave a file behind, or end the explorer.
+    let commands = commands.filter(|name| !name.contains("save") && !name.starts_with("app."));
+    let mut explorer = explorer_with(&ascii(), "burglary", SMALL);
+    let helps = (1..=4).map(|pane| format!("{pane} ?{}", " Space".repeat(14)));
+    for keys in helps.chain(commands.map(|name| format!("Ctrl-P ={name} Enter"))) {
+        for key in keys.split(' ').chain(["Esc"]) {
+            let screen = explorer.press(key).screen();
+            assert!(screen.is_ascii(), "{keys}:\n{screen}");
+        }
+    }
+}
+
+#[test]
+fn esc_that_arrives_together_with_the_next_key_is_both_keys() {
+    let mut explorer = explorer("burglary", SMALL);
+    assert_shows(explorer.press("? Alt-X"), "No evidence yet");
+    assert_shows(explorer.press(": =abc Space =def Alt-Backspace =x"), "abc x");
+    let mut explorer = explorer_with(&config("keys: {app.coins: [Alt-X]}"), "burglary", SMALL);
+    assert_shows(explorer.press("Alt-X"), "[1 Coins]");
+}
+
+#[test]
+fn a_window_too_small_to_show_anything_takes_no_keys_but_still_asks_before_quitting() {
+    let mut explorer = explorer("burglary", SMALL);
+    explorer.press("a =New Enter").send(&Event::Resize(40, 6)).press("X 1 ?");
+    assert_shows(explorer.send(&Event::Resize(80, 24)), "P(evidence) = 0.05005");
+    assert_shows(explorer.press(":").send(&Event::Resize(40, 6)).press("q"), "d discard them");
+    assert!(explorer.press("d").has_quit());
+}
+
+#[test]
+fn what_a_late_reply_opens_waits_for_the_dialog_in_use() {
+    let sandbox = Sandbox::new();
+    let table = sandbox.write("two.csv", "height,weight\n161,70\n170,81\n");
+    let mut explorer = explorer("burglary", LARGE);
+    explorer
+        .press("3")
+        .hold_work(true)
+        .press("d")
+        .paste(table.to_str().unwrap())
+        .press("Enter : =half-typed");
+    assert_shows(explorer.hold_work(false), "half-typed");
+    assert_shows(explorer.press("Esc"), "weight");
+}
+
+#[test]
+fn a_list_of_states_sets_nothing_in_a_network_that_arrived_behind_it() {
+    let mut explorer = explorer("burglary", SMALL);
+    explorer.hold_work(true).press("o =asia Enter Enter").hold_work(false);
+    assert_shows(explorer.press("Enter"), "nothing was set");
+}
+
+#[test]
+fn a_huge_paste_is_refused_and_leaves_the_line_as_it_was() {
+    let mut explorer = explorer("burglary", SMALL);
+    assert_shows(explorer.press("~ =0.8,").paste(&"1 ".repeat(1 << 20)), "at most 50,000 bytes");
+    assert_hides(explorer.paste("0.2\n").press("Enter"), "Likelihood for");
 }

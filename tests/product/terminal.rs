@@ -15,6 +15,15 @@ fn evidence_set_by_keyboard_steps_to_the_textbook_answer() {
 }
 
 #[test]
+fn keys_that_arrive_together_with_esc_all_count() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::start(&sandbox, "burglary");
+    terminal.wait_for("P(evidence)").send("?").wait_for("Keys of").send("\x1bX").wait_for("No evidence yet");
+    terminal.send("?").wait_for("Keys of").send("\x1b\x1b[C ").wait_for("Earthquake=true");
+    assert!(terminal.send("q").finish().success());
+}
+
+#[test]
 fn ctrl_c_quits_when_nothing_runs() {
     let sandbox = Sandbox::new();
     assert!(Terminal::start(&sandbox, "burglary").wait_for("P(evidence)").send("\x03").finish().success());

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Axis, Bar, Chart, Stack, Stroke};
 use crate::explain::distributions::observations::categories;
 use crate::stats::conjugate::{Belief, Course, Prediction, Summary, Update};
-use crate::stats::{Density, Span};
+use crate::stats::{Density, MAX_MAGNITUDE, Span};
 use crate::text::number::grouped;
 use crate::text::{Rich, Role};
 
@@ -119,7 +119,8 @@ pub fn predictive(prior: &Belief, course: &Course, width: u16) -> Chart {
         .into_option()
         .map(|(low, high)| Span::new(low, high))
     {
-        Some(seen) if seen.width() > 0.0 => {
+        // Over a narrower span than this, the bars' density would overflow.
+        Some(seen) if seen.width() > MAX_MAGNITUDE.recip() => {
             widened(Span::new(seen.at(-0.1), seen.at(1.1)), prediction.bulk())
         }
         seen => seen.into_iter().fold(prediction.bulk(), Span::union),

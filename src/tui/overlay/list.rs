@@ -41,20 +41,18 @@ impl Item {
     }
 
     /// Lower is better: the label as typed, in another case, its start, then words anywhere.
-    fn rank(&self, typed: &str, folded: &str) -> Option<u8> {
+    fn rank(&self, typed: &str, folded: &str, words: &[&str]) -> Option<usize> {
         let [label, detail] = &self.folded;
-        let tests = [
-            self.label == typed,
-            label == folded || detail.split(' ').next() == Some(folded),
-            label.starts_with(folded),
-            folded.split_whitespace().all(|word| label.contains(word)),
-            folded.split_whitespace().all(|word| label.contains(word) || detail.contains(word)),
-        ];
-        if folded.is_empty() {
-            Some(0)
-        } else {
-            tests.iter().position(|&passed| passed).map(|rank| rank as u8)
+        if !words.iter().all(|word| label.contains(word) || detail.contains(word)) {
+            return None;
         }
+        Some(match () {
+            () if words.is_empty() || self.label == typed => 0,
+            () if label == folded || detail.split(' ').next() == Some(folded) => 1,
+            () if label.starts_with(folded) => 2,
+            () if words.iter().all(|word| label.contains(word)) => 3,
+            () => 4,
+        })
     }
 }
 
@@ -75,9 +73,12 @@ impl List {
 
     pub fn narrow(&mut self, typed: &str) {
         let (typed, folded) = (typed.trim(), typed.trim().to_lowercase());
-        let ranked =
-            self.items.iter().enumerate().filter_map(|(at, item)| Some((item.rank(typed, &folded)?, at)));
-        self.matching = ranked.sorted().map(|(_, at)| at).collect();
+        let words = folded.split_whitespace().unique().collect_vec();
+        let mut by_rank: [Vec<usize>; 5] = Default::default();
+        for (at, item) in self.items.iter().enumerate() {
+            item.rank(typed, &folded, &words).into_iter().for_each(|rank| by_rank[rank].push(at));
+        }
+        self.matching = by_rank.concat();
     }
 
     pub fn matches(&self) -> impl Iterator<Item = &Item> {
@@ -104,15 +105,14 @@ impl List {
     /// Whether `event` was a click on an item, which is then under the cursor.
     pub fn clicked_by(&mut self, event: &Event) -> bool {
         let area = self.drawn_at.get();
-        click(event, area)
-            .map(|at| self.cursor = Some(self.scroll.first() + usize::from(at.y - area.y)))
-            .is_some()
+        let row = click(event, area).map(|at| self.scroll.first() + usize::from(at.y - area.y));
+        row.filter(|&row| row < self.matching.len()).map(|row| self.cursor = Some(row)).is_some()
     }
 
     pub fn render(&self, area: Rect, theme: &Theme, buf: &mut Buffer) {
         self.drawn_at.set(area);
         let window = self.scroll.window(self.matching.len(), area.height.into(), self.cursor);
-        let shown = self.matches().skip(window.start).take(window.len()).collect_vec();
+        let shown = self.matching[window.clone()].iter().map(|&at| &self.items[at]).collect_vec();
         let widest =
             |text: fn(&Item) -> &str| shown.iter().map(|item| theme.width(text(item))).max().unwrap_or(0);
         let room = usize::from(area.width);

@@ -27,7 +27,7 @@ const WIDTH: u16 = 76;
 /// A question that one key answers.
 pub struct Question {
     title: String,
-    text: String,
+    pub(super) text: String,
     answers: Vec<(char, &'static str)>,
 }
 
@@ -63,6 +63,10 @@ impl Overlay {
         Self::Page { title, report, scroll: Scroll::default() }
     }
 
+    pub fn takes_text(&self) -> bool {
+        matches!(self, Self::Prompt(..) | Self::Picker(..) | Self::Palette(..))
+    }
+
     pub fn opened(&mut self, effects: &mut Vec<Effect>) {
         if let Self::Prompt(prompt, _) = self {
             prompt.refresh(effects);
@@ -91,6 +95,8 @@ impl Overlay {
                     Some((KeyCode::Char('j'), _)) => 1,
                     Some((KeyCode::Char('k'), _)) => -1,
                     Some((KeyCode::Char(' '), _)) => PAGE,
+                    Some((KeyCode::Home, _)) => isize::MIN,
+                    Some((KeyCode::End, _)) => i32::MAX as isize,
                     _ => lines_moved(event).unwrap_or(0),
                 });
                 Response::Stay
@@ -121,9 +127,8 @@ impl Overlay {
             Self::Prompt(prompt, _) => prompt.render(pane, theme, buf),
             Self::Picker(picker, _) | Self::Palette(picker, _) => picker.render(pane, theme, buf),
             Self::Question(question, _) => {
-                let mut report = Report::default();
-                report.say(question.text.as_str()).gap().say(self.hints());
-                let lines = theme.lay_out(&report, text_width(pane));
+                let mut lines = remark(&question.text.as_str().into(), pane, theme);
+                lines.extend([Rich::default(), self.hints()]);
                 theme.write_lines(
                     lines.clone(),
                     open_box(&question.title, lines.len(), pane, theme, buf),
@@ -153,6 +158,11 @@ fn lines_moved(event: &Event) -> Option<isize> {
 
 fn text_width(pane: Rect) -> u16 {
     WIDTH.min(pane.width) - 4
+}
+
+/// A few lines for a box, so that however long a name in `text` is, what stands under it still shows.
+fn remark(text: &Rich, pane: Rect, theme: &Theme) -> Vec<Rich> {
+    text.spelled(theme.ascii).wrapped_within(text_width(pane).into(), 8)
 }
 
 /// Clears and frames a box for up to `lines` lines, and gives the room for them. Boxes hang from one

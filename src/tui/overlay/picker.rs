@@ -41,9 +41,10 @@ impl Picker {
     pub(super) fn render(&self, pane: Rect, theme: &Theme, buf: &mut Buffer) {
         let inner = open_box(&self.title, 1 + self.list.height().max(1), pane, theme, buf);
         self.field.render(inner, theme, buf);
-        if self.field.text().is_empty() {
-            let beside = Rect { x: inner.x + 4, width: inner.width - 4, ..inner };
-            theme.write(Rich::new("type to narrow the list", Role::Muted), beside, buf);
+        let invitation =
+            self.field.text().is_empty().then(|| Rich::new("type to narrow the list", Role::Muted));
+        if let Some(remark) = self.field.refusal().or(invitation) {
+            theme.write(remark, Rect { x: inner.x + 4, width: inner.width - 4, ..inner }, buf);
         }
         let below = Rect { y: inner.y + 1, height: inner.height - 1, ..inner };
         self.list.render(below, theme, buf);

@@ -7,7 +7,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use super::field::Field;
 use super::list::{Item, List};
 use super::paths::{Listing, expand_home, folder_of};
-use super::{Response, open_box, text_width};
+use super::{Response, open_box, remark};
 use crate::plot::Theme;
 use crate::text::{Rich, Role};
 use crate::tui::context::{Context, Effect, Lane, Request};
@@ -49,7 +49,8 @@ impl Prompt {
 
     /// Offers the labels of `items`, as far as they match what is typed.
     pub fn suggesting(self, items: impl IntoIterator<Item = Item>) -> Self {
-        Self { suggestions: items.into_iter().collect(), ..self }
+        let suggestions: Vec<Item> = items.into_iter().collect();
+        Self { list: List::new(suggestions.clone()), suggestions, ..self }
     }
 
     /// Completes file names, and expands `~` in the answer.
@@ -69,7 +70,7 @@ impl Prompt {
     pub(in crate::tui) fn receive(&mut self, listing: Listing) {
         if self.listing.as_ref().is_some_and(|wanted| wanted.folder == listing.folder) {
             self.listing = Some(listing);
-            self.narrow();
+            self.relist();
         }
     }
 
@@ -86,13 +87,14 @@ impl Prompt {
                 Lane { owner: std::any::TypeId::of::<Shell>(), label: "Listing files" },
                 job,
             ));
+            self.relist();
         }
         self.error = None;
         self.list.cursor = None;
-        self.narrow();
+        self.list.narrow(self.field.text());
     }
 
-    fn narrow(&mut self) {
+    fn relist(&mut self) {
         let entries = self.listing.iter().flat_map(|listing| &listing.entries);
         let cursor = self.list.cursor;
         self.list = List::new(self.suggestions.iter().chain(entries).cloned().collect());
@@ -134,11 +136,10 @@ impl Prompt {
     }
 
     pub(super) fn render(&self, pane: Rect, theme: &Theme, buf: &mut Buffer) {
-        let remark = self.error.as_ref().unwrap_or(&self.note).spelled(theme.ascii);
-        let remark = if remark.is_empty() { Vec::new() } else { remark.wrapped(text_width(pane).into()) };
+        let text = self.field.refusal().or(self.error.clone()).unwrap_or(self.note.clone());
+        let remark = if text.is_empty() { Vec::new() } else { remark(&text, pane, theme) };
         let inner = open_box(&self.title, 1 + remark.len() + self.list.height(), pane, theme, buf);
-        let heights =
-            [Constraint::Length(1), Constraint::Length(remark.len().min(8) as u16), Constraint::Fill(1)];
+        let heights = [Constraint::Length(1), Constraint::Length(remark.len() as u16), Constraint::Fill(1)];
         let [field, under, list] = Layout::vertical(heights).areas(inner);
         self.field.render(field, theme, buf);
         theme.write_lines(remark, under, buf);

@@ -139,6 +139,11 @@ impl<L: Lesson> Part for Board<L> {
         }
     }
 
+    fn set_scene(&mut self, cx: &mut Context<Self>) {
+        cx.shared.show(L::Tab::default());
+        (cx.shared.cursor, cx.shared.playing) = (0, false);
+    }
+
     fn cancelled(&mut self, cx: &mut Context<Self>) {
         (self.cancelled, cx.shared.playing) = (true, false);
     }

@@ -1,10 +1,12 @@
 //! The About tab: the network's story, what is known, and the selected node in full.
 
+use std::sync::Arc;
+
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 
 use super::session::{Session, Tab};
-use crate::network::NodeId;
+use crate::network::{Draft, NodeId};
 use crate::text::number::counted;
 use crate::text::{Align, Grid, Report, Rich, Role, cells, names};
 use crate::tui::command::Command;
@@ -20,6 +22,8 @@ const LONGEST_STORY: usize = 4000;
 #[derive(Default)]
 pub struct About {
     scroll: Scroll,
+    /// The draft whose edges were last counted, and their number.
+    edges: Option<(Arc<Draft>, usize)>,
 }
 
 impl Part for About {
@@ -40,6 +44,14 @@ impl Part for About {
         session.is_in(Tab::About)
     }
 
+    fn sync(&mut self, cx: &mut Context<Self>) {
+        let draft = cx.shared.document.draft();
+        if self.edges.as_ref().is_none_or(|(counted, _)| !Arc::ptr_eq(counted, draft)) {
+            self.edges = Some((draft.clone(), draft.nodes.iter().map(|node| node.parents.len()).sum()));
+            self.scroll = Scroll::default();
+        }
+    }
+
     fn input(&mut self, event: &Event, cx: &mut Context<Self>) -> bool {
         let lines = wheel(event, cx.shared.areas.panel).filter(|_| cx.shared.shows(Tab::About));
         lines.map(|lines| self.scroll.by(lines)).is_some()
@@ -47,9 +59,9 @@ impl Part for About {
 
     fn render(&self, session: &Session, view: &View, buf: &mut Buffer) {
         if session.shows(Tab::About) {
-            let area = session.areas.panel;
+            let (area, edges) = (session.areas.panel, self.edges.as_ref().map_or(0, |(_, edges)| *edges));
             self.scroll.draw(
-                &view.theme.lay_out(&report(session, view), area.width),
+                &view.theme.lay_out(&report(session, edges, view), area.width),
                 None,
                 area,
                 view.theme,
@@ -66,12 +78,11 @@ fn tell(report: &mut Report, story: Option<&str>) {
     }
 }
 
-fn report(session: &Session, view: &View) -> Report {
+fn report(session: &Session, edges: usize, view: &View) -> Report {
     let (draft, mut report) = (session.draft(), Report::default());
     let mut story = Report::default();
     story.heading(draft.name.as_deref().unwrap_or(session.document.name()));
     tell(&mut story, draft.description.as_deref());
-    let edges = draft.nodes.iter().map(|node| node.parents.len()).sum();
     story.aside(format!("{}, {}", counted(draft.nodes.len(), "node"), counted(edges, "edge")));
     if let Some(node) = session.selected() {
         describe_node(&mut report, session, node, view);
@@ -112,9 +123,14 @@ fn describe_node(report: &mut Report, session: &Session, node: NodeId, view: &Vi
     if variable.states.len() > MOST_STATES {
         report.aside(format!("and {}", counted(variable.states.len() - MOST_STATES, "more state")));
     }
-    let parents = variable.parents.iter().map(|&parent| nodes[parent].label());
-    let children = nodes.iter().filter(|child| child.parents.contains(&node)).map(|child| child.label());
-    for (kin, listed) in [("Parents: ", names::listed(parents)), ("Children: ", names::listed(children))] {
+    let list = |kin: &[NodeId]| names::listed(kin.iter().map(|&node| nodes[node].label()));
+    let children = match session.document.network() {
+        Ok(network) => list(network.children(node)),
+        Err(_) => names::listed(
+            nodes.iter().filter(|child| child.parents.contains(&node)).map(|child| child.label()),
+        ),
+    };
+    for (kin, listed) in [("Parents: ", list(&variable.parents)), ("Children: ", children)] {
         if !listed.is_empty() {
             report.say(Rich::new(kin, Role::Muted).and(listed, Role::Plain));
         }
@@ -136,7 +152,8 @@ fn list_findings(report: &mut Report, session: &Session, view: &View) {
         report.aside(format!("and {}", counted(findings.len() - MOST_FINDINGS, "more finding")));
     }
     if let Some(error) = &session.posteriors.error {
-        report.say(Rich::new(error.to_string(), Role::Error));
+        let scope = if session.posteriors.current.is_some() { "For all nodes at once" } else { "No beliefs" };
+        report.say(Rich::new(format!("{scope}: {error}"), Role::Error));
     }
     if draft.scenarios.len() > usize::from(current.is_some()) {
         report.aside(format!(

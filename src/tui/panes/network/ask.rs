@@ -1,9 +1,11 @@
 //! Setting the findings and the query.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::session::{Focus, Session};
-use crate::network::{Finding, Findings, NodeId, Variable};
+use crate::network::{Finding, Findings, NodeId, Scenario, Variable};
 use crate::text::number;
 use crate::tui::command::Command;
 use crate::tui::context::Context;
@@ -45,6 +47,12 @@ impl Part for Ask {
             .when(|_, session| !session.draft().scenarios.is_empty()),
         Command::new("network.retry", &["F5"], "Start cancelled work again", |_, cx| cx.shared.retries += 1),
     ];
+
+    fn set_scene(&mut self, cx: &mut Context<Self>) {
+        if let Some(scenario) = cx.shared.draft().scenarios.first().cloned() {
+            enter(scenario, cx.shared);
+        }
+    }
 }
 
 /// The selected node, and what is said of it.
@@ -53,9 +61,28 @@ fn subject(session: &Session) -> (NodeId, &Variable, Finding) {
     (node, &session.draft().nodes[node], session.document.findings().get(node).cloned().unwrap_or_default())
 }
 
+/// A check that the network is still the one that a dialog is about: a file can load while it is open.
+fn unchanged(session: &Session) -> impl Fn(&Session) -> Result<(), String> + use<> {
+    let draft = session.document.draft().clone();
+    move |session| match Arc::ptr_eq(&draft, session.document.draft()) {
+        true => Ok(()),
+        false => Err("The network changed while this was open, so nothing was set.".into()),
+    }
+}
+
+fn choose(
+    cx: &mut Context<Ask>,
+    picker: Picker,
+    accept: impl FnOnce(usize, &mut Context<Ask>) + Send + 'static,
+) {
+    let unchanged = unchanged(cx.shared);
+    cx.pick(picker, move |_, item, cx| match unchanged(cx.shared) {
+        Ok(()) => accept(item, cx),
+        Err(error) => cx.fail(error),
+    });
+}
+
 fn try_change(session: &mut Session, edit: impl FnOnce(&mut Finding)) -> Result<(), String> {
-    // The file can reload while a list is open.
-    session.selected().ok_or("the network has no nodes")?;
     let (node, variable, mut finding) = subject(session);
     edit(&mut finding);
     finding.check(variable).map_err(|error| error.to_string())?;
@@ -84,7 +111,9 @@ fn toggle_query(_: &mut Ask, cx: &mut Context<Ask>) {
 /// The node's states, each with a remark or else its present belief.
 fn state_items(cx: &Context<Ask>, remark: impl Fn(usize) -> Option<&'static str>) -> Vec<Item> {
     let (node, variable, _) = subject(cx.shared);
-    let belief = cx.shared.posteriors.current.as_ref().and_then(|beliefs| beliefs.of(node));
+    let posteriors = &cx.shared.posteriors;
+    let belief =
+        posteriors.current.as_ref().filter(|_| !posteriors.stale).and_then(|beliefs| beliefs.of(node));
     let detail = |state| {
         remark(state)
             .map(String::from)
@@ -109,7 +138,7 @@ fn pick(_: &mut Ask, cx: &mut Context<Ask>) {
     let (title, states) = (format!("Observe {}", variable.label()), variable.states.len());
     let others = OTHERS.map(|(label, command)| Item::new(label).detail(format!("key {}", cx.key(command))));
     let picker = Picker::new(title, state_items(cx, |_| None).into_iter().chain(others));
-    cx.pick(picker.starting_at(finding.observed.unwrap_or(0)), move |_, item, cx| {
+    choose(cx, picker.starting_at(finding.observed.unwrap_or(0)), move |item, cx| {
         match item.checked_sub(states) {
             Some(other) => cx.run(OTHERS[other].1),
             None => change(cx, |finding| *finding = Finding::observed(item)),
@@ -122,7 +151,7 @@ fn rule_out(_: &mut Ask, cx: &mut Context<Ask>) {
     let items = state_items(cx, |state| {
         finding.ruled_out.contains(&state).then_some("ruled out; choose it to allow it again")
     });
-    cx.pick(Picker::new(format!("Rule out a state of {}", variable.label()), items), |_, state, cx| {
+    choose(cx, Picker::new(format!("Rule out a state of {}", variable.label()), items), |state, cx| {
         change(cx, |finding| {
             (finding.observed, finding.forced) = (None, None);
             if !finding.ruled_out.remove(&state) {
@@ -134,7 +163,7 @@ fn rule_out(_: &mut Ask, cx: &mut Context<Ask>) {
 
 fn force(_: &mut Ask, cx: &mut Context<Ask>) {
     let title = format!("Intervene: set {} to", subject(cx.shared).1.label());
-    cx.pick(Picker::new(title, state_items(cx, |_| None)), |_, state, cx| {
+    choose(cx, Picker::new(title, state_items(cx, |_| None)), |state, cx| {
         change(cx, |finding| *finding = Finding::forced(state));
     });
 }
@@ -145,7 +174,9 @@ fn weigh(_: &mut Ask, cx: &mut Context<Ask>) {
     let prompt = Prompt::new(format!("Likelihood for {}", variable.label()))
         .note(format!("How likely what you saw would be under each of: {states}. For example 0.8, 0.2"))
         .initial(finding.soft.iter().flatten().map(|&weight| number::exact(weight)).join(", "));
-    cx.prompt(prompt, |_, typed, cx| {
+    let unchanged = unchanged(cx.shared);
+    cx.prompt(prompt, move |_, typed, cx| {
+        unchanged(cx.shared)?;
         let weights = number::parse_list(typed).map_err(|error| error.to_string())?;
         try_change(cx.shared, |finding| {
             (finding.observed, finding.forced) = (None, None);
@@ -160,10 +191,12 @@ fn switch_scenario(_: &mut Ask, cx: &mut Context<Ask>) {
         let findings = scenario.findings.iter().map(|(node, finding)| finding.describe(&draft.nodes[node]));
         Item::new(&scenario.name).detail(crate::text::names::listed(findings))
     });
-    cx.pick(Picker::new("Scenarios", items), |_, item, cx| {
-        if let Some(scenario) = cx.shared.draft().scenarios.get(item).cloned() {
-            scenario.query.into_iter().for_each(|query| cx.shared.select(query));
-            cx.shared.document.ask(scenario.findings, scenario.query);
-        }
+    choose(cx, Picker::new("Scenarios", items), |item, cx| {
+        enter(cx.shared.draft().scenarios[item].clone(), cx.shared);
     });
+}
+
+fn enter(scenario: Scenario, session: &mut Session) {
+    scenario.query.into_iter().for_each(|query| session.select(query));
+    session.document.ask(scenario.findings, scenario.query);
 }

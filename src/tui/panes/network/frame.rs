@@ -1,5 +1,7 @@
 //! Shares the pane between the graph and the side panel, and draws the panel's border and tabs.
 
+use std::sync::Arc;
+
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
@@ -7,6 +9,7 @@ use ratatui::layout::{Margin, Rect};
 use super::marks::Marks;
 use super::session::{Areas, Focus, Session, Split, Tab};
 use crate::explain::beliefs::economy;
+use crate::network::Network;
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
 use crate::tui::part::{Part, View};
@@ -14,7 +17,11 @@ use crate::tui::scroll::click;
 
 const PANEL_MARGIN: Margin = Margin::new(2, 1);
 
-pub struct Frame;
+#[derive(Default)]
+pub struct Frame {
+    /// The network's size in words, which is too slow to count for every frame.
+    size: Option<(Arc<Network>, String)>,
+}
 
 impl Part for Frame {
     type Shared = Session;
@@ -33,6 +40,14 @@ impl Part for Frame {
             panel: panel.inner(PANEL_MARGIN),
         };
         session.marks = Marks::default();
+        self.size = session.document.network().ok().map(|network| {
+            let known = self.size.take().filter(|(counted, _)| Arc::ptr_eq(counted, network));
+            known.unwrap_or_else(|| (network.clone(), economy(network)))
+        });
+    }
+
+    fn set_scene(&mut self, cx: &mut Context<Self>) {
+        (cx.shared.split, cx.shared.focus) = (Split::Both, Focus::Graph);
     }
 
     fn input(&mut self, event: &Event, cx: &mut Context<Self>) -> bool {
@@ -62,7 +77,7 @@ impl Part for Frame {
     fn caption(&self, session: &Session, view: &View) -> Option<Rich> {
         let name = Rich::new(session.document.name(), Role::Strong);
         let name = name.and(if session.document.is_modified() { " (unsaved)" } else { "" }, Role::Warning);
-        let size = session.document.network().map(|network| format!(" · {}", economy(network)));
+        let size = self.size.as_ref().map(|(_, size)| format!(" · {size}"));
         let whole = name.clone().and(size.unwrap_or_default(), Role::Muted);
         const TABS_WIDTH: usize = 49;
         Some(if whole.width() + TABS_WIDTH <= view.area.width.into() { whole } else { name })

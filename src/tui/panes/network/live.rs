@@ -9,7 +9,7 @@ use super::session::{Posteriors, Session, Situation};
 use crate::explain::beliefs::{evidence_in_words, headline_state};
 use crate::infer::{Beliefs, InferError};
 use crate::network::{Draft, Network, NodeId};
-use crate::text::{Rich, Role};
+use crate::text::{Rich, Role, cells};
 use crate::tui::context::Context;
 use crate::tui::part::{Part, View};
 
@@ -20,6 +20,8 @@ pub struct Live {
     answered: Option<Situation>,
     /// A situation in which all the beliefs together would not fit in memory.
     too_large: Option<(Situation, InferError)>,
+    /// The draft that `answered` was last held against.
+    checked: Option<Arc<Draft>>,
     cancelled: bool,
 }
 
@@ -36,7 +38,9 @@ impl Part for Live {
 
     fn sync(&mut self, cx: &mut Context<Self>) {
         let session = &mut *cx.shared;
-        if self.answered.take_if(|answered| !same_states(&answered.network, session)).is_some() {
+        let draft = session.document.draft();
+        let edited = self.checked.replace(draft.clone()).is_none_or(|checked| !Arc::ptr_eq(&checked, draft));
+        if self.answered.take_if(|answered| edited && !same_states(&answered.network, session)).is_some() {
             session.posteriors = Posteriors::default();
         }
         let Some(situation) = session.situation() else {
@@ -68,14 +72,11 @@ impl Part for Live {
             (Err(unsound), ..) => {
                 Rich::new(format!("No new beliefs until this is mended: {unsound}"), Role::Warning)
             }
-            (_, Some(InferError::Memory { .. }), _) => {
-                let shown =
-                    if current.is_some() { "Only the query and the selected node" } else { "No beliefs" };
-                Rich::new(
-                    format!("{shown} fit in memory. The Sample tab estimates all of them."),
-                    Role::Warning,
-                )
+            (_, Some(InferError::Memory { .. }), None) => {
+                Rich::new("No exact belief fits in memory. The Sample tab estimates them all.", Role::Warning)
             }
+            (_, Some(InferError::Memory { .. }), Some(beliefs)) => query_answer(session, beliefs, view)
+                .and("Not all beliefs fit in memory; see the Sample tab.", Role::Warning),
             (_, Some(error), _) => Rich::new(error.to_string(), Role::Error),
             _ if self.cancelled => Rich::new(
                 format!("Beliefs are out of date. {} computes them.", view.key("network.retry")),
@@ -96,14 +97,21 @@ impl Live {
         let job = move |progress: &_| {
             let Situation { network, findings } = &request.situation;
             let nodes = request.only.clone().unwrap_or_else(|| network.ids().collect());
-            (solver.with(network, |engine| engine.beliefs(findings, &nodes, progress)), request)
+            let beliefs = solver.with(network, |engine| match engine.beliefs(findings, &nodes, progress) {
+                // The query may still fit without the selected node.
+                Err(InferError::Memory { .. }) if request.only.is_some() && nodes.len() > 1 => {
+                    engine.beliefs(findings, &nodes[..1], progress)
+                }
+                beliefs => beliefs,
+            });
+            (beliefs.map(Arc::new), request)
         };
         cx.work("Updating beliefs", job, |live, (result, request), cx| {
             live.receive(result, request, cx.shared)
         });
     }
 
-    fn receive(&mut self, result: Result<Beliefs, InferError>, request: Request, session: &mut Session) {
+    fn receive(&mut self, result: Result<Arc<Beliefs>, InferError>, request: Request, session: &mut Session) {
         if self.asked.as_ref() != Some(&request) {
             return;
         }
@@ -111,8 +119,7 @@ impl Live {
             self.too_large = Some((request.situation.clone(), error.clone()));
         }
         let posteriors = &mut session.posteriors;
-        let replaced =
-            std::mem::replace(&mut posteriors.current, result.as_ref().ok().cloned().map(Arc::new));
+        let replaced = std::mem::replace(&mut posteriors.current, result.as_ref().ok().cloned());
         if replaced.is_some() && self.answered.as_ref() != Some(&request.situation) {
             posteriors.previous = replaced;
         }
@@ -135,19 +142,25 @@ fn same_states(network: &Arc<Network>, session: &Session) -> bool {
 
 /// The query's answer, then the probability of the evidence.
 fn answer(session: &Session, beliefs: &Beliefs, view: &View) -> Rich {
-    let given = !session.document.findings().is_empty();
-    let mut line = Rich::default();
-    if let Some((query, posterior)) =
+    let line = query_answer(session, beliefs, view);
+    match session.document.findings().is_empty() {
+        false => line.and(evidence_in_words(beliefs.log_evidence, view.theme.digits), Role::Plain),
+        true => line.and("No evidence yet: these are the priors.", Role::Muted),
+    }
+}
+
+/// Empty when there is no query. Long names are cut, so that the number always shows.
+fn query_answer(session: &Session, beliefs: &Beliefs, view: &View) -> Rich {
+    let Some((query, posterior)) =
         session.document.query().and_then(|query| Some((query, beliefs.of(query)?)))
-    {
-        let node = &session.draft().nodes[query];
-        let state = headline_state(node, posterior);
-        let condition = if given { " | evidence" } else { "" };
-        line.push(format!("P({}={}{condition}) = ", node.label(), node.states[state]), Role::Plain);
-        line.push(format!("{}   ", view.theme.percent(posterior[state])), Role::Query);
-    }
-    match given {
-        true => line.and(evidence_in_words(beliefs.log_evidence, view.theme.digits), Role::Plain),
-        false => line.and("No evidence yet: these are the priors.", Role::Muted),
-    }
+    else {
+        return Rich::default();
+    };
+    let node = &session.draft().nodes[query];
+    let state = headline_state(node, posterior);
+    let [name, value] = [node.label(), &node.states[state]]
+        .map(|name| cells::truncate(name, usize::from(view.area.width) / 4));
+    let condition = if session.document.findings().is_empty() { "" } else { " | evidence" };
+    Rich::from(format!("P({name}={value}{condition}) = "))
+        .and(format!("{}   ", view.theme.percent(posterior[state])), Role::Query)
 }

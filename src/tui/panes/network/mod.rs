@@ -24,7 +24,10 @@ pub fn pane(config: &Config, launch: Launch) -> Pane {
     let session = Session::new(config, launch);
     // The frame settles the areas and clears the marks; the graph comes last, when all marks are set. The
     // order between them is that of the hints.
-    let pane = Pane::new("Network", session).with(frame::Frame).with(live::Live::default()).with(ask::Ask);
+    let pane = Pane::new("Network", session)
+        .with(frame::Frame::default())
+        .with(live::Live::default())
+        .with(ask::Ask);
     let pane = steps::join(pane).with(panel::Panel).with(about::About::default());
     let areas = [why::join, sample::join, data::join, edit::join, graph::join];
     let pane = areas.iter().fold(pane, |pane, join| join(pane));

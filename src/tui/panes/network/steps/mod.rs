@@ -141,6 +141,10 @@ impl Part for Steps {
         lights::mark(work, self.method, self.selected == cx.shared.selected(), &mut cx.shared.marks);
     }
 
+    fn set_scene(&mut self, _cx: &mut Context<Self>) {
+        (self.method, self.playing) = (Method::Enumeration, false);
+    }
+
     fn is_focused(&self, session: &Session) -> bool {
         session.is_in(Tab::Steps)
     }
