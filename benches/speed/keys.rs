@@ -1,0 +1,87 @@
+//! Each key from its arrival to a finished 200x60 frame, and the work that runs behind it.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bayescope::config::Config;
+use bayescope::document::Document;
+use bayescope::tui::{Headless, Launch};
+use itertools::Itertools;
+
+use crate::{RUNS, ms, timed};
+
+const DISTRIBUTIONS: [(&str, &str); 3] = [
+    (
+        "Coins",
+        "1 l l s s Tab Tab Tab Enter =1e9 Enter j j j j Enter =1e7 Enter r Tab Tab Tab ? Esc : =coin Esc",
+    ),
+    ("Gaussian", "2 l l h j j l l Tab Space Space Tab j j j j j Enter =50 Enter k k l m Esc b"),
+    ("Conjugate", "3 l l + Tab Tab Tab Tab i w 0 g j l k i Tab j l k l i Tab Tab j l j l Tab Tab k l l i y"),
+];
+/// Looking and asking, stepping, asking why, and editing.
+const NETWORK: [&str; 4] = [
+    "j l j k h / Down Enter Space Space x L J + + + - - - v j j v j G v j Space t X ? Esc :",
+    "/ Down Down Down Enter Space / Enter t n n . . p N P b m n n . . N Tab j T Esc Tab",
+    "/ Down Down Down Enter Space / Enter t y I Tab j Tab i j l B M & j & A ] ]",
+    "e =0.5 Enter PageDown Esc u a =Extra Enter c k Enter r =Other Enter u u u E End =# =x Esc u",
+];
+
+struct Timing {
+    frame: Duration,
+    behind: Duration,
+}
+
+fn draw(explorer: &Headless) {
+    std::hint::black_box(explorer.picture());
+}
+
+fn open(network: &Path, on_network: bool) -> Headless {
+    let document = Document::open(network).unwrap_or_else(|error| panic!("{error}"));
+    Headless::new(&Config::default(), Launch { document, on_network, ..Launch::default() }, 200, 60)
+        .expect("the defaults")
+}
+
+/// A frame counts both before the work behind it ends, and after.
+fn play(mut explorer: Headless, script: &str) -> Vec<Timing> {
+    let press = |key: &str| {
+        let before = timed(|| draw(explorer.hold_work(true).press(key)));
+        let behind = timed(|| _ = explorer.hold_work(false));
+        let presses = key.strip_prefix('=').map_or(1, str::len) as u32;
+        Timing { frame: (before / presses).max(timed(|| draw(&explorer))), behind }
+    };
+    script.split_whitespace().map(press).collect()
+}
+
+/// The least that each key of the script took in any run.
+fn measure(network: &Path, on_network: bool, script: &str) -> Vec<Timing> {
+    let least = |a: Vec<Timing>, b: Vec<Timing>| {
+        let pairs = a.into_iter().zip(b);
+        pairs.map(|(a, b)| Timing { frame: a.frame.min(b.frame), behind: a.behind.min(b.behind) }).collect()
+    };
+    (0..RUNS).map(|_| play(open(network, on_network), script)).reduce(least).expect("at least one run")
+}
+
+fn print_row(name: &str, scripts: &[Vec<Timing>]) {
+    let frames: Vec<_> = scripts.iter().flatten().map(|timing| timing.frame).sorted().collect();
+    let longest =
+        |script: &Vec<Timing>| ms(script.iter().map(|timing| timing.behind).max().unwrap_or_default());
+    let (median, slowest) = (ms(frames[frames.len() / 2]), ms(frames[frames.len() - 1]));
+    println!("| {name} | {median} | {slowest} | {} |", scripts.iter().map(longest).join(" / "));
+}
+
+pub fn name_of(network: &Path) -> String {
+    network.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn report(networks: &[PathBuf]) {
+    println!(
+        "| Keys | Median frame, ms | Slowest frame, ms | Longest work behind a key, ms |\n|---|--:|--:|--:|"
+    );
+    for (pane, script) in DISTRIBUTIONS {
+        print_row(pane, &[measure("burglary".as_ref(), false, script)]);
+    }
+    for network in networks {
+        print_row(&name_of(network), &NETWORK.map(|script| measure(network, true, script)));
+    }
+    println!();
+}

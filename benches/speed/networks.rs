@@ -1,0 +1,45 @@
+//! Random networks that nothing was tuned to.
+
+use std::path::{Path, PathBuf};
+
+use bayescope::format::yaml;
+use bayescope::network::{Draft, DraftNode, Variable};
+use rand::prelude::*;
+
+/// Parents are drawn from this many nodes before, which keeps the treewidth the same at every size.
+const REACH: usize = 10;
+
+pub struct Generated {
+    pub nodes: usize,
+    /// Holds `random.yaml`.
+    pub folder: PathBuf,
+}
+
+impl Generated {
+    /// Twenty nodes spread along the network, each to be observed in its state `s0`.
+    pub fn observed(&self) -> impl Iterator<Item = String> {
+        (1..=20).map(|step| format!("N{}", step * self.nodes / 20 - 1))
+    }
+}
+
+/// Nodes of two to four states and up to three parents.
+pub fn generate(nodes: usize, scratch: &Path) -> std::io::Result<Generated> {
+    let (rng, mut draft) = (&mut StdRng::seed_from_u64(1), Draft::default());
+    for node in 0..nodes {
+        let (states, parent_count) = (rng.random_range(2..=4), rng.random_range(1..=3));
+        let parents = (node.saturating_sub(REACH)..node).sample(rng, parent_count);
+        let rows = draft.combinations(&parents).count();
+        let row = |_| {
+            let weights: Vec<f64> = (0..states).map(|_| rng.random_range(0.05..1.0)).collect();
+            let total: f64 = weights.iter().sum();
+            weights.into_iter().map(move |weight| weight / total)
+        };
+        let table = (0..rows).flat_map(row).collect::<Vec<_>>().into();
+        let variable = Variable::new(format!("N{node}"), (0..states).map(|state| format!("s{state}")));
+        draft.nodes.push(DraftNode { variable: Variable { parents, ..variable }, table });
+    }
+    let folder = scratch.join(nodes.to_string());
+    std::fs::create_dir(&folder)?;
+    std::fs::write(folder.join("random.yaml"), yaml::write(&draft))?;
+    Ok(Generated { nodes, folder })
+}
