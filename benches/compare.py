@@ -5,9 +5,11 @@ The method is in docs/benchmarks.md. Needs the packages in requirements.txt besi
 """
 
 import argparse
+import contextlib
 import csv
 import gzip
 import json
+import multiprocessing
 import os
 import random
 import statistics
@@ -29,6 +31,7 @@ RACED = ["andes", "pathfinder", "pigs", "water", "mildew", "barley", "diabetes",
 HARD = ["link", "munin1"]
 LARGE_FILE_BYTES = 1_000_000
 CASES, PEER_CASES = 101, 4
+FAR_BEHIND = 2
 ROWS, TRIALS = 200_000, 10_000_000
 # pyAgrum reads tables in single precision.
 AGREEMENT = 1e-4
@@ -150,6 +153,19 @@ def peer_lap(file: Path, cases: Sequence[Evidence], engine: type, threads: int) 
     return Lap(opening, statistics.median(updates), {node: table.tolist() for node, table in answers[0].items()})
 
 
+def peer_laps(file: Path, cases: Sequence[Evidence]) -> list[Lap]:
+    """Each of pyAgrum's set-ups runs in a process of its own, so that one that is far behind can be stopped."""
+    laps, seconds = [], []
+    for threads in sorted({1, os.cpu_count() or 1}):
+        for engine in (gum.LazyPropagation, gum.ShaferShenoyInference):
+            with multiprocessing.Pool(1) as pool, contextlib.suppress(multiprocessing.TimeoutError):
+                pool.apply(os.getpid)  # Waits for the process to start.
+                start, patience = time.perf_counter(), FAR_BEHIND * min(seconds) if seconds else None
+                laps.append(pool.apply_async(peer_lap, (file, cases, engine, threads)).get(patience))
+                seconds.append(time.perf_counter() - start)
+    return laps
+
+
 def require_agreement(name: str, ours: Posteriors, theirs: Posteriors) -> None:
     if not all(np.allclose(ours[node], theirs[node], rtol=0, atol=AGREEMENT) for node in theirs):
         sys.exit(f"{name}: the posteriors differ from pyAgrum's")
@@ -161,11 +177,7 @@ def exact(bench: Bench) -> None:
     for name in RACED:
         file = bench.network(name)
         cases = bench.cases(file, CASES)
-        peers = [
-            peer_lap(file, cases[:PEER_CASES], engine, threads)
-            for engine in (gum.LazyPropagation, gum.ShaferShenoyInference)
-            for threads in {1, os.cpu_count() or 1}
-        ]
+        peers = peer_laps(file, cases[:PEER_CASES])
         ours = our_lap(bench, file, cases)
         require_agreement(name, ours.first_answer, peers[0].first_answer)
         opening, update = min(peer.opening for peer in peers), min(peer.update for peer in peers)

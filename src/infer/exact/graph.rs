@@ -10,6 +10,11 @@ use smallvec::SmallVec;
 use crate::network::NodeId;
 use crate::progress::{Cancelled, Progress};
 
+/// A large dense graph takes many seconds to eliminate, so it is given up once it has cost this many steps and
+/// its cliques already hold this many entries, which is hundreds of gigabytes.
+const PATIENCE_STEPS: usize = 10_000_000;
+const PATIENCE_ENTRIES: f64 = 1e11;
+
 /// The nodes that share a table, as elimination joins more and more of them.
 #[derive(Clone)]
 pub struct Graph {
@@ -195,6 +200,9 @@ impl Graph {
             progress.check()?;
             match f64::from(self.vertices[node as usize].log_clique).exp2() {
                 entries if entries > bound => self.entries += entries,
+                _ if self.steps > PATIENCE_STEPS && self.entries > PATIENCE_ENTRIES => {
+                    self.entries = f64::INFINITY
+                }
                 _ => self.eliminate(node as usize),
             }
         }
