@@ -185,7 +185,7 @@ fn edits_are_offered_back_only_once_their_explorer_has_gone() {
     drop(first);
     sandbox.write("net.yaml", "# changed meanwhile\n");
     let mut bystander = start(Document::open(&sandbox.write("other.yaml", PAIR)).unwrap());
-    assert_shows(&bystander, "net.yaml was left with unsaved edits");
+    assert_shows(&bystander, "net.yaml has unsaved edits");
     assert_shows(bystander.press(": =recover Enter"), "Restore unsaved edits?");
     drop(bystander);
     let mut second = start(Document::default());

@@ -141,7 +141,7 @@ impl Layout {
 pub fn body_height(sheet: &Sheet, area: Rect) -> u16 {
     let words = in_words(sheet, Cell::default()).width();
     // Other cells have longer names, and lines break between words.
-    let lines = (words * 4 / 3).div_ceil(area.width.max(1).into()).min(usize::from(area.height) / 3);
+    let lines = (words * 4 / 3).div_ceil(area.width.max(1).into()).min(usize::from(area.height) * 2 / 5);
     area.height.saturating_sub(ABOVE + BELOW.max(1 + lines as u16))
 }
 

@@ -56,11 +56,8 @@ impl Rescue {
                 Some(orphan)
                     if !is_asked_for && cx.shared.document.path().is_some_and(|open| !orphan.is_of(open)) =>
                 {
-                    let how = format!("{} then `recover` restores them.", cx.key("app.palette"));
-                    cx.say(Rich::new(
-                        format!("{} was left with unsaved edits. {how}", orphan.name),
-                        Role::Warning,
-                    ));
+                    let how = format!("To get them back, press {} and type recover.", cx.key("app.palette"));
+                    cx.say(Rich::new(format!("{} has unsaved edits. {how}", orphan.name), Role::Warning));
                 }
                 Some(orphan) => files.rescue.offer(orphan, cx),
                 None if is_asked_for => cx.say("No edits were left unsaved."),
