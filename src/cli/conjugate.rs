@@ -55,6 +55,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<()> {
                 progress,
             )?;
             let column = sheet.choose(column)?;
+            sheet.doubt().iter().for_each(|doubt| console.warn(doubt));
             observations::read(sheet, column, &prior, |x| course.add(x))
         })?;
         tally.note().iter().for_each(|note| console.warn(note));

@@ -128,6 +128,7 @@ fn fitted(
         if columns.is_empty() {
             chosen.extend(sheet.numeric_columns());
         }
+        sheet.doubt().iter().for_each(|doubt| console.warn(doubt));
         observations::fit(sheet, &name, &chosen.into_iter().sorted().dedup().collect_vec())
     })?;
     tally.note().iter().for_each(|note| console.warn(note));

@@ -131,3 +131,14 @@ fn a_small_screen_still_warns_of_a_node_that_no_case_shows() {
     explorer.paste("Sprinkler,Rain,WetGrass\ntrue,false,true\nfalse,true,true\n").press("F Enter");
     assert_shows(explorer.press("/ =WetGrass Enter"), "Take care: no case shows Cloudy");
 }
+
+#[test]
+fn a_header_that_could_be_data_is_pointed_out_and_not_counted() {
+    let sandbox = Sandbox::new();
+    sandbox.write("coin.csv", "heads\n1\n0\n1\n");
+    sandbox.write("years.csv", "Town,2024\nA,1\nB,5\nC,6\n");
+    for command in ["conjugate beta-bernoulli --prior a=1,b=1 --data coin.csv", "gaussian --data years.csv"] {
+        assert_eq!(sandbox.json(command)["n"], 3);
+        assert!(String::from_utf8_lossy(&sandbox.run(command).stderr).contains("Took line 1"));
+    }
+}

@@ -96,9 +96,12 @@ impl<'a> RowPosterior<'a> {
     }
 }
 
-/// The heading over sparklines of `width` cells.
+/// The heading over sparklines of `width` cells. Its ends are left out where they would touch the name.
 pub fn unit_scale(width: usize, name: &str) -> String {
     let spare = width.saturating_sub(2 + cells::width(name));
+    if spare < 2 {
+        return cells::left(name, width);
+    }
     format!("0{}{name}{}1", "─".repeat(spare / 2), "─".repeat(spare - spare / 2))
 }
 

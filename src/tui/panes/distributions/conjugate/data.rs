@@ -109,11 +109,11 @@ fn read(origin: &Origin, column: usize, prior: &Belief, progress: &Progress) -> 
         .cloned()
         .unwrap_or_else(|| origin.name());
     // Any word can be a face, so a first row that never comes again may have been meant as one.
-    let doubtful_header = match sheet.columns() {
+    let doubt = match sheet.columns() {
         [header] if prior.model() == Model::Dirichlet && header != "x1" => {
             Some(format!("The first row, {}, was taken for a heading", quoted(header)))
         }
-        _ => None,
+        _ => sheet.doubt(),
     };
     let mut values = Vec::new();
     let tally = observations::read(sheet, column, &prior, |x| {
@@ -125,7 +125,7 @@ fn read(origin: &Origin, column: usize, prior: &Belief, progress: &Progress) -> 
             grouped(MAX_OBSERVATIONS)
         )));
     }
-    let notes = doubtful_header.into_iter().chain(tally.note()).collect();
+    let notes = doubt.into_iter().chain(tally.note()).collect();
     Ok(Loaded { own: Own::new(name, values, &prior), prior, notes })
 }
 
