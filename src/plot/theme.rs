@@ -26,6 +26,7 @@ impl Theme {
         let style = self.colour(role).map_or(Style::new(), |colour| Style::new().fg(colour));
         match role {
             Role::Strong | Role::Query | Role::Error | Role::Accent => style.bold(),
+            Role::Muted if self.name == ThemeName::Mono => style.dim(),
             Role::Selected => style.reversed(),
             Role::Lit => style.bold().reversed(),
             _ => style,

@@ -101,13 +101,14 @@ impl Rich {
         cut
     }
 
-    /// Like [`Self::wrapped`], in at most `height` lines, ending in an ellipsis if it was cut.
+    /// Like [`Self::wrapped`], in at most `height` lines. The cut is made in the middle, since a message
+    /// gives its cause last.
     pub fn wrapped_within(&self, width: usize, height: usize) -> Vec<Self> {
-        let mut lines = self.truncated(width * height).wrapped(width);
+        let mut lines = self.wrapped(width);
         if lines.len() > height {
-            lines.truncate(height);
-            let cut = lines.pop().map(|last| last.and("…", Role::Plain).truncated(width));
-            lines.extend(cut);
+            let cut = height.saturating_sub(1) / 2;
+            lines.drain(cut + 1..lines.len().min(cut + 1 + lines.len() - height));
+            lines[cut] = lines[cut].clone().and("…", Role::Plain).truncated(width);
         }
         lines
     }
@@ -172,6 +173,6 @@ mod tests {
     #[test]
     fn a_cut_always_shows() {
         assert_eq!(Rich::from("abc").and("def", Role::Strong).truncated(3).to_string(), "ab…");
-        assert_eq!(Rich::from("one two three").wrapped_within(5, 2), ["one".into(), "two…".into()]);
+        assert_eq!(Rich::from("one two three").wrapped_within(5, 2), ["one…".into(), "three".into()]);
     }
 }

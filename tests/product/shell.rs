@@ -177,6 +177,12 @@ fn a_list_of_states_sets_nothing_in_a_network_that_arrived_behind_it() {
 }
 
 #[test]
+fn a_message_about_a_very_long_name_still_gives_its_cause() {
+    let path = "警报/".repeat(200) + "absent.yaml";
+    assert_shows(explorer("burglary", SMALL).press("o").paste(&path).press("Enter"), "such file");
+}
+
+#[test]
 fn a_huge_paste_is_refused_and_leaves_the_line_as_it_was() {
     let mut explorer = explorer("burglary", SMALL);
     assert_shows(explorer.press("~ =0.8,").paste(&"1 ".repeat(1 << 20)), "at most 50,000 bytes");

@@ -73,7 +73,7 @@ fn no_color_keeps_emphasis_and_drops_every_colour() {
     let cells: Vec<_> =
         (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column))).collect();
     assert!(cells.iter().all(|cell| [cell.fgcolor(), cell.bgcolor()] == [vt100::Color::Default; 2]));
-    assert!(cells.iter().any(|cell| cell.bold()));
+    assert!(cells.iter().any(|cell| cell.bold()) && cells.iter().any(|cell| cell.dim()));
 }
 
 #[test]
