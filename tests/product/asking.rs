@@ -101,6 +101,6 @@ fn check_counts_the_free_parameters() {
 #[test]
 fn the_answer_shows_however_long_the_names_are() {
     let (sandbox, name) = (Sandbox::new(), "警报".repeat(60));
-    let file = sandbox.write("long.yaml", &format!("nodes:\n  {name}: {{p: {{{name}: 0.75, b: 0.25}}}}\n"));
+    let file = sandbox.write("long.yaml", format!("nodes:\n  {name}: {{p: {{{name}: 0.75, b: 0.25}}}}\n"));
     assert_shows(explorer(file, SMALL).press("t"), "…) = 75.0%");
 }
