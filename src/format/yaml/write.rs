@@ -55,8 +55,8 @@ pub fn revise(text: &str, draft: &Draft, origins: &[Option<NodeId>]) -> Result<R
 }
 
 /// [`revise`] for a draft with the same nodes as `text`, as learning gives.
-pub fn with_tables(text: &str, draft: &Draft) -> Result<String, Fault> {
-    revise(text, draft, &(0..draft.nodes.len()).map(Some).collect_vec()).map(|revised| revised.text)
+pub fn with_tables(text: &str, draft: &Draft) -> Result<Revised, Fault> {
+    revise(text, draft, &(0..draft.nodes.len()).map(Some).collect_vec())
 }
 
 /// Every line that may have a comment, as a comment.

@@ -26,7 +26,8 @@ impl Stroke {
         match self {
             Self::Solid => true,
             Self::Dashed => dot % 6 < 4,
-            Self::Dotted | Self::Guide => dot.is_multiple_of(2),
+            Self::Dotted => dot.is_multiple_of(2),
+            Self::Guide => dot.is_multiple_of(3),
         }
     }
 
@@ -46,7 +47,8 @@ impl Stroke {
             _ if lettered => self.letter(false).to_string().repeat(2),
             Self::Solid => "⠒⠒".into(),
             Self::Dashed => "⠒⠐".into(),
-            Self::Dotted | Self::Guide => "⠂⠂".into(),
+            Self::Dotted => "⠂⠂".into(),
+            Self::Guide => "⠂⠐".into(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The spreadsheet in the Table tab.
 
 use super::{PAIR, editing};
-use crate::support::{SMALL, ascii, assert_hides, assert_shows, explorer, explorer_with};
+use crate::support::{SMALL, Sandbox, ascii, assert_hides, assert_shows, explorer, explorer_with};
 
 const THREE: &str = "format: 1\nnodes:\n  Rain: {p: 0.5}\n  Mood:\n    states: [low, fair, high]\n    parents: [Rain]\n    p: [[0.5, 0.25, 0.25], [0.2, 0.3, 0.5]]\n";
 
@@ -91,4 +91,14 @@ fn the_last_of_ten_thousand_rows_is_a_key_away() {
         editing(&format!("nodes:\n{roots}  Lock: {{parents: [A, B, C, D], otherwise: 0}}\n"));
     assert_shows(explorer.press("/ =Lock Enter e End =1 Enter w"), "Row 10,000 of 10,000");
     assert!(sandbox.read("net.yaml").contains(r#"p: {"9, 9, 9, 9": 1}, otherwise: 0}"#));
+}
+
+#[test]
+fn a_table_with_many_parents_takes_the_whole_pane_until_it_is_left() {
+    let sandbox = Sandbox::new();
+    let causes: String = (1..=6).map(|cause| format!("  Cause{cause}: {{p: 0.5}}\n")).collect();
+    let effect = "  Effect: {parents: [Cause1, Cause2, Cause3, Cause4, Cause5, Cause6], otherwise: 0.5, p: {}}\n";
+    let mut explorer = explorer(sandbox.write("wide.yaml", format!("nodes:\n{effect}{causes}")), SMALL);
+    assert_shows(explorer.press("e"), "Cause1 Cause2 Cause3 Cause4 Cause5 Cause6");
+    assert_shows(explorer.press("Esc"), "╭ Graph");
 }

@@ -4,7 +4,7 @@ use crossterm::event::{Event, KeyCode};
 use ratatui::buffer::Buffer;
 use rustc_hash::FxHashSet;
 
-use super::super::session::{Focus, Session, Tab};
+use super::super::session::{Focus, Session, Split, Tab};
 use super::grid::{Caret, Grid, body_height, in_words};
 use super::sheet::{Cell, Sheet};
 use super::{apply, is_building};
@@ -54,14 +54,25 @@ fn page(session: &Session) -> isize {
     sheet_of(session).map_or(0, |sheet| body_height(&sheet, session.areas.panel).max(2) as isize - 1)
 }
 
+/// A table whose labels would shrink to initials beside the graph takes the whole pane until it is left.
+fn enter(_: &mut Table, cx: &mut Context<Table>) {
+    const LABEL_CELLS: usize = 6;
+    const NUMBER_CELLS: usize = 16;
+    let half = usize::from(cx.area().width / 2);
+    let session = &mut *cx.shared;
+    session.show(Tab::Table);
+    session.focus = Focus::Panel;
+    let parents = session.selected().map_or(0, |node| session.draft().nodes[node].parents.len());
+    if parents * LABEL_CELLS + NUMBER_CELLS > half {
+        session.split = Split::PanelOnly;
+    }
+}
+
 impl Part for Table {
     type Shared = Session;
     const GROUP: &'static str = "Network: edit a table";
     const COMMANDS: &'static [Command<Self>] = &[
-        Command::new("table.edit", &["e"], "Edit the node's table", |_, cx: &mut Context<Self>| {
-            cx.shared.show(Tab::Table);
-            cx.shared.focus = Focus::Panel;
-        })
+        Command::new("table.edit", &["e"], "Edit the node's table", enter)
         .hint("edit")
         .when(|_, session| session.is_on_node() && !session.is_in(Tab::Table)),
         Command::new("table.accept", &["Enter"], "Accept the number and move down", Self::accept)
