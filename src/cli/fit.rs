@@ -52,8 +52,10 @@ pub fn run(Args { network, data, output, prior, force }: Args, console: &Console
     let Written { text, notes } = match (source.format, format) {
         // The text around the tables keeps its comments and its layout.
         (Format::Yaml, Format::Yaml) => {
-            let revised = yaml::with_tables(&source.text, &draft).map_err(|fault| fault.in_file(&source.name))?;
-            let note = "the file's layout could not be kept, so it is laid out afresh with its comments at the top";
+            let revised =
+                yaml::with_tables(&source.text, &draft).map_err(|fault| fault.in_file(&source.name))?;
+            let note =
+                "the file's layout could not be kept, so it is laid out afresh with its comments at the top";
             Written { text: revised.text, notes: Vec::from_iter(revised.is_afresh.then(|| note.into())) }
         }
         _ => format::write(&draft, format)?,

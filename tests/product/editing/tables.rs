@@ -97,7 +97,8 @@ fn the_last_of_ten_thousand_rows_is_a_key_away() {
 fn a_table_with_many_parents_takes_the_whole_pane_until_it_is_left() {
     let sandbox = Sandbox::new();
     let causes: String = (1..=6).map(|cause| format!("  Cause{cause}: {{p: 0.5}}\n")).collect();
-    let effect = "  Effect: {parents: [Cause1, Cause2, Cause3, Cause4, Cause5, Cause6], otherwise: 0.5, p: {}}\n";
+    let effect =
+        "  Effect: {parents: [Cause1, Cause2, Cause3, Cause4, Cause5, Cause6], otherwise: 0.5, p: {}}\n";
     let mut explorer = explorer(sandbox.write("wide.yaml", format!("nodes:\n{effect}{causes}")), SMALL);
     assert_shows(explorer.press("e"), "Cause1 Cause2 Cause3 Cause4 Cause5 Cause6");
     assert_shows(explorer.press("Esc"), "╭ Graph");

@@ -73,8 +73,8 @@ impl Part for Table {
     const GROUP: &'static str = "Network: edit a table";
     const COMMANDS: &'static [Command<Self>] = &[
         Command::new("table.edit", &["e"], "Edit the node's table", enter)
-        .hint("edit")
-        .when(|_, session| session.is_on_node() && !session.is_in(Tab::Table)),
+            .hint("edit")
+            .when(|_, session| session.is_on_node() && !session.is_in(Tab::Table)),
         Command::new("table.accept", &["Enter"], "Accept the number and move down", Self::accept)
             .hint("accept")
             .when(is_typing),
