@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{fs, io};
 
 use super::{Document, Reading, Revision, Run, Version, short_name, write_atomically};
-use crate::format::{self, Format, Source, Storage, WriteError};
+use crate::format::{self, Fault, Format, Source, Storage, WriteError};
 
 #[derive(Clone, Debug)]
 pub(super) struct Home {
@@ -65,6 +65,8 @@ pub enum SaveError {
     NeedsConsent(#[from] Objection),
     #[error("the source has an error, so it can be saved only as {0}")]
     Unread(Format),
+    #[error("the file could not be opened again, since {0}")]
+    TooLarge(Fault),
     #[error(transparent)]
     Unwritable(#[from] WriteError),
     #[error(transparent)]
@@ -98,6 +100,7 @@ impl Save {
     pub fn run(&self) -> Result<Saved, SaveError> {
         let own = self.home.as_ref().filter(|home| is_same_file(&home.path, &self.path));
         let (text, notes) = self.text()?;
+        format::check_size(&text, self.format).map_err(SaveError::TooLarge)?;
         if !self.overwrite {
             self.check_clear(own)?;
         }

@@ -9,6 +9,7 @@ mod originals;
 mod places;
 mod quoting;
 mod read;
+mod size;
 mod source;
 mod write;
 pub mod yaml;
@@ -19,8 +20,11 @@ pub use filler::TableFiller;
 pub use kind::{Format, UnknownExtension};
 pub use places::{Lines, Place, Places};
 pub use read::xml::MAX_XML_ELEMENTS;
+pub use size::{MAX_YAML_SEPARATORS, check_size};
 pub use source::{Loaded, Parsed, Source, load};
 pub use write::{WriteError, Written, write};
 
 /// How deep brackets, blocks or elements may lie within one another, in any format.
 pub const MAX_NESTING: usize = 64;
+/// The most names in one list, such as a node's states, in the text formats of other tools.
+pub const MAX_LIST: usize = 1_000_000;

@@ -10,7 +10,7 @@ use crate::format::Fault;
 use crate::text::number::bytes;
 
 /// The longest row of a table.
-pub const MAX_ROW_BYTES: usize = 64 << 20;
+pub const MAX_ROW_BYTES: usize = 16 << 20;
 const BLOCK_BYTES: usize = 128 << 10;
 /// What may stand between cells, the likeliest first: a table with semicolons often holds commas too.
 pub(super) const DELIMITERS: [u8; 4] = *b"\t;,|";

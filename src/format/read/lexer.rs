@@ -5,8 +5,9 @@ use std::fmt::Display;
 
 use super::decimal::{short_decimal, usual_row};
 use crate::format::quoting::unescape;
-use crate::format::{Fault, MAX_NESTING};
+use crate::format::{Fault, MAX_LIST, MAX_NESTING};
 use crate::text::names::quoted;
+use crate::text::number::grouped;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
@@ -217,9 +218,19 @@ impl<'a> Lexer<'a> {
     pub fn names(&mut self, what: &str, close: u8) -> Result<Vec<String>, Fault> {
         let mut names = Vec::new();
         while !self.eat(close) {
-            names.push(self.name(what)?.into_owned());
+            names.push(self.listed_name(what, names.len())?.into_owned());
         }
         Ok(names)
+    }
+
+    /// A name in a list, after `before` others.
+    fn listed_name(&mut self, what: &str, before: usize) -> Result<Cow<'a, str>, Fault> {
+        if before == MAX_LIST {
+            return Err(
+                self.fault(format!("the list is longer than the limit of {}", grouped(MAX_LIST as u64)))
+            );
+        }
+        self.name(what)
     }
 
     /// Takes a number if one comes next.
@@ -275,7 +286,7 @@ impl<'a> Lexer<'a> {
     /// The words and strings of a value, up to and with the closing `;`.
     pub fn list(&mut self, what: &str) -> Result<Vec<Cow<'a, str>>, Fault> {
         let mut items = Vec::new();
-        self.flat_value(|lexer| lexer.name(what).map(|item| items.push(item)))?;
+        self.flat_value(|lexer| lexer.listed_name(what, items.len()).map(|item| items.push(item)))?;
         Ok(items)
     }
 

@@ -14,9 +14,9 @@ use std::fmt;
 
 use self::renaming::Naming;
 use self::sheet::Sheet;
-use super::{Format, MAX_FILE_BYTES};
+use super::{Format, check_size};
 use crate::network::{Draft, NetworkError, Table};
-use crate::text::{names, number};
+use crate::text::names;
 
 /// A network as text, with a sentence on each thing that the format could not hold as it was.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ type Writer = fn(&Sheet, &mut String) -> fmt::Result;
 pub fn write(draft: &Draft, format: Format) -> Result<Written, WriteError> {
     let (writer, naming): (Writer, Naming) = match format {
         Format::Yaml => {
-            return Ok(Written { text: super::yaml::write(draft), notes: Vec::new() }.with_size_note());
+            return Ok(Written { text: super::yaml::write(draft), notes: Vec::new() }.with_size_note(format));
         }
         Format::Bif => (bif::write, bif::NAMING),
         Format::XmlBif => (xml::write_xmlbif, xml::XMLBIF_NAMING),
@@ -52,15 +52,13 @@ pub fn write(draft: &Draft, format: Format) -> Result<Written, WriteError> {
     let network = draft.clone().validate()?;
     let (sheet, mut text) = (Sheet::new(&network, naming), String::new());
     writer(&sheet, &mut text).expect("writing to memory");
-    Ok(Written { text, notes: notes(draft, &sheet, format) }.with_size_note())
+    Ok(Written { text, notes: notes(draft, &sheet, format) }.with_size_note(format))
 }
 
 impl Written {
-    fn with_size_note(mut self) -> Self {
-        if self.text.len() > MAX_FILE_BYTES {
-            let limit = number::bytes(MAX_FILE_BYTES as f64);
-            self.notes.push(format!("the file is larger than {limit}, so bayescope will not read it back"));
-        }
+    fn with_size_note(mut self, format: Format) -> Self {
+        let fault = check_size(&self.text, format).err();
+        self.notes.extend(fault.map(|fault| format!("bayescope will not read the file back: {fault}")));
         self
     }
 }

@@ -8,7 +8,7 @@ use super::questions::{read_decision, read_scenarios};
 use super::tables::{Columns, RowReader, read_number};
 use super::tree::{Entry, Kind, Style, Value};
 use super::{VERSION, door};
-use crate::format::{Fault, Parsed, Place, Places};
+use crate::format::{Fault, Format, Parsed, Place, Places, check_size};
 use crate::network::{Draft, DraftNode, NetworkError, NodeId, NoisyOr, Problem, Table, Variable};
 use crate::text::names::{NameIndex, UnknownName, listed, quoted};
 
@@ -18,6 +18,7 @@ const NODE_KEYS: [&str; 8] =
 
 /// The draft of a network file. Its structure is sound, but its tables may be absent or not sum to 1.
 pub fn read(text: &str) -> Result<Parsed, Fault> {
+    check_size(text, Format::Yaml)?;
     read_tree(&door::parse(door::without_mark(text))?)
 }
 

@@ -117,6 +117,12 @@ fn netica_and_dsc() {
 fn counts_and_depths_past_a_limit_are_refused_before_memory_is_spent() {
     assert_refused(UAI, "3\n2 3", "1000000000000\n2 3", &["limit of 1,000,000 nodes"]);
     assert_refused(UAI, "2 3 2", "2 3000000000000 2", &["`1`", "too short"]);
+    assert_refused(
+        NET,
+        "states = (",
+        &format!("states = ({}", "a ".repeat(1_000_001)),
+        &["limit of 1,000,000"],
+    );
     assert_refused(NET, "( 0.25", &"(".repeat(100_000), &["limit of 64"]);
     assert_refused(XMLBIF, "<NETWORK>", &"<NETWORK>".repeat(100_000), &["limit of 64"]);
     let names: Vec<_> = (0..40).map(|number| format!("V{number} ")).collect();
