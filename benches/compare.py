@@ -155,7 +155,8 @@ def peer_lap(file: Path, cases: Sequence[Evidence], engine: type, threads: int) 
 
 def peer_laps(file: Path, cases: Sequence[Evidence]) -> list[Lap]:
     """Each of pyAgrum's set-ups runs in a process of its own, so that one that is far behind can be stopped."""
-    laps, seconds = [], []
+    laps: list[Lap] = []
+    seconds: list[float] = []
     for threads in sorted({1, os.cpu_count() or 1}):
         for engine in (gum.LazyPropagation, gum.ShaferShenoyInference):
             with multiprocessing.Pool(1) as pool, contextlib.suppress(multiprocessing.TimeoutError):

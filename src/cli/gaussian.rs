@@ -127,6 +127,10 @@ fn fitted(
         let mut chosen: Vec<usize> = asked.iter().map(|name| sheet.choose(Some(name))).try_collect()?;
         if columns.is_empty() {
             chosen.extend(sheet.numeric_columns());
+            sheet
+                .unjudged_note()
+                .iter()
+                .for_each(|note| console.warn(format!("{note}; --column picks the columns to fit")));
         }
         sheet.doubt().iter().for_each(|doubt| console.warn(doubt));
         observations::fit(sheet, &name, &chosen.into_iter().sorted().dedup().collect_vec())

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{EUC_KR, Encoding, GBK, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
@@ -154,7 +154,17 @@ fn encoding_of(bytes: &[u8]) -> &'static Encoding {
     // The `µg` or `°C` of an English text also spells a Chinese or Japanese character, but no text in those
     // scripts has only lone bytes outside ASCII.
     let is_sparse = || bytes[..end].windows(2).all(|pair| pair[0].is_ascii() || pair[1].is_ascii());
-    if guess != UTF_8 && !guess.is_single_byte() && is_sparse() { WINDOWS_1252 } else { guess }
+    // A few words are too little for the detector, and the few words of a table's header are often all it gets.
+    let is_common_chinese = || {
+        let is_common = |pair: &[u8]| matches!(pair, [0xa1..=0xa3 | 0xb0..=0xd7, 0xa1..=0xfe]);
+        bytes[..end].split(u8::is_ascii).all(|run| run.chunks(2).all(is_common))
+    };
+    match guess {
+        _ if guess == UTF_8 => guess,
+        _ if !guess.is_single_byte() && is_sparse() => WINDOWS_1252,
+        _ if guess != EUC_KR && is_common_chinese() => GBK,
+        _ => guess,
+    }
 }
 
 /// Bytes in any encoding, gzipped or not, as UTF-8. It never waits for more input than it hands on.
@@ -191,8 +201,6 @@ impl Read for TextStream<'_> {
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::GBK;
-
     use super::*;
 
     const FRENCH: &str = "Fièvre élevée, déjà traitée à l'hôpital\n";
@@ -216,6 +224,21 @@ mod tests {
             let storage = Storage { encoding, byte_order_mark, gzip };
             assert_eq!(decode(storage.encode(text)), Ok((text.into(), storage)));
             assert_eq!(streamed(&storage.encode(text)), text);
+        }
+    }
+
+    #[test]
+    fn a_few_words_are_enough_in_gbk_and_in_1252() {
+        let few = [
+            (GBK, "A\n晴\n雨\n"),
+            (GBK, "男,女"),
+            (GBK, "是\n否\n"),
+            (GBK, "温度,湿度\n1,2"),
+            (GBK, "天气,迟到\n"),
+            (WINDOWS_1252, "Größe,Maße"),
+        ];
+        for (encoding, text) in few {
+            assert_eq!(streamed(&encoding.encode(text).0), text);
         }
     }
 

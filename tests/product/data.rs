@@ -142,3 +142,32 @@ fn a_header_that_could_be_data_is_pointed_out_and_not_counted() {
         assert!(String::from_utf8_lossy(&sandbox.run(command).stderr).contains("Took line 1"));
     }
 }
+
+#[test]
+fn no_column_or_first_value_is_dropped_in_silence() {
+    let sandbox = Sandbox::new();
+    let warning = |arguments| String::from_utf8(sandbox.run(arguments).stderr).unwrap();
+    let late: String = (0..300).map(|x| format!("{x},{}\n", if x < 200 { "" } else { "1" })).collect();
+    sandbox.write("late.csv", format!("x,y\n{late}"));
+    assert!(warning("gaussian --data late.csv").contains("Left out y"));
+    sandbox.write("dashes.csv", "x,y\n1,2\n2,-\n3,-\n4,-\n5,1\n");
+    sandbox.assert_refused("gaussian --data dashes.csv", 1, &["line 3", "`-`"]);
+    sandbox.write("unit.csv", "1.5cm\n2\n3\n");
+    sandbox.assert_refused(
+        "conjugate gamma-poisson --prior a=1,b=1 --data unit.csv",
+        1,
+        &["line 1", "1.5cm"],
+    );
+    sandbox.write("slip.csv", "haeds\ntails\nheads\n");
+    assert!(
+        warning("conjugate beta-bernoulli --prior a=1,b=1 --data slip.csv")
+            .contains("`haeds`, for the header")
+    );
+}
+
+#[test]
+fn a_title_may_hold_a_comma() {
+    let sandbox = Sandbox::new();
+    sandbox.write("titled.csv", "Heights, class 3\nx,y\n1,2\n2,1\n3,5\n");
+    assert_eq!(sandbox.json("gaussian --data titled.csv")["variables"], serde_json::json!(["x", "y"]));
+}

@@ -109,6 +109,11 @@ fn an_error_names_the_line_the_node_and_the_fix() {
 }
 
 #[test]
+fn a_name_that_yaml_cannot_take_bare_is_told_to_go_in_quotes() {
+    assert_refused("nodes:\n  Age: {states: [<5, >=5], p: [0.3, 0.7]}", 2, "in quotes");
+}
+
+#[test]
 fn deep_nesting_and_runaway_aliases_are_refused_by_name() {
     assert_refused(&format!("nodes:\n  A: {}", "[".repeat(100_000)), 2, "limit of 64 levels");
     let levels: String = (1..40).map(|level| format!("&a{level} [*a{0}, *a{0}], ", level - 1)).collect();

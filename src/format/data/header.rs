@@ -30,7 +30,8 @@ pub(super) fn value_columns(rows: &[Row], width: usize, is_value: &dyn Fn(&str) 
     let holds_values = |&column: &usize| {
         let texts = || rows.iter().map(|row| row.text(column));
         let values = texts().filter(|text| is_value(text)).count();
-        values > 0 && values >= texts().filter(|text| !is_value(text) && !cell::is_missing(text)).count()
+        let is_other = |text: &&str| !is_value(text) && !cell::is_missing(text) && !is_placeholder(text);
+        values > 0 && values >= texts().filter(is_other).count()
     };
     (0..width).filter(holds_values).collect()
 }
@@ -82,8 +83,17 @@ impl<'a> Guess<'a> {
         let above = self.rows[..header].last().filter(|above| self.width == 1 && !is_set_apart(above, row));
         let title = above.map(|above| format!(", and {} above it for a title", quoted(above.text(0))));
         let (line, text) = (row.line, quoted(&row.texts().join(", ")));
-        (title.is_some() || self.looks_like_data(row))
+        let is_misspelt = |below: &Row| {
+            let (heading, value) = (row.text(0), below.text(0));
+            self.width == 1 && self.is_word_value(value) && strsim::osa_distance(heading, value) == 1
+        };
+        (title.is_some() || self.looks_like_data(row) || self.rows[header + 1..].iter().any(is_misspelt))
             .then(|| format!("Took line {line}, {text}, for the header{}", title.unwrap_or_default()))
+    }
+
+    /// A value such as `heads`, short enough to compare spellings with.
+    fn is_word_value(&self, text: &str) -> bool {
+        (3..40).contains(&text.len()) && (self.is_value)(text) && !cell::is_number(text)
     }
 
     fn is_word(&self, text: &str) -> bool {
@@ -128,10 +138,12 @@ impl<'a> Guess<'a> {
     fn is_title(&self, row: &Row, next: &Row) -> bool {
         let is_sparse = row.filled() * 2 <= self.width && row.filled() < next.filled();
         let is_phrase = row.filled() == 1 && row.text(0).contains([' ', ':', '#', '=', '`']);
+        // A comma in a sentence has a space after it, which the table's own commas lack.
+        let is_sentence = self.width > 1 && row.raw(1).starts_with(" ") && !next.raw(1).starts_with(" ");
         let header_may_follow = !self.columns.is_empty() && !next.texts().all(is_placeholder);
         row.record.len() < self.width
             || is_sparse
-            || (header_may_follow && (is_phrase || is_set_apart(row, next)))
+            || (header_may_follow && (is_phrase || is_sentence || is_set_apart(row, next)))
     }
 }
 
@@ -150,8 +162,10 @@ fn is_placeholder(text: &str) -> bool {
 
 /// A cell such as `16l.5`, `about 161.5` or `#DIV/0!`. It must end in an error, and not pass for a heading.
 fn is_spoilt_number(text: &str) -> bool {
-    let digits = text.chars().filter(|c| c.is_numeric()).count();
-    let is_mostly_digits = !text.starts_with(char::is_alphabetic) && digits * 2 >= text.chars().count();
+    let digits = text.chars().filter(|&c| c.is_numeric() || c == '.').count();
+    let is_mostly_digits = !text.starts_with(char::is_alphabetic)
+        && text.contains(char::is_numeric)
+        && digits * 2 >= text.chars().count();
     let is_decimal = |word: &str| {
         word.trim_end_matches(['.', ',']).contains(['.', ',']) && decimal::reading(word).is_some()
     };

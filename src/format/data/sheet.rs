@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::blocks::{Block, Blocks, MAX_ROW_BYTES, Row};
-use super::cell::is_number;
+use super::cell::{is_missing, is_number};
 use super::header::{Clues, value_columns};
 use super::input::Input;
 use super::layout::{Layout, SAMPLE_ROWS};
@@ -77,6 +77,14 @@ impl<'a> Sheet<'a> {
     /// The named columns whose first rows hold mostly numbers.
     pub fn numeric_columns(&self) -> Vec<usize> {
         self.named(value_columns(&self.layout.body, self.columns.len(), &is_number))
+    }
+
+    /// Names the columns that [`Self::numeric_columns`] leaves out for want of any value to judge them by.
+    pub fn unjudged_note(&self) -> Option<String> {
+        let is_blank = |&column: &usize| self.layout.body.iter().all(|row| is_missing(row.text(column)));
+        let blank = self.named((0..self.columns.len()).filter(is_blank));
+        let names = listed(blank.iter().map(|&column| &self.columns[column]));
+        (!blank.is_empty()).then(|| format!("Left out {names}, whose first rows hold no values"))
     }
 
     /// The named columns whose first rows hold mostly numbers or [`Wanted::words`].

@@ -35,6 +35,12 @@ fn fault(error: serde_yaml::Error) -> Fault {
     let (message, place) = (error.to_string(), error.location());
     let repeated = place.as_ref().map(|at| format!(" at line {} column {}", at.line(), at.column()));
     let cause = repeated.map_or(message.clone(), |repeated| message.replacen(&repeated, "", 1));
+    let advice = if cause.contains("cannot start any token") {
+        "; put names that hold punctuation in quotes"
+    } else {
+        ""
+    };
+    let cause = cause + advice;
     Fault { line: place.map(|at| at.line()), cause }
 }
 

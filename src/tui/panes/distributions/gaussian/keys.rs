@@ -124,11 +124,11 @@ fn load(origin: Origin, cx: &mut Context<Keys>) {
 /// The scene, and a message that says what went into it.
 fn fitted(origin: &Origin, progress: &Progress) -> Result<(Scene, String), String> {
     let (name, sheet) = (origin.name(), origin.open(&[], progress).map_err(|error| error.to_string())?);
-    let doubt = sheet.doubt();
+    let doubt = [sheet.doubt(), sheet.unjudged_note()];
     let columns = sheet.numeric_columns();
     let (fit, tally) = observations::fit(sheet, &name, &columns).map_err(|error| error.to_string())?;
     let (mut kept, mut remarks) =
-        ((0..columns.len()).collect_vec(), doubt.into_iter().chain(tally.note()).collect_vec());
+        ((0..columns.len()).collect_vec(), doubt.into_iter().flatten().chain(tally.note()).collect_vec());
     // A column that is constant, or follows from the others, need not stop the rest from being fitted.
     let joint = loop {
         progress.check().map_err(|error| error.to_string())?;
