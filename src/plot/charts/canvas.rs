@@ -27,7 +27,7 @@ impl Stroke {
             Self::Solid => true,
             Self::Dashed => dot % 6 < 4,
             Self::Dotted => dot.is_multiple_of(2),
-            Self::Guide => dot.is_multiple_of(3),
+            Self::Guide => dot % 4 < 3,
         }
     }
 
@@ -48,7 +48,7 @@ impl Stroke {
             Self::Solid => "⠒⠒".into(),
             Self::Dashed => "⠒⠐".into(),
             Self::Dotted => "⠂⠂".into(),
-            Self::Guide => "⠂⠐".into(),
+            Self::Guide => "⠒⠂".into(),
         }
     }
 }
