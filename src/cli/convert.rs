@@ -2,13 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
-
 use super::console::Console;
+use super::output::{network_format, write_network};
 use super::question::{NETWORK_HELP, pass_on};
-use super::usage;
-use crate::document::write_atomically;
-use crate::format::{self, Format, Source, Storage, Written};
+use crate::format::{self, Format, Source, Written};
 use crate::text::Report;
 use crate::text::number::counted;
 
@@ -26,8 +23,7 @@ pub struct Args {
 
 pub fn run(Args { input, output, force }: Args, console: &Console) -> anyhow::Result<()> {
     let name = output.display();
-    let format = Format::for_writing(&output).map_err(|error| usage(format!("{name}: {error}")))?;
-    ensure!(force || !output.exists(), "{name} already exists; add --force to replace it");
+    let format = network_format(&output, force)?;
     let source = Source::open(&input)?;
     let parsed = source.parse()?;
     let draft = parsed.draft.clone();
@@ -37,8 +33,7 @@ pub fn run(Args { input, output, force }: Args, console: &Console) -> anyhow::Re
         (Format::Yaml, Format::Yaml) => Written { text: source.text, notes: Vec::new() },
         _ => format::write(&draft, format)?,
     };
-    write_atomically(&output, &Storage::for_path(&output).encode(&text))
-        .with_context(|| format!("cannot write {name}"))?;
+    write_network(&output, &text)?;
     notes.iter().for_each(|note| console.warn(note));
     if console.json {
         let (file, format) = (name.to_string(), format.to_string());

@@ -2,17 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
 use itertools::Itertools;
 use serde_json::json;
 
 use super::cases::warn_of_ignored;
 use super::console::Console;
-use super::usage;
-use crate::document::write_atomically;
+use super::output::{network_format, write_network};
 use crate::explain::learning::{self, parse_prior};
 use crate::format::data::Cases;
-use crate::format::{self, Format, Parsed, Source, Storage, Written, yaml};
+use crate::format::{self, Format, Parsed, Source, Written, yaml};
 use crate::infer::learn::{Learned, Structure};
 use crate::network::Draft;
 
@@ -36,8 +34,7 @@ pub struct Args {
 
 pub fn run(Args { network, data, output, prior, force }: Args, console: &Console) -> anyhow::Result<()> {
     let name = output.display().to_string();
-    let format = Format::for_writing(&output).map_err(|error| usage(format!("{name}: {error}")))?;
-    ensure!(force || !output.exists(), "{name} already exists; add --force to replace it");
+    let format = network_format(&output, force)?;
     let source = Source::open(&network)?;
     let Parsed { mut draft, places, warnings } = source.parse()?;
     warnings.into_iter().for_each(|warning| console.warn(warning.in_file(&source.name)));
@@ -60,8 +57,7 @@ pub fn run(Args { network, data, output, prior, force }: Args, console: &Console
         }
         _ => format::write(&draft, format)?,
     };
-    write_atomically(&output, &Storage::for_path(&output).encode(&text))
-        .with_context(|| format!("cannot write {name}"))?;
+    write_network(&output, &text)?;
     learning::warnings(&draft, &learned).iter().chain(&notes).for_each(|warning| console.warn(warning));
     if console.json {
         return Ok(console.print_json(&answer(&name, &draft, &learned))?);

@@ -15,6 +15,7 @@ mod gaussian;
 mod independent;
 mod joint;
 mod mpe;
+mod output;
 mod print;
 mod query;
 mod question;

@@ -3,15 +3,17 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use itertools::Itertools;
 
 use super::cases::stdout_field;
 use super::console::Console;
+use super::output::require_force;
 use super::question::{NETWORK_HELP, load};
 use crate::document::stream_atomically;
+use crate::format::Storage;
 use crate::format::data::{self, CaseWriter};
 use crate::infer::sampling::{Batch, Forward, MAX_SAMPLES};
 use crate::network::Network;
@@ -53,9 +55,9 @@ pub fn run(Args { network, samples, output, force }: Args, console: &Console) ->
         return draw(&mut console.out(), stdout_field(), !io::stdout().is_terminal());
     };
     let name = path.display().to_string();
-    ensure!(force || !path.is_file(), "{name} already exists; add --force to replace it");
+    require_force(&path, path.is_file(), force)?;
     let written = stream_atomically(&path, |file| {
-        if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz")) {
+        if !Storage::for_path(&path).is_gzip() {
             return draw(file, data::field, true);
         }
         let mut zipped = GzEncoder::new(file, Compression::fast());

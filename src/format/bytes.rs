@@ -40,6 +40,10 @@ impl Storage {
         Self { gzip: path.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz")), ..Self::default() }
     }
 
+    pub fn is_gzip(&self) -> bool {
+        self.gzip
+    }
+
     /// The bytes to save. Text that would not read back the same from a legacy encoding becomes UTF-8.
     pub fn encode(&self, text: &str) -> Vec<u8> {
         let mark = if self.byte_order_mark { "\u{feff}" } else { "" };

@@ -29,14 +29,6 @@ pub fn reachable<'a>(
     reached
 }
 
-/// For every node, whether it is in `start` or an ancestor of one that is.
-pub fn ancestry(
-    nodes: &[impl Deref<Target = Variable>],
-    start: impl IntoIterator<Item = NodeId>,
-) -> Vec<bool> {
-    reachable(nodes.len(), start, |node| &nodes[node].parents)
-}
-
 /// The nodes in file order, except that parents come before their children. Fails with a cycle, listed
 /// along its edges.
 pub fn parents_first(nodes: &[impl Deref<Target = Variable>]) -> Result<Vec<NodeId>, Vec<NodeId>> {
