@@ -2,6 +2,7 @@
 
 #[cfg(feature = "terminal")]
 pub mod ascii;
+mod between;
 pub mod cells;
 pub mod names;
 pub mod number;

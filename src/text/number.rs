@@ -5,6 +5,8 @@ use std::f64::consts::LN_10;
 
 use itertools::Itertools;
 
+#[cfg_attr(not(feature = "terminal"), allow(unused_imports))]
+pub use super::between::Between;
 use super::names::quoted;
 
 /// The digits that an `f64` always holds.

@@ -61,6 +61,8 @@ struct PlotCell {
     /// Eighths filled by a bar.
     fill: usize,
     fill_role: Role,
+    /// Whether it lies in a marked range, in a bar or under a curve.
+    shade: bool,
     dots: u8,
     letter: Option<char>,
     role: Role,
@@ -90,6 +92,17 @@ impl PlotCanvas {
         for row in 0..rows.min(eighths.div_ceil(8)) {
             let cell = self.cell(column, row);
             (cell.fill, cell.fill_role) = (cell.fill.max((eighths - row * 8).min(8)), role);
+        }
+    }
+
+    /// Shades the bar in `column`, and the cells whose middles lie under `height`.
+    pub fn shade(&mut self, column: usize, height: f64, role: Role) {
+        let rows = usize::from(self.area.height);
+        for row in 0..rows {
+            let cell = self.cell(column, row);
+            if cell.fill > 0 || row as f64 + 0.5 < height * rows as f64 {
+                (cell.shade, cell.fill_role) = (true, role);
+            }
         }
     }
 
@@ -174,6 +187,7 @@ impl PlotCanvas {
             let braille = char::from_u32(0x2800 + u32::from(cell.dots)).filter(|_| cell.dots > 0);
             let (bar, curve) = (theme.style(cell.fill_role), theme.style(cell.role));
             let (symbol, style) = match (cell.letter.or(braille), bar.fg) {
+                (None, _) if cell.shade && cell.fill % 8 == 0 => (shading(cell.fill > 0, theme), bar),
                 (None, _) if cell.fill == 0 => continue,
                 (None, _) => (BLOCKS[cell.fill], bar),
                 (Some(symbol), _) if cell.fill <= 4 || theme.ascii => (symbol, curve),
@@ -185,6 +199,11 @@ impl PlotCanvas {
             buf[at].set_char(symbol).set_style(style);
         }
     }
+}
+
+/// What fills a marked range. A bar is shaded darker, so that it still reads as a bar.
+pub(super) fn shading(is_bar: bool, theme: &Theme) -> char {
+    if is_bar || theme.ascii { '▒' } else { '░' }
 }
 
 /// Every step from corner to corner, without those that would only thicken a bend.

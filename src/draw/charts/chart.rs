@@ -4,10 +4,11 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::axis::{Axis, Tick, cell_at};
-use super::canvas::{PlotCanvas, PlotPoint, Stroke};
+use super::canvas::{PlotCanvas, PlotPoint, Stroke, shading};
 use crate::config::ThemeName;
 use crate::draw::Theme;
 use crate::stats::{Density, Interval};
+use crate::text::number::Between;
 use crate::text::{Rich, Role, cells};
 
 /// In less room than this a chart draws nothing.
@@ -31,6 +32,8 @@ enum Geometry {
     Marks(Vec<PlotPoint>, char),
     /// A density scaled to its own peak.
     Area(Density),
+    /// A range of x, and the curve under which it is shaded.
+    Shade(Between, Vec<PlotPoint>),
 }
 
 struct Series {
@@ -113,6 +116,12 @@ impl Chart {
         self.with("", role, Geometry::Area(density))
     }
 
+    /// Shades `between` under `curve`, whose points go from left to right, and in any bars that were added
+    /// before. The axis is thickened there too, so that a tail too low to shade still shows.
+    pub fn shaded(self, name: &str, role: Role, between: Between, curve: Vec<PlotPoint>) -> Self {
+        self.with(name, role, Geometry::Shade(between, curve))
+    }
+
     /// A guide across the chart at height `y`.
     pub fn level(self, name: &str, role: Role, y: f64) -> Self {
         // The axis may yet be widened for its ticks.
@@ -143,6 +152,7 @@ impl Chart {
         let entry = |series: &Series| {
             let swatch = match &series.geometry {
                 Geometry::Bars(_) | Geometry::Area(_) => "█".into(),
+                Geometry::Shade(_, curve) => shading(curve.is_empty(), theme).into(),
                 Geometry::Line(points, Stroke::Guide)
                     if points.first().map(|p| p.0) == points.last().map(|p| p.0) =>
                 {
@@ -192,10 +202,27 @@ impl Chart {
         render_y_axis(&up.ticks, self.drop(), y_area, theme, buf);
         let across = self.x.across(plot.width);
         across.render_below(plot, area, theme, buf);
+        self.thicken_axis(across.span, plot, theme, buf);
         if is_named_below {
             self.x.render_name(Rect { y: area.bottom() - 1, height: 1, ..plot }, theme, buf);
         }
         self.render_series([across.span, up.span], plot, theme, buf);
+    }
+
+    /// Marks each shaded range on the axis under `plot`.
+    fn thicken_axis(&self, across: Interval, plot: Rect, theme: &Theme, buf: &mut Buffer) {
+        for series in &self.series {
+            let Geometry::Shade(between, _) = series.geometry else { continue };
+            for column in columns_of(between, across, plot.width) {
+                let cell = &mut buf[(plot.x + column, plot.bottom())];
+                let thick = match cell.symbol() {
+                    "─" | "-" if theme.ascii => '=',
+                    "─" => '━',
+                    _ => '┯',
+                };
+                cell.set_char(thick).set_style(theme.style(series.role));
+            }
+        }
     }
 
     /// Draws what lies inside the axes, and nothing else.
@@ -230,6 +257,14 @@ impl Chart {
                     canvas.raise(column, height * headroom, *role);
                 }
             }
+            Geometry::Shade(between, curve) => {
+                for column in columns_of(*between, across, width) {
+                    let middle = across.at((f64::from(column) + 0.5) / f64::from(width));
+                    let x = middle.max(between.low).min(between.high);
+                    let next = curve.get(curve.partition_point(|point| point.0 < x));
+                    canvas.shade(column.into(), next.map_or(0.0, |point| up.share(point.1)), *role);
+                }
+            }
             Geometry::Bars(bars) => {
                 for bar in bars.iter().filter(|bar| across.contains(bar.span.at(0.5))) {
                     let edge = |x| ((across.share(x) * f64::from(width)).round() as u16).min(width);
@@ -248,6 +283,18 @@ impl Chart {
             }
         }
     }
+}
+
+/// The columns whose middles lie in `between` or, if it is narrower than one, the column that holds it.
+fn columns_of(between: Between, across: Interval, width: u16) -> std::ops::Range<u16> {
+    let [left, right] = [between.low, between.high]
+        .map(|x| (across.share(x).clamp(0.0, 1.0) * f64::from(width)).round() as u16);
+    let middle = between.low.max(across.low).midpoint(between.high.min(across.high));
+    if left == right && across.contains(middle) {
+        let column = cell_at(across.share(middle), width);
+        return column..column + 1;
+    }
+    left..right
 }
 
 /// What [`Chart::points`] are drawn with.
