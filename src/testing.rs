@@ -25,17 +25,20 @@ pub fn two_state_model(nodes: &[(&str, &[NodeId], &[f64])]) -> Model {
 pub fn random_network(rng: &mut StdRng, nodes: usize, zeros: f64) -> Network {
     let mut order = (0..nodes).collect_vec();
     order.shuffle(rng);
-    let mut model = Model::from_variables(vec![Default::default(); nodes]);
+    let mut model = Model::from_variables(vec![(Variable::default(), Vec::new().into()); nodes]);
     for (placed, &node) in order.iter().enumerate() {
         let states = [1, 2, 2, 2, 2, 3, 3, 4][rng.random_range(0..8)];
         let parent_count = rng.random_range(0..=3);
         let key = NodeKey::nth(node);
         model.nodes[key] = Node {
-            parents: order[..placed].sample(rng, parent_count).copied().map(NodeKey::nth).collect(),
+            parents: order[..placed]
+                .sample(rng, parent_count)
+                .map(|&parent| NodeKey::nth(parent).into())
+                .collect(),
             ..Node::new(key, format!("N{node}"), (0..states).map(|state| format!("s{state}")))
         };
         let table = (0..model.rows(key).count()).flat_map(|_| random_row(rng, states, zeros));
-        *model.nodes[key].cpd_mut() = table.collect_vec().into();
+        model.nodes[key].kind = table.collect_vec().into();
     }
     model.compile().unwrap()
 }

@@ -95,8 +95,8 @@ pub fn summary(model: &Model, learned: &Learned, called: NodeName) -> Report {
     let (even, kept): (Vec<_>, Vec<_>) = learned.unreached().partition(|&(node, row)| {
         let states = model.nodes[node].states().len();
         match model.nodes[node].cpd() {
-            Cpd::Table(old) => !old.get(row * states..(row + 1) * states).is_some_and(has_numbers),
-            table => *table == Cpd::Missing,
+            Some(Cpd::Table(old)) => !old.get(row * states..(row + 1) * states).is_some_and(has_numbers),
+            table => table == Some(&Cpd::Missing),
         }
     });
     for (rows, fate) in [(kept, "kept as written"), (even, "left even")] {

@@ -148,7 +148,7 @@ fn answer_with(case: &RandomCase, (node, row, state): (NodeId, usize, usize), va
     }
     changed[state] = value;
     let mut model = case.network.to_model();
-    *model.nodes[case.network.key(node)].cpd_mut() = table.into();
+    model.nodes[case.network.key(node)].kind = table.into();
     brute_posterior(&model.compile().unwrap(), &case.findings, &[0]).unwrap()[case.target.state]
 }
 

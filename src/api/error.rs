@@ -64,10 +64,14 @@ impl Error {
         let message = error.to_string();
         match error {
             FindingError::UnknownNode(unknown) => Self::UnknownNode { name: unknown.typed, message },
-            FindingError::UnknownState { node, typed, .. } => {
+            FindingError::UnknownState { node, typed, .. }
+            | FindingError::OutOfBounds { node, typed, .. } => {
                 Self::UnknownState { node, state: typed, message }
             }
             FindingError::Contradiction(node)
+            | FindingError::NeedsNumber(node)
+            | FindingError::NeedsState(node)
+            | FindingError::OnUtility(node)
             | FindingError::LikelihoodLength { node, .. }
             | FindingError::LikelihoodValue(node)
             | FindingError::LikelihoodRange(node) => Self::Finding { node, message },

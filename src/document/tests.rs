@@ -68,7 +68,11 @@ fn random_edit(rng: &mut StdRng, model: &Model) -> Edit {
         4 => Edit::Describe(*[Prose::Story, Prose::Description(node)].choose(rng).unwrap(), String::new()),
         5 | 6 => Edit::Connect { parent: other, child: node },
         7 => {
-            let parent = model.nodes[node].parents.choose(rng).copied().unwrap_or(model.nodes.at(0).key);
+            let parent = model.nodes[node]
+                .parents
+                .choose(rng)
+                .map(|parent| parent.node)
+                .unwrap_or(model.nodes.at(0).key);
             Edit::Disconnect { parent, child: node, weights: even(model.nodes[parent].states().len()) }
         }
         8 | 9 => {
@@ -278,7 +282,7 @@ fn removing_a_cause_of_a_noisy_or_averages_it_out() {
         document.network().unwrap().node(1).table().to_vec()
     });
     assert_close(&tables[0], &tables[1]);
-    assert!(matches!(gate.model().nodes.at(1).cpd().clone(), Cpd::NoisyOr(_)));
+    assert!(matches!(gate.model().nodes.at(1).cpd(), Some(Cpd::NoisyOr(_))));
 }
 
 #[test]
@@ -293,7 +297,7 @@ fn learned_tables_are_one_step_of_undo() {
     let expected = "format: 1\nnodes:\n  A:  # a coin\n    p: 0.25\n  B: {parents: [A], p: {\"true\": 0.5, \"false\": 1}}\n";
     assert_eq!(text(&document), expected);
     document.undo();
-    assert!(document.model().nodes.iter().all(|node| *node.cpd() == Cpd::Missing));
+    assert!(document.model().nodes.iter().all(|node| node.lacks_table()));
 }
 
 #[test]

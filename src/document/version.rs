@@ -122,7 +122,7 @@ impl Version {
     /// Roughly the memory that keeping this version costs once `next` has replaced it.
     pub(super) fn bytes_apart_from(&self, next: &Self) -> usize {
         fn cpt(node: &Node) -> Option<&Arc<Vec<f64>>> {
-            if let Cpd::Table(numbers) = node.cpd() { Some(numbers) } else { None }
+            if let Some(Cpd::Table(numbers)) = node.cpd() { Some(numbers) } else { None }
         }
         let mut bytes = (1 + self.scenario.findings.len()) * NODE_BYTES;
         if self.text_revision() != next.text_revision() {

@@ -49,13 +49,15 @@ pub struct Assignment {
 /// Answers questions about one network. Keep it between questions: it holds the compiled structure.
 pub struct Engine {
     network: Arc<Network>,
+    /// What the junction tree is compiled from.
+    discrete: Arc<Network>,
     junction_tree: JunctionTree,
 }
 
 impl Engine {
     /// `memory_limit` is in bytes. Nothing is compiled until a question is asked.
     pub fn new(network: Arc<Network>, memory_limit: u64) -> Self {
-        Self { network, junction_tree: JunctionTree::new(memory_limit) }
+        Self { discrete: discrete(&network), network, junction_tree: JunctionTree::new(memory_limit) }
     }
 
     pub fn network(&self) -> &Arc<Network> {
@@ -70,11 +72,12 @@ impl Engine {
         fn shape(node: &NetworkNode) -> (usize, &[NodeId]) {
             (node.states.len(), &node.parents)
         }
-        if !self.network.nodes().iter().map(shape).eq(network.nodes().iter().map(shape)) {
+        let discrete = discrete(&network);
+        if !self.discrete.nodes().iter().map(shape).eq(discrete.nodes().iter().map(shape)) {
             self.junction_tree.forget_structure();
         }
         self.junction_tree.forget_cpts();
-        self.network = network;
+        (self.network, self.discrete) = (network, discrete);
     }
 
     /// The posterior of each of `nodes`. With none, only P(findings).
@@ -84,10 +87,12 @@ impl Engine {
         nodes: &[NodeId],
         progress: &Progress,
     ) -> Result<Beliefs, InferError> {
+        let nodes =
+            nodes.iter().copied().filter(|&node| !self.network.node(node).states.is_empty()).collect_vec();
         let QueryResult { log_total, posteriors, .. } =
-            self.answer(findings, QueryKind::Marginals(nodes), progress)?;
+            self.answer(findings, QueryKind::Marginals(&nodes), progress)?;
         let (mut places, mut start) = (vec![0..0; self.network.nodes().len()], 0);
-        for &node in nodes {
+        for node in nodes {
             places[node] = start..start + self.network.node(node).states.len();
             start = places[node].end;
         }
@@ -151,7 +156,7 @@ impl Engine {
         nodes: &[NodeId],
         progress: &Progress,
     ) -> Result<(), InferError> {
-        let context = QueryContext { network: &self.network, findings, progress };
+        let context = QueryContext { network: &self.discrete, findings, progress };
         Ok(zero_rows::check(&mut self.junction_tree, context, nodes)??)
     }
 
@@ -163,7 +168,7 @@ impl Engine {
         progress: &Progress,
     ) -> Result<Option<QueryResult>, InferError> {
         let answer =
-            self.junction_tree.solve(QueryContext { network: &self.network, findings, progress }, query)?;
+            self.junction_tree.solve(QueryContext { network: &self.discrete, findings, progress }, query)?;
         if answer.is_some() && !self.network.with_zero_rows().is_empty() {
             self.check_zero_rows(findings, &query.nodes(), progress)?;
         }
@@ -190,6 +195,10 @@ impl Engine {
         let described = spelled.chain((more > 0).then(|| format!("{more} more"))).join(" with ");
         Err(InferError::Impossible { conflict: conflict.nodes().collect(), described })
     }
+}
+
+fn discrete(network: &Arc<Network>) -> Arc<Network> {
+    if network.is_discrete() { network.clone() } else { Arc::new(network.to_discrete(|_| None)) }
 }
 
 /// Narrows impossible findings down to a minimal set that is impossible by itself.

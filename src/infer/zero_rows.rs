@@ -89,7 +89,7 @@ mod tests {
                 (rng.random_range(0..whole.rows(node).count()), whole.node(node).states.len());
             let (mut model, mut table) = (whole.to_model(), whole.node(node).table().to_vec());
             table[row * states..][..states].fill(0.0);
-            *model.nodes[whole.key(node)].cpd_mut() = table.into();
+            model.nodes[whole.key(node)].kind = table.into();
             let holed = Arc::new(model.compile().unwrap());
             let (findings, asked) = (random_findings(rng, &whole), [rng.random_range(0..6)]);
             match Engine::new(holed.clone(), 1 << 30).joint(&findings, &asked, &Progress::default()) {

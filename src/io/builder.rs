@@ -12,8 +12,8 @@ use super::error::{Fault, Lines};
 use super::parsed::{NodeOffsets, Parsed, SourceMap};
 use super::stand_ins::RealNames;
 use crate::model::{
-    Cpd, Diagnosis, Discrete, Finding, MAX_NETWORK_ENTRIES, MAX_NODES, Model, NetworkError, NodeId, NodeKey,
-    ObservationCost, Problem, RowFault, Rows, Scenario, Variable,
+    Cpd, Diagnosis, Discrete, Finding, Kind, MAX_NETWORK_ENTRIES, MAX_NODES, Model, NetworkError, NodeId,
+    NodeKey, ObservationCost, Problem, RowFault, Rows, Scale, Scenario, Variable,
 };
 use crate::text::names::{NameIndex, quoted};
 
@@ -46,7 +46,7 @@ pub struct Builder<'a> {
     /// Takes the nodes at the end. Until then, a node is referred to by its place in `variables`.
     model: Model,
     variables: Vec<Variable>,
-    cpds: Vec<Cpd>,
+    kinds: Vec<Kind>,
     source_map: SourceMap,
     ids: FxHashMap<Cow<'a, str>, NodeId>,
     /// These two indexes match names inexactly. They are built on demand, since most files never need them.
@@ -103,12 +103,13 @@ impl<'a> Builder<'a> {
             title: declared.title.and_then(says_more),
             description: declared.description.and_then(says_more),
             states: declared.states,
+            scale: Scale::default(),
             parents: Vec::new(),
             diagnosis: declared.diagnosis,
         };
         let stateless = variable.states.is_empty();
         self.variables.push(variable);
-        self.cpds.push(Cpd::Missing);
+        self.kinds.push(Cpd::Missing.into());
         self.source_map.nodes.push(NodeOffsets { at, ..NodeOffsets::default() });
         self.state_indexes.push(OnceLock::new());
         if self.ids.insert(name, node).is_some() {
@@ -201,7 +202,7 @@ impl<'a> Builder<'a> {
     /// Ends the table of `node`, which must be whole.
     pub fn close_table(&mut self, node: NodeId, numbers: CptEntries) -> Result<(), Fault> {
         let (expected, found) = (self.rows(node).count() * self.state_count(node), numbers.values.len());
-        self.cpds[node] = numbers.values.into();
+        self.kinds[node] = numbers.values.into();
         self.source_map.nodes[node].rows = numbers.rows;
         if found != expected {
             let at = self.source_map.nodes[node].table.unwrap_or_default();
@@ -258,7 +259,7 @@ impl<'a> Builder<'a> {
             real_names.restore(&mut self.variables[node]);
         }
         self.model.scenarios.retain(|scenario| !self.incomplete.contains(&scenario.name));
-        self.model.nodes = Model::from_variables(self.variables.into_iter().zip(self.cpds)).nodes;
+        self.model.nodes = Model::from_variables(self.variables.into_iter().zip(self.kinds)).nodes;
         let lines = LazyCell::new(|| Lines::new(self.text));
         let warnings = self.warnings.into_iter().map(|(at, cause)| Fault::at(lines.line(at), cause));
         Parsed { model: self.model, source_map: self.source_map, warnings: warnings.collect() }

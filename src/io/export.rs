@@ -22,6 +22,7 @@ impl<'a> Export<'a> {
                 title: node.title.clone().or_else(|| (name != node.name).then(|| node.name.clone())),
                 states: fitted(&node.states.iter().map(String::as_str).collect_vec(), naming.state, "s"),
                 description: node.description.clone(),
+                scale: node.scale.clone(),
                 parents: node.parents.clone(),
                 diagnosis: node.diagnosis.clone(),
                 name,

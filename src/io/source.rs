@@ -9,7 +9,7 @@ use super::format::{DRAWING, Format, why_unsupported};
 use super::parsed::{Parsed, SourceMap};
 use super::yaml::{self, EXAMPLES};
 use super::{bif, dne, dsc, net, uai, xdsl, xmlbif};
-use crate::model::{Cpd, Network, NetworkError};
+use crate::model::{Network, NetworkError};
 use crate::text::names;
 
 /// The text of a network, before it is parsed.
@@ -135,11 +135,11 @@ fn absent(reference: &Path) -> Fault {
 
 /// Hugin and Netica save no table for a node that was never given one, and answer as if it were uniform.
 fn fill_with_uniform_tables(Parsed { model, source_map, warnings }: &mut Parsed, text: &str) {
-    let missing = model.nodes.iter().filter(|node| *node.cpd() == Cpd::Missing);
+    let missing = model.nodes.iter().filter(|node| node.lacks_table());
     let mut missing: Vec<_> = missing.map(|node| node.key).collect();
     for &node in &missing {
         let states = model.nodes[node].states().len();
-        *model.nodes[node].cpd_mut() = vec![1.0 / states as f64; model.rows(node).count() * states].into();
+        model.nodes[node].kind = vec![1.0 / states as f64; model.rows(node).count() * states].into();
     }
     // A single state is certain whatever the table says.
     missing.retain(|&node| model.nodes[node].states().len() > 1);

@@ -87,7 +87,7 @@ fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
     if matches!(format, Format::Bif | Format::Net) && !certain.is_empty() {
         note(&format!("holds nodes with a single state, which bnlearn drops or refuses: {certain}"));
     }
-    let gates = nodes_where(|node| matches!(node.cpd(), Cpd::NoisyOr(_)));
+    let gates = nodes_where(|node| matches!(node.cpd(), Some(Cpd::NoisyOr(_))));
     if !gates.is_empty() {
         note(&format!("is written with a full table in place of noisy-OR for {gates}"));
     }

@@ -197,7 +197,7 @@ impl Structure {
         let mut even = model.clone();
         for node in even.nodes.iter_mut() {
             let states = node.states().len();
-            *node.cpd_mut() = vec![1.0 / states as f64; model.rows(node.key).count() * states].into();
+            node.kind = vec![1.0 / states as f64; model.rows(node.key).count() * states].into();
         }
         let network = even.compile()?;
         let family = |node: NodeId| {
@@ -268,7 +268,7 @@ impl Structure {
     pub(super) fn with_tables(&self, all: &[f64]) -> Result<Network, NetworkError> {
         let mut model = self.network.to_model();
         for id in self.network.ids() {
-            *model.nodes[self.network.key(id)].cpd_mut() = all[self.table(id)].to_vec().into();
+            model.nodes[self.network.key(id)].kind = all[self.table(id)].to_vec().into();
         }
         model.compile()
     }

@@ -158,7 +158,7 @@ impl Learned {
     /// Gives the new tables to `model`, which has the structure that they were learned for.
     pub fn apply(&self, model: &mut Model) {
         for (node, table) in self.new_tables() {
-            *model.nodes[node].cpd_mut() = Cpd::Table(table.numbers.clone());
+            model.nodes[node].kind = Cpd::Table(table.numbers.clone()).into();
         }
     }
 
@@ -184,14 +184,14 @@ impl Learned {
 
     /// The nodes that keep a table, and those that still have none.
     pub fn kept_and_missing(&self, model: &Model) -> (Vec<NodeKey>, Vec<NodeKey>) {
-        self.kept().partition(|&node| *model.nodes[node].cpd() != Cpd::Missing)
+        self.kept().partition(|&node| !model.nodes[node].lacks_table())
     }
 
     /// What should make the user think twice about the new tables. `model` has the tables from before.
     pub fn warnings(&self, model: &Model) -> Vec<String> {
         let listed = |nodes: Vec<NodeKey>| names::listed(nodes.iter().map(|&node| &model.nodes[node].name));
         let mut warnings = Vec::new();
-        let members = self.nodes().flat_map(|node| model.nodes[node].parents.iter().copied().chain([node]));
+        let members = self.nodes().flat_map(|node| model.nodes[node].present_parents().chain([node]));
         let hidden =
             members.filter_map(|node| self.keys.index(node)).filter(|&id| self.seen.by_node[id] == 0.0);
         let hidden = listed(hidden.sorted().dedup().map(|id| self.keys.keys()[id]).collect());

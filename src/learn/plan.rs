@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::{CaseTotals, LearnError, Structure};
-use crate::model::{Cpd, NodeId, NodeKey, check_row};
+use crate::model::{NodeId, NodeKey, check_row};
 
 /// The largest count that a prior may add to a cell.
 pub const MAX_PRIOR: f64 = 1e15;
@@ -58,7 +58,7 @@ impl<'a> LearningPlan<'a> {
     pub fn new(structure: &'a Structure, settings: &Settings, seen: &CaseTotals) -> Result<Self, LearnError> {
         let (model, nodes) = (&structure.model, structure.network.ids());
         let key = |node| structure.network.key(node);
-        let is_missing = |node: NodeId| *model.nodes[key(node)].cpd() == Cpd::Missing;
+        let is_missing = |node: NodeId| model.nodes[key(node)].lacks_table();
         let is_shown = |node| structure.family(node).iter().all(|&(member, _)| seen.by_node[member] > 0.0);
         let is_wanted = |node| match &settings.nodes {
             Some(named) => named.contains(&key(node)),
@@ -80,7 +80,7 @@ impl<'a> LearningPlan<'a> {
                 }
                 has_row.push(old.is_some());
             }
-            *sound.nodes[key(node)].cpd_mut() = table.into();
+            sound.nodes[key(node)].kind = table.into();
         }
         let sound = sound.compile()?;
         let given = sound.nodes().iter().flat_map(|node| node.table()).copied().collect_vec();

@@ -54,7 +54,7 @@ fn ideal_cases(network: &Network, first_shown: NodeId, total: f64) -> Vec<(TestC
 fn without_tables(model: &Model) -> Model {
     let mut bare = model.clone();
     for node in bare.nodes.iter_mut() {
-        *node.cpd_mut() = Cpd::Missing;
+        node.kind = Cpd::Missing.into();
     }
     bare
 }
@@ -126,7 +126,7 @@ fn weighted_trusted_and_partial_fits_end_where_textbook_em_stands_still() {
         let mut cases = cases(&mut rng, &network, 20, |node| if kind > 1 && node == 0 { 0.0 } else { shown });
         cases.iter_mut().for_each(|(_, weight)| *weight = *[0.25, 1.0, 7.0].choose(&mut rng).unwrap());
         if kind > 0 {
-            *before.nodes[NodeKey::nth(1)].cpd_mut() = Cpd::Missing;
+            before.nodes[NodeKey::nth(1)].kind = Cpd::Missing.into();
         }
         let nodes = (kind % 2 == 1).then(|| {
             network.ids().filter(|&node| node == 1 || rng.random_bool(0.5)).map(NodeKey::nth).collect_vec()

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::rows::is_zeros;
 use super::{
     Cpd, Decision, Domain, KeyIndex, Kind, MAX_NETWORK_ENTRIES, MAX_NODES, Model, Network, NetworkError,
-    NetworkNode, Node, NodeKey, Problem, RescaledRow, RowFault, Scenario, Variable, check_row, graph,
+    NetworkNode, Node, NodeKey, Parent, Problem, RescaledRow, RowFault, Scenario, Variable, check_row, graph,
 };
 use crate::text::cells::truncate;
 use crate::text::names::NameIndex;
@@ -21,29 +21,38 @@ impl Model {
             return Err(NetworkError::NoNodes);
         }
         let (index, order) = self.checked_structure()?;
+        if self.is_dynamic() {
+            return self.compile_two_steps();
+        }
         // Each node compiles to one variable, in file order, so `index` and `order` hold for the network too.
         let keys: KeyIndex = self.nodes.keys().iter().copied().collect();
         let id = |key| keys.index(key).expect("the structure was checked");
         let mut rescaled = Vec::new();
-        let tables: Vec<_> = (0..self.nodes.len())
-            .map(|at| self.take_table(at, &mut rescaled).map_err(|problem| self.error_at(at, problem)))
+        let kinds: Vec<_> = (0..self.nodes.len())
+            .map(|at| self.take_numbers(at, &mut rescaled).map_err(|problem| self.error_at(at, problem)))
             .try_collect()?;
-        let with_zero_rows = tables.iter().positions(|(_, has_zero_rows)| *has_zero_rows).collect();
-        let compiled = |(node, (written, has_zero_rows)): (Node, (Arc<Vec<f64>>, bool))| {
-            let Node { key: _, name, title, description, domain, parents, kind: Kind::Chance(_), diagnosis } =
-                node;
-            let Domain::States(states) = domain;
-            let table =
-                if has_zero_rows { with_uniform_rows(&written, states.len()) } else { written.clone() };
-            let parents = parents.into_iter().map(id).collect();
-            let variable = Variable { name, title, description, states, parents, diagnosis };
-            NetworkNode { variable, table, written }
+        let with_zero_rows = kinds.iter().positions(|(_, has_zero_rows)| *has_zero_rows).collect();
+        let compiled = |(node, (kind, has_zero_rows)): (Node, (Kind, bool))| {
+            let Node { name, title, description, domain, scale, parents, diagnosis, .. } = node;
+            let states = if let Domain::States(states) = domain { states } else { Vec::new() };
+            let table = match &kind {
+                Kind::Chance(Cpd::Table(written)) if has_zero_rows => {
+                    with_uniform_rows(written, states.len())
+                }
+                Kind::Chance(Cpd::Table(written)) => written.clone(),
+                _ => Arc::default(),
+            };
+            let parents = parents.into_iter().map(|parent| id(parent.node)).collect();
+            let variable = Variable { name, title, description, states, scale, parents, diagnosis };
+            NetworkNode { variable, table, kind }
         };
-        let nodes = self.nodes.into_iter().zip(tables).map(compiled).collect_vec();
+        let nodes = self.nodes.into_iter().zip(kinds).map(compiled).collect_vec();
         Ok(Network {
             name: self.name,
             description: self.description,
             children: graph::children(nodes.len(), |node| nodes[node].parents.iter().copied()),
+            is_discrete: nodes.iter().all(NetworkNode::has_table),
+            time: None,
             nodes,
             scenarios: self.scenarios.iter().map(|saved| saved.map_nodes(|key| keys.index(key))).collect(),
             decision: self.decision.map(|decision| decision.map_nodes(id)),
@@ -61,7 +70,7 @@ impl Model {
     }
 
     /// `problem` as an error about the node at `position`.
-    fn error_at(&self, position: usize, problem: Problem) -> NetworkError {
+    pub(super) fn error_at(&self, position: usize, problem: Problem) -> NetworkError {
         NetworkError::Node { node: position, name: self.nodes.at(position).name.clone(), problem }
     }
 
@@ -75,6 +84,12 @@ impl Model {
         let mut entries = 0;
         for (at, node) in self.nodes.iter().enumerate() {
             entries += self.check_node(node).map_err(|problem| self.error_at(at, problem))?;
+            // A file could not tell such a parent from the node that has its name.
+            let mut earlier =
+                node.parents.iter().filter(|parent| parent.earlier).map(|&parent| self.parent_name(parent));
+            if let Some(name) = earlier.find(|name| index.get(name).is_some()) {
+                return Err(self.error_at(at, Problem::AmbiguousParent(name)));
+            }
             if entries > MAX_NETWORK_ENTRIES {
                 return Err(self.error_at(at, Problem::NetworkTooLarge));
             }
@@ -96,25 +111,54 @@ impl Model {
         if node.name.is_empty() {
             return Err(Problem::EmptyName);
         }
-        match (&node.kind, &node.domain) {
-            (Kind::Chance(_), Domain::States(states)) => self.check_table_shape(states, &node.parents),
+        if let Domain::States(states) = &node.domain {
+            check_names(states)?;
+            node.scale.levels.check(states.len())?;
         }
+        self.check_parents(node)?;
+        if node.first.is_some() && !node.has_earlier_parent() {
+            return Err(Problem::NeedlessFirstTable);
+        }
+        let columns = match (&node.kind, &node.domain) {
+            (Kind::Decision, Domain::States(_)) => return Ok(0),
+            (Kind::Utility(_), Domain::Real) => 1,
+            (Kind::Chance(Cpd::Missing | Cpd::Gaussian(_)), Domain::Real) => {
+                2 + self.gaussian_parents(node).count()
+            }
+            (Kind::Chance(Cpd::Missing | Cpd::Table(_) | Cpd::NoisyOr(_)), Domain::States(states)) => {
+                states.len()
+            }
+            _ => return Err(Problem::WrongKind),
+        };
+        self.combinations(&node.parents).entries(columns)
+    }
+
+    fn check_parents(&self, node: &Node) -> Result<(), Problem> {
+        for &Parent { node: key, earlier } in &node.parents {
+            let parent = self.nodes.get(key).ok_or(Problem::NoSuchNode(key))?;
+            let problem = if parent.is_utility() {
+                Problem::UtilityParent
+            } else if parent.is_gaussian() && !node.is_gaussian() {
+                Problem::GaussianParent
+            } else if node.is_static && !parent.is_static {
+                Problem::MovingParent
+            } else if earlier && parent.is_static {
+                Problem::StaticPast
+            } else {
+                continue;
+            };
+            return Err(problem(parent.name.clone()));
+        }
+        first_repeat(&node.parents).map_or(Ok(()), |&parent| Err(Problem::Doubled(self.parent_name(parent))))
     }
 
     /// Gives the size of a table with these columns and a row for each combination of `given`.
     fn check_table_shape(&self, columns: &[String], given: &[NodeKey]) -> Result<usize, Problem> {
-        if columns.is_empty() {
-            return Err(Problem::NoStates);
-        }
-        if columns.iter().any(String::is_empty) {
-            return Err(Problem::EmptyName);
-        }
+        check_names(columns)?;
         if let Some(&absent) = given.iter().find(|&&node| !self.nodes.contains(node)) {
             return Err(Problem::NoSuchNode(absent));
         }
-        let doubled =
-            first_repeat(columns).or_else(|| first_repeat(given).map(|&node| &self.nodes[node].name));
-        match doubled {
+        match first_repeat(given).map(|&node| &self.nodes[node].name) {
             Some(name) => Err(Problem::Doubled(name.clone())),
             None => self.combinations(given).entries(columns.len()),
         }
@@ -144,6 +188,51 @@ impl Model {
         Ok(())
     }
 
+    /// The node's kind with its numbers checked, and whether they hold a row of zeros.
+    fn take_numbers(
+        &mut self,
+        position: usize,
+        rescaled: &mut Vec<RescaledRow>,
+    ) -> Result<(Kind, bool), Problem> {
+        let node = self.nodes.at(position);
+        match &node.kind {
+            Kind::Chance(Cpd::Table(_) | Cpd::NoisyOr(_)) => {
+                let (table, has_zero_rows) = self.take_table(position, rescaled)?;
+                Ok((Cpd::Table(table).into(), has_zero_rows))
+            }
+            _ => self.check_numbers(node).map(|()| (node.kind.clone(), false)),
+        }
+    }
+
+    /// Checks all that a node's numbers must be, but for the sums of its rows.
+    pub(crate) fn check_numbers(&self, node: &Node) -> Result<(), Problem> {
+        let rows = self.combinations(&node.parents);
+        let has_every_row = |found| {
+            if found == rows.count() {
+                Ok(())
+            } else {
+                Err(Problem::TableLength { expected: rows.count(), found })
+            }
+        };
+        match &node.kind {
+            Kind::Decision => Ok(()),
+            Kind::Utility(payoffs) if payoffs.is_empty() => Err(Problem::NoPayoffs),
+            Kind::Utility(payoffs) if payoffs.iter().all(|x| x.is_finite()) => has_every_row(payoffs.len()),
+            Kind::Utility(_) => Err(Problem::NotAPayoff),
+            Kind::Chance(Cpd::Gaussian(normals)) => {
+                has_every_row(normals.len())?;
+                let slopes = self.gaussian_parents(node).count();
+                let unsound =
+                    normals.iter().position(|normal| !normal.is_sound() || normal.slopes.len() != slopes);
+                unsound.map_or(Ok(()), |row| Err(Problem::NotNormal(rows.label(row))))
+            }
+            Kind::Chance(_) => {
+                let bad = self.numbers(node.key)?.iter().copied().find(|x| !x.is_finite());
+                bad.map_or(Ok(()), |bad| Err(Problem::NotAProbability(bad)))
+            }
+        }
+    }
+
     /// The rescaled table, and whether it has a row of zeros.
     fn take_table(
         &mut self,
@@ -153,7 +242,7 @@ impl Model {
         let node = self.nodes.at(position).key;
         let mut table = self.numbers(node)?;
         // With the model's reference gone, a table that nobody else shares is rescaled in place.
-        *self.nodes[node].cpd_mut() = Cpd::Missing;
+        self.nodes[node].kind = Cpd::Missing.into();
         let states = self.nodes[node].states().len();
         // Leaving rounding error alone lets a saved network reload bit for bit.
         let rounding = f64::EPSILON * states as f64;
@@ -194,6 +283,15 @@ fn with_uniform_rows(table: &[f64], states: usize) -> Arc<Vec<f64>> {
         row.fill(1.0 / states as f64);
     }
     Arc::new(table)
+}
+
+fn check_names(states: &[String]) -> Result<(), Problem> {
+    match first_repeat(states) {
+        _ if states.is_empty() => Err(Problem::NoStates),
+        _ if states.iter().any(String::is_empty) => Err(Problem::EmptyName),
+        Some(name) => Err(Problem::Doubled(name.clone())),
+        None => Ok(()),
+    }
 }
 
 fn first_repeat<T: Eq + std::hash::Hash>(items: &[T]) -> Option<&T> {
@@ -243,8 +341,8 @@ mod tests {
         let root: &[f64] = &[0.5, 0.5];
         let mut model = two_state_model(&[("A", &[], root), ("B", &[], root), ("C", &[0, 1], &[])]);
         model.nodes[NodeKey::nth(1)].domain = Domain::States(vec!["no".into(), "yes".into()]);
-        *model.nodes[NodeKey::nth(2)].cpd_mut() =
-            Cpd::NoisyOr(NoisyOr { strengths: vec![0.5, 0.75], leak: 0.5 });
+        model.nodes[NodeKey::nth(2)].kind =
+            Cpd::NoisyOr(NoisyOr { strengths: vec![0.5, 0.75], leak: 0.5 }).into();
         let network = model.compile().unwrap();
         assert_eq!(network.node(2).table(), [0.75, 0.25, 0.9375, 0.0625, 0.5, 0.5, 0.875, 0.125]);
     }

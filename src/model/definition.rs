@@ -5,8 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{
-    Cpd, Domain, Finding, Findings, Kind, Node, NodeId, NodeKey, Nodes, NoisyOr, Problem, Rows, Scenario,
-    Variable, graph,
+    Cpd, Domain, Finding, Findings, Kind, Node, NodeId, NodeKey, Nodes, NoisyOr, Parent, Problem, Rows,
+    Scenario, Variable, graph,
 };
 
 /// A Bayesian network: nodes with their states, parents and tables. Get one from [`crate::load`] or [`Model::parse`].
@@ -44,17 +44,19 @@ impl<N> Decision<N> {
 }
 
 impl Model {
-    /// A model of chance nodes, from variables whose parents are positions in the same list. Each gets the key
-    /// [`NodeKey::nth`].
-    pub(crate) fn from_variables(variables: impl IntoIterator<Item = (Variable, Cpd)>) -> Self {
-        let node = |(position, (variable, cpd)): (usize, (Variable, Cpd))| Node {
+    /// A model from variables whose parents are positions in the same list. Each gets the key [`NodeKey::nth`].
+    pub(crate) fn from_variables(variables: impl IntoIterator<Item = (Variable, Kind)>) -> Self {
+        let node = |(position, (variable, kind)): (usize, (Variable, Kind))| Node {
             key: NodeKey::nth(position),
             name: variable.name,
             title: variable.title,
             description: variable.description,
-            domain: Domain::States(variable.states),
-            parents: variable.parents.into_iter().map(NodeKey::nth).collect(),
-            kind: Kind::Chance(cpd),
+            domain: if variable.states.is_empty() { Domain::Real } else { Domain::States(variable.states) },
+            scale: variable.scale,
+            parents: variable.parents.into_iter().map(|parent| NodeKey::nth(parent).into()).collect(),
+            kind,
+            first: None,
+            is_static: false,
             diagnosis: variable.diagnosis,
         };
         Self { nodes: variables.into_iter().enumerate().map(node).collect(), ..Self::default() }
@@ -68,18 +70,18 @@ impl Model {
         nodes.chain(options).chain(self.scenarios.iter().map(|scenario| &scenario.name))
     }
 
-    /// In file order.
+    /// In file order, with those of the step after. So a node may be its own child.
     pub(crate) fn children_of(&self, node: NodeKey) -> Vec<NodeKey> {
-        self.nodes.iter().filter(|child| child.parents.contains(&node)).map(|child| child.key).collect()
+        self.nodes.iter().filter(|child| child.depends_on(node)).map(|child| child.key).collect()
     }
 
-    /// `node` and its ancestors, in file order.
+    /// `node` and its ancestors within one step, in file order.
     pub(crate) fn with_ancestors(&self, node: NodeKey) -> Vec<NodeKey> {
         let parents = |position| self.nodes.parent_positions(position);
         self.keys_where(graph::reachable(self.nodes.len(), self.nodes.position(node), parents))
     }
 
-    /// `node` and its descendants, in file order.
+    /// `node` and its descendants within one step, in file order.
     pub(crate) fn with_descendants(&self, node: NodeKey) -> Vec<NodeKey> {
         let children = graph::children(self.nodes.len(), |position| self.nodes.parent_positions(position));
         self.keys_where(graph::reachable(self.nodes.len(), self.nodes.position(node), |at| &children[at]))
@@ -99,11 +101,16 @@ impl Model {
     }
 
     /// The combinations of the states of `nodes`.
-    pub(crate) fn combinations(&self, nodes: &[NodeKey]) -> Rows<'_, Node> {
+    pub(crate) fn combinations(&self, nodes: &[impl Copy + Into<NodeKey>]) -> Rows<'_, Node> {
         Rows::new(nodes.iter().map(|&node| &self.nodes[node]))
     }
 
-    /// The rows of a node's CPT.
+    /// The parents that a Gaussian node has a slope for.
+    pub(crate) fn gaussian_parents<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = Parent> + Clone {
+        node.parents.iter().copied().filter(|&parent| self.nodes[parent].is_gaussian())
+    }
+
+    /// The rows of a node's table.
     pub(crate) fn rows(&self, node: NodeKey) -> Rows<'_, Node> {
         self.combinations(&self.nodes[node].parents)
     }
@@ -112,10 +119,11 @@ impl Model {
     pub(crate) fn numbers(&self, node: NodeKey) -> Result<Arc<Vec<f64>>, Problem> {
         let expected = self.rows(node).entries(self.nodes[node].states().len())?;
         match self.nodes[node].cpd() {
-            Cpd::Missing => Err(Problem::NoTable),
-            Cpd::Table(numbers) if numbers.len() == expected => Ok(numbers.clone()),
-            Cpd::Table(numbers) => Err(Problem::TableLength { expected, found: numbers.len() }),
-            Cpd::NoisyOr(gate) => self.expand_noisy_or(node, gate).map(Arc::new),
+            Some(Cpd::Missing) => Err(Problem::NoTable),
+            Some(Cpd::Table(numbers)) if numbers.len() == expected => Ok(numbers.clone()),
+            Some(Cpd::Table(numbers)) => Err(Problem::TableLength { expected, found: numbers.len() }),
+            Some(Cpd::NoisyOr(gate)) => self.expand_noisy_or(node, gate).map(Arc::new),
+            Some(Cpd::Gaussian(_)) | None => Err(Problem::WrongKind),
         }
     }
 

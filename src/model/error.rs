@@ -18,6 +18,8 @@ pub enum NetworkError {
     NoNodes,
     #[error("the network has more than the limit of {} nodes", grouped(MAX_NODES as u64))]
     TooManyNodes,
+    #[error("the network can be unrolled to between 1 and {} steps; `track` follows a longer series", grouped(*.most as u64))]
+    Steps { most: usize },
     /// `node` is the position in file order, by which a reader finds the line.
     #[error("node {}: {problem}", quoted(.name))]
     Node { node: usize, name: String, problem: Problem },
@@ -65,6 +67,34 @@ pub enum Problem {
     NotTwoSided(String),
     #[error("{} is not a probability between 0 and 1", significant(*.0, 6))]
     NotAProbability(f64),
+    #[error("it has no payoffs")]
+    NoPayoffs,
+    #[error("its parent {} is a utility, and a utility has no children", quoted(.0))]
+    UtilityParent(String),
+    #[error("its parent {} is Gaussian, which only a Gaussian node's may be; give that parent `bounds` in place of `normal`", quoted(.0))]
+    GaussianParent(String),
+    #[error("its numbers are of another kind of node")]
+    WrongKind,
+    #[error("{} needs a slope for each Gaussian parent, finite numbers, and a variance that is not negative", row_name(.0))]
+    NotNormal(String),
+    #[error("its {states} states need {} bounds, but it has {found}", .states + 1)]
+    BoundCount { states: usize, found: usize },
+    #[error("its bounds must rise or fall in order, and only the ends may be infinite")]
+    BoundOrder,
+    #[error("it needs a finite value for each of its {0} states")]
+    StateValues(usize),
+    #[error("it has a parent from the step before, so it needs a `first` table for step 0")]
+    NoFirstTable,
+    #[error("it has a `first` table, but no parent from the step before")]
+    NeedlessFirstTable,
+    #[error("at step 0 (`first`), {0}")]
+    InFirstTable(Box<Problem>),
+    #[error("it is static, so its parent {} must be static too", quoted(.0))]
+    MovingParent(String),
+    #[error("its parent {} is static, and so has no step before", quoted(.0))]
+    StaticPast(String),
+    #[error("{} would name both a node and a parent from the step before; rename that node", quoted(.0))]
+    AmbiguousParent(String),
     #[error("a payoff is not a finite number")]
     NotAPayoff,
     #[error("{} {fault}", row_name(.label))]
@@ -93,6 +123,14 @@ pub enum FindingError {
     UnknownNode(#[from] UnknownName),
     #[error("{} has no state {}; its states are {states}", quoted(.node), quoted(.typed))]
     UnknownState { node: String, typed: String, states: String },
+    #[error("{} is outside the intervals of {}, which run from {from} to {to}", quoted(.typed), quoted(.node))]
+    OutOfBounds { node: String, typed: String, from: String, to: String },
+    #[error("{} is Gaussian, so a finding on it is a number", quoted(.0))]
+    NeedsNumber(String),
+    #[error("{} has states, so a finding on it is one of them", quoted(.0))]
+    NeedsState(String),
+    #[error("{} is a utility, which takes no finding", quoted(.0))]
+    OnUtility(String),
     #[error("the findings on {} contradict each other, which makes them impossible", quoted(.0))]
     Contradiction(String),
     #[error("the likelihood for {} needs {states} numbers, one for each state, but has {found}", quoted(.node))]

@@ -1,6 +1,7 @@
 //! Findings by the names of nodes and states, as the library's callers and the command line give them.
 
-use super::{Finding, FindingError, Findings, Network, Node};
+use super::{Finding, FindingError, Findings, Network, Node, Reading};
+use crate::text::number::exact;
 
 /// What is known or done, by name. A node may also go by its title, and a name in another case is accepted.
 /// Several findings on one node combine. Nothing is checked until a question is asked.
@@ -31,7 +32,7 @@ impl Evidence {
         Self::default()
     }
 
-    /// `node` was seen in `state`.
+    /// `node` was seen in `state`. For a Gaussian node, or one with intervals, that may be a number.
     pub fn observe(self, node: &str, state: &str) -> Self {
         self.with(node, NamedFinding::Observed(state.into()))
     }
@@ -63,7 +64,14 @@ impl Evidence {
             let parts = (finding.observed.iter().map(state).map(NamedFinding::Observed))
                 .chain(finding.ruled_out.iter().map(state).map(NamedFinding::RuledOut))
                 .chain(finding.soft.clone().map(NamedFinding::Likelihood))
-                .chain(finding.forced.iter().map(state).map(NamedFinding::Intervention));
+                .chain(finding.forced.iter().map(state).map(NamedFinding::Intervention))
+                .chain(finding.reading.map(|Reading { value, is_forced }| {
+                    if is_forced {
+                        NamedFinding::Intervention(exact(value))
+                    } else {
+                        NamedFinding::Observed(exact(value))
+                    }
+                }));
             named.extend(parts.map(|part| (node.name.clone(), part)));
         }
         Self(named)
@@ -75,10 +83,10 @@ impl Evidence {
             let id = network.find(name)?;
             let node = network.node(id);
             let finding = match named {
-                NamedFinding::Observed(state) => Finding::observed(node.state(state)?),
+                NamedFinding::Observed(state) => Finding::typed(node, state, false)?,
                 NamedFinding::RuledOut(state) => Finding::ruled_out([node.state(state)?]),
                 NamedFinding::Likelihood(weights) => Finding::soft(weights.clone()),
-                NamedFinding::Intervention(state) => Finding::forced(node.state(state)?),
+                NamedFinding::Intervention(state) => Finding::typed(node, state, true)?,
             };
             findings.add(id, node, finding)?;
         }

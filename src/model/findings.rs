@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::rows::find_state;
 use super::{Discrete, FindingError, NodeId};
-use crate::text::number::significant;
+use crate::text::number::{self, significant};
 
 /// The evidence and any intervention on one node. The likelihoods of the parts multiply.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -17,6 +18,16 @@ pub struct Finding {
     pub soft: Option<Vec<f64>>,
     /// Set by intervention: the node's table counts as 1, and its parents no longer matter to it.
     pub forced: Option<usize>,
+    /// The one finding that a Gaussian node takes.
+    #[serde(default)]
+    pub reading: Option<Reading>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Reading {
+    pub value: f64,
+    /// Whether it was set by intervention.
+    pub is_forced: bool,
 }
 
 impl Finding {
@@ -36,9 +47,31 @@ impl Finding {
         Self { forced: Some(state), ..Self::default() }
     }
 
+    pub fn reading(value: f64, is_forced: bool) -> Self {
+        Self { reading: Some(Reading { value, is_forced }), ..Self::default() }
+    }
+
+    /// `variable` seen in, or forced into, what `typed` names: one of its states, or a number.
+    pub fn typed(variable: &impl Discrete, typed: &str, is_forced: bool) -> Result<Self, FindingError> {
+        match (find_state(variable, typed), number::parse(typed)) {
+            (Ok(state), _) => Ok(if is_forced { Self::forced(state) } else { Self::observed(state) }),
+            (Err(FindingError::NeedsNumber(_)), Ok(value)) => Ok(Self::reading(value, is_forced)),
+            (Err(error), _) => Err(error),
+        }
+    }
+
     /// The state that the node was seen in or forced into.
     pub fn state(&self) -> Option<usize> {
         self.forced.or(self.observed)
+    }
+
+    /// The number that a Gaussian node was seen at or forced to.
+    pub fn value(&self) -> Option<f64> {
+        Some(self.reading?.value)
+    }
+
+    pub fn is_forced(&self) -> bool {
+        self.forced.is_some() || self.reading.is_some_and(|reading| reading.is_forced)
     }
 
     /// The likelihood of one state.
@@ -56,6 +89,17 @@ impl Finding {
     /// Whether the finding fits `variable` and leaves it some state to be in.
     pub fn check(&self, variable: &impl Discrete) -> Result<(), FindingError> {
         let (node, states) = (|| variable.name().to_owned(), variable.states().len());
+        match self.reading {
+            _ if variable.is_utility() => return Err(FindingError::OnUtility(node())),
+            Some(_) if states > 0 => return Err(FindingError::NeedsState(node())),
+            Some(Reading { value, is_forced })
+                if value.is_finite() && *self == Self::reading(value, is_forced) =>
+            {
+                return Ok(());
+            }
+            _ if states == 0 => return Err(FindingError::NeedsNumber(node())),
+            _ => {}
+        }
         if let Some(weights) = &self.soft {
             if weights.len() != states {
                 return Err(FindingError::LikelihoodLength { node: node(), states, found: weights.len() });
@@ -74,6 +118,10 @@ impl Finding {
     pub fn describe(&self, variable: &impl Discrete) -> String {
         let (name, states) = (variable.name(), variable.states());
         let weights = |weights: &Vec<f64>| weights.iter().map(|&w| significant(w, 4)).join(":");
+        if let Some(Reading { value, is_forced }) = self.reading {
+            let event = format!("{name}={}", number::exact(value));
+            return if is_forced { format!("do({event})") } else { event };
+        }
         (self.forced.iter().map(|&state| format!("do({name}={})", states[state])))
             .chain(self.observed.map(|state| format!("{name}={}", states[state])))
             .chain(self.ruled_out.iter().map(|&state| format!("{name}!={}", states[state])))
@@ -110,7 +158,17 @@ impl<N: Copy + Ord> Findings<N> {
     }
 
     pub fn is_forced(&self, node: N) -> bool {
-        self.get(node).is_some_and(|finding| finding.forced.is_some())
+        self.get(node).is_some_and(Finding::is_forced)
+    }
+
+    /// The number that the Gaussian `node` was seen at or forced to.
+    pub fn value(&self, node: N) -> Option<f64> {
+        self.get(node)?.value()
+    }
+
+    /// Whether `node` has a state or a number, and not just a likelihood.
+    pub fn is_settled(&self, node: N) -> bool {
+        self.state(node).is_some() || self.value(node).is_some()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (N, &Finding)> {
@@ -146,11 +204,15 @@ impl<N: Copy + Ord> Findings<N> {
     pub fn add(&mut self, node: N, variable: &impl Discrete, mut new: Finding) -> Result<(), FindingError> {
         new.check(variable)?;
         if let Some(old) = self.get(node) {
-            if old.state().zip(new.state()).is_some_and(|(old, new)| old != new) {
+            if old.state().zip(new.state()).is_some_and(|(old, new)| old != new) || old.value() != new.value()
+            {
                 return Err(FindingError::Contradiction(variable.name().into()));
             }
             new.observed = new.observed.or(old.observed);
             new.forced = new.forced.or(old.forced);
+            new.reading = new
+                .reading
+                .map(|reading| Reading { is_forced: reading.is_forced || old.is_forced(), ..reading });
             new.ruled_out.extend(&old.ruled_out);
             new.soft = match (new.soft, &old.soft) {
                 (Some(new), Some(old)) => {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Model, Node, NodeKey, Nodes};
+use super::{Model, NodeKey, Nodes};
 
 impl Model {
     /// Gives the nodes these keys, in file order, and changes every reference to match. The structure must be
@@ -14,9 +14,7 @@ impl Model {
         }
         let new: FxHashMap<_, _> = self.nodes.keys().iter().copied().zip(keys.iter().copied()).collect();
         for node in self.nodes.iter_mut() {
-            let Node { key, parents, name: _, title: _, description: _, domain: _, kind: _, diagnosis: _ } =
-                node;
-            for key in parents.iter_mut().chain([key]) {
+            for key in node.parents.iter_mut().map(|parent| &mut parent.node).chain([&mut node.key]) {
                 *key = new[key];
             }
         }
@@ -95,7 +93,7 @@ impl KeyMatching<'_> {
         let is_renamed = |&at: &usize| {
             let (new, old) = (self.nodes.at(at), earlier.at(at));
             (&new.domain, &new.kind) == (&old.domain, &old.kind)
-                && self.nodes.parent_positions(at).map(key_at).eq(old.parents.iter().copied().map(Some))
+                && self.nodes.parent_positions(at).map(key_at).eq(old.present_parents().map(Some))
         };
         let renamed = self.unmatched().into_iter().filter(|&at| at < earlier.len()).filter(is_renamed);
         for position in renamed.collect_vec() {

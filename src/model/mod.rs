@@ -15,10 +15,13 @@ pub mod graph;
 #[cfg(feature = "terminal")]
 pub mod independence;
 mod key;
+mod kind;
 mod matching;
 mod network;
 mod node;
 mod rows;
+mod scale;
+mod time;
 
 pub use definition::{Decision, Model};
 pub use diagnosis::{Diagnosis, ObservationCost};
@@ -27,8 +30,11 @@ pub use error::{
     RowFault, ZeroRow,
 };
 pub use evidence::Evidence;
-pub use findings::{Finding, Findings, Scenario};
+pub use findings::{Finding, Findings, Reading, Scenario};
 pub use key::{KeyIndex, NodeId, NodeKey};
+pub use kind::{Cpd, Kind, LinearGaussian, NoisyOr};
 pub use network::{Network, NetworkNode};
-pub use node::{Cpd, Domain, Kind, Node, Nodes, NoisyOr};
+pub use node::{Domain, Node, Nodes, Parent};
 pub use rows::{Discrete, Rows, Variable, check_row, find_node};
+pub use scale::{Levels, Scale};
+pub use time::Unrolling;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::edit::even;
 use super::rows::{find_node, is_zeros, titled};
 use super::{
-    Cpd, Decision, Diagnosis, Discrete, Findings, KeyIndex, Model, NodeId, NodeKey, RescaledRow, Rows,
-    Scenario, Variable, ZeroRow, graph,
+    Cpd, Decision, Diagnosis, Discrete, Findings, KeyIndex, Kind, LinearGaussian, Model, NodeId, NodeKey,
+    RescaledRow, Rows, Scale, Scenario, Unrolling, Variable, ZeroRow, graph,
 };
 use crate::text::names::{NameIndex, UnknownName};
 
@@ -17,8 +18,8 @@ use crate::text::names::{NameIndex, UnknownName};
 pub struct NetworkNode {
     pub(super) variable: Variable,
     pub(super) table: Arc<Vec<f64>>,
-    /// Shared with `table`, unless it has rows of zeros.
-    pub(super) written: Arc<Vec<f64>>,
+    /// A CPT here is a whole table, which is shared with `table` unless it has rows of zeros.
+    pub(super) kind: Kind,
 }
 
 impl Deref for NetworkNode {
@@ -42,12 +43,43 @@ impl Discrete for NetworkNode {
         &self.states
     }
 
+    fn scale(&self) -> &Scale {
+        &self.scale
+    }
+
+    fn is_utility(&self) -> bool {
+        self.payoffs().is_some()
+    }
+
     fn diagnosis(&self) -> &Diagnosis {
         &self.diagnosis
     }
 }
 
 impl NetworkNode {
+    pub fn kind(&self) -> &Kind {
+        &self.kind
+    }
+
+    /// Whether it is a discrete chance node. No other has a [`Self::table`].
+    pub fn has_table(&self) -> bool {
+        !self.table.is_empty()
+    }
+
+    pub fn is_decision(&self) -> bool {
+        self.kind == Kind::Decision
+    }
+
+    /// A utility's number for each row.
+    pub fn payoffs(&self) -> Option<&[f64]> {
+        if let Kind::Utility(payoffs) = &self.kind { Some(payoffs) } else { None }
+    }
+
+    /// A Gaussian node's distribution in each row.
+    pub fn normals(&self) -> Option<&[LinearGaussian]> {
+        if let Kind::Chance(Cpd::Gaussian(normals)) = &self.kind { Some(normals) } else { None }
+    }
+
     /// Every row in [`Rows`] order: the parents run slowest to fastest, then the node's own state.
     /// Each sums to 1, as inference needs: a uniform row stands in for each of [`Self::zero_rows`].
     pub fn table(&self) -> &[f64] {
@@ -56,13 +88,13 @@ impl NetworkNode {
 
     /// The table to show or to save, with its rows of zeros.
     pub fn written(&self) -> &[f64] {
-        &self.written
+        if let Kind::Chance(Cpd::Table(written)) = &self.kind { written } else { &[] }
     }
 
     /// The rows that were given as all zeros, which is how files mark parents' states that cannot happen.
     /// A question that reaches one is refused, so no answer depends on what stands in for them.
     pub fn zero_rows(&self) -> impl Iterator<Item = usize> {
-        self.written.chunks(self.states.len()).positions(is_zeros)
+        self.written().chunks(self.states.len().max(1)).positions(is_zeros)
     }
 
     pub fn row(&self, row: usize) -> &[f64] {
@@ -84,6 +116,8 @@ pub struct Network {
     pub(super) children: Vec<Vec<NodeId>>,
     pub(super) rescaled: Vec<RescaledRow>,
     pub(super) with_zero_rows: Vec<NodeId>,
+    pub(super) time: Option<Unrolling>,
+    pub(super) is_discrete: bool,
 }
 
 impl Network {
@@ -107,14 +141,14 @@ impl Network {
         0..self.nodes.len()
     }
 
-    /// What the model's node with `key` was compiled to, if the model had one.
+    /// What the model's node with `key` was compiled to, if the model had one. In time, that is its step 0.
     pub fn id(&self, key: NodeKey) -> Option<NodeId> {
         self.keys.index(key)
     }
 
     /// The key of the model's node that `node` was compiled from.
     pub fn key(&self, node: NodeId) -> NodeKey {
-        self.keys.keys()[node]
+        self.keys.keys()[self.time.as_ref().map_or(node, |time| time.origin(node).0)]
     }
 
     /// The map behind [`Self::id`] and [`Self::key`], for a result that outlives the network.
@@ -199,12 +233,57 @@ impl Network {
 
     /// The numbers that can be chosen freely: all but one in each row.
     pub fn parameter_count(&self) -> usize {
-        self.nodes.iter().map(|node| node.table.len() / node.states.len() * (node.states.len() - 1)).sum()
+        let free = |node: &NetworkNode| match node.normals() {
+            Some(normals) => normals.iter().map(|normal| normal.slopes.len() + 2).sum(),
+            None => node.table.len() - node.table.len() / node.states.len().max(1),
+        };
+        self.nodes.iter().map(free).sum()
     }
 
-    /// The same network, open to change, with every table in full.
+    /// Whether every node is a discrete chance node, as the junction tree, the traces and the samplers need.
+    pub fn is_discrete(&self) -> bool {
+        self.is_discrete
+    }
+
+    /// A discrete network with the same ids. A decision becomes a chance node with the parents and the table that
+    /// `policy` gives it, or else with even odds. A real-valued node becomes a lone node of one state.
+    pub fn to_discrete(&self, mut policy: impl FnMut(NodeId) -> Option<(Vec<NodeId>, Vec<f64>)>) -> Self {
+        let mut nodes = self.nodes.clone();
+        for (id, node) in nodes.iter_mut().enumerate().filter(|(_, node)| !node.has_table()) {
+            if node.states.is_empty() {
+                node.variable.states.push("any".into());
+            }
+            let given = if node.is_decision() { policy(id) } else { None };
+            let (parents, table) = given.unwrap_or_else(|| (Vec::new(), even(node.states.len())));
+            (node.variable.parents, node.table) = (parents, Arc::new(table));
+            node.kind = Cpd::Table(node.table.clone()).into();
+        }
+        self.with_nodes(nodes)
+    }
+
+    /// This network with other nodes, which must be sound and have no cycle.
+    pub(super) fn with_nodes(&self, nodes: Vec<NetworkNode>) -> Self {
+        let parents = |node: NodeId| nodes[node].parents.iter().copied();
+        Self {
+            name: self.name.clone(),
+            description: self.description.clone(),
+            scenarios: self.scenarios.clone(),
+            decision: self.decision.clone(),
+            keys: self.keys.clone(),
+            index: self.index.clone(),
+            order: graph::parents_first(nodes.len(), parents).expect("there is no cycle"),
+            children: graph::children(nodes.len(), parents),
+            rescaled: self.rescaled.clone(),
+            with_zero_rows: nodes.iter().positions(|node| node.zero_rows().next().is_some()).collect(),
+            time: self.time.clone(),
+            is_discrete: nodes.iter().all(NetworkNode::has_table),
+            nodes,
+        }
+    }
+
+    /// The same network, open to change, with every table in full. One that repeats comes unrolled.
     pub fn to_model(&self) -> Model {
-        let nodes = self.nodes.iter().map(|node| (node.variable.clone(), Cpd::Table(node.written.clone())));
+        let nodes = self.nodes.iter().map(|node| (node.variable.clone(), node.kind.clone()));
         let mut model = Model {
             name: self.name.clone(),
             description: self.description.clone(),
@@ -216,7 +295,9 @@ impl Network {
             decision: self.decision.clone().map(|decision| decision.map_nodes(NodeKey::nth)),
             ..Model::from_variables(nodes)
         };
-        model.set_keys(self.keys.keys());
+        if self.time.is_none() {
+            model.set_keys(self.keys.keys());
+        }
         model
     }
 }

@@ -1,11 +1,12 @@
 //! The nodes of a model: each has a key, a domain and a kind.
 
+use std::mem::discriminant;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::rows::find_state;
-use super::{Diagnosis, Discrete, FindingError, KeyIndex, NodeKey, Problem};
+use super::{Cpd, Diagnosis, Discrete, FindingError, KeyIndex, Kind, NodeKey, Problem, Scale};
 use crate::text::names::{self, NameIndex};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,8 +18,13 @@ pub struct Node {
     pub title: Option<String>,
     pub description: Option<String>,
     pub domain: Domain,
-    pub parents: Vec<NodeKey>,
+    pub scale: Scale,
+    pub parents: Vec<Parent>,
     pub kind: Kind,
+    /// What stands for `kind` at step 0, if the node has a parent from the step before.
+    pub first: Option<Kind>,
+    /// Whether it exists once for all steps, in a model that repeats.
+    pub is_static: bool,
     pub diagnosis: Diagnosis,
 }
 
@@ -26,38 +32,27 @@ pub struct Node {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Domain {
     States(Vec<String>),
+    /// Any number. A Gaussian node has this, and so has a utility.
+    Real,
 }
 
-/// What settles a node's value.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
-    Chance(Cpd),
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Parent {
+    pub node: NodeKey,
+    /// Whether the edge comes from the step before.
+    pub earlier: bool,
 }
 
-/// A conditional probability distribution, as the user gave it. Its rows need not sum to 1.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Cpd {
-    #[default]
-    Missing,
-    /// A CPT: one number for each state in each row, in [`super::Rows`] order. Shared, so that copying a model
-    /// is cheap.
-    Table(Arc<Vec<f64>>),
-    NoisyOr(NoisyOr),
-}
-
-impl From<Vec<f64>> for Cpd {
-    fn from(numbers: Vec<f64>) -> Self {
-        Self::Table(Arc::new(numbers))
+impl From<NodeKey> for Parent {
+    fn from(node: NodeKey) -> Self {
+        Self { node, earlier: false }
     }
 }
 
-/// Each cause that holds brings about the effect on its own, independently of the others.
-#[derive(Clone, Debug, PartialEq)]
-pub struct NoisyOr {
-    /// For each parent, the chance that it alone is enough.
-    pub strengths: Vec<f64>,
-    /// The chance of the effect when no cause holds.
-    pub leak: f64,
+impl From<Parent> for NodeKey {
+    fn from(parent: Parent) -> Self {
+        parent.node
+    }
 }
 
 impl Node {
@@ -73,8 +68,11 @@ impl Node {
             title: None,
             description: None,
             domain: Domain::States(states.into_iter().map(Into::into).collect()),
+            scale: Scale::default(),
             parents: Vec::new(),
             kind: Kind::Chance(Cpd::Missing),
+            first: None,
+            is_static: false,
             diagnosis: Diagnosis::default(),
         }
     }
@@ -84,9 +82,11 @@ impl Node {
         self.title.as_deref().unwrap_or(&self.name)
     }
 
+    /// A real-valued node has none.
     pub fn states(&self) -> &[String] {
         match &self.domain {
             Domain::States(states) => states,
+            Domain::Real => &[],
         }
     }
 
@@ -95,22 +95,47 @@ impl Node {
         find_state(self, typed)
     }
 
-    pub fn cpd(&self) -> &Cpd {
-        match &self.kind {
-            Kind::Chance(cpd) => cpd,
-        }
+    /// `None` for a decision or a utility.
+    pub fn cpd(&self) -> Option<&Cpd> {
+        if let Kind::Chance(cpd) = &self.kind { Some(cpd) } else { None }
     }
 
-    pub fn cpd_mut(&mut self) -> &mut Cpd {
-        match &mut self.kind {
-            Kind::Chance(cpd) => cpd,
-        }
+    pub fn cpd_mut(&mut self) -> Option<&mut Cpd> {
+        if let Kind::Chance(cpd) = &mut self.kind { Some(cpd) } else { None }
+    }
+
+    /// Whether it is a chance node with no CPD yet.
+    pub fn lacks_table(&self) -> bool {
+        self.cpd() == Some(&Cpd::Missing)
+    }
+
+    pub fn is_decision(&self) -> bool {
+        self.kind == Kind::Decision
+    }
+
+    pub fn is_utility(&self) -> bool {
+        matches!(self.kind, Kind::Utility(_))
+    }
+
+    pub fn is_gaussian(&self) -> bool {
+        self.domain == Domain::Real && self.cpd().is_some()
+    }
+
+    /// The parents within one step.
+    pub fn present_parents(&self) -> impl Iterator<Item = NodeKey> + Clone {
+        self.parents.iter().filter(|parent| !parent.earlier).map(|parent| parent.node)
+    }
+
+    /// Whether `node` is a parent, in this step or from the one before.
+    pub fn depends_on(&self, node: NodeKey) -> bool {
+        self.parents.iter().any(|parent| parent.node == node)
     }
 
     /// Whether the two are one node, and differ at most in their numbers and descriptions.
     pub fn has_shape_of(&self, other: &Self) -> bool {
-        (self.key, &self.name, &self.title, &self.domain, &self.parents)
-            == (other.key, &other.name, &other.title, &other.domain, &other.parents)
+        (self.key, &self.name, &self.title, &self.domain, &self.scale, &self.parents)
+            == (other.key, &other.name, &other.title, &other.domain, &other.scale, &other.parents)
+            && (discriminant(&self.kind), self.is_static) == (discriminant(&other.kind), other.is_static)
     }
 
     /// The state in which the node holds, as a cause or the effect of a noisy-OR.
@@ -130,6 +155,14 @@ impl Discrete for Node {
 
     fn states(&self) -> &[String] {
         self.states()
+    }
+
+    fn scale(&self) -> &Scale {
+        &self.scale
+    }
+
+    fn is_utility(&self) -> bool {
+        self.is_utility()
     }
 
     fn diagnosis(&self) -> &Diagnosis {
@@ -192,9 +225,9 @@ impl Nodes {
         NameIndex::new(self.iter().map(|node| &node.name)).unwrap_or_default()
     }
 
-    /// The positions of the parents of the node at `position`, for algorithms on a dense graph.
+    /// The positions of the parents of the node at `position` within one step, for algorithms on a dense graph.
     pub fn parent_positions(&self, position: usize) -> impl Iterator<Item = usize> {
-        self.list[position].parents.iter().filter_map(|&parent| self.position(parent))
+        self.list[position].present_parents().filter_map(|parent| self.position(parent))
     }
 
     /// A key that no node of this model, or of any copy of it, has had.
@@ -227,11 +260,11 @@ impl PartialEq for Nodes {
     }
 }
 
-impl Index<NodeKey> for Nodes {
+impl<K: Into<NodeKey>> Index<K> for Nodes {
     type Output = Node;
 
-    fn index(&self, key: NodeKey) -> &Node {
-        self.get(key).expect("the key is of a node in this model")
+    fn index(&self, key: K) -> &Node {
+        self.get(key.into()).expect("the key is of a node in this model")
     }
 }
 

@@ -3,9 +3,10 @@
 
 use itertools::Itertools;
 
-use super::{Diagnosis, FindingError, MAX_TABLE_ENTRIES, NodeId, Problem, RowFault};
+use super::{Diagnosis, FindingError, Levels, MAX_TABLE_ENTRIES, NodeId, Problem, RowFault, Scale};
 use crate::text::cells::printable;
 use crate::text::names::{self, NameIndex, UnknownName};
+use crate::text::number;
 
 /// The slack lets 0.33 + 0.33 + 0.33 count as missing by exactly 0.01.
 const RESCALE_WITHIN: f64 = 0.01 + 1e-12;
@@ -16,8 +17,9 @@ pub struct Rows<'a, V = Variable> {
 }
 
 impl<'a, V: Discrete> Rows<'a, V> {
+    /// A real-valued variable has no states, and so no part in the rows.
     pub fn new(variables: impl IntoIterator<Item = &'a V>) -> Self {
-        Self { variables: variables.into_iter().collect() }
+        Self { variables: variables.into_iter().filter(|variable| !variable.states().is_empty()).collect() }
     }
 
     pub fn variables(&self) -> &[&'a V] {
@@ -91,6 +93,10 @@ pub trait Discrete {
     fn name(&self) -> &str;
     fn label(&self) -> &str;
     fn states(&self) -> &[String];
+    fn scale(&self) -> &Scale;
+    fn is_utility(&self) -> bool {
+        false
+    }
     fn diagnosis(&self) -> &Diagnosis;
 }
 
@@ -101,7 +107,9 @@ pub struct Variable {
     /// Shown in place of the name.
     pub title: Option<String>,
     pub description: Option<String>,
+    /// A real-valued node has none.
     pub states: Vec<String>,
+    pub scale: Scale,
     pub parents: Vec<NodeId>,
     pub diagnosis: Diagnosis,
 }
@@ -135,16 +143,34 @@ impl Discrete for Variable {
         &self.states
     }
 
+    fn scale(&self) -> &Scale {
+        &self.scale
+    }
+
     fn diagnosis(&self) -> &Diagnosis {
         &self.diagnosis
     }
 }
 
+/// A state's name is tried first, and then a number that the state holds.
 pub(super) fn find_state(variable: &impl Discrete, typed: &str) -> Result<usize, FindingError> {
-    names::find(variable.states(), typed).ok_or_else(|| FindingError::UnknownState {
-        node: variable.name().into(),
-        typed: typed.into(),
-        states: names::listed(variable.states()),
+    let (node, levels) = (|| variable.name().to_owned(), &variable.scale().levels);
+    if let Some(state) = names::find(variable.states(), typed) {
+        return Ok(state);
+    }
+    let x = number::parse(typed).ok();
+    x.and_then(|x| levels.state_of(x)).ok_or_else(|| match levels {
+        _ if variable.is_utility() => FindingError::OnUtility(node()),
+        _ if variable.states().is_empty() => FindingError::NeedsNumber(node()),
+        Levels::Bounds(bounds) if x.is_some() => {
+            let [from, to] = [bounds[0], bounds[bounds.len() - 1]].map(number::exact);
+            FindingError::OutOfBounds { node: node(), typed: typed.into(), from, to }
+        }
+        _ => FindingError::UnknownState {
+            node: node(),
+            typed: typed.into(),
+            states: names::listed(variable.states()),
+        },
     })
 }
 

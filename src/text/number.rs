@@ -58,6 +58,16 @@ pub fn parse_with(text: &str, mark: DecimalMark) -> Option<f64> {
     value.is_finite().then_some(value)
 }
 
+/// Reads `inf` or `-inf`, in any of the ways that people and programs spell them.
+pub fn infinity(text: &str) -> Option<f64> {
+    let text: String = text.trim().chars().map(ascii_twin).collect();
+    let (sign, word) =
+        text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |word| (-1.0, word));
+    let is_infinite =
+        ["inf", ".inf", "infinity", "∞"].iter().any(|spelling| spelling.eq_ignore_ascii_case(word));
+    is_infinite.then_some(sign * f64::INFINITY)
+}
+
 /// A finite number as programs write it: ASCII digits with a point, an exponent or neither.
 pub fn parse_plain(plain: &str) -> Option<f64> {
     fast_float2::parse(plain).ok().filter(|value: &f64| value.is_finite())

@@ -138,8 +138,9 @@ impl TestPicture {
         let theme = Theme { ascii: self.ascii, ..Theme::default() };
         let drawing =
             Drawing { diagram: &self.diagram, zoom: self.zoom, origin, area: buf.area, theme: &theme };
-        let model =
-            Model::from_variables(self.variables.iter().map(|variable| (variable.clone(), Cpd::Missing)));
+        let model = Model::from_variables(
+            self.variables.iter().map(|variable| (variable.clone(), Cpd::Missing.into())),
+        );
         drawing.render(|node| plain(model.nodes.at(node)), &edges, &mut buf);
         theme.finish(&mut buf);
         buf

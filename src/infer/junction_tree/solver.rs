@@ -155,7 +155,7 @@ impl JunctionTree {
         progress.check()?;
         let CptSummary { full, prior, .. } = self.cpts.get_or_insert_with(|| CptSummary::new(network));
         // An intervention can bring about what could not have happened by itself.
-        let intervened = findings.iter().any(|(_, finding)| finding.forced.is_some());
+        let intervened = findings.iter().any(|(_, finding)| finding.is_forced());
         let Ok(graph) = FactorGraph::new(network, findings, query, if intervened { full } else { prior })
         else {
             return Ok(None);

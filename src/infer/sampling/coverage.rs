@@ -26,7 +26,7 @@ impl TestProblem {
     fn node(&mut self, parents: &[NodeId], chances: &[f64]) -> NodeId {
         let node = self.model.nodes.len();
         self.model.nodes.push(Node {
-            parents: parents.iter().copied().map(NodeKey::nth).collect(),
+            parents: parents.iter().map(|&parent| NodeKey::nth(parent).into()).collect(),
             kind: Kind::Chance(chances.iter().flat_map(|&p| [p, 1.0 - p]).collect_vec().into()),
             ..Node::new(NodeKey::nth(node), format!("N{node}"), ["true", "false"])
         });

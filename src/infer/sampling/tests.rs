@@ -112,7 +112,7 @@ fn gibbs_is_refused_rather_than_split_nodes_that_zeros_tie() {
 #[test]
 fn weights_far_below_the_smallest_number_still_count() {
     let sign = |at| Node {
-        parents: vec![NodeKey::nth(0)],
+        parents: vec![NodeKey::nth(0).into()],
         kind: Kind::Chance(vec![1e-100, 1.0, if at == 1 { 3e-100 } else { 1e-100 }, 1.0].into()),
         ..Node::new(NodeKey::nth(at), format!("Sign{at}"), ["true", "false"])
     };

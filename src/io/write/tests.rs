@@ -126,7 +126,7 @@ fn a_real_name_lapses_once_another_tool_renames_its_stand_in() {
 #[test]
 fn whatever_is_lost_is_noted() {
     let mut model = two_state_model(&[("Effect", &[1], &[]), ("Cause", &[], &[0.5, 0.5])]);
-    *model.nodes[NodeKey::nth(0)].cpd_mut() = Cpd::NoisyOr(NoisyOr { strengths: vec![0.5], leak: 0.0 });
+    model.nodes[NodeKey::nth(0)].kind = Cpd::NoisyOr(NoisyOr { strengths: vec![0.5], leak: 0.0 }).into();
     let findings = [(NodeKey::nth(0), Finding::observed(0))].into_iter().collect();
     model.scenarios.push(Scenario { name: "Seen".into(), query: None, findings });
     model.decision = Some(Decision {

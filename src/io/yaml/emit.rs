@@ -19,6 +19,7 @@ pub enum OutputValue<'a> {
     Kept(&'a Value),
     Text(Cow<'a, str>),
     Number(f64),
+    True,
     List(CollectionLayout, Vec<OutputValue<'a>>),
     Map(CollectionLayout, Vec<OutputEntry<'a>>),
 }
@@ -69,6 +70,7 @@ impl<'a> OutputValue<'a> {
         match self {
             Self::Kept(value) => Self::copy_of(value).inline(enclosed, out),
             Self::Text(text) => emit_text(text, enclosed, out),
+            Self::True => out.push_str("true"),
             Self::Number(x) => emit_number(*x, out),
             Self::List(_, items) => bracketed(['[', ']'], items, |item, out| item.inline(true, out), out),
             Self::Map(_, fields) => bracketed(['{', '}'], fields, OutputEntry::inline, out),
@@ -184,7 +186,7 @@ fn emit_text(text: &str, enclosed: bool, out: &mut String) {
 fn is_plain(text: &str, enclosed: bool) -> bool {
     const SPECIAL: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "y", "n", "null"];
     let is_safe =
-        |c: char| c.is_alphanumeric() || " _-./+()'%".contains(c) || (!enclosed && ",?!;".contains(c));
+        |c: char| c.is_alphanumeric() || " _-./+()'%@".contains(c) || (!enclosed && ",?!;".contains(c));
     let is_share = |text: &str| text.starts_with(|c: char| c.is_ascii_digit()) && text.contains(['/', '%']);
     (text.starts_with(char::is_alphabetic) || is_share(text))
         && !text.ends_with(' ')

@@ -1,4 +1,4 @@
-//! Reads the rows of a table of probabilities or payoffs, in each way that they may be written.
+//! Reads the rows of a table, in each way that they may be written.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::tree::{Content, MapEntry, Style, Value};
 use crate::io::{CptBuilder, CptEntries, Fault};
 use crate::model::edit::complement;
-use crate::model::{Model, NodeKey, Problem, RowFault};
+use crate::model::{FindingError, Model, NodeKey, Parent, Problem, RowFault};
 use crate::text::names::{self, NameIndex, UnknownName, listed, quoted};
 use crate::text::number;
 
@@ -30,6 +30,47 @@ pub fn read_chance(value: &Value) -> Result<f64, Fault> {
     if (0.0..=1.0).contains(&p) { Ok(p) } else { Err(value.fault(Problem::NotAProbability(p))) }
 }
 
+/// A table as a file has it.
+#[derive(Clone, Copy)]
+pub struct WrittenTable<'v> {
+    pub rows: Option<&'v Value>,
+    /// Fills the rows that are left out.
+    pub otherwise: Option<&'v Value>,
+    /// Where to look if there are no rows.
+    pub line: usize,
+}
+
+impl WrittenTable<'_> {
+    /// The `columns` numbers that `read_row` finds for each combination of `given`.
+    pub fn read(
+        self,
+        labels: &RowLabels,
+        given: &[Parent],
+        columns: usize,
+        read_row: impl Fn(&Value) -> Result<Vec<f64>, Fault>,
+    ) -> Result<CptEntries, Fault> {
+        let Self { rows, otherwise, line } = self;
+        let mut cpt = CptBuilder::new(labels.model.combinations(given), columns)
+            .map_err(|problem| Fault::at(line, problem))?;
+        let placed = rows.map(|rows| placed_rows(labels, given, rows)).transpose()?;
+        for (row, value) in placed.unwrap_or_default() {
+            let numbers = read_row(value).map_err(|fault| match cpt.rows().label(row) {
+                label if label.is_empty() => fault,
+                label => fault.prefixed(format!("in the row for {}, ", quoted(&label))),
+            })?;
+            cpt.set(row, value.span.start, &numbers).map_err(|problem| value.fault(problem))?;
+        }
+        if let Some(value) = otherwise {
+            cpt.fill_rest(value.span.start, &read_row(value)?).map_err(|problem| value.fault(problem))?;
+        }
+        cpt.finish().map_err(|problem| {
+            let missing = matches!(problem, Problem::Row { fault: RowFault::Missing, .. });
+            let advice = if missing { "; add it, or give an `otherwise` row" } else { "" };
+            Fault::at(rows.map_or(line, |rows| rows.line), format!("{problem}{advice}"))
+        })
+    }
+}
+
 impl<'a> RowParser<'a> {
     pub fn of_states(names: &'a [String]) -> Self {
         Self { names, are_states: true, index: OnceCell::new() }
@@ -37,35 +78,6 @@ impl<'a> RowParser<'a> {
 
     pub fn of_options(names: &'a [String]) -> Self {
         Self { are_states: false, ..Self::of_states(names) }
-    }
-
-    /// Reads `rows`, one for each combination of `given`; `otherwise` fills those left out.
-    pub fn table(
-        &self,
-        labels: &RowLabels,
-        given: &[NodeKey],
-        rows: Option<&Value>,
-        otherwise: Option<&Value>,
-        line: usize,
-    ) -> Result<CptEntries, Fault> {
-        let mut cpt = CptBuilder::new(labels.model.combinations(given), self.names.len())
-            .map_err(|problem| Fault::at(line, problem))?;
-        let placed = rows.map(|rows| placed_rows(labels, given, rows)).transpose()?;
-        for (row, value) in placed.unwrap_or_default() {
-            let numbers = self.row(value).map_err(|fault| match cpt.rows().label(row) {
-                label if label.is_empty() => fault,
-                label => fault.prefixed(format!("in the row for {}, ", quoted(&label))),
-            })?;
-            cpt.set(row, value.span.start, &numbers).map_err(|problem| value.fault(problem))?;
-        }
-        if let Some(value) = otherwise {
-            cpt.fill_rest(value.span.start, &self.row(value)?).map_err(|problem| value.fault(problem))?;
-        }
-        cpt.finish().map_err(|problem| {
-            let missing = matches!(problem, Problem::Row { fault: RowFault::Missing, .. });
-            let advice = if missing { "; add it, or give an `otherwise` row" } else { "" };
-            Fault::at(rows.map_or(line, |rows| rows.line), format!("{problem}{advice}"))
-        })
     }
 
     pub fn row(&self, value: &Value) -> Result<Vec<f64>, Fault> {
@@ -114,7 +126,7 @@ impl<'a> RowParser<'a> {
 /// Each written row, with its position in the table.
 pub fn placed_rows<'v>(
     labels: &RowLabels,
-    given: &[NodeKey],
+    given: &[Parent],
     rows: &'v Value,
 ) -> Result<Vec<(usize, &'v Value)>, Fault> {
     let expected = labels.model.combinations(given).count();
@@ -179,7 +191,7 @@ impl<'a> RowLabels<'a> {
     }
 
     /// The row among the combinations of `given` that `label` names, or why it names none.
-    pub fn row(&self, given: &[NodeKey], label: &str) -> Result<usize, String> {
+    pub fn row(&self, given: &[Parent], label: &str) -> Result<usize, String> {
         let cuts = label.match_indices(',').map(|(at, _)| at + 1);
         let starts = [0].into_iter().chain(cuts).chain([label.len() + 1]).collect_vec();
         let parts = starts.len() - 1;
@@ -189,14 +201,16 @@ impl<'a> RowLabels<'a> {
         };
         let extend = |row: usize, node: NodeKey, state| row * self.model.nodes[node].states().len() + state;
         if parts == given.len() {
-            return given.iter().enumerate().try_fold(0, |row, (at, &node)| match state(node, at, at + 1) {
-                Some(state) => Ok(extend(row, node, state)),
-                None => Err(self.unknown_state(node, label[starts[at]..starts[at + 1] - 1].trim())),
+            return given.iter().enumerate().try_fold(0, |row, (at, &Parent { node, .. })| {
+                match state(node, at, at + 1) {
+                    Some(state) => Ok(extend(row, node, state)),
+                    None => Err(self.unknown_state(node, label[starts[at]..starts[at + 1] - 1].trim())),
+                }
             });
         }
         // For each count of parts used so far, the row they spell, or `None` if they can spell two.
         let mut parses = BTreeMap::from([(0, Some(0))]);
-        for &node in given {
+        for &Parent { node, .. } in given {
             for (from, row) in std::mem::take(&mut parses) {
                 for to in from + 1..=parts.min(from + 1 + self.states(node).commas) {
                     if let Some(state) = state(node, from, to) {
@@ -217,16 +231,22 @@ impl<'a> RowLabels<'a> {
     }
 
     fn unknown_state(&self, node: NodeKey, typed: &str) -> String {
-        self.model.nodes[node].state(typed).err().map(|error| error.to_string()).unwrap_or_default()
+        let node = &self.model.nodes[node];
+        FindingError::UnknownState {
+            node: node.name.clone(),
+            typed: typed.into(),
+            states: listed(node.states()),
+        }
+        .to_string()
     }
 
-    fn unreadable(&self, given: &[NodeKey], label: &str) -> String {
+    fn unreadable(&self, given: &[Parent], label: &str) -> String {
         match given {
-            [only] => self.unknown_state(*only, label),
+            [only] => self.unknown_state(only.node, label),
             _ => format!(
                 "the label {} should name one state for each of {}, as in {}",
                 quoted(label),
-                listed(given.iter().map(|&node| &self.model.nodes[node].name)),
+                listed(given.iter().map(|&parent| self.model.parent_name(parent))),
                 quoted(&self.model.combinations(given).label(0))
             ),
         }

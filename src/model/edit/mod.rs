@@ -164,7 +164,7 @@ impl Model {
     }
 
     fn set_table(&mut self, node: NodeKey, table: Cpd) -> Result<(), EditError> {
-        *self.nodes[node].cpd_mut() = table;
+        self.nodes[node].kind = table.into();
         match self.numbers(node) {
             Ok(numbers) => match numbers.iter().find(|x| !x.is_finite()) {
                 Some(&bad) => Err(Problem::NotAProbability(bad).into()),
@@ -177,11 +177,11 @@ impl Model {
 
     fn toggle_noisy_or(&mut self, node: NodeKey) -> Result<String, EditError> {
         let name = self.nodes[node].name.clone();
-        if let Cpd::NoisyOr(_) = self.nodes[node].cpd() {
+        if let Some(Cpd::NoisyOr(_)) = self.nodes[node].cpd() {
             self.expand_to_table(node);
             return Ok(format!("Wrote out the noisy-OR of {name} as a full table."));
         }
-        *self.nodes[node].cpd_mut() = Cpd::NoisyOr(self.nearest_gate(node)?);
+        self.nodes[node].kind = Cpd::NoisyOr(self.nearest_gate(node)?).into();
         Ok(format!("{name} is now a noisy-OR, which keeps the rows with at most one cause where it can."))
     }
 
@@ -213,12 +213,12 @@ impl Model {
 
     /// Whether the node was a noisy-OR. One that could not be expanded is left with no table.
     fn expand_to_table(&mut self, node: NodeKey) -> bool {
-        let is_gate = matches!(self.nodes[node].cpd(), Cpd::NoisyOr(_));
+        let is_gate = matches!(self.nodes[node].cpd(), Some(Cpd::NoisyOr(_)));
         if is_gate {
             let tidy = |numbers: Arc<Vec<f64>>| {
                 numbers.iter().copied().map(numbers::tidy).collect::<Vec<_>>().into()
             };
-            *self.nodes[node].cpd_mut() = self.numbers(node).map_or(Cpd::Missing, tidy);
+            self.nodes[node].kind = self.numbers(node).map_or(Cpd::Missing, tidy).into();
         }
         is_gate
     }

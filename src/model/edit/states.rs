@@ -29,7 +29,7 @@ impl Model {
         let new = Node { domain: Domain::States(names), ..old.clone() };
         let children = self.children_of(node);
         self.check_states(node, &new, &origins, &children)?;
-        let is_even = matches!(self.nodes[node].cpd(), Cpd::Table(numbers) if numbers.iter().all(|&p| p == 1.0 / old.states().len() as f64));
+        let is_even = matches!(self.nodes[node].cpd(), Some(Cpd::Table(numbers)) if numbers.iter().all(|&p| p == 1.0 / old.states().len() as f64));
         let mut said = summary(&old, &new, &origins, is_even);
 
         // A noisy-OR goes by which state means that the cause holds, wherever it stands.
@@ -46,7 +46,7 @@ impl Model {
         if has_rows && origins.contains(&None) {
             said += " Its rows in other tables start as the average of the rest.";
         }
-        if let Cpd::Table(numbers) = self.nodes[node].cpd_mut() {
+        if let Some(Cpd::Table(numbers)) = self.nodes[node].cpd_mut() {
             // Even odds are what a node starts with, and say that no numbers have been chosen yet.
             let carry = |row| if is_even { even(origins.len()) } else { own_row(row, &origins) };
             *numbers = numbers.chunks(old.states().len()).flat_map(carry).collect_vec().into();
@@ -83,10 +83,14 @@ impl Model {
             return Err(Problem::NoStates.into());
         }
         self.rows(node).entries(new.states().len())?;
-        let tables =
-            children.iter().map(|&child| (&self.nodes[child].parents, self.nodes[child].states().len()));
-        for (given, columns) in
-            tables.chain(self.decision.iter().map(|decision| (&decision.given, decision.options.len())))
+        let tables = children.iter().map(|&child| {
+            (
+                self.nodes[child].parents.iter().map(|parent| parent.node).collect(),
+                self.nodes[child].states().len(),
+            )
+        });
+        for (given, columns) in tables
+            .chain(self.decision.iter().map(|decision| (decision.given.clone(), decision.options.len())))
         {
             let variable = |&other: &NodeKey| if other == node { new } else { &self.nodes[other] };
             Rows::new(given.iter().map(variable)).entries(columns)?;
@@ -131,6 +135,7 @@ fn carried(finding: &Finding, origins: &[Option<usize>]) -> Option<Finding> {
         ruled_out: finding.ruled_out.iter().copied().filter_map(now).collect(),
         soft: finding.soft.as_ref().map(weights),
         forced: needed(finding.forced)?,
+        reading: finding.reading,
     })
 }
 

@@ -20,7 +20,7 @@ pub fn cycle_through(model: &Model, parent: NodeKey, child: NodeKey) -> Option<S
     let mut leads_to = FxHashMap::default();
     let mut waiting = VecDeque::from([parent]);
     while let Some(node) = waiting.pop_front().filter(|&node| node != child) {
-        for &above in &model.nodes[node].parents {
+        for above in model.nodes[node].present_parents() {
             leads_to.entry(above).or_insert_with(|| {
                 waiting.push_back(above);
                 node
@@ -94,18 +94,18 @@ impl Model {
             return Err(EditError::Cycle(cycle));
         }
         let (columns, states) = (self.nodes[child].states().len(), self.nodes[parent].states().len());
-        let parents = [&self.nodes[child].parents[..], &[parent]].concat();
+        let parents = [&self.nodes[child].parents[..], &[parent.into()]].concat();
         self.combinations(&parents).entries(columns)?;
         let was_gate = affirmative(self.nodes[parent].states()).is_none() && self.expand_to_table(child);
         let (from, to) = (self.nodes[parent].name.clone(), self.nodes[child].name.clone());
         let outcome = match self.nodes[child].cpd_mut() {
-            Cpd::Missing => String::new(),
-            Cpd::Table(numbers) => {
+            None | Some(Cpd::Missing | Cpd::Gaussian(_)) => String::new(),
+            Some(Cpd::Table(numbers)) => {
                 *numbers = numbers.chunks(columns).flat_map(|row| row.repeat(states)).collect_vec().into();
                 let spelled_out = if was_gate { " Its noisy-OR is now a full table." } else { "" };
                 format!(" The rows of {to} repeat for each state of {from}.{spelled_out}")
             }
-            Cpd::NoisyOr(gate) => {
+            Some(Cpd::NoisyOr(gate)) => {
                 gate.strengths.push(NO_EFFECT);
                 format!(" {from} starts as a cause of strength {NO_EFFECT}.")
             }
@@ -120,16 +120,19 @@ impl Model {
         child: NodeKey,
         weights: &[f64],
     ) -> Result<String, EditError> {
-        let at =
-            self.nodes[child].parents.iter().position(|&other| other == parent).ok_or(EditError::Gone)?;
+        let at = self.nodes[child]
+            .parents
+            .iter()
+            .position(|&other| other == parent.into())
+            .ok_or(EditError::Gone)?;
         self.rearrange_rows(child, parent, &[None], weights);
         let holds = affirmative(self.nodes[parent].states()).map_or(0.0, |state| weights[state]);
         let (from, to) = (self.nodes[parent].name.clone(), self.nodes[child].name.clone());
         self.nodes[child].parents.remove(at);
         let outcome = match self.nodes[child].cpd_mut() {
-            Cpd::Missing => String::new(),
-            Cpd::Table(_) => format!(" The rows of {to} were averaged over the states of {from}."),
-            Cpd::NoisyOr(gate) => {
+            None | Some(Cpd::Missing | Cpd::Gaussian(_)) => String::new(),
+            Some(Cpd::Table(_)) => format!(" The rows of {to} were averaged over the states of {from}."),
+            Some(Cpd::NoisyOr(gate)) => {
                 // The average of the rows with and without this cause is a noisy-OR with a larger leak.
                 gate.leak =
                     super::numbers::tidy(gate.leak + (1.0 - gate.leak) * gate.strengths.remove(at) * holds);
@@ -140,8 +143,8 @@ impl Model {
     }
 
     /// Where `node` lies in a table with rows for `given`.
-    fn axis(&self, given: &[NodeKey], node: NodeKey, columns: usize) -> Option<TableAxis> {
-        let faster = &given[given.iter().position(|&other| other == node)? + 1..];
+    fn axis(&self, given: &[impl Copy + Into<NodeKey>], node: NodeKey, columns: usize) -> Option<TableAxis> {
+        let faster = &given[given.iter().position(|&other| other.into() == node)? + 1..];
         let run = self.combinations(faster).count() * columns;
         Some(TableAxis { states: self.nodes[node].states().len(), run, distribution: Some(columns) })
     }
@@ -155,7 +158,7 @@ impl Model {
         weights: &[f64],
     ) {
         let axis = self.axis(&self.nodes[child].parents, parent, self.nodes[child].states().len());
-        if let (Some(axis), Cpd::Table(numbers)) = (axis, self.nodes[child].cpd_mut()) {
+        if let (Some(axis), Some(Cpd::Table(numbers))) = (axis, self.nodes[child].cpd_mut()) {
             *numbers = axis.rearranged(numbers, origins, weights).into();
         }
     }

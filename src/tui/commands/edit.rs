@@ -208,7 +208,7 @@ fn delete(app: &mut App) {
 
 fn connect(app: &mut App) {
     let Some((parent, child)) = app.network.connect.edge(&app.network.session) else { return };
-    if app.network.session.model().nodes[child].parents.contains(&parent) {
+    if app.network.session.model().nodes[child].parents.contains(&parent.into()) {
         average_out(app, parent, move |weights| Edit::Disconnect { parent, child, weights });
     } else {
         match app.network.session.document.edit(Edit::Connect { parent, child }) {

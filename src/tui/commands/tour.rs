@@ -160,7 +160,7 @@ fn next_to_build(app: &App) -> &'static str {
     let session = &app.network.session;
     let child = session.model().nodes.iter().find(|node| !node.parents.is_empty());
     let has_effect = |node: &Node| match node.cpd() {
-        Cpd::Table(numbers) => numbers.iter().all(|&p| p != 0.5),
+        Some(Cpd::Table(numbers)) => numbers.iter().all(|&p| p != 0.5),
         _ => false,
     };
     match (session.model().nodes.len(), child) {

@@ -123,7 +123,13 @@ fn describe_node(report: &mut Report, session: &Session, node: NodeKey, cx: &Con
         }
         None => list(&session.model().children_of(node)),
     };
-    for (relation, listed) in [("Parents: ", list(&variable.parents)), ("Children: ", children)] {
+    for (relation, listed) in [
+        (
+            "Parents: ",
+            names::listed(variable.parents.iter().map(|&parent| session.model().nodes[parent].label())),
+        ),
+        ("Children: ", children),
+    ] {
         if !listed.is_empty() {
             report.say(Rich::new(relation, Role::Muted).and(listed, Role::Plain));
         }

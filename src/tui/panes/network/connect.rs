@@ -27,7 +27,7 @@ impl Origin {
         let (joined, mut barred) = if is_parent {
             (model.children_of(node), model.with_ancestors(node))
         } else {
-            (model.nodes[node].parents.clone(), model.with_descendants(node))
+            (model.nodes[node].present_parents().collect(), model.with_descendants(node))
         };
         barred.retain(|&other| other != node);
         Self { node, is_parent, joined, barred, model }

@@ -158,7 +158,7 @@ impl Learning<'_> {
     fn title(&self, node: NodeKey) -> Rich {
         let nodes = &self.session.model().nodes;
         let parents = names::listed(nodes[node].parents.iter().map(|&parent| nodes[parent].label()));
-        let is_in_use = matches!(nodes[node].cpd(), Cpd::Table(table) if *table == self.table.numbers);
+        let is_in_use = matches!(nodes[node].cpd(), Some(Cpd::Table(table)) if *table == self.table.numbers);
         let start = if is_in_use { ("Learned ", Role::Plain) } else { ("Not in use: ", Role::Warning) };
         Rich::new(start.0, start.1)
             .and(nodes[node].label(), Role::Accent)

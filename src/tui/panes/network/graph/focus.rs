@@ -220,13 +220,15 @@ impl Row {
 
 impl BlanketRows {
     pub fn of(model: &Snapshot, centre: NodeKey) -> Self {
-        let (nodes, parents) = (&model.nodes, &model.nodes[centre].parents);
+        let (nodes, parents) = (&model.nodes, model.nodes[centre].present_parents().collect_vec());
         let children = model.children_of(centre);
         let listed: FxHashSet<_> = parents.iter().chain(&children).chain([&centre]).collect();
-        let others =
-            children.iter().flat_map(|&child| &nodes[child].parents).filter(|node| !listed.contains(node));
-        let others = others.sorted_unstable_by_key(|&&node| nodes.position(node)).dedup();
-        let others = others.map(|&node| Row::CoParent(node)).collect_vec();
+        let others = children
+            .iter()
+            .flat_map(|&child| nodes[child].present_parents())
+            .filter(|node| !listed.contains(node));
+        let others = others.sorted_unstable_by_key(|&node| nodes.position(node)).dedup();
+        let others = others.map(Row::CoParent).collect_vec();
         let heading = (!others.is_empty()).then_some(Row::Heading);
         let under = children.iter().map(|&child| Row::Child(child)).chain(heading);
         let rows =

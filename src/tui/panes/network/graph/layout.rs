@@ -255,7 +255,7 @@ impl LayoutRequest {
         progress: &Progress,
     ) -> Result<Picture, DiagramError> {
         let nodes = self.nodes.clone();
-        let parents = |node: &Node| node.parents.iter().filter_map(|&key| nodes.number(key)).collect_vec();
+        let parents = |node: &Node| node.present_parents().filter_map(|key| nodes.number(key)).collect_vec();
         let parents = nodes.iter().map(parents).collect_vec();
         let parents = parents.iter().map(Vec::as_slice).collect_vec();
         let sizes = nodes.iter().map(|node| zoom.size(node, theme)).collect_vec();

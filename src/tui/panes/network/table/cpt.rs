@@ -32,9 +32,9 @@ impl<'a> Cpt<'a> {
     pub fn new(model: &'a Model, node: NodeKey) -> Self {
         let (columns, rows) = (model.nodes[node].states().len(), model.rows(node).count());
         let (columns, rows, numbers) = match model.nodes[node].cpd() {
-            Cpd::Missing => (columns, rows, None),
-            Cpd::Table(numbers) => (columns, rows, Some(numbers.clone())),
-            Cpd::NoisyOr(gate) => {
+            None | Some(Cpd::Missing | Cpd::Gaussian(_)) => (columns, rows, None),
+            Some(Cpd::Table(numbers)) => (columns, rows, Some(numbers.clone())),
+            Some(Cpd::NoisyOr(gate)) => {
                 (1, gate.strengths.len() + 1, Some([&gate.strengths[..], &[gate.leak]].concat().into()))
             }
         };
@@ -42,7 +42,7 @@ impl<'a> Cpt<'a> {
     }
 
     pub fn is_noisy_or(&self) -> bool {
-        matches!(self.model.nodes[self.node].cpd(), Cpd::NoisyOr(_))
+        matches!(self.model.nodes[self.node].cpd(), Some(Cpd::NoisyOr(_)))
     }
 
     pub fn row(&self, row: usize) -> Option<&[f64]> {

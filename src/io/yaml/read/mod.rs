@@ -1,0 +1,161 @@
+//! From the tree of a network file to its model.
+
+mod fields;
+mod node;
+mod normal;
+
+use itertools::Itertools;
+
+pub use self::fields::parent_named;
+use self::fields::{fields, find_node, name_list, prose, state};
+use self::node::NodeFields;
+pub use self::node::{read_bound, read_cost};
+pub use self::normal::read_normal;
+use super::parse::{parse, without_mark};
+use super::tables::{RowLabels, RowParser, WrittenTable, read_number};
+use super::tree::{Content, MapEntry, Value};
+use crate::io::{Fault, Format, NodeOffsets, Parsed, SourceMap, check_size};
+use crate::model::{
+    Decision, Finding, Findings, Model, NetworkError, Node, NodeKey, Parent, Problem, Scenario,
+};
+use crate::text::names::{NameIndex, quoted};
+
+/// The newest version of the format. Each holds all of the one before.
+const VERSION: u32 = 2;
+
+const NETWORK_KEYS: [&str; 6] = ["format", "name", "description", "nodes", "scenarios", "decision"];
+const SCENARIO_KEYS: [&str; 5] = ["query", "evidence", "ruled_out", "soft", "do"];
+const DECISION_KEYS: [&str; 6] = ["name", "description", "options", "given", "payoffs", "otherwise"];
+
+/// The model of a network file. Its structure is sound, but its tables may be absent or not sum to 1.
+pub fn read(text: &str) -> Result<Parsed, Fault> {
+    check_size(text, Format::Yaml)?;
+    let root = &parse(without_mark(text))?;
+    check_version(root)?;
+    let [_, name, description, nodes, scenarios, decision] = fields(root, "a network", NETWORK_KEYS)?;
+    let entries = nodes.map_or(Ok(&[][..]), |nodes| nodes.map("`nodes`"))?;
+    let index = NameIndex::new(entries.iter().map(MapEntry::name))
+        .map_err(|at| in_node(&entries[at])(entries[at].key.fault(Problem::DoubledNode)))?;
+    let written: Vec<_> =
+        entries.iter().map(|entry| NodeFields::new(entry).map_err(in_node(entry))).try_collect()?;
+    let keyed = || written.iter().enumerate().map(|(at, node)| (NodeKey::nth(at), node));
+    let nodes = keyed().map(|(key, node)| node.shape(key, &index).map_err(in_node(node.entry)));
+    let mut model = Model {
+        name: prose(name, "`name`")?,
+        description: prose(description, "`description`")?,
+        nodes: nodes.try_collect()?,
+        ..Model::default()
+    };
+    let locate = |error: NetworkError| Fault::unsound(error.node().map(|at| entries[at].key.line), &error);
+    model.check_structure().map_err(locate)?;
+
+    let labels = RowLabels::new(&model);
+    let numbers = |(written, node): (&NodeFields, &Node)| {
+        let read = || Ok((written.numbers(node, &labels, &index)?, written.first(node, &labels, &index)?));
+        read().map_err(in_node(written.entry))
+    };
+    let tables = written.iter().zip(model.nodes.iter()).map(numbers);
+    let tables: Vec<_> = tables.try_collect()?;
+    let decision =
+        decision.filter(|value| !value.is_null()).map(|value| read_decision(value, &index, &labels));
+    model.decision = decision.transpose().map_err(|fault| fault.prefixed("the decision: "))?;
+    model.scenarios = scenarios.map_or(Ok(Vec::new()), |value| read_scenarios(value, &index, &model))?;
+    let mut source_map = SourceMap::default();
+    for ((node, entry), ((kind, rows), first)) in model.nodes.iter_mut().zip(entries).zip(tables) {
+        (node.kind, node.first) = (kind, first);
+        source_map.nodes.push(NodeOffsets { at: entry.key.span.start, table: None, rows });
+    }
+    Ok(Parsed { model, source_map, ..Parsed::default() })
+}
+
+/// A newer format is refused before its unknown keys can be.
+fn check_version(root: &Value) -> Result<(), Fault> {
+    let Some(MapEntry { value, .. }) = root.get("format") else { return Ok(()) };
+    let written = value.text("`format`")?;
+    match written.trim().parse::<f64>() {
+        Ok(version) if (1..=VERSION).any(|known| version == f64::from(known)) => Ok(()),
+        Ok(version) if version > f64::from(VERSION) => Err(value.fault(format!(
+            "format {} is newer than this bayescope, which reads up to format {VERSION}; upgrade bayescope",
+            quoted(written)
+        ))),
+        _ => Err(value.fault(format!("unknown format {}; write `format: {VERSION}`", quoted(written)))),
+    }
+}
+
+fn in_node(entry: &MapEntry) -> impl FnOnce(Fault) -> Fault {
+    |fault| fault.in_node(entry.name())
+}
+
+fn read_scenarios(value: &Value, index: &NameIndex, model: &Model) -> Result<Vec<Scenario<NodeKey>>, Fault> {
+    let entries = value.map("`scenarios`")?;
+    let in_scenario =
+        |entry: &MapEntry, fault: Fault| fault.prefixed(format!("scenario {}: ", quoted(entry.name())));
+    if let Err(at) = NameIndex::new(entries.iter().map(MapEntry::name)) {
+        return Err(in_scenario(&entries[at], entries[at].key.fault(Problem::DoubledNode)));
+    }
+    let read = |entry| read_scenario(entry, index, model).map_err(|fault| in_scenario(entry, fault));
+    entries.iter().map(read).collect()
+}
+
+fn read_scenario(entry: &MapEntry, index: &NameIndex, model: &Model) -> Result<Scenario<NodeKey>, Fault> {
+    type FindingReader = fn(&Value, &Node) -> Result<Finding, Fault>;
+    let [query, evidence, ruled_out, soft, forced] = fields(&entry.value, "a scenario", SCENARIO_KEYS)?;
+    let kinds: [(_, FindingReader); 4] = [
+        (evidence, |value, node| read_finding(value, node, false)),
+        (ruled_out, read_ruled_out),
+        (soft, read_likelihood),
+        (forced, |value, node| read_finding(value, node, true)),
+    ];
+    let mut findings = Findings::default();
+    for (map, read) in kinds {
+        for MapEntry { key, value } in map.map_or(Ok(&[][..]), |map| map.map("findings"))? {
+            let node = find_node(index, "node", key)?;
+            let variable = &model.nodes[node];
+            findings.add(node, variable, read(value, variable)?).map_err(|error| key.fault(error))?;
+        }
+    }
+    let query = query.map(|name| find_node(index, "node", name)).transpose()?;
+    Ok(Scenario { name: entry.name().into(), query, findings })
+}
+
+fn read_finding(value: &Value, node: &Node, is_forced: bool) -> Result<Finding, Fault> {
+    Finding::typed(node, value.text("a state")?, is_forced).map_err(|error| value.fault(error))
+}
+
+fn read_ruled_out(value: &Value, node: &Node) -> Result<Finding, Fault> {
+    let states: Vec<_> =
+        value.list("what is ruled out")?.iter().map(|item| state(item, node)).try_collect()?;
+    Ok(Finding::ruled_out(states))
+}
+
+fn read_likelihood(value: &Value, node: &Node) -> Result<Finding, Fault> {
+    let weights = match value.content {
+        Content::Map(_) => RowParser::of_states(node.states()).row(value)?,
+        _ => value.list("a likelihood")?.iter().map(read_number).try_collect()?,
+    };
+    Ok(Finding::soft(weights))
+}
+
+fn read_decision(value: &Value, index: &NameIndex, labels: &RowLabels) -> Result<Decision<NodeKey>, Fault> {
+    let [name, description, options, given, payoffs, otherwise] = fields(value, "a decision", DECISION_KEYS)?;
+    let listed = options.ok_or_else(|| value.fault("it has no `options`"))?;
+    let options = name_list(listed, "`options`")?;
+    if options.is_empty() || options.iter().any(String::is_empty) {
+        return Err(listed.fault("each of its `options` needs a name"));
+    }
+    NameIndex::new(&options).map_err(|at| listed.fault(Problem::Doubled(options[at].clone())))?;
+    let names = given.map_or(Ok(&[][..]), |given| given.list("`given`"))?;
+    let given: Vec<_> = names.iter().map(|name| find_node(index, "node", name)).try_collect()?;
+    if let Some(&doubled) = given.iter().duplicates().next() {
+        return Err(names[0].fault(Problem::Doubled(labels.model.nodes[doubled].name.clone())));
+    }
+    if payoffs.or(otherwise).is_none() {
+        return Err(value.fault("it has no `payoffs`"));
+    }
+    let reader = RowParser::of_options(&options);
+    let table = WrittenTable { rows: payoffs, otherwise, line: value.line };
+    let parents = given.iter().copied().map(Parent::from).collect_vec();
+    let payoffs = table.read(labels, &parents, options.len(), |row| reader.row(row))?.values;
+    let (name, description) = (prose(name, "`name`")?, prose(description, "`description`")?);
+    Ok(Decision { name, description, options, given, payoffs })
+}

@@ -1,0 +1,223 @@
+//! One node's entry: first its shape, and then its numbers, which need the states of its parents.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::fields::{NODE_KEYS, fields, find_parent, name_list, parent_named, prose, state};
+use super::normal::read_normal;
+use crate::io::yaml::tables::{RowLabels, RowParser, WrittenTable, read_chance, read_number};
+use crate::io::yaml::tree::{Content, MapEntry, Value};
+use crate::io::{CptEntries, Fault};
+use crate::model::{
+    Cpd, Diagnosis, Domain, Kind, Levels, LinearGaussian, Model, Node, NodeKey, NoisyOr, ObservationCost,
+    Problem, Scale,
+};
+use crate::text::names::{self, NameIndex, quoted};
+use crate::text::number;
+
+/// Each key that makes a node something other than a discrete chance node, with the keys that go with it.
+const KINDS: [(&str, &[&str]); 3] = [
+    ("options", &["bounds", "values"]),
+    ("utility", &["otherwise", "first"]),
+    ("normal", &["otherwise", "first", "cost"]),
+];
+const ON_ANY_NODE: [&str; 5] = ["title", "description", "unit", "static", "parents"];
+
+pub struct NodeFields<'v> {
+    pub entry: &'v MapEntry,
+    /// For each of [`NODE_KEYS`].
+    values: [Option<&'v Value>; NODE_KEYS.len()],
+    /// One of [`KINDS`].
+    kind: Option<&'static str>,
+}
+
+impl<'v> NodeFields<'v> {
+    pub fn new(entry: &'v MapEntry) -> Result<Self, Fault> {
+        let values = fields(&entry.value, "a node", NODE_KEYS)?;
+        let Some(&(kind, allowed)) = KINDS.iter().find(|(key, _)| entry.value.get(key).is_some()) else {
+            return Ok(Self { entry, values, kind: None });
+        };
+        for (key, value) in NODE_KEYS.iter().zip(values) {
+            if let Some(value) =
+                value.filter(|_| *key != kind && !allowed.contains(key) && !ON_ANY_NODE.contains(key))
+            {
+                return Err(value.fault(format!("`{key}` does not go with `{kind}`; remove one")));
+            }
+        }
+        Ok(Self { entry, values, kind: Some(kind) })
+    }
+
+    #[inline]
+    fn get(&self, key: &str) -> Option<&'v Value> {
+        self.values[NODE_KEYS.iter().position(|known| *known == key).expect("a key of a node")]
+    }
+
+    /// `None` if the key holds no rows.
+    fn rows(&self, key: &str) -> Option<&'v Value> {
+        self.get(key).filter(|rows| !rows.is_null() && (key == "p" || !rows.is_empty()))
+    }
+
+    fn list(&self, key: &str) -> Result<&'v [Value], Fault> {
+        self.get(key).map_or(Ok(&[]), |list| list.list(&format!("`{key}`")))
+    }
+
+    /// The node without its numbers.
+    pub fn shape(&self, key: NodeKey, index: &NameIndex) -> Result<Node, Fault> {
+        let parents = self.list("parents")?.iter().map(|name| find_parent(index, name)).try_collect()?;
+        let mut node = Node {
+            title: prose(self.get("title"), "`title`")?,
+            description: prose(self.get("description"), "`description`")?,
+            scale: Scale { levels: self.levels()?, unit: prose(self.get("unit"), "`unit`")? },
+            parents,
+            is_static: self.get("static").map_or(Ok(false), read_flag)?,
+            diagnosis: Diagnosis { watched: Vec::new(), cost: self.get("cost").map(read_cost).transpose()? },
+            ..Node::new(key, self.entry.name(), [""; 0])
+        };
+        (node.domain, node.kind) = match self.kind {
+            Some("utility") => (Domain::Real, Kind::Utility(Arc::default())),
+            Some("normal") => (Domain::Real, Cpd::Missing.into()),
+            Some(_) => {
+                let options =
+                    self.get("options").map_or(Ok(Vec::new()), |options| name_list(options, "`options`"))?;
+                (Domain::States(options), Kind::Decision)
+            }
+            None => (Domain::States(self.states(&node)?), Cpd::Missing.into()),
+        };
+        let watched: Vec<_> = self.list("watch")?.iter().map(|name| state(name, &node)).try_collect()?;
+        node.diagnosis.watched = watched.into_iter().sorted().dedup().collect();
+        Ok(node)
+    }
+
+    fn levels(&self) -> Result<Levels, Fault> {
+        Ok(match (self.get("bounds"), self.get("values")) {
+            (Some(_), Some(values)) => {
+                return Err(values.fault("it has both `bounds` and `values`; remove one"));
+            }
+            (Some(bounds), None) if self.list("bounds")?.len() < 2 => {
+                return Err(bounds.fault("`bounds` should list at least two numbers, such as [0, 5, 10]"));
+            }
+            (Some(_), None) => Levels::Bounds(self.list("bounds")?.iter().map(read_bound).try_collect()?),
+            (None, Some(_)) => Levels::Values(self.list("values")?.iter().map(read_number).try_collect()?),
+            (None, None) => Levels::None,
+        })
+    }
+
+    fn states(&self, node: &Node) -> Result<Vec<String>, Fault> {
+        let lone_row = self.get(if node.parents.is_empty() { "p" } else { "first" });
+        let lone_row = lone_row.filter(|_| node.present_parents().next().is_none());
+        Ok(match (self.get("states"), lone_row.map(|row| &row.content)) {
+            (Some(states), _) => name_list(states, "`states`")?,
+            (None, Some(Content::Map(row))) => row.iter().map(|entry| entry.name().into()).collect(),
+            (None, _) => {
+                node.scale.levels.state_names().unwrap_or_else(|| vec!["true".into(), "false".into()])
+            }
+        })
+    }
+
+    /// The numbers of `node`, and the start of each of their rows.
+    pub fn numbers(
+        &self,
+        node: &Node,
+        labels: &RowLabels,
+        index: &NameIndex,
+    ) -> Result<(Kind, Vec<u32>), Fault> {
+        let rows = self.rows(self.kind.unwrap_or("p")).filter(|_| !node.is_decision());
+        let table = WrittenTable { rows, otherwise: self.get("otherwise"), line: self.entry.key.line };
+        match (table.rows.or(table.otherwise), self.get("noisy_or"), self.get("leak")) {
+            (None, None, None) => Ok((node.kind.clone(), Vec::new())),
+            (Some(_), Some(gate), _) => Err(gate.fault("it has both `p` and `noisy_or`; remove one")),
+            (_, None, Some(leak)) => Err(leak.fault("`leak` goes with `noisy_or`")),
+            (None, Some(gate), leak) => {
+                let strengths = read_strengths(gate, node, labels.model)?;
+                let leak = leak.map_or(Ok(0.0), read_chance)?;
+                Ok((Cpd::NoisyOr(NoisyOr { strengths, leak }).into(), Vec::new()))
+            }
+            (Some(_), None, None) => read_table(table, node, labels, index),
+        }
+    }
+
+    /// The numbers of `node` at step 0.
+    pub fn first(&self, node: &Node, labels: &RowLabels, index: &NameIndex) -> Result<Option<Kind>, Fault> {
+        let Some(rows) = self.rows("first") else { return Ok(None) };
+        if !node.has_earlier_parent() {
+            return Err(rows.fault(Problem::NeedlessFirstTable));
+        }
+        let table = WrittenTable { rows: Some(rows), otherwise: None, line: rows.line };
+        let read = read_table(table, &node.at_first_step(), labels, index);
+        Ok(Some(read.map_err(|fault| fault.prefixed("in `first`, "))?.0))
+    }
+}
+
+fn read_table(
+    table: WrittenTable,
+    node: &Node,
+    labels: &RowLabels,
+    index: &NameIndex,
+) -> Result<(Kind, Vec<u32>), Fault> {
+    let model = labels.model;
+    let (sloped, given): (Vec<_>, Vec<_>) =
+        node.parents.iter().partition(|&&parent| model.nodes[parent].is_gaussian());
+    Ok(if node.is_utility() {
+        let CptEntries { values, rows } = table.read(labels, &given, 1, |row| Ok(vec![read_number(row)?]))?;
+        (Kind::Utility(values.into()), rows)
+    } else if node.is_gaussian() {
+        let columns = sloped.len() + 2;
+        let CptEntries { values, rows } = table.read(labels, &given, columns, |row| {
+            read_normal(row, &sloped, |name| parent_named(index, name, NodeKey::nth))
+        })?;
+        (
+            Cpd::Gaussian(Arc::new(values.chunks(columns).map(LinearGaussian::from_numbers).collect()))
+                .into(),
+            rows,
+        )
+    } else {
+        let parser = RowParser::of_states(node.states());
+        let CptEntries { values, rows } =
+            table.read(labels, &given, node.states().len(), |row| parser.row(row))?;
+        (values.into(), rows)
+    })
+}
+
+fn read_flag(value: &Value) -> Result<bool, Fault> {
+    value.as_text().and_then(names::affirms).ok_or_else(|| value.fault("`static` should be true or false"))
+}
+
+pub fn read_bound(value: &Value) -> Result<f64, Fault> {
+    value.as_text().and_then(number::infinity).map_or_else(|| read_number(value), Ok)
+}
+
+pub fn read_cost(value: &Value) -> Result<ObservationCost, Fault> {
+    let prices: Vec<_> = value.list("`cost`")?.iter().map(read_number).try_collect()?;
+    let cost = ObservationCost::spanning(&prices).filter(|_| prices.len() <= 2);
+    cost.ok_or_else(|| value.fault("`cost` should be a number, or the least and the most, such as [5, 20]"))
+}
+
+fn read_strengths(gate: &Value, node: &Node, model: &Model) -> Result<Vec<f64>, Fault> {
+    let names = node.parents.iter().map(|&parent| model.parent_name(parent)).collect_vec();
+    let Content::Map(entries) = &gate.content else {
+        let strengths: Vec<_> = gate.list("`noisy_or`")?.iter().map(read_chance).try_collect()?;
+        if strengths.len() != names.len() {
+            let (parents, found) = (names.len(), strengths.len());
+            let cause =
+                format!("`noisy_or` needs a number for each of its {parents} parents but has {found}");
+            return Err(gate.fault(cause));
+        }
+        return Ok(strengths);
+    };
+    let index = NameIndex::new(&names).unwrap_or_default();
+    let mut strengths = vec![None; names.len()];
+    for entry in entries {
+        let parent = index.get(entry.name()).ok_or_else(|| {
+            entry.key.fault(format!("{} is in `noisy_or` but not in `parents`", quoted(entry.name())))
+        })?;
+        if strengths[parent].replace(read_chance(&entry.value)?).is_some() {
+            return Err(entry.key.fault(Problem::Doubled(entry.name().into())));
+        }
+    }
+    let given = |(strength, name): (Option<f64>, String)| {
+        strength
+            .ok_or_else(|| gate.fault(format!("`noisy_or` has no number for the parent {}", quoted(&name))))
+    };
+    strengths.into_iter().zip(names).map(given).collect()
+}

@@ -1,0 +1,289 @@
+//! Writes a model, afresh or into the text that it came from.
+
+mod node;
+mod table;
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use self::table::{ColumnMap, Columns, TableShape};
+use super::emit::CollectionLayout::{Inline, Lines};
+use super::emit::{OutputEntry, OutputValue, STEP};
+use super::parse::{parse, without_mark};
+use super::read::{parent_named, read};
+use super::splice::splice;
+use super::tables::RowLabels;
+use super::tree::{MapEntry, Value, entries, items};
+use crate::io::Fault;
+use crate::model::edit::carried_over;
+use crate::model::{Finding, Model, Node, NodeKey, Parent, Scale, Scenario};
+use crate::text::names::NameIndex;
+
+pub fn write(model: &Model) -> String {
+    let mut text = String::new();
+    ModelWriter::new(&Model::default(), model).network(None).lines(0, STEP, &mut text);
+    text
+}
+
+#[derive(Clone, Debug)]
+pub struct Revised {
+    pub text: Arc<str>,
+    /// The layout was too unusual to change in place, so all that is left of it is its comments.
+    pub is_afresh: bool,
+}
+
+/// `text`, which reads as `before`, changed to read as `model`. Every line that need not change is left alone.
+/// A node of both models has the same key in each.
+pub fn revise(text: &str, before: &Model, model: &Model) -> Result<Revised, Fault> {
+    let text = without_mark(text);
+    if before == model {
+        return Ok(Revised { text: text.into(), is_afresh: false });
+    }
+    let ending = match text {
+        _ if text.is_empty() || text.ends_with(['\n', '\r']) => "",
+        _ if text.contains("\r\n") => "\r\n",
+        _ => "\n",
+    };
+    let ended = [text, ending].concat();
+    let root = parse(&ended)?;
+
+    let spliced = splice(&ended, &root, &ModelWriter::new(before, model).network(Some(&root)));
+    let spliced = spliced.map(|spliced| spliced.strip_suffix(ending).unwrap_or(&spliced).to_string());
+    let is_right =
+        |spliced: &String| read(spliced).is_ok_and(|parsed| parsed.model.equals_but_for_keys(model));
+    Ok(match spliced.filter(is_right) {
+        Some(text) => Revised { text: text.into(), is_afresh: false },
+        None => Revised {
+            text: (comments_of(text) + &write(model)).into(),
+            is_afresh: *before != Model::default(),
+        },
+    })
+}
+
+/// The oldest version of the format that holds `model`, so that an older bayescope can open what it understands.
+fn version(model: &Model) -> f64 {
+    let is_plain = |node: &Node| {
+        let is_discrete_chance = node.cpd().is_some() && !node.is_gaussian();
+        is_discrete_chance && node.scale == Scale::default() && !node.is_static && !node.has_earlier_parent()
+    };
+    if model.nodes.iter().all(is_plain) { 1.0 } else { 2.0 }
+}
+
+/// Every line that may have a comment, as a comment.
+fn comments_of(text: &str) -> String {
+    let commented = text.split(['\n', '\r']).map(str::trim).filter(|line| line.contains('#'));
+    commented.map(|line| format!("{}{line}\n", if line.starts_with('#') { "" } else { "# " })).collect()
+}
+
+/// Builds the [`OutputValue`] of a model. Each part takes the old text's value for it, and follows its style.
+struct ModelWriter<'a> {
+    before: &'a Model,
+    after: &'a Model,
+    old_names: NameIndex,
+    names: NameIndex,
+    old_labels: RowLabels<'a>,
+    labels: RowLabels<'a>,
+    /// For each node, the old position of each of its states.
+    states: FxHashMap<NodeKey, Vec<Option<usize>>>,
+}
+
+/// A key of a map with fixed keys, and what it should hold, if anything.
+type OptionalEntry<'a> = (&'static str, Option<OutputValue<'a>>);
+
+impl<'a> ModelWriter<'a> {
+    fn new(before: &'a Model, after: &'a Model) -> Self {
+        let origins =
+            |node: &Node| carried_over(before.nodes.get(node.key).map_or(&[], Node::states), node.states());
+        let states = after.nodes.iter().map(|node| (node.key, origins(node))).collect();
+        let (old_names, names) = (before.nodes.names(), after.nodes.names());
+        let (old_labels, labels) = (RowLabels::new(before), RowLabels::new(after));
+        Self { before, after, old_names, names, old_labels, labels, states }
+    }
+
+    fn network(&self, old: Option<&'a Value>) -> OutputValue<'a> {
+        let model = self.after;
+        let old_nodes = entries(part(old, "nodes"));
+        let nodes = model.nodes.iter().map(|node| {
+            let old = self.before.nodes.position(node.key).and_then(|at| old_nodes.get(at));
+            named(old, &node.name, self.node(node, old.map(|old| &old.value)))
+        });
+        let keys = [
+            ("format", Some(OutputValue::number(part(old, "format"), version(model)))),
+            prose(old, "name", &model.name),
+            prose(old, "description", &model.description),
+            ("nodes", Some(OutputValue::Map(Lines, nodes.collect()))),
+            ("scenarios", self.scenarios(part(old, "scenarios"))),
+            ("decision", self.decision(part(old, "decision"))),
+        ];
+        fixed_map(old, keys)
+    }
+
+    fn scenarios(&self, old: Option<&'a Value>) -> Option<OutputValue<'a>> {
+        let scenarios = &self.after.scenarios;
+        let names =
+            |model: &Model| model.scenarios.iter().map(|scenario| scenario.name.clone()).collect_vec();
+        let mut origins = carried_over(&names(self.before), &names(self.after));
+        // Their order counts, so one that has moved up is written anew.
+        let mut latest = None;
+        for origin in &mut origins {
+            origin.take_if(|origin| Some(*origin) < latest);
+            latest = latest.max(*origin);
+        }
+        let field = |(scenario, origin): (&'a Scenario<NodeKey>, Option<usize>)| {
+            let old = origin.and_then(|origin| entries(old).get(origin));
+            named(old, &scenario.name, self.scenario(scenario, old.map(|old| &old.value)))
+        };
+        (!scenarios.is_empty())
+            .then(|| OutputValue::Map(Lines, scenarios.iter().zip(origins).map(field).collect()))
+    }
+
+    fn scenario(&self, scenario: &'a Scenario<NodeKey>, old: Option<&'a Value>) -> OutputValue<'a> {
+        type EmitFinding<'s, 'a> = &'s dyn Fn(NodeKey, &'a Finding, Option<&'a Value>) -> OutputValue<'a>;
+        let findings =
+            self.after.in_file_order(&scenario.findings).map(|(node, finding)| (node.key, finding));
+        let kind = |key, has: fn(&Finding) -> bool, emit: EmitFinding<'_, 'a>| {
+            let findings = findings.clone().filter(|(_, finding)| has(finding));
+            let fields = self.by_node(part(old, key), findings, emit);
+            (key, (!fields.is_empty()).then_some(OutputValue::Map(Inline, fields)))
+        };
+        let keys = [
+            ("query", scenario.query.map(|query| self.reference(part(old, "query"), query.into()))),
+            kind(
+                "evidence",
+                |f| f.observed.is_some() || (f.reading.is_some() && !f.is_forced()),
+                &|node, f, old| self.settled(old, node, f),
+            ),
+            kind("ruled_out", |f| !f.ruled_out.is_empty(), &|node, f, old| {
+                self.state_list(old, node, &f.ruled_out.iter().copied().collect_vec())
+            }),
+            kind("soft", |f| f.soft.is_some(), &|node, f, old| {
+                self.columns(node, false).row(f.soft.as_deref().unwrap_or_default(), old)
+            }),
+            kind("do", Finding::is_forced, &|node, f, old| self.settled(old, node, f)),
+        ];
+        fixed_map(old, keys)
+    }
+
+    /// The state or the number that `finding` gives.
+    fn settled(&self, old: Option<&'a Value>, node: NodeKey, finding: &Finding) -> OutputValue<'a> {
+        match finding.value() {
+            Some(value) => OutputValue::number(old, value),
+            None => self.state(old, node, finding.state().unwrap_or(0)),
+        }
+    }
+
+    fn state_list(&self, old: Option<&'a Value>, node: NodeKey, states: &[usize]) -> OutputValue<'a> {
+        let state_of = |item: &Value| self.labels.state(node, item.as_text()?);
+        let kept = items(old).iter().filter_map(|item| Some((state_of(item)?, Some(item))));
+        let kept = kept.filter(|(state, _)| states.contains(state));
+        let states = kept.chain(states.iter().map(|&state| (state, None))).unique_by(|(state, _)| *state);
+        OutputValue::List(Inline, states.map(|(state, old)| self.state(old, node, state)).collect())
+    }
+
+    fn decision(&self, old: Option<&'a Value>) -> Option<OutputValue<'a>> {
+        let (decision, was) = (self.after.decision.as_ref()?, self.before.decision.as_ref());
+        let (was, was_given) = was.map_or((&[][..], &[][..]), |was| (&was.options, &was.given));
+        let origins = carried_over(was, &decision.options);
+        let columns = ColumnMap { names: &decision.options, was, origins: &origins, sums_to_one: false };
+        let [given, was_given] =
+            [&decision.given, was_given].map(|nodes| nodes.iter().copied().map(Parent::from).collect_vec());
+        let shape = TableShape { columns: Columns::Named(columns), given: given.clone(), was_given };
+        let [payoffs, otherwise] =
+            self.table(&shape, &decision.payoffs, part(old, "payoffs"), part(old, "otherwise"));
+        let keys = [
+            prose(old, "name", &decision.name),
+            prose(old, "description", &decision.description),
+            ("options", Some(name_list(part(old, "options"), &decision.options, &origins))),
+            ("given", self.node_list(part(old, "given"), &given)),
+            ("payoffs", payoffs),
+            ("otherwise", otherwise),
+        ];
+        Some(fixed_map(old, keys))
+    }
+
+    /// The entries of a map whose keys are nodes.
+    fn by_node<T>(
+        &self,
+        old: Option<&'a Value>,
+        values: impl Iterator<Item = (impl Into<Parent>, T)>,
+        emit: impl Fn(NodeKey, T, Option<&'a Value>) -> OutputValue<'a>,
+    ) -> Vec<OutputEntry<'a>> {
+        let old = entries(old)
+            .iter()
+            .into_grouping_map_by(|entry| self.old_key(entry.name()))
+            .reduce(|first, _, _| first);
+        let field = |(node, value): (Parent, T)| {
+            let old = old.get(&Some(node)).copied();
+            let key = self.reference(old.map(|old| &old.key), node);
+            OutputEntry { old, key, value: emit(node.node, value, old.map(|old| &old.value)) }
+        };
+        values.map(|(node, value)| field((node.into(), value))).collect()
+    }
+
+    fn node_list(&self, old: Option<&'a Value>, nodes: &[Parent]) -> Option<OutputValue<'a>> {
+        let old_node = |item: &Value| self.old_key(item.as_text()?);
+        let item = |&node: &Parent| {
+            self.reference(items(old).iter().find(|item| old_node(item) == Some(node)), node)
+        };
+        (!nodes.is_empty()).then(|| OutputValue::List(Inline, nodes.iter().map(item).collect()))
+    }
+
+    /// The node that `name` refers to in the old text.
+    fn old_key(&self, name: &str) -> Option<Parent> {
+        keyed_parent(self.before, &self.old_names, name)
+    }
+
+    fn reference(&self, old: Option<&'a Value>, node: Parent) -> OutputValue<'a> {
+        let means_node = |written: &str| keyed_parent(self.after, &self.names, written) == Some(node);
+        OutputValue::text(old, self.after.parent_name(node), means_node)
+    }
+
+    fn state(&self, old: Option<&'a Value>, node: NodeKey, state: usize) -> OutputValue<'a> {
+        let name = &self.after.nodes[node].states()[state];
+        OutputValue::text(old, name, |written| self.labels.state(node, written) == Some(state))
+    }
+}
+
+/// `names` are those of `model`.
+fn keyed_parent(model: &Model, names: &NameIndex, name: &str) -> Option<Parent> {
+    parent_named(names, name, |position| model.nodes.at(position).key)
+}
+
+fn part<'a>(map: Option<&'a Value>, key: &str) -> Option<&'a Value> {
+    Some(&map?.get(key)?.value).filter(|value| !value.is_blank())
+}
+
+fn named<'a>(old: Option<&'a MapEntry>, name: &'a str, value: OutputValue<'a>) -> OutputEntry<'a> {
+    OutputEntry { old, key: OutputValue::exactly(old.map(|old| &old.key), name), value }
+}
+
+fn prose<'a>(old: Option<&'a Value>, key: &'static str, text: &'a Option<String>) -> OptionalEntry<'a> {
+    (key, text.as_ref().map(|text| OutputValue::exactly(part(old, key), text)))
+}
+
+fn name_list<'a>(old: Option<&'a Value>, names: &'a [String], origins: &[Option<usize>]) -> OutputValue<'a> {
+    let item = |(name, origin): (&'a String, &Option<usize>)| {
+        OutputValue::exactly(origin.and_then(|at| items(old).get(at)), name)
+    };
+    OutputValue::List(Inline, names.iter().zip(origins).map(item).collect())
+}
+
+/// A key that the old text left empty stays, as it says nothing.
+fn fixed_map<'a>(
+    old: Option<&'a Value>,
+    keys: impl IntoIterator<Item = OptionalEntry<'a>>,
+) -> OutputValue<'a> {
+    let field = |(key, output): OptionalEntry<'a>| {
+        let old = old.and_then(|old| old.get(key));
+        let is_vacant = |value: &&Value| {
+            value.is_blank() && !["options", "normal", "utility"].contains(&key)
+                || value.is_empty()
+                    && !["p", "noisy_or", "payoffs", "options", "normal", "utility", "bounds", "values"]
+                        .contains(&key)
+        };
+        Some(named(old, key, output.or_else(|| Some(&old?.value).filter(is_vacant).map(OutputValue::Kept))?))
+    };
+    OutputValue::Map(Lines, keys.into_iter().filter_map(field).collect())
+}

@@ -1,0 +1,158 @@
+//! One node's entry.
+
+use itertools::Itertools;
+
+use super::table::{Columns, TableShape};
+use super::{ModelWriter, fixed_map, name_list, part, prose};
+use crate::io::yaml::emit::CollectionLayout::{Inline, Lines};
+use crate::io::yaml::emit::{OutputEntry, OutputValue};
+use crate::io::yaml::read::{read_bound, read_cost};
+use crate::io::yaml::tree::{Content, Value, items};
+use crate::model::{Cpd, Kind, Levels, LinearGaussian, Model, Node, NoisyOr, ObservationCost, Parent};
+use crate::text::names;
+
+impl<'a> ModelWriter<'a> {
+    pub(super) fn node(&self, node: &'a Node, old: Option<&'a Value>) -> OutputValue<'a> {
+        let Node { key, title, description, scale, parents, diagnosis, .. } = node;
+        let (was, states) = (self.before.nodes.get(*key), node.states());
+        let rows_key = rows_key(node);
+        let [rows, otherwise] = self.numbers(node, was, part(old, rows_key), part(old, "otherwise"));
+        // The key is what makes the node a utility or Gaussian, so it stays when it has no rows.
+        let rows = rows.or_else(|| states.is_empty().then(|| OutputValue::Map(Inline, Vec::new())));
+        let first = node.first.as_ref().and_then(|_| {
+            let was = was.map(Node::at_first_step);
+            let [rows, _] = self.numbers(&node.at_first_step(), was.as_ref(), part(old, "first"), None);
+            rows
+        });
+        let [noisy_or, leak] = match node.cpd() {
+            Some(Cpd::NoisyOr(gate)) => self.noisy_or(parents, gate, old),
+            _ => [None, None],
+        };
+        let lone_row = if parents.is_empty() { &rows } else { &first };
+        let needs_states = part(old, "states").is_some()
+            || match lone_row {
+                Some(OutputValue::Map(_, row)) if node.present_parents().next().is_none() => {
+                    row.len() != states.len()
+                        || !row.iter().zip(states).all(names_state)
+                        || !is_in_old_order(row)
+                }
+                _ => scale.levels.state_names().map_or(states != ["true", "false"], |names| names != states),
+            };
+        let state_list = |list_key| name_list(part(old, list_key), states, &self.states[key]);
+        let (bounds, values) = match &scale.levels {
+            Levels::None => (None, None),
+            Levels::Bounds(bounds) => (Some(levels(part(old, "bounds"), bounds)), None),
+            Levels::Values(values) => (None, Some(levels(part(old, "values"), values))),
+        };
+        let is_static =
+            part(old, "static").filter(|old| old.as_text().and_then(names::affirms) == Some(node.is_static));
+        let keys = [
+            prose(old, "title", title),
+            prose(old, "description", description),
+            (
+                "states",
+                (needs_states && !states.is_empty() && !node.is_decision()).then(|| state_list("states")),
+            ),
+            ("options", node.is_decision().then(|| state_list("options"))),
+            ("bounds", bounds),
+            ("values", values),
+            prose(old, "unit", &scale.unit),
+            ("static", is_static.map(OutputValue::Kept).or(node.is_static.then_some(OutputValue::True))),
+            ("parents", self.node_list(part(old, "parents"), parents)),
+            (rows_key, rows),
+            ("otherwise", otherwise),
+            ("noisy_or", noisy_or),
+            ("leak", leak),
+            ("first", first),
+            (
+                "watch",
+                diagnosis.is_watched().then(|| self.state_list(part(old, "watch"), *key, &diagnosis.watched)),
+            ),
+            ("cost", diagnosis.cost.map(|cost| prices(part(old, "cost"), cost))),
+        ];
+        fixed_map(old, keys)
+    }
+
+    /// The rows of the table of `node`, and its `otherwise` row. `was` is the node in the old text.
+    fn numbers(
+        &self,
+        node: &Node,
+        was: Option<&Node>,
+        old: Option<&'a Value>,
+        old_otherwise: Option<&'a Value>,
+    ) -> [Option<OutputValue<'a>>; 2] {
+        let discrete_parents = |model: &Model, node: &Node| {
+            node.parents.iter().copied().filter(|&parent| !model.nodes[parent].is_gaussian()).collect_vec()
+        };
+        let table = |columns, numbers: &[f64]| {
+            let was_given = was.map_or(Vec::new(), |was| discrete_parents(self.before, was));
+            let shape = TableShape { columns, given: discrete_parents(self.after, node), was_given };
+            self.table(&shape, numbers, old, old_otherwise)
+        };
+        match &node.kind {
+            Kind::Chance(Cpd::Table(numbers)) => table(Columns::Named(self.columns(node.key, true)), numbers),
+            Kind::Chance(Cpd::Gaussian(normals)) => {
+                let columns = Columns::Normal(self.after.gaussian_parents(node).collect());
+                table(columns, &normals.iter().flat_map(LinearGaussian::numbers).collect_vec())
+            }
+            Kind::Utility(payoffs) if !payoffs.is_empty() => table(Columns::Payoff, payoffs),
+            Kind::Chance(Cpd::Missing | Cpd::NoisyOr(_)) | Kind::Decision | Kind::Utility(_) => [None, None],
+        }
+    }
+
+    fn noisy_or(
+        &self,
+        parents: &[Parent],
+        gate: &NoisyOr,
+        old: Option<&'a Value>,
+    ) -> [Option<OutputValue<'a>>; 2] {
+        let strengths = match part(old, "noisy_or").map(|old| &old.content) {
+            Some(Content::List(old)) => {
+                let number = |(at, &x)| OutputValue::number(old.get(at), x);
+                OutputValue::List(Inline, gate.strengths.iter().enumerate().map(number).collect())
+            }
+            _ => {
+                let numbers = parents.iter().copied().zip(gate.strengths.iter().copied());
+                let number = |_, x, old| OutputValue::number(old, x);
+                OutputValue::Map(Lines, self.by_node(part(old, "noisy_or"), numbers, number))
+            }
+        };
+        let leak = part(old, "leak");
+        [Some(strengths), (gate.leak != 0.0 || leak.is_some()).then(|| OutputValue::number(leak, gate.leak))]
+    }
+}
+
+fn rows_key(node: &Node) -> &'static str {
+    match node {
+        _ if node.is_utility() => "utility",
+        _ if node.is_gaussian() => "normal",
+        _ => "p",
+    }
+}
+
+fn levels<'a>(old: Option<&'a Value>, numbers: &[f64]) -> OutputValue<'a> {
+    let number = |(at, &x): (usize, &f64)| {
+        let old = items(old).get(at).filter(|old| read_bound(old).is_ok_and(|was| was == x));
+        old.map_or(OutputValue::Number(x), OutputValue::Kept)
+    };
+    OutputValue::List(Inline, numbers.iter().enumerate().map(number).collect())
+}
+
+fn prices(old: Option<&Value>, cost: ObservationCost) -> OutputValue<'_> {
+    match (old.filter(|old| read_cost(old).is_ok_and(|was| was == cost)), cost.fixed()) {
+        (Some(old), _) => OutputValue::Kept(old),
+        (None, Some(price)) => OutputValue::Number(price),
+        (None, None) => OutputValue::List(Inline, [cost.least, cost.most].map(OutputValue::Number).into()),
+    }
+}
+
+fn names_state((field, state): (&OutputEntry, &String)) -> bool {
+    match &field.key {
+        OutputValue::Kept(key) => key.as_text() == Some(state),
+        _ => true,
+    }
+}
+
+fn is_in_old_order(row: &[OutputEntry]) -> bool {
+    row.iter().filter_map(|field| field.old).is_sorted_by_key(|old| old.key.span.start)
+}

@@ -1,0 +1,72 @@
+//! What settles a node's value, with the numbers that it takes.
+
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Chance(Cpd),
+    /// Its states are the options, and its parents are what is known when it is made.
+    Decision,
+    /// A payoff for each row, in [`super::Rows`] order.
+    Utility(Arc<Vec<f64>>),
+}
+
+/// A conditional probability distribution, as the user gave it. Its rows need not sum to 1.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Cpd {
+    #[default]
+    Missing,
+    /// A CPT: one number for each state in each row, in [`super::Rows`] order. Shared, so that copying a model
+    /// is cheap.
+    Table(Arc<Vec<f64>>),
+    NoisyOr(NoisyOr),
+    /// One for each row of the discrete parents.
+    Gaussian(Arc<Vec<LinearGaussian>>),
+}
+
+impl From<Vec<f64>> for Cpd {
+    fn from(numbers: Vec<f64>) -> Self {
+        Self::Table(Arc::new(numbers))
+    }
+}
+
+impl<C: Into<Cpd>> From<C> for Kind {
+    fn from(cpd: C) -> Self {
+        Self::Chance(cpd.into())
+    }
+}
+
+/// Each cause that holds brings about the effect on its own, independently of the others.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NoisyOr {
+    /// For each parent, the chance that it alone is enough.
+    pub strengths: Vec<f64>,
+    /// The chance of the effect when no cause holds.
+    pub leak: f64,
+}
+
+/// A normal distribution whose mean is linear in the node's Gaussian parents.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LinearGaussian {
+    pub intercept: f64,
+    /// One for each Gaussian parent, in the order of the parents.
+    pub slopes: Vec<f64>,
+    /// At 0, the node is a sum of its parents.
+    pub variance: f64,
+}
+
+impl LinearGaussian {
+    /// The intercept, the slopes and the variance, as a row of a table.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        [self.intercept].into_iter().chain(self.slopes.iter().copied()).chain([self.variance])
+    }
+
+    /// The inverse of [`Self::numbers`].
+    pub fn from_numbers(row: &[f64]) -> Self {
+        Self { intercept: row[0], slopes: row[1..row.len() - 1].into(), variance: row[row.len() - 1] }
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.numbers().all(f64::is_finite) && self.variance >= 0.0
+    }
+}

@@ -1,0 +1,98 @@
+//! The numbers behind a node's values: the bounds of its intervals or the value of each state, and their unit.
+
+use itertools::Itertools;
+
+use super::Problem;
+use crate::text::number::exact;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scale {
+    pub levels: Levels,
+    pub unit: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Levels {
+    #[default]
+    None,
+    /// One more than there are states, rising or falling. The ends may be infinite, and equal neighbours make a
+    /// state of one point.
+    Bounds(Vec<f64>),
+    /// One for each state. They may repeat.
+    Values(Vec<f64>),
+}
+
+impl Levels {
+    /// The names of states that have no others: `0 to 5` and `5 to inf`, or each value.
+    pub fn state_names(&self) -> Option<Vec<String>> {
+        let interval = |(&from, &to): (&f64, &f64)| {
+            if from == to { exact(from) } else { format!("{} to {}", exact(from), exact(to)) }
+        };
+        match self {
+            Self::None => None,
+            Self::Bounds(bounds) => Some(bounds.iter().tuple_windows().map(interval).collect()),
+            Self::Values(values) => Some(values.iter().copied().map(exact).collect()),
+        }
+    }
+
+    /// The lowest and the highest number in `state`, which are the same if it has a value.
+    pub fn range(&self, state: usize) -> Option<(f64, f64)> {
+        match self {
+            Self::None => None,
+            Self::Bounds(bounds) => {
+                Some((bounds[state].min(bounds[state + 1]), bounds[state].max(bounds[state + 1])))
+            }
+            Self::Values(values) => Some((values[state], values[state])),
+        }
+    }
+
+    /// The state that holds `x`. An interval holds its lower end, and the highest holds both.
+    pub fn state_of(&self, x: f64) -> Option<usize> {
+        match self {
+            Self::None => None,
+            Self::Values(values) => values.iter().positions(|&value| value == x).exactly_one().ok(),
+            Self::Bounds(bounds) => {
+                let ranges = || (0..bounds.len() - 1).filter_map(|state| self.range(state));
+                (ranges().position(|range| range == (x, x)))
+                    .or_else(|| ranges().position(|(low, high)| low <= x && x < high))
+                    .or_else(|| ranges().position(|(_, high)| x == high))
+            }
+        }
+    }
+
+    pub(super) fn check(&self, states: usize) -> Result<(), Problem> {
+        match self {
+            Self::Bounds(bounds) if bounds.len() != states + 1 => {
+                Err(Problem::BoundCount { states, found: bounds.len() })
+            }
+            Self::Bounds(bounds) => {
+                let in_order = bounds.is_sorted() || bounds.iter().rev().is_sorted();
+                let is_finite_inside = bounds[1..states].iter().all(|bound| bound.is_finite());
+                let repeats = bounds.iter().tuple_windows().any(|(a, b, c)| a == b && b == c);
+                if in_order && is_finite_inside && !repeats { Ok(()) } else { Err(Problem::BoundOrder) }
+            }
+            Self::Values(values) if values.len() != states || !values.iter().all(|x| x.is_finite()) => {
+                Err(Problem::StateValues(states))
+            }
+            Self::None | Self::Values(_) => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_interval_holds_its_lower_end_and_the_highest_holds_both() {
+        let states = |bounds: &[f64]| {
+            [-1.0, 0.0, 1.0, 5.0, 10.0, 11.0].map(|x| Levels::Bounds(bounds.into()).state_of(x))
+        };
+        assert_eq!(states(&[0.0, 5.0, 10.0]), [None, Some(0), Some(0), Some(1), Some(1), None]);
+        assert_eq!(states(&[10.0, 5.0, 0.0]), [None, Some(1), Some(1), Some(0), Some(0), None]);
+        assert_eq!(
+            states(&[0.0, 0.0, 5.0, f64::INFINITY]),
+            [None, Some(0), Some(1), Some(2), Some(2), Some(2)]
+        );
+    }
+}
