@@ -6,6 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::error::{InferError, MAX_JOINT_ENTRIES};
+use super::gaussian::Mixture;
 use super::junction_tree::{JunctionTree, QueryContext, QueryKind, QueryResult};
 use super::zero_rows;
 use crate::model::{Findings, Model, Network, NetworkNode, NodeId, NodeKey};
@@ -22,12 +23,19 @@ pub struct Beliefs {
     posteriors: Vec<f64>,
     /// For each node, where its posterior lies.
     places: Vec<Range<usize>>,
+    /// For each node, or empty if the network has no Gaussian node.
+    densities: Vec<Option<Mixture>>,
 }
 
 impl Beliefs {
     /// `None` for a node that was not asked about.
     pub fn of(&self, node: NodeId) -> Option<&[f64]> {
         self.places.get(node).filter(|place| !place.is_empty()).map(|place| &self.posteriors[place.clone()])
+    }
+
+    /// The posterior of a Gaussian node that was asked about. One with a reading is a point.
+    pub fn density(&self, node: NodeId) -> Option<&Mixture> {
+        self.densities.get(node)?.as_ref()
     }
 }
 
@@ -96,7 +104,7 @@ impl Engine {
             places[node] = start..start + self.network.node(node).states.len();
             start = places[node].end;
         }
-        Ok(Beliefs { log_evidence: log_total, posteriors, places })
+        Ok(Beliefs { log_evidence: log_total, posteriors, places, densities: Vec::new() })
     }
 
     /// ln P(findings). Impossible findings give minus infinity, without the search for their conflict.

@@ -8,6 +8,7 @@ mod domains;
 mod engine;
 mod error;
 pub(crate) mod factor;
+mod gaussian;
 mod junction_tree;
 pub mod sampling;
 #[cfg(test)]
@@ -18,4 +19,5 @@ mod zero_rows;
 
 pub use engine::{Beliefs, Engine, Joints, prior};
 pub use error::{InferError, ZeroRowError};
+pub use gaussian::{Component, Mixture};
 pub use zero_rows::check_zero_rows;

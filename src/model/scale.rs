@@ -60,6 +60,20 @@ impl Levels {
         }
     }
 
+    /// The mean and the variance when each state has its probability in `beliefs`, spread evenly over its interval.
+    /// `None` without numbers, or if a state that is possible has an infinite end.
+    pub fn moments(&self, beliefs: &[f64]) -> Option<(f64, f64)> {
+        let mut parts = Vec::new();
+        for (state, &p) in beliefs.iter().enumerate().filter(|&(_, &p)| p > 0.0) {
+            let (low, high) = self.range(state)?;
+            parts.push((p, low.midpoint(high), (high - low).powi(2) / 12.0));
+        }
+        let mean: f64 = parts.iter().map(|&(p, middle, _)| p * middle).sum();
+        let variance: f64 =
+            parts.iter().map(|&(p, middle, within)| p * (within + (middle - mean).powi(2))).sum();
+        variance.is_finite().then_some((mean, variance))
+    }
+
     pub(super) fn check(&self, states: usize) -> Result<(), Problem> {
         match self {
             Self::Bounds(bounds) if bounds.len() != states + 1 => {
@@ -82,6 +96,14 @@ impl Levels {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn moments_take_an_interval_as_uniform_and_need_finite_ends() {
+        let levels = Levels::Bounds(vec![0.0, 6.0, 12.0, f64::INFINITY]);
+        assert_eq!(levels.moments(&[0.5, 0.5, 0.0]), Some((6.0, 12.0)));
+        assert_eq!(levels.moments(&[0.5, 0.25, 0.25]), None);
+        assert_eq!(Levels::Values(vec![1.0, 5.0]).moments(&[0.75, 0.25]), Some((2.0, 3.0)));
+    }
 
     #[test]
     fn an_interval_holds_its_lower_end_and_the_highest_holds_both() {

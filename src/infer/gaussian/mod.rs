@@ -1,0 +1,5 @@
+//! Exact inference on Gaussian nodes.
+
+mod mixture;
+
+pub use mixture::{Component, Mixture};
