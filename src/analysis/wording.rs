@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::ser::{Serialize, Serializer};
 
 use crate::model::{Findings, Model, Network, NodeId, NodeKey};
-use crate::report::{Link, Report, Table};
+use crate::report::{Link, PAGE_WIDTH, Report, Table};
 use crate::text::names::listed;
 use crate::text::number::{amount, grouped, percent, percents_apart};
 use crate::text::{Rich, Role, cells};
@@ -38,7 +38,22 @@ pub struct Wording<'a> {
     pub details: bool,
 }
 
-impl Wording<'_> {
+impl<'a> Wording<'a> {
+    /// For a document, with at most `rows` in a list.
+    pub fn for_page(network: &'a Network, findings: &'a Findings, rows: usize, digits: usize) -> Self {
+        Self {
+            network,
+            findings,
+            digits,
+            ascii: false,
+            width: PAGE_WIDTH,
+            rows,
+            how_to_expand: "",
+            in_panel: false,
+            details: true,
+        }
+    }
+
     pub fn is_roomy(&self) -> bool {
         self.width >= ROOMY
     }

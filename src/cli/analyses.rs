@@ -1,5 +1,6 @@
 //! The subcommands that the analyses declare, such as `explain` and `mpe`.
 
+use std::convert::identity;
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
@@ -8,6 +9,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::console::Console;
+use super::format::FormatArg;
 use super::inputs::{self, FindingArgs, NETWORK_HELP};
 use crate::analysis::beliefs::{described, given};
 use crate::analysis::{ANALYSES, AnalysisSubcommand, Arguments, CommandLine, Printout};
@@ -16,6 +18,7 @@ use crate::analysis::{ANALYSES, AnalysisSubcommand, Arguments, CommandLine, Prin
 pub struct AnalysisArgs {
     network: PathBuf,
     own: Box<dyn Arguments>,
+    format: FormatArg,
     findings: FindingArgs,
 }
 
@@ -35,7 +38,10 @@ fn subcommands() -> impl Iterator<Item = &'static AnalysisSubcommand> {
 impl clap::Subcommand for AnalysisArgs {
     fn augment_subcommands(cli: clap::Command) -> clap::Command {
         cli.subcommands(subcommands().sorted_by_key(|own| own.help_order).map(|own| {
-            FindingArgs::augment_args((own.arguments)(NetworkArg::augment_args(clap::Command::new(own.name))))
+            let command = (own.arguments)(FormatArg::augment_args(NetworkArg::augment_args(
+                clap::Command::new(own.name),
+            )));
+            FindingArgs::augment_args(command)
         }))
     }
 
@@ -53,7 +59,12 @@ impl FromArgMatches for AnalysisArgs {
         let found = subcommands().find_map(|own| Some((own.parse, matches.subcommand_matches(own.name)?)));
         let (parse, matches) = found.ok_or_else(|| clap::Error::new(ErrorKind::InvalidSubcommand))?;
         let NetworkArg { network } = NetworkArg::from_arg_matches(matches)?;
-        Ok(Self { network, own: parse(matches)?, findings: FindingArgs::from_arg_matches(matches)? })
+        Ok(Self {
+            network,
+            own: parse(matches)?,
+            format: FormatArg::from_arg_matches(matches)?,
+            findings: FindingArgs::from_arg_matches(matches)?,
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -63,6 +74,7 @@ impl FromArgMatches for AnalysisArgs {
 }
 
 pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
+    args.format.check(console)?;
     let mut inputs = inputs::read(&args.network, &args.own.nodes(), &args.findings, console)?;
     let Printout { answers, rows, conditions, first_keys, .. } = console.solve(&inputs, |engine| {
         let mut printout = args.own.run(&inputs, engine)?;
@@ -91,5 +103,5 @@ pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
     for answer in answers {
         report.section(answer.report(&console.wording(&inputs, rows)));
     }
-    console.print(&report)
+    args.format.print(report, identity, console)
 }

@@ -12,7 +12,7 @@ use crate::analysis::Inputs;
 use crate::analysis::beliefs::posteriors_json;
 use crate::analysis::wording::Object;
 use crate::infer::Beliefs;
-use crate::io::table::{self, Cases, ColumnChoices, DataSource, OpenError};
+use crate::io::table::{self, Case, Cases, ColumnChoices, DataSource, OpenError};
 use crate::model::{Finding, Findings, Network, NodeId, Variable};
 use crate::progress::Progress;
 use crate::text::cells::printable;
@@ -89,10 +89,13 @@ pub fn open_cases<'a>(
 }
 
 /// The findings of the command line together with those of one row.
-fn findings(inputs: &Inputs, seen: &[NodeId], case: &[u32]) -> anyhow::Result<Findings> {
+fn findings(inputs: &Inputs, seen: &[NodeId], case: Case) -> anyhow::Result<Findings> {
     let mut findings = inputs.findings.clone();
-    for (node, state) in table::observed(seen, case) {
+    for (node, state) in table::observed(seen, case.states) {
         findings.add(node, inputs.network.node(node), Finding::observed(state))?;
+    }
+    for (node, value) in table::readings(seen, case.numbers) {
+        findings.add(node, inputs.network.node(node), Finding::reading(value, false))?;
     }
     Ok(findings)
 }

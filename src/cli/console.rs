@@ -155,17 +155,7 @@ impl Console {
     /// For a printed analysis, with at most `rows` in each list.
     pub fn wording<'a>(&self, Inputs { network, findings, .. }: &'a Inputs, rows: usize) -> Wording<'a> {
         let Theme { digits, ascii, .. } = self.theme;
-        Wording {
-            how_to_expand: "",
-            network,
-            findings,
-            digits,
-            ascii,
-            width: self.width().into(),
-            rows,
-            in_panel: false,
-            details: true,
-        }
+        Wording { ascii, width: self.width().into(), ..Wording::for_page(network, findings, rows, digits) }
     }
 
     pub fn engine(&self, inputs: &Inputs) -> Engine {

@@ -9,6 +9,7 @@ mod console;
 mod convert;
 mod explore;
 mod fit;
+mod format;
 mod gaussian;
 mod inputs;
 mod print;

@@ -3,36 +3,29 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clap::builder::PossibleValuesParser;
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::console::Console;
+use super::format::FormatArg;
 use super::inputs::{self, FindingArgs, NETWORK_HELP, find};
 use crate::analysis::Inputs;
 use crate::analysis::wording::{Array, names};
-use crate::analysis::working::{Notation, TooLong, USUAL_CELLS, USUAL_TERMS};
+use crate::analysis::working::{
+    Notation, TECHNIQUES, Technique, TooLong, USUAL_CELLS, USUAL_TERMS, is_sum, techniques_for,
+};
 use crate::infer::trace::{
     Cells, Cost, EliminationError, EliminationPlan, FactorCell, Formula, InitialFactor, Operation, Scaled,
     Term, Totals,
 };
 use crate::model::{Network, NodeId};
-use crate::report::{Report, csv, latex, markdown};
+use crate::report::Report;
 use crate::usage::usage;
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum WorkingMethod {
-    Enumeration,
-    Elimination,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum DocumentFormat {
-    Text,
-    Markdown,
-    Latex,
-    Csv,
-}
+const ENUMERATION: &str = "enumeration";
+const ELIMINATION: &str = "elimination";
 
 #[derive(clap::Args)]
 pub struct StepsArgs {
@@ -40,34 +33,45 @@ pub struct StepsArgs {
     network: PathBuf,
     /// The node to ask about; without one, the working is that of P(findings)
     node: Option<String>,
-    /// How to work it out [default: enumeration, unless --order is given]
-    #[arg(long)]
-    method: Option<WorkingMethod>,
+    /// How to work it out [default: the first that suits the question, or elimination with --order]
+    #[arg(long, value_parser = PossibleValuesParser::new(methods()))]
+    method: Option<String>,
     /// Eliminate these nodes first, in this order
     #[arg(long, value_name = "A,B")]
     order: Vec<String>,
     /// List at most N terms [default: 1000], or N cells of each factor [default: 100]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
-    /// Write the working as a document
-    #[arg(long, default_value = "text")]
-    format: DocumentFormat,
+    #[command(flatten)]
+    format: FormatArg,
     #[command(flatten)]
     findings: FindingArgs,
 }
 
+fn methods() -> Vec<&'static str> {
+    [ENUMERATION, ELIMINATION].into_iter().chain(TECHNIQUES.iter().map(|technique| technique.name)).collect()
+}
+
 pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
-    if console.json && args.format != DocumentFormat::Text {
-        return Err(usage("--json and --format ask for different output; give only one"));
-    } else if args.method == Some(WorkingMethod::Enumeration) && !args.order.is_empty() {
+    args.format.check(console)?;
+    let method = args.method.as_deref().or((!args.order.is_empty()).then_some(ELIMINATION));
+    if method != Some(ELIMINATION) && !args.order.is_empty() {
         return Err(usage("--order is for --method elimination; enumeration takes the nodes in file order"));
     }
     let inputs = inputs::read(&args.network, args.node.as_slice(), &args.findings, console)?;
+    if let Some(technique) = technique(method, &inputs)? {
+        let derivation = console.solve(&inputs, |engine| (technique.derive)(engine, inputs.query))?;
+        if console.json {
+            return console.print_json(&derivation.json(&inputs.network));
+        }
+        let solution = derivation.solution(&console.wording(&inputs, args.limit.unwrap_or(USUAL_TERMS)));
+        return args.format.print(solution, Report::spaced, console);
+    }
     let first = ordered(&inputs.network, &args.order)?;
     let formula =
         Arc::new(Formula::new(inputs.network.clone(), inputs.findings.clone(), inputs.query, &first));
     let notation = Notation::new(formula.clone(), console.theme.digits);
-    let solution = if args.method == Some(WorkingMethod::Elimination) || !first.is_empty() {
+    let solution = if method == Some(ELIMINATION) {
         let (cells, limit) =
             (eliminate(&inputs, formula, &first, console)?, args.limit.unwrap_or(USUAL_CELLS));
         if console.json {
@@ -83,7 +87,30 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
         notation.enumeration_solution(&totals, limit)
     };
     let advised = |error: TooLong| anyhow::anyhow!("{error}. Lower --limit, or use --json");
-    print(solution.map_err(advised)?, args.format, console)
+    args.format.print(solution.map_err(advised)?, Report::spaced, console)
+}
+
+/// `None` for enumeration or elimination, which is the default for a sum about a chance node.
+fn technique(method: Option<&str>, inputs: &Inputs) -> anyhow::Result<Option<&'static Technique>> {
+    let Inputs { network, findings, query, .. } = inputs;
+    let (suited, is_sum) = (techniques_for(network, findings, *query), is_sum(network, findings, *query));
+    let objection = match TECHNIQUES.iter().find(|technique| Some(technique.name) == method) {
+        Some(named) => match (named.objection)(network, findings, *query) {
+            None => return Ok(Some(named)),
+            Some(objection) => objection,
+        },
+        None if is_sum && (method.is_some() || query.is_none_or(|node| network.node(node).has_table())) => {
+            return Ok(None);
+        }
+        None if method.is_none() && !suited.is_empty() => return Ok(Some(suited[0])),
+        None => "it is not a sum over states",
+    };
+    let others = suited.iter().map(|technique| technique.name).chain(is_sum.then_some(ENUMERATION));
+    let advice = others
+        .map(|name| format!("--method {name}"))
+        .chain(["`query` for the answer alone".into()])
+        .join(", or ");
+    anyhow::bail!("{} does not suit this question: {objection}. Use {advice}", method.unwrap_or(ENUMERATION))
 }
 
 /// The nodes of `--order`. A name that holds a comma can be given as a whole argument.
@@ -115,16 +142,6 @@ fn eliminate(
         }
         _ => anyhow::bail!("{error}. Try another --order, or `query` for the answer alone"),
     })
-}
-
-fn print(solution: Report, format: DocumentFormat, console: &Console) -> anyhow::Result<()> {
-    let document = match format {
-        DocumentFormat::Text => return console.print(&solution.spaced()),
-        DocumentFormat::Markdown => markdown(&solution),
-        DocumentFormat::Latex => latex(&solution),
-        DocumentFormat::Csv => csv(&solution),
-    };
-    console.print_bytes(document.as_bytes())
 }
 
 pub fn enumeration<'a>(formula: &'a Formula, totals: &Totals, limit: usize) -> impl Serialize + use<'a> {

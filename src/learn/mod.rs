@@ -73,7 +73,7 @@ pub fn fit(
     let workers = rayon::current_num_threads().min(MOST_WORKERS);
     let mut counters = (0..workers).map(|_| Counter::new(structure)).collect_vec();
     cases.par_each(&mut counters, |counter, case, weight| {
-        counter.add(table::observed(&nodes, case), weight).map_err(|error| error.to_string())
+        counter.add(table::observed(&nodes, case.states), weight).map_err(|error| error.to_string())
     })?;
     let finish = || -> Result<Learned, LearnError> {
         let mut all = counters.pop().ok_or(LearnError::NoCases)?;

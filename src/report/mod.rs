@@ -14,7 +14,7 @@ pub use self::csv::csv;
 pub use self::latex::latex;
 pub use self::markdown::markdown;
 pub use self::phrase::Phrase;
-pub use self::table::{Align, GAP, Link, Table, fit_columns};
+pub use self::table::{Align, GAP, Link, PAGE_WIDTH, Table, fit_columns};
 
 #[cfg(test)]
 mod tests;

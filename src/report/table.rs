@@ -9,7 +9,7 @@ use crate::model::NodeId;
 use crate::text::{Rich, Role};
 
 /// The characters that fit across a page of a document.
-pub(super) const PAGE_WIDTH: usize = 88;
+pub const PAGE_WIDTH: usize = 88;
 pub const GAP: usize = 2;
 /// The fewest cells that a column of text is cut to.
 const NARROWEST: usize = 6;

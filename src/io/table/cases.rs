@@ -1,23 +1,22 @@
-//! A table of cases: a column for each of some nodes, and in each cell a state or a gap. Any other column holds the
+//! A table of cases: a column for each of some nodes, and in each cell a state, a number or a gap. Any other column holds the
 //! weight of its row, or is not read.
 
 use std::sync::{Mutex, PoisonError};
 
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::case_decoder::{Case, CaseDecoder, NodeColumn};
 use super::cell::{self, unguarded};
 use super::netica::{ID_COLUMN, WEIGHT_COLUMN};
 use super::reader::{RowReader, check_unique, find_column};
-use super::rows::{DataRow, RowBatch, TableHints};
+use super::rows::{DataRow, TableHints};
 use super::source::{DataSource, TableName};
-use super::state_cache::StateCache;
 use crate::io::{Fault, FileError};
 use crate::model::{NodeId, Variable};
 use crate::progress::Progress;
 use crate::text::names::{self, NameIndex, listed, quoted};
 
-const UNOBSERVED: u32 = u32::MAX;
 /// The most times that one row may count. Sums of such weights stay far from overflow.
 const MAX_WEIGHT: f64 = 1e15;
 
@@ -30,14 +29,7 @@ pub enum OpenError {
     NearMiss { error: FileError, columns: Vec<String> },
 }
 
-/// The nodes that a case shows, each with its state. `nodes` are those of [`Cases::nodes`].
-pub fn observed<'a>(nodes: &'a [NodeId], case: &'a [u32]) -> impl Iterator<Item = (NodeId, usize)> + 'a {
-    let shown = nodes.iter().zip(case).filter(|(_, state)| **state != UNOBSERVED);
-    shown.map(|(&node, &state)| (node, state as usize))
-}
-
-/// A case is a code for each of [`Cases::nodes`], which [`observed`] reads. A row of blank cells is a case with
-/// nothing observed; a line with nothing on it is no case.
+/// A row of blank cells is a case with nothing observed; a line with nothing on it is no case.
 pub struct Cases<'a> {
     reader: RowReader<'a>,
     decoder: CaseDecoder,
@@ -91,8 +83,11 @@ impl<'a> Cases<'a> {
         let column = |&(at, node): &(usize, NodeId)| {
             NodeColumn::new(at, node, variables[node], reader.source.allows_state_index)
         };
-        let columns = read.iter().map(column).collect();
-        let decoder = CaseDecoder { columns, width: headings.len() };
+        let columns = read.iter().map(column).collect_vec();
+        let numeric =
+            columns.iter().filter(|column| column.takes_numbers).map(|column| column.position).collect_vec();
+        let decimals = (!numeric.is_empty()).then(|| reader.decimal_detector(&numeric));
+        let decoder = CaseDecoder { columns, width: headings.len(), decimals };
         Ok(Self { reader, decoder, weight, unmatched, others })
     }
 
@@ -124,11 +119,11 @@ impl<'a> Cases<'a> {
     /// Visits each row with its line, and its case or what is wrong with it.
     pub fn each<E: From<FileError>>(
         mut self,
-        mut visit: impl FnMut(usize, Result<&[u32], Fault>) -> Result<(), E>,
+        mut visit: impl FnMut(usize, Result<Case, Fault>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut caches = self.decoder.caches();
+        let mut memory = self.decoder.memory();
         while let Some(batch) = self.reader.read_batch()? {
-            self.decoder.each(&*batch, &mut caches, &mut visit)?;
+            self.decoder.each(&*batch, &mut memory, &mut visit)?;
         }
         Ok(())
     }
@@ -136,7 +131,7 @@ impl<'a> Cases<'a> {
     /// As [`Self::each`], and gives the row's cells in [`Self::others`] too.
     pub fn each_with_others<E: From<FileError>>(
         mut self,
-        mut visit: impl FnMut(usize, Result<&[u32], Fault>, &[&str]) -> Result<(), E>,
+        mut visit: impl FnMut(usize, Result<Case, Fault>, &[&str]) -> Result<(), E>,
     ) -> Result<(), E> {
         if self.others.is_empty() {
             return self.each(|line, case| visit(line, case, &[]));
@@ -149,11 +144,11 @@ impl<'a> Cases<'a> {
 
     fn each_parsed<E: From<FileError>>(
         mut self,
-        mut visit: impl FnMut(&DataRow, Result<&[u32], Fault>) -> Result<(), E>,
+        mut visit: impl FnMut(&DataRow, Result<Case, Fault>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut caches = self.decoder.caches();
+        let mut memory = self.decoder.memory();
         while let Some(batch) = self.reader.read_batch()? {
-            self.decoder.parse(&*batch, &mut caches, &mut visit)?;
+            self.decoder.parse(&*batch, &mut memory, &mut visit)?;
         }
         Ok(())
     }
@@ -162,7 +157,7 @@ impl<'a> Cases<'a> {
     fn each_weighted(
         self,
         column: usize,
-        mut take: impl FnMut(&[u32], f64) -> Result<(), String>,
+        mut take: impl FnMut(Case, f64) -> Result<(), String>,
     ) -> Result<(), FileError> {
         let (name, heading) = (self.reader.name().clone(), self.reader.columns()[column].clone());
         let mut detector = self.reader.decimal_detector(&[column]);
@@ -174,7 +169,7 @@ impl<'a> Cases<'a> {
                 _ => Err(format!("{} is not a weight, which is from 0 to {MAX_WEIGHT:e}", quoted(text))),
             },
         };
-        let mut visit = |row: &DataRow, case: Result<&[u32], Fault>| {
+        let mut visit = |row: &DataRow, case: Result<Case, Fault>| {
             let (case, weight) = (case?, weigh(row).map_err(|cause| cell::fault(row.line, &heading, cause))?);
             take(case, weight).map_err(|cause| Fault::at(row.line, cause))
         };
@@ -186,127 +181,35 @@ impl<'a> Cases<'a> {
     pub fn par_each<W: Send>(
         self,
         workers: &mut [W],
-        take: impl Fn(&mut W, &[u32], f64) -> Result<(), String> + Sync,
+        take: impl Fn(&mut W, Case, f64) -> Result<(), String> + Sync,
     ) -> Result<(), FileError> {
         // One worker takes all weighted rows, so that their sums round the same way on every run.
         if let (Some(column), Some(worker)) = (self.weight, workers.first_mut()) {
             return self.each_weighted(column, |case, weight| take(worker, case, weight));
         }
+        // What a number means may depend on the rows before it.
+        let count = if self.decoder.decimals.is_some() { 1 } else { workers.len() };
         // A worker that meets a fault takes the reader away, and the other workers finish the batches that they hold.
         let (name, reader) = (self.reader.name().clone(), Mutex::new(Some(self.reader)));
         let lock = || reader.lock().unwrap_or_else(PoisonError::into_inner);
         let next_batch =
             || lock().as_mut().map_or(Ok(None), RowReader::read_batch).map_err(|error| error.fault);
         let work = |worker: &mut W| {
-            let mut caches = self.decoder.caches();
-            let mut visit = |line, case: Result<&[u32], Fault>| {
+            let mut memory = self.decoder.memory();
+            let mut visit = |line, case: Result<Case, Fault>| {
                 take(worker, case?, 1.0).map_err(|cause| Fault::at(line, cause))
             };
             let mut batches = std::iter::from_fn(|| next_batch().transpose());
             let fault =
-                batches.try_for_each(|batch| self.decoder.each(&*batch?, &mut caches, &mut visit)).err();
+                batches.try_for_each(|batch| self.decoder.each(&*batch?, &mut memory, &mut visit)).err();
             fault.inspect(|_| *lock() = None)
         };
-        let first =
-            workers.par_iter_mut().filter_map(work).min_by_key(|fault| fault.line.unwrap_or(usize::MAX));
+        let first = workers
+            .par_iter_mut()
+            .take(count)
+            .filter_map(work)
+            .min_by_key(|fault| fault.line.unwrap_or(usize::MAX));
         first.map_or(Ok(()), |fault| Err(fault.in_file(name)))
-    }
-}
-
-struct CaseDecoder {
-    columns: Vec<NodeColumn>,
-    width: usize,
-}
-
-impl CaseDecoder {
-    fn caches(&self) -> Vec<StateCache> {
-        let blank = |column: &NodeColumn| StateCache::new(column.position, column.variable.states.len() + 1);
-        self.columns.iter().map(blank).collect()
-    }
-
-    fn each<E>(
-        &self,
-        batch: &dyn RowBatch,
-        caches: &mut [StateCache],
-        visit: &mut impl FnMut(usize, Result<&[u32], Fault>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let Some((first_line, states)) = batch.look_up(self.width, caches) else {
-            return self.parse(batch, caches, &mut |row, case| visit(row.line, case));
-        };
-        states.chunks(self.columns.len()).zip(first_line..).try_for_each(|(case, line)| visit(line, Ok(case)))
-    }
-
-    fn parse<E>(
-        &self,
-        batch: &dyn RowBatch,
-        caches: &mut [StateCache],
-        visit: &mut impl FnMut(&DataRow, Result<&[u32], Fault>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (mut rows, mut case) = (batch.rows(), vec![UNOBSERVED; self.columns.len()]);
-        while let Some(row) = rows.read() {
-            let only_spaces = self.width > 1 && row.width() == 1 && row.is_blank();
-            if !only_spaces {
-                visit(row, self.decode(row, caches, &mut case).map(|()| &case[..]))?;
-            }
-        }
-        Ok(())
-    }
-
-    fn decode(&self, row: &DataRow, caches: &mut [StateCache], case: &mut [u32]) -> Result<(), Fault> {
-        row.check_width(self.width)?;
-        for (column, cache, state) in izip!(&self.columns, caches, case) {
-            let cell = row.cells.get(column.position).unwrap_or_default();
-            *state = cache.state(cell, || column.state(row))?;
-        }
-        Ok(())
-    }
-}
-
-struct NodeColumn {
-    position: usize,
-    node: NodeId,
-    variable: Variable,
-    states: NameIndex,
-    /// Whether a state may be given by its position, as in Netica's files.
-    allows_state_index: bool,
-}
-
-impl NodeColumn {
-    fn new(position: usize, node: NodeId, variable: &Variable, allows_state_index: bool) -> Self {
-        let states = NameIndex::new(&variable.states).unwrap_or_default();
-        Self { position, node, variable: variable.clone(), states, allows_state_index }
-    }
-
-    fn state(&self, row: &DataRow) -> Result<u32, Fault> {
-        let state = cell::category(row.raw(self.position), &self.states)
-            .or_else(|_| self.state_by_alias(row.text(self.position)))
-            .map_err(|cause| cell::fault(row.line, &self.variable.name, cause))?;
-        Ok(state.map_or(UNOBSERVED, |state| state as u32))
-    }
-
-    /// The state or the gap that `text` stands for, when it is no state's name.
-    fn state_by_alias(&self, text: &str) -> Result<Option<usize>, String> {
-        let states = &self.variable.states;
-        let index = |digits: &str| {
-            digits.parse().ok().filter(|&at: &usize| self.allows_state_index && at < states.len())
-        };
-        // pandas writes `1.0` once a column has a gap.
-        let word = text.strip_suffix(".0").filter(|digit| ["0", "1"].contains(digit)).unwrap_or(text);
-        let by_meaning = names::affirmative(states).zip(names::affirms(word));
-        match (by_meaning.map(|(holds, affirms)| if affirms { holds } else { 1 - holds }), index(word)) {
-            (Some(meant), Some(at)) if meant != at => Err(format!(
-                "{} is ambiguous: it may mean {} or, as Netica numbers states, {}; write the state's name",
-                quoted(text),
-                quoted(&states[meant]),
-                quoted(&states[at])
-            )),
-            (Some(meant), _) => Ok(Some(meant)),
-            _ if text == "*" => Ok(None),
-            _ => match text.strip_prefix('#').and_then(index) {
-                Some(at) => Ok(Some(at)),
-                None => Err(format!("{} is not a state; the states are {}", quoted(text), listed(states))),
-            },
-        }
     }
 }
 
@@ -422,53 +325,4 @@ fn edit_distance(a: &[char], b: &[char]) -> Option<usize> {
         return (a == b).then_some(0);
     }
     Some(strsim::osa_distance(&String::from_iter(a), &String::from_iter(b))).filter(|&edits| edits <= allowed)
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::prelude::*;
-
-    use super::*;
-    use crate::io::table::delimited::{Chunk, ChunkReader, DelimitedBatch};
-    use crate::testing::seeded;
-
-    /// A few rows, in which something is odd about once in thirty times.
-    fn untidy_chunk(rng: &mut StdRng, delimiter: char) -> Chunk {
-        let usual = ["a", "b", "", "NA", " A ", "é", "fifteen letters"];
-        let odd = ["a\0", "c", "\"a\"", "\"a\nb\"", "a\"", "fifteen letters ", "a\r", "\n", ",", "\t"];
-        let mut text = String::new();
-        for _ in 0..rng.random_range(1..6) {
-            let width = if rng.random_ratio(1, 30) { rng.random_range(0..6) } else { 3 };
-            let cell = |_| if rng.random_ratio(1, 30) { &odd[..] } else { &usual }.choose(rng).unwrap();
-            text += &(0..width).map(cell).join(&delimiter.to_string());
-            text += ["\n", "\r\n", "\r"].choose(rng).unwrap();
-        }
-        ChunkReader::new(text.as_bytes()).read().ok().flatten().unwrap_or(Chunk { text: Vec::new(), line: 1 })
-    }
-
-    #[test]
-    fn the_fast_path_gives_what_the_csv_crate_gives() {
-        let (mut rng, variable) = (seeded(1), Variable::new("Node", ["a", "b", "é", "fifteen letters"]));
-        for (delimiter, positions) in [(b',', &[0, 1, 2][..]), (b'\t', &[0, 2]), (b',', &[1])] {
-            let columns =
-                positions.iter().map(|&position| NodeColumn::new(position, 0, &variable, false)).collect();
-            let decoder = CaseDecoder { columns, width: 3 };
-            let (mut caches, mut recognised) = (decoder.caches(), 0);
-            for _ in 0..1500 {
-                let chunk = untidy_chunk(&mut rng, delimiter.into());
-                let text = String::from_utf8_lossy(&chunk.text).into_owned();
-                let (batch, mut rows) = (DelimitedBatch::new(chunk, delimiter), Vec::new());
-                let mut keep = |line, case: Result<&[u32], Fault>| {
-                    rows.push((line, case.map(<[u32]>::to_vec)));
-                    Ok::<_, ()>(())
-                };
-                recognised += usize::from(batch.look_up(3, &caches).is_some());
-                decoder.each(&batch, &mut caches, &mut keep).unwrap();
-                decoder.parse(&batch, &mut decoder.caches(), &mut |row, case| keep(row.line, case)).unwrap();
-                let (remembered, parsed) = rows.split_at(rows.len() / 2);
-                assert_eq!(remembered, parsed, "{text:?}");
-            }
-            assert!(recognised > 500, "{recognised}");
-        }
-    }
 }

@@ -4,6 +4,7 @@
 //! from that, and [`Cases`] reads the states of nodes. A new format is a file beside `delimited.rs` that makes a
 //! `RowSource`, and a line in `DataSource::open`.
 
+mod case_decoder;
 mod cases;
 mod cell;
 mod delimited;
@@ -15,7 +16,8 @@ mod source;
 mod state_cache;
 mod write;
 
-pub use cases::{Cases, ColumnChoices, OpenError, observed};
+pub use case_decoder::{Case, observed, readings};
+pub use cases::{Cases, ColumnChoices, OpenError};
 pub use delimited::pasted_probabilities;
 pub use header::TOSSES;
 pub use reader::{RowCount, RowReader, TableContent};

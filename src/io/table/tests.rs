@@ -40,7 +40,7 @@ fn cases(text: &str, variables: &[Variable]) -> Result<Vec<Vec<(NodeId, usize)>>
     let cases = pasted_cases(text, variables, &progress)?;
     let nodes = cases.nodes();
     cases.each(|_, case| {
-        case.map(|case| all.push(observed(&nodes, case).collect())).map_err(|fault| fault.in_file(""))
+        case.map(|case| all.push(observed(&nodes, case.states).collect())).map_err(|fault| fault.in_file(""))
     })?;
     Ok(all)
 }
@@ -246,8 +246,8 @@ fn a_long_table_keeps_its_cases_and_its_lines() {
     };
     let text = format!("line;odd\r\n{}", (2..=60_000).map(row).collect::<String>());
     let mut count = 0;
-    let visit = |line: usize, case: Result<&[u32], _>| {
-        assert_eq!(case, Ok(&[line as u32 % 2][..]));
+    let visit = |line: usize, case: Result<Case, _>| {
+        assert_eq!(case.map(|case| case.states), Ok(&[line as u32 % 2][..]));
         count += 1;
         Ok::<_, FileError>(())
     };

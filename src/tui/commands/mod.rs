@@ -5,6 +5,7 @@ mod conjugate;
 mod data;
 mod edit;
 mod evidence;
+mod export;
 pub mod files;
 mod gaussian;
 mod graph;

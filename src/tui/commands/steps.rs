@@ -1,25 +1,16 @@
 //! The commands that step through the working. Those that bring it into view work from any tab.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
 use itertools::Itertools;
 
+use super::export;
 use super::guard::ON_NODE;
 use super::panel::motion;
-use crate::analysis::working::{Notation, USUAL_CELLS, USUAL_TERMS};
-use crate::infer::trace::{Cells, EliminationPlan};
-use crate::io::write_atomically;
-use crate::model::NodeId;
-use crate::progress::Progress;
-use crate::report::{Report, latex, markdown};
-use crate::text::{Rich, Role};
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::pane::PaneId;
 use crate::tui::panes::network::steps::{Method, Move, Working};
-use crate::tui::panes::network::{Focus, Solver, Tab};
-use crate::tui::widgets::{Item, Motion, Picker, Prompt, Question};
+use crate::tui::panes::network::{Focus, Tab};
+use crate::tui::widgets::{Item, Motion, Picker};
 
 const MOST_SOURCES: usize = 1000;
 
@@ -42,11 +33,16 @@ pub fn register(list: &mut CommandList) {
     list.add("steps.play", "f", "Play the steps, or pause", |app| {
         app.network.steps.play(&mut app.network.session, &app.cx)
     });
-    list.add("steps.method", "m", "Switch between enumeration and variable elimination", |app| {
-        adopt(app, app.network.steps.method().other())
-    });
+    list.add("steps.method", "m", "Switch to the next way of working it out", |app| {
+        engage(app);
+        if !app.network.steps.switch() {
+            app.cx.say("This question is worked out in only one way.");
+        }
+    })
+    .words("method enumeration elimination");
     list.add("steps.eliminate", "", "Work the query out by variable elimination", |app| {
-        adopt(app, Method::Elimination)
+        engage(app);
+        app.network.steps.adopt(Method::Elimination)
     })
     .words("VE factor sum out bucket");
     list.add("steps.largest", "b", "Jump to the biggest term of the sum", seek_largest).when(Condition(
@@ -67,8 +63,13 @@ pub fn register(list: &mut CommandList) {
         |app| shown(app, Method::Elimination).is_some_and(|working| working.factors.is_tracing()),
         "a traced cell",
     ));
-    list.add("steps.export", "W", "Write the worked solution as Markdown or LaTeX", export)
-        .words("export homework report solution");
+    list.add(
+        "steps.export",
+        "W",
+        "Write the working, or the result that shows, as Markdown, LaTeX or CSV",
+        export::export,
+    )
+    .words("export homework report solution");
 
     list.focused(Condition(has_focus, "the focus in the Steps tab; {panel.focus} moves it"));
     motion(list, "steps.up", Motion::Up, "Select the cell above, or scroll");
@@ -93,27 +94,20 @@ fn engage(app: &mut App) -> Option<&mut Working> {
 
 fn go(app: &mut App, motion: Move) {
     let was_shown = app.network.session.shows(Tab::Steps);
-    // The method depends on the working, which may not exist yet.
     engage(app);
-    let method = app.network.steps.method();
-    let Some(working) = &mut app.network.steps.working else { return };
+    let steps = &mut app.network.steps;
     let (is_at_end, reason) = match motion {
         Move::Next | Move::NextGroup | Move::Result => {
-            (working.is_finished(method), "This is the last step. {steps.start} goes back to the start.")
+            (steps.is_finished(), "This is the last step. {steps.start} goes back to the start.")
         }
-        _ => (working.is_at_start(method), "This is the start. {steps.next} takes the first step."),
+        _ => (steps.is_at_start(), "This is the start. {steps.next} takes the first step."),
     };
-    if is_at_end && was_shown && !working.has_no_answer() {
+    let has_steps = steps.working.as_ref().is_some_and(|working| !working.has_no_answer())
+        || steps.stepper.as_ref().is_some_and(|stepper| stepper.derivation().is_some());
+    if is_at_end && was_shown && has_steps {
         app.cx.say(app.cx.with_keys(reason));
     }
-    working.go(method, motion);
-}
-
-fn adopt(app: &mut App, method: Method) {
-    app.network.steps.preferred = method;
-    if let Some(working) = engage(app) {
-        working.avoids_long_sum = false;
-    }
+    steps.go(motion);
 }
 
 fn seek_largest(app: &mut App) {
@@ -176,78 +170,4 @@ fn untrace(app: &mut App) {
     if let Some(working) = &mut app.network.steps.working {
         working.factors.untrace();
     }
-}
-
-fn export(app: &mut App) {
-    engage(app);
-    let method = app.network.steps.method();
-    let Some(working) = &app.network.steps.working else { return };
-    let (notation, first) = (working.notation.clone(), working.factors.first.clone());
-    let prompt = Prompt::new("Write the worked solution to").path().initial("solution.md");
-    let note = "A name that ends in .md gets Markdown, and .tex gets LaTeX.";
-    app.prompt(prompt.note(note), move |app, typed| {
-        let path = PathBuf::from(typed.trim());
-        let render = renderer(&path).ok_or("The name must end in .md or .tex.")?;
-        let (notation, first, solver) = (notation.clone(), first.clone(), app.network.session.solver.clone());
-        let job = move |progress: &Progress| {
-            solve(&notation, method, &first, &solver, progress).map(|report| render(&report))
-        };
-        app.work("Writing the solution", job, |app, text| match text {
-            Ok(text) => write_if_new(path, text, app),
-            Err(error) => app.cx.fail(format!("Nothing was written: {error}")),
-        });
-        Ok(())
-    });
-}
-
-fn renderer(path: &Path) -> Option<fn(&Report) -> String> {
-    match path.extension()?.to_ascii_lowercase().to_str()? {
-        "md" | "markdown" => Some(markdown),
-        "tex" => Some(latex),
-        _ => None,
-    }
-}
-
-fn solve(
-    notation: &Notation,
-    method: Method,
-    first: &[NodeId],
-    solver: &Solver,
-    progress: &Progress,
-) -> anyhow::Result<Report> {
-    let formula = notation.formula();
-    Ok(match method {
-        Method::Enumeration => {
-            let totals = solver.with(formula.network(), |engine| formula.totals(engine, progress))?;
-            notation.enumeration_solution(&totals, USUAL_TERMS)?
-        }
-        Method::Elimination => {
-            let plan = Arc::new(EliminationPlan::new(formula.clone(), first, progress)?);
-            notation.elimination_solution(&Cells::new(plan, solver.memory_limit, progress)?, USUAL_CELLS)?
-        }
-    })
-}
-
-fn write_if_new(path: PathBuf, text: String, app: &mut App) {
-    let look = move || (path.symlink_metadata().is_ok(), path);
-    app.io(look, |app, (exists, path)| {
-        if !exists {
-            return write(path, text, app);
-        }
-        let warning = format!("{} already exists.", path.display());
-        let question = Question::new("Replace the file?", warning, &[('y', "replace it"), ('n', "keep it")]);
-        app.ask(question, |app, answer| {
-            if answer == 'y' {
-                write(path, text, app)
-            }
-        });
-    });
-}
-
-fn write(path: PathBuf, text: String, app: &mut App) {
-    let write = move || (write_atomically(&path, text.as_bytes()), path);
-    app.io(write, |app, (written, path)| match written {
-        Ok(()) => app.cx.say(Rich::new(format!("Wrote {}.", path.display()), Role::Good)),
-        Err(error) => app.cx.fail(format!("{} was not written: {error}", path.display())),
-    });
 }

@@ -4,11 +4,13 @@ use std::sync::{Arc, Mutex};
 
 use ratatui::layout::Rect;
 
+use crate::analysis::Wording;
 use crate::analysis::beliefs::headline_state;
 use crate::analysis::marks::Marks;
 use crate::document::{Document, Revision};
 use crate::infer::{Beliefs, Engine, InferError};
 use crate::model::{Finding, Findings, Model, Network, Node, NodeId, NodeKey};
+use crate::tui::context::Context;
 
 /// The tabs of the side panel, in the order of its title.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +57,19 @@ pub struct Situation {
     pub revision: Revision,
     pub network: Arc<Network>,
     pub findings: Findings,
+}
+
+impl Situation {
+    /// For an exported document, with at most `rows` in a list.
+    pub fn page_wording(&self, rows: usize, digits: usize) -> Wording<'_> {
+        Wording::for_page(&self.network, &self.findings, rows, digits)
+    }
+
+    /// For a panel of `width` cells, with no limit on rows.
+    pub fn wording(&self, width: u16, cx: &Context) -> Wording<'_> {
+        let page = self.page_wording(usize::MAX, cx.theme.digits);
+        Wording { ascii: cx.theme.ascii, width: width.into(), in_panel: true, details: cx.details, ..page }
+    }
 }
 
 impl PartialEq for Situation {

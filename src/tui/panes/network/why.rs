@@ -6,6 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::session::{Session, Situation, Tab};
+use crate::analysis::beliefs::{described, given};
 use crate::analysis::marks::Marks;
 use crate::analysis::{
     ANALYSES, Action, Agenda, Analysis, Answer, Computation, Conditioned, DECIDE_TAB, MAX_LISTED, Selection,
@@ -173,14 +174,13 @@ impl Why {
     }
 
     fn lay_out(&mut self, contents: &PanelContents, cx: &Context) {
-        let Theme { digits, ascii, .. } = cx.theme;
+        let ascii = cx.theme.ascii;
         let keys = cx.with_keys(" ({panel.focus}, {why.down} to here, {why.expand})").to_string();
         let how_to_expand = if contents.expanded.is_some() { "" } else { &keys };
-        let &PanelContents { width, height, details, .. } = contents;
+        let &PanelContents { width, height, .. } = contents;
         let (mut lines, mut stops, mut errors) = (Vec::new(), Vec::new(), Vec::new());
         for (computation, now) in contents.agenda.computations.iter().cartesian_product(&contents.situation) {
-            let Some((reply, Situation { network, findings, .. }, is_fresh)) = self.reply(computation, now)
-            else {
+            let Some((reply, then, is_fresh)) = self.reply(computation, now) else {
                 continue;
             };
             let mut report = Report::default();
@@ -188,17 +188,7 @@ impl Why {
                 Ok((answer, _)) => {
                     let is_alone = contents.expanded.is_some();
                     let rows = if is_alone { MAX_LISTED } else { answer.rows_in_panel(height, lines.len()) };
-                    let wording = Wording {
-                        network,
-                        findings,
-                        digits,
-                        ascii,
-                        width,
-                        rows,
-                        how_to_expand,
-                        in_panel: true,
-                        details,
-                    };
+                    let wording = Wording { rows, how_to_expand, ..then.wording(width as u16, cx) };
                     report = answer.report(&wording);
                 }
                 Err(error) if !errors.contains(&error) => {
@@ -246,6 +236,19 @@ impl Why {
             self.select_row(session);
         }
         false
+    }
+
+    /// The view that shows as a document, with all its details. `None` until its answers are here.
+    pub fn document(&self, session: &Session, cx: &Context) -> Option<Report> {
+        let PanelContents { agenda, situation, .. } =
+            self.contents.as_ref().filter(|_| self.view(session).is_some())?;
+        let now = situation.as_ref().filter(|_| !agenda.computations.is_empty())?;
+        let mut document = given(described(&now.network, &now.findings));
+        for computation in &agenda.computations {
+            let (Ok((answer, _)), _, true) = self.reply(computation, now)? else { return None };
+            document.section(answer.report(&now.page_wording(MAX_LISTED, cx.theme.digits)));
+        }
+        Some(document)
     }
 
     pub fn has_focus(&self, session: &Session) -> bool {

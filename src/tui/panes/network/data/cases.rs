@@ -76,7 +76,7 @@ impl CaseTable {
         let keys = model.nodes.keys().to_vec();
         let mut cases = Self { ignored, absent, weight, nodes, keys, ..Self::default() };
         reader.each(|line, case| -> Result<(), FileError> {
-            let case = case.map_err(|fault| fault.in_file(&name))?;
+            let case = case.map_err(|fault| fault.in_file(&name))?.states;
             cases.total += 1;
             if cases.cells.len() + case.len() <= MAX_PAGED_CELLS {
                 cases.cells.extend(case);

@@ -56,7 +56,7 @@ pub fn lines(working: &Working, is_focused: bool, area: Rect, cx: &Context) -> O
             let note = format!("This factor has {size} cells. No numbers are shown, since {refusal}.");
             sections.push(setter.paragraph(0, Rich::new(note, Role::Warning)));
         }
-        None => sections.push(setter.paragraph(0, waiting(working, cx))),
+        None => sections.push(setter.paragraph(0, waiting(working.is_cancelled(), cx))),
     }
     if cx.details {
         if !factors.is_finished() && !factors.is_tracing() {

@@ -1,8 +1,10 @@
-//! The Steps tab: the working of the query, by enumeration or by variable elimination, a step at a time.
+//! The Steps tab: the working of the query, a step at a time. A sum over states goes by enumeration or by variable
+//! elimination, and any other working is a derivation.
 
 mod factors_view;
 mod pages;
 mod position;
+mod stepper;
 mod terms_view;
 mod working;
 
@@ -13,9 +15,11 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 pub use self::position::Move;
+use self::stepper::{DerivationRequest, Stepper};
 pub use self::working::{Method, Working};
-use super::session::{Session, Tab};
+use super::session::{Session, Situation, Tab};
 use crate::analysis::marks::{Mark, Marks};
+use crate::analysis::working::{Technique, is_sum, techniques_for};
 use crate::infer::trace::{InitialFactor, Operation};
 use crate::model::{NodeId, NodeKey};
 use crate::text::{Rich, Role};
@@ -28,8 +32,13 @@ const PLAYING_PACE: Duration = Duration::from_millis(700);
 pub struct Steps {
     /// The method for any sum that is not too long.
     pub preferred: Method,
-    /// `None` until the tab first shows, and while the network is unsound.
+    /// The working of a sum. At most one of this and `stepper` is there, once the tab has shown a sound network.
     pub working: Option<Working>,
+    pub stepper: Option<Stepper>,
+    /// The techniques that suit the question, and then `None` if it is a sum.
+    ways: Vec<Option<&'static Technique>>,
+    /// The one of those that the user last switched to.
+    chosen: Option<Option<&'static Technique>>,
     pub playing: bool,
     /// The selection at the last step. The graph follows the steps until the user selects another node.
     selected: Option<NodeKey>,
@@ -45,10 +54,15 @@ impl Steps {
 
     pub fn sync(&mut self, session: &Session, cx: &mut Context) {
         self.refresh(session, cx);
-        let method = self.method();
+        let (method, shows) = (self.method(), session.shows(Tab::Steps));
+        self.playing &= shows;
+        match &mut self.stepper {
+            Some(stepper) if shows => stepper.sync(session, cx),
+            Some(stepper) => stepper.stop(),
+            None => {}
+        }
         let Some(working) = &mut self.working else { return };
-        if !session.shows(Tab::Steps) {
-            self.playing = false;
+        if !shows {
             return working.stop();
         }
         let was_cancelled = working.is_cancelled();
@@ -57,13 +71,17 @@ impl Steps {
     }
 
     pub fn mark(&self, session: &Session, marks: &mut Marks) {
+        let follows = self.selected == session.selected();
         if let Some(working) = &self.working {
-            mark_step(working, self.method(), self.selected == session.selected(), marks);
+            mark_step(working, self.method(), follows, marks);
+        } else if let Some(own) = self.stepper.as_ref().map(Stepper::marks) {
+            marks.merge(&own);
+            marks.follow = own.follow.filter(|_| follows);
         }
     }
 
     pub fn reset(&mut self) {
-        (self.preferred, self.playing) = (Method::Enumeration, false);
+        (self.preferred, self.chosen, self.playing) = (Method::Enumeration, None, false);
     }
 
     pub fn input(&mut self, event: &Event, session: &Session) -> bool {
@@ -75,15 +93,67 @@ impl Steps {
     }
 
     pub fn tick(&mut self) {
+        self.go(Move::Next);
+        self.playing = !self.is_finished();
+    }
+
+    pub fn go(&mut self, motion: Move) {
         let method = self.method();
-        self.playing = self.working.as_mut().is_some_and(|working| {
-            working.go(method, Move::Next);
-            !working.is_finished(method)
-        });
+        if let Some(working) = &mut self.working {
+            working.go(method, motion);
+        } else if let Some(stepper) = &mut self.stepper {
+            stepper.go(motion);
+        }
+    }
+
+    pub fn is_at_start(&self) -> bool {
+        self.working.as_ref().is_some_and(|working| working.is_at_start(self.method()))
+            || self.stepper.as_ref().is_some_and(|stepper| stepper.step() == 0)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.working.as_ref().is_none_or(|working| working.is_finished(self.method()))
+            && self.stepper.as_ref().is_none_or(Stepper::is_finished)
+    }
+
+    /// Where the working that shows stands among `ways`.
+    fn way(&self) -> usize {
+        self.ways.iter().position(|&way| Some(way) == self.chosen).unwrap_or(0)
+    }
+
+    /// Goes on to the next way of working out the question. `false` if there is only one.
+    pub fn switch(&mut self) -> bool {
+        if self.working.is_some() && (self.method() == Method::Enumeration || self.ways.len() == 1) {
+            self.adopt(self.method().other());
+        } else if self.ways.len() > 1 {
+            (self.preferred, self.chosen) =
+                (Method::Enumeration, Some(self.ways[(self.way() + 1) % self.ways.len()]));
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// Works out sums by `method`, however long they are.
+    pub fn adopt(&mut self, method: Method) {
+        self.preferred = method;
+        if self.ways.len() > 1 {
+            self.chosen = Some(None);
+        }
+        if let Some(working) = &mut self.working {
+            working.avoids_long_sum = false;
+        }
     }
 
     pub fn render(&self, session: &Session, cx: &Context, buf: &mut Buffer) {
         let area = session.areas.panel;
+        if let Some(stepper) = &self.stepper {
+            let next = self.ways[(self.way() + 1) % self.ways.len()];
+            let other =
+                (self.ways.len() > 1).then(|| next.map_or("enumeration", |technique| technique.title));
+            let lines = cx.theme.lay_out(&stepper.page(other, session, cx), area.width);
+            return self.scroll.draw(&lines, None, area, &cx.theme, buf);
+        }
         if let Some(mut lines) = self.step(session, area, cx) {
             if let Some(note) = pages::power_note(&lines, cx) {
                 let note = note.wrapped(area.width.into());
@@ -109,11 +179,27 @@ impl Steps {
 
     /// Starts again if the question has changed.
     fn refresh(&mut self, session: &Session, cx: &Context) {
-        if self.working.take_if(|working| !working.answers(session)).is_some() {
+        let (situation, query) = (session.situation(), working::query(session));
+        self.ways.clear();
+        if let Some(Situation { network, findings, .. }) = &situation {
+            self.ways.extend(techniques_for(network, findings, query).into_iter().map(Some));
+            self.ways.extend(is_sum(network, findings, query).then_some(None));
+        }
+        let way = self.ways.get(self.way()).copied();
+        let request = way.flatten().zip(situation).map(|(technique, situation)| DerivationRequest {
+            technique,
+            situation,
+            query,
+        });
+        let is_sum = way == Some(None);
+        let old_sum = self.working.take_if(|working| !is_sum || !working.answers(session));
+        let old_derivation = self.stepper.take_if(|stepper| Some(&stepper.request) != request.as_ref());
+        if old_sum.is_some() || old_derivation.is_some() {
             (self.playing, self.scroll) = (false, Scroll::default());
         }
-        if self.working.is_none() && session.shows(Tab::Steps) {
-            self.working = Working::new(session, cx.theme.digits);
+        if self.working.is_none() && self.stepper.is_none() && session.shows(Tab::Steps) {
+            self.stepper = request.map(Stepper::new);
+            self.working = is_sum.then(|| Working::new(session, cx.theme.digits)).flatten();
         }
     }
 
@@ -129,10 +215,9 @@ impl Steps {
     pub fn play(&mut self, session: &mut Session, cx: &Context) {
         let was_playing = self.playing;
         self.engage(session, cx);
-        let method = self.method();
-        if let Some(working) = self.working.as_mut().filter(|_| !was_playing) {
-            if working.is_finished(method) {
-                working.go(method, Move::Start);
+        if !was_playing {
+            if self.is_finished() {
+                self.go(Move::Start);
             }
             self.tick();
         }

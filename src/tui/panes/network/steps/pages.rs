@@ -31,8 +31,14 @@ pub fn typesetter(notation: &Notation, numbers: usize, area: Rect, cx: &Context)
 pub fn page(working: Option<&Working>, method: Method, session: &Session, cx: &Context) -> Report {
     let mut report = Report::default();
     let Some(working) = working else {
-        let cause = session.document.network().err().map(ToString::to_string).unwrap_or_default();
-        report.say(Rich::new(format!("There is no working until this is mended: {cause}"), Role::Warning));
+        report.say(match session.document.network() {
+            Err(cause) => {
+                Rich::new(format!("There is no working until this is mended: {cause}"), Role::Warning)
+            }
+            Ok(_) => {
+                cx.with_keys("There is no working for this question. {query.set} asks about another node.")
+            }
+        });
         return report;
     };
     if session.model().nodes.keys().is_empty() {
@@ -102,8 +108,8 @@ pub fn power_note(lines: &[Rich], cx: &Context) -> Option<Rich> {
 }
 
 /// Stands in for what a job has yet to bring.
-pub fn waiting(working: &Working, cx: &Context) -> Rich {
-    if working.is_cancelled() {
+pub fn waiting(is_cancelled: bool, cx: &Context) -> Rich {
+    if is_cancelled {
         Rich::new(format!("Cancelled. {} starts it again.", cx.key("network.retry")), Role::Warning)
     } else {
         Rich::new("Working it out…", Role::Muted)
@@ -114,7 +120,7 @@ fn answer(report: &mut Report, working: &Working, notation: &Notation, cx: &Cont
     match &working.totals {
         Some(Ok(totals)) => report.append(notation.conclusion(totals, MOST_STATES).spaced()),
         Some(Err(refusal)) => report.say(Rich::new(format!("There is no result: {refusal}."), Role::Error)),
-        None => report.say(waiting(working, cx)),
+        None => report.say(waiting(working.is_cancelled(), cx)),
     };
 }
 
@@ -171,7 +177,7 @@ fn elimination(
             report.table(keys(Method::Elimination, cx));
         }
         (None, _) => {
-            report.heading("Variable elimination").say(waiting(working, cx));
+            report.heading("Variable elimination").say(waiting(working.is_cancelled(), cx));
         }
     }
     report

@@ -58,8 +58,8 @@ pub struct Working {
 }
 
 /// With every node known there is nothing to ask but the probability of that event.
-fn query(session: &Session) -> Option<NodeId> {
-    let is_unknown = |&node| session.findings().state(node).is_none();
+pub fn query(session: &Session) -> Option<NodeId> {
+    let is_unknown = |&node| !session.findings().is_settled(node);
     session.id(session.likely_query().filter(|_| session.model().nodes.keys().iter().any(is_unknown))?)
 }
 

@@ -1,0 +1,64 @@
+//! A working that is a list of steps, worded once for the Steps tab, for `steps` and for an exported solution.
+
+use serde_json::Value;
+
+use crate::analysis::marks::Marks;
+use crate::analysis::{Conditioned, Wording};
+use crate::infer::InferError;
+use crate::model::{Findings, Network, NodeId};
+use crate::report::Report;
+
+/// In the order in which the explorer offers them. Enumeration and elimination come after.
+pub const TECHNIQUES: &[Technique] = &[];
+
+/// A way of working out an answer.
+pub struct Technique {
+    /// As `steps --method` takes it.
+    pub name: &'static str,
+    /// Follows "switches to", in the explorer.
+    pub title: &'static str,
+    /// Why it does not suit a question, if it does not.
+    pub objection: fn(&Network, &Findings, Option<NodeId>) -> Option<&'static str>,
+    /// Works out the query. It runs on the worker.
+    pub derive: fn(&mut Conditioned, Option<NodeId>) -> Result<Box<dyn Derivation>, InferError>,
+}
+
+impl PartialEq for Technique {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+/// Step 0 opens it with the question, and the last step gives the result.
+pub trait Derivation: Send + Sync {
+    fn last_step(&self) -> usize;
+
+    /// Whether `step` completes a part, such as one branch or one time step.
+    fn ends_group(&self, _step: usize) -> bool {
+        true
+    }
+
+    /// What the panel shows, in about `wording.rows` lines. It is worded for each frame.
+    fn page(&self, step: usize, wording: &Wording) -> Report;
+
+    fn marks(&self, step: usize, network: &Network) -> Marks;
+
+    /// The whole working as a document, with at most `wording.rows` rows in a list.
+    fn solution(&self, wording: &Wording) -> Report;
+
+    fn json(&self, network: &Network) -> Value;
+}
+
+/// Those of [`TECHNIQUES`] that suit the question.
+pub fn techniques_for(
+    network: &Network,
+    findings: &Findings,
+    query: Option<NodeId>,
+) -> Vec<&'static Technique> {
+    TECHNIQUES.iter().filter(|technique| (technique.objection)(network, findings, query).is_none()).collect()
+}
+
+/// Whether enumeration and elimination can answer the question: it is a sum over states.
+pub fn is_sum(network: &Network, findings: &Findings, query: Option<NodeId>) -> bool {
+    findings.nodes().chain(query).all(|node| !network.node(node).states.is_empty())
+}

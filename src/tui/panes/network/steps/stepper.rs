@@ -1,0 +1,119 @@
+//! Where the user stands in a [`Derivation`], and the job that makes it.
+
+use super::position::Move;
+use crate::analysis::marks::Marks;
+use crate::analysis::working::{Derivation, Technique};
+use crate::analysis::{Conditioned, Wording};
+use crate::infer::InferError;
+use crate::model::NodeId;
+use crate::progress::Progress;
+use crate::report::Report;
+use crate::text::{Rich, Role};
+use crate::tui::context::Context;
+use crate::tui::derived::Derived;
+use crate::tui::panes::network::session::{Session, Situation, Solver};
+
+#[derive(Clone, PartialEq)]
+pub struct DerivationRequest {
+    pub technique: &'static Technique,
+    pub situation: Situation,
+    pub query: Option<NodeId>,
+}
+
+impl DerivationRequest {
+    pub fn derive(&self, solver: &Solver, progress: &Progress) -> Result<Box<dyn Derivation>, InferError> {
+        let Situation { network, findings, .. } = &self.situation;
+        solver.with(network, |exact| {
+            (self.technique.derive)(&mut Conditioned { exact, network, findings, progress }, self.query)
+        })
+    }
+}
+
+pub struct Stepper {
+    pub request: DerivationRequest,
+    job: Derived<DerivationRequest, Result<Box<dyn Derivation>, InferError>>,
+    /// It may run ahead while the derivation is on its way.
+    taken: usize,
+}
+
+impl Stepper {
+    pub fn new(request: DerivationRequest) -> Self {
+        Self { request, job: Derived::default(), taken: 0 }
+    }
+
+    pub fn sync(&mut self, session: &Session, cx: &mut Context) {
+        let solver = session.solver.clone();
+        self.job.update(self.request.clone(), "Working it out", cx, move |request, progress| {
+            request.derive(&solver, progress)
+        });
+    }
+
+    pub fn stop(&mut self) {
+        self.job.stop();
+    }
+
+    pub fn derivation(&self) -> Option<&dyn Derivation> {
+        self.job.last()?.as_deref().ok()
+    }
+
+    pub fn step(&self) -> usize {
+        self.derivation().map_or(self.taken, |derivation| self.taken.min(derivation.last_step()))
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.job.is_cancelled()
+            || self.job.last().is_some_and(|reply| reply.iter().all(|done| self.taken >= done.last_step()))
+    }
+
+    pub fn go(&mut self, motion: Move) {
+        let (at, derivation) = (self.step(), self.derivation());
+        let last = derivation.map_or(usize::MAX, |derivation| derivation.last_step());
+        let ends_group = |&step: &usize| derivation.is_none_or(|derivation| derivation.ends_group(step));
+        self.taken = match motion {
+            Move::Start => 0,
+            Move::PreviousGroup => (0..at).rfind(ends_group).unwrap_or(0),
+            Move::Previous => at.saturating_sub(1),
+            Move::Next => at.saturating_add(1),
+            Move::NextGroup => (at.saturating_add(1)..last).find(ends_group).unwrap_or(last),
+            Move::Result => last,
+        };
+    }
+
+    pub fn marks(&self) -> Marks {
+        self.derivation().map_or_else(Marks::default, |derivation| {
+            derivation.marks(self.step(), &self.request.situation.network)
+        })
+    }
+
+    /// `other` is the title of the next way of working it out, if there is one.
+    pub fn page(&self, other: Option<&str>, session: &Session, cx: &Context) -> Report {
+        let (mut report, area) = (Report::default(), session.areas.panel);
+        let derivation = match self.job.last() {
+            Some(Ok(derivation)) => derivation,
+            Some(Err(error)) => {
+                return report
+                    .say(Rich::new(format!("There is no working, because {error}."), Role::Error))
+                    .clone();
+            }
+            None => return report.say(super::pages::waiting(self.job.is_cancelled(), cx)).clone(),
+        };
+        let press = match self.step() {
+            0 => "{steps.next} takes the first step.",
+            step if step == derivation.last_step() => "{steps.export} writes this working to a file.",
+            _ => "",
+        };
+        let switch =
+            other.filter(|_| self.step() == 0).map(|title| format!(" {{steps.method}} switches to {title}."));
+        let press = cx.with_keys(&format!("{press}{}", switch.unwrap_or_default()));
+        let kept = if press.is_empty() { 0 } else { 1 + press.wrapped(area.width.into()).len() };
+        let wording = Wording {
+            rows: usize::from(area.height).saturating_sub(kept),
+            ..self.request.situation.wording(area.width, cx)
+        };
+        report = derivation.page(self.step(), &wording);
+        if kept > 0 {
+            report.gap().say(press);
+        }
+        report
+    }
+}
