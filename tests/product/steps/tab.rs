@@ -270,7 +270,7 @@ fn a_solution_replaces_a_file_only_when_the_user_agrees() {
     assert!(export("Enter y").contains("Wrote"));
     let command = "steps burglary Burglary -e JohnCalls=true -e MaryCalls=false --format latex";
     assert_eq!(sandbox.read("work.tex"), sandbox.text(command));
-    assert!(export("=t Enter").contains("must end in .md or .tex"));
+    assert!(export("=t Enter").contains("must end in .md, .tex or .csv"));
 }
 
 #[test]
