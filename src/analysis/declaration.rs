@@ -222,6 +222,11 @@ pub trait Arguments {
         Vec::new()
     }
 
+    /// Those that name further nodes, which a network that repeats in time must be unrolled to reach.
+    fn other_nodes(&self) -> &[String] {
+        &[]
+    }
+
     fn run(&self, inputs: &Inputs, engine: &mut Conditioned) -> anyhow::Result<Printout>;
 }
 

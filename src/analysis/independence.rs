@@ -77,6 +77,10 @@ impl Arguments for IndependentArgs {
         std::iter::once(&self.x).chain(&self.y).cloned().collect()
     }
 
+    fn other_nodes(&self) -> &[String] {
+        &self.given
+    }
+
     fn run(&self, inputs: &Inputs, _: &mut Conditioned) -> anyhow::Result<Printout> {
         let (Inputs { network, nodes, .. }, mut findings) = (inputs, inputs.findings.clone());
         let mut conditions = described(network, &findings).collect_vec();

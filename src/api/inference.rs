@@ -50,39 +50,45 @@ impl Model {
 /// model, [`Error::Impossible`] if the evidence cannot happen, and [`Error::Node`] if it reaches a row of zeros. An
 /// exact one may give [`Error::Memory`], and an estimate [`Error::Sampling`].
 pub struct Inference {
+    /// As compiled. If it repeats in time, the engine has it unrolled for the last question.
+    pub(super) network: Arc<Network>,
     engine: Engine,
-    memory_limit: u64,
+    pub(super) memory_limit: u64,
 }
 
 impl Inference {
     fn new(network: Arc<Network>, memory_limit: u64) -> Self {
-        Self { engine: Engine::new(network, memory_limit), memory_limit }
+        Self { engine: Engine::new(network.clone(), memory_limit), network, memory_limit }
     }
 
     /// Limits the memory that a question may take, which is 4 GiB by default.
     #[must_use]
     pub fn with_memory_limit(self, bytes: u64) -> Self {
-        Self::new(self.engine.network().clone(), bytes)
+        Self::new(self.network, bytes)
     }
 
     /// The exact posterior of the node with this name or title.
     pub fn posterior(&mut self, node: &str, evidence: &Evidence) -> Result<Posterior, Error> {
+        self.engine.set_network(self.unrolled(Some(node), evidence)?);
         let node = self.engine.network().find(node).map_err(Error::of_finding)?;
         Ok(self.exact(&[node], evidence)?.remove(0))
     }
 
     /// The exact posterior of every node, in file order, from one propagation.
     pub fn posteriors(&mut self, evidence: &Evidence) -> Result<Vec<Posterior>, Error> {
+        self.engine.set_network(self.unrolled(None, evidence)?);
         self.exact(&self.engine.network().ids().collect_vec(), evidence)
     }
 
     /// ln P(evidence). Impossible evidence gives minus infinity here, not an error.
     pub fn log_evidence(&mut self, evidence: &Evidence) -> Result<f64, Error> {
+        self.engine.set_network(self.unrolled(None, evidence)?);
         self.ask(evidence, Engine::log_probability)
     }
 
     /// The most probable explanation: the likeliest states of all the nodes together.
     pub fn mpe(&mut self, evidence: &Evidence) -> Result<Mpe, Error> {
+        self.engine.set_network(self.unrolled(None, evidence)?);
         let nodes = self.engine.network().ids().collect_vec();
         let best = self
             .ask(evidence, |engine, findings, progress| engine.most_probable(findings, &nodes, progress))?;
@@ -109,7 +115,7 @@ impl Inference {
                 grouped(MAX_SAMPLES)
             )));
         }
-        let (network, progress) = (self.engine.network(), &Progress::default());
+        let (network, progress) = (&self.unrolled(Some(node), evidence)?, &Progress::default());
         let node = network.find(node).map_err(Error::of_finding)?;
         let findings = &evidence.resolve(network).map_err(Error::of_finding)?;
         let draw = || {
@@ -123,6 +129,17 @@ impl Inference {
         let (probabilities, standard_errors) =
             states.iter().map(|state| (state.p, state.standard_error)).unzip();
         Ok(Posterior { network: network.clone(), node, probabilities, standard_errors })
+    }
+
+    /// The network, up to the last step that `node` or `evidence` names if it repeats in time.
+    fn unrolled(&self, node: Option<&str>, evidence: &Evidence) -> Result<Arc<Network>, Error> {
+        let current = self.engine.network();
+        let Some(time) = current.time() else { return Ok(current.clone()) };
+        let steps = self.network.steps_to_reach(evidence.names().chain(node)).map_err(Error::invalid)?;
+        if steps == time.steps {
+            return Ok(current.clone());
+        }
+        Ok(Arc::new(self.network.unrolled(steps).map_err(Error::of_model)?))
     }
 
     fn exact(&mut self, nodes: &[NodeId], evidence: &Evidence) -> Result<Vec<Posterior>, Error> {

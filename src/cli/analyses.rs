@@ -75,7 +75,13 @@ impl FromArgMatches for AnalysisArgs {
 
 pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
     args.format.check(console)?;
-    let mut inputs = inputs::read(&args.network, &args.own.nodes(), &args.findings, console)?;
+    let mut inputs = inputs::read_reaching(
+        &args.network,
+        &args.own.nodes(),
+        args.own.other_nodes(),
+        &args.findings,
+        console,
+    )?;
     let Printout { answers, rows, conditions, first_keys, .. } = console.solve(&inputs, |engine| {
         let mut printout = args.own.run(&inputs, engine)?;
         for analysis in ANALYSES {

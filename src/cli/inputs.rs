@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::console::Console;
 use crate::analysis::Inputs;
 use crate::io;
-use crate::model::{Evidence, Network, NodeId, Scenario};
+use crate::model::{Evidence, Network, NodeId, Scenario, StepError};
 use crate::text::names::{self, quoted};
 use crate::text::{ascii, number};
 use crate::usage::usage;
@@ -31,6 +31,16 @@ pub struct FindingArgs {
     /// Start from a scenario saved in the network; other findings replace its own on the same node
     #[arg(long, value_name = "NAME")]
     scenario: Option<String>,
+    /// Unroll a network that repeats in time to N steps [default: up to the last step named, as in Rain@3]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = parse_steps)]
+    steps: Option<usize>,
+}
+
+pub fn parse_steps(text: &str) -> Result<usize, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&steps| steps > 0)
+        .ok_or("it counts the steps, so it is a whole number from 1 up")
 }
 
 impl FindingArgs {
@@ -40,10 +50,38 @@ impl FindingArgs {
 
     /// The findings, with the query of the scenario if one was named.
     pub fn resolve(&self, network: &Network) -> anyhow::Result<Scenario> {
+        let given = self.evidence(network)?.resolve(network).map_err(usage)?;
+        let mut scenario =
+            self.scenario.as_ref().map(|name| saved(network, name)).transpose()?.unwrap_or_default();
+        for (node, finding) in given.iter() {
+            scenario.findings.set(node, finding.clone());
+        }
+        Ok(scenario)
+    }
+
+    /// `network`, unrolled to `--steps` or else to the last step that the findings or `names` reach.
+    pub fn unrolled(&self, network: &Arc<Network>, names: &[&str]) -> anyhow::Result<Arc<Network>> {
+        if network.time().is_none() {
+            return if self.steps.is_some() { Err(never_repeats("--steps")) } else { Ok(network.clone()) };
+        }
+        let evidence = self.evidence(network)?;
+        let needed = network.steps_to_reach(evidence.names().chain(names.iter().copied())).map_err(usage)?;
+        match self.steps.unwrap_or(needed) {
+            steps if steps < needed => Err(usage(format!(
+                "step {} is named, but --steps {steps} ends at step {}; give --steps {needed} or leave it out",
+                needed - 1,
+                steps - 1
+            ))),
+            steps => Ok(Arc::new(network.unrolled(steps).map_err(usage)?)),
+        }
+    }
+
+    fn evidence(&self, network: &Network) -> anyhow::Result<Evidence> {
         let mut evidence = Evidence::new();
+        let is_own = |name| matches!(network.step_named(name), Some(Ok(_) | Err(StepError::Missing(_))));
         for text in &self.evidence {
             let (name, state) = split(network, text, "-e Node=state")?;
-            evidence = match name.strip_suffix('!').filter(|_| network.get(name).is_none()) {
+            evidence = match name.strip_suffix('!').filter(|_| !is_own(name)) {
                 Some(name) => evidence.rule_out(name, state),
                 None => evidence.observe(name, state),
             };
@@ -56,19 +94,23 @@ impl FindingArgs {
             let (name, state) = split(network, text, "--do Node=state")?;
             evidence = evidence.intervene(name, state);
         }
-        let given = evidence.resolve(network).map_err(usage)?;
-        let mut scenario =
-            self.scenario.as_ref().map(|name| saved(network, name)).transpose()?.unwrap_or_default();
-        for (node, finding) in given.iter() {
-            scenario.findings.set(node, finding.clone());
-        }
-        Ok(scenario)
+        Ok(evidence)
     }
+}
+
+/// The error for asking `what` of a network that does not repeat in time.
+pub fn never_repeats(what: &str) -> anyhow::Error {
+    usage(format!(
+        "{what} is for a network that repeats in time, and no node of this one has a parent from the step before, \
+         such as `Rain@-1`; ask it with plain `query`"
+    ))
 }
 
 /// Splits at the first `=` that follows a node, since a title such as `Age >= 65` has one of its own.
 fn split<'a>(network: &Network, text: &'a str, form: &str) -> anyhow::Result<(&'a str, &'a str)> {
-    let is_node = |name: &str| network.get(name).or_else(|| network.get(name.strip_suffix('!')?)).is_some();
+    let is_node = |name: &str| {
+        network.step_named(name).or_else(|| network.step_named(name.strip_suffix('!')?)).is_some()
+    };
     let mut splits = text.match_indices('=').map(|(at, _)| (&text[..at], &text[at + 1..]));
     splits
         .find(|(name, _)| is_node(name))
@@ -118,7 +160,24 @@ pub fn read(
     findings: &FindingArgs,
     console: &Console,
 ) -> anyhow::Result<Inputs> {
+    read_reaching(file, nodes, &[], findings, console)
+}
+
+/// As [`read`], and a network that repeats also reaches the nodes in `others`, each a name or several between commas.
+pub fn read_reaching(
+    file: &Path,
+    nodes: &[String],
+    others: &[String],
+    findings: &FindingArgs,
+    console: &Console,
+) -> anyhow::Result<Inputs> {
     let network = load(file, console)?;
+    let listed = others.iter().flat_map(|list| match network.step_named(list) {
+        Some(Ok(_)) => vec![list.as_str()],
+        _ => list.split(',').collect(),
+    });
+    let network =
+        findings.unrolled(&network, &nodes.iter().map(String::as_str).chain(listed).collect_vec())?;
     let nodes: Vec<_> = nodes.iter().map(|name| find(&network, name)).try_collect()?;
     let Scenario { findings, query, .. } = findings.resolve(&network)?;
     let query = nodes.first().copied().or(query);

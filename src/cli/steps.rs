@@ -58,7 +58,8 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
     if method != Some(ELIMINATION) && !args.order.is_empty() {
         return Err(usage("--order is for --method elimination; enumeration takes the nodes in file order"));
     }
-    let inputs = inputs::read(&args.network, args.node.as_slice(), &args.findings, console)?;
+    let inputs =
+        inputs::read_reaching(&args.network, args.node.as_slice(), &args.order, &args.findings, console)?;
     if let Some(technique) = technique(method, &inputs)? {
         let derivation = console.solve(&inputs, |engine| (technique.derive)(engine, inputs.query))?;
         if console.json {

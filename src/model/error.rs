@@ -141,6 +141,22 @@ pub enum FindingError {
     LikelihoodRange(String),
 }
 
+/// Why a name gives no step of a network that repeats.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum StepError {
+    #[error("{} repeats at each step, so name one, as in {}", quoted(.0), quoted(&format!("{}@0", .0)))]
+    Missing(String),
+    #[error("{} is static, and the same at every step; name it without `@`", quoted(.0))]
+    Static(String),
+    #[error(
+        "{} names no step: they run from {} to {}, and `track` follows a longer series",
+        quoted(.typed),
+        quoted(&format!("{}@0", .name)),
+        quoted(&format!("{}@{}", .name, .last))
+    )]
+    Range { typed: String, name: String, last: usize },
+}
+
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum EditError {
     #[error("there is already a node called {}", quoted(.0))]

@@ -1,5 +1,6 @@
 //! Findings by the names of nodes and states, as the library's callers and the command line give them.
 
+use super::time::name_at;
 use super::{Finding, FindingError, Findings, Network, Node, Reading};
 use crate::text::number::exact;
 
@@ -57,7 +58,11 @@ impl Evidence {
         self
     }
 
-    pub(crate) fn from_findings<'a>(findings: impl Iterator<Item = (&'a Node, &'a Finding)>) -> Self {
+    /// In a model that `repeats`, they are findings at step 0.
+    pub(crate) fn from_findings<'a>(
+        findings: impl Iterator<Item = (&'a Node, &'a Finding)>,
+        repeats: bool,
+    ) -> Self {
         let mut named = Vec::new();
         for (node, finding) in findings {
             let state = |&state: &usize| node.states()[state].clone();
@@ -72,9 +77,15 @@ impl Evidence {
                         NamedFinding::Observed(exact(value))
                     }
                 }));
-            named.extend(parts.map(|part| (node.name.clone(), part)));
+            let name = if repeats && !node.is_static { name_at(&node.name, 0) } else { node.name.clone() };
+            named.extend(parts.map(|part| (name.clone(), part)));
         }
         Self(named)
+    }
+
+    /// The nodes that it names.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(name, _)| name.as_str())
     }
 
     pub(crate) fn resolve(&self, network: &Network) -> Result<Findings, FindingError> {

@@ -27,7 +27,7 @@ pub use definition::{Decision, Model};
 pub use diagnosis::{Diagnosis, ObservationCost};
 pub use error::{
     FindingError, MAX_NETWORK_ENTRIES, MAX_NODES, MAX_TABLE_ENTRIES, NetworkError, Problem, RescaledRow,
-    RowFault, ZeroRow,
+    RowFault, StepError, ZeroRow,
 };
 pub use evidence::Evidence;
 pub use findings::{Finding, Findings, Reading, Scenario};

@@ -97,6 +97,14 @@ impl NetworkNode {
         self.written().chunks(self.states.len().max(1)).positions(is_zeros)
     }
 
+    /// The numbers that can be chosen freely: all but one in each row.
+    pub fn parameter_count(&self) -> usize {
+        match self.normals() {
+            Some(normals) => normals.iter().map(|normal| normal.slopes.len() + 2).sum(),
+            None => self.table.len() - self.table.len() / self.states.len().max(1),
+        }
+    }
+
     pub fn row(&self, row: usize) -> &[f64] {
         &self.table[row * self.states.len()..][..self.states.len()]
     }
@@ -231,13 +239,8 @@ impl Network {
         self.nodes.iter().map(|node| node.parents.len()).sum()
     }
 
-    /// The numbers that can be chosen freely: all but one in each row.
     pub fn parameter_count(&self) -> usize {
-        let free = |node: &NetworkNode| match node.normals() {
-            Some(normals) => normals.iter().map(|normal| normal.slopes.len() + 2).sum(),
-            None => node.table.len() - node.table.len() / node.states.len().max(1),
-        };
-        self.nodes.iter().map(free).sum()
+        self.nodes.iter().map(NetworkNode::parameter_count).sum()
     }
 
     /// Whether every node is a discrete chance node, as the junction tree, the traces and the samplers need.

@@ -1,11 +1,13 @@
 //! Time: a model with an edge from the step before compiles to its first two steps, which repeat to any length.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::{
     Cpd, Kind, MAX_NODES, Model, Network, NetworkError, NetworkNode, Node, NodeId, NodeKey, Parent, Problem,
+    StepError, Variable,
 };
 use crate::text::names::NameIndex;
 
@@ -26,6 +28,21 @@ impl Unrolling {
             Some(later) => (self.repeating[later % self.repeating.len()], 1 + later / self.repeating.len()),
             None => (node, 0),
         }
+    }
+
+    /// The most steps that the network can be unrolled to.
+    pub fn most_steps(&self) -> usize {
+        1 + (MAX_NODES - self.first_step) / self.repeating.len()
+    }
+
+    /// The nodes of step 0, which are those of the model.
+    pub fn slice(&self) -> Range<NodeId> {
+        0..self.first_step
+    }
+
+    /// Whether `node` exists once for all steps.
+    pub fn is_static(&self, node: NodeId) -> bool {
+        node < self.first_step && self.repeating.binary_search(&node).is_err()
     }
 
     /// A node of step 0, at `step`. A static node is itself at every step.
@@ -142,12 +159,56 @@ impl Network {
         self.time.as_ref()
     }
 
+    /// The model's nodes under their own names, with the ids of step 0.
+    pub fn slice(&self) -> Vec<Variable> {
+        let Some(time) = &self.time else {
+            return self.nodes.iter().map(|node| node.variable.clone()).collect();
+        };
+        let own = |node: NodeId| {
+            let mut variable = self.nodes[node].variable.clone();
+            if !time.is_static(node) {
+                variable.name = name_without_step(&variable.name).into();
+                variable.title = variable.title.map(|title| name_without_step(&title).into());
+            }
+            variable
+        };
+        time.slice().map(own).collect()
+    }
+
+    /// The step that `typed` names, however far the network is unrolled. `None` if it names no node. A node's own name
+    /// is never split at `@`.
+    pub fn step_named(&self, typed: &str) -> Option<Result<usize, StepError>> {
+        let Some(time) = &self.time else { return self.get(typed).map(|_| Ok(0)) };
+        let is_static = |name: &str| self.get(name).is_some_and(|node| time.is_static(node));
+        let repeats =
+            |name: &str| self.get(&name_at(name.trim(), 0)).is_some_and(|node| !time.is_static(node));
+        if is_static(typed) {
+            return Some(Ok(0));
+        } else if repeats(typed) {
+            return Some(Err(StepError::Missing(typed.trim().into())));
+        }
+        let (name, step) = typed.trim().rsplit_once('@')?;
+        if is_static(name) {
+            return Some(Err(StepError::Static(name.into())));
+        }
+        let last = time.most_steps() - 1;
+        let found = step.parse().ok().filter(|&step| step <= last);
+        repeats(name)
+            .then(|| found.ok_or_else(|| StepError::Range { typed: typed.into(), name: name.into(), last }))
+    }
+
+    /// How many steps it takes to reach all of `names`. Those that name no node are passed over.
+    pub fn steps_to_reach<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Result<usize, StepError> {
+        let mut steps = names.into_iter().filter_map(|name| self.step_named(name));
+        steps.try_fold(1, |most, step| Ok(most.max(step? + 1)))
+    }
+
     /// A network that repeats, over `steps` steps. It must have at least two to begin with, as it has when compiled.
     pub fn unrolled(&self, steps: usize) -> Result<Self, NetworkError> {
         let Some(time) = self.time.clone().filter(|time| time.steps != steps) else {
             return Ok(self.clone());
         };
-        let most = 1 + (MAX_NODES - time.first_step) / time.repeating.len();
+        let most = time.most_steps();
         if !(1..=most).contains(&steps) {
             return Err(NetworkError::Steps { most });
         }
@@ -174,5 +235,46 @@ impl Network {
         let mut network = Self { index, time: Some(Unrolling { steps, ..time }), ..self.with_nodes(nodes) };
         network.scenarios.retain(|scenario| scenario.findings.nodes().all(|node| node < network.nodes.len()));
         Ok(network)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn compiled(nodes: &str) -> Network {
+        Model::parse(&format!("nodes:\n{nodes}")).unwrap().compile().unwrap()
+    }
+
+    const WEAR: &str = "
+  Make: {static: true, p: 0.5}
+  Wear: {title: Worn out, parents: [Make, Wear@-1], p: [0.9, 0.2, 0.8, 0.1], first: [0.1, 0.3]}
+  Noise@2: {parents: [Wear], p: [0.7, 0.1]}";
+
+    #[test]
+    fn each_step_has_the_parents_and_the_table_of_the_second() {
+        let network = compiled(WEAR).unrolled(4).unwrap();
+        let node = |name| network.node(network.find(name).unwrap());
+        let parents = |name| node(name).parents.iter().map(|&parent| &network.node(parent).name).join(" ");
+        assert_eq!(network.nodes().len(), 9);
+        assert_eq!([parents("Wear@0"), parents("Worn out@3")], ["Make", "Make Wear@2"]);
+        assert_eq!(parents("Noise@2@3"), "Wear@3");
+        assert_eq!(node("Wear@3").table(), node("Wear@1").table());
+        let time = network.time().unwrap();
+        assert!(network.ids().all(|node| time.at(time.origin(node).0, time.origin(node).1) == node));
+        assert_eq!(network.slice().iter().map(Variable::label).join(", "), "Make, Worn out, Noise@2");
+    }
+
+    #[test]
+    fn the_steps_reach_the_last_that_is_named() {
+        let network = compiled(WEAR);
+        assert_eq!(network.steps_to_reach(["Make", "no such node@9"]), Ok(1));
+        assert_eq!(network.steps_to_reach(["wear@3", "Noise@2@5", "Worn out@4"]), Ok(6));
+        assert_eq!(network.steps_to_reach(["Noise@2"]), Err(StepError::Missing("Noise@2".into())));
+        assert_eq!(network.steps_to_reach(["Make@1"]), Err(StepError::Static("Make".into())));
+        for typed in ["Wear@-1", "Wear@499999", "Wear@99999999999999999999", "Wear@", "Wear@x"] {
+            let error = StepError::Range { typed: typed.into(), name: "Wear".into(), last: 499_998 };
+            assert_eq!(network.steps_to_reach([typed]), Err(error));
+        }
     }
 }

@@ -19,6 +19,7 @@ mod shell;
 mod steps;
 mod telling_apart;
 mod terminal;
+mod time;
 mod watching;
 mod why;
 mod zero_rows;

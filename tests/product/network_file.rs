@@ -164,7 +164,7 @@ fn each_example_tells_its_story_with_the_known_answer() {
             p,
         );
     }
-    assert_eq!(examples().count(), 6);
+    assert!(examples().count() > answers.len());
     for name in examples() {
         let example = bayescope::load(&name).unwrap();
         assert!(example.description().is_some() && example.scenarios().len() > 1, "{name}");

@@ -25,4 +25,5 @@ pub const EXAMPLES: &[Example] = &[
     example!("student", "one cause explains another away"),
     example!("monty-hall", "why switching doors wins"),
     example!("medical-test", "the base-rate fallacy"),
+    example!("umbrella", "a hidden state that changes in time"),
 ];

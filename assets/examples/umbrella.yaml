@@ -1,0 +1,19 @@
+# The umbrella world, with the numbers that Russell and Norvig give it.
+format: 2
+name: The umbrella world
+description: >-
+  You work in a room with no window. Each morning a colleague walks in, with or without an
+  umbrella. Wet days tend to follow wet days. Is it raining today?
+nodes:
+  Rain:
+    parents: [Rain@-1]           # yesterday's rain
+    p: {true: 0.7, false: 0.3}
+    first: 0.5                   # the first day has no yesterday
+  Umbrella: {parents: [Rain], p: {true: 0.9, false: 0.2}}
+scenarios:
+  An umbrella on the first day:
+    query: Rain
+    evidence: {Umbrella: true}
+  No umbrella on the first day:
+    query: Rain
+    evidence: {Umbrella: false}
