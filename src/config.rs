@@ -12,6 +12,7 @@ use crate::stats::bias::{SAMPLE_SIZE, SAMPLES};
 use crate::stats::coins::{Experiment, TOSSES, TRIALS};
 use crate::stats::conjugate::{ConjugateModel, ConjugatePrior, OBSERVATIONS, PriorError, Truth};
 use crate::stats::gaussian::{Gaussian, MAX_DIMENSIONS};
+use crate::stats::pair::Slice;
 use crate::stats::{OutOfRange, ValueRange};
 use ConjugateModel::{BetaBernoulli, Dirichlet, GammaPoisson, NormalGamma, NormalMean, NormalPrecision};
 
@@ -212,7 +213,7 @@ impl GaussianConfig {
     }
 
     fn check(&self) -> Result<(), BadSetting> {
-        let slice = self.joint()?.slice(0, (1, self.slice()), &[]);
+        let slice = Slice::new([("", 1.0, &self.joint()?)], 0, (1, self.slice()), &[]);
         slice.map_err(|error| BadSetting::new(&["gaussian", "slice"], error))?;
         in_range(["gaussian", "sample_size"], SAMPLE_SIZE, &[self.sample_size])?;
         in_range(["gaussian", "samples"], SAMPLES, &[self.samples])
@@ -282,6 +283,10 @@ fn over_the_defaults<'de, D: Deserializer<'de>>(
             let fair = 1.0 / given.prior.len() as f64;
             let truth = given.prior.keys().map(|face| (face.clone(), fair)).collect();
             *case = CaseConfig { truth, ..CaseConfig::default() };
+        }
+        // An `sd` takes the place of the default variance.
+        for (defaults, given) in [(&mut case.prior, &given.prior), (&mut case.known, &given.known)] {
+            defaults.retain(|name, _| name != "variance" || !given.contains_key("sd"));
         }
         case.prior.extend(given.prior);
         case.known.extend(given.known);

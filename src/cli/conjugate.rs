@@ -9,12 +9,14 @@ use serde_json::{Map, Value, json};
 use super::console::Console;
 use crate::analysis::distributions::conjugate::{self as words, ESTIMATES, INTERVAL_MASS};
 use crate::analysis::distributions::observations::{self, assignment};
+use crate::analysis::distributions::tallies::{Tally, assignments};
 use crate::draw::Theme;
 use crate::draw::charts::{Stack, conjugate as charts};
 use crate::io::table::{DataSource, RowReader, TableContent};
 use crate::report::{Align, Report, Table};
+use crate::stats::Mixture;
 use crate::stats::conjugate::{ConjugateModel, ConjugatePrior, CredibleInterval, RunningStatistics, Update};
-use crate::text::number::{DecimalMark, counted, significant};
+use crate::text::number::{Between, DecimalMark, counted, significant};
 use crate::text::{Rich, Role, ascii, names};
 use crate::usage::usage;
 
@@ -32,15 +34,24 @@ pub struct ConjugateArgs {
     /// The likelihood's fixed parameter, as listed for each MODEL
     #[arg(long, value_name = "KEY=VALUE", value_delimiter = ',', value_parser = assignment)]
     known: Vec<(String, f64)>,
-    /// The observations. A coin's may be 1/0, yes/no, true/false or heads/tails
+    /// The observations. A coin's may be 1/0, yes/no, true/false or heads/tails, or run together as HHTH
     #[arg(long, value_name = "X1,X2,...", allow_hyphen_values = true, group = "observations")]
     values: Option<String>,
+    /// How often each value came up, as in heads=8,tails=4
+    #[arg(long, value_name = "VALUE=COUNT,...", allow_hyphen_values = true, group = "observations")]
+    counts: Option<String>,
+    /// The number of observations n, their mean or sum and, where it matters, their variance (divided by n) or sd
+    #[arg(long, value_name = "n=N,mean=M,...", group = "observations")]
+    summary: Option<String>,
     /// Read the observations from a table; - is standard input
     #[arg(long, value_name = "FILE.csv", group = "observations")]
     data: Option<PathBuf>,
     /// The column to read, if the table has several
-    #[arg(long, value_name = "NAME", conflicts_with = "values")]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["values", "counts", "summary"])]
     column: Option<String>,
+    /// Give the posterior probability that the first unknown lies here; either end may be inf or -inf
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
+    between: Option<Between>,
 }
 
 pub fn run(args: ConjugateArgs, console: &Console) -> anyhow::Result<()> {
@@ -59,13 +70,10 @@ pub fn run(args: ConjugateArgs, console: &Console) -> anyhow::Result<()> {
         })?;
         console.warn_each(tally.note());
         skipped = tally.skipped;
-    } else if let Some(values) = &args.values {
-        if console.read_options.decimal == Some(DecimalMark::Comma) {
-            return Err(usage("--decimal comma is for --data; write --values with decimal points"));
-        }
-        for x in observations::typed(values, &prior).map_err(usage)? {
-            running.add(x);
-        }
+    } else if console.read_options.decimal == Some(DecimalMark::Comma) {
+        return Err(usage("--decimal comma is for --data; write --values with decimal points"));
+    } else {
+        running = typed(&args, &prior).map_err(usage)?;
     }
     let posterior = prior.posterior(running.summary());
     for (unknown, key) in prior.unknowns().iter().enumerate() {
@@ -77,10 +85,32 @@ pub fn run(args: ConjugateArgs, console: &Console) -> anyhow::Result<()> {
         }
     }
     if console.json {
-        return console.print_json(&answer(&prior, &running, skipped));
+        let mut answer = answer(&prior, &running, skipped);
+        if let Some(between) = args.between {
+            answer["probability"] = Mixture::from(posterior.marginal(0)).area(between).probability.into();
+        }
+        return console.print_json(&answer);
     }
-    console.print(&report(&prior, &running, console))?;
-    draw(&prior, &running, console)
+    console.print(&report(&prior, &running, args.between, console))?;
+    draw(&prior, &running, args.between, console)
+}
+
+/// The observations of `--counts`, `--summary` or `--values`.
+fn typed(args: &ConjugateArgs, prior: &ConjugatePrior) -> Result<RunningStatistics, String> {
+    let values = args.values.as_deref().unwrap_or_default();
+    let tally = match (&args.counts, &args.summary) {
+        (Some(counts), _) => Some(Tally::counts(counts, prior.model().kind())?),
+        (_, Some(summary)) => Some(Tally::Summary(assignments(summary)?)),
+        _ => Tally::typed(values, prior)?,
+    };
+    if let Some(tally) = tally {
+        return Ok(RunningStatistics::at_once(prior, tally.statistics(prior)?));
+    }
+    let mut running = RunningStatistics::new(prior);
+    for x in observations::typed(values, prior)? {
+        running.add(x);
+    }
+    Ok(running)
 }
 
 fn prior(args: &ConjugateArgs) -> anyhow::Result<ConjugatePrior> {
@@ -90,7 +120,9 @@ fn prior(args: &ConjugateArgs) -> anyhow::Result<ConjugatePrior> {
             return Err(usage("--belief is about one number; give a Dirichlet's counts with --prior"));
         }
         for key in args.model.hyperparameters().into_iter().take(2) {
-            if values.iter().any(|(name, _)| names::find(&[&key.name], name).is_some()) {
+            let spellings = [key.name.as_str(), if key.name == "variance" { "sd" } else { &key.name }];
+            if values.iter().any(|(name, _)| spellings.iter().any(|one| names::find(&[one], name).is_some()))
+            {
                 return Err(usage(format!("--belief sets `{}`, so leave it out of --prior", key.name)));
             }
             values.push((key.name, 1.0));
@@ -123,20 +155,26 @@ fn answer(prior: &ConjugatePrior, running: &RunningStatistics, skipped: u64) -> 
     })
 }
 
-fn report(prior: &ConjugatePrior, running: &RunningStatistics, console: &Console) -> Report {
+fn report(
+    prior: &ConjugatePrior,
+    running: &RunningStatistics,
+    marked: Option<Between>,
+    console: &Console,
+) -> Report {
     let Theme { ascii, digits, .. } = console.theme;
     let update = Update { prior, data: running.summary(), unknown: 0 };
     let (posterior, model) = (update.posterior(), prior.model());
     let mut report = Report::default();
     let setting = format!(": {}", words::setting(model));
     report.say(Rich::new(words::title(model), Role::Strong).and(setting, Role::Plain));
+    let evidence = prior.log_evidence(update.data).map(|log| significant(log, digits));
     let mut outline = Table::plain([Align::Left; 2]);
     for (name, role, text) in [
         ("prior", Role::Plain, words::named_parameters(prior, digits)),
         ("data", Role::Plain, counted(update.data.count() as usize, "observation")),
         ("posterior", Role::Strong, words::named_parameters(&posterior, digits)),
         ("predictive", Role::Plain, words::prediction(&posterior, digits)),
-        ("log evidence", Role::Plain, significant(prior.log_evidence(update.data), digits)),
+        ("log evidence", Role::Plain, evidence.unwrap_or("needs more than this summary".into())),
     ] {
         outline.row([Rich::new(name, Role::Muted), Rich::new(text, role)]);
     }
@@ -145,12 +183,20 @@ fn report(prior: &ConjugatePrior, running: &RunningStatistics, console: &Console
         estimates.labelled_row([key.name], words::estimates(Update { unknown, ..update }, digits));
     }
     report.gap().table(outline).gap().table(estimates).gap();
+    if let Some(between) = marked {
+        report.append(words::area(update, between, digits)).gap();
+    }
     report.append(words::why(update, console.width().into(), ascii, digits)).gap();
     report
 }
 
 /// The first unknown as it sharpens, then its update beside the prediction.
-fn draw(prior: &ConjugatePrior, running: &RunningStatistics, console: &Console) -> anyhow::Result<()> {
+fn draw(
+    prior: &ConjugatePrior,
+    running: &RunningStatistics,
+    marked: Option<Between>,
+    console: &Console,
+) -> anyhow::Result<()> {
     let (update, theme) = (Update { prior, data: running.summary(), unknown: 0 }, &console.theme);
     let stages = running.stages().collect_vec();
     let stack = charts::stages(update, &stages, charts::span_of_stages(update, &stages), true);
@@ -160,7 +206,8 @@ fn draw(prior: &ConjugatePrior, running: &RunningStatistics, console: &Console) 
     console.print(Report::default().gap().table(table).gap())?;
     console.print_picture(14, |area, buf| {
         let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).spacing(2).areas(area);
-        charts::update(update, charts::span_of_posterior(update), None, true).render(left, theme, buf);
+        charts::update(update, charts::span_of_posterior(update), None, marked, true)
+            .render(left, theme, buf);
         charts::predictive(prior, running, right.width, true).render(right, theme, buf);
     })
 }

@@ -8,17 +8,19 @@ use serde_json::json;
 
 use super::console::Console;
 use crate::analysis::beliefs;
-use crate::analysis::distributions::gaussian::{whole, working};
+use crate::analysis::distributions::gaussian::{area, whole, working};
 use crate::analysis::distributions::observations::{self, assignment};
 use crate::draw::Theme;
 use crate::draw::charts::{self, Chart};
 use crate::io::Fault;
 use crate::io::table::{DataSource, RowCount, RowReader, TableContent};
 use crate::report::Report;
-use crate::stats::gaussian::{Gaussian, Slice};
+use crate::stats::Mixture;
+use crate::stats::gaussian::Gaussian;
+use crate::stats::pair::Slice;
 use crate::text::ascii;
 use crate::text::names::listed;
-use crate::text::number::{counted, exact};
+use crate::text::number::{Between, counted, exact};
 use crate::usage::usage;
 
 /// Of the charts, in rows.
@@ -30,7 +32,7 @@ pub struct GaussianArgs {
     #[arg(long, value_name = "M1,M2", allow_hyphen_values = true)]
     #[arg(required_unless_present = "data", requires = "cov")]
     mean: Option<String>,
-    /// The covariance matrix, with `;` between its rows
+    /// The covariance matrix, with `;` between its rows. A variance may be written sd=7
     #[arg(long, value_name = "'1,0.8;0.8,1'", allow_hyphen_values = true, requires = "mean")]
     cov: Option<String>,
     /// Fit the numeric columns of a table by maximum likelihood; - is standard input
@@ -42,6 +44,9 @@ pub struct GaussianArgs {
     /// Condition on a variable
     #[arg(long, value_name = "NAME=VALUE")]
     given: Vec<String>,
+    /// Give the probability that the first variable that is not given lies here; either end may be inf or -inf
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
+    between: Option<Between>,
 }
 
 /// The joint distribution, with the rows that it was fitted to.
@@ -69,6 +74,7 @@ pub fn run(args: GaussianArgs, console: &Console) -> anyhow::Result<()> {
     let is_free = |variable: &usize| given.iter().all(|(fixed, _)| fixed != variable);
     let free = (0..joint.names().len()).filter(is_free).collect_vec();
     let result = joint.conditional(&free, &given).map_err(usage)?;
+    let first = Mixture::from(result.single(0));
     if console.json {
         let covariance =
             result.covariance().row_iter().map(|row| row.iter().copied().collect_vec()).collect_vec();
@@ -76,6 +82,9 @@ pub fn run(args: GaussianArgs, console: &Console) -> anyhow::Result<()> {
             json!({"variables": result.names(), "mean": result.mean(), "covariance": covariance});
         if let Some(RowCount { rows, skipped }) = source.tally {
             (answer["n"], answer["skipped"]) = (rows.into(), skipped.into());
+        }
+        if let Some(between) = args.between {
+            answer["probability"] = first.area(between).probability.into();
         }
         return console.print_json(&answer);
     }
@@ -86,12 +95,19 @@ pub fn run(args: GaussianArgs, console: &Console) -> anyhow::Result<()> {
     }
     let values = given.iter().map(|&(at, value)| format!("{} = {}", joint.names()[at], exact(value)));
     report.append(beliefs::given(values)).append(whole(&result, digits)).gap();
-    let slice = given.split_last().map(|(&last, others)| joint.slice(free[0], last, others)).transpose()?;
+    let slice = given
+        .split_last()
+        .map(|(&last, others)| Slice::new([("", 1.0, joint)], free[0], last, others))
+        .transpose()?;
     if let Some(slice) = &slice {
         report.append(working(slice, console.width().into(), ascii, digits)).gap();
     }
+    if let Some(between) = args.between {
+        let known = given.iter().map(|&(at, _)| joint.names()[at].clone()).collect_vec();
+        report.append(area(&result.names()[0], &known, &first, between, digits)).gap();
+    }
     console.print(&report)?;
-    let charts = charts(&source, &free, &given, slice.as_ref());
+    let charts = charts(&source, &free, &given, slice.as_ref(), args.between);
     console.print_picture(HEIGHT, |area, buf| {
         let places = Layout::horizontal(vec![Constraint::Fill(1); charts.len()]).spacing(2).split(area);
         for (chart, &place) in charts.iter().zip(places.iter()) {
@@ -135,19 +151,20 @@ fn charts(
     free: &[usize],
     given: &[(usize, f64)],
     slice: Option<&Slice>,
+    marked: Option<Between>,
 ) -> Vec<Chart> {
     let GaussianInput { joint, points, .. } = source;
     // Rows with other values of the other given variables do not belong under these contours.
     let points =
         |a: usize, b: usize| points.iter().filter(|_| given.len() < 2).map(|row| (row[a], row[b])).collect();
-    let single = || charts::gaussian::single(&joint.names()[0], &joint.single(0));
+    let single = || charts::gaussian::single(&joint.names()[0], &joint.single(0), marked);
     match slice.zip(given.last()) {
         Some((slice, &(b, at))) => {
-            let across = slice.pair.single(0).bulk().union(slice.conditional.bulk());
+            let across = slice.pair.single(0).bulk().union(slice.likeliest().bulk());
             let spans = [across, slice.pair.single(1).bulk().including(at)];
             vec![
-                charts::gaussian::sliced(slice, spans, points(free[0], b), HEIGHT),
-                charts::gaussian::marginal_and_conditional(slice, across, true),
+                charts::gaussian::sliced(slice, None, spans, points(free[0], b), HEIGHT),
+                charts::gaussian::marginal_and_conditional(slice, across, marked, true),
             ]
         }
         None if free.len() == 1 => vec![single()],

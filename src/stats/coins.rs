@@ -1,10 +1,15 @@
 //! Many trials, each of which tosses a coin N times and counts the heads.
 
+use std::f64::consts::TAU;
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand_distr::{Binomial, Distribution};
 
-use super::{Density, Generator, Interval, Moments, OutOfRange, ValueRange};
+use super::special::{fall, stirling_error};
+use super::{Area, Density, Generator, Interval, Mixture, Moments, OutOfRange, ValueRange};
+use crate::text::number::Between;
 
 pub const MAX_TOSSES: u64 = 1_000_000_000;
 pub const MAX_TRIALS: u64 = 10_000_000;
@@ -99,7 +104,7 @@ impl Experiment {
     /// The probability of each m, relative to the likeliest.
     fn weights(&self, fewest: u64, most: u64) -> Vec<f64> {
         let (n, odds) = (self.tosses as f64, self.p / (1.0 - self.p));
-        let mode = ((((n + 1.0) * self.p) as u64).min(most) - fewest) as usize;
+        let mode = ((((n + 1.0) * self.p) as u64).clamp(fewest, most) - fewest) as usize;
         let rise_to = |at: usize| {
             let m = (fewest + at as u64) as f64;
             odds * (n - m + 1.0) / m
@@ -108,6 +113,67 @@ impl Experiment {
         (mode + 1..weights.len()).for_each(|at| weights[at] = weights[at - 1] * rise_to(at));
         (0..mode).rev().for_each(|at| weights[at] = weights[at + 1] / rise_to(at + 1));
         weights
+    }
+}
+
+/// A range of m/N, with its probability.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeadsArea {
+    pub shares: Between,
+    /// The counts of heads that lie in it.
+    pub heads: RangeInclusive<u64>,
+    /// By the binomial.
+    pub exact: Area,
+    /// Under the normal curve, with no continuity correction.
+    pub normal: Area,
+}
+
+impl HeadsArea {
+    /// The values of m/N that the bars of its counts cover, which reach half a head further each way.
+    pub fn bars(&self, experiment: &Experiment) -> Between {
+        let n = experiment.tosses as f64;
+        let low = (*self.heads.start() as f64 - 0.5) / n;
+        Between { low, high: ((*self.heads.end() as f64 + 0.5) / n).max(low) }
+    }
+}
+
+impl Experiment {
+    /// Of exactly `m` heads. Written around the mean, so that large N loses no digits.
+    pub fn ln_probability(&self, m: u64) -> f64 {
+        let (n, heads, tails) = (self.tosses as f64, m as f64, (self.tosses - m) as f64);
+        if m == 0 || m == self.tosses {
+            return n * if m == 0 { (-self.p).ln_1p() } else { self.p.ln() };
+        }
+        let deviance = heads * fall(n * self.p / heads) + tails * fall(n * (1.0 - self.p) / tails);
+        let stirling = stirling_error(n) - stirling_error(heads) - stirling_error(tails);
+        deviance + stirling + 0.5 * (n / (TAU * heads * tails)).ln()
+    }
+
+    /// Takes time in proportion to √N.
+    pub fn area(&self, shares: Between) -> HeadsArea {
+        // 0.55 × 100 is not 55, but 55/100 is 0.55. So the product only says where to look.
+        let n = self.tosses as f64;
+        let near = |share: f64| {
+            let m = (share.clamp(0.0, 1.0) * n) as u64;
+            (m.saturating_sub(1)..=(m + 2).min(self.tosses)).filter(|&m| shares.contains(m as f64 / n))
+        };
+        let (first, last) = near(shares.low).next().zip(near(shares.high).next_back()).unwrap_or((1, 0));
+        let (heads, mode) = (first..=last, (((n + 1.0) * self.p) as u64).min(self.tosses));
+        let exact = if heads.is_empty() || heads == (0..=self.tosses) || self.p.fract() == 0.0 {
+            Area { probability: f64::from(heads.contains(&mode)), is_certain: true }
+        } else {
+            // The terms fall away from the likeliest, and those too far from it add nothing.
+            let (likeliest, (low, high)) = (mode.clamp(first, last), self.heads_within(9.0, 30.0));
+            let (from, to) =
+                (likeliest.saturating_sub(high - low).max(first), (likeliest + high - low).min(last));
+            let sum: f64 = self.weights(from, to).iter().sum();
+            Area {
+                probability: (self.ln_probability(likeliest) + sum.ln()).exp().min(1.0),
+                is_certain: false,
+            }
+        };
+        let normal = self.normal().map_or(exact, |normal| Mixture::from(normal).area(shares));
+        HeadsArea { shares, heads, exact, normal }
     }
 }
 
@@ -181,6 +247,24 @@ mod tests {
             let expected = experiment.variance() / trials;
             approx::assert_relative_eq!(means.scatter_about(0.3) / 400.0, expected, max_relative = 0.25);
         }
+    }
+
+    #[test]
+    fn an_area_is_the_sum_over_exactly_the_heads_in_it() {
+        for (tosses, p) in [(1, 0.5), (100, 0.5), (100, 0.07), (49, 0.999), (30, 0.0), (30, 1.0)] {
+            let experiment = Experiment::new(tosses as f64, 1.0, p).unwrap();
+            let binomial = statrs::distribution::Binomial::new(p, tosses).unwrap();
+            for (first, last) in (0..=tosses).tuple_combinations().chain([(1, 1)]) {
+                let [low, high] = [first, last].map(|m| m as f64 / tosses as f64);
+                let area = experiment.area(Between { low, high });
+                let sum: f64 = (first..=last).map(|m| binomial.pmf(m)).sum();
+                assert_eq!(area.heads, first..=last);
+                approx::assert_relative_eq!(area.exact.probability, sum, epsilon = 0.0, max_relative = 1e-10);
+            }
+        }
+        // More than half of an odd number of tosses is as likely as fewer.
+        let most = Experiment::new(999_999_999.0, 1.0, 0.5).unwrap().area(Between::typed("> 0.5").unwrap());
+        approx::assert_relative_eq!(most.exact.probability, 0.5, max_relative = 1e-10);
     }
 
     #[test]

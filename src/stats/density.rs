@@ -1,15 +1,15 @@
-//! The densities of one variable that priors, posteriors and predictions take, with the special functions that
-//! they need. statrs supplies the middle of the range; at large shapes its logarithms cancel and its series run
-//! long or stop short.
+//! The densities of one variable that priors, posteriors and predictions take.
 
 use std::f64::consts::{PI, SQRT_2, TAU};
 
 use DensityFamily::{Beta, Gamma, Normal, Student};
-use statrs::function::beta::beta_reg;
-use statrs::function::erf::{erfc, erfc_inv};
-use statrs::function::gamma::{gamma_lr, ln_gamma};
+use statrs::function::erf::erfc_inv;
 
 use super::Interval;
+use super::special::{
+    NEARLY_NORMAL, beta_tails, bisect, fall, gamma_tails, ln_rising, normal_tails, stirling_error,
+    student_cdf,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum DensityFamily {
@@ -131,7 +131,7 @@ impl Density {
     }
 
     /// Written around the mean, so that large shapes lose no digits.
-    fn ln_inside(&self, x: f64) -> f64 {
+    pub(super) fn ln_inside(&self, x: f64) -> f64 {
         let term = |shape: f64, r: f64| shape * fall(r) + 0.5 * (shape / TAU).ln() - stirling_error(shape);
         match self.0 {
             Normal { mean, deviation } => {
@@ -149,13 +149,43 @@ impl Density {
         }
     }
 
+    pub fn is_normal(&self) -> bool {
+        matches!(self.0, Normal { .. })
+    }
+
     pub fn cdf(&self, x: f64) -> f64 {
+        self.quick_tails(x)[0]
+    }
+
+    fn quick_tails(&self, x: f64) -> [f64; 2] {
         match self.0 {
-            Normal { mean, deviation } => normal_cdf((x - mean) / deviation),
-            Student { centre, scale, freedom } => student_cdf(freedom, (x - centre) / scale),
-            Gamma { shape, rate } => gamma_cdf(shape, x * rate),
-            Beta { a, b } => beta_cdf(a, b, x),
+            Normal { mean, deviation } => normal_tails((x - mean) / deviation),
+            Student { centre, scale, freedom } => {
+                [x - centre, centre - x].map(|t| student_cdf(freedom, t / scale))
+            }
+            Gamma { shape, rate } => gamma_tails(shape, x * rate),
+            Beta { a, b } => beta_tails(a, b, x),
         }
+    }
+
+    /// The probabilities below `x` and above it. Each keeps its digits, however small it is.
+    pub fn tails(&self, x: f64) -> [f64; 2] {
+        let z = (x - self.centre()) / self.deviation();
+        let is_expanded = match self.0 {
+            Gamma { shape, .. } => shape >= NEARLY_NORMAL,
+            Beta { a, b } => a.min(b) >= NEARLY_NORMAL,
+            _ => false,
+        };
+        if !is_expanded || z.abs() < 2.0 {
+            return self.quick_tails(x);
+        }
+        // The expansion fails far out. There the density falls by a factor e every deviation/z, so Simpson's rule
+        // has the tail within thirty such lengths.
+        let step = self.deviation() / z / 30.0;
+        let weight = |at: u32| if at == 0 { 1.0 } else { f64::from(2 + 2 * (at % 2)) };
+        let sum: f64 = (0..900).map(|at| weight(at) * self.at(x + f64::from(at) * step)).sum();
+        let tail = if x.is_finite() { sum * step.abs() / 3.0 } else { 0.0 };
+        if z < 0.0 { [tail, 1.0 - tail] } else { [1.0 - tail, tail] }
     }
 
     /// The equal-tailed interval that holds `mass`. An end too large for a number is infinite.
@@ -171,7 +201,7 @@ impl Density {
                 Interval::around(centre, ((scale * t).ln() + ln_further).exp())
             }
             Gamma { shape, rate } => {
-                let quantile = |p| quantile(|x| gamma_cdf(shape, x), p, 2.0 * shape + 100.0) / rate;
+                let quantile = |p| quantile(|x| gamma_tails(shape, x)[0], p, 2.0 * shape + 100.0) / rate;
                 Interval::new(quantile(tail), quantile(1.0 - tail))
             }
             Beta { .. } => {
@@ -215,102 +245,11 @@ impl Density {
         let top = heights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         heights.into_iter().map(|height| if height < top / 200.0 { 0.0 } else { height / top }).collect()
     }
-
-    /// Points of the curve across `within`, closer together where it has its shape.
-    pub fn curve(&self, within: Interval) -> Vec<(f64, f64)> {
-        let close = self.bulk().grid(120).chain([self.mode()]).filter(|&x| within.contains(x));
-        let mut xs: Vec<f64> = within.grid(240).chain(close).collect();
-        xs.sort_by(f64::total_cmp);
-        xs.into_iter().map(|x| (x, self.at(x))).collect()
-    }
 }
 
 /// Of a variable between 0 and `most`. What is too small to have its full precision is 0.
 fn quantile(cdf: impl Fn(f64) -> f64, p: f64, most: f64) -> f64 {
     Some(bisect(0.0, most, |x| cdf(x) >= p)).filter(|x| x.is_normal()).unwrap_or(0.0)
-}
-
-/// From this shape on, four moments give a quantile to better than seven digits.
-const NEARLY_NORMAL: f64 = 1e4;
-
-/// What Stirling's formula leaves out of ln Γ(a).
-pub fn stirling_error(a: f64) -> f64 {
-    if a < 30.0 {
-        return ln_gamma(a) - (a - 0.5) * a.ln() + a - 0.5 * TAU.ln();
-    }
-    let r = 1.0 / (a * a);
-    (1.0 / 12.0 - r * (1.0 / 360.0 - r * (1.0 / 1260.0 - r / 1680.0))) / a
-}
-
-/// ln Γ(a + n) − ln Γ(a).
-pub fn ln_rising(a: f64, n: f64) -> f64 {
-    (a - 0.5) * (n / a).ln_1p() + n * (a + n).ln() - n + stirling_error(a + n) - stirling_error(a)
-}
-
-/// ln r − r + 1: how far a log density falls, for each unit of shape, at `r` times its mean.
-pub fn fall(r: f64) -> f64 {
-    if r.is_finite() { r.ln() - (r - 1.0) } else { f64::NEG_INFINITY }
-}
-
-pub fn normal_cdf(z: f64) -> f64 {
-    0.5 * erfc(-z / SQRT_2)
-}
-
-/// The Cornish-Fisher expansion, for a standardised variable that is nearly normal.
-fn nearly_normal_cdf(z: f64, skew: f64, excess: f64) -> f64 {
-    let z = z.clamp(-12.0, 12.0);
-    let cube = z.powi(3);
-    let second_order = skew * skew * (4.0 * cube - 7.0 * z) / 36.0 - excess * (cube - 3.0 * z) / 24.0;
-    normal_cdf(z - skew * (z * z - 1.0) / 6.0 + second_order)
-}
-
-/// Of a Gamma with rate 1.
-pub fn gamma_cdf(a: f64, x: f64) -> f64 {
-    match x {
-        ..=0.0 => 0.0,
-        _ if a >= NEARLY_NORMAL => nearly_normal_cdf((x - a) / a.sqrt(), 2.0 / a.sqrt(), 6.0 / a),
-        f64::INFINITY => 1.0,
-        _ => gamma_lr(a, x),
-    }
-}
-
-pub fn beta_cdf(a: f64, b: f64, x: f64) -> f64 {
-    let n = a + b;
-    if x <= 0.0 || x >= 1.0 {
-        x.clamp(0.0, 1.0)
-    } else if a.min(b) >= NEARLY_NORMAL {
-        let skew = 2.0 * (b - a) * (n + 1.0).sqrt() / ((n + 2.0) * (a * b).sqrt());
-        let excess = 6.0 * ((a - b).powi(2) * (n + 1.0) / (a * b * (n + 2.0)) - 1.0) / (n + 3.0);
-        nearly_normal_cdf((x * n - a) / (a * b / (n + 1.0)).sqrt(), skew, excess)
-    } else if b >= NEARLY_NORMAL * a.max(1.0) {
-        // So lopsided a Beta is a Gamma in −ln(1 − x).
-        gamma_cdf(a, -(b + (a - 1.0) / 2.0) * (-x).ln_1p())
-    } else if a >= NEARLY_NORMAL * b.max(1.0) {
-        1.0 - gamma_cdf(b, -(a + (b - 1.0) / 2.0) * x.ln())
-    } else {
-        beta_reg(a, b, x)
-    }
-}
-
-pub fn student_cdf(freedom: f64, t: f64) -> f64 {
-    let ratio = t * t / freedom;
-    let both_tails = if ratio < 1.0 {
-        1.0 - beta_cdf(0.5, freedom / 2.0, ratio / (1.0 + ratio))
-    } else {
-        beta_cdf(freedom / 2.0, 0.5, 1.0 / (1.0 + ratio))
-    };
-    if t < 0.0 { both_tails / 2.0 } else { 1.0 - both_tails / 2.0 }
-}
-
-/// The least number from `low` to `high`, neither negative, at which `reached` holds; or else `high`.
-/// It halves the range of bit patterns, so 64 steps find it at any magnitude.
-pub fn bisect(low: f64, high: f64, reached: impl Fn(f64) -> bool) -> f64 {
-    let (mut low, mut high) = (low.to_bits(), high.to_bits());
-    while low < high {
-        let middle = low.midpoint(high);
-        if reached(f64::from_bits(middle)) { high = middle } else { low = middle + 1 }
-    }
-    f64::from_bits(high)
 }
 
 #[cfg(test)]

@@ -45,19 +45,17 @@ impl PartialEq for Gaussian {
     }
 }
 
-/// Two variables, and what the first becomes once the second is known.
-#[derive(Clone, Debug)]
-pub struct Slice {
-    pub pair: Gaussian,
-    pub at: f64,
-    pub conditional: Density,
-    /// The other variables that are fixed.
-    pub given: Vec<String>,
-}
-
 impl Gaussian {
     /// Calls the variables x1, x2 and so on.
     pub fn new(mean: &[f64], covariance: &[Vec<f64>]) -> Result<Self, GaussianError> {
+        Self::checked((1..=mean.len()).map(|place| format!("x{place}")).collect(), mean, covariance)
+    }
+
+    pub fn pair(names: [&str; 2], mean: [f64; 2], covariance: [[f64; 2]; 2]) -> Result<Self, GaussianError> {
+        Self::checked(names.map(String::from).into(), &mean, &covariance.map(Vec::from))
+    }
+
+    fn checked(names: Vec<String>, mean: &[f64], covariance: &[Vec<f64>]) -> Result<Self, GaussianError> {
         let size = check_dimensions(mean.len())?;
         if covariance.len() != size || covariance.iter().any(|row| row.len() != size) {
             return Err(GaussianError::Shape { size });
@@ -69,7 +67,6 @@ impl Gaussian {
             }
         }
         ValueRange::Real.check_all("a mean", mean)?;
-        let names = (1..=size).map(|place| format!("x{place}")).collect();
         let symmetric = DMatrix::from_fn(size, size, |i, j| covariance[i.max(j)][i.min(j)]);
         Self::factored(names, mean.to_vec().into(), symmetric)
     }
@@ -83,12 +80,6 @@ impl Gaussian {
             Some(cholesky) => Ok(Self { names, mean, covariance, cholesky }),
             None => Err(why_indefinite(&names, &covariance)),
         }
-    }
-
-    /// Takes one name for each variable.
-    pub fn named(self, names: &[&str]) -> Self {
-        assert_eq!(names.len(), self.names.len());
-        Self { names: names.iter().map(|name| name.to_string()).collect(), ..self }
     }
 
     pub fn names(&self) -> &[String] {
@@ -126,6 +117,7 @@ impl Gaussian {
             .expect("a positive variance")
     }
 
+    #[cfg(test)]
     pub fn density(&self, at: &[f64]) -> f64 {
         let distance = DVector::from_column_slice(at) - &self.mean;
         let squared = self.cholesky.l_dirty().solve_lower_triangular_unchecked(&distance).norm_squared();
@@ -174,19 +166,6 @@ impl Gaussian {
             covariance: &foot * foot.transpose(),
             cholesky: Cholesky::pack_dirty(foot),
         })
-    }
-
-    /// Cuts the joint of `a` and `b`, with `given` fixed, where `b` is `at`.
-    pub fn slice(
-        &self,
-        a: usize,
-        (b, at): (usize, f64),
-        given: &[(usize, f64)],
-    ) -> Result<Slice, GaussianError> {
-        let pair = self.conditional(&[a, b], given)?;
-        let conditional = pair.conditional(&[0], &[(1, at)])?.single(0);
-        let given = given.iter().map(|&(variable, _)| self.names[variable].clone()).collect();
-        Ok(Slice { pair, at, conditional, given })
     }
 
     fn marginal(&self, kept: &[usize]) -> Result<Self, GaussianError> {

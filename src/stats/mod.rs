@@ -5,11 +5,15 @@ pub mod coins;
 pub mod conjugate;
 mod density;
 pub mod gaussian;
+mod mixture;
+pub mod pair;
 mod range;
+mod special;
 mod stream;
 
 pub use density::Density;
 pub use gaussian::GaussianFit;
+pub use mixture::{Area, Mixture};
 pub use range::{Interval, MAX_MAGNITUDE, MAX_SHAPE, OutOfRange, ValueRange};
 pub use stream::{Moments, Reservoir};
 

@@ -14,6 +14,10 @@ pub struct Moments {
 }
 
 impl Moments {
+    pub fn of(count: u64, mean: f64, scatter: f64) -> Self {
+        Self { count, origin: mean, offset: 0.0, scatter }
+    }
+
     /// Takes in `x` as if it were seen `times` times, which is at least once.
     pub fn add(&mut self, x: f64, times: u64) {
         if self.count == 0 {

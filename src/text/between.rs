@@ -113,11 +113,11 @@ impl Between {
     pub fn shifted(self, by: f64) -> Self {
         let [low, high] = self.ends().map(|(end, is_open)| {
             let moved = if (end + by).abs() < 1e-12 * by.abs() { 0.0 } else { end + by };
-            (format!("{moved:.14e}").parse().unwrap_or(moved), is_open)
+            (number::tidied(moved), is_open)
         });
         Self {
-            low: if low.1 { f64::next_up(low.0) } else { low.0 },
-            high: if high.1 { f64::next_down(high.0) } else { high.0 },
+            low: if low.1 { low.0.next_up() } else { low.0 },
+            high: if high.1 { high.0.next_down() } else { high.0 },
         }
     }
 

@@ -107,6 +107,11 @@ pub fn exact(x: f64) -> String {
     if x == 0.0 || (1e-5..1e16).contains(&x.abs()) { x.to_string() } else { format!("{x:e}") }
 }
 
+/// `x` to fifteen digits, which makes three steps of 0.1 exactly 0.3.
+pub fn tidied(x: f64) -> f64 {
+    format!("{x:.*e}", MOST_DIGITS - 1).parse().unwrap_or(x) + 0.0
+}
+
 /// `x` to `digits` significant digits, without trailing zeros: `0.05005`, `1.564e-4`, `1200`.
 pub fn significant(x: f64, digits: usize) -> String {
     if x.is_nan() {

@@ -97,6 +97,11 @@ impl Headless {
         self.perform_effects()
     }
 
+    #[cfg(test)]
+    pub(super) fn app(&mut self) -> &mut App {
+        &mut self.app
+    }
+
     pub fn is_idle(&self) -> bool {
         self.waiting.is_empty() && self.app.pace().is_none()
     }

@@ -2,8 +2,8 @@
 
 use itertools::{Itertools, chain};
 
-use super::located;
 use super::observations::categories;
+use super::{areas, located};
 use crate::report::{Align, Report, Table};
 use crate::stats::ValueRange;
 use crate::stats::conjugate::ConjugateModel::{
@@ -13,7 +13,7 @@ use crate::stats::conjugate::{
     ConjugateModel, ConjugatePrior, ParameterSpec, Prediction, SufficientStatistics, Update,
 };
 use crate::text::names::listed;
-use crate::text::number::{grouped, percent, significant};
+use crate::text::number::{Between, grouped, percent, significant};
 use crate::text::{Rich, Role};
 
 pub const INTERVAL_MASS: f64 = 0.95;
@@ -96,6 +96,12 @@ fn marginal_parameters(update: Update, digits: usize) -> Vec<String> {
 pub fn named_parameters(belief: &ConjugatePrior, digits: usize) -> String {
     let named = belief.parameters().zip(parameters(belief, digits));
     named.map(|((key, _), value)| format!("{} = {value}", key.name)).join(", ")
+}
+
+/// The working of the posterior probability that the unknown lies in `between`.
+pub fn area(update: Update, between: Between, digits: usize) -> Report {
+    let question = format!("P({} | data)", between.event(&update.parameter().symbol));
+    areas::working(&question, &update.marginal().into(), between, digits)
 }
 
 pub const ESTIMATES: [&str; 5] = ["mean", "variance", "95% from", "to", "ML estimate"];

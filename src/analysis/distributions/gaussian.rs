@@ -3,14 +3,19 @@
 use itertools::{Itertools, chain};
 use nalgebra::DMatrix;
 
+use super::areas::{self, MOST_LISTED, signed};
 use super::located;
 use crate::report::{Align, Report, Table};
-use crate::stats::Density;
 use crate::stats::bias::Bias;
-use crate::stats::gaussian::{Gaussian, Slice};
+use crate::stats::gaussian::Gaussian;
+use crate::stats::pair::Slice;
+use crate::stats::{Density, Mixture};
 use crate::text::names::listed;
-use crate::text::number::significant;
+use crate::text::number::{Between, from_log, probability, significant};
 use crate::text::{Rich, Role};
+
+/// In fewer cells than this, the working already takes as many rows as the picture can spare.
+const ROOM_FOR_VARIANCE: usize = 56;
 
 fn probability_of(name: &str, given: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     match listed(given).as_str() {
@@ -30,6 +35,14 @@ pub fn conditional_name(slice: &Slice) -> String {
 /// What the slice fixes: `parent = 180`.
 pub fn observation(slice: &Slice) -> String {
     format!("{} = {}", slice.pair.names()[1], located(slice.at, slice.pair.deviation(1), 4))
+}
+
+/// `Height (cm)`.
+pub fn axis_name(slice: &Slice, variable: usize) -> String {
+    match (&slice.pair.names()[variable], slice.units[variable].as_str()) {
+        (name, "") => name.clone(),
+        (name, unit) => format!("{name} ({unit})"),
+    }
 }
 
 /// The means and deviations, then Σ and Λ.
@@ -80,8 +93,8 @@ pub fn matrices(pair: &Gaussian, width: usize, ascii: bool, digits: usize) -> Re
 pub fn densities(slice: &Slice, x: f64, digits: usize) -> Table {
     let mut table = Table::plain([Align::Left, Align::Right]);
     for (name, role, density) in [
-        ("joint", Role::Green, slice.pair.density(&[x, slice.at])),
-        ("marginal", Role::Blue, slice.pair.single(0).at(x)),
+        ("joint", Role::Green, slice.joint_at(x)),
+        ("marginal", Role::Blue, slice.marginal.at(x)),
         ("conditional", Role::Red, slice.conditional.at(x)),
     ] {
         table.row([Rich::new(name, role), significant(density, digits).into()]);
@@ -89,31 +102,67 @@ pub fn densities(slice: &Slice, x: f64, digits: usize) -> Table {
     table
 }
 
-/// The formulas for the marginal and the conditional, with the numbers put in, for `width` cells.
-pub fn working(slice: &Slice, width: usize, ascii: bool, digits: usize) -> Report {
-    let Slice { pair, conditional, .. } = slice;
-    let (precision, number) = (pair.precision(), |x| significant(x, digits));
-    let place = |x, variable| located(x, pair.deviation(variable), digits);
-    let [mean_a, mean_b] = [0, 1].map(|variable| place(pair.mean()[variable], variable));
-    let [aa, ab] = [precision[(0, 0)], precision[(0, 1)]].map(number);
-    let signed = |text: &str| if text.starts_with('-') { format!("({text})") } else { text.into() };
+/// The working of the probability that the variable `name`, with `given` known, lies in `between`.
+pub fn area(name: &str, given: &[String], density: &Mixture, between: Between, digits: usize) -> Report {
+    let question = probability_of(&between.event(name), given).replacen('p', "P", 1);
+    areas::working(&question, density, between, digits)
+}
+
+/// How the slice reweighs the components of a mixture.
+pub fn weights(slice: &Slice, digits: usize) -> Report {
     let mut report = Report::default();
-    report.aside("Normal(mean, variance); Λ = Σ⁻¹; a across, b up");
-    let mut normal = |name, role, formula: &str, density: Density| {
-        let mean = located(density.mode(), density.deviation(), digits);
-        let numbers = format!("Normal({mean}, {})", number(density.variance()));
-        let general = Rich::new(name, role).and(format!(" = {formula}"), Role::Plain);
-        let whole = general.clone().and(" = ", Role::Plain).and(&numbers, Role::Strong);
-        if whole.clone().spelled(ascii).width() <= width {
+    report.aside("weight × density → now");
+    for cut in slice.cuts.iter().take(MOST_LISTED) {
+        let [prior, posterior] = [cut.prior, cut.posterior].map(|weight| probability(weight, digits - 1));
+        let product = format!("{prior} × {} → ", from_log(cut.log_density, digits - 1));
+        report.say(Rich::new(&cut.label, Role::Red)).say(Rich::from(product).and(posterior, Role::Strong));
+    }
+    if let Some(more @ 1..) = slice.cuts.len().checked_sub(MOST_LISTED) {
+        report.aside(format!("and {more} less likely"));
+    }
+    report
+}
+
+/// The formulas for the marginal and the conditional, with the numbers put in, for `width` cells. Of a mixture,
+/// they are those of the likeliest component.
+pub fn working(slice: &Slice, width: usize, ascii: bool, digits: usize) -> Report {
+    let (pair, conditional) = (&slice.pair, slice.likeliest());
+    let (covariance, precision, number) = (pair.covariance(), pair.precision(), |x| significant(x, digits));
+    let place = |x, variable| located(x, pair.deviation(variable) / 10.0, digits);
+    let [mean_a, mean_b] = [0, 1].map(|variable| place(pair.mean()[variable], variable));
+    let distance = format!("({} − {})", place(slice.at, 1), signed(mean_b));
+    let mut report = Report::default();
+    if slice.is_mixed() {
+        report.say(
+            Rich::new("Within the likeliest component, ", Role::Muted).and(&slice.cuts[0].label, Role::Red),
+        );
+    } else {
+        report.aside("Normal(mean, variance); Λ = Σ⁻¹; a across, b up");
+    }
+    let mut equate = |name: Rich, formula: &str, numbers: Rich| {
+        let general = name.and(format!(" = {formula}"), Role::Plain);
+        let whole = general.clone().and(" = ", Role::Plain).then(&numbers);
+        if whole.spelled(ascii).width() <= width {
             report.say(whole);
         } else {
-            report.say(general).say(Rich::from("  = ").and(numbers, Role::Strong));
+            report.say(general).say(Rich::from("  = ").then(&numbers));
         }
     };
-    normal(marginal_name(slice), Role::Blue, "Normal(μ_a, Σ_aa)", pair.single(0));
-    normal(conditional_name(slice), Role::Red, "Normal(m, 1/Λ_aa)", *conditional);
-    report.say("m = μ_a − Λ_ab(x_b − μ_b)/Λ_aa");
-    report.say(format!("  = {mean_a} − {}({} − {})/{aa}", signed(&ab), place(slice.at, 1), signed(&mean_b)));
+    let normal = |density: Density| {
+        let mean = located(density.mode(), density.deviation() / 10.0, digits);
+        Rich::new(format!("Normal({mean}, {})", number(density.variance())), Role::Strong)
+    };
+    equate(Rich::new(marginal_name(slice), Role::Blue), "Normal(μ_a, Σ_aa)", normal(pair.single(0)));
+    equate(Rich::new(conditional_name(slice), Role::Red), "Normal(m, 1/Λ_aa)", normal(conditional));
+    let [aa, ab] = [(0, 0), (0, 1)].map(|at| signed(number(precision[at])));
+    equate("m".into(), "μ_a − Λ_ab(x_b − μ_b)/Λ_aa", format!("{mean_a} − {ab}{distance}/{aa}").into());
+    // The variance is a difference, which a strong correlation leaves to the later digits.
+    let more = digits + (covariance[(0, 0)] / conditional.variance()).log10() as usize;
+    let [aa, ab, bb] = [(0, 0), (0, 1), (1, 1)].map(|at| signed(significant(covariance[at], more.min(15))));
+    equate("m".into(), "μ_a + Σ_ab Σ_bb⁻¹ (x_b − μ_b)", format!("{mean_a} + {ab}{distance}/{bb}").into());
+    if width >= ROOM_FOR_VARIANCE {
+        equate("1/Λ_aa".into(), "Σ_aa − Σ_ab²/Σ_bb", format!("{aa} − {ab}²/{bb}").into());
+    }
     report
 }
 

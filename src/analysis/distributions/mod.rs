@@ -1,11 +1,13 @@
 //! Coins, Gaussians and conjugate updates as formulas, tables and remarks, and how a distribution is written
 //! inside a line of text.
 
+pub mod areas;
 pub mod coins;
 pub mod conjugate;
 pub mod gaussian;
 pub mod observations;
 pub mod stories;
+pub mod tallies;
 
 use crate::infer::Mixture;
 use crate::stats::{Density, Interval};

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::io::table::{RowCount, RowReader, TOSSES};
 use crate::io::{Fault, FileError};
 use crate::stats::GaussianFit;
-use crate::stats::conjugate::{ConjugatePrior, ObservationKind};
+use crate::stats::conjugate::{ConjugatePrior, ObservationKind, variance_of};
 use crate::stats::gaussian::Gaussian;
 use crate::text::names::{NameIndex, listed, quoted};
 use crate::text::number;
@@ -61,18 +61,40 @@ fn could_be_one_number(word: &str) -> bool {
     }
 }
 
-pub fn typed(text: &str, belief: &ConjugatePrior) -> Result<Vec<f64>, String> {
+/// A reader of one typed observation.
+pub fn observation(belief: &ConjugatePrior) -> impl Fn(&str) -> Result<f64, String> {
     let (kind, words) = (belief.model().kind(), words(belief));
     let index = NameIndex::new(&words).unwrap_or_default();
-    let read = |item: &str| match (kind.range(), index.get(item)) {
+    move |item| match (kind.range(), index.get(item)) {
         (Some(range), _) => {
             let value = number::parse(item).map_err(|error| error.to_string())?;
             range.check("an observation", value).map_err(|error| error.to_string())
         }
         (None, Some(word)) => Ok(of_word(belief, word)),
         (None, None) => Err(format!("{} is none of {}", quoted(item), listed(&words))),
-    };
-    items(text, kind).into_iter().map(read).collect()
+    }
+}
+
+/// A typed list. A coin's tosses may run together, as in `HHTH`.
+pub fn typed(text: &str, belief: &ConjugatePrior) -> Result<Vec<f64>, String> {
+    let (kind, read, mut values) = (belief.model().kind(), observation(belief), Vec::new());
+    for item in items(text, kind) {
+        if kind == ObservationKind::Toss && item.chars().all(|letter| "HTht".contains(letter)) {
+            values.extend(item.chars().map(|letter| f64::from(letter.eq_ignore_ascii_case(&'t'))));
+        } else {
+            values.push(read(item)?);
+        }
+    }
+    Ok(values)
+}
+
+/// A typed variance, which may be given as `sd=5`.
+pub fn variance(text: &str) -> Result<f64, String> {
+    match text.split_once('=').map(|(name, _)| name.trim().to_lowercase()).as_deref() {
+        Some("sd") => variance_of(assignment(text)?.1).map_err(|error| error.to_string()),
+        Some("variance") => Ok(assignment(text)?.1),
+        _ => number::parse(text).map_err(|error| error.to_string()),
+    }
 }
 
 /// Gives `take` each observation in `column`.
@@ -97,15 +119,21 @@ pub fn assignment(text: &str) -> Result<(String, f64), String> {
     Ok((name.trim().into(), number::parse(value).map_err(|error| format!("for {}, {error}", quoted(name)))?))
 }
 
-/// A Gaussian typed as a list of means and a covariance with `;` between its rows.
+/// A Gaussian typed as a list of means and a covariance with `;` between its rows. A variance may be `sd=7`.
 pub fn gaussian(mean: &str, covariance: &str) -> Result<Gaussian, String> {
-    let numbers = |text| {
-        let numbers = items(text, ObservationKind::Real).into_iter().map(number::parse);
-        numbers.try_collect().map_err(|error| error.to_string())
+    let numbers = |text, diagonal: Option<usize>| -> Result<Vec<f64>, String> {
+        let read = |(at, item)| {
+            if Some(at) == diagonal {
+                variance(item)
+            } else {
+                number::parse(item).map_err(|error| error.to_string())
+            }
+        };
+        items(text, ObservationKind::Real).into_iter().enumerate().map(read).collect()
     };
-    let rows: Vec<Vec<f64>> =
-        covariance.split(';').filter(|row| !row.trim().is_empty()).map(numbers).try_collect()?;
-    Gaussian::new(&numbers(mean)?, &rows).map_err(|error| error.to_string())
+    let rows = covariance.split(';').filter(|row| !row.trim().is_empty()).enumerate();
+    let rows: Vec<Vec<f64>> = rows.map(|(at, row)| numbers(row, Some(at))).try_collect()?;
+    Gaussian::new(&numbers(mean, None)?, &rows).map_err(|error| error.to_string())
 }
 
 /// Fits a Gaussian to `columns` of the table called `name`.

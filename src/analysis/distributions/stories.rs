@@ -3,17 +3,17 @@
 use itertools::Itertools;
 
 use super::conjugate::INTERVAL_MASS;
-use super::located;
 use super::observations::categories;
-use crate::stats::coins::Outcome;
+use super::{areas, located};
+use crate::stats::coins::{HeadsArea, Outcome};
 use crate::stats::conjugate::ConjugateModel::{
     BetaBernoulli, Dirichlet, GammaPoisson, NormalGamma, NormalMean, NormalPrecision,
 };
 use crate::stats::conjugate::{ConjugateModel, ConjugatePrior, ObservationKind, Prediction, Update};
-use crate::stats::gaussian::Slice;
-use crate::stats::{Density, ValueRange};
+use crate::stats::pair::Slice;
+use crate::stats::{Mixture, ValueRange};
 use crate::text::names::listed;
-use crate::text::number::{counted, exact, grouped, percent, significant};
+use crate::text::number::{Between, counted, exact, grouped, percent, significant};
 use crate::text::{Rich, Role};
 
 /// Sentences round to this many digits, unless more are needed to show a spread.
@@ -70,11 +70,29 @@ pub fn coins_result(outcomes: &[Outcome]) -> Rich {
     result
 }
 
+/// The chance of a marked range, in the first and the last of `outcomes`, which each have one of `marked`.
+pub fn coins_area(outcomes: &[Outcome], marked: &[HeadsArea]) -> Rich {
+    let Some((outcome, area)) = outcomes.first().zip(marked.first()) else { return Rich::default() };
+    let chance = |outcome: &Outcome, area: &HeadsArea| {
+        Rich::from(format!("{} in {} is ", areas::heads(area), tosses(outcome.experiment.tosses())))
+            .then(&if area.heads.is_empty() { areas::percent(area.exact) } else { areas::shaded(area.exact) })
+    };
+    let result = Rich::from("The chance of ").then(&chance(outcome, area));
+    if let ([_, .., outcome], [_, .., area]) = (outcomes, marked) {
+        return result.and(". That of ", Role::Plain).then(&chance(outcome, area)).and(".", Role::Plain);
+    }
+    let trials = outcome.experiment.trials();
+    let inside = outcome.share(*area.heads.start() as i64..*area.heads.end() as i64 + 1) * trials as f64;
+    let measured = format!("{} of {}", grouped(inside.round() as u64), counted(trials as usize, "trial"));
+    let normal = areas::percent(area.normal);
+    result.and(format!(". The bell curve gives {normal}, and {measured} ended there."), Role::Plain)
+}
+
 /// The middle of `density` and the ends of its 95% interval, as percentages if it is of a share.
-fn figures(density: &Density, is_share: bool) -> [String; 3] {
+fn figures(density: &Mixture, is_share: bool) -> [String; 3] {
     let interval = density.interval(INTERVAL_MASS);
     let (scale, unit) = if is_share { (100.0, "%") } else { (1.0, "") };
-    [density.mean().unwrap_or(density.mode()), interval.low, interval.high].map(|x| {
+    [density.middle(), interval.low, interval.high].map(|x| {
         // Neither whole units nor the distance from certainty are rounded off.
         let spread = if is_share { interval.width().min(10.0 * (1.0 - x)) } else { interval.width() };
         located(scale * x, (scale * spread).min(10.0).max(scale * spread / 100.0), DIGITS) + unit
@@ -82,7 +100,7 @@ fn figures(density: &Density, is_share: bool) -> [String; 3] {
 }
 
 /// `about 64%, and 95% likely between 39% and 86%`.
-fn expectation(density: &Density, is_share: bool) -> Rich {
+fn expectation(density: &Mixture, is_share: bool) -> Rich {
     let [middle, low, high] = figures(density, is_share);
     Rich::new(format!("about {middle}"), Role::Strong)
         .and(format!(", and 95% likely between {low} and {high}"), Role::Plain)
@@ -95,6 +113,11 @@ pub fn gaussian(slice: &Slice, heights: bool) -> String {
         format!(
             "Tall parents tend to have tall children. The rings show where most families lie, in cm. The curves show how tall to expect the {across} to be."
         )
+    } else if slice.is_mixed() {
+        format!(
+            "What does {up} tell you about {across}? The rings show where most pairs lie, in a mixture of {} Gaussians. The curves show what to expect of {across}.",
+            slice.cuts.len()
+        )
     } else {
         format!(
             "What does {up} tell you about {across}? The rings show where most pairs of values lie. The curves show what to expect of {across}."
@@ -106,14 +129,31 @@ pub fn gaussian(slice: &Slice, heights: bool) -> String {
     }
 }
 
-pub fn gaussian_result(slice: &Slice, heights: bool) -> Rich {
+/// What to expect of the first variable or, with a range marked, the chance that it lies there.
+pub fn gaussian_result(slice: &Slice, heights: bool, marked: Option<Between>) -> Rich {
     let [across, up] = [0, 1].map(|at| &slice.pair.names()[at]);
-    let (unit, the) = if heights { (" cm", "the ") } else { ("", "") };
-    let [middle, low, high] = figures(&slice.pair.single(0), false);
+    let [own, unit] =
+        slice.units.each_ref().map(|unit| if unit.is_empty() { String::new() } else { format!(" {unit}") });
+    let (unit, the) = if heights { (" cm", "the ") } else { (unit.as_str(), "") };
     let at = located(slice.at, slice.pair.deviation(1), 2 * DIGITS);
-    Rich::from(format!("If {the}{up} is {at}{unit}, {the}{across} is "))
-        .then(&expectation(&slice.conditional, false))
-        .and(format!(". With {the}{up} unknown: about {middle} ({low} to {high})."), Role::Plain)
+    let (now, before) = match marked {
+        Some(between) => (
+            Rich::from(format!("the chance that {}{own} is ", between.event(across)))
+                .then(&areas::shaded(slice.conditional.area(between))),
+            areas::percent(slice.marginal.area(between)).to_string(),
+        ),
+        None => {
+            let [middle, low, high] = figures(&slice.marginal, false);
+            // The mean of a mixture may lie between its humps, where no value is likely.
+            let (about, is) = if slice.is_mixed() { ("", "averages") } else { ("about ", "is") };
+            let now =
+                Rich::from(format!("{the}{across} {is} ")).then(&expectation(&slice.conditional, false));
+            (now.and(own, Role::Plain), format!("{about}{middle} ({low} to {high})"))
+        }
+    };
+    Rich::from(format!("If {the}{up} is {at}{unit}, "))
+        .then(&now)
+        .and(format!(". With {the}{up} unknown: {before}."), Role::Plain)
 }
 
 /// `10 tosses`, `1 roll`.
@@ -177,6 +217,10 @@ pub fn seen(update: Update, latest: &[f64], width: usize, ascii: bool) -> Rich {
         GammaPoisson => format!("average {}", significant(data.totals[0] / data.count() as f64, DIGITS + 1)),
         _ => format!("average {}", located(data.moments.mean(), spread, DIGITS + 1)),
     };
+    if latest.is_empty() {
+        let seen = Rich::new("Seen: ", Role::Muted).and(observations(model, data.count()), Role::Strong);
+        return seen.and(format!("  ({summary})"), Role::Plain);
+    }
     let (items, gap) =
         (latest.iter().map(written).collect_vec(), if model == BetaBernoulli { " " } else { ", " });
     let line = |shown: usize| {
@@ -192,7 +236,7 @@ pub fn seen(update: Update, latest: &[f64], width: usize, ascii: bool) -> Rich {
 /// The belief about the unknown, now and, unless the prior `is_flat`, at first.
 pub fn conjugate_result(update: Update, is_flat: bool) -> Rich {
     let is_share = update.parameter().range == ValueRange::Probability;
-    let now = expectation(&update.marginal(), is_share);
+    let now = expectation(&update.marginal().into(), is_share);
     if update.data.count() == 0 {
         return Rich::from(format!("Before any data, you believe that the {} is ", quantity(update)))
             .then(&now)
@@ -203,10 +247,27 @@ pub fn conjugate_result(update: Update, is_flat: bool) -> Rich {
         .then(&now)
         .and(".", Role::Plain);
     if !is_flat {
-        let [middle, low, high] = figures(&update.prior.marginal(update.unknown), is_share);
+        let [middle, low, high] = figures(&update.prior.marginal(update.unknown).into(), is_share);
         result.push(format!(" At first: about {middle} ({low} to {high})."), Role::Plain);
     }
     result
+}
+
+/// How sure you are that the unknown lies in `between`, now and at first.
+pub fn conjugate_area(update: Update, between: Between) -> Rich {
+    let [now, before] = [update.marginal(), update.prior.marginal(update.unknown)]
+        .map(|density| Mixture::from(density).area(between));
+    let (when, before) = match update.data.count() {
+        0 => ("Before any data".into(), String::new()),
+        count => {
+            let before = format!(" At first: {}.", areas::percent(before));
+            (format!("After {}", observations(update.prior.model(), count)), before)
+        }
+    };
+    let event = between.event(&format!("the {}", quantity(update)));
+    Rich::from(format!("{when}, the probability that {event} is "))
+        .then(&areas::shaded(now))
+        .and(format!(".{before}"), Role::Plain)
 }
 
 /// What to expect of the next observation.
@@ -214,7 +275,7 @@ pub fn prediction(update: Update) -> Rich {
     let posterior = update.posterior();
     let sentence = match posterior.prediction() {
         Prediction::Real(density) => {
-            Rich::from("The next value will be ").then(&expectation(&density, false))
+            Rich::from("The next value will be ").then(&expectation(&density.into(), false))
         }
         Prediction::Categories(shares) => {
             let face = &categories(&posterior)[update.unknown];

@@ -102,6 +102,10 @@ impl PlotCanvas {
             let cell = self.cell(column, row);
             if cell.fill > 0 || row as f64 + 0.5 < height * rows as f64 {
                 (cell.shade, cell.fill_role) = (true, role);
+                // A curve that went on in front would leave a gap in the shading.
+                if cell.fill == 0 {
+                    (cell.dots, cell.letter) = (0, None);
+                }
             }
         }
     }
@@ -170,7 +174,7 @@ impl PlotCanvas {
             for cell in cells {
                 match cell.fill {
                     1..=4 if row == 0 => cell.dots = 0,
-                    fill if fill <= down => cell.fill = 0,
+                    fill @ 1.. if fill <= down => (cell.fill, cell.shade) = (0, false),
                     fill if fill >= up => cell.fill = 8,
                     _ => {}
                 }
@@ -201,9 +205,13 @@ impl PlotCanvas {
     }
 }
 
-/// What fills a marked range. A bar is shaded darker, so that it still reads as a bar.
+/// What fills a marked range. A bar stays solid if its colour can set it apart.
 pub(super) fn shading(is_bar: bool, theme: &Theme) -> char {
-    if is_bar || theme.ascii { '▒' } else { '░' }
+    match (is_bar, theme.ascii) {
+        (false, false) => '░',
+        (true, false) if theme.style(Role::Magenta).fg.is_some() => '█',
+        _ => '▒',
+    }
 }
 
 /// Every step from corner to corner, without those that would only thicken a bend.

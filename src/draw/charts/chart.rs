@@ -7,7 +7,7 @@ use super::axis::{Axis, Tick, cell_at};
 use super::canvas::{PlotCanvas, PlotPoint, Stroke, shading};
 use crate::config::ThemeName;
 use crate::draw::Theme;
-use crate::stats::{Density, Interval};
+use crate::stats::{Density, Interval, Mixture};
 use crate::text::number::Between;
 use crate::text::{Rich, Role, cells};
 
@@ -89,6 +89,11 @@ impl Chart {
 
     /// The curve of `density` times `scale`, less the tails that would only underline the axis.
     pub fn density(self, name: &str, role: Role, stroke: Stroke, density: &Density, scale: f64) -> Self {
+        self.mixture(name, role, stroke, &Mixture::from(*density), scale)
+    }
+
+    /// Like [`Self::density`].
+    pub fn mixture(self, name: &str, role: Role, stroke: Stroke, density: &Mixture, scale: f64) -> Self {
         let mut curve = density.curve(self.x.span);
         let faint = (density.peak() / 500.0).min(self.y.span.high / scale / 100.0);
         let first = curve.iter().position(|&(_, y)| y > faint).unwrap_or(curve.len());
@@ -117,9 +122,17 @@ impl Chart {
     }
 
     /// Shades `between` under `curve`, whose points go from left to right, and in any bars that were added
-    /// before. The axis is thickened there too, so that a tail too low to shade still shows.
+    /// before. It hides earlier curves, so its own is added after it. The axis is thickened there too, so that a
+    /// tail too low to shade still shows.
     pub fn shaded(self, name: &str, role: Role, between: Between, curve: Vec<PlotPoint>) -> Self {
         self.with(name, role, Geometry::Shade(between, curve))
+    }
+
+    /// Shades a range under `density`, if one is marked. With the variable's `name`, it is in the legend.
+    pub fn marked(self, name: Option<&str>, between: Option<Between>, density: &Mixture) -> Self {
+        let Some(between) = between else { return self };
+        let curve = density.curve(self.x.span);
+        self.shaded(&name.map(|name| between.event(name)).unwrap_or_default(), Role::Magenta, between, curve)
     }
 
     /// A guide across the chart at height `y`.

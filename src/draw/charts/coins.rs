@@ -8,7 +8,7 @@ use super::{Axis, Bar, Chart, Stack, Stroke};
 use crate::analysis::distributions::coins::{beside_theory, tosses_label};
 use crate::draw::Theme;
 use crate::stats::Interval;
-use crate::stats::coins::Outcome;
+use crate::stats::coins::{HeadsArea, Outcome};
 use crate::text::{Rich, Role};
 
 /// Room for two digits and the axis.
@@ -100,6 +100,14 @@ impl Bins {
     }
 }
 
+/// Shades the bars of the counts that are in a marked range.
+fn marked(chart: Chart, outcome: &Outcome, area: Option<&HeadsArea>) -> Chart {
+    match area.filter(|area| !area.heads.is_empty()) {
+        Some(area) => chart.shaded("", Role::Magenta, area.bars(&outcome.experiment), Vec::new()),
+        None => chart,
+    }
+}
+
 fn share_axis(span: Interval, details: bool) -> Axis {
     let axis = if details { Axis::new("m/N", span) } else { Axis::new("share of heads", span).percentages() };
     axis.within(Interval::UNIT)
@@ -121,10 +129,18 @@ pub fn height_side_by_side(outcomes: usize, lines: u16) -> u16 {
     1 + outcomes.div_ceil(2) as u16 * lines
 }
 
-/// Two to a row, or all in one if that is too low, each on its own axis, so that the bell shows.
-pub fn side_by_side(outcomes: &[Outcome], details: bool, area: Rect, theme: &Theme, buf: &mut Buffer) {
+/// Two to a row, or all in one if that is too low, each on its own axis, so that the bell shows. `areas`
+/// has one for each outcome, or none.
+pub fn side_by_side(
+    outcomes: &[Outcome],
+    areas: &[HeadsArea],
+    details: bool,
+    area: Rect,
+    theme: &Theme,
+    buf: &mut Buffer,
+) {
     if let ([only], false) = (outcomes, details) {
-        return histogram(only, area.width, details).render(area, theme, buf);
+        return marked(histogram(only, area.width, details), only, areas.first()).render(area, theme, buf);
     }
     let [legend, grid] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(area);
     let count = outcomes.len().max(1) as u16;
@@ -135,7 +151,7 @@ pub fn side_by_side(outcomes: &[Outcome], details: bool, area: Rect, theme: &The
     for (at, outcome) in (0..).zip(outcomes) {
         let cell =
             Rect::new(grid.x + at % across * (width + gap), grid.y + at / across * height, width, height);
-        let chart = histogram(outcome, width, details);
+        let chart = marked(histogram(outcome, width, details), outcome, areas.get(usize::from(at)));
         if at == 0 {
             theme.write_lines(chart.legend(u16::MAX, true, theme), legend, buf);
         }
@@ -144,7 +160,14 @@ pub fn side_by_side(outcomes: &[Outcome], details: bool, area: Rect, theme: &The
 }
 
 /// One above another on one axis, so that the narrowing shows.
-pub fn stacked(outcomes: &[Outcome], details: bool, area: Rect, theme: &Theme, buf: &mut Buffer) {
+pub fn stacked(
+    outcomes: &[Outcome],
+    areas: &[HeadsArea],
+    details: bool,
+    area: Rect,
+    theme: &Theme,
+    buf: &mut Buffer,
+) {
     let own_span = |outcome: &Outcome| {
         let (fewest, most) = outcome.extent();
         lattice_span(outcome, fewest as i64, (most - fewest + 1) as f64)
@@ -155,8 +178,9 @@ pub fn stacked(outcomes: &[Outcome], details: bool, area: Rect, theme: &Theme, b
     let chart = |outcome| {
         Bins::at_least(outcome, column).chart(outcome, share_axis(span, details), "trials (own scales)", 1.2)
     };
-    let row = |outcome| (tosses_label(outcome, details), chart(outcome));
-    let rows = Stack { rows: outcomes.iter().map(row).collect() }.render(area, theme, buf);
+    let row =
+        |(at, outcome)| (tosses_label(outcome, details), marked(chart(outcome), outcome, areas.get(at)));
+    let rows = Stack { rows: outcomes.iter().enumerate().map(row).collect() }.render(area, theme, buf);
     let figures = |outcome| beside_theory(outcome, theme.digits).lines(usize::MAX, theme.ascii);
     let widths = outcomes.iter().flat_map(figures).map(|line| line.width() as u16);
     let width = widths.fold(HEADING.len() as u16, u16::max);

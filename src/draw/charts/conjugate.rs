@@ -9,7 +9,7 @@ use crate::stats::conjugate::{
     ConjugateModel, ConjugatePrior, Prediction, RunningStatistics, SufficientStatistics, Update,
 };
 use crate::stats::{Density, Interval, MAX_MAGNITUDE, ValueRange};
-use crate::text::number::grouped;
+use crate::text::number::{Between, grouped};
 use crate::text::{Rich, Role};
 
 const GUTTER: u16 = 6;
@@ -108,7 +108,13 @@ fn top(density: &Density, span: Interval) -> f64 {
 }
 
 /// Prior, likelihood and posterior.
-pub fn update(update: Update, span: Interval, truth: Option<f64>, details: bool) -> Chart {
+pub fn update(
+    update: Update,
+    span: Interval,
+    truth: Option<f64>,
+    marked: Option<Between>,
+    details: bool,
+) -> Chart {
     let (prior, posterior) = (update.prior.marginal(update.unknown), update.marginal());
     let likelihood = update.prior.likelihood(update.data, update.unknown);
     let own = top(&posterior, span);
@@ -128,6 +134,7 @@ pub fn update(update: Update, span: Interval, truth: Option<f64>, details: bool)
     if let Some(likelihood) = &likelihood {
         chart = chart.density(alone, Role::Green, Stroke::Dashed, likelihood, 1.0);
     }
+    chart = chart.marked(details.then_some(&update.parameter().symbol), marked, &posterior.into());
     chart.density(after, Role::Red, Stroke::Solid, &posterior, 1.0)
 }
 
@@ -214,7 +221,8 @@ fn histogram(values: &[f64], span: Interval, step: f64) -> Vec<Bar> {
 
 fn over_bars(x: Axis, y: impl Fn(f64) -> Axis, bars: Vec<Bar>, least_top: f64) -> Chart {
     let top = bars.iter().map(|bar| bar.height).fold(least_top.max(1e-200), f64::max);
-    Chart::new(x, y(top)).gutter(GUTTER).bars("seen so far", Role::Blue, bars)
+    let name = if bars.iter().any(|bar| bar.height > 0.0) { "seen so far" } else { "" };
+    Chart::new(x, y(top)).gutter(GUTTER).bars(name, Role::Blue, bars)
 }
 
 fn discrete(x: Axis, bars: Vec<Bar>, prediction: &Prediction, details: bool) -> Chart {

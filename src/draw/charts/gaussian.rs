@@ -1,11 +1,13 @@
 //! A Gaussian's contours, its marginal and conditional, and the bias of its estimated covariance.
 
 use super::{Axis, Chart, Stroke, density_axis};
-use crate::analysis::distributions::gaussian::{conditional_name, marginal_name, observation};
+use crate::analysis::distributions::gaussian::{axis_name, conditional_name, marginal_name, observation};
 use crate::stats::bias::Bias;
-use crate::stats::gaussian::{Gaussian, Slice};
-use crate::stats::{Density, Interval};
+use crate::stats::gaussian::Gaussian;
+use crate::stats::pair::{Contour, RINGS, Slice};
+use crate::stats::{Density, Interval, Mixture};
 use crate::text::Role;
+use crate::text::number::Between;
 
 /// From this many rows on, three contours stay apart.
 const ROOMY: u16 = 18;
@@ -15,43 +17,71 @@ const FEW_PER_ROW: usize = 4;
 /// The contours of the first two variables in `height` rows, over `points`.
 pub fn contours(pair: &Gaussian, [across, up]: [Interval; 2], points: Vec<(f64, f64)>, height: u16) -> Chart {
     let chart = Chart::new(Axis::new(&pair.names()[0], across), Axis::new(&pair.names()[1], up));
+    ringed(chart, |ring| vec![pair.ellipse(RINGS[ring]).collect()], points, height)
+}
+
+/// `lines` gives the contours for a place in [`RINGS`].
+fn ringed(
+    chart: Chart,
+    lines: impl Fn(usize) -> Vec<Contour>,
+    points: Vec<(f64, f64)>,
+    height: u16,
+) -> Chart {
     // A contour hides the dots in the cells that it crosses, which in a small class would be most of them.
     let is_few = points.len() <= FEW_PER_ROW * usize::from(height);
     let (dots, crosses) = if is_few { (Vec::new(), points) } else { (points, Vec::new()) };
     let name = |points: &[_]| if points.is_empty() { "" } else { "data" };
-    let chart = chart.dots(name(&dots), Role::Plain, dots);
-    let rings: &[_] = match height {
-        ..ROOMY => &[("inner 50%, outer 95%", 0.5), ("", 0.95)],
-        _ => &[("rings hold 50%, 90%, 99%", 0.5), ("", 0.9), ("", 0.99)],
+    let mut chart = chart.dots(name(&dots), Role::Plain, dots);
+    let (mut legend, rings): (_, &[_]) = match height {
+        ..ROOMY => ("inner 50%, outer 95%", &[0, 2]),
+        _ => ("rings hold 50%, 90%, 99%", &[0, 1, 3]),
     };
-    rings
-        .iter()
-        .fold(chart, |chart, &(name, mass)| chart.line(name, Role::Green, Stroke::Solid, pair.ellipse(mass)))
-        .crosses(name(&crosses), Role::Plain, crosses)
+    for line in rings.iter().flat_map(|&ring| lines(ring)) {
+        chart = chart.line(std::mem::take(&mut legend), Role::Green, Stroke::Solid, line);
+    }
+    chart.crosses(name(&crosses), Role::Plain, crosses)
 }
 
-/// The [`contours`], with the line along which they are cut.
-pub fn sliced(slice: &Slice, spans: [Interval; 2], points: Vec<(f64, f64)>, height: u16) -> Chart {
-    contours(&slice.pair, spans, points, height).level(&observation(slice), Role::Red, slice.at)
+/// The [`contours`], with the line along which they are cut. A mixture brings its own, as `mixed`.
+pub fn sliced(
+    slice: &Slice,
+    mixed: Option<[Vec<Contour>; 4]>,
+    spans: [Interval; 2],
+    points: Vec<(f64, f64)>,
+    height: u16,
+) -> Chart {
+    let [across, up] = [0, 1].map(|at| Axis::new(axis_name(slice, at), spans[at]));
+    let lines = |ring: usize| match &mixed {
+        Some(contours) => contours[ring].clone(),
+        None => vec![slice.pair.ellipse(RINGS[ring]).collect()],
+    };
+    ringed(Chart::new(across, up), lines, points, height).level(&observation(slice), Role::Red, slice.at)
 }
 
-pub fn single(name: &str, density: &Density) -> Chart {
+pub fn single(name: &str, density: &Density, marked: Option<Between>) -> Chart {
     let chart = Chart::new(Axis::new(name, density.bulk()), density_axis(density.peak(), true));
+    let chart = chart.marked(Some(name), marked, &Mixture::from(*density));
     chart.density(&format!("p({name})"), Role::Blue, Stroke::Solid, density, 1.0)
 }
 
-pub fn marginal_and_conditional(slice: &Slice, span: Interval, details: bool) -> Chart {
-    let (marginal, names) = (slice.pair.single(0), slice.pair.names());
+pub fn marginal_and_conditional(
+    slice: &Slice,
+    span: Interval,
+    marked: Option<Between>,
+    details: bool,
+) -> Chart {
+    let (Slice { marginal, conditional, .. }, names) = (slice, slice.pair.names());
     let [before, after] = if details {
         [marginal_name(slice), conditional_name(slice)]
     } else {
         [format!("{} unknown", names[1]), format!("knowing {}", observation(slice))]
     };
     // A conditional far sharper than the marginal runs off the top, so that both keep their shape.
-    let top = slice.conditional.peak().min(8.0 * marginal.peak());
-    Chart::new(Axis::new(&names[0], span), density_axis(top, details))
-        .density(&before, Role::Blue, Stroke::Dashed, &marginal, 1.0)
-        .density(&after, Role::Red, Stroke::Solid, &slice.conditional, 1.0)
+    let top = conditional.peak().clamp(marginal.peak(), 8.0 * marginal.peak());
+    Chart::new(Axis::new(axis_name(slice, 0), span), density_axis(top, details))
+        .mixture(&before, Role::Blue, Stroke::Dashed, marginal, 1.0)
+        .marked(details.then_some(&names[0]), marked, conditional)
+        .mixture(&after, Role::Red, Stroke::Solid, conditional, 1.0)
 }
 
 /// The running means of both estimates of the first variable's variance.

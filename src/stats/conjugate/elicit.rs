@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::truth::rescale;
 use super::{ConjugateModel, ConjugatePrior, SufficientStatistics};
-use crate::stats::density::{beta_cdf, bisect};
+use crate::stats::special::{beta_tails, bisect};
 use crate::stats::{Density, Interval, MAX_SHAPE, OutOfRange};
 use crate::text::names::quoted;
 use crate::text::number;
@@ -80,8 +80,8 @@ impl CredibleInterval {
             return Err(ElicitationError::Outside("above 0 and below 1"));
         }
         // For each a, one b puts the lower tail right; the upper tail then shrinks as a grows.
-        let b_for = |a| bisect(1e-30, 1e30, |b| beta_cdf(a, b, low) >= tail);
-        let a = bisect(LEAST_SHAPE, MAX_SHAPE, |a| beta_cdf(a, b_for(a), high) >= 1.0 - tail);
+        let b_for = |a| bisect(1e-30, 1e30, |b| beta_tails(a, b, low)[0] >= tail);
+        let a = bisect(LEAST_SHAPE, MAX_SHAPE, |a| beta_tails(a, b_for(a), high)[0] >= 1.0 - tail);
         Ok([a, b_for(a)])
     }
 }

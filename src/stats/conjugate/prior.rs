@@ -12,7 +12,7 @@ use crate::text::names::{self, listed, quoted};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum ConjugateModel {
-    /// A Gaussian's mean. Prior: mean, variance. Known: variance
+    /// A Gaussian's mean. Prior: mean, variance or sd. Known: variance or sd
     NormalMean,
     /// A Gaussian's precision. Prior: a, b (shape, rate). Known: mean
     NormalPrecision,
@@ -142,25 +142,49 @@ impl PriorError {
     }
 }
 
+/// The value that `given` has for each of `specs`, if any. An `sd` stands for the variance that is its square.
+pub(super) fn in_any_order(
+    part: &'static str,
+    specs: &[ParameterSpec],
+    given: &[(String, f64)],
+) -> Result<Vec<Option<f64>>, PriorError> {
+    let names = specs.iter().map(|spec| spec.name.as_str()).collect_vec();
+    let out_of_range = |error| PriorError::OutOfRange { part, error };
+    let mut values = vec![None; specs.len()];
+    for (name, value) in given {
+        let (at, value) = match (names::find(&names, name), names::find(&names, "variance")) {
+            (Some(at), _) => (at, *value),
+            (None, Some(at)) if name.eq_ignore_ascii_case("sd") => {
+                (at, variance_of(*value).map_err(out_of_range)?)
+            }
+            _ => return Err(PriorError::Unknown { part, name: name.clone(), wanted: listed(&names) }),
+        };
+        if values[at].replace(specs[at].range.check(names[at], value).map_err(out_of_range)?).is_some() {
+            return Err(PriorError::Doubled(names[at].into()));
+        }
+    }
+    Ok(values)
+}
+
+/// The square of a typed deviation, which must not hide that it was negative.
+pub fn variance_of(sd: f64) -> Result<f64, OutOfRange> {
+    if sd < 0.0 { ValueRange::Positive.check("sd", sd) } else { Ok(sd * sd) }
+}
+
 /// The values of `given` in the order of `specs`, each of which it must have once.
 pub(super) fn in_order(
     part: &'static str,
     specs: &[ParameterSpec],
     given: &[(String, f64)],
 ) -> Result<Vec<f64>, PriorError> {
-    let names = specs.iter().map(|spec| spec.name.as_str()).collect_vec();
-    let mut values = vec![None; specs.len()];
-    for (name, value) in given {
-        let unknown = || PriorError::Unknown { part, name: name.clone(), wanted: listed(&names) };
-        let at = names::find(&names, name).ok_or_else(unknown)?;
-        let out_of_range = |error| PriorError::OutOfRange { part, error };
-        let value = specs[at].range.check(names[at], *value).map_err(out_of_range)?;
-        if values[at].replace(value).is_some() {
-            return Err(PriorError::Doubled(name.clone()));
-        }
-    }
-    let missing = |name: &str| PriorError::Missing { part, name: name.into(), wanted: listed(&names) };
-    values.into_iter().zip(&names).map(|(value, name)| value.ok_or_else(|| missing(name))).collect()
+    let wanted = || listed(specs.iter().map(|spec| &spec.name));
+    let missing =
+        |spec: &ParameterSpec| PriorError::Missing { part, name: spec.name.clone(), wanted: wanted() };
+    in_any_order(part, specs, given)?
+        .into_iter()
+        .zip(specs)
+        .map(|(value, spec)| value.ok_or_else(|| missing(spec)))
+        .collect()
 }
 
 #[derive(Clone, Debug, PartialEq)]

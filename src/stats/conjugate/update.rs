@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use statrs::function::factorial::ln_factorial;
 
 use super::{ConjugateModel, ConjugatePrior, ObservationKind, ParameterSpec};
-use crate::stats::density::ln_rising;
+use crate::stats::special::ln_rising;
 use crate::stats::{Density, Interval, Moments, Reservoir};
 use ConjugateModel::{BetaBernoulli, Dirichlet, GammaPoisson, NormalGamma, NormalMean, NormalPrecision};
 
@@ -21,13 +21,21 @@ pub struct SufficientStatistics {
     pub totals: Vec<f64>,
     /// Σ ln x! over counts.
     ln_factorials: f64,
+    /// Whether they came from a summary that lacks the scatter of real values, or the factorials of counts.
+    pub is_partial: bool,
 }
 
 impl SufficientStatistics {
     /// Of no observations yet, of the kind that `prior` is about.
     pub fn new(prior: &ConjugatePrior) -> Self {
         let totals = vec![0.0; prior.values.len()];
-        Self { kind: prior.model.kind(), moments: Moments::default(), totals, ln_factorials: 0.0 }
+        Self {
+            kind: prior.model.kind(),
+            moments: Moments::default(),
+            totals,
+            ln_factorials: 0.0,
+            is_partial: false,
+        }
     }
 
     pub fn count(&self) -> u64 {
@@ -41,13 +49,21 @@ impl SufficientStatistics {
 
     /// `x` must be an observation of the prior's [`ObservationKind`].
     pub fn add(&mut self, x: f64) {
-        self.moments.add(x, 1);
+        self.add_times(x, 1);
+    }
+
+    pub fn add_times(&mut self, x: f64, times: u64) {
+        if times == 0 {
+            return;
+        }
+        self.moments.add(x, times);
+        let times = times as f64;
         match self.kind {
             ObservationKind::Real => {}
-            ObservationKind::Toss | ObservationKind::Category => self.totals[x as usize] += 1.0,
+            ObservationKind::Toss | ObservationKind::Category => self.totals[x as usize] += times,
             ObservationKind::Count => {
-                self.totals[0] += x;
-                self.ln_factorials += ln_factorial(x as u64);
+                self.totals[0] += times * x;
+                self.ln_factorials += times * ln_factorial(x as u64);
             }
         }
     }
@@ -66,6 +82,12 @@ impl RunningStatistics {
     pub fn new(prior: &ConjugatePrior) -> Self {
         let (summary, values) = (SufficientStatistics::new(prior), Reservoir::new(VALUES_DRAWN));
         Self { earlier: Vec::new(), summary, next_stage: 0, values }
+    }
+
+    /// Of observations that came all at once, with no values or order known. No more can be added.
+    pub fn at_once(prior: &ConjugatePrior, summary: SufficientStatistics) -> Self {
+        let earlier = Vec::from_iter((summary.count() > 0).then(|| SufficientStatistics::new(prior)));
+        Self { earlier, summary, ..Self::new(prior) }
     }
 
     pub fn add(&mut self, x: f64) {
@@ -182,6 +204,11 @@ impl ConjugatePrior {
         }
     }
 
+    /// Whether `data` hold all that the posterior depends on.
+    pub fn can_update_with(&self, data: &SufficientStatistics) -> bool {
+        !(data.is_partial && matches!(self.model, NormalPrecision | NormalGamma))
+    }
+
     pub fn posterior(&self, data: &SufficientStatistics) -> Self {
         let (n, [first, second]) = (data.count() as f64, self.first());
         let [prior, observed] = self.weights(data).unwrap_or_default();
@@ -202,12 +229,12 @@ impl ConjugatePrior {
         posterior
     }
 
-    /// The log probability, or density, of the observations in the order given.
-    pub fn log_evidence(&self, data: &SufficientStatistics) -> f64 {
+    /// The log probability, or density, of the observations in the order given. A partial summary has none.
+    pub fn log_evidence(&self, data: &SufficientStatistics) -> Option<f64> {
         let (n, [first, second]) = (data.count() as f64, self.first());
         let [prior, _] = self.weights(data).unwrap_or([1.0, 0.0]);
         let gaussian = 0.5 * (prior.ln() - n * TAU.ln());
-        match self.model {
+        (!data.is_partial).then(|| match self.model {
             NormalMean => gaussian - 0.5 * (n * self.known.ln() + self.squares(data) / self.known),
             NormalPrecision => gaussian + gamma_evidence(first, second, n / 2.0, self.squares(data) / 2.0),
             NormalGamma => {
@@ -219,7 +246,7 @@ impl ConjugatePrior {
                 each.sum::<f64>() - ln_rising(self.values.iter().sum(), n)
             }
             GammaPoisson => gamma_evidence(first, second, data.totals[0], n) - data.ln_factorials,
-        }
+        })
     }
 
     /// The likelihood along one unknown, with any other at its best, scaled to have area 1. `None` when
@@ -301,7 +328,7 @@ mod tests {
                 updated = updated.posterior(&summary(&updated, &[x]));
             }
             let data = summary(&prior, &values);
-            assert_relative_eq!(prior.log_evidence(&data), log_evidence, max_relative = 1e-11);
+            assert_relative_eq!(prior.log_evidence(&data).unwrap(), log_evidence, max_relative = 1e-11);
             assert_relative_eq!(prior.posterior(&data).values[..], updated.values[..], max_relative = 1e-11);
         }
     }
@@ -321,7 +348,7 @@ mod tests {
     fn no_observations_leave_the_prior() {
         for (prior, _) in ConjugateModel::ALL.map(example) {
             let nothing = SufficientStatistics::new(&prior);
-            assert_eq!((prior.posterior(&nothing), prior.log_evidence(&nothing)), (prior.clone(), 0.0));
+            assert_eq!((prior.posterior(&nothing), prior.log_evidence(&nothing)), (prior.clone(), Some(0.0)));
         }
     }
 }

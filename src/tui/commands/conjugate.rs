@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::lesson::{self, ask_for_table, open_table};
 use crate::analysis::distributions::conjugate::{gist, named_parameters, setting, title};
 use crate::analysis::distributions::observations::{self, categories, items};
+use crate::analysis::distributions::tallies::Tally;
 use crate::io::table::{DataSource, RowReader, TableContent};
 use crate::io::{Fault, FileError};
 use crate::progress::Progress;
@@ -106,14 +107,14 @@ fn demonstrate(app: &mut App, limit: Limit) {
     pane.playing = false;
     pane.show(ConjugateTab::Update);
     if let (Some(Limit::EndlessData), Some(user_data)) = (pane.lesson.limit(), pane.lesson.user_data()) {
-        let count = grouped(user_data.values.len() as u64);
+        let count = grouped(user_data.summary.count());
         app.cx.say(format!("Your data end at {count}. Only simulated observations go on without end."));
     }
 }
 
 fn observe(app: &mut App, more: f64) {
     let lesson = &mut app.conjugate.lesson;
-    let count = (lesson.count() + more).clamp(0.0, lesson.counts().ends().1);
+    let count = (lesson.count() + more * lesson.batch()).clamp(0.0, lesson.counts().ends().1);
     if count == lesson.count() {
         return app.cx.say(app.cx.with_keys(if more < 0.0 {
             "There is no observation to remove."
@@ -191,12 +192,12 @@ fn ask_values(app: &mut App) {
     let earlier = lesson
         .user_data()
         .filter(|data| data.values.len() <= MOST_RETYPED)
-        .map(|data| data.values.iter().map(written).join(", "));
+        .map(|data| data.tally.clone().unwrap_or_else(|| data.values.iter().map(written).join(", ")));
     let note = match kind {
-        ObservationKind::Real => "Numbers, such as 1.2, 0.7, -0.3",
-        ObservationKind::Toss => "Tosses, as 1/0, yes/no, true/false, heads/tails or h/t",
-        ObservationKind::Category => "Faces by any names, such as red, green, red",
-        ObservationKind::Count => "Counts, such as 3, 0, 5",
+        ObservationKind::Real => "Numbers such as 1.2, 0.7, -0.3, or a summary: n=60, mean=3.2, sd=1.5",
+        ObservationKind::Toss => "Such as HHTH, or 8 heads, 4 tails, or a list of 1/0 or yes/no",
+        ObservationKind::Category => "Faces by any names, such as red, green, red, or counts: 7 red, 3 green",
+        ObservationKind::Count => "Counts such as 3, 0, 5, or a summary: n=60, mean=3.2",
     };
     let prompt = Prompt::new("Observations").note(note).initial(earlier.unwrap_or_default());
     app.prompt(prompt, |app, text| {
@@ -218,12 +219,19 @@ pub fn open_file(app: &mut App, table: DataSource) {
 }
 
 fn typed(text: &str, prior: &ConjugatePrior) -> Result<Loaded, String> {
-    let mut faces = Faces::default();
+    let (mut faces, tally, name) = (Faces::default(), Tally::typed(text, prior)?, "typed data".into());
     if prior.model() == ConjugateModel::Dirichlet {
-        items(text, ObservationKind::Category).into_iter().try_for_each(|face| faces.add(face))?;
+        let seen = match &tally {
+            Some(Tally::Counts(counts)) => counts.iter().map(|(face, _)| face.as_str()).collect(),
+            _ => items(text, ObservationKind::Category),
+        };
+        seen.into_iter().try_for_each(|face| faces.add(face))?;
     }
     let prior = faces.prior(prior)?;
-    let user_data = UserData::new("typed data".into(), observations::typed(text, &prior)?, &prior);
+    let user_data = match tally {
+        Some(tally) => UserData::of_tally(name, text, tally.statistics(&prior)?),
+        None => UserData::new(name, observations::typed(text, &prior)?, &prior),
+    };
     Ok(Loaded { prior, user_data, notes: Vec::new(), heading: None })
 }
 
@@ -315,7 +323,7 @@ fn read(
 
 fn accept(loaded: Result<Loaded, String>, app: &mut App) {
     let Loaded { prior, user_data, mut notes, .. } = match loaded {
-        Ok(loaded) if loaded.user_data.values.is_empty() => {
+        Ok(loaded) if loaded.user_data.summary.count() == 0 => {
             return app.cx.fail("There are no observations in that.");
         }
         Ok(loaded) => loaded,
@@ -324,7 +332,7 @@ fn accept(loaded: Result<Loaded, String>, app: &mut App) {
             return app.cx.fail(format!("Not data for the case {case}: {reason}"));
         }
     };
-    let (lesson, count) = (&mut app.conjugate.lesson, user_data.values.len());
+    let (lesson, count) = (&mut app.conjugate.lesson, user_data.summary.count() as usize);
     lesson.switch(prior.model());
     let (faces, before) = (categories(&prior), categories(&lesson.case().prior));
     if faces != before {

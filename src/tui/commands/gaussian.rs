@@ -14,9 +14,8 @@ use crate::text::number::{counted, significant};
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::pane::PaneId;
-use crate::tui::panes::distributions::LessonPane;
+use crate::tui::panes::distributions::gaussian::GaussianTab;
 use crate::tui::panes::distributions::gaussian::scene::{FittedRows, Scene};
-use crate::tui::panes::distributions::gaussian::{GaussianTab, Gaussians};
 use crate::tui::widgets::Prompt;
 
 /// Of more variables than this, the matrices are too wide to read or to type on one line.
@@ -25,7 +24,11 @@ const MOST_WRITTEN: usize = 12;
 pub fn register(list: &mut CommandList) {
     list.section("Gaussian", Some(PaneId::Gaussian));
     let plays = "Play or pause: sweep the slice, or draw more samples";
-    lesson::register(list, "gaussian", |app| (&mut app.gaussian, &mut app.cx), plays, lesson::DETAILS);
+    let has_tabs = Condition(
+        |app: &App| app.cx.details && app.gaussian.lesson.scene.mixture.is_none(),
+        "the details of a single Gaussian; {app.details} shows them",
+    );
+    lesson::register(list, "gaussian", |app| (&mut app.gaussian, &mut app.cx), plays, has_tabs);
     list.add("gaussian.data", "", "Fit the numeric columns of a data file, or paste a table", |app| {
         ask_for_table(app, load)
     });
@@ -42,6 +45,7 @@ pub fn register(list: &mut CommandList) {
         let tab = if app.gaussian.tab == GaussianTab::Bias { GaussianTab::Slice } else { GaussianTab::Bias };
         app.gaussian.show_in_detail(tab, &mut app.cx);
     })
+    .when(Condition(|app| app.gaussian.lesson.scene.mixture.is_none(), "one Gaussian, and this is a mixture"))
     .words("maximum likelihood MLE estimator Bessel");
     list.add("gaussian.redraw", "", "Draw the samples again", |app| {
         app.gaussian.lesson.seed = app.gaussian.lesson.seed.wrapping_add(1);
@@ -59,22 +63,13 @@ pub fn open_file(app: &mut App, table: DataSource) {
     open_table(table, app, load);
 }
 
-fn present(scene: Scene, pane: &mut LessonPane<Gaussians>) -> Result<(), String> {
-    pane.lesson.change(|old| {
-        *old = scene;
-        Ok(())
-    })?;
-    (pane.tab, pane.cursor, pane.playing) = (GaussianTab::Slice, 0, false);
-    Ok(())
-}
-
 fn ask_given(app: &mut App) {
     let names = listed(app.gaussian.lesson.scene.joint.names());
     let note = format!("Write it as name=value. The variables are {names}.");
     app.prompt(Prompt::new("Given").note(note), |app, text| {
         let ((name, value), mut scene) = (assignment(text)?, app.gaussian.lesson.scene.clone());
         scene.condition(scene.joint.find(&name).map_err(|error| error.to_string())?, value);
-        present(scene, &mut app.gaussian)
+        app.gaussian.present(scene)
     });
 }
 
@@ -85,18 +80,18 @@ fn ask_gaussian(app: &mut App) {
     let written = (joint.names().len() <= MOST_WRITTEN).then(|| {
         format!("{} | {}", joint.mean().iter().map(|&x| significant(x, digits)).join(", "), rows.format("; "))
     });
-    let prompt =
-        Prompt::new("Mean | covariance").note("Such as 0, 0 | 1, 0.8; 0.8, 1 with a semicolon between rows");
+    let prompt = Prompt::new("Mean | covariance")
+        .note("Such as 0, 0 | 1, 0.8; 0.8, 1 with ; between rows. A variance may be sd=7");
     app.prompt(prompt.initial(written.unwrap_or_default()), |app, text| {
         let (mean, covariance) = text.split_once('|').ok_or("put | between the mean and the covariance")?;
-        present(Scene::new(observations::gaussian(mean, covariance)?, None)?, &mut app.gaussian)
+        app.gaussian.present(Scene::new(observations::gaussian(mean, covariance)?, None)?)
     });
 }
 
 fn load(origin: DataSource, app: &mut App) {
     let job = move |progress: &Progress| fitted(&origin, progress);
     app.work("Reading data", job, |app, result| {
-        match result.and_then(|(scene, message)| present(scene, &mut app.gaussian).map(|()| message)) {
+        match result.and_then(|(scene, message)| app.gaussian.present(scene).map(|()| message)) {
             Ok(message) => app.cx.say(message),
             Err(reason) => app.cx.fail(reason),
         }

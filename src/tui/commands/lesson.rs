@@ -1,5 +1,6 @@
 //! The commands that Coins, Gaussian and Conjugate have in common.
 
+use crate::analysis::distributions::observations;
 use crate::io::table::{DataSource, RowReader, TableContent};
 use crate::progress::Progress;
 use crate::text::number::{self, DecimalMark};
@@ -12,7 +13,7 @@ use crate::tui::widgets::{Item, Motion, Picker, Prompt, Question};
 /// Finds one of the three panes in the explorer.
 type Locate<L> = fn(&mut App) -> (&mut LessonPane<L>, &mut Context);
 
-pub const DETAILS: Condition<App> = Condition(|app| app.cx.details, "the details; {app.details} shows them");
+const DETAILS: Condition<App> = Condition(|app| app.cx.details, "the details; {app.details} shows them");
 
 /// The commands' names start with `prefix`. `plays` is the help for the key that plays, and `has_tabs` says
 /// when there is more than one tab.
@@ -42,11 +43,20 @@ pub fn register<L: Lesson + 'static>(
             let (pane, cx) = pane(app);
             pane.go(motion, cx);
         };
-        let needs = if matches!(motion, Motion::Left | Motion::Right) { Condition::ALWAYS } else { DETAILS };
+        let needs = if hint.is_some() { Condition::ALWAYS } else { DETAILS };
         list.add(&name(verb), motion.keys(), help, go).motion().when(needs).hint = hint;
     }
     let help = "Type an exact value for the selected parameter";
     list.add(&name("type"), "Enter", help, move |app| type_parameter(app, pane));
+    list.add(&name("range"), "", "Mark a range, and see its probability shaded", move |app| {
+        let (shown, _) = pane(app);
+        if shown.lesson.range(shown.tab).is_none() {
+            shown.show(L::Tab::default());
+        }
+        shown.cursor = shown.parameters().iter().position(Parameter::is_range).unwrap_or(0);
+        type_parameter(app, pane);
+    })
+    .words("area between tail chance CDF z-score");
     list.add(&name("next-view"), "]", "Show the next tab", with(|pane, _| pane.turn(1)))
         .hint("next tab")
         .when(has_tabs.clone());
@@ -58,18 +68,32 @@ pub fn register<L: Lesson + 'static>(
 }
 
 fn type_parameter<L: Lesson + 'static>(app: &mut App, pane: Locate<L>) {
-    let Parameter { label, control } = pane(app).0.selected();
+    let Parameter { label, control, is_variance } = pane(app).0.selected();
     pane(app).0.playing = false;
     match control {
         Control::Number { value, range, set, .. } => {
             let note = if range.is_whole() {
                 "A whole number, such as 500 or 1e6"
+            } else if is_variance {
+                "A variance such as 25, or a deviation such as sd=5"
             } else {
                 "A number, such as 0.25, 1/4 or 1e-3"
             };
             app.prompt(Prompt::new(label).note(note).initial(number::exact(value)), move |app, text| {
-                let value = number::parse(&ungrouped(text, range.is_whole()));
-                set(&mut pane(app).0.lesson, value.map_err(|error| error.to_string())?)
+                let plain =
+                    || number::parse(&ungrouped(text, range.is_whole())).map_err(|error| error.to_string());
+                set(
+                    &mut pane(app).0.lesson,
+                    if is_variance { observations::variance(text)? } else { plain()? },
+                )
+            });
+        }
+        Control::Range { marked, example, unit, set, .. } => {
+            let [low, high] = [example.low, example.high].map(number::exact);
+            let note = format!("Such as {example}{unit}, <= {low} or > {high}. Leave it empty for none.");
+            let initial = marked.map(|marked| format!("{marked}{unit}")).unwrap_or_default();
+            app.prompt(Prompt::new("Range").note(note).initial(initial), move |app, text| {
+                set(&mut pane(app).0.lesson, text.into())
             });
         }
         Control::Choice { options, chosen, choose } => {

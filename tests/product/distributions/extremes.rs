@@ -65,7 +65,7 @@ fn a_nearly_singular_covariance_shows_the_digits_that_matter() {
 #[test]
 fn a_certain_coin_is_one_bar() {
     let mut explorer = pane(&Config::default(), "1 i", SMALL);
-    assert_shows(explorer.press("Up Enter =1 Enter"), "there is no bell");
+    assert_shows(explorer.press("Up Up Enter =1 Enter"), "there is no bell");
     assert_shows(&explorer, "100┤");
 }
 

@@ -1,6 +1,7 @@
 //! Coins, Gaussian and Conjugate: their panes, their commands and their settings.
 
 mod commands;
+mod exercises;
 mod extremes;
 mod panes;
 

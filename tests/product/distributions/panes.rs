@@ -5,7 +5,7 @@ use bayescope::program::{Config, Headless};
 use super::{PEOPLE, pane};
 use crate::support::{LARGE, SMALL, Sandbox, ascii, assert_hides, assert_shows};
 
-fn small(key: &str) -> Headless {
+pub fn small(key: &str) -> Headless {
     pane(&Config::default(), key, SMALL)
 }
 
@@ -19,7 +19,7 @@ fn prose(explorer: &Headless) -> String {
 }
 
 #[track_caller]
-fn assert_says(explorer: &Headless, sentence: &str) {
+pub fn assert_says(explorer: &Headless, sentence: &str) {
     assert!(prose(explorer).contains(sentence), "{sentence:?} is not on the screen:\n{}", explorer.screen());
 }
 
@@ -74,7 +74,7 @@ fn each_pane_opens_on_a_story_with_one_control_and_no_symbols() {
             }
         }
     }
-    assert_says(small("1").press("Down"), "needs the details");
+    assert_says(small("1").press("PageDown"), "needs the details");
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_typed_value_is_taken_or_refused_with_its_range() {
     assert_shows(explorer.press("Enter =2e9 Enter"), "from 1 to 1,000,000,000");
     assert_shows(explorer.press("Esc Enter =1,000,000,000 Enter"), "N = 1,000,000,000");
     assert_shows(&explorer, "◂ 1,000,000,000 ▸");
-    assert_shows(explorer.press("Up Enter =1/5 Enter"), "1.6e-10");
+    assert_shows(explorer.press("Up Up Enter =1/5 Enter"), "1.6e-10");
     assert_shows(
         explorer.press(":stack Down Down Enter =1e9 Enter Down Enter =1e9 Enter Up Up Up"),
         "p(heads) ◂ 0.2 ▸",
@@ -143,8 +143,9 @@ fn the_mouse_picks_a_tab_and_adjusts_a_parameter() {
     let mut explorer = detailed("1 ]");
     assert_shows(explorer.click(60, 7).click(77, 7), "◂ 0.55 ▸");
     assert_shows(explorer.click(30, 1), "[One axis]");
-    assert_shows(small("1").click(25, 20), "◂ 12 ▸");
-    assert_shows(small("1").click(20, 20), "◂ 9 ▸");
+    assert_shows(small("1").click(25, 19), "◂ 12 ▸");
+    assert_shows(small("1").click(20, 19), "◂ 9 ▸");
+    assert_shows(small("1").click(4, 20), "Range ◂ none ▸");
 }
 
 #[test]
@@ -309,7 +310,7 @@ fn each_change_is_one_step_to_undo_and_redo() {
 
 #[test]
 fn every_point_of_a_small_class_shows_among_the_contours() {
-    let mut explorer = detailed("2");
+    let mut explorer = small("2");
     let screen = explorer.paste("a,b\n0,0\n4,1\n2,5\n9,6\n1,9\n").screen();
     assert_eq!(screen.replace("× data", "").matches('×').count(), 5, "{screen}");
 }

@@ -4,16 +4,17 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::lesson::{Lesson, split_rows};
-use super::parameter::{Parameter, Step};
-use crate::analysis::distributions::coins::{formula, measured, working};
-use crate::analysis::distributions::stories;
+use super::parameter::{Parameter, Step, typed_range};
+use crate::analysis::distributions::coins::{formula, measured, tosses_label, working};
+use crate::analysis::distributions::{areas, stories};
 use crate::config;
 use crate::draw::Theme;
 use crate::draw::charts::{Stack, coins as charts};
 use crate::progress::Cancelled;
 use crate::report::Report;
 use crate::stats::ValueRange;
-use crate::stats::coins::{Experiment, MAX_TOSSES, Outcome, TOSSES, TRIALS};
+use crate::stats::coins::{Experiment, HeadsArea, MAX_TOSSES, Outcome, TOSSES, TRIALS};
+use crate::text::number::Between;
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
@@ -28,18 +29,61 @@ pub enum CoinsTab {
     Stacked,
 }
 
+const HEADS: &str = " heads";
+const SHARE: &str = " of N";
+
+/// A range as it was typed. One of heads stays so when N changes, and one of shares grows with N.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Marked {
+    between: Between,
+    in_heads: bool,
+}
+
+impl Marked {
+    /// Whole numbers, and any above 1, count heads unless the text says otherwise.
+    fn typed(text: &str) -> Result<Option<Self>, String> {
+        let (text, share) = (text.trim(), text.trim().strip_suffix(SHARE));
+        let bare = share.unwrap_or(text.trim_end_matches("heads").trim_end_matches("head"));
+        Ok(typed_range(bare)?.map(|between| {
+            let ends = between.ends().map(|(end, _)| if end.is_finite() { end } else { 0.0 });
+            let counts = ends.iter().all(|end| end.fract() == 0.0) || ends.iter().any(|&end| end > 1.0);
+            Self { between, in_heads: counts && share.is_none() && !text.contains('%') }
+        }))
+    }
+
+    fn area(self, experiment: &Experiment) -> HeadsArea {
+        let n = if self.in_heads { experiment.tosses() as f64 } else { 1.0 };
+        let [(low, is_above), (high, is_below)] =
+            self.between.ends().map(|(end, is_open)| (end / n, is_open));
+        experiment.area(Between {
+            low: if is_above { low.next_up() } else { low },
+            high: if is_below { high.next_down() } else { high },
+        })
+    }
+}
+
+/// One outcome for each N of the setup, and then the growing one. With a range marked, each has its area.
+type Tossed = (Vec<Outcome>, Vec<HeadsArea>);
+type TossKey = (Vec<Experiment>, u64, Option<Marked>);
+
 pub struct Coins {
     setup: config::CoinsConfig,
     /// N in the one large histogram.
     growing: f64,
     pub seed: u64,
-    /// One for each N of the setup, and then the growing one.
-    outcomes: Derived<(Vec<Experiment>, u64), Result<Vec<Outcome>, Cancelled>>,
+    marked: Option<Marked>,
+    outcomes: Derived<TossKey, Result<Tossed, Cancelled>>,
 }
 
 impl Coins {
     pub fn new(start: &config::CoinsConfig, seed: u64) -> Self {
-        Self { setup: start.clone(), growing: start.tosses[0], seed, outcomes: Derived::default() }
+        Self {
+            setup: start.clone(),
+            growing: start.tosses[0],
+            seed,
+            marked: None,
+            outcomes: Derived::default(),
+        }
     }
 
     fn tosses(&self, label: &str) -> Parameter<Self> {
@@ -51,24 +95,29 @@ impl Coins {
         Parameter::number(label, p, |coins: &mut Self| &mut coins.setup.p)
     }
 
-    fn shown(&self, tab: CoinsTab) -> &[Outcome] {
-        let all = self.outcomes.last().and_then(|all| all.as_deref().ok()).unwrap_or_default();
-        let (fixed, growing) = all.split_at(all.len().saturating_sub(1));
-        if tab == CoinsTab::Growing { growing } else { fixed }
+    fn shown(&self, tab: CoinsTab) -> (&[Outcome], &[HeadsArea]) {
+        fn part<T>(all: &[T], tab: CoinsTab) -> &[T] {
+            let (fixed, growing) = all.split_at(all.len().saturating_sub(1));
+            if tab == CoinsTab::Growing { growing } else { fixed }
+        }
+        match self.outcomes.last() {
+            Some(Ok((outcomes, areas))) => (part(outcomes, tab), part(areas, tab)),
+            _ => (&[], &[]),
+        }
     }
 }
 
 impl Lesson for Coins {
     type Tab = CoinsTab;
-    type Setup = (config::CoinsConfig, f64);
+    type Setup = (config::CoinsConfig, f64, Option<Marked>);
     const TYPE_COMMAND: &'static str = "coins.type";
 
     fn setup(&self) -> Self::Setup {
-        (self.setup.clone(), self.growing)
+        (self.setup.clone(), self.growing, self.marked)
     }
 
     fn restore(&mut self, setup: Self::Setup) {
-        (self.setup, self.growing) = setup;
+        (self.setup, self.growing, self.marked) = setup;
     }
 
     fn tabs(&self, _shown: CoinsTab, _details: bool) -> Vec<(CoinsTab, &'static str)> {
@@ -76,11 +125,14 @@ impl Lesson for Coins {
     }
 
     fn story(&self, tab: CoinsTab) -> String {
-        stories::coins(self.shown(tab))
+        stories::coins(self.shown(tab).0)
     }
 
     fn result(&self, tab: CoinsTab) -> Rich {
-        stories::coins_result(self.shown(tab))
+        match self.shown(tab) {
+            (outcomes, []) => stories::coins_result(outcomes),
+            (outcomes, marked) => stories::coins_area(outcomes, marked),
+        }
     }
 
     fn control(&self, tab: CoinsTab) -> Parameter<Self> {
@@ -89,6 +141,25 @@ impl Lesson for Coins {
         } else {
             self.chance("Chance of heads")
         }
+    }
+
+    fn range(&self, tab: CoinsTab) -> Option<Parameter<Self>> {
+        let (p, n) =
+            (self.setup.p, if tab == CoinsTab::Growing { self.growing } else { self.setup.tosses[0] });
+        let deviation = (n * p * (1.0 - p)).sqrt().max(0.5);
+        let (unit, scale) = if self.marked.map_or(tab == CoinsTab::Growing, |marked| marked.in_heads) {
+            (HEADS, (n * p, deviation, 1.0))
+        } else {
+            (SHARE, (p, deviation / n, 0.0))
+        };
+        Some(Parameter::range(
+            (self.marked.map(|marked| marked.between), unit),
+            scale,
+            |coins: &mut Self, text| {
+                coins.marked = Marked::typed(&text)?;
+                Ok(())
+            },
+        ))
     }
 
     fn invitation(&self) -> &'static str {
@@ -109,28 +180,37 @@ impl Lesson for Coins {
         let trials = ladder(self.setup.trials, TRIALS);
         parameters.push(Parameter::number("trials", trials, |coins: &mut Self| &mut coins.setup.trials));
         parameters.push(self.chance("p(heads)"));
+        parameters.extend(self.range(tab));
         parameters
     }
 
     fn draw(&self, tab: CoinsTab, area: Rect, cx: &Context, buf: &mut Buffer) {
-        let (outcomes, details, theme) = (self.shown(tab), cx.details, &cx.theme);
+        let ((outcomes, marked), details, theme) = (self.shown(tab), cx.details, &cx.theme);
         let (apart, stacked) =
             (charts::height_side_by_side(outcomes.len(), 11), Stack::height(outcomes.len(), 3));
         match tab {
-            CoinsTab::Stacked => charts::stacked(outcomes, details, area, theme, buf),
+            CoinsTab::Stacked => charts::stacked(outcomes, marked, details, area, theme, buf),
             CoinsTab::Apart if area.height > apart + stacked => {
                 let [above, below] = split_rows(area, area.height - stacked - 1);
-                charts::side_by_side(outcomes, details, above, theme, buf);
-                charts::stacked(outcomes, details, below, theme, buf);
+                charts::side_by_side(outcomes, marked, details, above, theme, buf);
+                charts::stacked(outcomes, marked, details, below, theme, buf);
             }
-            CoinsTab::Apart | CoinsTab::Growing => charts::side_by_side(outcomes, details, area, theme, buf),
+            CoinsTab::Apart | CoinsTab::Growing => {
+                charts::side_by_side(outcomes, marked, details, area, theme, buf)
+            }
         }
     }
 
     fn facts(&self, tab: CoinsTab, _width: u16, theme: &Theme) -> Report {
-        let mut report = Report::default();
-        report.table(measured(self.shown(tab), false, theme.digits));
-        if let [only] = self.shown(tab) {
+        let (mut report, (outcomes, marked)) = (Report::default(), self.shown(tab));
+        for (outcome, area) in outcomes.iter().zip(marked) {
+            if outcomes.len() > 1 {
+                report.say(tosses_label(outcome, true));
+            }
+            report.append(areas::of_heads(&outcome.experiment, area, theme.digits)).gap();
+        }
+        report.table(measured(outcomes, false, theme.digits));
+        if let [only] = outcomes {
             report.gap().append(working(&only.experiment, theme.digits));
         }
         report
@@ -177,9 +257,12 @@ impl Lesson for Coins {
     fn sync(&mut self, cx: &mut Context) {
         let mut setup = self.setup.clone();
         setup.tosses.push(self.growing);
-        let key = (setup.experiments().unwrap_or_default(), self.seed);
-        self.outcomes.update(key, "Tossing", cx, |(experiments, seed), progress| {
-            experiments.iter().map(|experiment| progress.check().map(|()| experiment.run(*seed))).collect()
+        let key = (setup.experiments().unwrap_or_default(), self.seed, self.marked);
+        self.outcomes.update(key, "Tossing", cx, |(experiments, seed, marked), progress| {
+            let outcomes =
+                experiments.iter().map(|experiment| progress.check().map(|()| experiment.run(*seed)));
+            let areas = experiments.iter().filter_map(|experiment| Some(marked.as_ref()?.area(experiment)));
+            Ok((outcomes.collect::<Result<_, _>>()?, areas.collect()))
         });
     }
 

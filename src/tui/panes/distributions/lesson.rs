@@ -1,4 +1,4 @@
-//! What the three panes have in common: a picture under tabs, with a story and one control or, with details,
+//! What the three panes have in common: a picture under tabs, with a story, one control and a range or, with details,
 //! beside all the parameters and figures.
 
 use std::time::Duration;
@@ -7,11 +7,11 @@ use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position, Rect};
 
-use super::parameter::Parameter;
+use super::parameter::{Control, Parameter, item, row};
 use crate::document::UndoHistory;
 use crate::draw::Theme;
 use crate::report::Report;
-use crate::text::{Rich, Role, ascii, cells};
+use crate::text::{Rich, Role, ascii};
 use crate::tui::context::Context;
 use crate::tui::pane::Pane;
 use crate::tui::widgets::{Motion, Scroll, Tabs, click, cycled, item_at, wheel};
@@ -20,6 +20,8 @@ const FRAME_TIME: Duration = Duration::from_millis(160);
 const PAGE: isize = 5;
 /// The story, and then the result, give way to the picture rather than leave it fewer rows than this.
 const SHORTEST_PICTURE: u16 = 7;
+/// In fewer rows than this, the control and the range take turns on one line.
+const ROOM_FOR_RANGE: u16 = 18;
 /// Longer lines of prose are hard to read.
 const WIDEST_PROSE: u16 = 100;
 /// Past this many, the oldest steps of undo are dropped.
@@ -48,9 +50,11 @@ pub trait Lesson: Sized {
     fn story(&self, tab: Self::Tab) -> String;
     /// What the picture comes to, in a sentence or two.
     fn result(&self, tab: Self::Tab) -> Rich;
-    /// The one parameter that shows without details.
+    /// The parameter that shows without details.
     fn control(&self, tab: Self::Tab) -> Parameter<Self>;
-    /// What to press, for beside the one control.
+    /// The range to shade, if this tab can. It shows under the control, and with details among the parameters.
+    fn range(&self, tab: Self::Tab) -> Option<Parameter<Self>>;
+    /// What to press, for beside the control.
     fn invitation(&self) -> &'static str;
     fn parameters(&self, tab: Self::Tab) -> Vec<Parameter<Self>>;
     fn draw(&self, tab: Self::Tab, area: Rect, cx: &Context, buf: &mut Buffer);
@@ -130,7 +134,8 @@ struct LessonAreas {
 impl LessonAreas {
     fn new<L: Lesson>(pane: &LessonPane<L>, area: Rect) -> Self {
         if !pane.details {
-            let list = Rect::new(area.x + 2, area.bottom() - 2, area.width - 4, 1);
+            let rows = if area.height < ROOM_FOR_RANGE { 1 } else { pane.parameters().len() as u16 };
+            let list = Rect::new(area.x + 2, area.bottom() - 1 - rows, area.width - 4, rows);
             return Self { picture: area, panel: Rect::ZERO, list, facts: Rect::ZERO };
         } else if L::is_wide(pane.tab) {
             let list = Rect::new(area.x + 1, area.bottom() - 1, area.width - 2, 1);
@@ -155,7 +160,12 @@ impl<L: Lesson> Pane for LessonPane<L> {
             self.history.record(std::mem::replace(&mut self.recorded, setup), 1, "", change);
         }
         ascii::keep_apart(self.lesson.names().iter());
-        self.details = cx.details;
+        if self.details != cx.details {
+            let was_on_range = self.selected().is_range();
+            self.details = cx.details;
+            self.cursor =
+                self.parameters().iter().position(|one| was_on_range && one.is_range()).unwrap_or(0);
+        }
         self.cursor = self.cursor.min(self.parameters().len() - 1);
         if self.lesson.tabs(self.tab, self.details).iter().all(|(tab, _)| *tab != self.tab) {
             self.show(L::Tab::default());
@@ -197,13 +207,10 @@ impl<L: Lesson> Pane for LessonPane<L> {
             (LessonAreas::new(self, cx.area), &cx.theme);
         let inside = theme.frame(self.tabs().line(), false, picture, buf);
         if !self.details {
-            let above = Rect { y: inside.y, height: inside.height - 1, ..list };
+            let above = Rect { y: inside.y, height: inside.height - list.height, ..list };
             self.lesson.draw(self.tab, self.tell(above, theme, buf), cx, buf);
-            return theme.write(
-                strip(self, list.width, theme).remove(0).then(&cx.with_keys(self.lesson.invitation())),
-                list,
-                buf,
-            );
+            let first = if list.height == 1 { self.cursor } else { 0 };
+            return theme.write_lines(self.controls(cx).into_iter().skip(first), list, buf);
         }
         self.lesson.draw(self.tab, inside.inner(Margin::new(u16::from(inside.width > 60), 0)), cx, buf);
         if L::is_wide(self.tab) {
@@ -273,7 +280,12 @@ impl<L: Lesson> LessonPane<L> {
     }
 
     pub fn parameters(&self) -> Vec<Parameter<L>> {
-        if self.details { self.lesson.parameters(self.tab) } else { vec![self.lesson.control(self.tab)] }
+        if self.details {
+            self.lesson.parameters(self.tab)
+        } else {
+            let range = self.lesson.range(self.tab).map(|range| Parameter { label: "Range".into(), ..range });
+            [self.lesson.control(self.tab)].into_iter().chain(range).collect()
+        }
     }
 
     pub fn selected(&self) -> Parameter<L> {
@@ -284,6 +296,9 @@ impl<L: Lesson> LessonPane<L> {
     /// Up and down select a parameter, left and right adjust it, and the pages scroll the figures.
     pub fn go(&mut self, motion: Motion, cx: &mut Context) {
         match (motion, motion.offsets(PAGE)) {
+            (Motion::Up | Motion::Down, _) if self.parameters().len() == 1 => {
+                cx.say(cx.with_keys("This tab has one control. {app.details} shows the details."))
+            }
             (Motion::Up | Motion::Down, (rows, _)) => self.select(rows),
             (Motion::Left | Motion::Right, _) => self.adjust(motion == Motion::Right, cx),
             (_, (rows, _)) => self.facts.by(rows),
@@ -343,6 +358,25 @@ impl<L: Lesson> LessonPane<L> {
         Tabs::new(self.lesson.tabs(self.tab, self.details), self.tab, Rich::new(" · ", Role::Frame))
     }
 
+    /// Without details, a line for each parameter, with what to press.
+    fn controls(&self, cx: &Context) -> Vec<Rich> {
+        let line = |(at, parameter): (usize, &Parameter<L>)| {
+            let (is_selected, value) = (at == self.cursor, parameter.shown(cx.theme.digits));
+            let is_unmarked = matches!(parameter.control, Control::Range { marked: None, .. });
+            let words = match (parameter.is_range(), is_selected) {
+                (false, true) => self.lesson.invitation(),
+                (false, false) => "Press {#.up} to change it.",
+                (true, true) if is_unmarked => "Press {#.type} to type one, or {#.more} for an example.",
+                (true, true) => "Press {#.less} or {#.more} to slide it.",
+                (true, false) if is_unmarked => "Press {#.down} to mark a range and see its chance.",
+                (true, false) => "Press {#.down} to change it.",
+            };
+            let pane = L::TYPE_COMMAND.trim_end_matches(".type");
+            item(&parameter.label, &value, is_selected).then(&cx.with_keys(&words.replace('#', pane)))
+        };
+        self.parameters().iter().enumerate().map(line).collect()
+    }
+
     /// Writes the story at the head of `area` and the result at its foot, and gives the room between.
     fn tell(&self, area: Rect, theme: &Theme, buf: &mut Buffer) -> Rect {
         let wrapped =
@@ -366,6 +400,10 @@ impl<L: Lesson> LessonPane<L> {
     fn click_parameter(&mut self, at: Position, list: Rect, cx: &mut Context) {
         let theme = cx.theme;
         if !self.details {
+            let row = usize::from(at.y - list.y);
+            if list.height > 1 && row != self.cursor {
+                return self.cursor = row;
+            }
             let control = self.selected();
             let (label, value) =
                 (theme.width(control.label.as_str()), theme.width(control.shown(theme.digits)));
@@ -391,25 +429,10 @@ impl<L: Lesson> LessonPane<L> {
     }
 }
 
-fn row<L>(parameter: &Parameter<L>, selected: bool, width: usize, theme: &Theme) -> Rich {
-    let spelled = |text: &str| Rich::from(text).spelled(theme.ascii).to_string();
-    let (label, value) = (spelled(&parameter.label), spelled(&parameter.shown(theme.digits)));
-    let value = cells::truncate(&value, width.saturating_sub(4 + cells::width(&label).min(width / 4)));
-    let value = if selected { format!("◂ {value} ▸") } else { format!(" {value}  ") };
-    let label = cells::left(&label, width.saturating_sub(cells::width(&value)));
-    Rich::new(label + &value, if selected { Role::Selected } else { Role::Plain })
-}
-
 /// The parameters side by side. The first are left blank if they would push the selected one past `width`.
 fn strip<L: Lesson>(pane: &LessonPane<L>, width: u16, theme: &Theme) -> Vec<Rich> {
-    let item = |(at, parameter): (usize, &Parameter<L>)| {
-        let (label, value) = (&parameter.label, parameter.shown(theme.digits));
-        if at == pane.cursor {
-            Rich::new(format!("{label} ◂ {value} ▸"), Role::Selected).and("  ", Role::Plain)
-        } else {
-            Rich::new(label, Role::Muted).and(format!(" {value}  "), Role::Plain)
-        }
-    };
+    let item =
+        |(at, one): (usize, &Parameter<L>)| item(&one.label, &one.shown(theme.digits), at == pane.cursor);
     let mut items: Vec<Rich> = pane.parameters().iter().enumerate().map(item).collect();
     for at in 0..pane.cursor {
         if items.iter().take(pane.cursor + 1).map(Rich::width).sum::<usize>() > width.into() {

@@ -3,8 +3,10 @@
 use std::fmt::Display;
 
 use crate::analysis::distributions::located;
+use crate::draw::Theme;
 use crate::stats::ValueRange;
-use crate::text::number::{self, grouped, significant};
+use crate::text::number::{self, Between, grouped, significant};
+use crate::text::{Rich, Role, cells};
 
 /// The rungs within one power of ten.
 const LADDER: [f64; 10] = [1.0, 1.2, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 8.0];
@@ -22,8 +24,7 @@ pub enum Step {
 impl Step {
     /// A round step that is a small part of `spread`.
     pub fn within(spread: f64) -> Self {
-        let decade = 10f64.powf((spread / 3.0).log10().floor());
-        Self::By(decade * [5.0, 2.0].into_iter().find(|digit| digit * decade <= spread / 2.99).unwrap_or(1.0))
+        Self::By(round_step(spread))
     }
 
     /// The next value above or below `value`, kept inside `range`.
@@ -44,21 +45,51 @@ impl Step {
                 beyond.min_by(|a, b| (sign * a).total_cmp(&(sign * b))).unwrap_or(value)
             }
         };
-        // Rounding to fifteen digits makes three steps of 0.1 exactly 0.3.
-        (format!("{next:.14e}").parse().unwrap_or(next) + 0.0).clamp(low, high)
+        number::tidied(next).clamp(low, high)
     }
+}
+
+/// A round number that is a small part of `spread`.
+pub fn round_step(spread: f64) -> f64 {
+    let decade = 10f64.powf((spread / 3.0).log10().floor());
+    decade * [5.0, 2.0].into_iter().find(|digit| digit * decade <= spread / 2.99).unwrap_or(1.0)
 }
 
 pub type Setter<L, T> = Box<dyn Fn(&mut L, T) -> Result<(), String> + Send>;
 
 pub enum Control<L> {
-    Number { value: f64, range: ValueRange, step: Step, set: Setter<L, f64> },
-    Choice { options: Vec<String>, chosen: usize, choose: Setter<L, usize> },
+    Number {
+        value: f64,
+        range: ValueRange,
+        step: Step,
+        set: Setter<L, f64>,
+    },
+    Choice {
+        options: Vec<String>,
+        chosen: usize,
+        choose: Setter<L, usize>,
+    },
+    /// A range to shade. `set` takes it as text, since a pane may read a unit there. The arrows move it by `step`,
+    /// and start from `example`.
+    Range {
+        marked: Option<Between>,
+        example: Between,
+        step: f64,
+        unit: &'static str,
+        set: Setter<L, String>,
+    },
+}
+
+/// A typed range, or `None` for a text that clears it.
+pub fn typed_range(text: &str) -> Result<Option<Between>, String> {
+    if ["", "none"].contains(&text.trim()) { Ok(None) } else { Between::typed(text).map(Some) }
 }
 
 pub struct Parameter<L> {
     pub label: String,
     pub control: Control<L>,
+    /// Whether it may be typed as `sd=5`.
+    pub is_variance: bool,
 }
 
 impl<L> Parameter<L> {
@@ -74,7 +105,11 @@ impl<L> Parameter<L> {
             let value = range.check(&name, value).map_err(|error| error.to_string())?;
             set(lesson, value).map_err(|error| error.to_string())
         };
-        Self { label, control: Control::Number { value, range, step, set: Box::new(set) } }
+        Self {
+            label,
+            control: Control::Number { value, range, step, set: Box::new(set) },
+            is_variance: false,
+        }
     }
 
     /// For a number that may take any value in its range.
@@ -94,7 +129,29 @@ impl<L> Parameter<L> {
         (options, chosen): (Vec<String>, usize),
         choose: impl Fn(&mut L, usize) -> Result<(), String> + Send + 'static,
     ) -> Self {
-        Self { label: label.into(), control: Control::Choice { options, chosen, choose: Box::new(choose) } }
+        Self {
+            label: label.into(),
+            control: Control::Choice { options, chosen, choose: Box::new(choose) },
+            is_variance: false,
+        }
+    }
+
+    /// For a range of a variable that mostly lies within `spread` of `centre`. Its steps are at least `finest`.
+    pub fn range(
+        (marked, unit): (Option<Between>, &'static str),
+        (centre, spread, finest): (f64, f64, f64),
+        set: impl Fn(&mut L, String) -> Result<(), String> + Send + 'static,
+    ) -> Self {
+        let step = round_step(spread.max(1e-12 * centre.abs()).max(1e-300)).max(finest);
+        let [low, high] =
+            [centre - spread, centre + spread].map(|end| number::tidied((end / step).round() * step));
+        let example = Between { low, high };
+        let control = Control::Range { marked, example, step, unit, set: Box::new(set) };
+        Self { label: "range".into(), control, is_variance: false }
+    }
+
+    pub fn is_range(&self) -> bool {
+        matches!(self.control, Control::Range { .. })
     }
 
     pub fn shown(&self, digits: usize) -> String {
@@ -110,6 +167,9 @@ impl<L> Parameter<L> {
                 })
             }
             Control::Choice { options, chosen, .. } => options[*chosen].clone(),
+            Control::Range { marked, unit, .. } => {
+                marked.map_or("none".into(), |marked| format!("{marked}{unit}"))
+            }
         }
     }
 
@@ -123,7 +183,30 @@ impl<L> Parameter<L> {
             Control::Choice { options, chosen, choose } => {
                 choose(lesson, (chosen + if up { 1 } else { options.len() - 1 }) % options.len())
             }
+            Control::Range { marked, example, step, unit, set } => {
+                let next = marked.map_or(*example, |marked| marked.shifted(if up { *step } else { -step }));
+                set(lesson, format!("{next}{unit}"))
+            }
         }
+    }
+}
+
+/// A parameter as a row of a list.
+pub(super) fn row<L>(parameter: &Parameter<L>, selected: bool, width: usize, theme: &Theme) -> Rich {
+    let spelled = |text: &str| Rich::from(text).spelled(theme.ascii).to_string();
+    let (label, value) = (spelled(&parameter.label), spelled(&parameter.shown(theme.digits)));
+    let value = cells::truncate(&value, width.saturating_sub(4 + cells::width(&label).min(width / 4)));
+    let value = if selected { format!("◂ {value} ▸") } else { format!(" {value}  ") };
+    let label = cells::left(&label, width.saturating_sub(cells::width(&value)));
+    Rich::new(label + &value, if selected { Role::Selected } else { Role::Plain })
+}
+
+/// A parameter inside a line.
+pub(super) fn item(label: &str, value: &str, is_selected: bool) -> Rich {
+    if is_selected {
+        Rich::new(format!("{label} ◂ {value} ▸"), Role::Selected).and("  ", Role::Plain)
+    } else {
+        Rich::new(label, Role::Muted).and(format!(" {value}  "), Role::Plain)
     }
 }
 

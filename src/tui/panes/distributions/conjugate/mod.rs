@@ -16,6 +16,7 @@ use crate::stats::conjugate::{
     ConjugateModel, ConjugatePrior, MAX_OBSERVATIONS, ObservationKind, ParameterSpec, RunningStatistics,
     SufficientStatistics, Truth, Update,
 };
+use crate::text::number::Between;
 use crate::tui::derived::Derived;
 
 /// Simulated observations go at least this far, so that the stack shows where they lead.
@@ -40,11 +41,13 @@ pub struct Case {
     truth: Truth,
     /// The unknown that is plotted.
     pub shown: usize,
+    /// The range of it that is shaded.
+    marked: Option<Between>,
 }
 
 impl Case {
     pub fn new(prior: ConjugatePrior, truth: Truth) -> Self {
-        Self { prior, truth, shown: 0 }
+        Self { prior, truth, shown: 0, marked: None }
     }
 }
 
@@ -66,7 +69,10 @@ pub struct Demonstration {
 /// The user's observations.
 pub struct UserData {
     name: String,
+    /// Empty if they were typed as counts or as a summary.
     pub values: Vec<f64>,
+    /// What was typed, if so.
+    pub tally: Option<String>,
     pub summary: SufficientStatistics,
 }
 
@@ -74,7 +80,11 @@ impl UserData {
     pub fn new(name: String, values: Vec<f64>, prior: &ConjugatePrior) -> Self {
         let mut summary = SufficientStatistics::new(prior);
         values.iter().for_each(|&x| summary.add(x));
-        Self { name, values, summary }
+        Self { name, values, tally: None, summary }
+    }
+
+    pub fn of_tally(name: String, text: &str, summary: SufficientStatistics) -> Self {
+        Self { name, values: Vec::new(), tally: Some(text.trim().into()), summary }
     }
 }
 
@@ -112,6 +122,11 @@ impl Summaries {
     ) -> Result<Self, Cancelled> {
         const BATCH: u64 = 1 << 14;
         let (mut values, total): (Box<dyn Iterator<Item = f64>>, u64) = match source {
+            ObservationSource::User(data) if data.tally.is_some() => {
+                let whole = RunningStatistics::at_once(prior, data.summary.clone());
+                let seen = if count == 0 { RunningStatistics::new(prior) } else { whole.clone() };
+                return Ok(Self { shape: prior_shape(prior), seen, whole, latest: Vec::new() });
+            }
             ObservationSource::User(data) => {
                 (Box::new(data.values.iter().copied()), data.values.len() as u64)
             }
@@ -213,7 +228,7 @@ impl Conjugate {
     }
 
     pub fn user_data(&self) -> Option<&Arc<UserData>> {
-        self.user_data.get(&self.model.kind())
+        self.user_data.get(&self.model.kind()).filter(|data| self.case().prior.can_update_with(&data.summary))
     }
 
     /// Gives `user_data` to every case that takes such observations. With `None`, they simulate again.
@@ -224,17 +239,22 @@ impl Conjugate {
     }
 
     pub fn counts(&self) -> ValueRange {
-        let most = self.user_data().map_or(MAX_OBSERVATIONS, |data| data.values.len() as u64);
+        let most = self.user_data().map_or(MAX_OBSERVATIONS, |data| data.summary.count());
         ValueRange::Whole { least: 0, most }
     }
 
+    /// How many observations go in or out together. Counts and summaries have no order, so all of theirs do.
+    pub fn batch(&self) -> f64 {
+        self.user_data().filter(|data| data.tally.is_some()).map_or(1.0, |data| data.summary.count() as f64)
+    }
+
     pub fn count(&self) -> f64 {
-        self.count.min(self.counts().ends().1)
+        ((self.count / self.batch()).ceil() * self.batch()).min(self.counts().ends().1)
     }
 
     /// Whether the user's data are all in.
     pub fn has_seen_all(&self) -> bool {
-        self.user_data().is_some_and(|data| self.count >= data.values.len() as f64)
+        self.user_data().is_some_and(|data| self.count() >= data.summary.count() as f64)
     }
 
     fn update(&self) -> Option<Update<'_>> {
@@ -248,15 +268,14 @@ impl Conjugate {
     }
 
     fn end_of_play(&self) -> f64 {
-        self.user_data().map_or(HORIZON as f64, |data| data.values.len() as f64)
+        self.user_data().map_or(HORIZON as f64, |data| data.summary.count() as f64)
     }
 }
 
 impl Conjugate {
     fn observed(&self, label: &str) -> Parameter<Self> {
-        Parameter::number(label, (self.count(), self.counts(), Step::Ladder), |lesson: &mut Self| {
-            &mut lesson.count
-        })
+        let step = if self.batch() > 1.0 { Step::By(self.batch()) } else { Step::Ladder };
+        Parameter::number(label, (self.count(), self.counts(), step), |lesson: &mut Self| &mut lesson.count)
     }
 
     fn adjustable(&self) -> Vec<Parameter<Self>> {
@@ -273,7 +292,8 @@ impl Conjugate {
         if unknowns.len() > 1 {
             let symbols = unknowns.iter().map(|key| key.symbol.clone()).collect();
             parameters.push(Parameter::choice("plot", (symbols, *shown), |lesson: &mut Self, at| {
-                lesson.case_mut().shown = at;
+                let case = lesson.case_mut();
+                (case.shown, case.marked) = (at, None);
                 Ok(())
             }));
         }
@@ -312,8 +332,8 @@ impl Conjugate {
             _ => Step::Ladder,
         };
         let label = format!("{role} {}", key.symbol);
-        Parameter::fallible(label, (value, key.range, step), move |lesson: &mut Self, value| {
-            set(lesson.case_mut(), value)
-        })
+        let set = move |lesson: &mut Self, value| set(lesson.case_mut(), value);
+        let is_variance = self.model == ConjugateModel::NormalMean && key.name == "variance";
+        Parameter { is_variance, ..Parameter::fallible(label, (value, key.range, step), set) }
     }
 }

@@ -123,8 +123,14 @@ impl Pictures<'_> {
 
     fn update(&self, area: Rect, buf: &mut Buffer) {
         let truth = self.lesson.truth().map(|truth| truth.of(self.update.unknown));
-        charts::update(self.update, self.span(self.update.unknown), truth, self.details)
-            .render(area, self.theme, buf);
+        charts::update(
+            self.update,
+            self.span(self.update.unknown),
+            truth,
+            self.lesson.case().marked,
+            self.details,
+        )
+        .render(area, self.theme, buf);
     }
 
     fn update_and_why(&self, area: Rect, buf: &mut Buffer) {

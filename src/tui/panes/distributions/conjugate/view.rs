@@ -10,7 +10,7 @@ use super::pictures::Pictures;
 use super::{
     Case, Conjugate, ConjugateTab, Demonstration, Limit, ObservationSource, Summaries, UserData, prior_shape,
 };
-use crate::analysis::distributions::conjugate::{estimates, form, weights};
+use crate::analysis::distributions::conjugate::{area, estimates, form, weights};
 use crate::analysis::distributions::{observations, stories};
 use crate::draw::Theme;
 use crate::report::{Align, Report, Table};
@@ -19,7 +19,7 @@ use crate::text::number::counted;
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
 use crate::tui::panes::distributions::lesson::Lesson;
-use crate::tui::panes::distributions::parameter::{Parameter, Step};
+use crate::tui::panes::distributions::parameter::{Parameter, Step, typed_range};
 
 impl Lesson for Conjugate {
     type Tab = ConjugateTab;
@@ -66,6 +66,9 @@ impl Lesson for Conjugate {
     }
 
     fn result(&self, tab: ConjugateTab) -> Rich {
+        if let Some((update, between)) = self.update().zip(self.case().marked).filter(|_| is_shaded(tab)) {
+            return stories::conjugate_area(update, between);
+        }
         match self.update() {
             Some(update) if tab == ConjugateTab::Predict => stories::prediction(update),
             Some(update) => stories::conjugate_result(update, self.limit() == Some(Limit::WidePrior)),
@@ -82,6 +85,26 @@ impl Lesson for Conjugate {
         })
     }
 
+    fn range(&self, tab: ConjugateTab) -> Option<Parameter<Self>> {
+        let Case { prior, shown, marked, .. } = self.case();
+        let density = self.update().map_or_else(|| prior.marginal(*shown), |update| update.marginal());
+        let (bulk, support) = (density.bulk(), density.support());
+        let scale = (density.mean().unwrap_or(density.mode()), bulk.width() / 7.4, 0.0);
+        let range = Parameter::range((*marked, ""), scale, move |lesson: &mut Self, text| {
+            let marked = typed_range(&text)?;
+            // The axis is in percentages, which tempts one to type 45 for 45%.
+            if support.high == 1.0
+                && marked
+                    .is_some_and(|marked| marked.ends().iter().any(|(end, _)| (2.0..f64::MAX).contains(end)))
+            {
+                return Err("a chance lies from 0 to 1; write 45% or 0.45".into());
+            }
+            lesson.case_mut().marked = marked;
+            Ok(())
+        });
+        is_shaded(tab).then_some(range)
+    }
+
     fn invitation(&self) -> &'static str {
         if self.has_seen_all() {
             "That is all your data. {conjugate.play} plays them again."
@@ -90,8 +113,8 @@ impl Lesson for Conjugate {
         }
     }
 
-    fn parameters(&self, _tab: ConjugateTab) -> Vec<Parameter<Self>> {
-        self.adjustable()
+    fn parameters(&self, tab: ConjugateTab) -> Vec<Parameter<Self>> {
+        self.adjustable().into_iter().chain(self.range(tab)).collect()
     }
 
     fn draw(&self, tab: ConjugateTab, area: Rect, cx: &Context, buf: &mut Buffer) {
@@ -101,8 +124,13 @@ impl Lesson for Conjugate {
         }
     }
 
-    fn facts(&self, _tab: ConjugateTab, width: u16, theme: &Theme) -> Report {
-        self.update().map(|update| facts(update, width, theme)).unwrap_or_default()
+    fn facts(&self, tab: ConjugateTab, width: u16, theme: &Theme) -> Report {
+        let (Some(update), mut report) = (self.update(), Report::default()) else { return Report::default() };
+        if let Some(between) = self.case().marked.filter(|_| is_shaded(tab)) {
+            report.append(area(update, between, theme.digits)).gap();
+        }
+        report.append(facts(update, width, theme));
+        report
     }
 
     fn notes(&self, _tab: ConjugateTab) -> &'static [&'static str] {
@@ -135,6 +163,12 @@ impl Lesson for Conjugate {
     }
 
     fn notice(&self, tab: ConjugateTab, cx: &Context) -> Rich {
+        if self.user_data().is_none() && self.user_data.contains_key(&self.model.kind()) {
+            return Rich::new(
+                "This case needs the variance of your data, so it shows simulated ones.",
+                Role::Warning,
+            );
+        }
         let misfit = self.misfit(&cx.key("conjugate.suit")).filter(|_| tab != ConjugateTab::Shapes);
         misfit.or_else(|| Some(notice(self.update()?, tab, self.limit(), cx.details))).unwrap_or_default()
     }
@@ -142,7 +176,7 @@ impl Lesson for Conjugate {
     fn caption(&self) -> Rich {
         match self.user_data() {
             Some(data) => Rich::new(&data.name, Role::Strong)
-                .and(format!(" · {}", counted(data.values.len(), "value")), Role::Muted),
+                .and(format!(" · {}", counted(data.summary.count() as usize, "value")), Role::Muted),
             None => Rich::new("simulated observations", Role::Muted),
         }
     }
@@ -177,6 +211,11 @@ impl Lesson for Conjugate {
         self.count = Step::Ladder.from(self.count(), true, self.counts());
         self.count < self.end_of_play()
     }
+}
+
+/// Whether the tab has the large plot of the posterior, under which a range is shaded.
+fn is_shaded(tab: ConjugateTab) -> bool {
+    matches!(tab, ConjugateTab::Update | ConjugateTab::Why)
 }
 
 fn facts(update: Update, width: u16, &Theme { ascii, digits, .. }: &Theme) -> Report {

@@ -1,20 +1,21 @@
 //! Gaussian: the marginals and conditionals of a Gaussian are Gaussian.
 
+mod parameters;
 pub mod scene;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use self::scene::Scene;
-use super::lesson::{Lesson, footnote, split_rows};
-use super::parameter::{Parameter, Step};
+use super::lesson::{Lesson, LessonPane, footnote, split_rows};
+use super::parameter::{Parameter, Step, typed_range};
 use crate::analysis::distributions::{gaussian as words, stories};
 use crate::config;
 use crate::draw::Theme;
 use crate::draw::charts::{gaussian as charts, point_letter};
 use crate::report::Report;
 use crate::stats::bias::{Bias, MAX_SAMPLES, SAMPLE_SIZE, SAMPLES};
-use crate::stats::gaussian::{MAX_DIMENSIONS, Slice};
+use crate::stats::pair::Slice;
 use crate::stats::{Interval, ValueRange};
 use crate::text::number::{counted, percent};
 use crate::text::{Rich, Role, cells};
@@ -25,9 +26,6 @@ use crate::tui::derived::Derived;
 const SHORTEST_CHART: u16 = 8;
 /// From this height on, the slice has room for the bias under it.
 const ROOM_FOR_BOTH: u16 = 38;
-/// Between a new variable and the one before it.
-const NEW_CORRELATION: f64 = 0.6;
-const DIMENSIONS: ValueRange = ValueRange::Whole { least: 2, most: MAX_DIMENSIONS as u64 };
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum GaussianTab {
@@ -76,13 +74,7 @@ impl Gaussians {
     }
 
     fn cursor(&self) -> f64 {
-        self.scene.cursor.unwrap_or(self.slice.conditional.mode())
-    }
-
-    /// The value at which the slice cuts.
-    fn observed(&self, label: String) -> Parameter<Self> {
-        let up = self.scene.up;
-        place(label, (self.slice.at, self.scene.joint.deviation(up)), move |scene| &mut scene.given[up])
+        self.scene.cursor.unwrap_or(self.slice.likeliest().mode())
     }
 
     fn draw_slice(&self, mut area: Rect, cx: &Context, buf: &mut Buffer) {
@@ -93,9 +85,10 @@ impl Gaussians {
         }
         let [left, right] =
             Layout::horizontal([Constraint::Fill(1); 2]).spacing(1 + area.width / 70).areas(area);
-        let contours = charts::sliced(slice, spans, self.scene.points(slice), area.height);
+        let contours =
+            charts::sliced(slice, self.scene.contours(), spans, self.scene.points(slice), area.height);
         contours.points("", Role::Strong, cx.details.then_some((x, slice.at))).render(left, theme, buf);
-        let densities = charts::marginal_and_conditional(slice, spans[0], cx.details);
+        let densities = charts::marginal_and_conditional(slice, spans[0], self.scene.marked, cx.details);
         densities
             .points("", Role::Strong, cx.details.then(|| (x, slice.conditional.at(x))))
             .render(right, theme, buf);
@@ -112,8 +105,10 @@ impl Gaussians {
 
     /// Sweeps the slice up and down through the contours.
     fn sweep(&mut self) -> bool {
-        let (at, deviation) = (self.slice.at, self.slice.pair.deviation(1));
-        let travel = Interval::around(self.slice.pair.mean()[1], 2.5 * deviation);
+        let (whole, up) =
+            if self.slice.is_mixed() { (&*self.scene.joint, self.scene.up) } else { (&self.slice.pair, 1) };
+        let (at, deviation) = (self.slice.at, whole.deviation(up));
+        let travel = Interval::around(whole.mean()[up], 2.5 * deviation);
         self.rising = if travel.contains(at) { self.rising } else { at < travel.low };
         let at = at.clamp(travel.low, travel.high);
         let next = Step::within(deviation / 2.0).from(at, self.rising, ValueRange::Real);
@@ -122,6 +117,18 @@ impl Gaussians {
             Ok(())
         });
         moved.is_ok()
+    }
+}
+
+impl LessonPane<Gaussians> {
+    /// Shows `scene` in place of the one before, which undo brings back.
+    pub fn present(&mut self, scene: Scene) -> Result<(), String> {
+        self.lesson.change(|old| {
+            *old = scene;
+            Ok(())
+        })?;
+        (self.tab, self.cursor, self.playing) = (GaussianTab::Slice, 0, false);
+        Ok(())
     }
 }
 
@@ -145,7 +152,9 @@ impl Lesson for Gaussians {
 
     fn tabs(&self, _shown: GaussianTab, details: bool) -> Vec<(GaussianTab, &'static str)> {
         let mut tabs = vec![(GaussianTab::Slice, "Observe")];
-        tabs.extend(details.then_some((GaussianTab::Bias, "Bias of the ML covariance")));
+        tabs.extend(
+            (details && !self.slice.is_mixed()).then_some((GaussianTab::Bias, "Bias of the ML covariance")),
+        );
         tabs
     }
 
@@ -154,7 +163,7 @@ impl Lesson for Gaussians {
     }
 
     fn result(&self, _tab: GaussianTab) -> Rich {
-        stories::gaussian_result(&self.slice, self.scene.plots_heights())
+        stories::gaussian_result(&self.slice, self.scene.plots_heights(), self.scene.marked)
     }
 
     fn control(&self, _tab: GaussianTab) -> Parameter<Self> {
@@ -166,27 +175,34 @@ impl Lesson for Gaussians {
         })
     }
 
+    fn range(&self, tab: GaussianTab) -> Option<Parameter<Self>> {
+        let likeliest = self.slice.likeliest();
+        let scale = (likeliest.mode(), likeliest.deviation(), 0.0);
+        let range = Parameter::range((self.scene.marked, ""), scale, |lesson: &mut Self, text| {
+            lesson.scene.marked = typed_range(&text)?;
+            Ok(())
+        });
+        (tab == GaussianTab::Slice).then_some(range)
+    }
+
     fn invitation(&self) -> &'static str {
         "Press {gaussian.less} or {gaussian.more} to change it."
     }
 
     fn parameters(&self, tab: GaussianTab) -> Vec<Parameter<Self>> {
-        let Scene { joint, across, up, .. } = &self.scene;
-        let (a, b, names) = (*across, *up, joint.names());
         let size = (self.sample_size, SAMPLE_SIZE, Step::Ladder);
         let samples = (self.samples, SAMPLES, Step::Ladder);
         let mut parameters = match tab {
-            GaussianTab::Slice => vec![
-                self.observed(format!("given {}", names[b])),
-                place(format!("cursor {}", names[a]), (self.cursor(), joint.deviation(a)), |scene| {
-                    &mut scene.cursor
-                }),
-            ],
+            GaussianTab::Slice => self.places().into(),
             GaussianTab::Bias => vec![
                 Parameter::number("sample size N", size, |lesson: &mut Self| &mut lesson.sample_size),
                 Parameter::number("samples", samples, |lesson: &mut Self| &mut lesson.samples),
             ],
         };
+        parameters.extend(self.range(tab));
+        if self.slice.is_mixed() {
+            return parameters;
+        }
         parameters.extend(self.shape());
         if tab == GaussianTab::Slice {
             parameters.extend(self.roles());
@@ -198,7 +214,7 @@ impl Lesson for Gaussians {
         let theme = &cx.theme;
         match tab {
             GaussianTab::Bias => self.draw_bias(area, theme, buf),
-            GaussianTab::Slice if !cx.details || area.height < ROOM_FOR_BOTH => {
+            GaussianTab::Slice if !cx.details || self.slice.is_mixed() || area.height < ROOM_FOR_BOTH => {
                 self.draw_slice(area, cx, buf)
             }
             GaussianTab::Slice => {
@@ -213,6 +229,15 @@ impl Lesson for Gaussians {
         let mut report = Report::default();
         match tab {
             GaussianTab::Slice => {
+                let (slice, digits) = (&self.slice, theme.digits);
+                if let Some(between) = self.scene.marked {
+                    let (name, given) =
+                        (&slice.pair.names()[0], [&slice.pair.names()[1..], &slice.given].concat());
+                    report.append(words::area(name, &given, &slice.conditional, between, digits)).gap();
+                }
+                if slice.is_mixed() {
+                    report.append(words::weights(slice, digits)).gap().aside("Of the likeliest:");
+                }
                 report.append(words::matrices(&self.slice.pair, width.into(), theme.ascii, theme.digits));
                 let title = Rich::new("Density at the cursor ", Role::Muted);
                 report.say(title.and(point_letter(theme).to_string(), Role::Strong));
@@ -229,6 +254,9 @@ impl Lesson for Gaussians {
 
     fn notes(&self, tab: GaussianTab) -> &'static [&'static str] {
         match tab {
+            GaussianTab::Slice if self.slice.is_mixed() => &[
+                "Each component is conditioned by itself. Its weight is multiplied by its density at the given value, and the weights are rescaled to sum to 1.",
+            ],
             GaussianTab::Slice => &[
                 "Σ is the covariance of the two plotted variables, and Λ = Σ⁻¹ is their precision.",
                 "Normal(x | μ, Σ) = (2π)^(−D/2) |Σ|^(−½) exp(−½ (x−μ)ᵀ Σ⁻¹ (x−μ))",
@@ -247,6 +275,12 @@ impl Lesson for Gaussians {
             GaussianTab::Bias => {
                 let short = percent(1.0 / self.sample_size, cx.theme.digits - 1);
                 format!("More samples do not help: the ML estimate stays {short} too small.").into()
+            }
+            GaussianTab::Slice if self.slice.is_mixed() => {
+                cx.with_keys("The slice reweighs the humps. {gaussian.reset} shows the example again.")
+            }
+            GaussianTab::Slice if !self.scene.units.is_empty() && !cx.details => {
+                cx.with_keys("The network stays as it is. {gaussian.reset} shows the example again.")
             }
             GaussianTab::Slice if correlation.abs() < 1e-9 => {
                 "With no correlation, one tells nothing of the other: the curves are the same.".into()
@@ -299,88 +333,5 @@ impl Lesson for Gaussians {
     }
 }
 
-fn number(
-    label: String,
-    setting: (f64, ValueRange, Step),
-    set: impl Fn(&mut Scene, f64) -> Result<(), String> + Send + 'static,
-) -> Parameter<Gaussians> {
-    Parameter::fallible(label, setting, move |lesson: &mut Gaussians, value| {
-        lesson.change(|scene| set(scene, value))
-    })
-}
-
-/// A number that the scene only has to hold.
-fn place(
-    label: String,
-    (value, spread): (f64, f64),
-    field: impl Fn(&mut Scene) -> &mut Option<f64> + Send + 'static,
-) -> Parameter<Gaussians> {
-    number(label, (value, ValueRange::Real, Step::within(spread)), move |scene, value| {
-        *field(scene) = Some(value);
-        Ok(())
-    })
-}
-
-fn choice(
-    label: &str,
-    options: (Vec<String>, usize),
-    choose: impl Fn(&mut Scene, usize) + Send + 'static,
-) -> Parameter<Gaussians> {
-    Parameter::choice(label, options, move |lesson: &mut Gaussians, at| {
-        lesson.change(|scene| {
-            choose(scene, at);
-            Ok(())
-        })
-    })
-}
-
-impl Gaussians {
-    fn shape(&self) -> impl Iterator<Item = Parameter<Self>> {
-        let Scene { joint, across, up, .. } = &self.scene;
-        let (a, b, names) = (*across, *up, joint.names());
-        let mean = |at: usize| {
-            let setting = (joint.mean()[at], ValueRange::Real, Step::within(joint.deviation(at)));
-            number(format!("mean {}", names[at]), setting, move |scene, mean| {
-                scene.reshape(scene.joint.with_mean(at, mean))
-            })
-        };
-        let deviation = |at: usize| {
-            let setting = (joint.deviation(at), ValueRange::Positive, Step::Ladder);
-            number(format!("sd {}", names[at]), setting, move |scene, x| {
-                scene.reshape(scene.joint.with_deviation(at, x))
-            })
-        };
-        let setting = (joint.correlation(a, b), ValueRange::Real, Step::Correlation);
-        let correlation = number("correlation".into(), setting, move |scene, x| {
-            scene.reshape(scene.joint.with_correlation(a, b, x))
-        });
-        [correlation, mean(a), mean(b), deviation(a), deviation(b)].into_iter()
-    }
-
-    /// How many variables there are, which two are plotted, and what becomes of each of the others.
-    fn roles(&self) -> Vec<Parameter<Self>> {
-        let Scene { joint, across, up, given, .. } = &self.scene;
-        let names = joint.names();
-        let mut parameters = vec![
-            number("dimensions".into(), (names.len() as f64, DIMENSIONS, Step::By(1.0)), |scene, size| {
-                scene.reshape(scene.joint.resized(size as usize, NEW_CORRELATION))
-            }),
-            choice("x_a (across)", (names.to_vec(), *across), |scene, across| scene.plot(across, scene.up)),
-            choice("x_b (up)", (names.to_vec(), *up), |scene, up| scene.plot(scene.across, up)),
-        ];
-        for other in (0..names.len()).filter(|other| other != across && other != up) {
-            let options = (vec!["summed out".into(), "given".into()], usize::from(given[other].is_some()));
-            parameters.push(choice(&names[other], options, move |scene, at| {
-                scene.given[other] =
-                    (at == 1).then(|| scene.given[other].unwrap_or(scene.joint.mean()[other]));
-            }));
-            let value = |value| {
-                place(format!("  {} =", names[other]), (value, joint.deviation(other)), move |scene| {
-                    &mut scene.given[other]
-                })
-            };
-            parameters.extend(given[other].map(value));
-        }
-        parameters
-    }
-}
+#[cfg(test)]
+mod tests;
