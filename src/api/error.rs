@@ -88,7 +88,9 @@ impl Error {
             InferError::ZeroRow(ZeroRowError::Reached(zeros) | ZeroRowError::Undecided(zeros)) => {
                 Self::Node { node: name(zeros.node), row: Some(zeros.row), message }
             }
-            InferError::JointTooLarge { .. } | InferError::Cancelled(_) => Self::Invalid { message },
+            InferError::JointTooLarge { .. } | InferError::OutOfRange | InferError::Cancelled(_) => {
+                Self::Invalid { message }
+            }
         }
     }
 

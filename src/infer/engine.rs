@@ -6,7 +6,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::error::{InferError, MAX_JOINT_ENTRIES};
-use super::gaussian::Mixture;
+use super::factor::LogFactor;
+use super::gaussian::{Group, JointMixture, Mixture, Readings};
 use super::junction_tree::{JunctionTree, QueryContext, QueryKind, QueryResult};
 use super::zero_rows;
 use crate::model::{Findings, Model, Network, NetworkNode, NodeId, NodeKey};
@@ -18,7 +19,7 @@ const MOST_DESCRIBED: usize = 12;
 /// Posteriors of the nodes that were asked about.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Beliefs {
-    /// ln P(findings).
+    /// ln P(findings), which is a density if there are readings.
     pub log_evidence: f64,
     posteriors: Vec<f64>,
     /// For each node, where its posterior lies.
@@ -60,12 +61,22 @@ pub struct Engine {
     /// What the junction tree is compiled from.
     discrete: Arc<Network>,
     junction_tree: JunctionTree,
+    memory_limit: u64,
+    /// The latest findings, with the likelihood of their readings.
+    weighed: (Findings, Vec<LogFactor>),
 }
 
 impl Engine {
     /// `memory_limit` is in bytes. Nothing is compiled until a question is asked.
     pub fn new(network: Arc<Network>, memory_limit: u64) -> Self {
-        Self { discrete: discrete(&network), network, junction_tree: JunctionTree::new(memory_limit) }
+        let junction_tree = JunctionTree::new(memory_limit);
+        Self {
+            discrete: discrete(&network),
+            network,
+            junction_tree,
+            memory_limit,
+            weighed: Default::default(),
+        }
     }
 
     pub fn network(&self) -> &Arc<Network> {
@@ -85,7 +96,7 @@ impl Engine {
             self.junction_tree.forget_structure();
         }
         self.junction_tree.forget_cpts();
-        (self.network, self.discrete) = (network, discrete);
+        (self.network, self.discrete, self.weighed) = (network, discrete, Default::default());
     }
 
     /// The posterior of each of `nodes`. With none, only P(findings).
@@ -95,8 +106,8 @@ impl Engine {
         nodes: &[NodeId],
         progress: &Progress,
     ) -> Result<Beliefs, InferError> {
-        let nodes =
-            nodes.iter().copied().filter(|&node| !self.network.node(node).states.is_empty()).collect_vec();
+        let densities = self.densities(findings, nodes, progress)?;
+        let nodes = self.with_states(nodes);
         let QueryResult { log_total, posteriors, .. } =
             self.answer(findings, QueryKind::Marginals(&nodes), progress)?;
         let (mut places, mut start) = (vec![0..0; self.network.nodes().len()], 0);
@@ -104,7 +115,43 @@ impl Engine {
             places[node] = start..start + self.network.node(node).states.len();
             start = places[node].end;
         }
-        Ok(Beliefs { log_evidence: log_total, posteriors, places, densities: Vec::new() })
+        Ok(Beliefs { log_evidence: log_total, posteriors, places, densities })
+    }
+
+    /// The posterior of a few Gaussian `nodes` together.
+    pub fn joint_density(
+        &mut self,
+        findings: &Findings,
+        nodes: &[NodeId],
+        progress: &Progress,
+    ) -> Result<JointMixture, InferError> {
+        let network = self.network.clone();
+        let readings = Readings::new(&network, findings, self.memory_limit);
+        let group = Group::around(&readings, nodes)?;
+        readings.check_joint(&group.switches, nodes.len())?;
+        let switches = QueryKind::Joints(std::slice::from_ref(&group.switches));
+        JointMixture::new(&readings, &group, &self.answer(findings, switches, progress)?.posteriors, progress)
+    }
+
+    fn densities(
+        &mut self,
+        findings: &Findings,
+        nodes: &[NodeId],
+        progress: &Progress,
+    ) -> Result<Vec<Option<Mixture>>, InferError> {
+        if nodes.iter().all(|&node| self.network.node(node).normals().is_none()) {
+            return Ok(Vec::new());
+        }
+        let network = self.network.clone();
+        let readings = Readings::new(&network, findings, self.memory_limit);
+        let batches = readings.batches(nodes)?;
+        let switches = batches.iter().map(|batch| batch.switches.clone()).collect_vec();
+        let weights = self.answer(findings, QueryKind::Joints(&switches), progress)?.posteriors;
+        readings.mixtures(nodes, &batches, &weights, progress)
+    }
+
+    fn with_states(&self, nodes: &[NodeId]) -> Vec<NodeId> {
+        nodes.iter().copied().filter(|&node| !self.network.node(node).states.is_empty()).collect()
     }
 
     /// ln P(findings). Impossible findings give minus infinity, without the search for their conflict.
@@ -129,7 +176,8 @@ impl Engine {
         Ok(Joints { log_evidence: answer.log_total, tables: vec![answer.posteriors] })
     }
 
-    /// For each of `nodes`, the posterior over its parents and itself, laid out as its table is.
+    /// For each of `nodes`, the posterior over its parents and itself, laid out as its table is. For a
+    /// Gaussian node, that is the probability of each row.
     pub fn families(
         &mut self,
         findings: &Findings,
@@ -140,19 +188,21 @@ impl Engine {
             nodes.iter().map(|&node| [&self.network.node(node).parents[..], &[node]].concat()).collect_vec();
         let answer = self.answer(findings, QueryKind::Joints(&families), progress)?;
         let mut posteriors = answer.posteriors.into_iter();
-        let table =
-            |&node: &NodeId| posteriors.by_ref().take(self.network.node(node).table().len()).collect();
-        Ok(Joints { log_evidence: answer.log_total, tables: nodes.iter().map(table).collect() })
+        let table = |family: &Vec<NodeId>| {
+            posteriors.by_ref().take(self.network.combinations(family).count()).collect()
+        };
+        Ok(Joints { log_evidence: answer.log_total, tables: families.iter().map(table).collect() })
     }
 
     /// The likeliest states of `nodes`, with every other node summed out. With all nodes, that is the MPE.
+    /// Gaussian nodes have no states, so they are always integrated out.
     pub fn most_probable(
         &mut self,
         findings: &Findings,
         nodes: &[NodeId],
         progress: &Progress,
     ) -> Result<Assignment, InferError> {
-        let nodes = nodes.iter().copied().sorted_unstable().dedup().collect_vec();
+        let nodes = self.with_states(nodes).into_iter().sorted_unstable().dedup().collect_vec();
         let answer = self.answer(findings, QueryKind::Map(&nodes), progress)?;
         Ok(Assignment { states: nodes.into_iter().zip(answer.states).collect(), log_joint: answer.log_total })
     }
@@ -164,8 +214,18 @@ impl Engine {
         nodes: &[NodeId],
         progress: &Progress,
     ) -> Result<(), InferError> {
-        let context = QueryContext { network: &self.discrete, findings, progress };
+        self.weigh(findings, progress)?;
+        let context = QueryContext { network: &self.discrete, findings, factors: &self.weighed.1, progress };
         Ok(zero_rows::check(&mut self.junction_tree, context, nodes)??)
+    }
+
+    /// Brings [`Self::weighed`] up to date.
+    fn weigh(&mut self, findings: &Findings, progress: &Progress) -> Result<(), InferError> {
+        if !self.network.is_discrete() && self.weighed.0 != *findings {
+            let factors = Readings::new(&self.network, findings, self.memory_limit).factors(progress)?;
+            self.weighed = (findings.clone(), factors);
+        }
+        Ok(())
     }
 
     /// `None` if the findings are impossible.
@@ -175,8 +235,9 @@ impl Engine {
         query: QueryKind,
         progress: &Progress,
     ) -> Result<Option<QueryResult>, InferError> {
-        let answer =
-            self.junction_tree.solve(QueryContext { network: &self.discrete, findings, progress }, query)?;
+        self.weigh(findings, progress)?;
+        let context = QueryContext { network: &self.discrete, findings, factors: &self.weighed.1, progress };
+        let answer = self.junction_tree.solve(context, query)?;
         if answer.is_some() && !self.network.with_zero_rows().is_empty() {
             self.check_zero_rows(findings, &query.nodes(), progress)?;
         }

@@ -17,6 +17,10 @@ pub enum InferError {
     Memory { needed: f64, limit: u64 },
     #[error("the joint would have {} rows, and the limit is {}", from_log(*.log_entries, 3), grouped(MAX_JOINT_ENTRIES as u64))]
     JointTooLarge { log_entries: f64 },
+    #[error(
+        "the numbers are too extreme to compute with; check the readings and the slopes, or use other units"
+    )]
+    OutOfRange,
     #[error(transparent)]
     ZeroRow(#[from] ZeroRowError),
     #[error(transparent)]

@@ -19,5 +19,5 @@ mod zero_rows;
 
 pub use engine::{Beliefs, Engine, Joints, prior};
 pub use error::{InferError, ZeroRowError};
-pub use gaussian::{Component, Mixture};
+pub use gaussian::{Component, JointMixture, Mixture};
 pub use zero_rows::check_zero_rows;

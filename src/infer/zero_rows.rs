@@ -19,7 +19,11 @@ pub fn check_zero_rows(
     memory_limit: u64,
     progress: &Progress,
 ) -> Result<Result<(), ZeroRowError>, Cancelled> {
-    check(&mut JunctionTree::new(memory_limit), QueryContext { network, findings, progress }, nodes)
+    check(
+        &mut JunctionTree::new(memory_limit),
+        QueryContext { network, findings, factors: &[], progress },
+        nodes,
+    )
 }
 
 /// Impossible findings reach no row.
@@ -32,7 +36,7 @@ pub(super) fn check(
     if network.with_zero_rows().is_empty() {
         return Ok(Ok(()));
     }
-    let relevant = findings.relevant(network, asked);
+    let relevant = context.relevant(asked);
     let is_suspect = |node: &NodeId| {
         relevant[*node] && !findings.is_forced(*node) && network.with_zero_rows().binary_search(node).is_ok()
     };

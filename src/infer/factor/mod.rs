@@ -5,10 +5,12 @@
 
 mod dense;
 mod kernel;
+mod logs;
 mod parallel;
 mod scalar;
 
 pub use dense::{Axes, Factor, Odometer, StridedAxis};
 pub use kernel::Scratch;
+pub use logs::{LogFactor, LogWeight};
 pub use parallel::multiply;
 pub use scalar::{ExponentRange, Scalar, Scaled, normalise_logs};

@@ -17,6 +17,7 @@ pub trait Scalar: Copy + Add<Output = Self> + Mul<Output = Self> + PartialOrd + 
     /// `self / total`, which may round to 0.
     fn share_of(self, total: Self) -> f64;
     fn widen(self) -> Scaled;
+    fn narrow(value: Scaled) -> Self;
 }
 
 impl Scalar for f64 {
@@ -35,6 +36,10 @@ impl Scalar for f64 {
     fn widen(self) -> Scaled {
         Scaled::new(self)
     }
+
+    fn narrow(value: Scaled) -> Self {
+        value.to_f64()
+    }
 }
 
 impl Scalar for Scaled {
@@ -51,6 +56,10 @@ impl Scalar for Scaled {
 
     fn widen(self) -> Scaled {
         self
+    }
+
+    fn narrow(value: Scaled) -> Self {
+        value
     }
 }
 
@@ -88,8 +97,11 @@ impl ExponentRange {
     /// The range of sums of `terms` products, unless one might underflow or overflow.
     pub fn of_products(self, other: Self, terms: f64) -> Option<Self> {
         let high = self.high + other.high + terms.widen().exponent() + 1;
-        Some(Self { low: self.low + other.low, high })
-            .filter(|range| range.low >= -Self::LIMIT && range.high <= Self::LIMIT)
+        Some(Self { low: self.low + other.low, high }).filter(|range| range.fits_doubles())
+    }
+
+    pub fn fits_doubles(self) -> bool {
+        self.low >= -Self::LIMIT && self.high <= Self::LIMIT
     }
 
     /// Scales `values` exactly, by a power of two, to lie evenly about 1. Gives their new range and the power.
@@ -159,7 +171,7 @@ impl Scaled {
         if self.is_zero() { self } else { Self { exponent: self.exponent + shift, ..self } }
     }
 
-    fn exponent(self) -> i64 {
+    pub(super) fn exponent(self) -> i64 {
         self.exponent
     }
 

@@ -117,7 +117,7 @@ impl CliqueTree {
         separator.iter().for_each(|&rank| self.holders[rank as usize] += 1);
         let barren_left = match potential {
             InitialPotential::Cpt(node) => graph.is_barren(node).then_some(1),
-            InitialPotential::Likelihood(_) => None,
+            InitialPotential::Likelihood(_) | InitialPotential::Factor(_) => None,
             InitialPotential::Probe(_) => Some(0),
         };
         let clique = self.push(separator, CliqueInputs::Leaf(potential), barren_left);

@@ -4,7 +4,31 @@ use smallvec::SmallVec;
 
 use super::min_fill::InducedGraph;
 use crate::infer::domains::{Domains, Emptied};
+use crate::infer::factor::LogFactor;
 use crate::model::{Findings, Network, NodeId};
+use crate::progress::Progress;
+
+/// What stays the same for a query and for all its subqueries.
+#[derive(Clone, Copy)]
+pub struct QueryContext<'a> {
+    pub network: &'a Network,
+    pub findings: &'a Findings,
+    /// Further evidence, which multiplies in as the findings do.
+    pub factors: &'a [LogFactor],
+    pub progress: &'a Progress,
+}
+
+impl QueryContext<'_> {
+    /// The nodes that the further factors are over.
+    pub fn weighed(&self) -> impl Iterator<Item = NodeId> {
+        self.factors.iter().flat_map(|factor| &factor.nodes).copied()
+    }
+
+    /// As [`Findings::relevant`], with the further factors.
+    pub fn relevant(&self, asked: &[NodeId]) -> Vec<bool> {
+        self.findings.relevant(self.network, &self.weighed().chain(asked.iter().copied()).collect::<Vec<_>>())
+    }
+}
 
 #[derive(Clone, Copy)]
 pub enum QueryKind<'a> {
@@ -30,6 +54,8 @@ impl QueryKind<'_> {
 pub enum InitialPotential {
     Cpt(NodeId),
     Likelihood(NodeId),
+    /// The further factor with this index.
+    Factor(usize),
     /// All ones, over the group with this index. The message that reaches it is the group's posterior.
     Probe(usize),
 }
@@ -37,6 +63,7 @@ pub enum InitialPotential {
 pub struct FactorGraph<'a> {
     pub network: &'a Network,
     pub findings: &'a Findings,
+    pub factors: &'a [LogFactor],
     pub query: QueryKind<'a>,
     pub domains: Domains,
     pub potentials: Vec<InitialPotential>,
@@ -48,24 +75,16 @@ pub struct FactorGraph<'a> {
 
 impl<'a> FactorGraph<'a> {
     /// `start` has every state that is possible under the findings' interventions, if any.
-    pub fn new(
-        network: &'a Network,
-        findings: &'a Findings,
-        query: QueryKind<'a>,
-        start: &Domains,
-    ) -> Result<Self, Emptied> {
+    pub fn new(context: QueryContext<'a>, query: QueryKind<'a>, start: &Domains) -> Result<Self, Emptied> {
+        let QueryContext { network, findings, factors, .. } = context;
         let count = network.nodes().len();
         let mut maximised = vec![false; count];
         let (relevant, is_ancestor) = match query {
-            QueryKind::Marginals(nodes) => {
-                (findings.relevant(network, nodes), findings.relevant(network, &[]))
-            }
-            QueryKind::Joints(groups) => {
-                (findings.relevant(network, &groups.concat()), findings.relevant(network, &[]))
-            }
+            QueryKind::Marginals(nodes) => (context.relevant(nodes), context.relevant(&[])),
+            QueryKind::Joints(groups) => (context.relevant(&groups.concat()), context.relevant(&[])),
             QueryKind::Map(nodes) => {
                 nodes.iter().for_each(|&node| maximised[node] = true);
-                let relevant = findings.relevant(network, nodes);
+                let relevant = context.relevant(nodes);
                 (relevant.clone(), relevant)
             }
         };
@@ -78,10 +97,11 @@ impl<'a> FactorGraph<'a> {
         let soft = findings.iter().filter(|(_, finding)| finding.soft.is_some());
         let likelihoods = soft.map(|(node, _)| InitialPotential::Likelihood(node));
         let mut potentials: Vec<_> = tables.map(InitialPotential::Cpt).chain(likelihoods).collect();
+        potentials.extend((0..factors.len()).map(InitialPotential::Factor));
         if let QueryKind::Joints(groups) = query {
             potentials.extend((0..groups.len()).map(InitialPotential::Probe));
         }
-        Ok(Self { network, findings, query, domains, potentials, relevant, is_ancestor, maximised })
+        Ok(Self { network, findings, factors, query, domains, potentials, relevant, is_ancestor, maximised })
     }
 
     /// Whether `node` is a variable of the query: relevant, and with a choice of states.
@@ -103,6 +123,7 @@ impl<'a> FactorGraph<'a> {
         let (others, own): (&[NodeId], _) = match (potential, self.query) {
             (InitialPotential::Cpt(node), _) => (&self.network.node(node).parents, Some(node)),
             (InitialPotential::Likelihood(node), _) => (&[], Some(node)),
+            (InitialPotential::Factor(index), _) => (&self.factors[index].nodes, None),
             (InitialPotential::Probe(group), QueryKind::Joints(groups)) => (&groups[group], None),
             (InitialPotential::Probe(_), _) => (&[], None),
         };

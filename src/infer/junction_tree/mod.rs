@@ -3,7 +3,7 @@
 //! The structure is compiled once, into an elimination order (`min_fill`). `solver` then takes each query through
 //! these stages, of which only the last touches probabilities in bulk:
 //!
-//! 1. `factor_graph` keeps the relevant CPTs, over the domains that evidence and zeros leave.
+//! 1. `factor_graph` keeps the relevant CPTs and any further factors, over the domains that evidence and zeros leave.
 //! 2. `clique_tree` follows the order to a tree in which each clique joins two subtrees.
 //! 3. `schedule` lists the messages that are needed, up to the roots and back down (the Shenoy-Shafer scheme, which
 //!    never divides). A subtree of barren nodes sends all ones, so that message is left out.
@@ -24,7 +24,7 @@ mod propagation;
 mod schedule;
 mod solver;
 
-pub use factor_graph::QueryKind;
+pub use factor_graph::{QueryContext, QueryKind};
 pub use min_fill::{elimination_order, searched_order};
 pub use propagation::QueryResult;
-pub use solver::{JunctionTree, QueryContext};
+pub use solver::JunctionTree;

@@ -8,7 +8,10 @@ use smallvec::{SmallVec, smallvec};
 use super::clique_tree::{Rank, Variables, union};
 use super::factor_graph::{FactorGraph, InitialPotential, QueryKind};
 use super::schedule::{MessageId, MessageSource, Schedule};
-use crate::infer::factor::{self, Axes, ExponentRange, Odometer, Scalar, Scaled, Scratch, StridedAxis};
+use crate::infer::InferError;
+use crate::infer::factor::{
+    self, Axes, ExponentRange, LogFactor, Odometer, Scalar, Scaled, Scratch, StridedAxis,
+};
 use crate::model::NodeId;
 use crate::progress::{Cancelled, Progress};
 
@@ -47,7 +50,12 @@ impl<'a, W: Scalar> Propagation<'a, W> {
                     self.block[self.places[id].start] = W::new(1.0);
                     (ExponentRange::default(), 0)
                 }
-                MessageSource::Load(potential) => (self.load(id, potential, ranges, &mut reduction), 0),
+                MessageSource::Load(potential) => {
+                    let Some(range) = self.load(id, potential, ranges, &mut reduction) else {
+                        return Ok(false);
+                    };
+                    (range, 0)
+                }
                 MessageSource::Contract { factors, maximise, products } => {
                     let Some(scale) = self.scale_for(factors, products / message.entries) else {
                         return Ok(false);
@@ -71,13 +79,16 @@ impl<'a, W: Scalar> Propagation<'a, W> {
         self.schedule.totals.iter().map(value).product()
     }
 
+    /// `None` if the potential's entries lie too far apart for this type of number.
     fn load(
         &mut self,
         id: MessageId,
         potential: InitialPotential,
         ranges: &[ExponentRange],
         reduction: &mut Reduction,
-    ) -> ExponentRange {
+    ) -> Option<ExponentRange> {
+        reduction.select(self.graph.scope_of(potential), &self.schedule.messages[id].scope);
+        let values = &mut self.block[self.places[id].clone()];
         let (numbers, range) = match potential {
             InitialPotential::Cpt(node) => (self.graph.network.node(node).table(), ranges[node]),
             InitialPotential::Likelihood(node) => {
@@ -85,13 +96,17 @@ impl<'a, W: Scalar> Propagation<'a, W> {
                 let weights = finding.and_then(|finding| finding.soft.as_deref()).unwrap_or_default();
                 (weights, ExponentRange::of(weights))
             }
+            InitialPotential::Factor(index) => {
+                let weights = &self.graph.factors[index].weights;
+                reduction.gather(weights, values, W::narrow);
+                return Some(ExponentRange::of(weights)).filter(|range| !W::BOUNDED || range.fits_doubles());
+            }
             InitialPotential::Probe(_) => {
                 unreachable!("a probe's message is all ones, so it is never loaded")
             }
         };
-        reduction.select(self.graph.scope_of(potential), &self.schedule.messages[id].scope);
-        reduction.gather(numbers, &mut self.block[self.places[id].clone()]);
-        range
+        reduction.gather(numbers, values, W::new);
+        Some(range)
     }
 
     /// The scale of a sum of `terms` products of `factors`, which are rescaled first if they need it.
@@ -164,8 +179,13 @@ pub struct QueryResult {
 
 impl QueryResult {
     /// `None` if the findings are impossible.
-    pub fn read<W: Scalar>(propagation: &Propagation<W>) -> Option<Self> {
-        let log_total = propagation.total().ln()?;
+    pub fn read<W: Scalar>(propagation: &Propagation<W>) -> Result<Option<Self>, InferError> {
+        let total = propagation.total();
+        if total.is_zero() {
+            return Ok(None);
+        }
+        let log_total =
+            LogFactor::log_total(propagation.graph.factors, total).ok_or(InferError::OutOfRange)?;
         let mut answer = Self { log_total, posteriors: Vec::new(), states: Vec::new() };
         match propagation.graph.query {
             QueryKind::Marginals(nodes) => answer.posteriors = posteriors(propagation, nodes.chunks(1)),
@@ -174,7 +194,7 @@ impl QueryResult {
             }
             QueryKind::Map(nodes) => answer.states = traceback(propagation, nodes),
         }
-        Some(answer)
+        Ok(Some(answer))
     }
 }
 
@@ -196,10 +216,13 @@ fn posteriors<'a, W: Scalar>(
 /// Only what is impossible comes out as 0, and only what is certain as 1.
 fn normalised<W: Scalar>(values: &[W]) -> impl Iterator<Item = f64> {
     let total = values.iter().copied().fold(W::ZERO, |sum, value| sum + value);
-    let is_certain = values.iter().filter(|&&value| value != W::ZERO).count() == 1;
+    let is_zero = move |value: W| {
+        value == W::ZERO || (!W::BOUNDED && LogFactor::is_outweighed(value.widen(), total.widen()))
+    };
+    let is_certain = values.iter().filter(|&&value| !is_zero(value)).count() == 1;
     let most = if is_certain { 1.0 } else { 1f64.next_down() };
     values.iter().map(
-        move |&value| if value == W::ZERO { 0.0 } else { value.share_of(total).clamp(0f64.next_up(), most) },
+        move |&value| if is_zero(value) { 0.0 } else { value.share_of(total).clamp(0f64.next_up(), most) },
     )
 }
 
@@ -280,10 +303,10 @@ impl<'a> Reduction<'a> {
         }
     }
 
-    fn gather<W: Scalar>(&self, full: &[f64], values: &mut [W]) {
+    fn gather<T: Copy, W>(&self, full: &[T], values: &mut [W], convert: impl Fn(T) -> W) {
         for (&outer, values) in self.outer.iter().zip(values.chunks_mut(self.inner.len())) {
             let full = &full[outer..];
-            values.iter_mut().zip(&self.inner).for_each(|(value, &inner)| *value = W::new(full[inner]));
+            values.iter_mut().zip(&self.inner).for_each(|(value, &inner)| *value = convert(full[inner]));
         }
     }
 

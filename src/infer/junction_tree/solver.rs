@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use super::clique_tree::{CliqueTree, Intractable};
-use super::factor_graph::{FactorGraph, QueryKind};
+use super::factor_graph::{FactorGraph, QueryContext, QueryKind};
 use super::min_fill;
 use super::propagation::{Propagation, QueryResult};
 use super::schedule::{Placement, Schedule};
 use crate::infer::InferError;
 use crate::infer::domains::Domains;
 use crate::infer::factor::{ExponentRange, Scaled, Scratch};
-use crate::model::{Findings, Network, NodeId};
+use crate::model::{Network, NodeId};
 use crate::progress::{Cancelled, Progress};
 
 /// A query of fewer multiplications than this is answered whole, without costing its subqueries.
@@ -50,14 +50,6 @@ impl CptSummary {
     }
 }
 
-/// What stays the same for a query and for all its subqueries.
-#[derive(Clone, Copy)]
-pub struct QueryContext<'a> {
-    pub network: &'a Network,
-    pub findings: &'a Findings,
-    pub progress: &'a Progress,
-}
-
 impl JunctionTree {
     pub fn new(memory_limit: u64) -> Self {
         Self { memory_limit, ..Self::default() }
@@ -87,7 +79,7 @@ impl JunctionTree {
         if let QueryKind::Marginals(nodes) = query
             && products > WHOLE_BELOW
         {
-            let subqueries = split(context.network, context.findings, nodes);
+            let subqueries = split(context, nodes);
             if let Some(products) = self.subquery_cost(context, &subqueries, products)? {
                 context.progress.begin(products as u64);
                 return self.solve_subqueries(context, nodes, &subqueries);
@@ -151,13 +143,12 @@ impl JunctionTree {
         context: QueryContext<'a>,
         query: QueryKind<'a>,
     ) -> Result<Option<CompiledQuery<'a>>, InferError> {
-        let QueryContext { network, findings, progress } = context;
+        let QueryContext { network, findings, progress, .. } = context;
         progress.check()?;
         let CptSummary { full, prior, .. } = self.cpts.get_or_insert_with(|| CptSummary::new(network));
         // An intervention can bring about what could not have happened by itself.
         let intervened = findings.iter().any(|(_, finding)| finding.is_forced());
-        let Ok(graph) = FactorGraph::new(network, findings, query, if intervened { full } else { prior })
-        else {
+        let Ok(graph) = FactorGraph::new(context, query, if intervened { full } else { prior }) else {
             return Ok(None);
         };
         let order = match &mut self.order {
@@ -183,7 +174,7 @@ impl JunctionTree {
         }
         let mut propagation = Propagation::new(graph, schedule, &placement.places, &mut self.block);
         if propagation.compute(ranges, &mut self.scratch, progress)? {
-            return Ok(QueryResult::read(&propagation));
+            return QueryResult::read(&propagation);
         }
         self.block = Vec::new();
         let needed = bytes::<Scaled>(graph, placement.entries);
@@ -193,7 +184,7 @@ impl JunctionTree {
         let mut block = vec![Scaled::ZERO; entries];
         let mut propagation = Propagation::new(graph, schedule, &placement.places, &mut block);
         propagation.compute(ranges, &mut Scratch::default(), progress)?;
-        Ok(QueryResult::read(&propagation))
+        QueryResult::read(&propagation)
     }
 }
 
@@ -259,7 +250,8 @@ fn attempt(graph: &FactorGraph, order: Vec<NodeId>, limit: u64) -> Attempt {
 ///
 /// Two unobserved children tie their parents together only in a tree that holds them both. So a network of many
 /// causes and many symptoms can be far too wide as a whole, and yet easy one symptom at a time.
-fn split(network: &Network, findings: &Findings, asked: &[NodeId]) -> Vec<Vec<NodeId>> {
+fn split(context: QueryContext, asked: &[NodeId]) -> Vec<Vec<NodeId>> {
+    let QueryContext { network, findings, .. } = context;
     let mut is_asked = vec![false; network.nodes().len()];
     asked.iter().for_each(|&node| is_asked[node] = true);
     let mut visited = vec![false; network.nodes().len()];
@@ -274,6 +266,8 @@ fn split(network: &Network, findings: &Findings, asked: &[NodeId]) -> Vec<Vec<No
         group
     };
     let lowest_first = network.parents_first().iter().rev().filter(|&&node| is_asked[node]);
-    let starts = [findings.nodes().collect()].into_iter().chain(lowest_first.map(|&node| vec![node]));
+    let starts = [findings.nodes().chain(context.weighed()).collect()]
+        .into_iter()
+        .chain(lowest_first.map(|&node| vec![node]));
     starts.map(&mut group).filter(|group| !group.is_empty()).collect()
 }
