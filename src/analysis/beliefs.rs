@@ -43,9 +43,12 @@ pub fn given(conditions: impl IntoIterator<Item = String>) -> Report {
     report
 }
 
-/// Each finding as it is typed: `Alarm=true`.
+pub const UNDER_PLAN: &str = "that the best plan is followed";
+
+/// Each finding as it is typed, such as `Alarm=true`, and then the plan if it is taken for granted.
 pub fn described(network: &Network, findings: &Findings) -> impl Iterator<Item = String> {
-    findings.iter().map(|(node, finding)| finding.describe(network.node(node)))
+    let plan = network.follows_plan(findings).then(|| UNDER_PLAN.into());
+    findings.iter().map(|(node, finding)| finding.describe(network.node(node))).chain(plan)
 }
 
 /// The state to speak of when there is room for only one: a watched one; else "true" or its like; else one
@@ -91,7 +94,7 @@ pub fn chance(belief: &[f64], states: &[usize]) -> f64 {
 
 /// What the graph saves over one table of everything: `10 numbers in place of 31`.
 pub fn economy(network: &Network) -> String {
-    let sizes = || network.nodes().iter().map(|node| node.states.len());
+    let sizes = || network.chance_nodes().map(|node| network.node(node).states.len());
     let whole = match sizes().try_fold(1u32, |product, size| product.checked_mul(size as u32)) {
         Some(worlds) => grouped(u64::from(worlds) - 1),
         None => from_log(sizes().map(|size| (size as f64).ln()).sum(), 2),

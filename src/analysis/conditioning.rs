@@ -1,8 +1,11 @@
 //! Posteriors under further findings, which several analyses are sums over. Each is put to the exact [`Engine`]
 //! in as few propagations as it allows.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
+use crate::infer::decision::Plan;
 use crate::infer::{Beliefs, Engine, InferError};
 use crate::model::independence::{connected, is_known};
 use crate::model::{Finding, Findings, Network, NodeId};
@@ -30,14 +33,33 @@ impl Conditioned<'_> {
     }
 
     pub fn unobserved(&self) -> impl Iterator<Item = NodeId> {
-        self.network.ids().filter(|&node| self.findings.state(node).is_none())
+        self.network.chance_nodes().filter(|&node| self.findings.state(node).is_none())
     }
 
     pub fn beliefs(&mut self, nodes: &[NodeId]) -> Result<Beliefs, InferError> {
         self.exact.beliefs(self.findings, nodes, self.progress)
     }
 
+    pub fn plan(&mut self) -> Result<Arc<Plan>, InferError> {
+        self.exact.plan(self.findings, self.progress)
+    }
+
+    /// Runs `ask` on the network of [`Engine::under_plan`].
+    pub fn under_plan<T>(
+        &mut self,
+        asked: &[NodeId],
+        ask: impl FnOnce(&mut Conditioned) -> Result<T, InferError>,
+    ) -> Result<T, InferError> {
+        let whole = self.exact.network().clone();
+        let planned = self.exact.under_plan(self.findings, asked, self.progress)?;
+        self.exact.set_network(planned.clone());
+        let answer = ask(&mut Conditioned { network: &planned, ..self.given(self.findings) });
+        self.exact.set_network(whole);
+        answer
+    }
+
     pub fn posterior(&mut self, node: NodeId) -> Result<Vec<f64>, InferError> {
+        self.exact.check_no_utility(&[node])?;
         Ok(self.beliefs(&[node])?.of(node).expect("it was asked about").to_vec())
     }
 

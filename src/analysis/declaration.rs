@@ -66,6 +66,9 @@ pub struct Computation {
     pub is_headline: bool,
     /// Whether the explorer shows it only with the details, or when it has the panel to itself.
     pub is_detail: bool,
+    /// The decisions and utilities that it may be about, if it runs under the best plan. Otherwise it takes the
+    /// network as it is.
+    pub under_plan: Option<Vec<NodeId>>,
     /// As text, so that subjects of any type can be compared.
     subject: String,
     compute: Arc<Compute>,
@@ -73,7 +76,7 @@ pub struct Computation {
 
 impl PartialEq for Computation {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name && self.subject == other.subject
+        self.name == other.name && self.subject == other.subject && self.under_plan == other.under_plan
     }
 }
 
@@ -88,6 +91,7 @@ impl Computation {
             needs_numbers: true,
             is_headline: false,
             is_detail: false,
+            under_plan: None,
             subject: format!("{subject:?}"),
             compute: Arc::new(move |engine| Ok(Box::new(compute(engine, subject.clone())?))),
         }
@@ -114,7 +118,10 @@ impl Computation {
     }
 
     pub fn run(&self, engine: &mut Conditioned) -> Result<Box<dyn Answer>, InferError> {
-        (self.compute)(engine)
+        match &self.under_plan {
+            Some(asked) => engine.under_plan(asked, &*self.compute),
+            None => (self.compute)(engine),
+        }
     }
 }
 
@@ -131,6 +138,16 @@ pub struct Selection<'a> {
     pub chosen: Vec<NodeId>,
     /// Gives the keyboard key that runs a command, for advice on what to press.
     pub key: &'a dyn Fn(&str) -> String,
+}
+
+impl Selection<'_> {
+    /// The decisions and utilities that are picked out for `analysis`. A view of the whole network has none.
+    pub fn picked(&self, analysis: &Analysis) -> Vec<NodeId> {
+        let is_whole = analysis.commands.iter().any(|command| command.action == Action::ShowWhole);
+        let nodes =
+            self.chosen.iter().copied().chain([self.selected]).chain(self.target.map(|target| target.node));
+        nodes.filter(|&node| !is_whole && !self.network.node(node).is_chance()).collect()
+    }
 }
 
 /// What a view shows: the answers of its computations, and then some advice.
@@ -227,6 +244,12 @@ pub trait Arguments {
         &[]
     }
 
+    /// The nodes that it is about, if it runs under the best plan. Otherwise it takes the network as it is.
+    fn under_plan(&self, inputs: &Inputs) -> Option<Vec<NodeId>> {
+        let others = self.other_nodes().iter().filter_map(|name| inputs.network.get(name));
+        Some(inputs.nodes.iter().copied().chain(inputs.query).chain(others).collect())
+    }
+
     fn run(&self, inputs: &Inputs, engine: &mut Conditioned) -> anyhow::Result<Printout>;
 }
 
@@ -249,6 +272,11 @@ impl Inputs {
         } else {
             self.nodes.iter().copied().sorted().collect()
         }
+    }
+
+    /// The nodes named, in the order given, or else the chance nodes.
+    pub fn nodes_or_chance(&self) -> Vec<NodeId> {
+        if self.nodes.is_empty() { self.network.chance_nodes().collect() } else { self.nodes.clone() }
     }
 }
 

@@ -36,8 +36,9 @@ pub const ANALYSIS: Analysis = Analysis {
 };
 
 fn agenda(_: &Selection) -> Agenda {
-    let of_all =
-        Computation::new("mpe", (), |engine, ()| explanation(engine, &engine.network.ids().collect_vec()));
+    let of_all = Computation::new("mpe", (), |engine, ()| {
+        explanation(engine, &engine.network.chance_nodes().collect_vec())
+    });
     Agenda::of([of_all])
 }
 
@@ -55,7 +56,7 @@ impl Arguments for MpeArgs {
     }
 
     fn run(&self, inputs: &Inputs, engine: &mut Conditioned) -> anyhow::Result<Printout> {
-        let found = explanation(engine, &inputs.nodes_or_all())?;
+        let found = explanation(engine, &inputs.nodes_or_chance())?;
         Ok(Printout::new(vec![Box::new(found)], usize::MAX))
     }
 }

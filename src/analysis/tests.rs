@@ -7,14 +7,13 @@ use itertools::Itertools;
 use rand::prelude::*;
 
 use super::conditioning::{Conditioned, TargetState, possible};
-use super::decision::{ValueOfInformation, choose, values_of_information};
 use super::information::{MutualInformation, rank_by_information};
 use super::joint::joint;
 use super::mpe::explanation;
 use super::sensitivity::{CptEntry, sensitivity};
 use super::withdrawals::{Withdrawal, withdraw_each};
 use crate::infer::{Engine, InferError};
-use crate::model::{Decision, Finding, Findings, Network, NodeId};
+use crate::model::{Finding, Findings, Network, NodeId};
 use crate::progress::Progress;
 use crate::testing::{
     assert_close, brute_joint, brute_posterior, random_findings, random_network, seeded, two_state_model,
@@ -171,38 +170,6 @@ fn a_swing_is_the_question_asked_with_that_entry_changed() {
             }
         }
         assert_abs_diff_eq!(found.entries.first().map_or(0.0, CptEntry::swing), widest, epsilon = 1e-11);
-    }
-}
-
-#[test]
-fn an_observation_is_worth_the_best_policy_less_the_best_option() {
-    for (round, mut case) in cases(100, 5).enumerate() {
-        let given = case.network.ids().sample(&mut case.rng, round % 5);
-        let payoffs =
-            (0..case.network.combinations(&given).count() * 3).map(|_| case.rng.random_range(-9.0..9.0));
-        let options = ["a", "b", "c"].map(String::from).to_vec();
-        let decision = Decision { payoffs: payoffs.collect(), options, given, ..Decision::default() };
-        let utilities = |p: &[f64]| {
-            let utility =
-                |option| p.iter().zip(decision.payoffs.chunks(3)).map(|(p, row)| p * row[option]).sum();
-            (0..3).map(utility).collect::<Vec<f64>>()
-        };
-        let best = |p: &[f64]| utilities(p).into_iter().fold(f64::MIN, f64::max);
-        let now = case.brute(&decision.given);
-
-        let choice = case.ask(|engine, _| choose(engine, &decision));
-        assert_close(&choice.utilities, &utilities(&now));
-        assert_close(&[choice.utilities[choice.best]], &[best(&now)]);
-        let ranking = case.ask(|engine, _| values_of_information(engine, &decision));
-        assert!(ranking.iter().map(|candidate| candidate.node).sorted().eq(case.unobserved()));
-        for ValueOfInformation { node, value, .. } in ranking {
-            let both = case.brute(&[&[node], &decision.given[..]].concat());
-            assert_abs_diff_eq!(
-                value,
-                both.chunks(now.len()).map(best).sum::<f64>() - best(&now),
-                epsilon = 1e-11
-            );
-        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The library's one error, and how each internal error becomes it.
 
 use crate::infer::sampling::SamplingError;
-use crate::infer::{InferError, ZeroRowError};
+use crate::infer::{DecisionError, InferError, ZeroRowError};
 use crate::io::FileError;
 use crate::model::{FindingError, Network, NetworkError, Problem};
 
@@ -88,9 +88,14 @@ impl Error {
             InferError::ZeroRow(ZeroRowError::Reached(zeros) | ZeroRowError::Undecided(zeros)) => {
                 Self::Node { node: name(zeros.node), row: Some(zeros.row), message }
             }
-            InferError::JointTooLarge { .. } | InferError::OutOfRange | InferError::Cancelled(_) => {
-                Self::Invalid { message }
+            InferError::Decision(DecisionError::Waits { node, .. } | DecisionError::Likelihood(node)) => {
+                Self::Finding { node, message }
             }
+            InferError::Decision(DecisionError::Overflow(node)) => Self::Node { node, row: None, message },
+            InferError::Decision(DecisionError::Utility(_))
+            | InferError::JointTooLarge { .. }
+            | InferError::OutOfRange
+            | InferError::Cancelled(_) => Self::Invalid { message },
         }
     }
 

@@ -82,6 +82,9 @@ pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
         &args.findings,
         console,
     )?;
+    if let Some(asked) = args.own.under_plan(&inputs) {
+        console.follow_plan(&mut inputs, &asked)?;
+    }
     let Printout { answers, rows, conditions, first_keys, .. } = console.solve(&inputs, |engine| {
         let mut printout = args.own.run(&inputs, engine)?;
         for analysis in ANALYSES {

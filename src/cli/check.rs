@@ -10,7 +10,7 @@ use super::console::Console;
 use super::inputs::{NETWORK_HELP, load};
 use crate::analysis::beliefs::economy;
 use crate::infer::check_zero_rows;
-use crate::model::{Findings, Network};
+use crate::model::{Findings, Network, NetworkNode, NodeId};
 use crate::report::Report;
 use crate::text::names;
 use crate::text::number::counted;
@@ -24,24 +24,35 @@ pub struct CheckArgs {
     network: PathBuf,
 }
 
-/// Of the model, in which each table of a network that repeats counts once.
+/// Of the model, in which each table of a network that repeats counts once. The nodes and edges are of chance alone.
 struct Size {
     nodes: usize,
     edges: usize,
     earlier_edges: usize,
     parameters: usize,
+    decisions: usize,
+    utilities: usize,
 }
 
 impl Size {
     fn of(network: &Network) -> Self {
-        let (nodes, edges) = (network.nodes().len(), network.edge_count());
-        let mut size = Self { nodes, edges, earlier_edges: 0, parameters: network.parameter_count() };
+        let edges_into = |node: &NetworkNode| {
+            node.parents.iter().filter(|&&parent| network.node(parent).is_chance()).count()
+        };
+        let at_first_step = |&node: &NodeId| network.time().is_none_or(|time| time.origin(node).1 == 0);
+        let mut size = Self {
+            nodes: network.chance_nodes().filter(at_first_step).count(),
+            edges: network.chance_nodes().map(|node| edges_into(network.node(node))).sum(),
+            earlier_edges: 0,
+            parameters: network.parameter_count(),
+            decisions: network.decisions().filter(at_first_step).count(),
+            utilities: network.utilities().filter(at_first_step).count(),
+        };
         let Some(time) = network.time() else { return size };
-        for &node in &time.repeating {
+        for &node in time.repeating.iter().filter(|&&node| network.node(node).is_chance()) {
             let [first, later] = [0, 1].map(|step| network.node(time.at(node, step)));
-            size.nodes -= 1;
-            size.edges -= first.parents.len();
-            size.earlier_edges += later.parents.len() - first.parents.len();
+            size.edges -= edges_into(first);
+            size.earlier_edges += edges_into(later) - edges_into(first);
             if later.parents.len() == first.parents.len() {
                 size.parameters -= first.parameter_count();
             }
@@ -53,17 +64,23 @@ impl Size {
 pub fn run(args: CheckArgs, console: &Console) -> anyhow::Result<()> {
     let network = load(&args.network, console)?;
     let (memory_limit, holed) = (console.config.memory_limit(), network.with_zero_rows());
-    let check = |progress: &_| check_zero_rows(&network, &Findings::default(), holed, memory_limit, progress);
+    // With even odds for its options, a row is reached if any plan reaches it.
+    let discrete = network.to_discrete();
+    let check =
+        |progress: &_| check_zero_rows(&discrete, &Findings::default(), holed, memory_limit, progress);
     console.with_progress("Checking", check)?.with_context(|| args.network.display().to_string())?;
     let zero_rows =
         || holed.iter().flat_map(|&node| network.node(node).zero_rows().map(move |row| (node, row)));
-    let Size { nodes, edges, earlier_edges, parameters } = Size::of(&network);
+    let Size { nodes, edges, earlier_edges, parameters, decisions, utilities } = Size::of(&network);
     let scenarios: Vec<_> = network.scenarios().iter().map(|scenario| &scenario.name).collect();
     if console.json {
         let mut size =
             json!({"nodes": nodes, "edges": edges, "parameters": parameters, "scenarios": scenarios});
         if earlier_edges > 0 {
             size["edges_from_step_before"] = earlier_edges.into();
+        }
+        if decisions + utilities > 0 {
+            (size["decisions"], size["utilities"]) = (decisions.into(), utilities.into());
         }
         if !holed.is_empty() {
             let row = |(node, row)| json!({"node": network.node(node).name, "row": network.rows(node).labels(row).collect_vec()});
@@ -80,6 +97,13 @@ pub fn run(args: CheckArgs, console: &Console) -> anyhow::Result<()> {
     } else {
         format!("{nodes}, {edges}, {}.", economy(&network))
     });
+    if decisions + utilities > 0 {
+        report.say(format!(
+            "Besides those, {} and {}.",
+            counted(decisions, "decision"),
+            counted(utilities, "utility node")
+        ));
+    }
     if !scenarios.is_empty() {
         report.say(format!("Scenarios: {}", names::listed(scenarios)));
     }

@@ -20,6 +20,7 @@ use crate::config::{Config, ThemeName};
 use crate::draw::{Theme, lines_of};
 use crate::infer::{Engine, InferError};
 use crate::io::{Format, ReadOptions, Storage, write_atomically};
+use crate::model::NodeId;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::text::cells;
@@ -173,6 +174,13 @@ impl Console {
             ask(&mut Conditioned { exact, network, findings, progress })
         })
         .map_err(|error| error.into().downcast().map_or_else(|other| other, with_advice))
+    }
+
+    /// Builds the best plan into the network of `inputs`, for a question about its chance nodes and `asked`.
+    pub fn follow_plan(&self, inputs: &mut Inputs, asked: &[NodeId]) -> anyhow::Result<()> {
+        inputs.network =
+            self.solve(inputs, |engine| engine.exact.under_plan(engine.findings, asked, engine.progress))?;
+        Ok(())
     }
 
     /// Runs `work`, with a progress bar if it takes long and stderr is a terminal.

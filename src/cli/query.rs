@@ -60,7 +60,7 @@ pub fn run(args: QueryArgs, console: &Console) -> anyhow::Result<()> {
     if let Some(file) = &args.cases {
         return cases::run(&inputs, file, args.ignore, console);
     } else if args.joint {
-        return print_joint(&inputs, console);
+        return print_joint(inputs, console);
     } else if let Some(method) = args.method {
         return print_estimate(method, args.samples.unwrap_or(DEFAULT_SAMPLES), &inputs, console);
     }
@@ -72,8 +72,10 @@ pub fn run(args: QueryArgs, console: &Console) -> anyhow::Result<()> {
     console.print(&posteriors(&console.wording(&inputs, usize::MAX), &nodes, &beliefs))
 }
 
-fn print_joint(inputs: &Inputs, console: &Console) -> anyhow::Result<()> {
-    let nodes = if inputs.nodes.is_empty() { inputs.nodes_or_all() } else { inputs.nodes.clone() };
+fn print_joint(mut inputs: Inputs, console: &Console) -> anyhow::Result<()> {
+    let named = inputs.nodes.clone();
+    console.follow_plan(&mut inputs, &named)?;
+    let (inputs, nodes) = (&inputs, inputs.nodes_or_chance());
     let joint = console.solve(inputs, |engine| joint(engine, &nodes))?;
     if console.json {
         return console.print_json(&joint.streamed_json(&inputs.network.combinations(&nodes)));

@@ -58,7 +58,7 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
     if method != Some(ELIMINATION) && !args.order.is_empty() {
         return Err(usage("--order is for --method elimination; enumeration takes the nodes in file order"));
     }
-    let inputs =
+    let mut inputs =
         inputs::read_reaching(&args.network, args.node.as_slice(), &args.order, &args.findings, console)?;
     if let Some(technique) = technique(method, &inputs)? {
         let derivation = console.solve(&inputs, |engine| (technique.derive)(engine, inputs.query))?;
@@ -69,6 +69,8 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
         return args.format.print(solution, Report::spaced, console);
     }
     let first = ordered(&inputs.network, &args.order)?;
+    let asked = [&first[..], inputs.query.as_slice()].concat();
+    console.follow_plan(&mut inputs, &asked)?;
     let formula =
         Arc::new(Formula::new(inputs.network.clone(), inputs.findings.clone(), inputs.query, &first));
     let notation = Notation::new(formula.clone(), console.theme.digits);

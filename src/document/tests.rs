@@ -94,8 +94,16 @@ fn random_edit(rng: &mut StdRng, model: &Model) -> Edit {
     }
 }
 
+fn reads_as(text: &str, model: &Model) -> bool {
+    let read = yaml::read(text).unwrap().model;
+    yaml::in_block_order(&read).into_owned().equals_but_for_keys(&yaml::in_block_order(model))
+}
+
 fn ask_at_random(rng: &mut StdRng, document: &mut Document) {
-    let Some(variable) = document.model().nodes.iter().choose(rng) else { return };
+    let Some(variable) = document.model().nodes.iter().filter(|node| !node.states().is_empty()).choose(rng)
+    else {
+        return;
+    };
     let node = variable.key;
     let (states, mut findings) = (variable.states().len(), document.findings().clone());
     let state = rng.random_range(0..states);
@@ -128,10 +136,7 @@ fn any_edits_reload_to_the_same_network_and_undo_to_the_same_bytes() {
             let edit = random_edit(rng, document.model());
             if document.edit(edit.clone()).is_ok() {
                 let saved = text(&document);
-                assert!(
-                    yaml::read(&saved).unwrap().model.equals_but_for_keys(document.model()),
-                    "seed {seed}"
-                );
+                assert!(reads_as(&saved, document.model()), "seed {seed}");
                 if matches!(edit, Edit::DeleteNode { .. } | Edit::DeleteScenario(_) | Edit::SaveScenario(_)) {
                     comments.retain(|comment| saved.contains(comment));
                 }
@@ -166,10 +171,7 @@ fn a_mangled_text_is_refused_or_can_still_be_edited() {
         let mut document = Document::from_source(SourceFile::from_text("test", mangled));
         match document.edit(random_edit(rng, document.model())) {
             Err(EditError::Unread) => assert!(document.opening_fault.is_some()),
-            _ => assert!(
-                yaml::read(&text(&document)).unwrap().model.equals_but_for_keys(document.model()),
-                "seed {seed}"
-            ),
+            _ => assert!(reads_as(&text(&document), document.model()), "seed {seed}"),
         }
     }
 }

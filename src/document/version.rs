@@ -176,7 +176,7 @@ impl Deref for Snapshot {
 #[derive(Debug)]
 pub struct ParsedText {
     /// `None` if not even the structure is sound.
-    pub(super) model: Option<Model>,
+    pub model: Option<Model>,
     pub(super) network: Result<Network, NetworkError>,
     pub fault: Option<Fault>,
     pub source_map: SourceMap,

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::error::{InferError, MAX_JOINT_ENTRIES};
+use super::decision::{self, Plan, Posteriors, Timeline};
+use super::error::{DecisionError, InferError, MAX_JOINT_ENTRIES};
 use super::factor::LogFactor;
 use super::gaussian::{Group, JointMixture, Mixture, Readings};
 use super::junction_tree::{JunctionTree, QueryContext, QueryKind, QueryResult};
 use super::zero_rows;
-use crate::model::{Findings, Model, Network, NetworkNode, NodeId, NodeKey};
+use crate::model::{Findings, Model, Network, NetworkNode, NodeId, NodeKey, Rule};
 use crate::progress::{Cancelled, Progress};
 
 /// The most findings that the message about a conflict spells out.
@@ -26,6 +27,8 @@ pub struct Beliefs {
     places: Vec<Range<usize>>,
     /// For each node, or empty if the network has no Gaussian node.
     densities: Vec<Option<Mixture>>,
+    /// There is one if a decision or a utility was asked about.
+    plan: Option<Arc<Plan>>,
 }
 
 impl Beliefs {
@@ -37,6 +40,16 @@ impl Beliefs {
     /// The posterior of a Gaussian node that was asked about. One with a reading is a point.
     pub fn density(&self, node: NodeId) -> Option<&Mixture> {
         self.densities.get(node)?.as_ref()
+    }
+
+    /// See [`Plan::utilities`].
+    pub fn utilities(&self, node: NodeId) -> Option<&[Option<f64>]> {
+        self.plan.as_ref()?.utilities(node)
+    }
+
+    /// That of the best plan, if a decision or a utility was asked about.
+    pub fn expected_utility(&self) -> Option<f64> {
+        Some(self.plan.as_ref()?.expected_utility)
     }
 }
 
@@ -64,6 +77,8 @@ pub struct Engine {
     memory_limit: u64,
     /// The latest findings, with the likelihood of their readings.
     weighed: (Findings, Vec<LogFactor>),
+    /// The plan that `discrete` follows, with the findings that it is best for.
+    plan: Option<(Findings, Arc<Plan>)>,
 }
 
 impl Engine {
@@ -76,7 +91,12 @@ impl Engine {
             junction_tree,
             memory_limit,
             weighed: Default::default(),
+            plan: None,
         }
+    }
+
+    pub fn memory_limit(&self) -> u64 {
+        self.memory_limit
     }
 
     pub fn network(&self) -> &Arc<Network> {
@@ -89,14 +109,66 @@ impl Engine {
             return;
         }
         fn shape(node: &NetworkNode) -> (usize, &[NodeId]) {
-            (node.states.len(), &node.parents)
+            (node.states.len(), if node.is_chance() { &node.parents } else { &[] })
         }
         let discrete = discrete(&network);
-        if !self.discrete.nodes().iter().map(shape).eq(discrete.nodes().iter().map(shape)) {
+        if !self.network.nodes().iter().map(shape).eq(network.nodes().iter().map(shape)) {
             self.junction_tree.forget_structure();
         }
         self.junction_tree.forget_cpts();
         (self.network, self.discrete, self.weighed) = (network, discrete, Default::default());
+        self.plan = None;
+    }
+
+    /// The best plan. Every question that an open decision bears on is answered as if it were followed.
+    ///
+    /// To solve again with other numbers, use [`Self::set_network`], which keeps the elimination order.
+    pub fn plan(&mut self, findings: &Findings, progress: &Progress) -> Result<Arc<Plan>, InferError> {
+        match self.try_plan(findings, progress)? {
+            Some(plan) => Ok(plan),
+            None => Err(self.conflict(findings, progress)?),
+        }
+    }
+
+    /// The network with the best plan for `findings` built in, for a question about its chance nodes and `asked`.
+    /// Further findings on it do not change the plan. See [`Network::under_plan`] for what it leaves out.
+    pub fn under_plan(
+        &mut self,
+        findings: &Findings,
+        asked: &[NodeId],
+        progress: &Progress,
+    ) -> Result<Arc<Network>, InferError> {
+        let network = self.network.clone();
+        if network.nodes().iter().all(NetworkNode::is_chance) {
+            return Ok(network);
+        }
+        let timeline = Timeline::new(&network, findings)?;
+        let rules = if timeline.bears_on(&network.chance_nodes().chain(asked.iter().copied()).collect_vec()) {
+            self.plan(findings, progress)?.rules.clone()
+        } else {
+            timeline.fixed().collect()
+        };
+        Ok(Arc::new(network.under_plan(&rules, findings, asked)))
+    }
+
+    /// Refuses a question about the states of a utility.
+    pub fn check_no_utility(&self, nodes: &[NodeId]) -> Result<(), DecisionError> {
+        let utility = nodes.iter().map(|&node| self.network.node(node)).find(|node| node.payoffs().is_some());
+        utility.map_or(Ok(()), |node| Err(DecisionError::Utility(node.name.clone())))
+    }
+
+    /// `None` if the findings are impossible.
+    fn try_plan(
+        &mut self,
+        findings: &Findings,
+        progress: &Progress,
+    ) -> Result<Option<Arc<Plan>>, InferError> {
+        if self.plan.as_ref().is_none_or(|(planned_for, _)| planned_for != findings) {
+            let (network, memory_limit) = (self.network.clone(), self.memory_limit);
+            let plan = decision::solve(self, &network, findings, memory_limit, progress)?;
+            self.plan = plan.map(|plan| (findings.clone(), Arc::new(plan)));
+        }
+        Ok(self.plan.as_ref().map(|(_, plan)| plan.clone()))
     }
 
     /// The posterior of each of `nodes`. With none, only P(findings).
@@ -106,6 +178,8 @@ impl Engine {
         nodes: &[NodeId],
         progress: &Progress,
     ) -> Result<Beliefs, InferError> {
+        let needs_plan = nodes.iter().any(|&node| !self.network.node(node).is_chance());
+        let plan = needs_plan.then(|| self.plan(findings, progress)).transpose()?;
         let densities = self.densities(findings, nodes, progress)?;
         let nodes = self.with_states(nodes);
         let QueryResult { log_total, posteriors, .. } =
@@ -115,7 +189,7 @@ impl Engine {
             places[node] = start..start + self.network.node(node).states.len();
             start = places[node].end;
         }
-        Ok(Beliefs { log_evidence: log_total, posteriors, places, densities })
+        Ok(Beliefs { log_evidence: log_total, posteriors, places, densities, plan })
     }
 
     /// The posterior of a few Gaussian `nodes` together.
@@ -202,6 +276,7 @@ impl Engine {
         nodes: &[NodeId],
         progress: &Progress,
     ) -> Result<Assignment, InferError> {
+        self.check_no_utility(nodes)?;
         let nodes = self.with_states(nodes).into_iter().sorted_unstable().dedup().collect_vec();
         let answer = self.answer(findings, QueryKind::Map(&nodes), progress)?;
         Ok(Assignment { states: nodes.into_iter().zip(answer.states).collect(), log_joint: answer.log_total })
@@ -235,6 +310,27 @@ impl Engine {
         query: QueryKind,
         progress: &Progress,
     ) -> Result<Option<QueryResult>, InferError> {
+        if !self.network.is_discrete() {
+            self.check_no_utility(&query.nodes())?;
+        }
+        if !self.network.has_decisions() {
+            return self.propagate(findings, query, progress);
+        }
+        let network = self.network.clone();
+        let timeline = Timeline::new(&network, findings)?;
+        if timeline.bears_on(&query.nodes()) && self.try_plan(findings, progress)?.is_none() {
+            return Ok(None);
+        }
+        self.propagate(&timeline.findings, query, progress)
+    }
+
+    /// Like [`Self::solve`], with the decisions as `discrete` has them.
+    fn propagate(
+        &mut self,
+        findings: &Findings,
+        query: QueryKind,
+        progress: &Progress,
+    ) -> Result<Option<QueryResult>, InferError> {
         self.weigh(findings, progress)?;
         let context = QueryContext { network: &self.discrete, findings, factors: &self.weighed.1, progress };
         let answer = self.junction_tree.solve(context, query)?;
@@ -250,9 +346,14 @@ impl Engine {
         query: QueryKind,
         progress: &Progress,
     ) -> Result<QueryResult, InferError> {
-        if let Some(answer) = self.solve(findings, query, progress)? {
-            return Ok(answer);
+        match self.solve(findings, query, progress)? {
+            Some(answer) => Ok(answer),
+            None => Err(self.conflict(findings, progress)?),
         }
+    }
+
+    /// The error for impossible findings.
+    fn conflict(&mut self, findings: &Findings, progress: &Progress) -> Result<InferError, Cancelled> {
         // Fewer findings can need more memory. A finding stays in the conflict unless it is shown not to matter.
         let conflict = minimal_conflict(findings, |fewer| match self.log_probability(fewer, progress) {
             Err(InferError::Cancelled(cancelled)) => Err(cancelled),
@@ -262,12 +363,44 @@ impl Engine {
         let spelled = first.map(|(node, finding)| finding.describe(self.network.node(node)));
         let more = conflict.len().saturating_sub(MOST_DESCRIBED);
         let described = spelled.chain((more > 0).then(|| format!("{more} more"))).join(" with ");
-        Err(InferError::Impossible { conflict: conflict.nodes().collect(), described })
+        Ok(InferError::Impossible { conflict: conflict.nodes().collect(), described })
+    }
+}
+
+impl Posteriors for Engine {
+    fn of_part(part: Network, memory_limit: u64) -> Self {
+        Self::new(Arc::new(part), memory_limit)
+    }
+
+    fn follow(&mut self, rules: &[Rule]) {
+        self.plan = None;
+        if self.network.has_decisions() {
+            self.discrete = Arc::new(self.network.following(rules).to_discrete());
+            self.junction_tree.forget_cpts();
+        }
+    }
+
+    fn joints(
+        &mut self,
+        findings: &Findings,
+        groups: &[Vec<NodeId>],
+        progress: &Progress,
+    ) -> Result<Option<Vec<f64>>, InferError> {
+        Ok(self.propagate(findings, QueryKind::Joints(groups), progress)?.map(|answer| answer.posteriors))
+    }
+
+    fn check_reach(
+        &mut self,
+        findings: &Findings,
+        nodes: &[NodeId],
+        progress: &Progress,
+    ) -> Result<(), InferError> {
+        self.check_zero_rows(findings, nodes, progress)
     }
 }
 
 fn discrete(network: &Arc<Network>) -> Arc<Network> {
-    if network.is_discrete() { network.clone() } else { Arc::new(network.to_discrete(|_| None)) }
+    if network.is_discrete() { network.clone() } else { Arc::new(network.to_discrete()) }
 }
 
 /// Narrows impossible findings down to a minimal set that is impossible by itself.

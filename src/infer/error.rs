@@ -2,6 +2,7 @@
 
 use crate::model::{NodeId, ZeroRow};
 use crate::progress::Cancelled;
+use crate::text::names::quoted;
 use crate::text::number::{bytes, from_log, grouped};
 
 /// The most rows in a joint posterior.
@@ -24,6 +25,8 @@ pub enum InferError {
     #[error(transparent)]
     ZeroRow(#[from] ZeroRowError),
     #[error(transparent)]
+    Decision(#[from] DecisionError),
+    #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
 
@@ -41,4 +44,16 @@ pub enum ZeroRowError {
         "{0}, and there is too little memory to show that it cannot be reached; give the row its probabilities"
     )]
     Undecided(ZeroRow),
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum DecisionError {
+    #[error("{} cannot be known until {} is decided; choose an option there first", quoted(.node), quoted(.decision))]
+    Waits { node: String, decision: String },
+    #[error("{} is a decision, which takes no likelihood; choose an option, or rule some out", quoted(.0))]
+    Likelihood(String),
+    #[error("{} is a utility, which has an expected value and no states; `query` and `decide` give that", quoted(.0))]
+    Utility(String),
+    #[error("the payoffs are too large to add up, from {} on; give them in a larger unit", quoted(.0))]
+    Overflow(String),
 }

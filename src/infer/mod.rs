@@ -4,6 +4,7 @@
 //! memory, and [`trace`] gives enumeration and variable elimination step by step, for teaching. They share the
 //! arithmetic of `factor` and the pruning of `domains`.
 
+pub mod decision;
 mod domains;
 mod engine;
 mod error;
@@ -18,6 +19,6 @@ pub mod trace;
 mod zero_rows;
 
 pub use engine::{Beliefs, Engine, Joints, prior};
-pub use error::{InferError, ZeroRowError};
+pub use error::{DecisionError, InferError, ZeroRowError};
 pub use gaussian::{Component, JointMixture, Mixture};
 pub use zero_rows::check_zero_rows;

@@ -39,7 +39,7 @@ impl SourceMap {
         self.nodes.get(node).map(|place| place.table.unwrap_or(place.at))
     }
 
-    /// Where to look for what `error` is about. Readers check scenarios and the decision themselves.
+    /// Where to look for what `error` is about. Readers check scenarios themselves.
     pub fn of_error(&self, error: &NetworkError) -> Option<usize> {
         let NetworkError::Node { node, problem, .. } = error else { return None };
         match problem {

@@ -103,8 +103,5 @@ fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
     if !scenarios.is_empty() {
         note(&format!("is written without the scenarios: {scenarios}"));
     }
-    if model.decision.is_some() {
-        note("is written without the decision and its payoffs");
-    }
     notes
 }

@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::rows::is_zeros;
 use super::{
-    Cpd, Decision, Domain, KeyIndex, Kind, MAX_NETWORK_ENTRIES, MAX_NODES, Model, Network, NetworkError,
-    NetworkNode, Node, NodeKey, Parent, Problem, RescaledRow, RowFault, Scenario, Variable, check_row, graph,
+    Cpd, Domain, KeyIndex, Kind, MAX_NETWORK_ENTRIES, MAX_NODES, Model, Network, NetworkError, NetworkNode,
+    Node, NodeKey, Parent, Problem, RescaledRow, RowFault, Scenario, Variable, check_row, graph,
 };
 use crate::text::cells::truncate;
 use crate::text::names::NameIndex;
@@ -53,9 +53,9 @@ impl Model {
             children: graph::children(nodes.len(), |node| nodes[node].parents.iter().copied()),
             is_discrete: nodes.iter().all(NetworkNode::has_table),
             time: None,
+            is_planned: false,
             nodes,
             scenarios: self.scenarios.iter().map(|saved| saved.map_nodes(|key| keys.index(key))).collect(),
-            decision: self.decision.map(|decision| decision.map_nodes(id)),
             keys,
             index,
             order,
@@ -96,9 +96,6 @@ impl Model {
         }
         let order = graph::parents_first(self.nodes.len(), |at| self.nodes.parent_positions(at))
             .map_err(|cycle| self.error_at(cycle[0], Problem::Cycle(self.spell_cycle(&cycle))))?;
-        if let Some(decision) = &self.decision {
-            self.check_decision(decision).map_err(NetworkError::Decision)?;
-        }
         for scenario in &self.scenarios {
             self.check_scenario(scenario)
                 .map_err(|reason| NetworkError::Scenario { name: scenario.name.clone(), reason })?;
@@ -152,31 +149,11 @@ impl Model {
         first_repeat(&node.parents).map_or(Ok(()), |&parent| Err(Problem::Doubled(self.parent_name(parent))))
     }
 
-    /// Gives the size of a table with these columns and a row for each combination of `given`.
-    fn check_table_shape(&self, columns: &[String], given: &[NodeKey]) -> Result<usize, Problem> {
-        check_names(columns)?;
-        if let Some(&absent) = given.iter().find(|&&node| !self.nodes.contains(node)) {
-            return Err(Problem::NoSuchNode(absent));
-        }
-        match first_repeat(given).map(|&node| &self.nodes[node].name) {
-            Some(name) => Err(Problem::Doubled(name.clone())),
-            None => self.combinations(given).entries(columns.len()),
-        }
-    }
-
     fn spell_cycle(&self, cycle: &[usize]) -> String {
         const MOST_SPELLED: usize = 40;
         let name = |&at: &usize| truncate(&self.nodes.at(at).name, 80);
         let gap = (cycle.len() > MOST_SPELLED).then(|| "...".to_string());
         cycle.iter().take(MOST_SPELLED).map(name).chain(gap).chain([name(&cycle[0])]).join(" -> ")
-    }
-
-    fn check_decision(&self, decision: &Decision<NodeKey>) -> Result<(), Problem> {
-        let expected = self.check_table_shape(&decision.options, &decision.given)?;
-        if decision.payoffs.len() != expected {
-            return Err(Problem::TableLength { expected, found: decision.payoffs.len() });
-        }
-        if decision.payoffs.iter().all(|x| x.is_finite()) { Ok(()) } else { Err(Problem::NotAPayoff) }
     }
 
     fn check_scenario(&self, scenario: &Scenario<NodeKey>) -> Result<(), String> {

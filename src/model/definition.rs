@@ -5,8 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{
-    Cpd, Domain, Finding, Findings, Kind, Node, NodeId, NodeKey, Nodes, NoisyOr, Parent, Problem, Rows,
-    Scenario, Variable, graph,
+    Cpd, Domain, Finding, Findings, Kind, Node, NodeKey, Nodes, NoisyOr, Parent, Problem, Rows, Scenario,
+    Variable, graph,
 };
 
 /// A Bayesian network: nodes with their states, parents and tables. Get one from [`crate::load`] or [`Model::parse`].
@@ -17,30 +17,8 @@ pub struct Model {
     pub(crate) description: Option<String>,
     pub(crate) nodes: Nodes,
     pub(crate) scenarios: Vec<Scenario<NodeKey>>,
-    pub(crate) decision: Option<Decision<NodeKey>>,
     /// Set only by the library's `load` and `fit`. The program shows its warnings as they arise.
     pub(crate) warnings: Vec<String>,
-}
-
-/// Options, with what each pays in every combination of the states of some nodes.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Decision<N = NodeId> {
-    /// The question being decided.
-    pub name: Option<String>,
-    /// Why the payoffs are what they are.
-    pub description: Option<String>,
-    pub options: Vec<String>,
-    /// The nodes that the payoffs depend on.
-    pub given: Vec<N>,
-    /// One payoff for each option in each row of `given`, in [`Rows`] order.
-    pub payoffs: Vec<f64>,
-}
-
-impl<N> Decision<N> {
-    pub(super) fn map_nodes<M>(self, map: impl Fn(N) -> M) -> Decision<M> {
-        let Self { name, description, options, given, payoffs } = self;
-        Decision { name, description, options, given: given.into_iter().map(map).collect(), payoffs }
-    }
 }
 
 impl Model {
@@ -62,12 +40,11 @@ impl Model {
         Self { nodes: variables.into_iter().enumerate().map(node).collect(), ..Self::default() }
     }
 
-    /// Whatever the user has named: nodes with their titles and states, options and scenarios.
+    /// Whatever the user has named: nodes with their titles and states, and scenarios.
     pub(crate) fn names(&self) -> impl Iterator<Item = &String> + Clone {
         let nodes =
             self.nodes.iter().flat_map(|node| node.states().iter().chain([&node.name]).chain(&node.title));
-        let options = self.decision.iter().flat_map(|decision| &decision.options);
-        nodes.chain(options).chain(self.scenarios.iter().map(|scenario| &scenario.name))
+        nodes.chain(self.scenarios.iter().map(|scenario| &scenario.name))
     }
 
     /// In file order, with those of the step after. So a node may be its own child.

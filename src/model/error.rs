@@ -25,8 +25,6 @@ pub enum NetworkError {
     Node { node: usize, name: String, problem: Problem },
     #[error("scenario {}: {reason}", quoted(.name))]
     Scenario { name: String, reason: String },
-    #[error("the decision: {0}")]
-    Decision(Problem),
 }
 
 impl NetworkError {
@@ -36,7 +34,7 @@ impl NetworkError {
     }
 }
 
-/// What is wrong with one node, or with the decision.
+/// What is wrong with one node.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Problem {
     #[error("a name cannot be empty")]

@@ -22,7 +22,6 @@ impl Model {
         for scenario in &mut self.scenarios {
             *scenario = scenario.map_nodes(|key| new.get(&key).copied());
         }
-        self.decision = self.decision.take().map(|decision| decision.map_nodes(|key| new[&key]));
     }
 
     /// Whether this differs from `other` in nothing but its keys. The structure must be sound.

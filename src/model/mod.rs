@@ -5,6 +5,7 @@
 //! [`Network::key`] lead from one to the other.
 
 mod compile;
+mod decisions;
 mod definition;
 mod diagnosis;
 pub mod edit;
@@ -23,7 +24,8 @@ mod rows;
 mod scale;
 mod time;
 
-pub use definition::{Decision, Model};
+pub use decisions::Rule;
+pub use definition::Model;
 pub use diagnosis::{Diagnosis, ObservationCost};
 pub use error::{
     FindingError, MAX_NETWORK_ENTRIES, MAX_NODES, MAX_TABLE_ENTRIES, NetworkError, Problem, RescaledRow,

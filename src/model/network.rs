@@ -8,8 +8,8 @@ use itertools::Itertools;
 use super::edit::even;
 use super::rows::{find_node, is_zeros, titled};
 use super::{
-    Cpd, Decision, Diagnosis, Discrete, Findings, KeyIndex, Kind, LinearGaussian, Model, NodeId, NodeKey,
-    RescaledRow, Rows, Scale, Scenario, Unrolling, Variable, ZeroRow, graph,
+    Cpd, Diagnosis, Discrete, Findings, KeyIndex, Kind, LinearGaussian, Model, NodeId, NodeKey, RescaledRow,
+    Rows, Scale, Scenario, Unrolling, Variable, ZeroRow, graph,
 };
 use crate::text::names::{NameIndex, UnknownName};
 
@@ -105,6 +105,11 @@ impl NetworkNode {
         }
     }
 
+    pub(super) fn set_table(&mut self, parents: Vec<NodeId>, table: Vec<f64>) {
+        (self.variable.parents, self.table) = (parents, Arc::new(table));
+        self.kind = Cpd::Table(self.table.clone()).into();
+    }
+
     pub fn row(&self, row: usize) -> &[f64] {
         &self.table[row * self.states.len()..][..self.states.len()]
     }
@@ -117,7 +122,6 @@ pub struct Network {
     pub(super) description: Option<String>,
     pub(super) nodes: Vec<NetworkNode>,
     pub(super) scenarios: Vec<Scenario>,
-    pub(super) decision: Option<Decision>,
     pub(super) keys: KeyIndex,
     pub(super) index: NameIndex,
     pub(super) order: Vec<NodeId>,
@@ -126,6 +130,8 @@ pub struct Network {
     pub(super) with_zero_rows: Vec<NodeId>,
     pub(super) time: Option<Unrolling>,
     pub(super) is_discrete: bool,
+    /// Whether it came from [`Self::under_plan`], and some of its chance nodes were open decisions.
+    pub(super) is_planned: bool,
 }
 
 impl Network {
@@ -194,10 +200,6 @@ impl Network {
         &self.scenarios
     }
 
-    pub fn decision(&self) -> Option<&Decision> {
-        self.decision.as_ref()
-    }
-
     /// The rows that validation changed enough for the user to hear of it, one for each table.
     pub fn rescaled(&self) -> &[RescaledRow] {
         &self.rescaled
@@ -235,10 +237,6 @@ impl Network {
             .fold(0, |row, &parent| row * self.nodes[parent].states.len() + states[parent])
     }
 
-    pub fn edge_count(&self) -> usize {
-        self.nodes.iter().map(|node| node.parents.len()).sum()
-    }
-
     pub fn parameter_count(&self) -> usize {
         self.nodes.iter().map(NetworkNode::parameter_count).sum()
     }
@@ -248,18 +246,15 @@ impl Network {
         self.is_discrete
     }
 
-    /// A discrete network with the same ids. A decision becomes a chance node with the parents and the table that
-    /// `policy` gives it, or else with even odds. A real-valued node becomes a lone node of one state.
-    pub fn to_discrete(&self, mut policy: impl FnMut(NodeId) -> Option<(Vec<NodeId>, Vec<f64>)>) -> Self {
+    /// A discrete network with the same ids. A decision becomes a root with even odds, and a real-valued node a lone
+    /// node of one state.
+    pub fn to_discrete(&self) -> Self {
         let mut nodes = self.nodes.clone();
-        for (id, node) in nodes.iter_mut().enumerate().filter(|(_, node)| !node.has_table()) {
+        for node in nodes.iter_mut().filter(|node| !node.has_table()) {
             if node.states.is_empty() {
                 node.variable.states.push("any".into());
             }
-            let given = if node.is_decision() { policy(id) } else { None };
-            let (parents, table) = given.unwrap_or_else(|| (Vec::new(), even(node.states.len())));
-            (node.variable.parents, node.table) = (parents, Arc::new(table));
-            node.kind = Cpd::Table(node.table.clone()).into();
+            node.set_table(Vec::new(), even(node.states.len()));
         }
         self.with_nodes(nodes)
     }
@@ -271,7 +266,6 @@ impl Network {
             name: self.name.clone(),
             description: self.description.clone(),
             scenarios: self.scenarios.clone(),
-            decision: self.decision.clone(),
             keys: self.keys.clone(),
             index: self.index.clone(),
             order: graph::parents_first(nodes.len(), parents).expect("there is no cycle"),
@@ -279,6 +273,7 @@ impl Network {
             rescaled: self.rescaled.clone(),
             with_zero_rows: nodes.iter().positions(|node| node.zero_rows().next().is_some()).collect(),
             time: self.time.clone(),
+            is_planned: self.is_planned,
             is_discrete: nodes.iter().all(NetworkNode::has_table),
             nodes,
         }
@@ -295,7 +290,6 @@ impl Network {
                 .iter()
                 .map(|saved| saved.map_nodes(|id| Some(NodeKey::nth(id))))
                 .collect(),
-            decision: self.decision.clone().map(|decision| decision.map_nodes(NodeKey::nth)),
             ..Model::from_variables(nodes)
         };
         if self.time.is_none() {

@@ -36,8 +36,10 @@ impl Notation {
             true_state(&node.states)?;
             node.label().chars().next().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_uppercase())
         };
-        let initials: Option<Vec<char>> = formula.network().nodes().iter().map(initial).collect();
-        let initials = initials.filter(|initials| initials.iter().all_unique());
+        let nodes = formula.network().nodes().iter();
+        let initials: Option<Vec<char>> =
+            nodes.map(|node| if node.is_chance() { initial(node) } else { Some(' ') }).collect();
+        let initials = initials.filter(|initials| initials.iter().filter(|&&c| c != ' ').all_unique());
         Self { initials, in_words: false, formula, digits }
     }
 
@@ -311,7 +313,8 @@ impl Notation {
     /// Names the nodes of the formula that are more than their letter, and shows how a state is written.
     fn letters(&self) -> Vec<Phrase> {
         let left_out = self.formula.left_out();
-        let used = self.formula.network().ids().filter(|node| !left_out.contains(node)).collect_vec();
+        let used =
+            self.formula.network().chance_nodes().filter(|node| !left_out.contains(node)).collect_vec();
         let named = used
             .iter()
             .filter(|&&node| self.mention(node, None).to_string() != self.node(node).label())
@@ -352,7 +355,8 @@ impl Notation {
             } else {
                 report.formula(self.question().symbols(" = ").then(evidence));
             }
-            if self.formula.network().ids().all(|node| self.formula.findings().state(node).is_some()) {
+            if self.formula.network().chance_nodes().all(|node| self.formula.findings().state(node).is_some())
+            {
                 report.say("Every node is known, so the one term is the probability of that atomic event.");
             }
             return report;

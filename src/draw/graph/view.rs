@@ -111,7 +111,7 @@ impl NodeView<'_> {
     }
 
     pub(super) fn state_label(&self, state: usize) -> &str {
-        &self.short.map_or(self.node.states(), |short| &short.states)[state]
+        self.short.map_or(self.node.states(), |short| &short.states).get(state).map_or("", String::as_str)
     }
 
     /// The state that it was seen in or forced into.

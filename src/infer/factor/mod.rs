@@ -9,7 +9,7 @@ mod logs;
 mod parallel;
 mod scalar;
 
-pub use dense::{Axes, Factor, Odometer, StridedAxis};
+pub use dense::{Axes, Factor, Odometer, StridedAxis, list_offsets};
 pub use kernel::Scratch;
 pub use logs::{LogFactor, LogWeight};
 pub use parallel::multiply;

@@ -86,7 +86,7 @@ fn brute_force(network: &Network, findings: &Findings) -> Vec<World> {
         }
         Some(world).filter(|world| world.weight > 0.0)
     };
-    let all = worlds(&network.to_discrete(|_| None), findings);
+    let all = worlds(&network.to_discrete(), findings);
     all.into_iter().filter_map(condition).max_set_by_key(|world| world.point_masses)
 }
 
@@ -96,7 +96,7 @@ fn every_answer_agrees_with_brute_force() {
     for seed in 0..400 {
         let rng = &mut seeded(seed);
         let network = Arc::new(random_mixed(rng));
-        let mut findings = random_findings(rng, &network.to_discrete(|_| None));
+        let mut findings = random_findings(rng, &network.to_discrete());
         // Readings come from one setting's means, so that they often fit its variances of 0.
         let (likely, _) = dense_joint(&network, &Findings::default(), &[0; DISCRETE]);
         for node in DISCRETE..network.nodes().len() {

@@ -48,7 +48,7 @@ impl Formula {
             table.into_iter().chain(weighed.then_some(InitialFactor::Likelihood(node)))
         };
         let factors = network.parents_first().iter().flat_map(factors_of).collect();
-        let free = network.ids().filter(|&node| fixed[node].is_none() && Some(node) != query);
+        let free = network.chance_nodes().filter(|&node| fixed[node].is_none() && Some(node) != query);
         let (hidden, left_out) = free.partition(|&node| needed[node]);
         Self { network, findings, query, fixed, hidden, left_out, factors }
     }

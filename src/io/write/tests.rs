@@ -4,7 +4,7 @@ use rand::prelude::*;
 
 use super::*;
 use crate::io::SourceFile;
-use crate::model::{Decision, Domain, Finding, Node, NodeKey, NoisyOr, ObservationCost, Scenario, Variable};
+use crate::model::{Domain, Finding, Node, NodeKey, NoisyOr, ObservationCost, Scenario, Variable};
 use crate::testing::{random_network, seeded, two_state_model};
 
 const WITH_NAMES: [Format; 4] = [Format::Bif, Format::XmlBif, Format::Net, Format::Xdsl];
@@ -129,16 +129,9 @@ fn whatever_is_lost_is_noted() {
     model.nodes[NodeKey::nth(0)].kind = Cpd::NoisyOr(NoisyOr { strengths: vec![0.5], leak: 0.0 }).into();
     let findings = [(NodeKey::nth(0), Finding::observed(0))].into_iter().collect();
     model.scenarios.push(Scenario { name: "Seen".into(), query: None, findings });
-    model.decision = Some(Decision {
-        name: None,
-        description: None,
-        options: vec!["go".into()],
-        given: Vec::new(),
-        payoffs: vec![1.0],
-    });
     let notes = write(&model, Format::Xdsl).unwrap().notes;
-    assert_eq!(notes.len(), 4);
-    for (note, lost) in notes.iter().zip(["order", "noisy-OR for Effect", "scenarios: Seen", "decision"]) {
+    assert_eq!(notes.len(), 3);
+    for (note, lost) in notes.iter().zip(["order", "noisy-OR for Effect", "scenarios: Seen"]) {
         assert!(note.contains(lost), "{note}");
     }
 }

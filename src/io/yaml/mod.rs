@@ -1,5 +1,6 @@
 //! The YAML network format: reading it, and writing it back with its comments and layout kept.
 
+mod decision_block;
 mod emit;
 mod examples;
 mod parse;
@@ -9,6 +10,8 @@ mod tables;
 mod tree;
 mod write;
 
+#[cfg(test)]
+pub use decision_block::in_block_order;
 pub use examples::EXAMPLES;
 pub use parse::{deserialize, line_of};
 pub use read::read;

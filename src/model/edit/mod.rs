@@ -1,4 +1,4 @@
-//! Changes to a model. Each keeps its structure sound, carries the tables, scenarios and decision along,
+//! Changes to a model. Each keeps its structure sound, carries the tables and scenarios along,
 //! and says what it did.
 
 mod numbers;

@@ -42,7 +42,7 @@ impl Model {
         for &child in &children {
             self.rearrange_rows(child, node, &origins, &weights);
         }
-        let has_rows = self.rearrange_payoffs(node, &origins, &weights) || !children.is_empty();
+        let has_rows = !children.is_empty();
         if has_rows && origins.contains(&None) {
             said += " Its rows in other tables start as the average of the rest.";
         }
@@ -85,13 +85,11 @@ impl Model {
         self.rows(node).entries(new.states().len())?;
         let tables = children.iter().map(|&child| {
             (
-                self.nodes[child].parents.iter().map(|parent| parent.node).collect(),
+                self.nodes[child].parents.iter().map(|parent| parent.node).collect::<Vec<_>>(),
                 self.nodes[child].states().len(),
             )
         });
-        for (given, columns) in tables
-            .chain(self.decision.iter().map(|decision| (decision.given.clone(), decision.options.len())))
-        {
+        for (given, columns) in tables {
             let variable = |&other: &NodeKey| if other == node { new } else { &self.nodes[other] };
             Rows::new(given.iter().map(variable)).entries(columns)?;
         }

@@ -67,15 +67,9 @@ impl Model {
         current: &mut Scenario<NodeKey>,
     ) -> Result<String, EditError> {
         let children = self.children_of(node);
-        let mut changed = children.iter().map(|&child| self.nodes[child].name.clone()).collect_vec();
+        let changed = children.iter().map(|&child| self.nodes[child].name.clone()).collect_vec();
         for child in children {
             self.disconnect(node, child, weights)?;
-        }
-        if self.rearrange_payoffs(node, &[None], weights)
-            && let Some(decision) = &mut self.decision
-        {
-            decision.given.retain(|&given| given != node);
-            changed.push("the payoffs".into());
         }
         let name = self.nodes[node].name.clone();
         self.nodes.remove(node);
@@ -161,20 +155,5 @@ impl Model {
         if let (Some(axis), Some(Cpd::Table(numbers))) = (axis, self.nodes[child].cpd_mut()) {
             *numbers = axis.rearranged(numbers, origins, weights).into();
         }
-    }
-
-    /// Like [`Self::rearrange_rows`], for the decision. Says whether it depends on `node`.
-    pub(super) fn rearrange_payoffs(
-        &mut self,
-        node: NodeKey,
-        origins: &[Option<usize>],
-        weights: &[f64],
-    ) -> bool {
-        let decision = self.decision.as_ref();
-        let axis = decision.and_then(|decision| self.axis(&decision.given, node, decision.options.len()));
-        let (Some(axis), Some(decision)) = (axis, &mut self.decision) else { return false };
-        decision.payoffs =
-            TableAxis { distribution: None, ..axis }.rearranged(&decision.payoffs, origins, weights);
-        true
     }
 }

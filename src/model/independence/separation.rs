@@ -24,7 +24,7 @@ pub fn connected(network: &Network, findings: &Findings, sources: &[NodeId]) -> 
 /// The nodes that are not known and are d-separated from `node`.
 pub fn separated(network: &Network, findings: &Findings, node: NodeId) -> Vec<NodeId> {
     let connected = connected(network, findings, &[node]);
-    network.ids().filter(|&other| !connected[other] && !is_known(network, findings, other)).collect()
+    network.chance_nodes().filter(|&other| !connected[other] && !is_known(network, findings, other)).collect()
 }
 
 /// Whether a node bears on the belief in a query.

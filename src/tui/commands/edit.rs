@@ -243,8 +243,7 @@ fn delete_scenario(app: &mut App) {
 /// Makes an edit that averages `node` out of the tables that depend on it, weighted by its prior.
 fn average_out(app: &mut App, node: NodeKey, edit: impl FnOnce(Vec<f64>) -> Edit + 'static) {
     let model = app.document().snapshot();
-    let sets_payoffs = model.decision.as_ref().is_some_and(|decision| decision.given.contains(&node));
-    if model.children_of(node).is_empty() && !sets_payoffs {
+    if model.children_of(node).is_empty() {
         return apply_average(app, edit(even(model.nodes[node].states().len())), "");
     }
     let (started_from, memory_limit) = (model.clone(), app.network.session.solver.memory_limit);

@@ -11,13 +11,12 @@ use self::fields::{fields, find_node, name_list, prose, state};
 use self::node::NodeFields;
 pub use self::node::{read_bound, read_cost};
 pub use self::normal::read_normal;
+use super::decision_block::DecisionBlock;
 use super::parse::{parse, without_mark};
 use super::tables::{RowLabels, RowParser, WrittenTable, read_number};
 use super::tree::{Content, MapEntry, Value};
 use crate::io::{Fault, Format, NodeOffsets, Parsed, SourceMap, check_size};
-use crate::model::{
-    Decision, Finding, Findings, Model, NetworkError, Node, NodeKey, Parent, Problem, Scenario,
-};
+use crate::model::{Finding, Findings, Model, NetworkError, Node, NodeKey, Parent, Problem, Scenario};
 use crate::text::names::{NameIndex, quoted};
 
 /// The newest version of the format. Each holds all of the one before.
@@ -56,14 +55,20 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
     };
     let tables = written.iter().zip(model.nodes.iter()).map(numbers);
     let tables: Vec<_> = tables.try_collect()?;
-    let decision =
-        decision.filter(|value| !value.is_null()).map(|value| read_decision(value, &index, &labels));
-    model.decision = decision.transpose().map_err(|fault| fault.prefixed("the decision: "))?;
+    let block = decision.filter(|value| !value.is_null()).map(|value| read_decision(value, &index, &labels));
+    let block = block.transpose().map_err(|fault| fault.prefixed("the decision: "))?;
     model.scenarios = scenarios.map_or(Ok(Vec::new()), |value| read_scenarios(value, &index, &model))?;
     let mut source_map = SourceMap::default();
     for ((node, entry), ((kind, rows), first)) in model.nodes.iter_mut().zip(entries).zip(tables) {
         (node.kind, node.first) = (kind, first);
         source_map.nodes.push(NodeOffsets { at: entry.key.span.start, table: None, rows });
+    }
+    if let Some((block, entry)) = block.zip(root.get("decision")) {
+        let keys = [0, 1].map(|after| NodeKey::nth(entries.len() + after));
+        for node in block.into_nodes(keys, &model.nodes.iter().collect_vec()) {
+            model.nodes.push(node);
+            source_map.nodes.push(NodeOffsets { at: entry.key.span.start, ..NodeOffsets::default() });
+        }
     }
     Ok(Parsed { model, source_map, ..Parsed::default() })
 }
@@ -136,7 +141,7 @@ fn read_likelihood(value: &Value, node: &Node) -> Result<Finding, Fault> {
     Ok(Finding::soft(weights))
 }
 
-fn read_decision(value: &Value, index: &NameIndex, labels: &RowLabels) -> Result<Decision<NodeKey>, Fault> {
+fn read_decision(value: &Value, index: &NameIndex, labels: &RowLabels) -> Result<DecisionBlock, Fault> {
     let [name, description, options, given, payoffs, otherwise] = fields(value, "a decision", DECISION_KEYS)?;
     let listed = options.ok_or_else(|| value.fault("it has no `options`"))?;
     let options = name_list(listed, "`options`")?;
@@ -149,13 +154,17 @@ fn read_decision(value: &Value, index: &NameIndex, labels: &RowLabels) -> Result
     if let Some(&doubled) = given.iter().duplicates().next() {
         return Err(names[0].fault(Problem::Doubled(labels.model.nodes[doubled].name.clone())));
     }
+    if let Some(at) = given.iter().position(|&node| labels.model.nodes[node].states().is_empty()) {
+        let name = quoted(&labels.model.nodes[given[at]].name);
+        return Err(names[at].fault(format!("{name} has no states for the payoffs to depend on")));
+    }
     if payoffs.or(otherwise).is_none() {
         return Err(value.fault("it has no `payoffs`"));
     }
     let reader = RowParser::of_options(&options);
     let table = WrittenTable { rows: payoffs, otherwise, line: value.line };
-    let parents = given.iter().copied().map(Parent::from).collect_vec();
-    let payoffs = table.read(labels, &parents, options.len(), |row| reader.row(row))?.values;
+    let given = given.into_iter().map(Parent::from).collect_vec();
+    let payoffs = table.read(labels, &given, options.len(), |row| reader.row(row))?.values.into();
     let (name, description) = (prose(name, "`name`")?, prose(description, "`description`")?);
-    Ok(Decision { name, description, options, given, payoffs })
+    Ok(DecisionBlock { name, description, options, given, payoffs })
 }

@@ -3,12 +3,14 @@
 mod node;
 mod table;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use self::table::{ColumnMap, Columns, TableShape};
+use self::table::{Columns, TableShape};
+use super::decision_block::{DecisionBlock, in_block_order};
 use super::emit::CollectionLayout::{Inline, Lines};
 use super::emit::{OutputEntry, OutputValue, STEP};
 use super::parse::{parse, without_mark};
@@ -48,6 +50,11 @@ pub fn revise(text: &str, before: &Model, model: &Model) -> Result<Revised, Faul
     };
     let ended = [text, ending].concat();
     let root = parse(&ended)?;
+    let [before, model] = [before, model].map(|model| match part(Some(&root), "decision") {
+        Some(_) => in_block_order(model),
+        None => Cow::Borrowed(model),
+    });
+    let (before, model) = (&*before, &*model);
 
     let spliced = splice(&ended, &root, &ModelWriter::new(before, model).network(Some(&root)));
     let spliced = spliced.map(|spliced| spliced.strip_suffix(ending).unwrap_or(&spliced).to_string());
@@ -62,13 +69,13 @@ pub fn revise(text: &str, before: &Model, model: &Model) -> Result<Revised, Faul
     })
 }
 
-/// The oldest version of the format that holds `model`, so that an older bayescope can open what it understands.
-fn version(model: &Model) -> f64 {
+/// The oldest version of the format that holds `nodes`, so that an older bayescope can open what it understands.
+fn version<'a>(mut nodes: impl Iterator<Item = &'a Node>) -> f64 {
     let is_plain = |node: &Node| {
         let is_discrete_chance = node.cpd().is_some() && !node.is_gaussian();
         is_discrete_chance && node.scale == Scale::default() && !node.is_static && !node.has_earlier_parent()
     };
-    if model.nodes.iter().all(is_plain) { 1.0 } else { 2.0 }
+    if nodes.all(is_plain) { 1.0 } else { 2.0 }
 }
 
 /// Every line that may have a comment, as a comment.
@@ -105,17 +112,21 @@ impl<'a> ModelWriter<'a> {
     fn network(&self, old: Option<&'a Value>) -> OutputValue<'a> {
         let model = self.after;
         let old_nodes = entries(part(old, "nodes"));
-        let nodes = model.nodes.iter().map(|node| {
+        let old_block = part(old, "decision").filter(|block| !block.is_null());
+        let block = old_block.and_then(|_| DecisionBlock::of(model));
+        let unlisted = block.as_ref().map_or(Vec::new(), |(_, keys)| keys.to_vec());
+        let listed = || model.nodes.iter().filter(|node| !unlisted.contains(&node.key));
+        let nodes = listed().map(|node| {
             let old = self.before.nodes.position(node.key).and_then(|at| old_nodes.get(at));
             named(old, &node.name, self.node(node, old.map(|old| &old.value)))
         });
         let keys = [
-            ("format", Some(OutputValue::number(part(old, "format"), version(model)))),
+            ("format", Some(OutputValue::number(part(old, "format"), version(listed())))),
             prose(old, "name", &model.name),
             prose(old, "description", &model.description),
             ("nodes", Some(OutputValue::Map(Lines, nodes.collect()))),
             ("scenarios", self.scenarios(part(old, "scenarios"))),
-            ("decision", self.decision(part(old, "decision"))),
+            ("decision", block.map(|(block, [key, _])| self.decision_block(block, key, old_block))),
         ];
         fixed_map(old, keys)
     }
@@ -182,25 +193,24 @@ impl<'a> ModelWriter<'a> {
         OutputValue::List(Inline, states.map(|(state, old)| self.state(old, node, state)).collect())
     }
 
-    fn decision(&self, old: Option<&'a Value>) -> Option<OutputValue<'a>> {
-        let (decision, was) = (self.after.decision.as_ref()?, self.before.decision.as_ref());
-        let (was, was_given) = was.map_or((&[][..], &[][..]), |was| (&was.options, &was.given));
-        let origins = carried_over(was, &decision.options);
-        let columns = ColumnMap { names: &decision.options, was, origins: &origins, sums_to_one: false };
-        let [given, was_given] =
-            [&decision.given, was_given].map(|nodes| nodes.iter().copied().map(Parent::from).collect_vec());
-        let shape = TableShape { columns: Columns::Named(columns), given: given.clone(), was_given };
-        let [payoffs, otherwise] =
-            self.table(&shape, &decision.payoffs, part(old, "payoffs"), part(old, "otherwise"));
+    fn decision_block(&self, block: DecisionBlock, key: NodeKey, old: Option<&'a Value>) -> OutputValue<'a> {
+        let (DecisionBlock { given, payoffs, .. }, decision) = (block, &self.after.nodes[key]);
+        let was_given = DecisionBlock::of(self.before).map_or(Vec::new(), |(was, _)| was.given);
+        let columns = Columns::Named(self.columns(decision.key, false));
+        let shape = TableShape { columns, given: given.clone(), was_given };
+        let [payoffs, otherwise] = self.table(&shape, &payoffs, part(old, "payoffs"), part(old, "otherwise"));
         let keys = [
-            prose(old, "name", &decision.name),
+            prose(old, "name", &decision.title),
             prose(old, "description", &decision.description),
-            ("options", Some(name_list(part(old, "options"), &decision.options, &origins))),
+            (
+                "options",
+                Some(name_list(part(old, "options"), decision.states(), &self.states[&decision.key])),
+            ),
             ("given", self.node_list(part(old, "given"), &given)),
             ("payoffs", payoffs),
             ("otherwise", otherwise),
         ];
-        Some(fixed_map(old, keys))
+        fixed_map(old, keys)
     }
 
     /// The entries of a map whose keys are nodes.

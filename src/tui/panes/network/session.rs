@@ -288,7 +288,7 @@ impl Session {
     pub fn tabs(&self) -> Vec<Tab> {
         let listed = |tab: &Tab| match tab {
             _ if *tab == self.tab => true,
-            Tab::Decide => self.model().decision.is_some(),
+            Tab::Decide => self.model().nodes.iter().any(|node| node.is_decision()),
             Tab::Data => self.has_data,
             Tab::Source => false,
             _ => true,

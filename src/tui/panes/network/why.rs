@@ -6,7 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::session::{Session, Situation, Tab};
-use crate::analysis::beliefs::{described, given};
+use crate::analysis::beliefs::{UNDER_PLAN, described, given};
 use crate::analysis::marks::Marks;
 use crate::analysis::{
     ANALYSES, Action, Agenda, Analysis, Answer, Computation, Conditioned, DECIDE_TAB, MAX_LISTED, Selection,
@@ -127,9 +127,17 @@ impl Why {
                 .advising(format!("Every node is observed. {} makes one the query.", cx.key("query.set")));
         }
         for analysis in sections(view) {
-            let Agenda { computations, advice } = (analysis.agenda)(&selection);
+            let Agenda { mut computations, advice } = (analysis.agenda)(&selection);
+            if view != DECIDE_TAB {
+                computations
+                    .iter_mut()
+                    .for_each(|computation| computation.under_plan = Some(selection.picked(analysis)));
+            }
             agenda.computations.extend(computations);
             agenda.advice = advice.or(agenda.advice);
+        }
+        if view != DECIDE_TAB && network.follows_plan(selection.findings) {
+            agenda.advice = Some(format!("This assumes {UNDER_PLAN}. {}", agenda.advice.unwrap_or_default()));
         }
         agenda
     }

@@ -134,11 +134,14 @@ impl Source {
         }
         let version = session.document.version().clone();
         let selected = session.selected().filter(|_| self.seeks);
-        let selected = selected.and_then(|node| session.model().nodes.position(node));
+        let selected = selected.map(|node| session.model().nodes[node].name.clone());
         self.reading.update(version.text_revision(), "Reading the source", cx, move |_, _| {
             let (format, text) = version.text();
             let reading = ParsedText::of_text(format, &text);
-            let place = selected.and_then(|node| reading.source_map.nodes.get(node));
+            let position =
+                |name: String| reading.model.as_ref()?.nodes.iter().position(|node| node.name == name);
+            let place =
+                selected.clone().and_then(position).and_then(|node| reading.source_map.nodes.get(node));
             let line = place.map(|place| Lines::new(&text).line(place.at));
             (reading, line)
         });

@@ -7,7 +7,7 @@ use crate::analysis::working::Notation;
 use crate::document::Revision;
 use crate::infer::InferError;
 use crate::infer::trace::{Cells, EliminationError, EliminationPlan, Formula, Scaled, Term, Totals};
-use crate::model::NodeId;
+use crate::model::{Node, NodeId};
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
 use crate::tui::panes::network::session::{Session, Situation, Solver};
@@ -59,8 +59,8 @@ pub struct Working {
 
 /// With every node known there is nothing to ask but the probability of that event.
 pub fn query(session: &Session) -> Option<NodeId> {
-    let is_unknown = |&node| !session.findings().is_settled(node);
-    session.id(session.likely_query().filter(|_| session.model().nodes.keys().iter().any(is_unknown))?)
+    let is_unknown = |node: &Node| node.cpd().is_some() && !session.findings().is_settled(node.key);
+    session.id(session.likely_query().filter(|_| session.model().nodes.iter().any(is_unknown))?)
 }
 
 impl Working {
