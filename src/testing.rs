@@ -3,6 +3,9 @@
 use itertools::Itertools;
 use rand::prelude::*;
 
+mod mixed;
+
+pub use self::mixed::{Features, random_model};
 use crate::model::{Finding, Findings, Model, Network, Node, NodeId, NodeKey, Variable};
 
 pub fn seeded(seed: u64) -> StdRng {

@@ -125,11 +125,12 @@ impl Model {
     /// The model as text in `format`, with notes on what the format could not hold.
     ///
     /// # Errors
-    /// [`Error::Invalid`] for a format that is only read; [`Error::Node`] if a table is missing, except in YAML.
+    /// [`Error::Invalid`] for a format that is only read or cannot hold some node;
+    /// [`Error::Node`] if a table is missing, except in YAML.
     pub fn write(&self, format: Format) -> Result<Exported, Error> {
         io::write(self, format).map_err(|error| match error {
             WriteError::Unsound(error) => Error::of_model(error),
-            WriteError::ReadOnly(_) => Error::invalid(error),
+            WriteError::ReadOnly(_) | WriteError::Unfit { .. } => Error::invalid(error),
         })
     }
 

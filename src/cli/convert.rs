@@ -12,7 +12,7 @@ use crate::text::number::counted;
 pub struct ConvertArgs {
     #[arg(value_name = "IN", help = NETWORK_HELP)]
     input: PathBuf,
-    /// The file to write: .yaml, .bif, .xml, .net, .xdsl, .uai or .dot, with .gz added to compress it
+    /// The file to write: .yaml, .bif, .xml, .net, .xdsl, .dne, .uai or .dot, with .gz added to compress it
     #[arg(value_name = "OUT")]
     output: PathBuf,
     /// Replace OUT if it exists

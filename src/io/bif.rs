@@ -5,7 +5,8 @@ use std::fmt::{self, Write};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::builder::{Builder, CptBuilder, CptEntries, Declaration, Reference, from_child_slowest};
+use super::builder::{Builder, Declaration, Reference};
+use super::cpt::{CptBuilder, CptEntries, from_child_slowest};
 use super::error::Fault;
 use super::export::{Export, push_numbers};
 use super::grammar::{Property, discrete_states, heading};
@@ -300,7 +301,10 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
         writeln!(out, "  type discrete [ {} ] {{ {} }};", variable.states.len(), variable.states.join(", "))?;
         write_property(out, "label", variable.title.as_deref())?;
         write_property(out, "description", variable.description.as_deref())?;
-        export.real_names(node).iter().try_for_each(|(key, value)| write_property(out, key, Some(value)))?;
+        export
+            .own_properties(node)
+            .iter()
+            .try_for_each(|(key, value)| write_property(out, key, Some(value)))?;
         writeln!(out, "}}")?;
     }
     export.network.ids().try_for_each(|node| write_cpt(export, node, out))

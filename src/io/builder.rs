@@ -1,40 +1,53 @@
-//! Builds a model from what a reader finds: its nodes, and the entries of each CPT, which a file lists in one
-//! run or as labelled rows in any order.
+//! Builds a model from what a reader finds: its nodes, their tables and its saved findings.
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::fmt::Display;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cpt::CptEntries;
 use super::error::{Fault, Lines};
 use super::parsed::{NodeOffsets, Parsed, SourceMap};
-use super::stand_ins::RealNames;
+use super::stand_ins::OwnProperties;
 use crate::model::{
-    Cpd, Diagnosis, Discrete, Finding, Kind, MAX_NETWORK_ENTRIES, MAX_NODES, Model, NetworkError, NodeId,
-    NodeKey, ObservationCost, Problem, RowFault, Rows, Scale, Scenario, Variable,
+    Cpd, Diagnosis, Finding, Kind, Levels, LinearGaussian, MAX_NETWORK_ENTRIES, MAX_NODES, Model,
+    NetworkError, NodeId, NodeKey, ObservationCost, Problem, Rows, Scale, Scenario, Variable,
 };
 use crate::text::names::{NameIndex, quoted};
 
 /// What the scenario made from a file's own evidence is called.
 pub const SAVED_EVIDENCE: &str = "Saved evidence";
 
+/// The sort of node that a file declares.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Sort {
+    #[default]
+    Discrete,
+    Gaussian,
+    Decision,
+    Utility,
+}
+
 /// What a file says of a node, apart from its parents and numbers.
 #[derive(Default)]
 pub struct Declaration {
+    pub sort: Sort,
+    /// Those of a Gaussian node or a utility are dummies, and are dropped.
     pub states: Vec<String>,
+    pub scale: Scale,
     pub title: Option<String>,
     pub description: Option<String>,
     /// Where a finding is saved, and the state that it names.
     pub observed: Option<(usize, String)>,
-    pub real_names: RealNames,
+    pub own_properties: OwnProperties,
     pub diagnosis: Diagnosis,
 }
 
-/// Why a node of some `kind`, such as "a decision node", is refused.
+/// Why a node of some `kind`, such as "a function node", is refused.
 pub fn unsupported(kind: impl Display) -> String {
-    format!("it is {kind}, and only discrete chance nodes can be read")
+    format!("it is {kind}, which cannot be read")
 }
 
 /// A name that refers to a node, and the offset at which it stands.
@@ -46,13 +59,16 @@ pub struct Builder<'a> {
     /// Takes the nodes at the end. Until then, a node is referred to by its place in `variables`.
     model: Model,
     variables: Vec<Variable>,
+    sorts: Vec<Sort>,
     kinds: Vec<Kind>,
     source_map: SourceMap,
     ids: FxHashMap<Cow<'a, str>, NodeId>,
     /// These two indexes match names inexactly. They are built on demand, since most files never need them.
     node_index: OnceLock<NameIndex>,
     state_indexes: Vec<OnceLock<Box<NameIndex>>>,
-    real_names: Vec<(NodeId, RealNames)>,
+    own_properties: Vec<(NodeId, OwnProperties)>,
+    /// Each node with parents from the step before, the number of its other parents, and its table for step 0.
+    firsts: Vec<(NodeId, usize, Kind)>,
     entries: usize,
     /// The scenarios with a finding that could not be read.
     incomplete: FxHashSet<String>,
@@ -66,6 +82,26 @@ impl<'a> Builder<'a> {
 
     pub fn variables(&self) -> &[Variable] {
         &self.variables
+    }
+
+    pub fn sort(&self, node: NodeId) -> Sort {
+        self.sorts[node]
+    }
+
+    /// The names of the parents that a Gaussian node has a slope for.
+    pub fn real_parents(&self, node: NodeId) -> impl Iterator<Item = &str> {
+        let parents = self.variables[node].parents.iter().map(|&parent| &self.variables[parent]);
+        parents.filter(|parent| parent.states.is_empty()).map(|parent| parent.name.as_str())
+    }
+
+    /// How many numbers each row of a node's table holds.
+    pub fn columns(&self, node: NodeId) -> usize {
+        match self.sorts[node] {
+            Sort::Discrete => self.state_count(node),
+            Sort::Gaussian => 2 + self.real_parents(node).count(),
+            Sort::Decision => 0,
+            Sort::Utility => 1,
+        }
     }
 
     /// The rows of a node's CPT.
@@ -90,7 +126,12 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn declare(&mut self, at: usize, name: Cow<'a, str>, declared: Declaration) -> Result<NodeId, Fault> {
+    pub fn declare(
+        &mut self,
+        at: usize,
+        name: Cow<'a, str>,
+        mut declared: Declaration,
+    ) -> Result<NodeId, Fault> {
         let node = self.variables.len();
         if node == MAX_NODES {
             return Err(Fault::at_byte(self.text, at, NetworkError::TooManyNodes));
@@ -98,18 +139,24 @@ impl<'a> Builder<'a> {
         let says_more = |text: String| {
             Some(text.trim().to_owned()).filter(|text| !text.is_empty() && text != name.trim())
         };
+        let is_real = matches!(declared.sort, Sort::Gaussian | Sort::Utility);
         let variable = Variable {
             name: name.to_string(),
             title: declared.title.and_then(says_more),
             description: declared.description.and_then(says_more),
-            states: declared.states,
-            scale: Scale::default(),
+            states: if is_real { Vec::new() } else { declared.states },
+            scale: Scale { levels: Levels::None, unit: declared.scale.unit.filter(|unit| !unit.is_empty()) },
             parents: Vec::new(),
             diagnosis: declared.diagnosis,
         };
-        let stateless = variable.states.is_empty();
+        let stateless = !is_real && variable.states.is_empty();
         self.variables.push(variable);
-        self.kinds.push(Cpd::Missing.into());
+        self.sorts.push(declared.sort);
+        self.kinds.push(match declared.sort {
+            Sort::Discrete | Sort::Gaussian => Cpd::Missing.into(),
+            Sort::Decision => Kind::Decision,
+            Sort::Utility => Kind::Utility(Arc::default()),
+        });
         self.source_map.nodes.push(NodeOffsets { at, ..NodeOffsets::default() });
         self.state_indexes.push(OnceLock::new());
         if self.ids.insert(name, node).is_some() {
@@ -119,8 +166,11 @@ impl<'a> Builder<'a> {
             return Err(self.fault(at, node, Problem::NoStates));
         }
         self.number_blank_states(at, node);
-        if !declared.real_names.is_empty() {
-            self.real_names.push((node, declared.real_names));
+        if !is_real {
+            self.set_levels(at, node, declared.own_properties.levels.take().unwrap_or(declared.scale.levels));
+        }
+        if !declared.own_properties.is_empty() {
+            self.own_properties.push((node, declared.own_properties));
         }
         if let Some((at, state)) = declared.observed {
             self.observe(SAVED_EVIDENCE, at, node, self.state(node, &state).map(Finding::observed));
@@ -133,6 +183,16 @@ impl<'a> Builder<'a> {
         let blank = states.filter(|(_, state)| state.is_empty());
         if blank.map(|(number, state)| *state = number.to_string()).count() > 0 {
             self.warn(at, node, "states without a name are named by their numbers from 0");
+        }
+    }
+
+    /// Levels change no belief, so ones that do not fit the states do not stop the file from opening.
+    fn set_levels(&mut self, at: usize, node: NodeId, levels: Levels) {
+        match levels.check(self.state_count(node)) {
+            Ok(()) => self.variables[node].scale.levels = levels,
+            Err(problem) => {
+                self.warn(at, node, format!("the numbers of its states are left out, since {problem}"))
+            }
         }
     }
 
@@ -190,7 +250,7 @@ impl<'a> Builder<'a> {
             return Err(self.fault(at, node, "it has two tables; remove one"));
         }
         self.variables[node].parents = parents;
-        let entries = self.rows(node).entries(self.variables[node].states.len());
+        let entries = self.rows(node).entries(self.columns(node));
         let entries = entries.map_err(|problem| self.fault(at, node, problem))?;
         self.entries += entries;
         if self.entries > MAX_NETWORK_ENTRIES {
@@ -199,10 +259,31 @@ impl<'a> Builder<'a> {
         Ok(entries)
     }
 
-    /// Ends the table of `node`, which must be whole.
+    /// Starts the table that `node` has from step 1, which also runs over these parents from the step before. The one
+    /// that it has so far stays for step 0.
+    pub fn open_later_table(&mut self, at: usize, node: NodeId, earlier: &[Reference]) -> Result<(), Fault> {
+        let mut parents = self.variables[node].parents.clone();
+        self.firsts.push((node, parents.len(), self.kinds[node].clone()));
+        for parent in earlier {
+            parents.push(self.find("parent", parent).map_err(|fault| self.in_node(node, fault))?);
+        }
+        self.source_map.nodes[node].table = None;
+        self.open_table(at, node, parents).map(drop)
+    }
+
+    /// Ends the table of `node`, which must be whole. A Gaussian row holds [`LinearGaussian::numbers`].
     pub fn close_table(&mut self, node: NodeId, numbers: CptEntries) -> Result<(), Fault> {
-        let (expected, found) = (self.rows(node).count() * self.state_count(node), numbers.values.len());
-        self.kinds[node] = numbers.values.into();
+        let columns = self.columns(node);
+        let (expected, found) = (self.rows(node).count().saturating_mul(columns), numbers.values.len());
+        self.kinds[node] = match self.sorts[node] {
+            Sort::Discrete => numbers.values.into(),
+            Sort::Gaussian => {
+                let normals = numbers.values.chunks_exact(columns).map(LinearGaussian::from_numbers);
+                Cpd::Gaussian(Arc::new(normals.collect())).into()
+            }
+            Sort::Decision => Kind::Decision,
+            Sort::Utility => Kind::Utility(numbers.values.into()),
+        };
         self.source_map.nodes[node].rows = numbers.rows;
         if found != expected {
             let at = self.source_map.nodes[node].table.unwrap_or_default();
@@ -255,108 +336,20 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(mut self) -> Parsed {
-        for (node, real_names) in self.real_names {
-            real_names.restore(&mut self.variables[node]);
+        for (node, own_properties) in self.own_properties {
+            own_properties.restore(&mut self.variables[node]);
         }
         self.model.scenarios.retain(|scenario| !self.incomplete.contains(&scenario.name));
         self.model.nodes = Model::from_variables(self.variables.into_iter().zip(self.kinds)).nodes;
+        for (node, present, first) in self.firsts {
+            let node = &mut self.model.nodes[NodeKey::nth(node)];
+            node.first = Some(first);
+            for parent in &mut node.parents[present..] {
+                parent.earlier = true;
+            }
+        }
         let lines = LazyCell::new(|| Lines::new(self.text));
         let warnings = self.warnings.into_iter().map(|(at, cause)| Fault::at(lines.line(at), cause));
         Parsed { model: self.model, source_map: self.source_map, warnings: warnings.collect() }
-    }
-}
-
-/// A table in row order, with the offset at which each row starts if that is known.
-#[derive(Default)]
-pub struct CptEntries {
-    pub values: Vec<f64>,
-    pub rows: Vec<u32>,
-}
-
-impl CptEntries {
-    /// Adds the number found at `at` to a table whose rows hold `columns` numbers.
-    #[inline]
-    pub fn push(&mut self, columns: usize, at: usize, value: f64) {
-        if self.values.len() == self.rows.len() * columns {
-            self.rows.push(at as u32);
-        }
-        self.values.push(value);
-    }
-
-    /// Adds a row that is certain of one state or, with none, a row of zeros.
-    pub fn push_certain(&mut self, columns: usize, at: usize, state: Option<usize>) {
-        for column in 0..columns {
-            self.push(columns, at, f64::from(Some(column) == state));
-        }
-    }
-}
-
-/// Puts in row order a table that gives every row's first state, then every row's second, and so on.
-pub fn from_child_slowest(numbers: &[f64], states: usize) -> Vec<f64> {
-    let rows = numbers.len() / states;
-    (0..numbers.len()).map(|entry| numbers[entry % states * rows + entry / states]).collect()
-}
-
-/// No offset, since a file is far smaller than this.
-const NOT_GIVEN: u32 = u32::MAX;
-
-/// Catches rows that are doubled, missing or of the wrong length, for every format that labels them.
-pub struct CptBuilder<'a, V = Variable> {
-    rows: Rows<'a, V>,
-    columns: usize,
-    entries: CptEntries,
-}
-
-impl<'a, V: Discrete> CptBuilder<'a, V> {
-    /// Refuses a table past the size limit before allocating it.
-    pub fn new(rows: Rows<'a, V>, columns: usize) -> Result<Self, Problem> {
-        if columns == 0 {
-            return Err(Problem::NoStates);
-        }
-        let entries = rows.entries(columns)?;
-        let entries = CptEntries { values: vec![0.0; entries], rows: vec![NOT_GIVEN; entries / columns] };
-        Ok(Self { rows, columns, entries })
-    }
-
-    pub fn rows(&self) -> &Rows<'a, V> {
-        &self.rows
-    }
-
-    pub fn has(&self, row: usize) -> bool {
-        self.entries.rows[row] != NOT_GIVEN
-    }
-
-    /// Gives `row` the numbers that stand at the offset `at`.
-    pub fn set(&mut self, row: usize, at: usize, numbers: &[f64]) -> Result<(), Problem> {
-        if self.has(row) {
-            return Err(self.problem(row, RowFault::Doubled));
-        }
-        if numbers.len() != self.columns {
-            return Err(self.problem(row, RowFault::Length { expected: self.columns, found: numbers.len() }));
-        }
-        self.entries.rows[row] = at as u32;
-        self.entries.values[row * self.columns..][..self.columns].copy_from_slice(numbers);
-        Ok(())
-    }
-
-    /// Gives `numbers` to every row that has none yet.
-    pub fn fill_rest(&mut self, at: usize, numbers: &[f64]) -> Result<(), Problem> {
-        for row in 0..self.entries.rows.len() {
-            if !self.has(row) {
-                self.set(row, at, numbers)?;
-            }
-        }
-        Ok(())
-    }
-
-    pub fn finish(self) -> Result<CptEntries, Problem> {
-        match self.entries.rows.iter().position(|&at| at == NOT_GIVEN) {
-            Some(row) => Err(self.problem(row, RowFault::Missing)),
-            None => Ok(self.entries),
-        }
-    }
-
-    fn problem(&self, row: usize, fault: RowFault) -> Problem {
-        Problem::Row { row, label: self.rows.label(row), fault }
     }
 }

@@ -1,6 +1,7 @@
 //! DSC, the dialect of Microsoft's format that bnlearn and GeNIe write.
 
-use super::builder::{Builder, CptBuilder, CptEntries, Declaration};
+use super::builder::{Builder, Declaration};
+use super::cpt::{CptBuilder, CptEntries};
 use super::error::Fault;
 use super::grammar::{discrete_states, heading};
 use super::lexer::{Lexer, Syntax, Token};

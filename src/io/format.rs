@@ -26,7 +26,7 @@ pub enum Format {
     Xdsl,
     /// That of the UAI inference competitions.
     Uai,
-    /// Netica's DNE: read, never written.
+    /// Netica's DNE.
     Dne,
     /// Microsoft's DSC: read, never written.
     Dsc,
@@ -35,12 +35,13 @@ pub enum Format {
 }
 
 /// The formats that are written, each with its usual extension first.
-const EXTENSIONS: [(Format, &[&str]); 7] = [
+const EXTENSIONS: [(Format, &[&str]); 8] = [
     (Format::Yaml, &["yaml", "yml"]),
     (Format::Bif, &["bif"]),
     (Format::XmlBif, &["xml", "xmlbif", "bifxml", "xbif"]),
     (Format::Net, &["net", "hugin"]),
     (Format::Xdsl, &["xdsl"]),
+    (Format::Dne, &["dne", "dnet"]),
     (Format::Uai, &["uai"]),
     (Format::Dot, &["dot", "gv"]),
 ];
@@ -49,7 +50,7 @@ const EXTENSIONS: [(Format, &[&str]); 7] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "the name must end in one of {}, which chooses the format",
-    EXTENSIONS.iter().map(|(_, extensions)| format!(".{}", extensions[0])).join(" ")
+    Format::written().map(|(_, extension)| format!(".{extension}")).join(" ")
 )]
 pub struct UnknownExtension;
 
@@ -78,6 +79,11 @@ impl Format {
                 _ => lexer.skip_line(),
             }
         }
+    }
+
+    /// The formats that are written, each with its usual extension.
+    pub(super) fn written() -> impl Iterator<Item = (Self, &'static str)> {
+        EXTENSIONS.iter().map(|(format, extensions)| (*format, extensions[0]))
     }
 
     /// The format that a file's extension asks for, looking past `.gz`.
@@ -207,7 +213,7 @@ mod tests {
     #[test]
     fn the_extension_chooses_what_is_written() {
         assert_eq!(Format::for_writing(Path::new("a.b/Asia.BIF.gz")), Ok(Format::Bif));
-        assert_eq!(Format::for_writing(Path::new("asia.dne")), Err(UnknownExtension));
+        assert_eq!(Format::for_writing(Path::new("asia.dsc")), Err(UnknownExtension));
         assert_eq!(Format::for_writing(Path::new("bif")), Err(UnknownExtension));
     }
 

@@ -71,6 +71,11 @@ pub fn intervals(bounds: &[Cow<str>]) -> Vec<String> {
     bounds.iter().tuple_windows().map(|(low, high)| format!("{low} to {high}")).collect()
 }
 
+/// The numbers that `levels` spell. Anything else becomes NaN, which no node takes as a level.
+pub fn level_numbers(levels: &[impl AsRef<str>]) -> Vec<f64> {
+    levels.iter().map(|level| level.as_ref().trim().parse().unwrap_or(f64::NAN)).collect()
+}
+
 pub fn owned(names: Vec<Cow<str>>) -> Vec<String> {
     names.into_iter().map(Cow::into_owned).collect()
 }
@@ -79,7 +84,7 @@ pub fn owned(names: Vec<Cow<str>>) -> Vec<String> {
 /// `key = value` or `key value`, where either the value or the whole may be in quotes.
 pub struct Property {
     pub key: String,
-    value: String,
+    pub value: String,
     at: usize,
 }
 
@@ -97,7 +102,7 @@ impl Property {
             "label" => node.title = Some(self.value),
             "description" => node.description = Some(self.value),
             "observed" => node.observed = Some((self.at, self.value)),
-            key => node.real_names.note(key, &self.value),
+            key => node.own_properties.note(key, &self.value),
         }
     }
 

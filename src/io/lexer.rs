@@ -300,6 +300,10 @@ impl<'a> Lexer<'a> {
         self.probability().ok_or_else(|| self.expected("a number"))
     }
 
+    pub fn expect_number(&mut self) -> Result<f64, Fault> {
+        self.number().ok_or_else(|| self.expected("a number"))
+    }
+
     /// Replaces `numbers` with the probabilities up to and with the next `;`.
     pub fn numbers(&mut self, numbers: &mut Vec<f64>) -> Result<(), Fault> {
         numbers.clear();

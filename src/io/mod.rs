@@ -1,6 +1,6 @@
 //! Users' files: networks in every format, and tables of data.
 //!
-//! Each format of another tool has one module, with its reader and its writer. `source` chooses the reader and
+//! Each format of another tool has one module or folder, with its reader and its writer. `source` chooses the reader and
 //! `write` the writer. A reader hands what it finds to a `builder::Builder`; a writer takes an `export::Export`.
 
 // Bytes and text.
@@ -10,12 +10,16 @@ mod error;
 
 // What the formats share.
 mod builder;
+mod capacity;
+mod cpt;
 mod decimal;
 mod export;
 mod format;
 mod grammar;
 mod lexer;
+mod linear;
 mod parsed;
+mod reorder;
 mod stand_ins;
 mod xml;
 
@@ -35,7 +39,7 @@ pub mod table;
 mod write;
 
 pub use atomic::{stream_atomically, write_atomically, write_privately};
-pub use builder::{CptBuilder, CptEntries};
+pub use cpt::{CptBuilder, CptEntries};
 pub use decode::{ReadOptions, Storage, read_text};
 pub use error::{Fault, FileError, Lines, MAX_NESTING};
 pub use format::{Format, check_size};

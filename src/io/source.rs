@@ -9,7 +9,7 @@ use super::format::{DRAWING, Format, why_unsupported};
 use super::parsed::{Parsed, SourceMap};
 use super::yaml::{self, EXAMPLES};
 use super::{bif, dne, dsc, net, uai, xdsl, xmlbif};
-use crate::model::{Network, NetworkError};
+use crate::model::{Cpd, Kind, Model, Network, NetworkError, Node};
 use crate::text::names;
 
 /// The text of a network, before it is parsed.
@@ -63,7 +63,7 @@ impl SourceFile {
     pub fn parse(&self) -> Result<Parsed, FileError> {
         let mut parsed = self.read().map_err(|fault| self.error(fault))?;
         if matches!(self.format, Format::Net | Format::Dne) {
-            fill_with_uniform_tables(&mut parsed, &self.text);
+            fill_absent_tables(&mut parsed, &self.text);
         }
         Ok(parsed)
     }
@@ -133,18 +133,40 @@ fn absent(reference: &Path) -> Fault {
     })
 }
 
-/// Hugin and Netica save no table for a node that was never given one, and answer as if it were uniform.
-fn fill_with_uniform_tables(Parsed { model, source_map, warnings }: &mut Parsed, text: &str) {
-    let missing = model.nodes.iter().filter(|node| node.lacks_table());
-    let mut missing: Vec<_> = missing.map(|node| node.key).collect();
-    for &node in &missing {
-        let states = model.nodes[node].states().len();
-        model.nodes[node].kind = vec![1.0 / states as f64; model.rows(node).count() * states].into();
+/// Hugin and Netica save no table for a node that was never given one, and answer as if it were uniform or, for a
+/// utility, all zeros.
+fn fill_absent_tables(Parsed { model, source_map, warnings }: &mut Parsed, text: &str) {
+    let mut filled = Vec::new();
+    for position in 0..model.nodes.len() {
+        let node = model.nodes.at(position);
+        let first =
+            if node.has_earlier_parent() { default_table(model, &node.at_first_step()) } else { None };
+        let (key, kind) = (node.key, default_table(model, node));
+        // A single state is certain whatever the table says.
+        if (kind.is_some() || first.is_some()) && node.states().len() != 1 {
+            filled.push(position);
+        }
+        let node = &mut model.nodes[key];
+        node.first = first.or(node.first.take());
+        if let Some(kind) = kind {
+            node.kind = kind;
+        }
     }
-    // A single state is certain whatever the table says.
-    missing.retain(|&node| model.nodes[node].states().len() > 1);
-    let Some(first) = missing.first().and_then(|&node| model.nodes.position(node)) else { return };
-    let listed = names::listed(missing.iter().map(|&node| &model.nodes[node].name));
-    let cause = format!("the file gives no table for {listed}, which in this format means equal chances");
-    warnings.push(Fault::at_byte(text, source_map.nodes[first].at, cause));
+    for (is_utility, meaning) in [(false, "equal chances"), (true, "payoffs of 0")] {
+        let alike = || filled.iter().filter(|&&position| model.nodes.at(position).is_utility() == is_utility);
+        let Some(&first) = alike().next() else { continue };
+        let listed = names::listed(alike().map(|&position| &model.nodes.at(position).name));
+        let cause = format!("the file gives no table for {listed}, which in this format means {meaning}");
+        warnings.push(Fault::at_byte(text, source_map.nodes[first].at, cause));
+    }
+}
+
+/// `None` if the node has its table, or is of a kind that has no default.
+fn default_table(model: &Model, node: &Node) -> Option<Kind> {
+    let (rows, states) = (|| model.combinations(&node.parents).count(), node.states().len());
+    match &node.kind {
+        Kind::Chance(Cpd::Missing) if states > 0 => Some(vec![1.0 / states as f64; rows() * states].into()),
+        Kind::Utility(payoffs) if payoffs.is_empty() => Some(Kind::Utility(vec![0.0; rows()].into())),
+        _ => None,
+    }
 }

@@ -1,14 +1,17 @@
 //! Names in the formats of other tools: quoted where that is enough, and else replaced by a plain stand-in. The
-//! file then keeps the real name in a property that other tools pass over, and reading puts it back.
+//! file then keeps the real name in a property that other tools pass over, and reading puts it back. Bounds,
+//! values and units travel the same way where a format has no field for them.
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::Variable;
+use crate::model::{Levels, Variable};
+use crate::text::number::exact;
 
 /// Which names a format holds as they are. Every format holds a letter followed by letters, digits and `_`,
-/// unless that is one of its keywords.
+/// unless that is one of its keywords or too long.
 #[derive(Clone, Copy)]
 pub struct Naming {
     pub node: fn(&str) -> bool,
@@ -58,7 +61,10 @@ pub fn stem(name: &str, fits: fn(&str) -> bool, prefix: &str) -> String {
     let spelled = SIGNS.iter().fold(signed, |name, (sign, word)| name.replace(sign, word));
     let words: Vec<_> =
         spelled.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem = words.join("_");
+    let mut stem = words.join("_");
+    // Some formats limit the length, which must leave room for the prefix and for a number that tells stems apart.
+    stem.truncate(100);
+    while !fits(&format!("{prefix}{stem}_999999")) && stem.pop().is_some() {}
     if stem.starts_with(|c: char| c.is_ascii_alphabetic()) && fits(&stem) {
         stem
     } else {
@@ -69,10 +75,13 @@ pub fn stem(name: &str, fits: fn(&str) -> bool, prefix: &str) -> String {
 const NAME_KEY: &str = "bayescope_name";
 /// Followed by a number, since some formats want each key only once.
 const STATE_KEY: &str = "bayescope_state_";
+const BOUNDS_KEY: &str = "bayescope_bounds";
+const VALUES_KEY: &str = "bayescope_values";
+const UNIT_KEY: &str = "bayescope_unit";
 
-/// The keys and values that lead from `written` back to `original`. A value is the stand-in, a space and the
-/// real name, so that it lapses if another tool renames the stand-in.
-pub fn real_name_properties(original: &Variable, written: &Variable) -> Vec<(String, String)> {
+/// The keys and values that lead from `written` back to `original`. That of a name is the stand-in, a space
+/// and the real name, so that it lapses if another tool renames the stand-in.
+pub fn own_properties(original: &Variable, written: &Variable) -> Vec<(String, String)> {
     let mut properties = Vec::new();
     if written.name != original.name {
         properties.push((NAME_KEY.into(), format!("{} {}", written.name, original.name)));
@@ -82,29 +91,49 @@ pub fn real_name_properties(original: &Variable, written: &Variable) -> Vec<(Str
             properties.push((format!("{STATE_KEY}{number}"), format!("{stand_in} {state}")));
         }
     }
+    let numbers = |levels: &[f64]| levels.iter().copied().map(exact).join(" ");
+    match &original.scale.levels {
+        Levels::Bounds(bounds) if written.scale.levels == Levels::None => {
+            properties.push((BOUNDS_KEY.into(), numbers(bounds)))
+        }
+        Levels::Values(values) if written.scale.levels == Levels::None => {
+            properties.push((VALUES_KEY.into(), numbers(values)))
+        }
+        _ => {}
+    }
+    if let (Some(unit), None) = (&original.scale.unit, &written.scale.unit) {
+        properties.push((UNIT_KEY.into(), unit.clone()));
+    }
     properties
 }
 
-/// The real names that one node's properties give.
+/// What one node's properties give back.
 #[derive(Default)]
-pub struct RealNames {
+pub struct OwnProperties {
     name: Option<(String, String)>,
     states: FxHashMap<String, String>,
+    pub levels: Option<Levels>,
+    unit: Option<String>,
 }
 
-impl RealNames {
+impl OwnProperties {
     /// Takes note of a property, if it is one of ours.
     pub fn note(&mut self, key: &str, value: &str) {
         let pair = || value.split_once(' ').map(|(stand_in, real)| (stand_in.into(), real.into()));
-        if key == NAME_KEY {
-            self.name = pair();
-        } else if key.starts_with(STATE_KEY) {
-            self.states.extend(pair());
+        let numbers = || value.split_whitespace().map(str::parse).try_collect().ok();
+        match key {
+            NAME_KEY => self.name = pair(),
+            BOUNDS_KEY => self.levels = numbers().map(Levels::Bounds),
+            VALUES_KEY => self.levels = numbers().map(Levels::Values),
+            UNIT_KEY => self.unit = Some(value.into()),
+            _ if key.starts_with(STATE_KEY) => self.states.extend(pair()),
+            _ => {}
         }
     }
 
+    /// Whether [`Self::restore`] has nothing to do.
     pub fn is_empty(&self) -> bool {
-        self.name.is_none() && self.states.is_empty()
+        self.name.is_none() && self.states.is_empty() && self.unit.is_none()
     }
 
     pub fn restore(mut self, variable: &mut Variable) {
@@ -112,6 +141,7 @@ impl RealNames {
             variable.title.take_if(|title| title == name.trim());
             variable.name = name;
         }
+        variable.scale.unit = variable.scale.unit.take().or(self.unit);
         for state in &mut variable.states {
             if let Some(real) = self.states.remove(state) {
                 *state = real;
@@ -168,7 +198,13 @@ pub fn unescape_with(escaped: &str, netica: bool) -> Cow<'_, str> {
         text.extend(meant);
         rest = &escape[length..];
     }
-    (text + rest).into()
+    text.push_str(rest);
+    if netica { as_utf8(&text).unwrap_or(text).into() } else { text.into() }
+}
+
+/// What `text` says if each of its characters is a byte of UTF-8. Netica's escapes are bytes in no stated encoding.
+pub fn as_utf8(text: &str) -> Option<String> {
+    String::from_utf8(text.chars().map(u8::try_from).try_collect().ok()?).ok()
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::builder::{Builder, CptEntries, Declaration, SAVED_EVIDENCE};
+use super::builder::{Builder, Declaration, SAVED_EVIDENCE};
+use super::cpt::CptEntries;
 use super::decode::read_text;
 use super::error::Fault;
 use super::export::Export;

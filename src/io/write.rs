@@ -5,10 +5,12 @@ use std::fmt;
 use super::export::Export;
 use super::format::{Format, check_size};
 use super::stand_ins::Naming;
-use super::{bif, dot, net, uai, xdsl, xml, xmlbif, yaml};
+use super::{bif, capacity, dne, dot, net, uai, xdsl, xml, xmlbif, yaml};
 use crate::model::{Cpd, Diagnosis, Model, NetworkError, Node};
-use crate::text::names;
+use crate::text::names::{self, quoted};
 
+#[cfg(test)]
+mod kinds_tests;
 #[cfg(test)]
 mod tests;
 
@@ -28,6 +30,8 @@ pub enum WriteError {
     Unsound(#[from] NetworkError),
     #[error("{0} files can be read but not written")]
     ReadOnly(Format),
+    #[error("node {}: {format} cannot hold {cause}; write {able}", quoted(.name))]
+    Unfit { name: String, cause: &'static str, format: Format, able: String },
 }
 
 type FormatWriter = fn(&Export, &mut String) -> fmt::Result;
@@ -40,12 +44,14 @@ pub fn write(model: &Model, format: Format) -> Result<Exported, WriteError> {
         Format::XmlBif => (xmlbif::write, xmlbif::NAMING),
         Format::Net => (net::write, net::NAMING),
         Format::Xdsl => (xdsl::write, xdsl::NAMING),
+        Format::Dne => (dne::write, dne::NAMING),
         Format::Uai => (uai::write, Naming::ANY),
         Format::Dot => (dot::write, dot::NAMING),
-        Format::Dne | Format::Dsc => return Err(WriteError::ReadOnly(format)),
+        Format::Dsc => return Err(WriteError::ReadOnly(format)),
     };
     let network = model.clone().compile()?;
-    let (export, mut text) = (Export::new(&network, naming), String::new());
+    capacity::check(model, format)?;
+    let (export, mut text) = (Export::new(model, network, format, naming)?, String::new());
     writer(&export, &mut text).expect("writing to memory");
     Ok(exported(text, notes(model, &export, format), format))
 }
@@ -77,11 +83,33 @@ fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
             "cannot hold every name, so other tools will see {renamed}; bayescope reads the real names back"
         ));
     }
-    if format == Format::Xdsl && !export.network.parents_first().is_sorted() {
+    if matches!(format, Format::Xdsl | Format::Dne) && !export.parents_first.is_sorted() {
         note("needs parents before their children, so the order of the nodes has changed");
     }
     if format == Format::Xdsl && export.titles_and_descriptions().any(|text| xml::sanitized(text) != text) {
         note("cannot hold control characters, so those in titles and descriptions are replaced");
+    }
+    if format == Format::Dne && export.titles_and_descriptions().any(|text| !dne::is_latin_1(text)) {
+        note("has no way to say that text is UTF-8, so Netica may garble some titles and descriptions");
+    }
+    let unheld = model.nodes.iter().filter(|node| format.held_scale(&node.scale) != node.scale);
+    let unheld = names::listed(unheld.map(|node| &node.name));
+    if !unheld.is_empty() && format == Format::Uai {
+        note(&format!("is written without the bounds, values and units of {unheld}"));
+    } else if !unheld.is_empty() {
+        note(&format!(
+            "has no field for some bounds, values or units, so only bayescope will see those of {unheld}"
+        ));
+    }
+    let arrows = names::listed(export.added_arrows());
+    if !arrows.is_empty() {
+        note(&format!(
+            "is written with arrows that fix the order of the decisions and what each knows: {arrows}"
+        ));
+    }
+    let left_out = nodes_where(|node| node.cpd().is_none());
+    if !format.holds_decisions() && !left_out.is_empty() {
+        note(&format!("is written without the decisions and their payoffs: {left_out}"));
     }
     let certain = nodes_where(|node| node.states().len() == 1);
     if matches!(format, Format::Bif | Format::Net) && !certain.is_empty() {

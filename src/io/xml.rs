@@ -9,7 +9,8 @@ use quick_xml::escape::{partial_escape, unescape};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::builder::{CptEntries, Reference};
+use super::builder::Reference;
+use super::cpt::CptEntries;
 use super::error::{Fault, MAX_NESTING, MAX_XML_ELEMENTS};
 use super::lexer::{Lexer, Syntax, Token};
 use crate::text::names::quoted;
@@ -157,13 +158,31 @@ impl<'a> Element<'a> {
         (self.at, self.text().into())
     }
 
-    /// Its text as a table with `columns` numbers in each row.
-    pub fn numbers(&self, columns: usize) -> Result<CptEntries, Fault> {
+    /// Its text as a list of nodes' names.
+    pub fn references(&self) -> Vec<Reference<'a>> {
+        self.text().split_whitespace().map(|name| (self.at, name.to_owned().into())).collect()
+    }
+
+    /// Its text as a table with `columns` probabilities in each row.
+    pub fn probabilities(&self, columns: usize) -> Result<CptEntries, Fault> {
+        self.entries(columns, |lexer| lexer.probability())
+    }
+
+    /// Its text as numbers of any size and sign, one to a row.
+    pub fn numbers(&self) -> Result<CptEntries, Fault> {
+        self.entries(1, |lexer| lexer.number())
+    }
+
+    fn entries(
+        &self,
+        columns: usize,
+        entry: impl Fn(&mut Lexer) -> Option<f64>,
+    ) -> Result<CptEntries, Fault> {
         static PLAIN: Syntax = Syntax::new(b"", b"");
         let mut numbers = CptEntries::default();
         for (start, text) in &self.text_nodes {
             let mut lexer = Lexer::new(text, &PLAIN);
-            while let (at, Some(number)) = (lexer.here(), lexer.probability()) {
+            while let (at, Some(number)) = (lexer.here(), entry(&mut lexer)) {
                 numbers.push(columns, start + at, number);
             }
             if lexer.peek() != Ok(Token::End) {

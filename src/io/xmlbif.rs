@@ -5,14 +5,15 @@ use std::fmt::{self, Write};
 
 use itertools::Itertools;
 
-use super::builder::{Builder, CptEntries, Declaration, from_child_slowest, unsupported};
+use super::builder::{Builder, Declaration, Sort, unsupported};
+use super::cpt::{CptEntries, from_child_slowest};
 use super::error::Fault;
 use super::export::{Export, push_numbers};
-use super::grammar::Property;
+use super::grammar::{Property, level_numbers};
 use super::parsed::Parsed;
 use super::stand_ins::{Naming, quote};
 use super::xml::{self, DECLARATION, Element, is_bare_text, write_element};
-use crate::model::NodeId;
+use crate::model::{Kind, Levels, NodeId};
 use crate::text::names::quoted;
 
 pub fn read(text: &str) -> Result<Parsed, Fault> {
@@ -30,7 +31,7 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
     }
     for element in network.all("VARIABLE") {
         let name = element.required("NAME")?.text();
-        let declared = variable(element).map_err(|fault| fault.in_node(&name))?;
+        let declared = variable(element, &name).map_err(|fault| fault.in_node(&name))?;
         builder.declare(element.at, name.into(), declared)?;
     }
     let is_0_3 = root.attribute("VERSION")?.is_some_and(|version| version.trim() != "0.2");
@@ -57,31 +58,53 @@ fn properties(element: &Element) -> impl Iterator<Item = Property> {
     element.all("PROPERTY").map(|property| Property::new(&property.text(), property.at))
 }
 
-fn variable(element: &Element) -> Result<Declaration, Fault> {
-    for kind in element.attribute("TYPE")?.into_iter().chain(element.all("TYPE").map(Element::text)) {
-        if !["nature", "chance", "discrete"].contains(&kind.to_lowercase().as_str()) {
-            return Err(element.fault(unsupported(format!("of type {}", quoted(&kind)))));
-        }
-    }
+fn variable(element: &Element, name: &str) -> Result<Declaration, Fault> {
     let states = element.children.iter().filter(|child| child.is("OUTCOME") || child.is("VALUE"));
     let mut declared = Declaration { states: states.map(Element::text).collect(), ..Declaration::default() };
+    for kind in element.attribute("TYPE")?.into_iter().chain(element.all("TYPE").map(Element::text)) {
+        match kind.to_lowercase().as_str() {
+            "nature" | "chance" | "discrete" => {}
+            "decision" => declared.sort = Sort::Decision,
+            "utility" => declared.sort = Sort::Utility,
+            _ => return Err(element.fault(unsupported(format!("of type {}", quoted(&kind))))),
+        }
+    }
     for property in properties(element) {
+        if property.key == "fast" {
+            let domain = property.value.strip_prefix(name).unwrap_or_default();
+            declared.scale.levels = agrum_levels(domain, &declared.states).unwrap_or_default();
+        }
         property.apply_to_node(&mut declared);
     }
     Ok(declared)
 }
 
+/// aGrUM writes `[1,1.4,1.8]` for bounds, and `[1,5]` or `{1|2.5}` for states that are numbers. `[5]` only counts them.
+fn agrum_levels(domain: &str, states: &[String]) -> Option<Levels> {
+    let listed = domain.strip_prefix(['[', '{'])?.strip_suffix([']', '}'])?.split([',', '|']).collect_vec();
+    let levels = match listed.len() {
+        0 | 1 => return None,
+        count if count > 2 && domain.starts_with('[') => Levels::Bounds(level_numbers(&listed)),
+        _ => Levels::Values(level_numbers(states)),
+    };
+    levels.check(states.len()).is_ok().then_some(levels)
+}
+
 fn table(element: &Element, builder: &mut Builder, node: NodeId, child_slowest: bool) -> Result<(), Fault> {
     let parents = element.all("GIVEN").map(Element::reference).collect_vec();
-    let (entries, columns) =
-        (builder.open_table_under(element.at, node, &parents)?, builder.state_count(node));
+    let (entries, columns) = (builder.open_table_under(element.at, node, &parents)?, builder.columns(node));
     if let Some(other) = element.all("ENTRY").chain(element.all("DEFAULT")).next() {
         let cause = format!("{} cannot be read; give all the numbers in one `<TABLE>`", other.label());
         return Err(builder.fault(other.at, node, cause));
     }
-    let numbers =
-        element.optional("TABLE").and_then(|table| table.map(|table| table.numbers(columns)).transpose());
-    let Some(mut numbers) = numbers.map_err(|fault| builder.in_node(node, fault))? else { return Ok(()) };
+    let table = element.optional("TABLE").map_err(|fault| builder.in_node(node, fault))?;
+    let numbers = match (table, builder.sort(node)) {
+        // A decision's table is only a past answer.
+        (None, _) | (_, Sort::Decision) => return Ok(()),
+        (Some(table), Sort::Utility) => table.numbers(),
+        (Some(table), _) => table.probabilities(columns),
+    };
+    let mut numbers = numbers.map_err(|fault| builder.in_node(node, fault))?;
     if child_slowest && numbers.values.len() == entries {
         numbers = CptEntries { values: from_child_slowest(&numbers.values, columns), rows: Vec::new() };
     }
@@ -99,13 +122,19 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
     write_property(out, 2, "description", export.network.description())?;
     for (node, variable) in export.nodes() {
         let (x, y) = export.positions[node];
-        writeln!(out, "  <VARIABLE TYPE=\"nature\">")?;
+        // aGrUM wants a utility to have one outcome.
+        let (kind, outcomes) = match export.network.node(node).kind() {
+            Kind::Chance(_) => ("nature", &variable.states[..]),
+            Kind::Decision => ("decision", &variable.states[..]),
+            Kind::Utility(_) => ("utility", &["0".into()][..]),
+        };
+        writeln!(out, "  <VARIABLE TYPE=\"{kind}\">")?;
         write_element(out, 4, "NAME", &variable.name)?;
-        variable.states.iter().try_for_each(|state| write_element(out, 4, "OUTCOME", state))?;
+        outcomes.iter().try_for_each(|state| write_element(out, 4, "OUTCOME", state))?;
         write_property(out, 4, "position", Some(&format!("({x}, {y})")))?;
         write_property(out, 4, "label", variable.title.as_deref())?;
         write_property(out, 4, "description", variable.description.as_deref())?;
-        for (key, value) in export.real_names(node) {
+        for (key, value) in export.own_properties(node) {
             write_property(out, 4, &key, Some(&value))?;
         }
         writeln!(out, "  </VARIABLE>")?;
@@ -114,12 +143,15 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
         writeln!(out, "  <DEFINITION>")?;
         write_element(out, 4, "FOR", &variable.name)?;
         export.parents(node).try_for_each(|parent| write_element(out, 4, "GIVEN", &parent.name))?;
-        out.push_str("    <TABLE>");
-        for row in export.rows(node) {
-            out.push_str("\n      ");
-            push_numbers(out, row, " ");
+        if !export.network.node(node).is_decision() {
+            out.push_str("    <TABLE>");
+            for row in export.rows(node) {
+                out.push_str("\n      ");
+                push_numbers(out, row, " ");
+            }
+            writeln!(out, "\n    </TABLE>")?;
         }
-        writeln!(out, "\n    </TABLE>\n  </DEFINITION>")?;
+        writeln!(out, "  </DEFINITION>")?;
     }
     writeln!(out, "</NETWORK>\n</BIF>")
 }

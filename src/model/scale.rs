@@ -74,7 +74,7 @@ impl Levels {
         variance.is_finite().then_some((mean, variance))
     }
 
-    pub(super) fn check(&self, states: usize) -> Result<(), Problem> {
+    pub(crate) fn check(&self, states: usize) -> Result<(), Problem> {
         match self {
             Self::Bounds(bounds) if bounds.len() != states + 1 => {
                 Err(Problem::BoundCount { states, found: bounds.len() })

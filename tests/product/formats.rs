@@ -3,6 +3,7 @@
 mod converting;
 mod damage;
 mod dialects;
+mod kinds;
 mod refusals;
 
 use bayescope::{Error, Model};
@@ -19,6 +20,19 @@ const DNE: &str = include_str!("formats/samples/lawn.dne");
 const DSC: &str = include_str!("formats/samples/lawn.dsc");
 const LAWNS: [&str; 7] = [BIF, XMLBIF, NET, XDSL, UAI, DNE, DSC];
 const GATES: &str = include_str!("formats/samples/gates.xdsl");
+
+/// One influence diagram in each format that holds them.
+const PICNICS: [&str; 4] = [
+    include_str!("formats/samples/picnic.xdsl"),
+    include_str!("formats/samples/picnic.net"),
+    include_str!("formats/samples/picnic.xml"),
+    include_str!("formats/samples/picnic.dne"),
+];
+/// Hugin's continuous nodes and temporal clones.
+const TANK: &str = include_str!("formats/samples/tank.net");
+/// GeNIe's dynamic network, and its equations.
+const SEASONS: &str = include_str!("formats/samples/seasons.xdsl");
+const GROWTH: &str = include_str!("formats/samples/growth.xdsl");
 
 /// The lawn's table. No two rows are alike, so any wrong order shows.
 const WET: [f64; 12] = [0.9, 0.1, 0.8, 0.2, 0.7, 0.3, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9];

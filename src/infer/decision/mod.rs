@@ -11,6 +11,7 @@
 //! holds only the requisite tables. So the work grows with what each decision needs, and not with the whole past.
 //! A pass forward then finds how often each row of each policy comes up (`plan`).
 
+mod arrows;
 mod maximise;
 mod plan;
 mod stage;
@@ -18,6 +19,7 @@ mod timeline;
 
 use itertools::Itertools;
 
+pub use self::arrows::{memory_arrows, order_arrows};
 pub use self::maximise::{Posteriors, beats};
 pub use self::plan::{Plan, Policy, PolicyRow, Standing};
 use self::stage::Stage;

@@ -7,7 +7,7 @@ use crate::io::SourceFile;
 use crate::model::{Domain, Finding, Node, NodeKey, NoisyOr, ObservationCost, Scenario, Variable};
 use crate::testing::{random_network, seeded, two_state_model};
 
-const WITH_NAMES: [Format; 4] = [Format::Bif, Format::XmlBif, Format::Net, Format::Xdsl];
+const WITH_NAMES: [Format; 5] = [Format::Bif, Format::XmlBif, Format::Net, Format::Xdsl, Format::Dne];
 
 fn reread(model: &Model, format: Format) -> Model {
     let source = SourceFile::from_text("written", write(model, format).unwrap().text);
@@ -86,6 +86,9 @@ fn any_name_comes_back_from_any_format_with_names() {
         "line\r\nbreak",
         "\x1b[2J",
         "'",
+        "Ã©",
+        "a_name_that_is_too_long_for_netica_1",
+        "a_name_that_is_too_long_for_netica_2",
     ];
     let certain: Vec<f64> = (0..names.len()).map(|state| f64::from(state == 0)).collect();
     let node = |(at, name): (usize, &str)| {

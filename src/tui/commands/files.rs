@@ -229,7 +229,7 @@ fn save_as(intent: Intent, app: &mut App) {
         Some(_) => name,
         None => Path::new(name.trim_end_matches(".gz")).with_extension("yaml").display().to_string(),
     };
-    let note = "The ending chooses the format: .yaml, .bif, .xml, .net, .xdsl, .uai or .dot. Only YAML holds everything.";
+    let note = "The ending chooses the format: .yaml, .bif, .xml, .net, .xdsl, .dne, .uai or .dot. Only YAML holds everything.";
     app.prompt(Prompt::new("Save as").initial(suggested).note(note).path(), move |app, typed| {
         let mut path = PathBuf::from(typed.trim());
         if path.extension().is_none() {

@@ -13,7 +13,7 @@ fn a_chain_of_conversions_keeps_the_answer() {
     let mut zipped = GzEncoder::new(Vec::new(), flate2::Compression::default());
     zipped.write_all(DNE.as_bytes()).unwrap();
     sandbox.write("lawn.txt", zipped.finish().unwrap());
-    let files = ["lawn.txt", "a.yaml", "b.bif.gz", "c.xml", "d.net", "e.xdsl", "f.uai"];
+    let files = ["lawn.txt", "a.yaml", "b.bif.gz", "c.xml", "d.net", "e.xdsl", "e.dne", "f.uai"];
     for pair in files.windows(2) {
         sandbox.text(&format!("convert {} {}", pair[0], pair[1]));
     }
@@ -31,7 +31,7 @@ fn an_existing_file_is_replaced_only_with_force() {
     let output = sandbox.run("convert burglary out.bif --force");
     assert!(String::from_utf8_lossy(&output.stderr).contains("without the scenarios"));
     assert_eq!(sandbox.json("check out.bif")["nodes"], 5);
-    sandbox.assert_refused("convert burglary out.dne", 2, &[".yaml .bif .xml .net .xdsl .uai .dot"]);
+    sandbox.assert_refused("convert burglary out.dsc", 2, &[".yaml .bif .xml .net .xdsl .dne .uai .dot"]);
 }
 
 #[test]

@@ -55,7 +55,8 @@ fn whatever_a_mutated_file_gives_can_be_written_and_read_again() {
         let mut text = sample.as_bytes().to_vec();
         (0..rng.random_range(1..3)).for_each(|_| mutate(&mut text, &mut rng));
         let Ok(model) = read(&String::from_utf8_lossy(&text)) else { continue };
-        let format = *[Format::Bif, Format::XmlBif, Format::Net, Format::Xdsl].choose(&mut rng).unwrap();
+        let format =
+            *[Format::Bif, Format::XmlBif, Format::Net, Format::Xdsl, Format::Dne].choose(&mut rng).unwrap();
         let again = read(&model.write(format).unwrap().text).unwrap();
         for node in model.nodes() {
             let same = again.node(node.name()).unwrap();
@@ -68,6 +69,24 @@ fn whatever_a_mutated_file_gives_can_be_written_and_read_again() {
                 let rescaled =
                     sum != 1.0 && old.iter().zip(new).all(|(old, new)| (old / sum - new).abs() < 1e-15);
                 assert!(old == new || rescaled, "{old:?} became {new:?}");
+            }
+        }
+        sound += 1;
+    }
+    assert!(sound > 100, "only {sound} mutants were sound");
+}
+
+#[test]
+fn mutated_decisions_numbers_and_time_are_refused_or_can_be_written() {
+    let (mut rng, mut sound) = (StdRng::seed_from_u64(5), 0);
+    for sample in PICNICS.into_iter().chain([TANK, SEASONS, GROWTH]).cycle().take(3000) {
+        let mut text = sample.as_bytes().to_vec();
+        mutate(&mut text, &mut rng);
+        let Ok(model) = read(&String::from_utf8_lossy(&text)) else { continue };
+        for format in [Format::Yaml, Format::XmlBif, Format::Net, Format::Xdsl, Format::Dne] {
+            match model.write(format) {
+                Ok(written) => assert_eq!(read(&written.text).unwrap().nodes().len(), model.nodes().len()),
+                Err(error) => assert!(error.to_string().contains("cannot hold"), "{error}"),
             }
         }
         sound += 1;

@@ -45,7 +45,7 @@ fn bif() {
 
 #[test]
 fn xmlbif() {
-    assert_refused(XMLBIF, "TYPE=\"nature\"", "TYPE=\"decision\"", &["`Rain`", "`decision`"]);
+    assert_refused(XMLBIF, "TYPE=\"nature\"", "TYPE=\"fuzzy\"", &["`Rain`", "`fuzzy`"]);
     assert_refused(XMLBIF, "0.25 0.75", "0.25", &["`Rain`", "needs 2 numbers but has 1"]);
     assert_refused(XMLBIF, "0.3 0.7", "0.3 seven", &["`Wet`", "`seven`"]);
     assert_refused(XMLBIF, "</TABLE></DEF", "</TABLE><DEFAULT/></DEF", &["`Rain`", "`<DEFAULT>`"]);
@@ -61,13 +61,8 @@ fn entities_are_never_expanded() {
 
 #[test]
 fn hugin() {
-    for kind in ["decision", "utility", "continuous node", "discrete function", "temporal", "instance"] {
-        assert_refused(
-            NET,
-            "node Season",
-            &format!("{kind} Season"),
-            &["`Season`", "only discrete chance nodes"],
-        );
+    for kind in ["continuous decision", "discrete function", "instance"] {
+        assert_refused(NET, "node Season", &format!("{kind} Season"), &["`Season`", "cannot be read"]);
     }
     assert_refused(NET, "data = ( 0.25 0.75 )", "model_data = (Binomial(1, 0.5))", &["`Rain`", "expression"]);
     assert_refused(NET, "Wet | Rain Season", "Wet Rain | Season", &["`Wet`", "joint"]);
@@ -77,10 +72,9 @@ fn hugin() {
 
 #[test]
 fn genie() {
-    for kind in ["decision", "utility", "mau", "equation", "noisyadder"] {
+    for kind in ["maux", "noisyadder"] {
         assert_refused(XDSL, "</nodes>", &format!("<{kind} id=\"X\"/></nodes>"), &["`X`", kind]);
     }
-    assert_refused(XDSL, "<cases>", "<dynamic numslices=\"3\"/><cases>", &["temporal"]);
     assert_refused(GATES, "no yes no", "no yes", &["`Ill`", "3 resulting states"]);
     assert_refused(GATES, "no yes no", "no yes maybe", &["`Ill`", "`maybe`"]);
     assert_refused(GATES, "0.5 0 0.5", "0.5 0 0.2", &["`Fever`", "row 1 of its parameters sums to 0.7"]);
@@ -96,6 +90,37 @@ fn xdsl_from_agrum_is_refused_where_the_order_of_parents_matters() {
 }
 
 #[test]
+fn diagrams() {
+    let [xdsl, net, xmlbif, dne] = PICNICS;
+    assert_refused(xdsl, "<parents>Fun<", "<parents>Sky<", &["`Day`", "`Sky` is not a utility"]);
+    assert_refused(xdsl, "<parents>Fun<", "<parents>All<", &["`Day`", "part of itself"]);
+    assert_refused(xdsl, "0.5 0.5 1", "0.5", &["`All`", "3 weights"]);
+    assert_refused(xdsl, "id=\"All\"", "id=\"Sky\"", &["`Sky`", "twice"]);
+    assert_refused(net, "(10 2)", "(10)", &["`Fun`", "needs 4 numbers but has 3"]);
+    assert_refused_at(&with(net, "Go | Hint", "Go | Fare"), 4, &["`Go`", "`Fare` is a utility"]);
+    assert_refused_at(&with(xmlbif, "<TABLE>-3</TABLE>", ""), 6, &["`Fare`", "no payoffs"]);
+    assert_refused(dne, "#1", "#2", &["`Fare`", "`#2`"]);
+    assert_refused(dne, "functable = #1", "equation = \"Fare() = 1\"", &["`Fare`", "equation"]);
+}
+
+#[test]
+fn numbers_and_time() {
+    assert_refused(GROWTH, "Sun*0.5", "Sun*Sun", &["`Size`", "not linear"]);
+    assert_refused(GROWTH, "Size =", "2*Size =", &["`Size`", "left of `=`"]);
+    assert_refused_at(&with(GROWTH, "<smile", "<smile rejectoutliers=\"true\""), 3, &["`Sun`", "bounds"]);
+    assert_refused(SEASONS, "order=\"1\"", "order=\"2\"", &["`Rain`", "order"]);
+    assert_refused(SEASONS, "id=\"Rain\" order", "id=\"Place\" order", &["`Place`", "plate"]);
+    for place in ["anchor", "terminal"] {
+        assert_refused(SEASONS, "plate", place, &["`Rain`", place]);
+    }
+    assert_refused(TANK, "( Level, 0.25 )", "( Tap, 0.25 )", &["`Gauge`", "`Tap`"]);
+    assert_refused(TANK, "(Gauge | Level)", "(Gauge | Level Tap)", &["`Gauge`", "needs 2 normals but has 1"]);
+    assert_refused(TANK, "(Gauge | Level)", "(Gauge | Level T_Level)", &["`Gauge`", "a clone of its own"]);
+    assert_refused(TANK, "(T_Tap)", "(T_Tap | T_Level)", &["`T_Tap`", "parent of `Tap`"]);
+    assert_refused(TANK, ": Level", ": Levell", &["`T_Level`", "did you mean `Level`"]);
+}
+
+#[test]
 fn uai() {
     assert_refused(UAI, "BAYES", "MARKOV", &["Markov network"]);
     assert_refused(UAI, "3 0 1 2", "3 0 7 2", &["no variable 7"]);
@@ -107,7 +132,7 @@ fn uai() {
 fn netica_and_dsc() {
     let rain =
         |old, new, words: &[&str]| assert_refused_at(&with(DNE, old, new), 6, &[&["`Rain`"], words].concat());
-    rain("NATURE", "DECISION", &["decision"]);
+    rain("NATURE", "ADVERSARY", &["`ADVERSARY`"]);
     rain("NATURE", "CONSTANT", &["constant that is a parent"]);
     rain("TRUE", "FALSE", &["continuous"]);
     rain("probs = (0.25, 0.75)", "equation = \"p(Rain) = 1/4\"", &["equation"]);

@@ -1,0 +1,207 @@
+//! Reads a DNE file's nodes and their saved findings.
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::UNDEFINED;
+use super::blocks::{NodeBlock, read_blocks};
+use super::tables::read_tables;
+use crate::io::builder::{Builder, Declaration, Reference, SAVED_EVIDENCE, Sort, unsupported};
+use crate::io::error::{Fault, MAX_LIST};
+use crate::io::grammar::{intervals, level_numbers, owned};
+use crate::io::lexer::{Lexer, Syntax, Token};
+use crate::io::parsed::Parsed;
+use crate::io::stand_ins::OwnProperties;
+use crate::model::{Finding, Levels, MAX_TABLE_ENTRIES, NodeId, Scale};
+use crate::text::names::{self, quoted};
+
+static SYNTAX: Syntax = Syntax::new(b"{}();=", b"/").of_netica();
+
+/// A node's block, with the fields that its table and its finding need.
+pub struct NeticaNode<'a> {
+    pub block: &'a NodeBlock<'a>,
+    pub levels: Levels,
+    pub parents: Vec<Reference<'a>>,
+}
+
+pub fn read(text: &str) -> Result<Parsed, Fault> {
+    let (mut lexer, mut builder) = (Lexer::new(text, &SYNTAX), Builder::new(text));
+    let blocks = read_blocks(&mut lexer, &mut builder)?;
+    let (mut kept, mut others) = (Vec::new(), Vec::new());
+    for block in &blocks {
+        match kind(block)?.as_str() {
+            "NATURE" => kept.push((block, Sort::Discrete)),
+            "DECISION" => kept.push((block, Sort::Decision)),
+            "UTILITY" => kept.push((block, Sort::Utility)),
+            // Older files say ASSUME for a constant.
+            "CONSTANT" | "ASSUME" => others.push((block, unsupported("a constant that is a parent"))),
+            "DISCONNECTED" => others.push((block, FRAGMENT.into())),
+            kind => {
+                let kind = format!("of kind {}", quoted(kind));
+                return Err(lexer.fault_at(block.at, unsupported(kind)).in_node(&block.name));
+            }
+        }
+    }
+    // The states that `numstates` may claim. Beyond a first allowance, each takes a byte to give a number for.
+    let mut budget = (MAX_LIST + text.len()).min(MAX_TABLE_ENTRIES);
+    let mut nodes = Vec::new();
+    for (block, sort) in kept {
+        let (node, declared) =
+            node(block, sort, &lexer, &mut budget).map_err(|fault| fault.in_node(&block.name))?;
+        builder.declare(block.at, block.name.clone(), declared)?;
+        nodes.push(node);
+    }
+    leave_out(&others, &nodes, &lexer, &mut builder)?;
+    read_tables(&nodes, &mut builder)?;
+    for (node, fields) in nodes.iter().enumerate() {
+        if builder.sort(node) != Sort::Utility
+            && let Some((at, finding)) = finding(&builder, node, fields)
+        {
+            builder.observe(SAVED_EVIDENCE, at, node, finding);
+        }
+    }
+    Ok(builder.finish())
+}
+
+const FRAGMENT: &str = "it is a disconnected link, so this file is a fragment of a Netica network; connect it to a \
+    node in Netica and save again";
+
+fn kind(block: &NodeBlock) -> Result<String, Fault> {
+    if block.is_param {
+        return Ok("DISCONNECTED".into());
+    }
+    let kind = block.text("kind").map_err(|fault| fault.in_node(&block.name))?;
+    Ok(kind.map_or_else(|| "NATURE".into(), |kind| kind.to_uppercase()))
+}
+
+fn node<'a>(
+    block: &'a NodeBlock<'a>,
+    sort: Sort,
+    file: &Lexer,
+    budget: &mut usize,
+) -> Result<(NeticaNode<'a>, Declaration), Fault> {
+    if let Some(delays) = block.get("delays") {
+        return Err(delays.fault(unsupported("a temporal node, with time-delay links")));
+    }
+    let continuous = block.get("discrete").is_some_and(|mut value| value.eat_word("FALSE"));
+    let levels = block.list("levels", "a number")?;
+    if continuous && levels.is_empty() && sort != Sort::Utility {
+        return Err(file.fault_at(block.at, unsupported("a continuous node with no `levels`")));
+    }
+    let parents_at = block.get("parents").map_or(block.at, |mut value| value.here());
+    let parents = block.list("parents", "a parent")?.into_iter().map(|parent| (parents_at, parent)).collect();
+    let numbers = match level_numbers(&levels) {
+        numbers if numbers.is_empty() => Levels::None,
+        bounds if continuous => Levels::Bounds(bounds),
+        values => Levels::Values(values),
+    };
+    let node = NeticaNode { block, levels: numbers.clone(), parents };
+    let declared = Declaration {
+        sort,
+        scale: Scale { levels: numbers, unit: block.text("units")? },
+        own_properties: block.get("user").map(own_properties).transpose()?.unwrap_or_default(),
+        states: states(block, if continuous { intervals(&levels) } else { owned(levels) }, budget)?,
+        title: block.text("title")?,
+        description: block.text("comment")?,
+        ..Declaration::default()
+    };
+    Ok((node, declared))
+}
+
+/// Reads `U1 { key = "value"; }`.
+fn own_properties(mut user: Lexer) -> Result<OwnProperties, Fault> {
+    let mut properties = OwnProperties::default();
+    user.name("the block's name")?;
+    user.expect(b'{')?;
+    while !user.eat(b'}') {
+        let key = user.name("a field or `}`")?;
+        if user.eat(b'=') && matches!(user.peek()?, Token::Quoted(_)) {
+            properties.note(&key, &user.text()?);
+        } else {
+            user.skip_to(b';')?;
+        }
+    }
+    Ok(properties)
+}
+
+/// The states by their names, or else by the first of their titles, `levels` and numbers that tells them apart.
+fn states(block: &NodeBlock, levels: Vec<String>, budget: &mut usize) -> Result<Vec<String>, Fault> {
+    let names = block.list("states", "a state")?;
+    if !names.is_empty() {
+        return Ok(owned(names));
+    }
+    let mut titles = owned(block.list("statetitles", "a title")?);
+    let count = match block.get("numstates") {
+        _ if !levels.is_empty() => levels.len(),
+        Some(mut value) => {
+            let count = value.count("a number of states")?;
+            *budget = budget
+                .checked_sub(count)
+                .ok_or_else(|| value.fault("the file is too short for its `numstates`"))?;
+            count
+        }
+        None => titles.len(),
+    };
+    for (title, level) in titles.iter_mut().zip(&levels) {
+        if title.is_empty() {
+            title.clone_from(level);
+        }
+    }
+    let distinct =
+        [titles, levels].into_iter().find(|names| names.len() == count && names.iter().all_unique());
+    Ok(distinct.unwrap_or_else(|| (0..count).map(|state| state.to_string()).collect()))
+}
+
+/// Passes over constants, which are captions or the parameters of equations, and links that lead nowhere. One that
+/// is a parent is refused with the cause that comes with it.
+fn leave_out(
+    others: &[(&NodeBlock, String)],
+    nodes: &[NeticaNode],
+    file: &Lexer,
+    builder: &mut Builder,
+) -> Result<(), Fault> {
+    let Some((first, _)) = others.first() else { return Ok(()) };
+    let parents: FxHashSet<_> = nodes.iter().flat_map(|node| &node.parents).map(|(_, name)| name).collect();
+    if let Some((parent, cause)) = others.iter().find(|(other, _)| parents.contains(&other.name)) {
+        return Err(file.fault_at(parent.at, cause).in_node(&parent.name));
+    }
+    let listed = names::listed(others.iter().map(|(other, _)| &other.name));
+    builder.warn_at(first.at, format!("constants, which no table depends on, are left out: {listed}"));
+    Ok(())
+}
+
+/// A node's saved finding, and where it stands: a state, a value among its levels, or a likelihood.
+fn finding(builder: &Builder, node: NodeId, fields: &NeticaNode) -> Option<(usize, Result<Finding, String>)> {
+    let given = |key| fields.block.get(key).filter(|&value| !{ value }.eat_word(UNDEFINED));
+    let mut value = ["evidence", "value", "likelihood"].into_iter().find_map(given)?;
+    let (at, is_list) = (value.here(), { value }.eat(b'('));
+    let finding = if is_list {
+        let mut weights = Vec::new();
+        let read = value.flat_value(|lexer| {
+            weights.push(lexer.expect_number()?);
+            Ok(())
+        });
+        read.map(|()| Finding::soft(weights)).map_err(|fault| fault.cause)
+    } else {
+        let label = value.text().map_err(|fault| fault.cause);
+        label.and_then(|label| state(builder, node, fields, &label)).map(Finding::observed)
+    };
+    Some((at, finding))
+}
+
+/// The state that `label` gives: by a number such as `#0`, by a value among the levels, or by name.
+pub fn state(builder: &Builder, node: NodeId, fields: &NeticaNode, label: &str) -> Result<usize, String> {
+    let state = match label.strip_prefix('#') {
+        Some(number) => number.parse().ok(),
+        None => label.parse().ok().and_then(|value| level_of(value, &fields.levels)),
+    };
+    state.filter(|&state| state < builder.state_count(node)).map_or_else(|| builder.state(node, label), Ok)
+}
+
+/// Of several states with one value, the first.
+fn level_of(value: f64, levels: &Levels) -> Option<usize> {
+    match levels {
+        Levels::Values(values) => values.iter().position(|&level| level == value),
+        _ => levels.state_of(value),
+    }
+}

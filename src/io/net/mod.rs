@@ -1,0 +1,8 @@
+//! Hugin NET, with a class that holds no instances counting as a plain network.
+
+mod clones;
+mod read;
+mod write;
+
+pub use read::read;
+pub use write::{NAMING, write};
