@@ -34,6 +34,24 @@ const REORDERED: &str = "nodes:
 scenarios: {one: {query: Copy}, two: {evidence: {Many: a}}}
 ";
 
+const EVERY_KIND: &str = "nodes:
+  Many: {bounds: [-inf, 0, 5, inf], unit: m, p: [0.2, 0.3, 0.5], static: true}
+  Act: {options: [go, stay], parents: [Rain]}
+  Rain: {parents: [Rain@-1, Many], otherwise: 0.3, first: [0.1, 0.5, 0.9]}
+  Copy: {parents: [Copy@-1, Act], otherwise: {slopes: {Copy@-1: 1}, sd: 1}, normal: , first: [{mean: 0, sd: 0}, {mean: 1, sd: 2}]}
+  Gain: {parents: [Act, Rain], utility: [1, -2, 3e9, 0]}
+";
+const TIMELESS: &str = "nodes:
+  Many: {values: [1, 2, 3], p: [0.2, 0.3, 0.5]}
+  Act: {options: [go, stay], parents: [Many]}
+  Copy: {parents: [Act], normal: [{mean: 0, sd: 0}, {mean: 1, sd: 2}]}
+  Echo: {parents: [Copy, Many], normal: , otherwise: {slopes: {Copy: 2}, sd: 1}}
+  Gain: {parents: [Act, Many], utility: {}, otherwise: 1}
+scenarios: {one: {query: Copy, evidence: {Echo: 1.5}}}
+";
+const SHAPES: [&str; 7] =
+    ["a, b, c", "options x, y", "utility", "normal in cm", "normal", "bounds 0, 1, inf", "values 1, 2"];
+
 const TABLES: [(&str, &str); 4] = [
     ("cases.csv", "Burglary,Alarm,Copy,Many\ntrue,true,true,a\n,false,,j\nfalse,,false,b\nmaybe,true,,\n"),
     ("heights.csv", "height;weight;警报\n161,5;70;a\n170,5;81;b\n182,5;77;a\n"),
@@ -47,7 +65,11 @@ fn errand(rng: &mut StdRng) -> String {
     let [a, b] = [(); 2].map(|()| NUMBERS.choose(rng).unwrap());
     let (table, _) = TABLES.choose(rng).unwrap();
     let ending = ["yaml", "bif", "xml", "net", "xdsl", "uai", "dot"].choose(rng).unwrap();
-    let keys = match rng.random_range(0..12) {
+    let (shape, name) = (SHAPES.choose(rng).unwrap(), rng.random_range(0..100));
+    let shape = shape.replace(' ', " Space =");
+    let moves =
+        ["Up", "Down", "Left", "Right", "R"].map(|key| if rng.random_bool(0.4) { key } else { "" }).join(" ");
+    let keys = match rng.random_range(0..20) {
         0 => format!("Ctrl-P =file.save-as Enter =saved.{ending} Enter r"),
         1 => format!("o =saved.{ending} Enter d"),
         2 => format!("4 o ={table} Enter > F ={a} Enter"),
@@ -57,6 +79,12 @@ fn errand(rng: &mut StdRng) -> String {
         6 => format!("4 :likelihood ={a},{b} Enter"),
         7 => format!("4 e ={a} Enter ={b} Enter"),
         8 => "4 N W Enter r".into(),
+        12 | 13 => format!("4 a =N{name}:{shape} Enter"),
+        14 => format!("4 {moves} :edit.states ={shape} Enter"),
+        15 | 16 => format!("4 c {moves} Enter y ={a} Enter"),
+        17 => format!("4 :edit.connect-in-time {moves} Enter ={a} Tab ={b} Enter"),
+        18 => format!("4 {moves} :edit.static"),
+        19 => format!("4 {moves} e ={a} Tab ={b} Tab =variance={a} Enter"),
         _ => format!("{} {downs}Enter ={a} Enter Esc ]", rng.random_range(1..=3)),
     };
     format!("Esc Esc {keys}")
@@ -65,12 +93,12 @@ fn errand(rng: &mut StdRng) -> String {
 fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
     let (column, row) = (rng.random_range(0..140), rng.random_range(0..45));
     match rng.random_range(0..104) {
-        0..10 => {
+        0..16 => {
             let keys = errand(rng);
             explorer.press(&keys);
             keys
         }
-        10..50 => {
+        16..50 => {
             // Without a slash, no typed path leads out of the folder; it only ever opens the search.
             let key =
                 char::from(rng.random_range(b'!'..=b'~')).to_string().replace('/', "Esc Esc / Down Enter");
@@ -124,7 +152,9 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
             format!("resize {width}x{height}")
         }
         96 | 100.. => {
-            let text = *[AWKWARD, REORDERED, "nodes: {Copy: {p: 1}}", "nodes: [", ""].choose(rng).unwrap();
+            let text = *[AWKWARD, REORDERED, EVERY_KIND, TIMELESS, "nodes: {Copy: {p: 1}}", "nodes: [", ""]
+                .choose(rng)
+                .unwrap();
             for name in ["awkward.yaml", "saved.yaml"] {
                 std::fs::write(name, text).unwrap();
             }
@@ -145,8 +175,15 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
 
 fn stress(seed: u64) {
     let rng = &mut StdRng::seed_from_u64(seed);
-    let network = ["burglary", "monty-hall", "awkward.yaml", "awkward.yaml", "asia"].choose(rng).unwrap();
-    for (name, text) in TABLES.into_iter().chain([("awkward.yaml", AWKWARD)]) {
+    let network =
+        ["burglary", "monty-hall", "awkward.yaml", "awkward.yaml", "asia", "kinds.yaml", "timeless.yaml"]
+            .choose(rng)
+            .unwrap();
+    for (name, text) in TABLES.into_iter().chain([
+        ("awkward.yaml", AWKWARD),
+        ("kinds.yaml", EVERY_KIND),
+        ("timeless.yaml", TIMELESS),
+    ]) {
         std::fs::write(name, text).unwrap();
     }
     let launch = Launch { document: Document::open(network.as_ref()).unwrap(), seed, ..Launch::default() };

@@ -97,8 +97,14 @@ impl Document {
     pub(crate) fn from_source(source: SourceFile) -> Self {
         let ParsedText { model, network, fault, warnings, .. } = ParsedText::of(&source);
         // A network that only lacks its tables is unfinished rather than faulty.
-        let is_unfinished =
-            model.is_some() && matches!(network, Err(NetworkError::Node { problem: Problem::NoTable, .. }));
+        let is_unfinished = model.is_some()
+            && matches!(
+                network,
+                Err(NetworkError::Node {
+                    problem: Problem::NoTable | Problem::NoPayoffs | Problem::NoFirstTable,
+                    ..
+                })
+            );
         let name = source.path.as_deref().map_or(source.name.clone(), short_name);
         Self {
             file: BackingFile::of(&source),

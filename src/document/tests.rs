@@ -1,12 +1,14 @@
 //! Edits held to the text: whatever is done saves and reloads the same, disturbs nothing else, and undoes.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rand::prelude::*;
 
 use super::*;
 use crate::io::{Format, SourceFile, yaml};
-use crate::model::edit::{Edit, EditError, Prose, carried_over, even};
-use crate::model::{Cpd, Finding, Model, NodeKey};
+use crate::model::edit::{Edit, EditError, Form, Marginal, Prose, Shape};
+use crate::model::{Cpd, Finding, Kind, Levels, Model, NodeKey, Parent, Scale};
 use crate::testing::{assert_close, seeded};
 
 const AWKWARD: [&str; 20] = [
@@ -33,13 +35,16 @@ const AWKWARD: [&str; 20] = [
 ];
 
 /// Ways of writing that the bundled examples do not use.
-const STYLES: [&str; 6] = [
+const STYLES: [&str; 9] = [
     "---\r\n# é 警报\r\nname: 'Odd ''one''' # é\r\ndescription: |\r\n  Two\r\n  lines\r\n\r\nnodes:\r\n    \"Sky\": # up\r\n        states:\r\n        - sun # ☀\r\n        - \"rain\"\r\n        - snow\r\n        p: {sun: 1/2, rain: 50%}\r\n    Mood:\r\n        parents: sky\r\n        p:\r\n          - [0.9, 0.1] # fine\r\n          - true: 0.3\r\n            false: 0.7\r\n          - - 0.25\r\n            - 0.75\r\n    Later:",
     "{\n  \"nodes\": {\n    \"A\": {\"p\": 0.5},\n    \"B\": {\"parents\": [\"A\"], \"p\": [0.1, 0.2]}\n  }\n}\n",
     "nodes:\n  A: {states: &levels [low, high], p: &even [0.5, 0.5]}\n  B: &like\n    states: *levels\n    parents: [A]\n    p:\n      LOW: *even\n    otherwise: {high: 1}\n  C: *like\nscenarios:\n  one:\n    evidence:\n      A: low\n    ruled_out: {B: high}\n    soft: {C: {low: 2, high: 1}}\n",
     "nodes:\n  Cold: {p: 1e-2, }\n  Flu:\n    states: [\n    \"no\",\n    \"yes\"\n    ]\n    p: [0.9, 0.1,]\n  Fever:\n    parents: [Cold, Flu]\n    noisy_or: [0.4, 80%]  # strengths\n    leak: 0.01\nscenarios: {}\n",
     "nodes:\n    A:  # one\n        states: [x, # two\n                 y] # three\n        p: [\n            0.2,  # four\n            # five\n            0.8   # six\n        ]\n    B: {  # seven\n        parents: [A],  # eight\n        p: {\n            x: 0.1,  # nine\n            y: 0.3   # ten\n        },  # }\n    }\n    C:\n        parents:\n            B  # eleven\n        p:\n            # twelve\n            true: 0.5  # thirteen\n            false: 0.25\n",
     "name: |+\n  kept\n\nnodes:\n  ? A\n  : {states: , p: 0.1}\n  B: {? parents : [A], ? p : [0.1, 0.2]}\n",
+    "nodes:\n  Oil: {p: {dry: 0.5, wet: 0.5}}\n  Drill:  # choose\n    options: [drill, leave]\n    parents: Oil\n  Fee: {utility: -1e1, unit: $}\n  Reward:\n    parents: [Drill, Oil]\n    utility:\n      drill, dry: -70  # a loss\n      drill, wet: 50\n    otherwise: 0\n  Unsaid:\n    parents: [Oil]\n    utility:\n",
+    "format: 2\nnodes:\n  Depth: {bounds: [-.inf, 5, 10, inf], unit: m, p: [0.3, 0.4, 0.3]}\n  Sex: {p: {female: 0.5, male: 0.5}, static: yes}\n  Height:\n    parents: [Sex]\n    normal: {female: {mean: 165, sd: 7}, male: {mean: 178, variance: 56}}  # tall\n  Weight:\n    parents: [Height, Depth]\n    normal:\n    otherwise:\n      intercept: -50\n      slopes:\n        height: 0.7\n      sd: 6\n  Unfitted: {normal: , parents: [Height]}\n",
+    "nodes:\n  Rain:\n    parents: [Rain@-1]  # its past\n    p: {wet: [0.7, 0.3], dry: [0.3, 0.7]}\n    first: {wet: 1/2, dry: 1/2}\n  Mud: {parents: [Rain, Rain@-1, Mud@-1], otherwise: 0.25, first: [0.1, 0.2]}\n  X:\n    parents: [X@-1, Rain]\n    normal:\n      - {slopes: {X@-1: 1}, sd: 1}\n      - {mean: 2, variance: 0}\n    first: {wet: &start {mean: 0, sd: 2}, dry: *start}\n",
 ];
 
 fn key(position: usize) -> NodeKey {
@@ -56,71 +61,121 @@ fn text(document: &Document) -> String {
     document.version().text().1.to_string()
 }
 
-fn random_edit(rng: &mut StdRng, model: &Model) -> Edit {
-    let name = |rng: &mut StdRng| AWKWARD.choose(rng).unwrap().to_string();
-    let [node, other] = [(); 2].map(|()| rng.random_range(0..model.nodes.len().max(1)));
-    let [node, other] = [node, other].map(|at| model.nodes.keys().get(at).copied().unwrap_or(key(0)));
-    match rng.random_range(0..if model.nodes.is_empty() { 1 } else { 14 }) {
-        0 => Edit::AddNode { name: name(rng), states: vec!["true".into(), "false".into()] },
-        1 => Edit::RenameNode { node, name: name(rng) },
-        2 => Edit::DeleteNode { node, weights: even(model.nodes[node].states().len()) },
-        3 => Edit::Describe(*[Prose::Name, Prose::Story, Prose::Title(node)].choose(rng).unwrap(), name(rng)),
-        4 => Edit::Describe(*[Prose::Story, Prose::Description(node)].choose(rng).unwrap(), String::new()),
-        5 | 6 => Edit::Connect { parent: other, child: node },
-        7 => {
-            let parent = model.nodes[node]
-                .parents
-                .choose(rng)
-                .map(|parent| parent.node)
-                .unwrap_or(model.nodes.at(0).key);
-            Edit::Disconnect { parent, child: node, weights: even(model.nodes[parent].states().len()) }
-        }
-        8 | 9 => {
-            let mut states = model.nodes[node].states().to_vec();
-            states.shuffle(rng);
-            states.truncate(rng.random_range(1..4));
-            states.extend(rng.random_bool(0.5).then(|| name(rng)));
-            let origins = carried_over(model.nodes[node].states(), &states);
-            Edit::SetStates { node, states: states.into_iter().zip(origins).collect() }
-        }
-        10 => {
-            let mut numbers = model.numbers_or_even(node).map_or(vec![0.0], |numbers| numbers.to_vec());
-            *numbers.choose_mut(rng).unwrap() = rng.random::<f64>().powi(20);
-            Edit::SetTable { node, table: numbers.into() }
-        }
-        11 => Edit::ToggleNoisyOr(node),
-        12 => Edit::SaveScenario(name(rng)),
-        _ => Edit::DeleteScenario(model.scenarios.first().cloned().unwrap_or_default().name),
-    }
-}
-
 fn reads_as(text: &str, model: &Model) -> bool {
     let read = yaml::read(text).unwrap().model;
     yaml::in_block_order(&read).into_owned().equals_but_for_keys(&yaml::in_block_order(model))
 }
 
+fn states(names: &[&str]) -> Shape {
+    Form::States(names.iter().map(|name| name.to_string()).collect()).into()
+}
+
+fn add(name: &str, names: &[&str]) -> Edit {
+    Edit::AddNode { name: name.into(), shape: states(names) }
+}
+
+fn set_states(node: usize, names: &[&str]) -> Edit {
+    Edit::Reshape { node: key(node), shape: states(names), marginal: None }
+}
+
+/// Any kind of node, with `names` for its states if it has some.
+fn random_shape(rng: &mut StdRng, names: Vec<String>) -> Shape {
+    let ends = (1..names.len()).map(|at| at as f64 / 2.0);
+    let levels = match rng.random_range(0..6) {
+        0 => Levels::Bounds([-1.0].into_iter().chain(ends).chain([f64::INFINITY]).collect()),
+        1 => Levels::Values([0.0].into_iter().chain(ends).collect()),
+        _ => Levels::None,
+    };
+    let (form, levels) = match rng.random_range(0..8) {
+        0 => (Form::Utility, Levels::None),
+        1 | 2 => (Form::Gaussian, Levels::None),
+        3 => (Form::Options(names), levels),
+        4 => (Form::States(levels.state_names().unwrap_or(names)), levels),
+        _ => (Form::States(names), levels),
+    };
+    let unit = rng.random_bool(0.2).then(|| AWKWARD.choose(rng).unwrap().to_string());
+    Shape { form, scale: Scale { levels, unit } }
+}
+
+fn change_a_number(rng: &mut StdRng, table: &mut Kind) {
+    let x = *[rng.random::<f64>().powi(20), 0.0, 0.25, 4.0].choose(rng).unwrap();
+    match table {
+        Kind::Chance(Cpd::Table(numbers)) | Kind::Utility(numbers) if !numbers.is_empty() => {
+            *Arc::make_mut(numbers).choose_mut(rng).unwrap() = x;
+        }
+        Kind::Chance(Cpd::Gaussian(normals)) => {
+            let normal = Arc::make_mut(normals).choose_mut(rng).unwrap();
+            *normal
+                .slopes
+                .iter_mut()
+                .chain([&mut normal.intercept, &mut normal.variance])
+                .choose(rng)
+                .unwrap() = x;
+        }
+        _ => {}
+    }
+}
+
+fn random_edit(rng: &mut StdRng, model: &Model) -> Edit {
+    let name = |rng: &mut StdRng| AWKWARD.choose(rng).unwrap().to_string();
+    let [node, other] = [(); 2].map(|()| rng.random_range(0..model.nodes.len().max(1)));
+    let [node, other] = [node, other].map(|at| model.nodes.keys().get(at).copied().unwrap_or(key(0)));
+    match rng.random_range(0..if model.nodes.is_empty() { 1 } else { 18 }) {
+        0 => Edit::AddNode { name: name(rng), shape: random_shape(rng, vec!["true".into(), "false".into()]) },
+        1 => Edit::RenameNode { node, name: name(rng) },
+        2 => Edit::DeleteNode { node, marginal: None },
+        3 => Edit::Describe(*[Prose::Name, Prose::Story, Prose::Title(node)].choose(rng).unwrap(), name(rng)),
+        4 => Edit::Describe(*[Prose::Story, Prose::Description(node)].choose(rng).unwrap(), String::new()),
+        5..=7 => Edit::Connect { parent: Parent { node: other, earlier: rng.random_bool(0.4) }, child: node },
+        8 => {
+            let parent = model.nodes[node].parents.choose(rng).copied().unwrap_or(other.into());
+            Edit::Disconnect { parent, child: node, marginal: None }
+        }
+        choice @ 9..=11 => {
+            let mut states = model.nodes[node].states().to_vec();
+            states.shuffle(rng);
+            states.truncate(rng.random_range(1..4));
+            states.extend((states.is_empty() || rng.random_bool(0.5)).then(|| name(rng)));
+            let shape = if choice == 9 { Form::States(states).into() } else { random_shape(rng, states) };
+            Edit::Reshape { node, shape, marginal: None }
+        }
+        12 | 13 => {
+            let old = &model.nodes[node];
+            let mut table =
+                if old.kind.is_missing() { model.starting_table(old).unwrap() } else { old.kind.clone() };
+            let mut first = old.first.clone();
+            let changed = first.iter_mut().chain([&mut table]).choose(rng).unwrap();
+            change_a_number(rng, changed);
+            Edit::SetTable { node, table, first }
+        }
+        14 => Edit::ToggleNoisyOr(node),
+        15 => Edit::ToggleStatic(node),
+        16 => Edit::SaveScenario(name(rng)),
+        _ => Edit::DeleteScenario(model.scenarios.first().cloned().unwrap_or_default().name),
+    }
+}
+
 fn ask_at_random(rng: &mut StdRng, document: &mut Document) {
-    let Some(variable) = document.model().nodes.iter().filter(|node| !node.states().is_empty()).choose(rng)
-    else {
+    let Some(variable) = document.model().nodes.iter().filter(|node| !node.is_utility()).choose(rng) else {
         return;
     };
     let node = variable.key;
     let (states, mut findings) = (variable.states().len(), document.findings().clone());
-    let state = rng.random_range(0..states);
-    let kinds = [
-        Finding::observed(state),
-        Finding::forced(state),
-        Finding::soft(vec![0.5; states]),
-        Finding::ruled_out(1..states),
-    ];
-    findings.set(node, kinds.choose(rng).unwrap().clone());
+    let finding = match (rng.random_range(0..4), (0..states).choose(rng)) {
+        (choice, None) => Finding::reading(rng.random::<f64>() - 0.5, choice == 0),
+        (0, Some(state)) => Finding::observed(state),
+        (1, Some(state)) => Finding::forced(state),
+        (2, _) => Finding::soft(vec![0.5; states]),
+        _ => Finding::ruled_out(1..states),
+    };
+    findings.set(node, finding);
     document.set_scenario(findings, Some(node));
 }
 
 #[test]
 fn any_edits_reload_to_the_same_network_and_undo_to_the_same_bytes() {
     let originals = yaml::EXAMPLES.iter().map(|example| example.text).chain(STYLES).chain(["", "nodes:\n"]);
-    for (seed, original) in originals.cycle().take(98).enumerate() {
+    for (seed, original) in originals.cycle().take(200).enumerate() {
         // Only a text that is written afresh loses its last line.
         let original =
             if original.contains("nodes") { format!("{original}\n# end\n") } else { original.into() };
@@ -136,7 +191,9 @@ fn any_edits_reload_to_the_same_network_and_undo_to_the_same_bytes() {
             let edit = random_edit(rng, document.model());
             if document.edit(edit.clone()).is_ok() {
                 let saved = text(&document);
-                assert!(reads_as(&saved, document.model()), "seed {seed}");
+                assert!(reads_as(&saved, document.model()), "seed {seed}, {edit:?}:\n{saved}");
+                let afresh = yaml::write(document.model());
+                assert!(reads_as(&afresh, document.model()), "seed {seed}:\n{afresh}");
                 if matches!(edit, Edit::DeleteNode { .. } | Edit::DeleteScenario(_) | Edit::SaveScenario(_)) {
                     comments.retain(|comment| saved.contains(comment));
                 }
@@ -194,12 +251,12 @@ fn difference(edit: Edit) -> String {
 fn an_edit_touches_only_the_lines_that_it_concerns() {
     let alarm = vec![0.5, 0.5, 0.94, 0.06, 0.29, 0.71, 0.001, 0.999];
     let edits = [
-        Edit::SetTable { node: key(2), table: alarm.into() },
+        Edit::SetTable { node: key(2), table: alarm.into(), first: None },
         Edit::RenameNode { node: key(1), name: "01".into() },
-        Edit::AddNode { name: "Sky".into(), states: vec!["yes".into(), "rain".into()] },
-        Edit::Connect { parent: key(1), child: key(0) },
-        Edit::DeleteNode { node: key(1), weights: even(2) },
-        Edit::SetStates { node: key(3), states: vec![("rang".into(), Some(0)), ("silent".into(), Some(1))] },
+        add("Sky", &["yes", "rain"]),
+        Edit::Connect { parent: key(1).into(), child: key(0) },
+        Edit::DeleteNode { node: key(1), marginal: None },
+        set_states(3, &["rang", "silent"]),
         Edit::ToggleNoisyOr(key(2)),
     ];
     insta::assert_snapshot!(edits.map(difference).join("\n"));
@@ -208,10 +265,9 @@ fn an_edit_touches_only_the_lines_that_it_concerns() {
 #[test]
 fn comments_stay_by_their_lines_and_new_lines_follow_the_indentation() {
     let mut document = open(STYLES[4]);
-    let states = [("x", Some(0)), ("y", Some(1)), ("z", None)].map(|(name, origin)| (name.into(), origin));
-    document.edit(Edit::SetStates { node: key(0), states: states.into() }).unwrap();
-    document.edit(Edit::Disconnect { parent: key(1), child: key(2), weights: even(2) }).unwrap();
-    document.edit(Edit::AddNode { name: "D".into(), states: vec!["only".into()] }).unwrap();
+    document.edit(set_states(0, &["x", "y", "z"])).unwrap();
+    document.edit(Edit::Disconnect { parent: key(1).into(), child: key(2), marginal: None }).unwrap();
+    document.edit(add("D", &["only"])).unwrap();
     insta::assert_snapshot!(text(&document));
 }
 
@@ -219,7 +275,7 @@ fn comments_stay_by_their_lines_and_new_lines_follow_the_indentation() {
 fn an_anchor_or_a_tag_before_a_key_disturbs_no_other_line() {
     let original = "format: 1\nnodes:\n  &a A:   {p: 1/4}\n  !!str B: {parents: [*a], otherwise: 50%}\n";
     let mut document = open(original);
-    document.edit(Edit::AddNode { name: "C".into(), states: vec!["true".into(), "false".into()] }).unwrap();
+    document.edit(add("C", &["true", "false"])).unwrap();
     assert_eq!(text(&document), format!("{original}  C:\n    p: 0.5\n"));
 }
 
@@ -240,17 +296,21 @@ fn tables_follow_the_edges_and_the_states() {
             .step_by(if node == 2 { 2 } else { 1 })
             .collect_vec()
     };
-    let states = |names: &[(&str, Option<usize>)]| Edit::SetStates {
-        node: key(0),
-        states: names.iter().map(|&(name, origin)| (name.into(), origin)).collect(),
-    };
-    assert_eq!(after(Edit::Connect { parent: key(1), child: key(2) }, 2), [0.1, 0.1, 0.2, 0.2, 0.6, 0.6]);
     assert_eq!(
-        after(states(&[("z", Some(2)), ("x", Some(0)), ("new", None)]), 2),
-        [0.6, 0.6, 0.1, 0.1, 0.3, 0.3]
+        after(Edit::Connect { parent: key(1).into(), child: key(2) }, 2),
+        [0.1, 0.1, 0.2, 0.2, 0.6, 0.6]
     );
+    assert_eq!(after(set_states(0, &["z", "x", "y", "new"]), 2), [0.6, 0.6, 0.1, 0.1, 0.2, 0.2, 0.3, 0.3]);
+    assert_eq!(after(set_states(0, &["z", "x", "new"]), 2), [0.6, 0.6, 0.1, 0.1, 0.3, 0.3]);
     assert_close(
-        &after(Edit::Disconnect { parent: key(0), child: key(2), weights: vec![0.5, 0.25, 0.25] }, 2),
+        &after(
+            Edit::Disconnect {
+                parent: key(0).into(),
+                child: key(2),
+                marginal: Some(Marginal::States(vec![0.5, 0.25, 0.25])),
+            },
+            2,
+        ),
         &[0.4; 2],
     );
     assert_close(&after(Edit::Describe(Prose::Name, "any".into()), 0), &[1.0 / 3.0, 2.0 / 3.0, 0.0]);
@@ -259,14 +319,14 @@ fn tables_follow_the_edges_and_the_states() {
 #[test]
 fn a_lone_number_gains_brackets_when_one_state_is_left() {
     let mut document = open("format: 1\nnodes:\n  A: {p: 1}  # certain\n");
-    document.edit(Edit::SetStates { node: key(0), states: vec![("only".into(), Some(0))] }).unwrap();
+    document.edit(set_states(0, &["only"])).unwrap();
     assert_eq!(text(&document), "format: 1\nnodes:\n  A: {states: [only], p: [1]}  # certain\n");
 }
 
 #[test]
 fn a_cycle_and_a_taken_name_are_refused_and_change_nothing() {
     let mut document = open(yaml::EXAMPLES[0].text);
-    let cycle = document.edit(Edit::Connect { parent: key(3), child: key(0) }).unwrap_err();
+    let cycle = document.edit(Edit::Connect { parent: key(3).into(), child: key(0) }).unwrap_err();
     assert_eq!(cycle, EditError::Cycle("Burglary → Alarm → JohnCalls → Burglary".into()));
     assert_eq!(
         document.edit(Edit::RenameNode { node: key(0), name: "Alarm".into() }),
@@ -280,7 +340,9 @@ fn removing_a_cause_of_a_noisy_or_averages_it_out() {
     let (mut gate, mut full) = (open(STYLES[3]), open(STYLES[3]));
     full.edit(Edit::ToggleNoisyOr(key(2))).unwrap();
     let tables = [&mut gate, &mut full].map(|document| {
-        document.edit(Edit::DeleteNode { node: key(1), weights: vec![0.9, 0.1] }).unwrap();
+        document
+            .edit(Edit::DeleteNode { node: key(1), marginal: Some(Marginal::States(vec![0.9, 0.1])) })
+            .unwrap();
         document.network().unwrap().node(1).table().to_vec()
     });
     assert_close(&tables[0], &tables[1]);
@@ -335,7 +397,7 @@ fn a_node_keeps_its_key_and_its_finding_when_the_text_moves_renames_or_restores_
     let network = document.network().unwrap();
     assert_eq!((network.id(key(0)), network.key(0)), (Some(2), key(1)));
     assert_eq!(document.compiled_findings().iter().collect_vec(), [(0, &Finding::observed(1))]);
-    document.edit(Edit::DeleteNode { node: key(2), weights: even(2) }).unwrap();
+    document.edit(Edit::DeleteNode { node: key(2), marginal: None }).unwrap();
     assert_eq!(text(&document), moved.replace("  New: {p: 0.5}\n", "").replace("nodes", "format: 1\nnodes"));
 }
 
@@ -350,7 +412,7 @@ fn another_node_in_the_same_place_takes_neither_the_key_nor_the_finding() {
 #[test]
 fn a_key_is_not_used_again_after_an_undo() {
     let mut document = open(PAIR);
-    let add = |name: &str| Edit::AddNode { name: name.into(), states: vec!["only".into()] };
+    let add = |name| add(name, &["only"]);
     document.edit(add("C")).unwrap();
     document.undo();
     assert_eq!(retype(&mut document, &format!("{PAIR}  D:\n"))[2], key(3));

@@ -11,10 +11,10 @@ use rustc_hash::FxHashSet;
 use crate::io::yaml::{self, Revised};
 use crate::io::{Fault, Format, Parsed, SourceFile, SourceMap};
 use crate::model::edit::{Edit, EditError};
-use crate::model::{Cpd, Model, Network, NetworkError, Node, NodeKey, Scenario};
+use crate::model::{Cpd, Kind, LinearGaussian, Model, Network, NetworkError, NodeKey, Scenario};
 
 const BLANK: &str = "format: 1\nnodes:\n";
-/// Roughly what a node takes apart from its CPT.
+/// Roughly what a node takes apart from its tables.
 const NODE_BYTES: usize = 400;
 
 #[derive(Clone, Debug)]
@@ -121,19 +121,28 @@ impl Version {
 
     /// Roughly the memory that keeping this version costs once `next` has replaced it.
     pub(super) fn bytes_apart_from(&self, next: &Self) -> usize {
-        fn cpt(node: &Node) -> Option<&Arc<Vec<f64>>> {
-            if let Some(Cpd::Table(numbers)) = node.cpd() { Some(numbers) } else { None }
+        /// Where each of the tables of `model` is, and its size.
+        fn tables(model: &Model) -> impl Iterator<Item = (usize, usize)> {
+            let kinds = model.nodes.iter().flat_map(|node| node.first.iter().chain([&node.kind]));
+            kinds.filter_map(|kind| match kind {
+                Kind::Chance(Cpd::Table(numbers)) | Kind::Utility(numbers) => {
+                    Some((Arc::as_ptr(numbers).addr(), size_of_val(&numbers[..])))
+                }
+                Kind::Chance(Cpd::Gaussian(normals)) => {
+                    let row = size_of::<LinearGaussian>() + size_of_val(&normals.first()?.slopes[..]);
+                    Some((Arc::as_ptr(normals).addr(), normals.len() * row))
+                }
+                Kind::Chance(Cpd::Missing | Cpd::NoisyOr(_)) | Kind::Decision => None,
+            })
         }
         let mut bytes = (1 + self.scenario.findings.len()) * NODE_BYTES;
         if self.text_revision() != next.text_revision() {
             bytes += self.source.text.len();
         }
         if self.revision != next.revision {
-            let shared: FxHashSet<_> = next.model.nodes.iter().filter_map(cpt).map(Arc::as_ptr).collect();
-            let own =
-                self.model.nodes.iter().filter_map(cpt).filter(|cpt| !shared.contains(&Arc::as_ptr(cpt)));
-            bytes +=
-                self.model.nodes.len() * NODE_BYTES + own.map(|cpt| size_of_val(&cpt[..])).sum::<usize>();
+            let shared: FxHashSet<_> = tables(&next.model).collect();
+            let own = tables(&self.model).filter(|table| !shared.contains(table));
+            bytes += self.model.nodes.len() * NODE_BYTES + own.map(|(_, size)| size).sum::<usize>();
         }
         bytes
     }

@@ -11,6 +11,7 @@ use super::factor::LogFactor;
 use super::gaussian::{Group, JointMixture, Mixture, Readings};
 use super::junction_tree::{JunctionTree, QueryContext, QueryKind, QueryResult};
 use super::zero_rows;
+use crate::model::edit::{Marginal, even};
 use crate::model::{Findings, Model, Network, NetworkNode, NodeId, NodeKey, Rule};
 use crate::progress::{Cancelled, Progress};
 
@@ -430,20 +431,30 @@ fn minimal_conflict(
     Ok(kept)
 }
 
-/// A node's distribution with no findings, in a model that may be unfinished elsewhere.
-/// `None` if the table of `node`, or of one of its ancestors, is missing or unsound.
+/// A node's distribution with no findings, at the first step, in a model that may be unfinished elsewhere. Each
+/// decision's options count equally. `None` if the table of `node`, or of one of its ancestors, is missing or unsound.
 pub fn prior(
     model: &Model,
     node: NodeKey,
     memory_limit: u64,
     progress: &Progress,
-) -> Result<Option<Vec<f64>>, InferError> {
-    let nodes = model.with_ancestors(node).into_iter().map(|node| model.nodes[node].clone()).collect();
+) -> Result<Option<Marginal>, InferError> {
+    let by_chance = |key| {
+        let mut node = model.nodes[key].at_first_step();
+        if node.is_decision() {
+            (node.parents, node.kind) = (Vec::new(), even(node.states().len()).into());
+        }
+        node
+    };
+    let nodes = model.with_ancestors(node).into_iter().map(by_chance).collect();
     let Ok(network) = Model { nodes, ..Model::default() }.compile() else { return Ok(None) };
     let Some(node) = network.id(node) else { return Ok(None) };
     let mut engine = Engine::new(Arc::new(network), memory_limit);
     match engine.beliefs(&Findings::default(), &[node], progress) {
-        Ok(beliefs) => Ok(beliefs.of(node).map(<[f64]>::to_vec)),
+        Ok(beliefs) => Ok(match beliefs.density(node) {
+            Some(density) => Some(Marginal::Moments { mean: density.mean(), variance: density.variance() }),
+            None => beliefs.of(node).map(|belief| Marginal::States(belief.to_vec())),
+        }),
         Err(error @ (InferError::Memory { .. } | InferError::Cancelled(_))) => Err(error),
         Err(_) => Ok(None),
     }

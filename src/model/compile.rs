@@ -130,21 +130,25 @@ impl Model {
         self.combinations(&node.parents).entries(columns)
     }
 
+    pub(super) fn check_parent(&self, Parent { node, earlier }: Parent, child: &Node) -> Result<(), Problem> {
+        let parent = self.nodes.get(node).ok_or(Problem::NoSuchNode(node))?;
+        let problem = if parent.is_utility() {
+            Problem::UtilityParent
+        } else if parent.is_gaussian() && !child.is_gaussian() {
+            Problem::GaussianParent
+        } else if child.is_static && !parent.is_static {
+            Problem::MovingParent
+        } else if earlier && parent.is_static {
+            Problem::StaticPast
+        } else {
+            return Ok(());
+        };
+        Err(problem(parent.name.clone()))
+    }
+
     fn check_parents(&self, node: &Node) -> Result<(), Problem> {
-        for &Parent { node: key, earlier } in &node.parents {
-            let parent = self.nodes.get(key).ok_or(Problem::NoSuchNode(key))?;
-            let problem = if parent.is_utility() {
-                Problem::UtilityParent
-            } else if parent.is_gaussian() && !node.is_gaussian() {
-                Problem::GaussianParent
-            } else if node.is_static && !parent.is_static {
-                Problem::MovingParent
-            } else if earlier && parent.is_static {
-                Problem::StaticPast
-            } else {
-                continue;
-            };
-            return Err(problem(parent.name.clone()));
+        for &parent in &node.parents {
+            self.check_parent(parent, node)?;
         }
         first_repeat(&node.parents).map_or(Ok(()), |&parent| Err(Problem::Doubled(self.parent_name(parent))))
     }

@@ -75,6 +75,10 @@ pub enum Problem {
     WrongKind,
     #[error("{} needs a slope for each Gaussian parent, finite numbers, and a variance that is not negative", row_name(.0))]
     NotNormal(String),
+    #[error("a deviation or a variance cannot be negative")]
+    NegativeSpread,
+    #[error("the variance is too large or small to hold; change the unit")]
+    VarianceRange,
     #[error("its {states} states need {} bounds, but it has {found}", .states + 1)]
     BoundCount { states: usize, found: usize },
     #[error("its bounds must rise or fall in order, and only the ends may be infinite")]
@@ -161,6 +165,8 @@ pub enum EditError {
     NameTaken(String),
     #[error("that would close the cycle {0}")]
     Cycle(String),
+    #[error("{0}")]
+    Barred(String),
     #[error("that node, state or scenario is no longer there")]
     Gone,
     #[error("the source has changes that could not be read; mend or undo them first")]

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Problem;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
     Chance(Cpd),
@@ -9,6 +11,17 @@ pub enum Kind {
     Decision,
     /// A payoff for each row, in [`super::Rows`] order.
     Utility(Arc<Vec<f64>>),
+}
+
+impl Kind {
+    /// Whether it needs numbers and has none yet.
+    pub fn is_missing(&self) -> bool {
+        match self {
+            Self::Chance(cpd) => *cpd == Cpd::Missing,
+            Self::Decision => false,
+            Self::Utility(payoffs) => payoffs.is_empty(),
+        }
+    }
 }
 
 /// A conditional probability distribution, as the user gave it. Its rows need not sum to 1.
@@ -64,6 +77,17 @@ impl LinearGaussian {
     /// The inverse of [`Self::numbers`].
     pub fn from_numbers(row: &[f64]) -> Self {
         Self { intercept: row[0], slopes: row[1..row.len() - 1].into(), variance: row[row.len() - 1] }
+    }
+
+    /// `spread` to the `power`: 2 for a standard deviation, and 1 for a variance.
+    pub fn variance_from(spread: f64, power: i32) -> Result<f64, Problem> {
+        match spread {
+            ..0.0 => Err(Problem::NegativeSpread),
+            0.0 => Ok(0.0),
+            _ => {
+                Some(spread.powi(power)).filter(|variance| variance.is_normal()).ok_or(Problem::VarianceRange)
+            }
+        }
     }
 
     pub(super) fn is_sound(&self) -> bool {

@@ -95,7 +95,7 @@ fn an_error_names_the_line_the_node_and_the_fix() {
     assert_refused("nodes:\n  A: {p:0.5}\n", 2, "a space after the colon");
     assert_refused("nodes:\n  A: {p: 0.5\n  B: {p: 0.5}\n", 3, "bracket");
     assert_refused("format:\u{a0}1\nnodes:\n", 1, "no-break space");
-    assert_refused("later: 1\nformat: 2\n", 2, "newer");
+    assert_refused("later: 1\nformat: 3\n", 2, "newer");
     assert_refused(&format!("{SKY}scenarios:\n  Wet:\n    evidence: {{Sky: hail}}\n"), 5, "scenario `Wet`");
     assert_refused(
         &format!("{SKY}decision:\n  options: [a, b]\n  payoffs: {{a: 1}}\n"),
@@ -103,6 +103,62 @@ fn an_error_names_the_line_the_node_and_the_fix() {
         "`b` has no payoff",
     );
     assert_eq!(load("# nothing\n").unwrap_err(), "text: the network has no nodes");
+}
+
+#[test]
+fn a_slip_in_a_decision_a_number_or_a_step_is_named() {
+    let slips = [
+        (
+            "{parents: [Sky], normal: {mean: 0, sd: 1}}",
+            "`Sky` has states, so it needs a row for each, such as `sun: {",
+        ),
+        ("{normal: {mean: 0, std: 1}}", "unknown key `std`; write `sd`"),
+        ("{normal: {mu: 0, sigma: 1}}", "unknown key `mu`; write `mean`"),
+        ("{normal: {mean: 0}}", "an `sd` or a `variance`"),
+        ("{normal: {mean: 0, sd: 1, variance: 1}}", "both `sd` and `variance`"),
+        ("{normal: {mean: 0, sd: -1}}", "cannot be negative"),
+        ("{normal: {slopes: {Sky: 1}, sd: 1}}", "no Gaussian node among `parents`"),
+        ("{parents: [B@t-1]}", "which is written `B@-1`"),
+        ("{parents: [B(t-1)]}", "which is written `B@-1`"),
+        ("{parents: [B@-2]}", "which is written `B@-1`"),
+        ("{parents: [B]}", "its own past is `B@-1`"),
+        ("{parents: [B@-1], p: [0.7, 0.3]}", "needs a `first` table"),
+        (
+            "{parents: [B@-1, Sky], otherwise: 1, first: {sun: 1}}",
+            "in `first`, the row for `rain` is missing",
+        ),
+        ("{p: 0.5, first: 0.5}", "no parent from the step before"),
+        ("{options: [a, b], p: [0.5, 0.5]}", "`p` does not go with `options`"),
+        ("{parents: [Sky], utility: {sun: 1, rain: 2}}", "the row for `snow` is missing"),
+        ("{parents: [Sky], utility: {sun: 1, rain: 2, snow: }}", "`snow`, the payoff is missing"),
+        ("{bounds: [0, 10, 5], p: [0.5, 0.5]}", "rise or fall in order"),
+        ("{states: [a, b], bounds: [0, 1], p: [0.5, 0.5]}", "need 3 bounds"),
+        ("{static: often, p: 0.5}", "should be true or false"),
+    ];
+    for (node, cause) in slips {
+        let text = format!("{SKY}  B: {node}\n");
+        assert_refused(&text, 3, "node `B`: ");
+        assert_refused(&text, 3, cause);
+    }
+}
+
+#[test]
+fn only_a_key_of_the_second_format_asks_for_it() {
+    let nodes = [
+        ("{options: [a, b]}", "options: [a, b]"),
+        ("{utility: 5}", "utility: 5"),
+        ("{normal: }", "normal: {}"),
+        ("{bounds: [-inf, 0, Infinity], p: [0.5, 0.5]}", "bounds: [-.inf, 0, .inf]"),
+        ("{static: yes, p: 0.5}", "static: true"),
+        ("{parents: [B@-1], p: [0.7, 0.3], first: 0.5}", "parents: [B@-1]"),
+    ];
+    for (node, line) in nodes {
+        let read = model(&format!("{SKY}  B: {node}\n"));
+        let written = yaml(&read);
+        assert!(written.starts_with("format: 2\n") && written.contains(line), "{written}");
+        assert_eq!(model(&written), read);
+    }
+    assert!(yaml(&model(&format!("{SKY}  B: {{static: no}}\n"))).starts_with("format: 1\n"));
 }
 
 #[test]
@@ -178,6 +234,7 @@ fn the_schema_offers_the_keys_that_are_read() {
     let places = [
         (&schema, "zzz: 1"),
         (&schema["definitions"]["node"], "nodes:\n  A:\n    zzz: 1"),
+        (&schema["definitions"]["normal"], "nodes:\n  A:\n    normal:\n      zzz: 1"),
         (&schema["definitions"]["scenario"], "scenarios:\n  A:\n    zzz: 1"),
         (&schema["definitions"]["decision"], "decision:\n  zzz: 1"),
     ];

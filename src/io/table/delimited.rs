@@ -283,11 +283,13 @@ fn split_at_spaces(chunk: &Chunk) -> Chunk {
     Chunk { text, line: chunk.line }
 }
 
-/// The cells of a CPT that was pasted from a spreadsheet, trimmed and without blank rows. No probability has
-/// thousands, so a comma in a number is a decimal mark, and becomes a point.
-pub fn pasted_probabilities(text: &str) -> Result<Vec<Vec<String>>, Fault> {
+/// The cells of a node's table that was pasted from a spreadsheet, trimmed and without blank rows. No probability has
+/// thousands, so among those a comma in a number is a decimal mark, and becomes a point.
+pub fn pasted_cells(text: &str, are_probabilities: bool) -> Result<Vec<Vec<String>>, Fault> {
     let (mut chunks, mut cells, mut known) = (ChunkReader::new(text.as_bytes()), Vec::new(), None);
-    let with_point = |text: &str| if cell::is_number(text) { text.replace(',', ".") } else { text.into() };
+    let with_point = |text: &str| {
+        if are_probabilities && cell::is_number(text) { text.replace(',', ".") } else { text.into() }
+    };
     while let Some(chunk) = chunks.read()? {
         let found = || if is_one_column(text) { NO_DELIMITER } else { delimiter(&chunk, &|_| false) };
         let mut rows = chunk.rows(*known.get_or_insert_with(found));
@@ -437,10 +439,10 @@ mod tests {
     #[test]
     fn a_block_reads_the_same_from_any_spreadsheet() {
         for text in ["0.25\t0.75\n1\t0\n", "0,25\t0,75\r\n\r\n1\t0", "0,25; 0,75\n1; 0", "0.25, 0.75\n1, 0"] {
-            assert_eq!(pasted_probabilities(text).unwrap(), [["0.25", "0.75"], ["1", "0"]], "{text}");
+            assert_eq!(pasted_cells(text, true).unwrap(), [["0.25", "0.75"], ["1", "0"]], "{text}");
         }
-        assert_eq!(pasted_probabilities("0,25\n0,75").unwrap(), [["0.25"], ["0.75"]]);
-        assert_eq!(pasted_probabilities("0,1\n1,0").unwrap(), [["0", "1"], ["1", "0"]]);
+        assert_eq!(pasted_cells("0,25\n0,75", true).unwrap(), [["0.25"], ["0.75"]]);
+        assert_eq!(pasted_cells("0,1\n1,0", true).unwrap(), [["0", "1"], ["1", "0"]]);
     }
 
     #[test]

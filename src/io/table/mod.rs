@@ -18,7 +18,7 @@ mod write;
 
 pub use case_decoder::{Case, observed, readings};
 pub use cases::{Cases, ColumnChoices, OpenError};
-pub use delimited::pasted_probabilities;
+pub use delimited::pasted_cells;
 pub use header::TOSSES;
 pub use reader::{RowCount, RowReader, TableContent};
 pub use source::DataSource;

@@ -104,7 +104,12 @@ impl<'a> OutputValue<'a> {
                 Ok(x) if value.style != Style::Quoted && x.is_finite() && x.to_string() == **text => {
                     Self::Number(x)
                 }
-                _ => Self::Text(Cow::Borrowed(text)),
+                _ => match number::infinity(text)
+                    .filter(|_| value.style == Style::Plain && text.ends_with(".inf"))
+                {
+                    Some(infinity) => Self::Number(infinity),
+                    None => Self::Text(Cow::Borrowed(text)),
+                },
             },
             Content::List(items) => Self::List(Inline, items.iter().map(Self::Kept).collect()),
             Content::Map(entries) => Self::Map(Inline, entries.iter().map(field).collect()),
@@ -155,6 +160,9 @@ fn bracketed<T>([open, close]: [char; 2], items: &[T], emit: impl Fn(&T, &mut St
 
 /// YAML 1.1 takes an exponent for a number only with a decimal point and a sign.
 fn emit_number(x: f64, out: &mut String) {
+    if x.is_infinite() {
+        return out.push_str(if x > 0.0 { ".inf" } else { "-.inf" });
+    }
     let text = number::exact(x);
     let Some((mantissa, exponent)) = text.split_once('e') else { return out.push_str(&text) };
     let point = if mantissa.contains('.') { "" } else { ".0" };

@@ -2,55 +2,63 @@
 //! and says what it did.
 
 mod numbers;
+mod shape;
 mod states;
 mod structure;
+mod tables;
 
 use std::sync::Arc;
 
-pub use numbers::{complement, complete_row, normalised};
-pub use states::{carried_by_name, carried_over, even};
+pub use numbers::{complement, complete_row, even, normalised};
+pub use shape::{Form, Shape};
+pub use states::{carried_by_name, carried_over};
 pub use structure::cycle_through;
+pub use tables::Marginal;
 
 pub use super::error::EditError;
-use super::{Cpd, Model, NodeKey, NoisyOr, Problem, Scenario};
+use super::{Cpd, Kind, Model, NodeKey, NoisyOr, Parent, Problem, Scenario};
 use crate::text::names::quoted;
 
+/// An edit with a `marginal` averages over a node with it. `None` stands for a node with no distribution yet.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
-    /// A node with no parents and even odds, after all the others.
+    /// A node with no parents and a [`Model::starting_table`], after all the others.
     AddNode {
         name: String,
-        states: Vec<String>,
+        shape: Shape,
     },
     RenameNode {
         node: NodeKey,
         name: String,
     },
-    /// The tables that depend on the node are averaged over its states, with `weights`.
+    /// It is averaged out of the tables that depend on it.
     DeleteNode {
         node: NodeKey,
-        weights: Vec<f64>,
+        marginal: Option<Marginal>,
     },
     /// Sets a line of prose. An empty one removes it.
     Describe(Prose, String),
     Connect {
-        parent: NodeKey,
+        parent: Parent,
         child: NodeKey,
     },
-    /// The child's rows are averaged over the parent's states, with `weights`.
     Disconnect {
-        parent: NodeKey,
+        parent: Parent,
         child: NodeKey,
-        weights: Vec<f64>,
+        marginal: Option<Marginal>,
     },
-    /// The node's new states, each with its present position if it has one.
-    SetStates {
+    /// New states, which are [`carried_over`], or a new kind. A node that gains or loses its states is averaged
+    /// out of its children's tables.
+    Reshape {
         node: NodeKey,
-        states: Vec<(String, Option<usize>)>,
+        shape: Shape,
+        marginal: Option<Marginal>,
     },
+    ToggleStatic(NodeKey),
     SetTable {
         node: NodeKey,
-        table: Cpd,
+        table: Kind,
+        first: Option<Kind>,
     },
     /// Several tables at once, as learning gives.
     SetTables(Vec<(NodeKey, Cpd)>),
@@ -91,24 +99,34 @@ impl Model {
 
     fn apply(&mut self, edit: Edit, current: &mut Scenario<NodeKey>) -> Result<String, EditError> {
         match edit {
-            Edit::AddNode { name, states } => self.add_node(name, states),
+            Edit::AddNode { name, shape } => self.add_node(name, shape),
             Edit::RenameNode { node, name } => self.rename_node(self.present(node)?, name),
-            Edit::DeleteNode { node, weights } => {
-                self.delete_node(self.weighted(node, &weights)?, &weights, current)
+            Edit::DeleteNode { node, marginal } => {
+                self.delete_node(node, &self.marginal(node, marginal)?, current)
             }
             Edit::Describe(prose, text) => self.describe(prose, text),
-            Edit::Connect { parent, child } => self.connect(self.present(parent)?, self.present(child)?),
-            Edit::Disconnect { parent, child, weights } => {
-                self.disconnect(self.weighted(parent, &weights)?, self.present(child)?, &weights)
+            Edit::Connect { parent, child } => {
+                self.present(parent.node)?;
+                self.connect(parent, self.present(child)?)
             }
-            Edit::SetStates { node, states } => self.set_states(self.present(node)?, states, current),
-            Edit::SetTable { node, table } => {
-                self.set_table(self.present(node)?, table)?;
+            Edit::Disconnect { parent, child, marginal } => {
+                self.disconnect(parent, self.present(child)?, &self.marginal(parent.node, marginal)?)
+            }
+            Edit::Reshape { node, shape, marginal } => {
+                self.reshape(node, shape, &self.marginal(node, marginal)?, current)
+            }
+            Edit::ToggleStatic(node) => self.toggle_static(self.present(node)?),
+            Edit::SetTable { node, table, first } => {
+                self.present(node)?;
+                (self.nodes[node].kind, self.nodes[node].first) = (table, first);
+                self.check_tables(node)?;
                 Ok(format!("Changed the table of {}.", self.nodes[node].name))
             }
             Edit::SetTables(tables) => {
                 for (node, table) in tables {
-                    self.set_table(self.present(node)?, table)?;
+                    self.present(node)?;
+                    self.nodes[node].kind = table.into();
+                    self.check_tables(node)?;
                 }
                 Ok("Learned the tables.".into())
             }
@@ -127,10 +145,12 @@ impl Model {
         if self.nodes.contains(node) { Ok(node) } else { Err(EditError::Gone) }
     }
 
-    /// `node`, if it is there and has a state for each of `weights`.
-    fn weighted(&self, node: NodeKey, weights: &[f64]) -> Result<NodeKey, EditError> {
-        let fits = self.nodes.get(node).is_some_and(|node| node.states().len() == weights.len());
-        if fits { Ok(node) } else { Err(EditError::Gone) }
+    /// What to average over `node` with, if it is there and `given` fits it.
+    fn marginal(&self, node: NodeKey, given: Option<Marginal>) -> Result<Marginal, EditError> {
+        let node = &self.nodes[self.present(node)?];
+        let marginal = given.unwrap_or_else(|| Marginal::neutral(node));
+        let states = if let Marginal::States(weights) = &marginal { weights.len() } else { 0 };
+        if states == node.states().len() { Ok(marginal) } else { Err(EditError::Gone) }
     }
 
     fn describe(&mut self, prose: Prose, text: String) -> Result<String, EditError> {
@@ -149,6 +169,9 @@ impl Model {
 
     fn watch(&mut self, node: NodeKey, states: &[usize]) -> Result<String, EditError> {
         let node = &mut self.nodes[node];
+        if node.cpd().is_none() || node.is_gaussian() {
+            return Err(EditError::Barred("only a chance node with states can be watched".into()));
+        }
         if states.iter().any(|&state| state >= node.states().len()) {
             return Err(EditError::Gone);
         }
@@ -163,23 +186,16 @@ impl Model {
         })
     }
 
-    fn set_table(&mut self, node: NodeKey, table: Cpd) -> Result<(), EditError> {
-        self.nodes[node].kind = table.into();
-        match self.numbers(node) {
-            Ok(numbers) => match numbers.iter().find(|x| !x.is_finite()) {
-                Some(&bad) => Err(Problem::NotAProbability(bad).into()),
-                None => Ok(()),
-            },
-            Err(Problem::NoTable) => Ok(()),
-            Err(problem) => Err(problem.into()),
-        }
-    }
-
     fn toggle_noisy_or(&mut self, node: NodeKey) -> Result<String, EditError> {
         let name = self.nodes[node].name.clone();
         if let Some(Cpd::NoisyOr(_)) = self.nodes[node].cpd() {
             self.expand_to_table(node);
             return Ok(format!("Wrote out the noisy-OR of {name} as a full table."));
+        }
+        if self.nodes[node].cpd().is_none() || self.nodes[node].has_earlier_parent() {
+            return Err(EditError::Barred(
+                "a noisy-OR is a chance node whose causes are all in its own step".into(),
+            ));
         }
         self.nodes[node].kind = Cpd::NoisyOr(self.nearest_gate(node)?).into();
         Ok(format!("{name} is now a noisy-OR, which keeps the rows with at most one cause where it can."))
@@ -201,7 +217,7 @@ impl Model {
     }
 
     /// The numbers of a node, or even odds if it has none yet.
-    pub(crate) fn numbers_or_even(&self, node: NodeKey) -> Result<Arc<Vec<f64>>, Problem> {
+    fn numbers_or_even(&self, node: NodeKey) -> Result<Arc<Vec<f64>>, Problem> {
         let states = self.nodes[node].states().len();
         match self.numbers(node) {
             Err(Problem::NoTable) => {

@@ -27,53 +27,46 @@ pub fn normalised(row: &[f64]) -> Option<Vec<f64>> {
     is_scalable.then(|| row.iter().map(|&p| if sum == 1.0 { p } else { tidy(p / sum) }).collect())
 }
 
+/// The uniform distribution.
+pub fn even(states: usize) -> Vec<f64> {
+    vec![1.0 / states as f64; states]
+}
+
 /// A table whose rows change with one node's state, seen as blocks that each hold every state of it.
 #[derive(Clone, Copy)]
 pub(super) struct TableAxis {
     pub states: usize,
-    /// How many numbers in a row share one state.
+    /// How many rows in a run share one state.
     pub run: usize,
-    /// The length of a row, if rows are distributions. One of zeros then says nothing, and is left out of
-    /// an average.
-    pub distribution: Option<usize>,
+    pub columns: usize,
 }
 
 impl TableAxis {
-    /// The table with each of the new states taking the numbers of its old one, or else their average with
-    /// `weights`.
-    pub fn rearranged(self, numbers: &[f64], origins: &[Option<usize>], weights: &[f64]) -> Vec<f64> {
-        let mut table = Vec::with_capacity(numbers.len() / self.states * origins.len());
-        let columns = self.distribution.unwrap_or(self.run);
-        for block in numbers.chunks(self.states * self.run) {
+    /// The table with each of the new states taking the rows of its old one, or else the `average` of the rows of
+    /// all the old ones, each with its weight.
+    pub fn rearranged<T: Clone>(
+        self,
+        cells: &[T],
+        origins: &[Option<usize>],
+        weights: &[f64],
+        average: impl Fn(Vec<(&[T], f64)>) -> Vec<T>,
+    ) -> Vec<T> {
+        let mut table = Vec::with_capacity(cells.len() / self.states * origins.len());
+        let run = self.run * self.columns;
+        for block in cells.chunks(self.states * run) {
             for origin in origins {
                 if let Some(state) = origin {
-                    table.extend(&block[state * self.run..][..self.run]);
+                    table.extend_from_slice(&block[state * run..][..run]);
                     continue;
                 }
-                for start in (0..self.run).step_by(columns) {
-                    let rows = block.chunks(self.run).map(|run| &run[start..][..columns]);
-                    let is_given = |row: &[f64]| self.distribution.is_none() || row.iter().any(|&p| p != 0.0);
-                    let given = rows.zip(weights.iter().copied()).filter(|(row, _)| is_given(row));
-                    table.extend(weighted_mean(given.collect(), columns));
+                for start in (0..run).step_by(self.columns) {
+                    let rows = block.chunks(run).map(|run| &run[start..][..self.columns]);
+                    table.extend(average(rows.zip(weights.iter().copied()).collect()));
                 }
             }
         }
         table
     }
-}
-
-/// Zeros if there are no rows. Rows that all have weight 0 count equally.
-fn weighted_mean(mut rows: Vec<(&[f64], f64)>, columns: usize) -> Vec<f64> {
-    if rows.iter().all(|&(_, weight)| weight == 0.0) {
-        rows.iter_mut().for_each(|(_, weight)| *weight = 1.0);
-    }
-    let total: f64 = rows.iter().map(|(_, weight)| weight).sum();
-    let mean = |column: usize| match rows.first().map(|(row, _)| row[column]) {
-        None => 0.0,
-        Some(first) if rows.iter().all(|(row, _)| row[column] == first) => first,
-        Some(_) => tidy(rows.iter().map(|(row, weight)| row[column] * (weight / total)).sum()),
-    };
-    (0..columns).map(mean).collect()
 }
 
 #[cfg(test)]

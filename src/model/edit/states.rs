@@ -3,9 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::numbers::normalised;
-use crate::model::error::EditError;
-use crate::model::{Cpd, Domain, Finding, Model, Node, NodeKey, Problem, Rows, Scenario, check_row};
+use super::numbers::{even, normalised};
+use crate::model::{Cpd, Domain, Finding, Kind, Model, Node, NodeKey, Scenario, check_row};
 use crate::text::names::{self, affirmative, listed};
 
 /// The old position of each of `names`. Those that are new take the places of those that have gone, as
@@ -18,19 +17,24 @@ pub fn carried_over(old: &[String], names: &[String]) -> Vec<Option<usize>> {
 }
 
 impl Model {
+    /// The structure must be sound with the new `names`.
     pub(super) fn set_states(
         &mut self,
         node: NodeKey,
-        states: Vec<(String, Option<usize>)>,
+        names: &[String],
         current: &mut Scenario<NodeKey>,
-    ) -> Result<String, EditError> {
-        let (names, origins): (Vec<_>, Vec<_>) = states.into_iter().unzip();
+    ) -> String {
         let old = self.nodes[node].clone();
-        let new = Node { domain: Domain::States(names), ..old.clone() };
+        let origins = carried_over(old.states(), names);
+        let new = Node { domain: Domain::States(names.to_vec()), ..old.clone() };
         let children = self.children_of(node);
-        self.check_states(node, &new, &origins, &children)?;
-        let is_even = matches!(self.nodes[node].cpd(), Some(Cpd::Table(numbers)) if numbers.iter().all(|&p| p == 1.0 / old.states().len() as f64));
-        let mut said = summary(&old, &new, &origins, is_even);
+        // Even odds are what a node starts with, and say that no numbers have been chosen yet.
+        let is_even = |numbers: &[f64]| numbers.iter().all(|&p| p == 1.0 / old.states().len() as f64);
+        let has_numbers = match old.cpd() {
+            Some(Cpd::Table(numbers)) => !is_even(numbers),
+            other => matches!(other, Some(Cpd::NoisyOr(_))),
+        };
+        let mut said = summary(&old, &new, &origins, has_numbers);
 
         // A noisy-OR goes by which state means that the cause holds, wherever it stands.
         let holds = affirmative(new.states()).and_then(|state| origins[state]);
@@ -38,16 +42,16 @@ impl Model {
             let gates = children.iter().chain([&node]).filter(|&&other| self.expand_to_table(other)).count();
             said += if gates > 0 { " Noisy-OR was written out in full." } else { "" };
         }
-        let weights = even(old.states().len());
-        for &child in &children {
-            self.rearrange_rows(child, node, &origins, &weights);
+        for (parent, child) in self.edges_from(node) {
+            self.rearrange_rows(parent, child, &origins);
         }
-        let has_rows = !children.is_empty();
-        if has_rows && origins.contains(&None) {
+        if origins.contains(&None) && children.iter().any(|&child| !self.nodes[child].is_decision()) {
             said += " Its rows in other tables start as the average of the rest.";
         }
-        if let Some(Cpd::Table(numbers)) = self.nodes[node].cpd_mut() {
-            // Even odds are what a node starts with, and say that no numbers have been chosen yet.
+        let Node { kind, first, .. } = &mut self.nodes[node];
+        for table in first.iter_mut().chain([kind]) {
+            let Kind::Chance(Cpd::Table(numbers)) = table else { continue };
+            let is_even = is_even(numbers);
             let carry = |row| if is_even { even(origins.len()) } else { own_row(row, &origins) };
             *numbers = numbers.chunks(old.states().len()).flat_map(carry).collect_vec().into();
         }
@@ -65,35 +69,7 @@ impl Model {
         if old.diagnosis.is_watched() && !self.nodes[node].diagnosis.is_watched() {
             said += " It is no longer watched.";
         }
-        Ok(said + if dropped { " Findings that needed a removed state were cleared." } else { "" })
-    }
-
-    /// Refuses before anything is allocated.
-    fn check_states(
-        &self,
-        node: NodeKey,
-        new: &Node,
-        origins: &[Option<usize>],
-        children: &[NodeKey],
-    ) -> Result<(), EditError> {
-        if origins.iter().flatten().any(|&origin| origin >= self.nodes[node].states().len()) {
-            return Err(EditError::Gone);
-        }
-        if new.states().is_empty() {
-            return Err(Problem::NoStates.into());
-        }
-        self.rows(node).entries(new.states().len())?;
-        let tables = children.iter().map(|&child| {
-            (
-                self.nodes[child].parents.iter().map(|parent| parent.node).collect::<Vec<_>>(),
-                self.nodes[child].states().len(),
-            )
-        });
-        for (given, columns) in tables {
-            let variable = |&other: &NodeKey| if other == node { new } else { &self.nodes[other] };
-            Rows::new(given.iter().map(variable)).entries(columns)?;
-        }
-        Ok(())
+        said + if dropped { " Findings that needed a removed state were cleared." } else { "" }
     }
 }
 
@@ -105,11 +81,6 @@ fn own_row(row: &[f64], origins: &[Option<usize>]) -> Vec<f64> {
         return kept;
     }
     normalised(&kept).unwrap_or_else(|| even(kept.len()))
-}
-
-/// The uniform distribution.
-pub fn even(states: usize) -> Vec<f64> {
-    vec![1.0 / states as f64; states]
 }
 
 /// A finding on the states `old` as one on `node`, whose states are matched by name. `None` if it no longer fits.
@@ -137,7 +108,7 @@ fn carried(finding: &Finding, origins: &[Option<usize>]) -> Option<Finding> {
     })
 }
 
-fn summary(old: &Node, new: &Node, origins: &[Option<usize>], is_even: bool) -> String {
+fn summary(old: &Node, new: &Node, origins: &[Option<usize>], has_numbers: bool) -> String {
     let states = || new.states().iter().zip(origins);
     let kept: FxHashSet<_> = origins.iter().flatten().collect();
     let renamed = states().filter_map(|(name, origin)| {
@@ -147,7 +118,7 @@ fn summary(old: &Node, new: &Node, origins: &[Option<usize>], is_even: bool) -> 
     let added = states().filter(|(_, origin)| origin.is_none()).map(|(name, _)| name);
     let removed = old.states().iter().enumerate().filter(|(at, _)| !kept.contains(at)).map(|(_, name)| name);
     let [at_zero, scaled] =
-        if is_even { ["", ""] } else { [" at probability 0", ", and scaled up the rest"] };
+        if has_numbers { [" at probability 0", ", and scaled up the rest"] } else { ["", ""] };
     let changes = [
         ("Renamed", listed(renamed), ""),
         ("Added", listed(added), at_zero),
@@ -157,5 +128,6 @@ fn summary(old: &Node, new: &Node, origins: &[Option<usize>], is_even: bool) -> 
         .iter()
         .filter(|(_, names, _)| !names.is_empty())
         .map(|(verb, names, how)| format!(" {verb} {names}{how}."));
-    format!("The states of {} are {}.{}", new.name, listed(new.states()), changes.format(""))
+    let what = if new.is_decision() { "options" } else { "states" };
+    format!("The {what} of {} are {}.{}", new.name, listed(new.states()), changes.format(""))
 }

@@ -5,14 +5,11 @@ use std::collections::VecDeque;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::numbers::TableAxis;
-use crate::model::error::EditError;
-use crate::model::{Cpd, Kind, Model, Node, NodeKey, Problem, Scenario};
+use super::shape::in_words;
+use super::{EditError, Form, Marginal, Shape};
+use crate::model::{Cpd, Kind, Model, Node, NodeKey, Parent, Problem, Scenario};
 use crate::text::cells::truncate;
 use crate::text::names::{affirmative, listed};
-
-/// The strength that a new cause of a noisy-OR starts with: like repeated rows, it changes no belief.
-const NO_EFFECT: f64 = 0.0;
 
 /// The shortest cycle that an edge from `parent` to `child` would close, spelled out.
 pub fn cycle_through(model: &Model, parent: NodeKey, child: NodeKey) -> Option<String> {
@@ -43,11 +40,17 @@ impl Model {
         }
     }
 
-    pub(super) fn add_node(&mut self, name: String, states: Vec<String>) -> Result<String, EditError> {
+    pub(super) fn add_node(&mut self, name: String, shape: Shape) -> Result<String, EditError> {
         self.check_new_name(&name)?;
-        let said = format!("Added {name} with the states {}.", listed(&states));
-        let kind = Kind::Chance(super::states::even(states.len()).into());
-        self.nodes.push(Node { kind, ..Node::new(self.nodes.new_key(), name, states) });
+        let is_plain = matches!(shape.form, Form::States(_));
+        let mut node = shape.given_to(Node::new(self.nodes.new_key(), name, [""; 0]));
+        node.kind = self.starting_table(&node)?;
+        let said = if is_plain {
+            format!("Added {} with the states {}.", node.name, listed(node.states()))
+        } else {
+            format!("Added {}, {}.", node.name, in_words(&node))
+        };
+        self.nodes.push(node);
         Ok(said)
     }
 
@@ -63,13 +66,13 @@ impl Model {
     pub(super) fn delete_node(
         &mut self,
         node: NodeKey,
-        weights: &[f64],
+        marginal: &Marginal,
         current: &mut Scenario<NodeKey>,
     ) -> Result<String, EditError> {
-        let children = self.children_of(node);
-        let changed = children.iter().map(|&child| self.nodes[child].name.clone()).collect_vec();
-        for child in children {
-            self.disconnect(node, child, weights)?;
+        let mut changed = Vec::new();
+        for (parent, child) in self.edges_from(node).into_iter().filter(|&(_, child)| child != node) {
+            self.disconnect(parent, child, marginal)?;
+            changed.extend((!self.nodes[child].is_decision()).then(|| self.nodes[child].name.clone()));
         }
         let name = self.nodes[node].name.clone();
         self.nodes.remove(node);
@@ -80,80 +83,106 @@ impl Model {
         if changed.is_empty() {
             return Ok(format!("Deleted {name}."));
         }
-        Ok(format!("Deleted {name}, and averaged it out of {}.", listed(changed)))
+        Ok(format!("Deleted {name}, and averaged it out of {}.", listed(changed.iter().dedup())))
     }
 
-    pub(super) fn connect(&mut self, parent: NodeKey, child: NodeKey) -> Result<String, EditError> {
-        if let Some(cycle) = cycle_through(self, parent, child) {
+    /// Whether the kinds of the two nodes allow this edge. Cycles are for [`cycle_through`].
+    pub(crate) fn check_edge(&self, parent: Parent, child: NodeKey) -> Result<(), EditError> {
+        let to = &self.nodes[child].name;
+        Err(EditError::Barred(match self.check_parent(parent, &self.nodes[child]) {
+            Ok(()) => return Ok(()),
+            Err(Problem::UtilityParent(from)) => format!("{from} as a utility can have no child"),
+            Err(Problem::GaussianParent(from)) => {
+                format!("{to} is not Gaussian, so {from} needs bounds to be its parent")
+            }
+            Err(Problem::MovingParent(from)) => format!("for {to} to be static, {from} must be too"),
+            Err(Problem::StaticPast(from)) => format!("a static {from} has no step before"),
+            Err(problem) => problem.to_string(),
+        }))
+    }
+
+    /// `Rain → Wet`, and whether that is from the step before.
+    pub(crate) fn edge_in_words(&self, parent: Parent, child: NodeKey) -> String {
+        let when = if parent.earlier { " from the step before" } else { "" };
+        format!("{} → {}{when}", self.nodes[parent].label(), self.nodes[child].label())
+    }
+
+    pub(super) fn connect(&mut self, parent: Parent, child: NodeKey) -> Result<String, EditError> {
+        self.check_edge(parent, child)?;
+        if !parent.earlier
+            && let Some(cycle) = cycle_through(self, parent.node, child)
+        {
             return Err(EditError::Cycle(cycle));
         }
-        let (columns, states) = (self.nodes[child].states().len(), self.nodes[parent].states().len());
-        let parents = [&self.nodes[child].parents[..], &[parent.into()]].concat();
-        self.combinations(&parents).entries(columns)?;
-        let was_gate = affirmative(self.nodes[parent].states()).is_none() && self.expand_to_table(child);
-        let (from, to) = (self.nodes[parent].name.clone(), self.nodes[child].name.clone());
-        let outcome = match self.nodes[child].cpd_mut() {
-            None | Some(Cpd::Missing | Cpd::Gaussian(_)) => String::new(),
-            Some(Cpd::Table(numbers)) => {
-                *numbers = numbers.chunks(columns).flat_map(|row| row.repeat(states)).collect_vec().into();
-                let spelled_out = if was_gate { " Its noisy-OR is now a full table." } else { "" };
-                format!(" The rows of {to} repeat for each state of {from}.{spelled_out}")
-            }
-            Some(Cpd::NoisyOr(gate)) => {
-                gate.strengths.push(NO_EFFECT);
-                format!(" {from} starts as a cause of strength {NO_EFFECT}.")
-            }
+        if self.nodes[child].parents.contains(&parent) {
+            return Err(Problem::Doubled(self.parent_name(parent)).into());
+        }
+        let parents = [&self.nodes[child].parents[..], &[parent]].concat();
+        let slopes = self.gaussian_parents(&self.nodes[child]).count();
+        if !self.nodes[child].is_decision() {
+            self.combinations(&parents).entries(self.nodes[child].states().len().max(1) + slopes)?;
+        }
+        // A first table cannot be a noisy-OR.
+        let needs_table = parent.earlier || affirmative(self.nodes[parent].states()).is_none();
+        let spelled_out = if needs_table && self.expand_to_table(child) {
+            " Its noisy-OR is now a full table."
+        } else {
+            ""
         };
-        self.nodes[child].parents = parents;
-        Ok(format!("Connected {from} → {to}.{outcome}"))
+        let node = &mut self.nodes[child];
+        if parent.earlier && !node.has_earlier_parent() && !node.is_decision() && !node.kind.is_missing() {
+            node.first = Some(node.kind.clone());
+        }
+        node.parents = parents;
+        self.widen(parent, child);
+        let (from, to) = (self.nodes[parent].label(), self.nodes[child].label());
+        let outcome = match &self.nodes[child].kind {
+            Kind::Decision => format!(" {from} is known when {to} is decided."),
+            kind if kind.is_missing() || parent.earlier => String::new(),
+            Kind::Chance(Cpd::NoisyOr(_)) => format!(" {from} starts as a cause of strength 0."),
+            _ if self.nodes[parent].is_gaussian() => " Its slope starts at 0.".into(),
+            _ => format!(" The rows of {to} repeat for each state of {from}."),
+        };
+        Ok(format!("Connected {}.{outcome}{spelled_out}", self.edge_in_words(parent, child)))
     }
 
     pub(super) fn disconnect(
         &mut self,
-        parent: NodeKey,
+        parent: Parent,
         child: NodeKey,
-        weights: &[f64],
+        marginal: &Marginal,
     ) -> Result<String, EditError> {
-        let at = self.nodes[child]
-            .parents
-            .iter()
-            .position(|&other| other == parent.into())
-            .ok_or(EditError::Gone)?;
-        self.rearrange_rows(child, parent, &[None], weights);
-        let holds = affirmative(self.nodes[parent].states()).map_or(0.0, |state| weights[state]);
-        let (from, to) = (self.nodes[parent].name.clone(), self.nodes[child].name.clone());
-        self.nodes[child].parents.remove(at);
-        let outcome = match self.nodes[child].cpd_mut() {
-            None | Some(Cpd::Missing | Cpd::Gaussian(_)) => String::new(),
-            Some(Cpd::Table(_)) => format!(" The rows of {to} were averaged over the states of {from}."),
-            Some(Cpd::NoisyOr(gate)) => {
-                // The average of the rows with and without this cause is a noisy-OR with a larger leak.
-                gate.leak =
-                    super::numbers::tidy(gate.leak + (1.0 - gate.leak) * gate.strengths.remove(at) * holds);
-                format!(" {from} was averaged into the leak of {to}.")
-            }
-        };
-        Ok(format!("Disconnected {from} → {to}.{outcome}"))
-    }
-
-    /// Where `node` lies in a table with rows for `given`.
-    fn axis(&self, given: &[impl Copy + Into<NodeKey>], node: NodeKey, columns: usize) -> Option<TableAxis> {
-        let faster = &given[given.iter().position(|&other| other.into() == node)? + 1..];
-        let run = self.combinations(faster).count() * columns;
-        Some(TableAxis { states: self.nodes[node].states().len(), run, distribution: Some(columns) })
-    }
-
-    /// Fits the table of `child` to new states of `parent`, before the states themselves change.
-    pub(super) fn rearrange_rows(
-        &mut self,
-        child: NodeKey,
-        parent: NodeKey,
-        origins: &[Option<usize>],
-        weights: &[f64],
-    ) {
-        let axis = self.axis(&self.nodes[child].parents, parent, self.nodes[child].states().len());
-        if let (Some(axis), Some(Cpd::Table(numbers))) = (axis, self.nodes[child].cpd_mut()) {
-            *numbers = axis.rearranged(numbers, origins, weights).into();
+        let at =
+            self.nodes[child].parents.iter().position(|&other| other == parent).ok_or(EditError::Gone)?;
+        self.average_out(parent, child, marginal);
+        let node = &mut self.nodes[child];
+        node.parents.remove(at);
+        let had_first = !node.has_earlier_parent() && node.first.take().is_some();
+        if node.is_gaussian() {
+            self.check_tables(child)?;
         }
+        let (from, to) = (self.nodes[parent].label(), self.nodes[child].label());
+        let outcome = match &self.nodes[child].kind {
+            kind if kind.is_missing() || *kind == Kind::Decision => String::new(),
+            _ if had_first => " One averaged table now serves every step.".into(),
+            Kind::Chance(Cpd::NoisyOr(_)) => format!(" {from} was averaged into the leak of {to}."),
+            _ if self.nodes[parent].is_gaussian() => format!(" {to} took in its mean and variance."),
+            _ => format!(" The rows of {to} were averaged over the states of {from}."),
+        };
+        Ok(format!("Disconnected {}.{outcome}", self.edge_in_words(parent, child)))
+    }
+
+    pub(super) fn toggle_static(&mut self, node: NodeKey) -> Result<String, EditError> {
+        self.nodes[node].is_static ^= true;
+        let inward = self.nodes[node].parents.iter().map(|&parent| (parent, node));
+        for (parent, child) in inward.chain(self.edges_from(node)) {
+            self.check_edge(parent, child)?;
+        }
+        let how = if self.nodes[node].is_static {
+            "is static: it has one value for all steps"
+        } else {
+            "now has a value at each step"
+        };
+        Ok(format!("{} {how}.", self.nodes[node].name))
     }
 }

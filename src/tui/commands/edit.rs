@@ -1,12 +1,13 @@
-//! Adding, changing and deleting nodes, edges, states and scenarios, and undoing anything.
+//! Adding, changing and deleting nodes, their states and scenarios, and undoing anything.
 
 use itertools::Itertools;
 
-use super::guard::{IS_FREE, ON_NODE};
+use super::guard::{IS_FREE, ON_NODE, on_node};
+use super::shape;
 use crate::document::Document;
 use crate::infer::{InferError, prior};
-use crate::model::NodeKey;
-use crate::model::edit::{Edit, Prose, carried_over, even};
+use crate::model::edit::{Edit, Form, Marginal, Prose, Shape};
+use crate::model::{Levels, Node, NodeKey};
 use crate::progress::Progress;
 use crate::text::{Rich, Role, cells, names};
 use crate::tui::app::{App, CommandList};
@@ -19,16 +20,36 @@ use crate::tui::widgets::{Item, Picker, Prompt};
 const MOST_NODES_AT_ONCE: usize = 200;
 const MOST_BYTES_AT_ONCE: u64 = 8 << 20;
 
+pub const ON_CHANCES: Condition<App> = Condition(
+    |app| on_node(app) && selected_node(app).cpd().is_some() && !selected_node(app).is_gaussian(),
+    "a chance node with states",
+);
+
 pub fn register(list: &mut CommandList) {
     list.section("Network: edit", Some(PaneId::Network));
     list.when(ON_NODE);
     list.leading(|app| app.network.session.is_building());
-    list.add("edit.add", "a", "Add a node", add).hint("add").when(IS_FREE).words("variable new");
+    list.add("edit.add", "a", "Add a node", add)
+        .hint("add")
+        .when(IS_FREE)
+        .words("variable new decision utility Gaussian continuous interval");
     list.add("edit.watch", "", "Put the node on the watch list, or take it off", watch)
+        .when(ON_CHANCES)
         .in_menu()
         .words("pin target fault diagnosis rank differential");
     list.add("edit.rename", "r", "Rename the node", rename).in_menu();
-    list.add("edit.states", "", "Change the node's states", states).in_menu();
+    list.add("edit.states", "", "Change the node's states, or its kind", states)
+        .in_menu()
+        .words("options decision utility Gaussian normal bounds intervals values unit discretise");
+    list.add("edit.static", "", "Give the node one value for all steps, or one at each", |app| {
+        apply(app, Edit::ToggleStatic(selected(app)))
+    })
+    .when(Condition(
+        |app| on_node(app) && (app.network.session.model().is_dynamic() || selected_node(app).is_static),
+        "a node of a network that repeats in time",
+    ))
+    .in_menu()
+    .words("static constant parameter");
     list.add("edit.describe", "", "Describe the node", |app| {
         describe(app, Prose::Description(selected(app)))
     })
@@ -53,30 +74,14 @@ pub fn register(list: &mut CommandList) {
         app.cx.say(redone.map_or("There is nothing to redo.".into(), |what| format!("Redid: {what}")));
     })
     .when(IS_FREE);
-    list.add("edit.connect", "c", "Connect the node to another, or disconnect them", |app| {
-        app.network.connect.begin(&mut app.network.session, &mut app.cx)
-    })
-    .hint("connect")
-    .in_menu()
-    .words("edge arc arrow link parent child");
-
-    list.focused(Condition(
-        |app| app.network.session.choosing_node,
-        "an edge being drawn; {edit.connect} starts one",
-    ));
-    list.add("connect.accept", "Enter c", "While connecting, take the selected node", connect).hint("accept");
-    list.add("connect.reverse", "R", "While connecting, turn the arrow round", |app| {
-        app.network.connect.reverse()
-    })
-    .hint("reverse");
-    list.add("connect.cancel", "Esc", "Stop connecting", |app| {
-        app.network.connect.end(&mut app.network.session)
-    })
-    .hint("cancel");
 }
 
 fn selected(app: &App) -> NodeKey {
     app.network.session.selected().expect("these commands are offered only on a node")
+}
+
+fn selected_node(app: &App) -> &Node {
+    &app.network.session.model().nodes[selected(app)]
 }
 
 /// Asks for a line of text, and makes the edit that `edit` finds in it.
@@ -99,15 +104,22 @@ pub fn apply(app: &mut App, edit: Edit) {
 }
 
 fn add(app: &mut App) {
-    let prompt = Prompt::new("Add a node").note(
-        "Its name. The states are true and false unless you list others: type \"Sky: sun, rain, snow\".",
-    );
+    let examples = shape::EXAMPLES.map(|(name, typed, what)| (format!("{name}: {typed}"), what));
+    let prompt = Prompt::new("Add a node")
+        .note("Type its name, like one of these:")
+        .examples([("Rain".into(), "true or false")].into_iter().chain(examples));
     app.prompt_while(Document::identity, prompt, |app, typed| {
-        let (name, states) = match typed.split_once(':').map(|(name, states)| (name, split_states(states))) {
-            Some((name, states)) if states.len() > 1 => (name, states),
-            _ => (typed, vec!["true".into(), "false".into()]),
+        let (name, rest) = typed.split_once(':').unwrap_or((typed, ""));
+        let (name, shape) = match shape::parse(rest)? {
+            // A name may hold a colon.
+            Shape { form: Form::States(states), scale }
+                if states.len() < 2 && scale.levels == Levels::None =>
+            {
+                (typed, Form::States(vec!["true".into(), "false".into()]).into())
+            }
+            shape => (name, shape),
         };
-        let said = try_edit(app, Edit::AddNode { name: name.trim().into(), states })?;
+        let said = try_edit(app, Edit::AddNode { name: name.trim().into(), shape })?;
         let nodes = &app.network.session.model().nodes;
         app.network.session.select(nodes.at(nodes.len() - 1).key);
         app.network.session.focus = Focus::Graph;
@@ -148,38 +160,30 @@ fn rename(app: &mut App) {
     prompt_edit(app, prompt, move |name| Edit::RenameNode { node, name: name.into() });
 }
 
-fn states(app: &mut App) {
-    let node = selected(app);
-    let variable = &app.network.session.model().nodes[node];
-    let old = variable.states().to_vec();
-    let prompt = Prompt::new(format!("The states of {}", variable.name))
-        .initial(old.iter().map(|state| spell_state(state)).join(", "))
-        .note("Retype the list to add, rename, reorder or remove. Each state keeps its numbers. Put a state that holds a comma in \"quotes\".");
-    app.prompt_in_network(prompt, move |app, typed| {
-        let names = split_states(typed);
-        let origins = carried_over(&old, &names);
-        let states = names.into_iter().zip(origins).collect();
-        try_edit(app, Edit::SetStates { node, states }).map(|said| app.cx.say(said))
-    });
-}
-
-fn spell_state(state: &str) -> String {
-    let needs_quotes = state.contains([',', '"']) || state != state.trim();
-    if needs_quotes { format!("\"{}\"", state.replace('"', "\"\"")) } else { state.into() }
-}
-
-/// Splits at the commas that are not in quotes.
-fn split_states(typed: &str) -> Vec<String> {
-    let mut is_quoted = false;
-    let parts = typed.split(|c| {
-        is_quoted ^= c == '"';
-        c == ',' && !is_quoted
-    });
-    let unquoted = |part: &str| match part.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(inner) => inner.replace("\"\"", "\""),
-        None => part.into(),
+pub fn states(app: &mut App) {
+    let (node, old) = (selected(app), selected_node(app));
+    let (title, note) = match old.states() {
+        [] => (format!("What {} is", old.name), "Retype the line to change its unit or its kind:"),
+        _ if old.is_decision() => (
+            format!("The options of {}", old.name),
+            "Retype the list to add, rename, reorder or remove. Or change its kind:",
+        ),
+        _ => (
+            format!("The states of {}", old.name),
+            "Retype the list to add, rename, reorder or remove. Each state keeps its numbers. Put a state that holds a comma in \"quotes\". Or change its kind:",
+        ),
     };
-    parts.map(str::trim).filter(|part| !part.is_empty()).map(unquoted).collect()
+    let examples = shape::EXAMPLES.map(|(_, typed, what)| (typed.into(), what));
+    let prompt = Prompt::new(title).initial(shape::spell(&Shape::of(old))).note(note).examples(
+        examples.into_iter().chain([("cold, warm; bounds 0, 15, 30".into(), "intervals with names")]),
+    );
+    app.prompt_in_network(prompt, move |app, typed| {
+        let (shape, old) = (shape::parse(typed)?, &app.network.session.model().nodes[node]);
+        let keeps_states =
+            !old.states().is_empty() && matches!(shape.form, Form::States(_) | Form::Options(_));
+        let marginal = if keeps_states { None } else { quick_prior(app, node).flatten() };
+        try_edit(app, Edit::Reshape { node, shape, marginal }).map(|said| app.cx.say(said))
+    });
 }
 
 fn describe(app: &mut App, prose: Prose) {
@@ -203,22 +207,7 @@ fn describe(app: &mut App, prose: Prose) {
 
 fn delete(app: &mut App) {
     let node = selected(app);
-    average_out(app, node, move |weights| Edit::DeleteNode { node, weights });
-}
-
-fn connect(app: &mut App) {
-    let Some((parent, child)) = app.network.connect.edge(&app.network.session) else { return };
-    if app.network.session.model().nodes[child].parents.contains(&parent.into()) {
-        average_out(app, parent, move |weights| Edit::Disconnect { parent, child, weights });
-    } else {
-        match app.network.session.document.edit(Edit::Connect { parent, child }) {
-            Ok(said) => app.cx.say(said),
-            Err(error) => return app.cx.fail(format!("Not connected: {error}.")),
-        }
-    }
-    app.network.connect.end(&mut app.network.session);
-    // Its table is what has changed.
-    app.network.session.select(child);
+    average_out(app, node, move |marginal| Edit::DeleteNode { node, marginal });
 }
 
 fn save_scenario(app: &mut App) {
@@ -240,37 +229,42 @@ fn delete_scenario(app: &mut App) {
     app.pick(picker, move |app, at| apply(app, Edit::DeleteScenario(names.swap_remove(at))));
 }
 
+/// The [`prior`] of `node`, unless that is work for the worker.
+fn quick_prior(app: &App, node: NodeKey) -> Option<Option<Marginal>> {
+    let (model, memory_limit) = (app.network.session.model(), app.network.session.solver.memory_limit);
+    let is_small = model.nodes.len() <= MOST_NODES_AT_ONCE || model.nodes[node].parents.is_empty();
+    is_small.then(|| prior(model, node, MOST_BYTES_AT_ONCE.min(memory_limit), &Progress::default()).ok())?
+}
+
 /// Makes an edit that averages `node` out of the tables that depend on it, weighted by its prior.
-fn average_out(app: &mut App, node: NodeKey, edit: impl FnOnce(Vec<f64>) -> Edit + 'static) {
+pub fn average_out(app: &mut App, node: NodeKey, edit: impl FnOnce(Option<Marginal>) -> Edit + 'static) {
     let model = app.document().snapshot();
-    if model.children_of(node).is_empty() {
-        return apply_average(app, edit(even(model.nodes[node].states().len())), "");
+    if model.children_of(node).into_iter().all(|child| model.nodes[child].is_decision()) {
+        return apply_average(app, edit(None), "");
     }
     let (started_from, memory_limit) = (model.clone(), app.network.session.solver.memory_limit);
-    let finish = move |weights: Result<Option<Vec<f64>>, InferError>, app: &mut App| {
-        let name = &started_from.nodes[node].name;
-        match weights {
+    let finish = move |marginal: Result<Option<Marginal>, InferError>, app: &mut App| {
+        let (name, states) = (&started_from.nodes[node].name, started_from.nodes[node].states());
+        match marginal {
             _ if started_from.revision != app.document().revision() => {
                 app.cx.fail(format!("{name} was left as it is, since the network changed meanwhile."));
             }
-            Ok(Some(weights)) => apply_average(app, edit(weights), ""),
             Ok(None) => {
-                let remark = format!(" {name} has no distribution yet, so its states counted equally.");
-                apply_average(app, edit(even(started_from.nodes[node].states().len())), &remark);
+                let instead = if states.is_empty() { "it counted as 0" } else { "its states counted equally" };
+                apply_average(app, edit(None), &format!(" {name} has no distribution yet, so {instead}."));
             }
+            Ok(marginal) => apply_average(app, edit(marginal), ""),
             Err(error) => app.cx.fail(format!(
                 "Nothing was changed: averaging needs the distribution of {name}, and {error}. {} edits the source.",
                 app.cx.key("source.edit")
             )),
         }
     };
-    if (model.nodes.len() <= MOST_NODES_AT_ONCE || model.nodes[node].parents.is_empty())
-        && let Ok(weights) = prior(&model, node, MOST_BYTES_AT_ONCE.min(memory_limit), &Progress::default())
-    {
-        return finish(Ok(weights), app);
+    if let Some(marginal) = quick_prior(app, node) {
+        return finish(Ok(marginal), app);
     }
     let job = move |progress: &Progress| prior(&model, node, memory_limit, progress);
-    app.work("Averaging", job, |app, weights| finish(weights, app));
+    app.work("Averaging", job, |app, marginal| finish(marginal, app));
 }
 
 /// Like [`apply`], with a `remark` and the key that undoes the edit.
@@ -281,17 +275,5 @@ fn apply_average(app: &mut App, edit: Edit, remark: &str) {
             app.cx.say(Rich::from(said).and(remark, Role::Warning).and(undo, Role::Muted));
         }
         Err(error) => app.cx.fail(format!("Nothing was changed: {error}.")),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_list_of_states_reads_back_as_it_is_shown() {
-        let states = ["low", "(0,5]", "6\" or more", " padded "];
-        assert_eq!(split_states(&states.map(spell_state).join(", ")), states);
-        assert_eq!(split_states(" a ,b,, c,"), ["a", "b", "c"]);
     }
 }

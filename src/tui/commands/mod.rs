@@ -2,6 +2,7 @@
 
 mod coins;
 mod conjugate;
+mod connect;
 mod data;
 mod edit;
 mod evidence;
@@ -14,6 +15,7 @@ pub mod help;
 mod lesson;
 mod panel;
 mod sample;
+mod shape;
 mod shell;
 mod source;
 mod steps;
@@ -38,6 +40,7 @@ pub fn all() -> Vec<Command<App>> {
     sample::register(&mut list);
     data::register(&mut list);
     edit::register(&mut list);
+    connect::register(&mut list);
     table::register(&mut list);
     source::register(&mut list);
     files::register(&mut list);

@@ -219,6 +219,7 @@ impl Picker {
 pub struct Prompt {
     title: String,
     note: Rich,
+    examples: Vec<(String, &'static str)>,
     error: Option<Rich>,
     field: Field,
     suggestions: Vec<Item>,
@@ -235,6 +236,11 @@ impl Prompt {
     /// A line under the field that says what to type.
     pub fn note(self, note: impl AsRef<str>) -> Self {
         Self { note: Rich::new(note, Role::Muted), ..self }
+    }
+
+    /// Lines that could be typed, each with what it means. They stay up under an error.
+    pub fn examples(self, examples: impl IntoIterator<Item = (String, &'static str)>) -> Self {
+        Self { examples: examples.into_iter().collect(), ..self }
     }
 
     /// Starts with `text` selected: typing replaces it, and an arrow keeps it.
@@ -308,7 +314,11 @@ impl Prompt {
 
     fn render(&self, pane: Rect, theme: &Theme, buf: &mut Buffer) {
         let text = self.field.refusal().or(self.error.clone()).unwrap_or(self.note.clone());
-        let remark = if text.is_empty() { Vec::new() } else { remark(&text, pane, theme) };
+        let mut remark = if text.is_empty() { Vec::new() } else { remark(&text, pane, theme) };
+        let width = self.examples.iter().map(|(typed, _)| typed.len()).max().unwrap_or(0);
+        for (typed, meaning) in &self.examples {
+            remark.push(Rich::new(format!("{typed:width$}  "), Role::Accent).and(meaning, Role::Muted));
+        }
         let inner = open_box(&self.title, 1 + remark.len() + self.list.height(), pane, theme, buf);
         let heights = [Constraint::Length(1), Constraint::Length(remark.len() as u16), Constraint::Fill(1)];
         let [field, under, list] = Layout::vertical(heights).areas(inner);

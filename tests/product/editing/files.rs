@@ -266,3 +266,22 @@ fn recovery_brings_back_the_findings_and_the_query() {
     assert_shows(explorer.press("r Esc"), "Coin = true is 50");
     assert_shows(&explorer, "Other = true");
 }
+
+#[test]
+fn a_reading_comes_back_with_a_bookmark_and_with_unsaved_edits() {
+    let sandbox = Sandbox::new();
+    let text =
+        "nodes:\n  X: {normal: {mean: 0, sd: 1}}\nscenarios:\n  none: {}\n  seen: {evidence: {X: 0.1}}\n";
+    let open = format!("o ={} Enter", sandbox.write("net.yaml", text).display());
+    remembering(&sandbox).press(&open).press("s Down Enter");
+    let mut explorer = remembering(&sandbox);
+    assert_shows(explorer.press(&open), "Back where you left off, with 1 finding.");
+    explorer.press("e =7 Enter");
+    drop(explorer);
+    remembering(&sandbox).press("r :scenario.save =back Enter w");
+    let saved = sandbox.read("net.yaml");
+    assert!(
+        saved.contains("{mean: 7, sd: 1}") && saved.ends_with("back:\n    evidence: {X: 0.1}\n"),
+        "{saved}"
+    );
+}

@@ -2,6 +2,7 @@
 
 mod files;
 mod identity;
+mod kinds;
 mod source;
 mod structure;
 mod tables;

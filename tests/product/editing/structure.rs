@@ -21,10 +21,10 @@ fn burglary_is_built_from_nothing_in_a_terminal() {
 fn a_target_that_would_close_a_cycle_is_marked_with_the_reason() {
     let mut explorer = explorer("burglary", SMALL);
     explorer.press("/ =John Enter c / =Burglary Enter");
-    assert_shows(&explorer, "close a cycle: Burglary → Alarm → JohnCalls → Burglary");
+    assert_shows(&explorer, "cycle, unless from the step before: Burglary → Alarm → JohnCalls → Burglary");
     assert_shows(&explorer, "✗ cycle");
-    assert_shows(explorer.press("Enter"), "Not connected");
-    assert_hides(explorer.press("Esc"), "unsaved");
+    assert_shows(explorer.press("Enter"), "Within one step, that would close the cycle");
+    assert_hides(explorer.press("Esc Esc"), "unsaved");
 }
 
 #[test]

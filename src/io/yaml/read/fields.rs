@@ -62,7 +62,7 @@ fn unknown_key(map: &Value, entry: &MapEntry, what: &str, keys: &[&str]) -> Stri
     } else if keys.contains(&"nodes") && NODE_KEYS.iter().any(|key| entry.value.get(key).is_some()) {
         format!("unknown key {name}; to make it a node, indent it under `nodes`")
     } else if unknown.likely.is_empty() {
-        format!("{unknown}; {what} has {}", listed(keys))
+        format!("{unknown}; {what} has {}", keys.join(", "))
     } else {
         unknown.to_string()
     }
@@ -98,7 +98,11 @@ pub fn parent_named(index: &NameIndex, name: &str, key_at: impl Fn(usize) -> Nod
 
 pub fn find_parent(index: &NameIndex, name: &Value) -> Result<Parent, Fault> {
     let typed = name.text("a node's name")?;
-    match (parent_named(index, typed, NodeKey::nth), typed.rsplit_once('@')) {
+    // Textbooks write `Rain@t-1`, `Rain[t-1]`, `Rain(t-1)` or `Rain_t-1`.
+    let timed = typed
+        .rsplit_once('@')
+        .or_else(|| typed.rsplit_once(['[', '(', '_']).filter(|(_, step)| step.contains("-1")));
+    match (parent_named(index, typed, NodeKey::nth), timed) {
         (Some(parent), _) => Ok(parent),
         (None, Some((node, _))) if index.get(node).is_some() => Err(name.fault(format!(
             "the parent {} must be of this step or the one before, which is written {}",

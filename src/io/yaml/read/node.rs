@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::fields::{NODE_KEYS, fields, find_parent, name_list, parent_named, prose, state};
-use super::normal::read_normal;
+use super::normal::{check_labelled, read_normal};
 use crate::io::yaml::tables::{RowLabels, RowParser, WrittenTable, read_chance, read_number};
 use crate::io::yaml::tree::{Content, MapEntry, Value};
 use crate::io::{CptEntries, Fault};
@@ -74,6 +74,13 @@ impl<'v> NodeFields<'v> {
             diagnosis: Diagnosis { watched: Vec::new(), cost: self.get("cost").map(read_cost).transpose()? },
             ..Node::new(key, self.entry.name(), [""; 0])
         };
+        if node.present_parents().contains(&key) {
+            let past = quoted(&format!("{}@-1", node.name));
+            return Err(self
+                .entry
+                .key
+                .fault(format!("as its own parent it is on a cycle; its own past is {past}")));
+        }
         (node.domain, node.kind) = match self.kind {
             Some("utility") => (Domain::Real, Kind::Utility(Arc::default())),
             Some("normal") => (Domain::Real, Cpd::Missing.into()),
@@ -159,9 +166,13 @@ fn read_table(
     let (sloped, given): (Vec<_>, Vec<_>) =
         node.parents.iter().partition(|&&parent| model.nodes[parent].is_gaussian());
     Ok(if node.is_utility() {
-        let CptEntries { values, rows } = table.read(labels, &given, 1, |row| Ok(vec![read_number(row)?]))?;
+        let payoff = |row: &Value| {
+            if row.is_null() { Err(row.fault("the payoff is missing")) } else { read_number(row) }
+        };
+        let CptEntries { values, rows } = table.read(labels, &given, 1, |row| Ok(vec![payoff(row)?]))?;
         (Kind::Utility(values.into()), rows)
     } else if node.is_gaussian() {
+        table.rows.map_or(Ok(()), |rows| check_labelled(rows, &given, labels))?;
         let columns = sloped.len() + 2;
         let CptEntries { values, rows } = table.read(labels, &given, columns, |row| {
             read_normal(row, &sloped, |name| parent_named(index, name, NodeKey::nth))

@@ -2,10 +2,32 @@
 
 use super::fields::fields;
 use crate::io::Fault;
-use crate::io::yaml::tables::read_number;
-use crate::io::yaml::tree::Value;
-use crate::model::{Parent, Problem};
-use crate::text::names::quoted;
+use crate::io::yaml::tables::{RowLabels, read_number};
+use crate::io::yaml::tree::{MapEntry, Value, entries};
+use crate::model::{LinearGaussian, Parent, Problem};
+use crate::text::names::{self, quoted};
+
+const KEYS: [&str; 5] = ["mean", "intercept", "slopes", "sd", "variance"];
+/// What other programs call some of [`KEYS`]. The nearest spelling would often be the wrong advice.
+const OTHER_NAMES: [(&str, &[&str]); 4] = [
+    ("sd", &["std", "stdev", "stddev", "std_dev", "sigma", "σ", "scale", "deviation"]),
+    ("variance", &["var", "sigma2", "σ²"]),
+    ("mean", &["mu", "μ", "loc"]),
+    ("slopes", &["slope", "coefficients", "weights", "beta"]),
+];
+
+/// Refuses one normal distribution where there must be one for each state of the `given` parents.
+pub fn check_labelled(rows: &Value, given: &[Parent], labels: &RowLabels) -> Result<(), Fault> {
+    let is_key = |entry: &MapEntry| KEYS.contains(&entry.name()) && labels.row(given, entry.name()).is_err();
+    match given.first().filter(|_| entries(Some(rows)).iter().any(is_key)) {
+        None => Ok(()),
+        Some(&parent) => Err(rows.fault(format!(
+            "its parent {} has states, so it needs a row for each, such as {}",
+            quoted(&labels.model.parent_name(parent)),
+            quoted(&format!("{}: {{mean: 0, sd: 1}}", labels.model.combinations(given).label(0)))
+        ))),
+    }
+}
 
 /// The intercept, a slope for each of the Gaussian `parents`, and the variance.
 pub fn read_normal(
@@ -13,8 +35,14 @@ pub fn read_normal(
     parents: &[Parent],
     named: impl Fn(&str) -> Option<Parent>,
 ) -> Result<Vec<f64>, Fault> {
-    let keys = ["mean", "intercept", "slopes", "sd", "variance"];
-    let [mean, intercept, slopes, sd, variance] = fields(row, "a normal distribution", keys)?;
+    for MapEntry { key, .. } in entries(Some(row)) {
+        let written = key.as_text().unwrap_or_default();
+        if let Some((ours, _)) = OTHER_NAMES.iter().find(|(_, others)| names::find(others, written).is_some())
+        {
+            return Err(key.fault(format!("unknown key {}; write `{ours}`", quoted(written))));
+        }
+    }
+    let [mean, intercept, slopes, sd, variance] = fields(row, "a normal distribution", KEYS)?;
     let intercept = match (mean, intercept) {
         (Some(_), Some(both)) => return Err(both.fault("`mean` and `intercept` are one thing; remove one")),
         (None, None) if slopes.is_none() => return Err(row.fault("it needs a `mean`")),
@@ -23,14 +51,11 @@ pub fn read_normal(
     let (spread, power) = match (sd, variance) {
         (Some(sd), None) => (sd, 2),
         (None, Some(variance)) => (variance, 1),
-        _ => return Err(row.fault("it needs either an `sd` or a `variance`")),
+        (Some(_), Some(both)) => return Err(both.fault("it has both `sd` and `variance`; remove one")),
+        (None, None) => return Err(row.fault("it needs an `sd` or a `variance`")),
     };
-    let variance = match read_number(spread)? {
-        ..0.0 => return Err(spread.fault("a deviation or a variance cannot be negative")),
-        0.0 => 0.0,
-        spread if spread.powi(power).is_normal() => spread.powi(power),
-        _ => return Err(spread.fault("the variance is too large or small to hold; change the unit")),
-    };
+    let variance = LinearGaussian::variance_from(read_number(spread)?, power)
+        .map_err(|problem| spread.fault(problem))?;
     let mut given = vec![None; parents.len()];
     for entry in slopes.map_or(Ok(&[][..]), |slopes| slopes.map("`slopes`"))? {
         let parent = named(entry.name());

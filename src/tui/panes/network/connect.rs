@@ -3,8 +3,8 @@
 use super::session::{Focus, Session};
 use crate::analysis::marks::{Mark, Marks};
 use crate::document::Snapshot;
-use crate::model::NodeKey;
 use crate::model::edit::cycle_through;
+use crate::model::{NodeKey, Parent};
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
 
@@ -15,27 +15,42 @@ pub struct Connect(Option<Origin>);
 struct Origin {
     node: NodeKey,
     is_parent: bool,
+    /// Whether the edge is to come from the step before.
+    earlier: bool,
     model: Snapshot,
     /// The nodes that already have this edge.
     joined: Vec<NodeKey>,
     /// The nodes for which it would close a cycle.
+    cyclic: Vec<NodeKey>,
+    /// The nodes of a kind that cannot have it.
     barred: Vec<NodeKey>,
 }
 
 impl Origin {
-    fn new(model: Snapshot, node: NodeKey, is_parent: bool) -> Self {
-        let (joined, mut barred) = if is_parent {
-            (model.children_of(node), model.with_ancestors(node))
-        } else {
-            (model.nodes[node].present_parents().collect(), model.with_descendants(node))
+    fn new(model: Snapshot, node: NodeKey, is_parent: bool, earlier: bool) -> Self {
+        let mut cyclic = match (earlier, is_parent) {
+            (true, _) => Vec::new(),
+            (false, true) => model.with_ancestors(node),
+            (false, false) => model.with_descendants(node),
         };
-        barred.retain(|&other| other != node);
-        Self { node, is_parent, joined, barred, model }
+        cyclic.retain(|&other| other != node);
+        let mut origin =
+            Self { node, is_parent, earlier, model, cyclic, joined: Vec::new(), barred: Vec::new() };
+        for &other in origin.model.nodes.keys() {
+            let (parent, child) = origin.edge(other);
+            if origin.model.nodes[child].parents.contains(&parent) {
+                origin.joined.push(other);
+            } else if other != node && origin.model.check_edge(parent, child).is_err() {
+                origin.barred.push(other);
+            }
+        }
+        origin
     }
 
     /// The parent and the child.
-    fn edge(&self, other: NodeKey) -> (NodeKey, NodeKey) {
-        if self.is_parent { (self.node, other) } else { (other, self.node) }
+    fn edge(&self, other: NodeKey) -> (Parent, NodeKey) {
+        let (node, child) = if self.is_parent { (self.node, other) } else { (other, self.node) };
+        (Parent { node, earlier: self.earlier }, child)
     }
 
     /// What this end is, and what the other is.
@@ -45,21 +60,22 @@ impl Origin {
 }
 
 impl Connect {
-    pub fn begin(&mut self, session: &mut Session, cx: &mut Context) {
-        let Some(node) = session.selected().filter(|_| session.model().nodes.len() > 1) else {
-            return cx.say(format!("An edge needs two nodes. {} adds another.", cx.key("edit.add")));
-        };
-        self.0 = Some(Origin::new(session.document.snapshot(), node, true));
+    pub fn begin(&mut self, session: &mut Session, earlier: bool) {
+        let Some(node) = session.selected() else { return };
+        self.0 = Some(Origin::new(session.document.snapshot(), node, true, earlier));
         (session.choosing_node, session.focus) = (true, Focus::Graph);
     }
 
     pub fn reverse(&mut self) {
-        self.0 = self.0.take().map(|origin| Origin::new(origin.model, origin.node, !origin.is_parent));
+        self.0 = self
+            .0
+            .take()
+            .map(|origin| Origin::new(origin.model, origin.node, !origin.is_parent, origin.earlier));
     }
 
     /// The edge to the selected node, as parent and child.
-    pub fn edge(&self, session: &Session) -> Option<(NodeKey, NodeKey)> {
-        Some(self.0.as_ref()?.edge(session.selected()?)).filter(|(parent, child)| parent != child)
+    pub fn edge(&self, session: &Session) -> Option<(Parent, NodeKey)> {
+        Some(self.0.as_ref()?.edge(session.selected()?))
     }
 
     pub fn end(&mut self, session: &mut Session) {
@@ -77,32 +93,57 @@ impl Connect {
     }
 
     pub fn marks(&self) -> Option<Marks<NodeKey>> {
-        let origin @ Origin { node, joined, barred, .. } = self.0.as_ref()?;
+        let origin @ Origin { node, joined, cyclic, barred, .. } = self.0.as_ref()?;
         let (mut marks, [this_end, other_end]) = (Marks::default(), origin.ends());
-        marks.nodes = barred.iter().map(|&other| (other, Mark::new(Role::Muted, '✗'))).collect();
+        marks.nodes =
+            cyclic.iter().chain(barred).map(|&other| (other, Mark::new(Role::Muted, '✗'))).collect();
         marks.nodes.extend(joined.iter().map(|&other| (other, Mark::new(Role::Good, '✓'))));
         marks.nodes.insert(*node, Mark::new(Role::Lit, '◆'));
-        marks.edges = joined.iter().map(|&other| origin.edge(other)).collect();
+        marks.edges = joined
+            .iter()
+            .map(|&other| origin.edge(other))
+            .map(|(parent, child)| (parent.node, child))
+            .collect();
         let mut legend = Rich::new(format!("◆ {this_end}"), Role::Warning);
         if !joined.is_empty() {
             legend.push(format!("  ✓ {other_end}"), Role::Good);
         }
-        marks.legend = Some(legend.and(if barred.is_empty() { "" } else { "  ✗ cycle" }, Role::Muted));
+        let crossed = match (cyclic.is_empty(), barred.is_empty()) {
+            (_, false) => "  ✗ not allowed",
+            (false, true) => "  ✗ cycle",
+            (true, true) => "",
+        };
+        marks.legend = Some(legend.and(crossed, Role::Muted));
         Some(marks)
     }
 
     pub fn notice(&self, session: &Session, cx: &Context) -> Option<Rich> {
         let (origin, other) = (self.0.as_ref()?, session.selected()?);
-        let (parent, child) = origin.edge(other);
-        let (from, to) = (origin.model.nodes.get(parent)?.label(), origin.model.nodes.get(child)?.label());
+        let ((parent, child), model) = (origin.edge(other), &origin.model);
+        let (name, edge) = (model.nodes.get(other)?.label(), model.edge_in_words(parent, child));
         let [accept, find] = ["connect.accept", "graph.find"].map(|command| cx.key(command));
-        Some(match cycle_through(&origin.model, parent, child) {
-            _ if child == parent => {
-                format!("Choose a {} of {from} with the arrows or {find}.", origin.ends()[1]).into()
+        let earlier = Parent { earlier: true, ..parent };
+        let is_offered = model.check_edge(earlier, child).is_ok();
+        let cycle = if parent.earlier { None } else { cycle_through(model, parent.node, child) };
+        Some(match (model.check_edge(parent, child), cycle) {
+            (Err(reason), _) if other != origin.node || parent.earlier => {
+                Rich::new(format!("Not allowed: {reason}."), Role::Warning)
             }
-            Some(cycle) => Rich::new(format!("That would close a cycle: {cycle}"), Role::Warning),
-            None if origin.joined.contains(&other) => format!("{accept} disconnects {from} → {to}.").into(),
-            None => format!("{accept} connects {from} → {to}.").into(),
+            (_, Some(_)) if other == origin.node => {
+                let past = if is_offered { format!(", or {accept} for its own past") } else { String::new() };
+                format!("Choose a {} of {name} with the arrows or {find}{past}.", origin.ends()[1]).into()
+            }
+            (_, Some(cycle)) if !is_offered => {
+                Rich::new(format!("That would close a cycle: {cycle}"), Role::Warning)
+            }
+            (_, Some(cycle)) if !model.nodes[child].parents.contains(&earlier) => {
+                Rich::new(format!("A cycle, unless from the step before: {cycle}"), Role::Warning)
+            }
+            _ if !parent.earlier && model.nodes[child].parents.contains(&earlier) => {
+                format!("{edge} is an edge from the step before. {accept} changes it.").into()
+            }
+            _ if origin.joined.contains(&other) => format!("{accept} disconnects {edge}.").into(),
+            _ => format!("{accept} connects {edge}.").into(),
         })
     }
 }

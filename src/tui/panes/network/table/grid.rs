@@ -1,4 +1,4 @@
-//! Draws a [`Cpt`], at a cost that depends only on what is in view. Parents that do not fit as columns are named
+//! Draws a [`Sheet`], at a cost that depends only on what is in view. Parents that do not fit as columns are named
 //! over the grid, which then shows the block of rows that share their states with the cursor's.
 
 use std::ops::Range;
@@ -7,13 +7,11 @@ use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
-use super::cpt::{Cell, Cpt};
-use super::words::{conditions, in_words, title};
+use super::sheet::{Cell, Content, Sheet};
 use crate::draw::Theme;
-use crate::model::Node;
 use crate::report::fit_columns;
 use crate::text::names::shortened;
-use crate::text::number::{grouped, probability};
+use crate::text::number::grouped;
 use crate::text::{Rich, Role, cells};
 use crate::tui::context::Context;
 use crate::tui::widgets::{Scroll, mark_more};
@@ -62,13 +60,16 @@ struct GridLayout {
 }
 
 impl Widths {
-    fn new(cpt: &Cpt, width: u16, theme: &Theme) -> Self {
-        let heading = column_names(cpt).take(MOST_MEASURED).map(cells::width).max().unwrap_or(0);
-        let number = heading.min(WIDEST_NUMBER).max(number_width(cpt, theme)) + 1;
+    fn new(sheet: &Sheet, width: u16, theme: &Theme) -> Self {
+        let heading = (0..sheet.columns.min(MOST_MEASURED))
+            .map(|column| cells::width(&sheet.column_name(column)))
+            .max()
+            .unwrap_or(0);
+        let number = heading.min(WIDEST_NUMBER).max(number_width(sheet, theme)) + 1;
         let room = usize::from(width).saturating_sub(1);
-        let wanted = label_widths(cpt);
+        let wanted = label_widths(sheet);
         let last = wanted.last().map_or(0, |&(_, least)| least);
-        let (all, least) = (number * cpt.columns, wanted.iter().map(|(_, least)| least).sum::<usize>());
+        let (all, least) = (number * sheet.columns, wanted.iter().map(|(_, least)| least).sum::<usize>());
         // The labels give way if that brings every state into view.
         let for_numbers = if all + least <= room { all } else { all.min(number.max(room * 3 / 5)) };
         let for_labels = room.saturating_sub(for_numbers).max(last);
@@ -83,39 +84,46 @@ impl Widths {
 }
 
 /// Whether every parent and every state has a column in a panel of `width`.
-pub fn fits(cpt: &Cpt, width: u16, theme: &Theme) -> bool {
-    let widths = Widths::new(cpt, width, theme);
-    widths.labels.len() == label_names(cpt).len() && widths.across >= cpt.columns
+pub fn fits(sheet: &Sheet, width: u16, theme: &Theme) -> bool {
+    let widths = Widths::new(sheet, width, theme);
+    widths.labels.len() == sheet.label_names().len() && widths.across >= sheet.columns
 }
 
 impl Grid {
-    fn layout(&self, cpt: &Cpt, cursor: Cell, area: Rect, theme: &Theme) -> GridLayout {
-        let widths = Widths::new(cpt, area.width, theme);
-        let columns = self.across.window(cpt.columns, widths.across, Some(cursor.column));
-        let folded = label_names(cpt).len() - widths.labels.len();
-        let (mut head, mut block) = (Vec::new(), cpt.rows);
+    fn layout(&self, sheet: &Sheet, cursor: Cell, area: Rect, theme: &Theme) -> GridLayout {
+        let widths = Widths::new(sheet, area.width, theme);
+        let columns = self.across.window(sheet.columns, widths.across, Some(cursor.column));
+        let folded = sheet.label_names().len() - widths.labels.len();
+        let (mut head, mut block) = (Vec::new(), 0..sheet.rows);
         if folded > 0 {
-            block = cpt.model.combinations(&cpt.model.nodes[cpt.node].parents[folded..]).count();
-            let shared = Rich::from("The rows where ").and(conditions(cpt, cursor.row, folded), Role::Accent);
+            let labels;
+            (block, labels) = sheet.block(cursor.row, folded);
+            let shared = Rich::from("The rows where ").and(labels, Role::Accent);
             head = shared
                 .spelled(theme.ascii)
                 .wrapped_within(area.width.into(), (area.height / 4).max(1).into());
         }
-        head.extend(heading(cpt, &widths, &columns));
+        head.extend(heading(sheet, &widths, &columns));
         let above = 1 + head.len() as u16;
-        let height = area.height.saturating_sub(above + room_below(cpt, area)).max(1);
-        let window = self.down.window(block, height.into(), Some(cursor.row % block));
-        let first = cursor.row - cursor.row % block;
+        let height = area.height.saturating_sub(above + room_below(sheet, area)).max(1);
+        let window = self.down.window(block.len(), height.into(), Some(cursor.row - block.start));
         let body = Rect { y: area.y + above, height, ..area };
-        GridLayout { widths, head, rows: first + window.start..first + window.end, columns, body }
+        GridLayout { widths, head, rows: block.start + window.start..block.start + window.end, columns, body }
     }
 
-    pub fn rows_in_view(&self, cpt: &Cpt, cursor: Cell, area: Rect, theme: &Theme) -> Range<usize> {
-        self.layout(cpt, cursor, area, theme).rows
+    pub fn rows_in_view(&self, sheet: &Sheet, cursor: Cell, area: Rect, theme: &Theme) -> Range<usize> {
+        self.layout(sheet, cursor, area, theme).rows
     }
 
-    pub fn cell_at(&self, cpt: &Cpt, cursor: Cell, at: Position, area: Rect, theme: &Theme) -> Option<Cell> {
-        let GridLayout { widths, mut rows, mut columns, body, .. } = self.layout(cpt, cursor, area, theme);
+    pub fn cell_at(
+        &self,
+        sheet: &Sheet,
+        cursor: Cell,
+        at: Position,
+        area: Rect,
+        theme: &Theme,
+    ) -> Option<Cell> {
+        let GridLayout { widths, mut rows, mut columns, body, .. } = self.layout(sheet, cursor, area, theme);
         let across = usize::from(at.x - body.x).saturating_sub(widths.labels.iter().sum());
         let row = rows.nth(at.y.checked_sub(body.y)?.into())?;
         Some(Cell { row, column: columns.nth(across / widths.number)? })
@@ -124,31 +132,33 @@ impl Grid {
     /// Gives the rows that show, and the room that is left under them.
     pub fn draw(
         &self,
-        cpt: &Cpt,
+        sheet: &Sheet,
         caret: Caret,
         area: Rect,
         cx: &Context,
         buf: &mut Buffer,
     ) -> (Range<usize>, Rect) {
         let theme = &cx.theme;
-        let layout = self.layout(cpt, caret.cell, area, theme);
-        let above = [title(cpt, cx.details)].into_iter().chain(layout.head.iter().cloned());
-        let lines =
-            above.chain(layout.lines(cpt, caret, theme)).chain([layout.place(cpt, caret.cell)]).collect_vec();
+        let layout = self.layout(sheet, caret.cell, area, theme);
+        let above = [sheet.title(cx.details)].into_iter().chain(layout.head.iter().cloned());
+        let lines = above
+            .chain(layout.lines(sheet, caret, theme))
+            .chain([layout.place(sheet, caret.cell)])
+            .collect_vec();
         let has_gap = layout.rows.len() < usize::from(layout.body.height)
             && lines.last().is_some_and(|place| !place.is_empty());
         let used = (lines.len() as u16 + u16::from(has_gap)).min(area.height);
         theme.write_lines(lines, area, buf);
         mark_more(
             &layout.rows,
-            cpt.rows,
+            sheet.rows,
             Rect { height: layout.rows.len() as u16, ..layout.body },
             theme,
             buf,
         );
         let sides = [
             (layout.columns.start > 0, "◀", area.x - 1),
-            (layout.columns.end < cpt.columns, "▶", area.right()),
+            (layout.columns.end < sheet.columns, "▶", area.right()),
         ];
         for (_, arrow, x) in sides.into_iter().filter(|(more, ..)| *more) {
             theme.write(Rich::new(arrow, Role::Accent), Rect::new(x, layout.body.y - 1, 1, 1), buf);
@@ -158,8 +168,8 @@ impl Grid {
 }
 
 impl GridLayout {
-    fn lines(&self, cpt: &Cpt, caret: Caret, theme: &Theme) -> Vec<Rich> {
-        let labels = self.rows.clone().map(|row| row_labels(cpt, row)).collect_vec();
+    fn lines(&self, sheet: &Sheet, caret: Caret, theme: &Theme) -> Vec<Rich> {
+        let labels = self.rows.clone().map(|row| sheet.row_labels(row)).collect_vec();
         let mut lines = vec![Rich::default(); labels.len()];
         for (from_end, width) in self.widths.labels.iter().rev().enumerate().rev() {
             let column = labels.iter().map(|row| row[row.len() - 1 - from_end]).collect_vec();
@@ -171,16 +181,16 @@ impl GridLayout {
             }
         }
         for (line, row) in lines.iter_mut().zip(self.rows.clone()) {
-            line.append(&self.numbers(cpt, row, caret, theme));
+            line.append(&self.numbers(sheet, row, caret, theme));
         }
         lines
     }
 
-    fn numbers(&self, cpt: &Cpt, row: usize, caret: Caret, theme: &Theme) -> Rich {
+    fn numbers(&self, sheet: &Sheet, row: usize, caret: Caret, theme: &Theme) -> Rich {
         let (mut line, is_faulty, width) =
-            (Rich::default(), cpt.fault(row).is_some(), self.widths.number - 1);
+            (Rich::default(), sheet.fault(row).is_some(), self.widths.number - 1);
         for cell in self.columns.clone().map(|column| Cell { row, column }) {
-            let number = cpt.get(cell).map_or("·".into(), |p| probability(p, theme.digits));
+            let number = sheet.rounded(cell, theme.digits);
             let (text, role) = match caret.entry {
                 _ if cell != caret.cell => (number, if is_faulty { Role::Warning } else { Role::Plain }),
                 Some(typed) => (tail(typed, width - 1) + "_", Role::Lit),
@@ -192,14 +202,19 @@ impl GridLayout {
     }
 
     /// Where the cursor is and what the arrows at the edges mean, if some of the table is out of sight.
-    fn place(&self, cpt: &Cpt, cursor: Cell) -> Rich {
+    fn place(&self, sheet: &Sheet, cursor: Cell) -> Rich {
         let mut parts = Vec::new();
-        if self.rows.len() < cpt.rows {
-            parts.push(format!("Row {} of {}", grouped(cursor.row as u64 + 1), grouped(cpt.rows as u64)));
+        if self.rows.len() < sheet.rows {
+            parts.push(format!("Row {} of {}", grouped(cursor.row as u64 + 1), grouped(sheet.rows as u64)));
         }
         let sides = [
-            (&self.rows, cpt.rows, ["▲", "▼"], "more"),
-            (&self.columns, cpt.columns, ["◀", "▶"], "more states"),
+            (&self.rows, sheet.rows, ["▲", "▼"], "more"),
+            (
+                &self.columns,
+                sheet.columns,
+                ["◀", "▶"],
+                if sheet.content == Content::Chances { "more states" } else { "more columns" },
+            ),
         ];
         for (shown, total, [back, on], what) in
             sides.into_iter().filter(|(shown, total, ..)| shown.len() < *total)
@@ -213,8 +228,8 @@ impl GridLayout {
 }
 
 /// The parents' names, on two lines if some need that, and the node's states.
-fn heading(cpt: &Cpt, widths: &Widths, columns: &Range<usize>) -> Vec<Rich> {
-    let names = label_names(cpt);
+fn heading(sheet: &Sheet, widths: &Widths, columns: &Range<usize>) -> Vec<Rich> {
+    let names = sheet.label_names();
     let names = names[names.len() - widths.labels.len()..].iter().zip(&widths.labels);
     let (starts, ends): (Vec<_>, Vec<_>) = names.map(|(name, width)| broken(name, width - 1)).unzip();
     let [mut upper, mut lower] = [Rich::default(), Rich::default()];
@@ -222,7 +237,8 @@ fn heading(cpt: &Cpt, widths: &Widths, columns: &Range<usize>) -> Vec<Rich> {
         upper.push(cells::left(starts[at], width), Role::Muted);
         lower.push(cells::left(&shortened(&ends, width - 1)[at], width), Role::Muted);
     }
-    let states = column_names(cpt).skip(columns.start).take(columns.len()).collect_vec();
+    let states = columns.clone().map(|column| sheet.column_name(column)).collect_vec();
+    let states = states.iter().map(String::as_str).collect_vec();
     for state in shortened(&states, widths.number - 1) {
         lower.push(format!(" {}", cells::left(&state, widths.number - 1)), Role::Strong);
     }
@@ -240,8 +256,8 @@ fn broken(name: &str, width: usize) -> (&str, &str) {
 }
 
 /// The rows leave room to say a cell in full.
-fn room_below(cpt: &Cpt, area: Rect) -> u16 {
-    let words = in_words(cpt, Cell::default(), false).width();
+fn room_below(sheet: &Sheet, area: Rect) -> u16 {
+    let words = sheet.in_words(Cell { row: sheet.rows - 1, column: 0 }, false).width();
     // Other cells have longer names, and lines break between words.
     let lines = (words * 4 / 3).div_ceil(area.width.max(1).into()).min(usize::from(area.height) * 2 / 5);
     BELOW.max(2 + lines as u16)
@@ -254,50 +270,38 @@ fn tail(text: &str, length: usize) -> String {
     }
 }
 
-fn column_names<'a>(cpt: &Cpt<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
-    let (states, is_noisy_or) = (cpt.model.nodes[cpt.node].states(), cpt.is_noisy_or());
-    states.iter().take(cpt.columns).map(move |state| if is_noisy_or { "strength" } else { state })
-}
-
-fn row_labels<'a>(cpt: &Cpt<'a>, row: usize) -> Vec<&'a str> {
-    let nodes = &cpt.model.nodes;
-    if cpt.is_noisy_or() {
-        return vec![nodes[cpt.node].parents.get(row).map_or("(leak)", |&parent| nodes[parent].label())];
-    }
-    cpt.model.rows(cpt.node).labels(row).collect()
-}
-
 /// A large table gets the room that any number could need, so that its columns stay still as it scrolls.
-fn number_width(cpt: &Cpt, theme: &Theme) -> usize {
-    if cpt.rows * cpt.columns > MOST_MEASURED {
-        return theme.digits + 4;
+fn number_width(sheet: &Sheet, theme: &Theme) -> usize {
+    if sheet.rows * sheet.columns > MOST_MEASURED {
+        return if sheet.content == Content::Chances { theme.digits + 4 } else { WIDEST_NUMBER };
     }
-    let numbers = (0..cpt.rows).filter_map(|row| cpt.row(row)).flatten();
-    numbers.map(|&p| probability(p, theme.digits).len()).fold(NARROWEST_NUMBER, usize::max).min(WIDEST_NUMBER)
-}
-
-/// What the columns of labels are headed.
-fn label_names<'a>(cpt: &Cpt<'a>) -> Vec<&'a str> {
-    if cpt.is_noisy_or() {
-        return vec!["cause"];
-    }
-    cpt.model.rows(cpt.node).variables().iter().map(|parent| parent.label()).collect()
+    let cells = (0..sheet.rows).cartesian_product(0..sheet.columns).map(|(row, column)| Cell { row, column });
+    cells
+        .map(|cell| sheet.rounded(cell, theme.digits).len())
+        .fold(NARROWEST_NUMBER, usize::max)
+        .min(WIDEST_NUMBER)
 }
 
 /// For each column of labels, the width that it wants and the least that can be read.
-fn label_widths(cpt: &Cpt) -> Vec<(usize, usize)> {
+fn label_widths(sheet: &Sheet) -> Vec<(usize, usize)> {
     fn widest<'a>(names: impl IntoIterator<Item = &'a str>) -> usize {
         names.into_iter().take(MOST_MEASURED).map(cells::width).max().unwrap_or(0)
     }
     let widths = |wanted: usize, least: usize| (wanted.min(WIDEST_LABEL) + 1, least.min(READABLE_LABEL) + 1);
-    if cpt.is_noisy_or() {
-        let causes = widest((0..cpt.rows).flat_map(|row| row_labels(cpt, row)));
+    if sheet.content == Content::NoisyOr {
+        let causes = widest((0..sheet.rows).flat_map(|row| sheet.row_labels(row)));
         return vec![widths(causes, causes)];
     }
-    let of_parent = |parent: &&Node| {
-        let (name, states) = (parent.label(), widest(parent.states().iter().map(String::as_str)));
-        let on_two_lines = widest(<[_; 2]>::from(broken(name, READABLE_LABEL)));
-        widths(cells::width(name).max(states), on_two_lines.max(states))
+    let step = sheet.first.is_some().then(|| widest(sheet.row_labels(0).into_iter().take(1)));
+    let of_parent = |&parent| widest(sheet.model.nodes[parent].states().iter().map(String::as_str));
+    let column = |(name, states): (String, usize)| {
+        let on_two_lines = widest(<[_; 2]>::from(broken(&name, READABLE_LABEL)));
+        widths(cells::width(&name).max(states), on_two_lines.max(states))
     };
-    cpt.model.rows(cpt.node).variables().iter().map(of_parent).collect()
+    sheet
+        .label_names()
+        .into_iter()
+        .zip(step.into_iter().chain(sheet.later.given.iter().map(of_parent)))
+        .map(column)
+        .collect()
 }

@@ -1,20 +1,19 @@
 //! The Table tab: the selected node's numbers, which become a spreadsheet when the tab has the focus.
 
-mod cpt;
 mod grid;
+mod paste;
+mod sheet;
 mod words;
 
 use crossterm::event::{Event, KeyCode};
 use ratatui::buffer::Buffer;
 use rustc_hash::FxHashSet;
 
-use self::cpt::{Cell, Cpt};
 use self::grid::{Caret, Grid, fits};
-use self::words::in_words;
+use self::sheet::{Cell, Content, Sheet};
 use super::session::{Focus, Session, Split, Tab};
 use crate::io::table;
 use crate::model::NodeKey;
-use crate::model::edit::Edit;
 use crate::report::Report;
 use crate::text::number::{counted, exact};
 use crate::text::{Rich, Role};
@@ -41,8 +40,8 @@ pub struct TableTab {
     grid: Grid,
 }
 
-fn selected_cpt(session: &Session) -> Option<Cpt<'_>> {
-    Some(Cpt::new(session.model(), session.selected()?))
+fn selected_sheet(session: &Session) -> Option<Sheet<'_>> {
+    Sheet::new(session.model(), session.selected()?)
 }
 
 impl TableTab {
@@ -51,7 +50,7 @@ impl TableTab {
         session.show(Tab::Table);
         session.focus = Focus::Panel;
         let beside_graph = (cx.area.width / 2).min(WIDEST_PANEL);
-        if selected_cpt(session).is_some_and(|cpt| !fits(&cpt, beside_graph, &cx.theme)) {
+        if selected_sheet(session).is_some_and(|sheet| !fits(&sheet, beside_graph, &cx.theme)) {
             session.split = Split::PanelOnly;
         }
     }
@@ -60,9 +59,9 @@ impl TableTab {
         self.entry.is_some()
     }
 
-    /// Whether the rows on show are distributions, as those of a noisy-OR are not.
+    /// Whether the rows on show are distributions, as those of no other content are.
     pub fn has_rows(&self, session: &Session) -> bool {
-        selected_cpt(session).is_some_and(|cpt| !cpt.is_noisy_or())
+        selected_sheet(session).is_some_and(|sheet| sheet.content == Content::Chances)
     }
 
     pub fn abandon(&mut self) {
@@ -74,7 +73,7 @@ impl TableTab {
         if node != self.node {
             *self = Self { node, ..Self::default() };
         }
-        if !session.is_in(Tab::Table) {
+        if !session.is_in(Tab::Table) || selected_sheet(session).is_none() {
             self.entry = None;
             self.typed.clear();
         }
@@ -96,19 +95,23 @@ impl TableTab {
     }
 
     pub fn render(&self, session: &Session, cx: &Context, buf: &mut Buffer) {
-        let Some(cpt) = selected_cpt(session) else { return };
+        let Some(node) = session.selected() else { return };
         let (area, has_focus) = (session.areas.panel, session.is_in(Tab::Table));
+        let Some(sheet) = selected_sheet(session) else {
+            let report = words::decision(session.model(), &session.model().nodes[node], cx);
+            return cx.theme.write_lines(cx.theme.lay_out(&report, area.width), area, buf);
+        };
         let caret = Caret { cell: self.cursor, entry: self.entry.as_deref(), has_focus };
-        let (mut rows, below) = self.grid.draw(&cpt, caret, area, cx, buf);
-        let shows_fault = rows.any(|row| cpt.fault(row).is_some());
-        let remarks = self.remarks(&cpt, has_focus, shows_fault, cx);
+        let (mut rows, below) = self.grid.draw(&sheet, caret, area, cx, buf);
+        let shows_fault = rows.any(|row| sheet.fault(row).is_some());
+        let remarks = self.remarks(&sheet, has_focus, shows_fault, cx);
         cx.theme.write_lines(cx.theme.lay_out(&remarks, below.width), below, buf);
     }
 
-    fn remarks(&self, cpt: &Cpt, has_focus: bool, shows_fault: bool, cx: &Context) -> Report {
+    fn remarks(&self, sheet: &Sheet, has_focus: bool, shows_fault: bool, cx: &Context) -> Report {
         let mut report = Report::default();
         let sign = Rich::new("✗ ", Role::Error);
-        if let Some(fault) = cpt.fault(self.cursor.row).filter(|_| has_focus) {
+        if let Some(fault) = sheet.fault(self.cursor.row).filter(|_| has_focus) {
             report.say(sign.and(format!("This row {fault}."), Role::Warning));
             report.say(cx.with_keys(
                 "{table.complete} gives this cell the rest, and {table.normalise} scales the row.",
@@ -118,31 +121,61 @@ impl TableTab {
         if shows_fault {
             report.say(sign.and("marks a row that does not sum to 1.", Role::Warning));
         }
-        report.say(in_words(cpt, self.cursor, cx.details));
+        report.say(sheet.in_words(self.cursor, cx.details));
         if has_focus {
-            let partner = cpt.partner(self.cursor).filter(|partner| !self.typed.contains(partner));
-            let follows = if partner.is_some() { " The other state takes the rest." } else { "" };
-            report.aside(format!("Type 0.25, 1/4 or 25%, or paste from a spreadsheet.{follows}"));
-        } else if cpt.row(0).is_some() {
+            report.aside(self.what_to_type(sheet));
+        } else if sheet.get(Cell { row: self.cursor.row, column: 0 }).is_some() {
             report.say(cx.with_keys("{table.edit} goes into the table, to read or edit."));
         } else {
             report.say(cx.with_keys("{table.edit} gives it numbers; it has none yet."));
         }
-        if cpt.is_noisy_or() && cx.details {
+        if sheet.content == Content::NoisyOr && cx.details {
             report.gap().say("P(no effect) = (1 − leak) × Π (1 − strength), over the causes that hold");
         }
         report
     }
 
-    /// A digit starts an entry, which then takes every character.
+    fn what_to_type(&self, sheet: &Sheet) -> String {
+        let column = self.cursor.column;
+        match (sheet.content, sheet.sloped(column)) {
+            (Content::Payoffs, _) => "Type a payoff. Higher is better, so a cost is negative.".into(),
+            (Content::Normals, _) if !sheet.has(self.cursor) => {
+                "The first step has no step before it.".into()
+            }
+            (Content::Normals, Some(parent)) => {
+                format!("Type how far the mean moves as {} rises by 1.", sheet.model.nodes[parent].label())
+            }
+            (Content::Normals, None) if column > 0 => "Type the standard deviation, or variance=4.".into(),
+            (Content::Normals, None) if sheet.part(self.cursor.row).sloped.is_empty() => {
+                "Type the mean.".into()
+            }
+            (Content::Normals, None) => "Type the mean with every Gaussian parent at 0.".into(),
+            (Content::Chances | Content::NoisyOr, _) => {
+                let partner = sheet.partner(self.cursor).filter(|partner| !self.typed.contains(partner));
+                let follows = if partner.is_some() { " The other state takes the rest." } else { "" };
+                format!("Type 0.25, 1/4 or 25%, or paste from a spreadsheet.{follows}")
+            }
+        }
+    }
+
+    /// Whether `typed` could begin what the cursor's cell takes. Any other key is a command.
+    fn starts_entry(&self, typed: char, session: &Session) -> bool {
+        selected_sheet(session).is_some_and(|sheet| match typed {
+            '0'..='9' | '.' => true,
+            '-' | '+' | '−' => matches!(sheet.content, Content::Payoffs | Content::Normals),
+            'v' | 's' => sheet.is_deviation(self.cursor.column),
+            _ => false,
+        })
+    }
+
+    /// An entry, once started, takes every character.
     fn key(&mut self, code: KeyCode, key: Key, session: &mut Session, cx: &mut Context) -> bool {
+        let starts = code.as_char().is_some_and(|typed| self.starts_entry(typed, session));
         match (code, &mut self.entry) {
             (KeyCode::Char(typed), Some(entry)) if key.types_text() => {
                 entry.extend((entry.len() < LONGEST_ENTRY).then_some(typed));
             }
-            (KeyCode::Char(typed @ ('0'..='9' | '.')), None) if key.types_text() => {
-                self.entry = Some(typed.into())
-            }
+            (KeyCode::Char(typed), None) if starts && key.types_text() => self.entry = Some(typed.into()),
             (KeyCode::Backspace, Some(entry)) => drop(entry.pop()),
             (KeyCode::Char('u'), Some(entry)) => entry.clear(),
             // Any other chord may be a habit from another editor. If it ended the number, the next digit
@@ -167,8 +200,8 @@ impl TableTab {
             return true;
         }
         let clicked = click(event, area)
-            .zip(selected_cpt(session))
-            .and_then(|(at, cpt)| self.grid.cell_at(&cpt, self.cursor, at, area, &cx.theme));
+            .zip(selected_sheet(session))
+            .and_then(|(at, sheet)| self.grid.cell_at(&sheet, self.cursor, at, area, &cx.theme));
         if let Some(cell) = clicked {
             (self.cursor, session.focus) = (cell, Focus::Panel);
         }
@@ -179,11 +212,11 @@ impl TableTab {
     fn change(
         session: &mut Session,
         cx: &mut Context,
-        change: impl FnOnce(&mut Cpt) -> Result<Option<String>, String>,
+        change: impl FnOnce(&mut Sheet) -> Result<Option<String>, String>,
     ) -> bool {
-        let Some(mut cpt) = selected_cpt(session) else { return false };
-        let (node, said) = (cpt.node, change(&mut cpt));
-        let edit = Edit::SetTable { node, table: cpt.into_table() };
+        let Some(mut sheet) = selected_sheet(session) else { return false };
+        let said = change(&mut sheet);
+        let edit = sheet.into_edit();
         let apply = |said| session.document.edit(edit).map(|_| said).map_err(|error| error.to_string());
         let outcome = said.and_then(apply);
         match &outcome {
@@ -198,10 +231,10 @@ impl TableTab {
     pub fn commit(&mut self, session: &mut Session, cx: &mut Context) -> bool {
         let Some(typed) = self.entry.take().filter(|typed| !typed.trim().is_empty()) else { return true };
         let cell = self.cursor;
-        let is_set = Self::change(session, cx, |cpt| {
-            let partner = cpt.partner(cell).filter(|partner| !self.typed.contains(partner));
-            let rest = cpt.set(cell, &typed, partner)?;
-            let state = |cell: Cell| &cpt.model.nodes[cpt.node].states()[cell.column];
+        let is_set = Self::change(session, cx, |sheet| {
+            let partner = sheet.partner(cell).filter(|partner| !self.typed.contains(partner));
+            let rest = sheet.set(cell, &typed, partner)?;
+            let state = |cell: Cell| &sheet.node.states()[cell.column];
             Ok(rest.zip(partner).map(|(rest, partner)| {
                 format!("{} is {typed}, so {} is now {}.", state(cell), state(partner), exact(rest))
             }))
@@ -215,17 +248,18 @@ impl TableTab {
     }
 
     fn shift(&mut self, session: &Session, rows: isize, columns: isize) {
-        let Some(cpt) = selected_cpt(session) else { return };
+        let Some(sheet) = selected_sheet(session) else { return };
         self.cursor = Cell {
-            row: self.cursor.row.saturating_add_signed(rows).min(cpt.rows - 1),
-            column: self.cursor.column.saturating_add_signed(columns).min(cpt.columns - 1),
+            row: self.cursor.row.saturating_add_signed(rows).min(sheet.rows - 1),
+            column: self.cursor.column.saturating_add_signed(columns).min(sheet.columns - 1),
         };
     }
 
     pub fn go(&mut self, motion: Motion, session: &mut Session, cx: &mut Context) {
         // A page keeps one row of the last in view.
-        let in_view = |cpt| self.grid.rows_in_view(&cpt, self.cursor, session.areas.panel, &cx.theme).len();
-        let page = selected_cpt(session).map_or(0, in_view).max(2) - 1;
+        let in_view =
+            |sheet| self.grid.rows_in_view(&sheet, self.cursor, session.areas.panel, &cx.theme).len();
+        let page = selected_sheet(session).map_or(0, in_view).max(2) - 1;
         let (rows, columns) = motion.offsets(page as isize);
         self.step(session, cx, rows, columns);
     }
@@ -238,36 +272,43 @@ impl TableTab {
 
     /// From the foot of a column that leaves the rows unfinished, this goes to the top of the next.
     pub fn accept(&mut self, session: &mut Session, cx: &mut Context) {
-        let Some(cpt) = self.commit(session, cx).then(|| selected_cpt(session)).flatten() else { return };
+        let Some(sheet) = self.commit(session, cx).then(|| selected_sheet(session)).flatten() else { return };
         let Cell { row, column } = self.cursor;
-        let turns =
-            row + 1 == cpt.rows && column + 1 < cpt.columns && (cpt.columns > 2 || cpt.fault(row).is_some());
+        let is_unfinished =
+            sheet.content == Content::Normals || sheet.columns > 2 || sheet.fault(row).is_some();
+        let turns = row + 1 == sheet.rows && column + 1 < sheet.columns && is_unfinished;
         self.cursor = if turns { Cell { row: 0, column: column + 1 } } else { Cell { row: row + 1, column } };
+        if !sheet.has(self.cursor) {
+            self.cursor.row = sheet.later.rows.start;
+        }
     }
 
     pub fn next(&mut self, session: &mut Session, cx: &mut Context) {
-        let Some(cpt) = self.commit(session, cx).then(|| selected_cpt(session)).flatten() else { return };
+        let Some(sheet) = self.commit(session, cx).then(|| selected_sheet(session)).flatten() else { return };
         let Cell { row, column } = self.cursor;
-        let turns = column + 1 == cpt.columns && row + 1 < cpt.rows;
+        let turns = column + 1 == sheet.columns && row + 1 < sheet.rows;
         self.cursor = if turns { Cell { row: row + 1, column: 0 } } else { Cell { row, column: column + 1 } };
+        while !sheet.has(self.cursor) {
+            self.cursor.column += 1;
+        }
     }
 
     pub fn retype(&mut self, session: &Session) {
-        self.entry = selected_cpt(session).map(|cpt| cpt.get(self.cursor).map(exact).unwrap_or_default());
+        self.entry = selected_sheet(session).map(|sheet| sheet.as_typed(self.cursor).unwrap_or_default());
     }
 
     pub fn complete(&mut self, session: &mut Session, cx: &mut Context) {
-        Self::change(session, cx, |cpt| {
-            cpt.complete(self.cursor)?;
-            Ok(cpt.get(self.cursor).map(|rest| format!("The rest of the row leaves {}.", exact(rest))))
+        Self::change(session, cx, |sheet| {
+            sheet.complete(self.cursor)?;
+            Ok(sheet.get(self.cursor).map(|rest| format!("The rest of the row leaves {}.", exact(rest))))
         });
     }
 
     pub fn normalise(&mut self, session: &mut Session, cx: &mut Context, all: bool) {
-        Self::change(session, cx, |cpt| {
-            let rows = if all { 0..cpt.rows } else { self.cursor.row..self.cursor.row + 1 };
-            let faulty: Vec<_> = rows.filter(|&row| cpt.fault(row).is_some()).collect();
-            faulty.iter().try_for_each(|&row| cpt.normalise(row))?;
+        Self::change(session, cx, |sheet| {
+            let rows = if all { 0..sheet.rows } else { self.cursor.row..self.cursor.row + 1 };
+            let faulty: Vec<_> = rows.filter(|&row| sheet.fault(row).is_some()).collect();
+            faulty.iter().try_for_each(|&row| sheet.normalise(row))?;
             Ok(Some(match faulty.len() {
                 0 => "Nothing needed scaling.".into(),
                 rows => format!("Scaled {} to sum to 1.", counted(rows, "row")),
@@ -276,9 +317,9 @@ impl TableTab {
     }
 
     pub fn next_fault(&mut self, session: &mut Session, cx: &mut Context) {
-        let Some(cpt) = selected_cpt(session) else { return };
-        let mut rows = (1..=cpt.rows).map(|ahead| (self.cursor.row + ahead) % cpt.rows);
-        match rows.find(|&row| cpt.fault(row).is_some()) {
+        let Some(sheet) = selected_sheet(session) else { return };
+        let mut rows = (1..=sheet.rows).map(|ahead| (self.cursor.row + ahead) % sheet.rows);
+        match rows.find(|&row| sheet.fault(row).is_some()) {
             Some(row) => self.cursor.row = row,
             None => cx.say("Every row sums to 1."),
         }
@@ -286,9 +327,10 @@ impl TableTab {
 
     fn paste(&mut self, text: &str, session: &mut Session, cx: &mut Context) {
         self.entry = None;
-        Self::change(session, cx, |cpt| {
-            let block = table::pasted_probabilities(text).map_err(|fault| fault.to_string())?;
-            cpt.paste(self.cursor, &block).map(Some)
+        Self::change(session, cx, |sheet| {
+            let are_probabilities = matches!(sheet.content, Content::Chances | Content::NoisyOr);
+            let block = table::pasted_cells(text, are_probabilities).map_err(|fault| fault.to_string())?;
+            sheet.paste(self.cursor, &block).map(Some)
         });
     }
 }

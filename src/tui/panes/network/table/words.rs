@@ -1,65 +1,214 @@
-//! A [`Cpt`] and its cells in words or, with the details, as formulas.
+//! What a [`Sheet`] calls its rows and columns, and its cells in words or, with the details, as formulas.
+
+use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::cpt::{Cell, Cpt};
-use crate::analysis::wording::parent_states;
-use crate::text::number::{exact, probability};
+use super::sheet::{Cell, Content, Sheet};
+use crate::model::{Model, Node, Parent};
+use crate::report::Report;
+use crate::text::names::listed;
+use crate::text::number::{amount, exact, probability};
 use crate::text::{Rich, Role};
+use crate::tui::context::Context;
 
 /// More than anyone types, and fewer than scaling a row leaves.
 const SPOKEN_DIGITS: usize = 8;
 
-pub fn title(cpt: &Cpt, as_formula: bool) -> Rich {
-    let name = cpt.model.nodes[cpt.node].label();
-    if cpt.is_noisy_or() {
-        return Rich::new(name, Role::Strong).and(" is a noisy-OR", Role::Plain);
+impl<'a> Sheet<'a> {
+    pub fn title(&self, as_formula: bool) -> Rich {
+        let (name, unit) =
+            (self.node.label(), self.node.scale.unit.as_ref().map(|unit| format!(", in {unit}")));
+        let (before, after) = match self.content {
+            Content::NoisyOr => ("", " is a noisy-OR".into()),
+            Content::Payoffs => ("The payoffs of ", unit.unwrap_or_default()),
+            _ if as_formula => {
+                let parents = self.node.parents.iter().map(|&parent| self.in_formula(parent)).collect_vec();
+                return Rich::new(format!("P({})", conditioned(name, &parents)), Role::Strong);
+            }
+            Content::Normals => ("The mean and spread of ", unit.unwrap_or_default()),
+            Content::Chances => ("The chances of ", String::new()),
+        };
+        Rich::from(before).and(name, Role::Strong).and(after, Role::Plain)
     }
-    if !as_formula {
-        return Rich::from("The chances of ").and(name, Role::Strong);
+
+    fn in_heading(&self, parent: Parent) -> String {
+        format!("{}{}", self.model.nodes[parent].label(), if parent.earlier { " before" } else { "" })
     }
-    let parents = cpt.model.rows(cpt.node).variables().iter().map(|parent| parent.label()).join(", ");
-    let bar = if parents.is_empty() { "" } else { " | " };
-    Rich::new(format!("P({name}{bar}{parents})"), Role::Strong)
+
+    fn in_formula(&self, parent: Parent) -> String {
+        format!("{}{}", self.model.nodes[parent].label(), if parent.earlier { "@-1" } else { "" })
+    }
+
+    pub fn column_name(&self, column: usize) -> String {
+        match (self.content, self.sloped(column)) {
+            (Content::Chances, _) => self.node.states()[column].clone(),
+            (Content::NoisyOr, _) => "strength".into(),
+            (Content::Payoffs, _) => "payoff".into(),
+            (Content::Normals, Some(parent)) => format!("× {}", self.in_heading(parent)),
+            (Content::Normals, None) if column > 0 => "sd".into(),
+            (Content::Normals, None) => {
+                if self.later.sloped.is_empty() { "mean" } else { "intercept" }.into()
+            }
+        }
+    }
+
+    /// What the columns of labels are headed.
+    pub fn label_names(&self) -> Vec<String> {
+        if self.content == Content::NoisyOr {
+            return vec!["cause".into()];
+        }
+        let step = self.first.is_some().then(|| "step".into());
+        step.into_iter().chain(self.later.given.iter().map(|&parent| self.in_heading(parent))).collect()
+    }
+
+    /// Each parent that has a state in `row`, with that state.
+    fn given(&self, row: usize) -> Vec<(Parent, &'a str)> {
+        let part = self.part(row);
+        part.given.iter().copied().zip(self.combinations(row).labels(row - part.rows.start)).collect()
+    }
+
+    /// One for each of [`Self::label_names`].
+    pub fn row_labels(&self, row: usize) -> Vec<&'a str> {
+        if self.content == Content::NoisyOr {
+            return vec![
+                self.node.parents.get(row).map_or("(leak)", |&cause| self.model.nodes[cause].label()),
+            ];
+        }
+        let step = self.first.is_some().then(|| if self.is_first(row) { "first" } else { "later" });
+        let given = self.given(row);
+        let state =
+            |parent: &Parent| given.iter().find(|(other, _)| other == parent).map_or("", |(_, state)| state);
+        step.into_iter().chain(self.later.given.iter().map(state)).collect()
+    }
+
+    /// The rows that share their first `labels` with `row`, and those labels in words.
+    pub fn block(&self, row: usize, labels: usize) -> (Range<usize>, String) {
+        let shown = &self.later.given[labels - usize::from(self.first.is_some())..];
+        let part = self.part(row);
+        let varying = shown.iter().filter(|parent| part.given.contains(parent)).copied().collect_vec();
+        let size = self.model.combinations(&varying).count();
+        let start = row - (row - part.rows.start) % size;
+        let shared = self.label_names().into_iter().zip(self.row_labels(row)).take(labels);
+        let shared =
+            shared.filter(|(_, state)| !state.is_empty()).map(|(name, state)| format!("{name} = {state}"));
+        (start..start + size, with_and(shared.collect()))
+    }
+
+    /// A cell as the grid shows it.
+    pub fn rounded(&self, cell: Cell, digits: usize) -> String {
+        match (self.get(cell), self.content) {
+            (None, _) => if self.has(cell) { "·" } else { "" }.into(),
+            (Some(p), Content::Chances | Content::NoisyOr) => probability(p, digits),
+            (Some(x), Content::Payoffs | Content::Normals) => amount(x, digits),
+        }
+    }
+
+    /// A cell in full, since the grid rounds numbers and cuts names short. The number comes before the parents,
+    /// which may be more than there is room for.
+    pub fn in_words(&self, cell: Cell, as_formula: bool) -> Rich {
+        let name = self.node.label();
+        let value = match self.get(cell) {
+            None => "not given yet".into(),
+            Some(x) if as_formula => exact(x),
+            Some(_) => self.rounded(cell, SPOKEN_DIGITS),
+        };
+        let said = |before: String, after: String| {
+            Rich::from(before).and(&value, Role::Strong).and(after, Role::Plain)
+        };
+        let event = || format!("{name} = {}", self.node.states()[cell.column]);
+        match (self.content, self.node.parents.get(cell.row)) {
+            (Content::NoisyOr, Some(&cause)) => {
+                let cause = self.model.nodes[cause].label();
+                said(format!("The chance that {cause} alone brings about {name} is "), ".".into())
+            }
+            (Content::NoisyOr, None) => {
+                said(format!("The chance of {name} with none of its causes is "), ".".into())
+            }
+            (Content::Payoffs, _) => said(format!("{name} is "), self.when(cell.row)),
+            (Content::Normals, _) => self.normal_in_words(cell),
+            (Content::Chances, _) if as_formula => {
+                let state = |(parent, state)| format!("{} = {state}", self.in_formula(parent));
+                let given = self.given(cell.row).into_iter().map(state).collect_vec();
+                let step = if self.is_first(cell.row) { " at the first step" } else { "" };
+                said(format!("P({}) is ", conditioned(&event(), &given)), step.into())
+            }
+            _ if self.node.parents.is_empty() => {
+                said(format!("Before any evidence, the chance of {} is ", event()), ".".into())
+            }
+            _ => said(format!("The chance of {} is ", event()), self.when(cell.row)),
+        }
+    }
+
+    /// The whole row, with the cell's number standing out.
+    fn normal_in_words(&self, cell: Cell) -> Rich {
+        let mut words = Rich::from(format!("{} is normal", self.node.label()));
+        for at in (0..self.columns).map(|column| Cell { column, ..cell }) {
+            let Some(x) = self.get(at) else { continue };
+            let (before, x, after) = match self.sloped(at.column) {
+                Some(parent) => {
+                    (if x < 0.0 { " − " } else { " + " }, x.abs(), format!(" × {}", self.in_heading(parent)))
+                }
+                None if at.column == 0 => (" with mean ", x, String::new()),
+                None => (" and standard deviation ", x, String::new()),
+            };
+            let role = if at == cell { Role::Strong } else { Role::Plain };
+            words =
+                words.and(before, Role::Plain).and(amount(x, SPOKEN_DIGITS), role).and(after, Role::Plain);
+        }
+        words.and(self.when(cell.row), Role::Plain)
+    }
+
+    /// The end of a sentence about `row`.
+    fn when(&self, row: usize) -> String {
+        let state = |(parent, state): (Parent, &str)| {
+            let name = self.model.nodes[parent].label();
+            if parent.earlier {
+                format!("{name} was {state} the step before")
+            } else {
+                format!("{name} = {state}")
+            }
+        };
+        let given = with_and(self.given(row).into_iter().map(state).collect());
+        let step = if self.is_first(row) { " at the first step" } else { "" };
+        format!("{step}{}{given}.", if given.is_empty() { "" } else { " when " })
+    }
 }
 
-/// The first `parents` with their states in `row`: `A = x, B = y and C = z`.
-pub fn conditions(cpt: &Cpt, row: usize, parents: usize) -> String {
-    match &parent_states(cpt.model, cpt.node, row)[..parents] {
+/// What the tab shows for a decision, which has no numbers.
+pub fn decision(model: &Model, node: &Node, cx: &Context) -> Report {
+    let mut report = Report::default();
+    report.say(Rich::new(node.label(), Role::Strong).and(" is a decision", Role::Plain));
+    report.gap().say(Rich::from("Its options: ").and(listed(node.states()), Role::Accent));
+    let known = |&parent: &Parent| {
+        format!("{}{}", model.nodes[parent].label(), if parent.earlier { " at the step before" } else { "" })
+    };
+    if node.parents.is_empty() {
+        report.say("No arrow leads into it, so nothing is seen just for this choice.");
+    } else {
+        report.say(
+            Rich::from("Known when it is made: ").and(listed(node.parents.iter().map(known)), Role::Accent),
+        );
+    }
+    if model.is_dynamic() || model.nodes.iter().filter(|node| node.is_decision()).count() > 1 {
+        report.say("What earlier decisions knew and chose is remembered.");
+    }
+    report.gap().say(cx.with_keys("{table.edit} changes the options."));
+    report.aside(
+        "Connect a node to it to make that node known. Connect it to a utility to say what each option pays.",
+    );
+    report
+}
+
+/// `A | B, C`.
+fn conditioned(event: &str, given: &[String]) -> String {
+    if given.is_empty() { event.into() } else { format!("{event} | {}", given.join(", ")) }
+}
+
+/// `a, b and c`.
+fn with_and(parts: Vec<String>) -> String {
+    match &parts[..] {
         [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
         few => few.concat(),
     }
-}
-
-/// A cell in full, since the grid rounds numbers and cuts names short. The number comes before the parents, which
-/// may be more than there is room for.
-pub fn in_words(cpt: &Cpt, cell: Cell, as_formula: bool) -> Rich {
-    let node = &cpt.model.nodes[cpt.node];
-    let written = |p| if as_formula { exact(p) } else { probability(p, SPOKEN_DIGITS) };
-    let (name, value) = (node.label(), cpt.get(cell).map_or("not given yet".into(), written));
-    let event = format!("{name} = {}", node.states()[cell.column]);
-    let (before, after) = match node.parents.get(cell.row) {
-        Some(&cause) if cpt.is_noisy_or() => (
-            format!("The chance that {} alone brings about {name} is ", cpt.model.nodes[cause].label()),
-            ".".into(),
-        ),
-        None if cpt.is_noisy_or() => {
-            (format!("The chance of {name} with none of its causes is "), ".".into())
-        }
-        _ if as_formula => {
-            let bar = if node.parents.is_empty() { "" } else { " | " };
-            (
-                format!("P({event}{bar}{}) is ", parent_states(cpt.model, cpt.node, cell.row).join(", ")),
-                String::new(),
-            )
-        }
-        _ if node.parents.is_empty() => {
-            (format!("Before any evidence, the chance of {event} is "), ".".into())
-        }
-        _ => (
-            format!("The chance of {event} is "),
-            format!(" when {}.", conditions(cpt, cell.row, node.parents.len())),
-        ),
-    };
-    Rich::from(before).and(value, Role::Strong).and(after, Role::Plain)
 }
