@@ -38,6 +38,7 @@ pub fn run(ConvertArgs { input, output, force }: ConvertArgs, console: &Console)
         let (file, format) = (name.to_string(), format.to_string());
         return console.print_json(&serde_json::json!({"file": file, "format": format, "notes": notes}));
     }
-    let nodes = counted(model.nodes.len(), "node");
+    let written = model.nodes.iter().filter(|node| format.holds_decisions() || node.cpd().is_some());
+    let nodes = counted(written.count(), "node");
     console.print(Report::default().say(format!("Wrote {nodes} to {name} as {format}.")))
 }

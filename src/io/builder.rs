@@ -167,7 +167,11 @@ impl<'a> Builder<'a> {
         }
         self.number_blank_states(at, node);
         if !is_real {
-            self.set_levels(at, node, declared.own_properties.levels.take().unwrap_or(declared.scale.levels));
+            let levels = match declared.scale.levels {
+                Levels::None => declared.own_properties.levels.take().unwrap_or_default(),
+                given => given,
+            };
+            self.set_levels(at, node, levels);
         }
         if !declared.own_properties.is_empty() {
             self.own_properties.push((node, declared.own_properties));
@@ -246,7 +250,9 @@ impl<'a> Builder<'a> {
 
     /// Starts the table of `node` and gives its number of entries, which is within the limits.
     pub fn open_table(&mut self, at: usize, node: NodeId, parents: Vec<NodeId>) -> Result<usize, Fault> {
-        if self.source_map.nodes[node].table.replace(at).is_some() {
+        // A decision has no numbers, so to say the same of it twice is harmless. Some of aGrUM's files do.
+        let is_repeat = self.sorts[node] == Sort::Decision && self.variables[node].parents == parents;
+        if self.source_map.nodes[node].table.replace(at).is_some() && !is_repeat {
             return Err(self.fault(at, node, "it has two tables; remove one"));
         }
         self.variables[node].parents = parents;

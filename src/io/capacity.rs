@@ -8,7 +8,7 @@ use crate::infer::decision::{memory_arrows, order_arrows};
 use crate::model::{Levels, Model, Network, Node, NodeId, Scale};
 
 impl Format {
-    pub(super) fn holds_decisions(self) -> bool {
+    pub(crate) fn holds_decisions(self) -> bool {
         !matches!(self, Self::Bif | Self::Uai)
     }
 

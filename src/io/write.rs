@@ -92,7 +92,7 @@ fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
     if format == Format::Dne && export.titles_and_descriptions().any(|text| !dne::is_latin_1(text)) {
         note("has no way to say that text is UTF-8, so Netica may garble some titles and descriptions");
     }
-    let unheld = model.nodes.iter().filter(|node| format.held_scale(&node.scale) != node.scale);
+    let unheld = export.network.nodes().iter().filter(|node| format.held_scale(&node.scale) != node.scale);
     let unheld = names::listed(unheld.map(|node| &node.name));
     if !unheld.is_empty() && format == Format::Uai {
         note(&format!("is written without the bounds, values and units of {unheld}"));

@@ -34,6 +34,8 @@ fn one_diagram_reads_alike_from_four_formats() {
     for text in [net, xmlbif, dne] {
         assert_reads_as(text, PICNIC, &[]);
     }
+    let known = "<DEFINITION><FOR>Go</FOR><GIVEN>Hint</GIVEN></DEFINITION>";
+    assert_reads_as(&with(xmlbif, known, &known.repeat(2)), PICNIC, &[]);
     let free = with(PICNIC, "-3", "0");
     assert_reads_as(&with(net, "data = -3;", ""), &free, &["payoffs of 0"]);
     assert_reads_as(&with(dne, "functable = #1;", ""), &free, &["payoffs of 0"]);
