@@ -94,7 +94,7 @@ pub fn chance(belief: &[f64], states: &[usize]) -> f64 {
 
 /// What the graph saves over one table of everything: `10 numbers in place of 31`.
 pub fn economy(network: &Network) -> String {
-    let sizes = || network.chance_nodes().map(|node| network.node(node).states.len());
+    let sizes = || network.chance_nodes().map(|node| network.node(node).states.len().max(1));
     let whole = match sizes().try_fold(1u32, |product, size| product.checked_mul(size as u32)) {
         Some(worlds) => grouped(u64::from(worlds) - 1),
         None => from_log(sizes().map(|size| (size as f64).ln()).sum(), 2),

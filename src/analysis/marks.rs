@@ -36,9 +36,7 @@ impl Marks {
 
     /// `mark` on each of `nodes`, with its `meaning` in the legend if there are any.
     pub fn on(nodes: impl IntoIterator<Item = NodeId>, mark: Mark, meaning: &str) -> Self {
-        // A lit badge would be a hole in a coloured cell, and hard to recognise.
-        let role = if mark.role == Role::Lit { Role::Accent } else { mark.role };
-        let legend = Rich::new(mark.badge.to_string(), role).and(format!(" {meaning}"), Role::Muted);
+        let legend = mark.sign().and(format!(" {meaning}"), Role::Muted);
         let nodes: HashMap<_, _> = nodes.into_iter().map(|node| (node, mark.clone())).collect();
         Self { legend: (!nodes.is_empty()).then_some(legend), nodes, ..Self::default() }
     }
@@ -72,5 +70,10 @@ pub struct Mark {
 impl Mark {
     pub fn new(role: Role, badge: char) -> Self {
         Self { role, badge, state: None }
+    }
+
+    /// The badge, as both the graph and its legend draw it. In reverse video a single sign is hard to make out.
+    pub fn sign(&self) -> Rich {
+        Rich::new(self.badge.to_string(), if self.role == Role::Lit { Role::Warning } else { self.role })
     }
 }

@@ -32,6 +32,14 @@ impl TextChange {
     }
 }
 
+/// Changes that are undone together when they come in a row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Gesture {
+    Text(TextChange),
+    /// With a number for the slide.
+    Slide(u64),
+}
+
 #[derive(Clone, Debug)]
 pub struct Document {
     pub(super) name: String,
@@ -41,7 +49,7 @@ pub struct Document {
     network: Result<Arc<Network>, NetworkError>,
     /// The findings by the ids of `network`. Kept, since they are compared after every event.
     compiled_findings: Findings,
-    history: UndoHistory<Version, TextChange>,
+    history: UndoHistory<Version, Gesture>,
     /// The revisions of the text when it was opened, and when it was last saved.
     opened: Revision,
     saved: Revision,
@@ -177,6 +185,13 @@ impl Document {
         self.advance(next, what, None);
     }
 
+    /// Changes the findings, as one step of undo with the other moves of the slide that has this `number`.
+    pub(crate) fn slide(&mut self, findings: Findings<NodeKey>, number: u64) {
+        let mut next = self.now.clone();
+        next.scenario.findings = findings;
+        self.advance(next, "Slid the finding.", Some(Gesture::Slide(number)));
+    }
+
     /// Like [`Self::set_scenario`], for the question that the document opens on, which cannot be undone.
     pub(crate) fn starting_with(mut self, scenario: Scenario<NodeKey>) -> Self {
         self.now.scenario = Scenario { name: String::new(), ..scenario };
@@ -196,7 +211,7 @@ impl Document {
 
     /// Replaces the whole text. The model stays as it was until [`Self::follow`] brings the new text, parsed.
     pub(crate) fn set_text(&mut self, format: Format, text: Arc<str>, change: TextChange) {
-        self.advance(self.now.retyped(format, text), change.description(), Some(change));
+        self.advance(self.now.retyped(format, text), change.description(), Some(Gesture::Text(change)));
     }
 
     /// Takes the model of `parsed`, if `revision` is that of the present text and the text could be read. Nodes
@@ -236,10 +251,10 @@ impl Document {
         Some(what)
     }
 
-    fn advance(&mut self, next: Version, what: &str, change: Option<TextChange>) {
+    fn advance(&mut self, next: Version, what: &str, gesture: Option<Gesture>) {
         let before = std::mem::replace(&mut self.now, next);
         let (compiled, bytes) = (before.revision, before.bytes_apart_from(&self.now));
-        self.history.record(before, bytes, what, change);
+        self.history.record(before, bytes, what, gesture);
         self.compile_since(compiled);
     }
 

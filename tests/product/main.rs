@@ -10,6 +10,7 @@ mod editing;
 mod every_key_answers;
 mod formats;
 mod graph;
+mod graph_kinds;
 mod layers;
 mod library;
 mod manual;

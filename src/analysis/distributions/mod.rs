@@ -29,18 +29,31 @@ pub fn mixture_span(mixture: &Mixture) -> Interval {
     spans.fold(Interval::around(mixture.mean(), 0.0), Interval::union)
 }
 
-/// The one sparkline of a mixture, for the graph's cards and for `query` alike: exactly `width` cells across `span`.
-/// A cell's height is its probability, so a point or a narrow hump cannot fall between two cells.
-pub fn mixture_sparkline(mixture: &Mixture, span: Interval, width: usize) -> String {
+/// The probability in each of `width` cells across `span`. Drawn by these, a point or a narrow hump cannot fall
+/// between two cells.
+pub fn mixture_masses(mixture: &Mixture, span: Interval, width: usize) -> Vec<f64> {
     let span = if span.width() > 0.0 { span } else { Interval::around(span.low, span.low.abs().max(1.0)) };
     let mass = |cell: usize| {
         let [low, high] = [cell, cell + 1].map(|edge| span.at(edge as f64 / width as f64));
         mixture
             .probability(Between { low, high: if cell + 1 < width { high.next_down() } else { span.high } })
     };
-    let masses: Vec<f64> = (0..width).map(mass).collect();
-    let top = masses.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    masses.iter().map(|mass| BLOCKS[(mass / top * 8.0 - 0.04).ceil() as usize]).collect()
+    (0..width).map(mass).collect()
+}
+
+/// `mixture` across `span` in exactly `width` cells.
+pub fn mixture_sparkline(mixture: &Mixture, span: Interval, width: usize) -> String {
+    sparkline_rows(&mixture_masses(mixture, span, width), 1).concat()
+}
+
+/// `heights` scaled to their peak, in `rows` lines from the top.
+pub fn sparkline_rows(heights: &[f64], rows: usize) -> Vec<String> {
+    let top = heights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let eighths = |height: &f64| ((height / top - 0.005) * (8 * rows) as f64).ceil() as usize;
+    let line = |row: usize| {
+        heights.iter().map(|height| BLOCKS[eighths(height).saturating_sub(8 * row).min(8)]).collect()
+    };
+    (0..rows).rev().map(line).collect()
 }
 
 /// `x` to `digits` digits, or to more if those would hide a change as large as `spread`.

@@ -98,6 +98,12 @@ impl Axis {
         Self { labels: Labels::Categories(categories), ..Self::new("", span).whole() }
     }
 
+    /// The span as it is widened for `columns`, and each tick's place in cells with its label.
+    pub fn ticks(&self, columns: u16) -> (Interval, Vec<(f64, String)>) {
+        let Ruler { span, ticks } = self.across(columns);
+        (span, ticks.into_iter().map(|tick| (tick.place, tick.label)).collect())
+    }
+
     pub(super) fn across(&self, columns: u16) -> Ruler {
         if let Labels::Categories(_) = self.labels {
             let mut ruler = self.ruler(columns, Orientation::Across, |label| (label + 1).min(5));

@@ -68,13 +68,18 @@ impl Chart {
         Self { gutter: cells, ..self }
     }
 
+    /// Has lines rise from the foot of the plot, as bars do.
+    pub fn grounded(self) -> Self {
+        Self { grounded: true, ..self }
+    }
+
     fn with(mut self, name: &str, role: Role, geometry: Geometry) -> Self {
         self.series.push(Series { name: name.into(), role, geometry });
         self
     }
 
     pub fn bars(self, name: &str, role: Role, bars: impl IntoIterator<Item = Bar>) -> Self {
-        Self { grounded: true, ..self }.with(name, role, Geometry::Bars(bars.into_iter().collect()))
+        self.grounded().with(name, role, Geometry::Bars(bars.into_iter().collect()))
     }
 
     pub fn line(
@@ -99,7 +104,7 @@ impl Chart {
         let first = curve.iter().position(|&(_, y)| y > faint).unwrap_or(curve.len());
         curve.truncate(curve.iter().rposition(|&(_, y)| y > faint).map_or(0, |last| last + 2));
         let scaled = curve.into_iter().skip(first.saturating_sub(1)).map(|(x, y)| (x, y * scale));
-        Self { grounded: true, ..self }.line(name, role, stroke, scaled)
+        self.grounded().line(name, role, stroke, scaled)
     }
 
     pub fn dots(self, name: &str, role: Role, points: impl IntoIterator<Item = PlotPoint>) -> Self {

@@ -4,8 +4,10 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 
-use super::node_lines::{Zoom, border_role, node_lines};
-use super::view::{CUT, NodeView};
+use super::node_lines::{Zoom, node_lines};
+use super::outline::{border_role, root_glyph};
+use super::signs::{CUT, INFORMS};
+use super::view::NodeView;
 use crate::draw::Theme;
 use crate::draw::diagram::{Area, Arms, Diagram, WireCell};
 use crate::model::NodeId;
@@ -21,6 +23,8 @@ pub struct Edges<'a> {
     pub near_is_heavy: bool,
     /// Drawn broken, with a cross in place of the arrowhead.
     pub cut: &'a dyn Fn(NodeId, NodeId) -> bool,
+    /// Those into a decision, which say only what is known by then. Drawn dotted, with a hollow arrowhead.
+    pub informs: &'a dyn Fn(NodeId, NodeId) -> bool,
 }
 
 pub struct Drawing<'a> {
@@ -44,6 +48,7 @@ impl Drawing<'_> {
         let wires = self.diagram.rasterise(self.window(), |_, _| true);
         let [lit, near] = [edges.lit, edges.near].map(|wanted| self.diagram.rasterise(self.window(), wanted));
         let acting = self.diagram.rasterise(self.window(), |parent, child| !(edges.cut)(parent, child));
+        let causal = self.diagram.rasterise(self.window(), |parent, child| !(edges.informs)(parent, child));
         for at in self.area.positions() {
             let (x, y) = self.place_of(at);
             let cell = match near.at(x, y) {
@@ -54,12 +59,15 @@ impl Drawing<'_> {
                 WireCell::Line(arms) => arms,
                 _ => Arms::default(),
             };
-            let [lit, near, acting] = [&lit, &near, &acting].map(|some| is_part(some.at(x, y), cell));
+            let [lit, near, acting, causal] =
+                [&lit, &near, &acting, &causal].map(|some| is_part(some.at(x, y), cell));
             let (glyph, role) = match cell {
                 WireCell::Blank | WireCell::Root => continue,
                 WireCell::Arrow if !acting => (CUT.0, CUT.1),
+                WireCell::Arrow if !causal => (INFORMS.0, INFORMS.1),
                 WireCell::Arrow => ('▼', Role::Muted),
                 WireCell::Line(arms) if !acting => (broken(arms, self.theme.ascii), Role::Frame),
+                WireCell::Line(arms) if !causal => (dotted(line(arms, heavy, self.theme.ascii)), Role::Frame),
                 WireCell::Line(arms) => (line(arms, heavy, self.theme.ascii), Role::Frame),
             };
             shows_near |= acting && near && cell != WireCell::Arrow;
@@ -75,8 +83,9 @@ impl Drawing<'_> {
             let y = area.rows().end - 1;
             let root = area.columns().find(|&x| self.zoom.is_boxed() && wires.at(x, y) == WireCell::Root);
             if let Some(at) = root.and_then(|x| self.cell_of(x, y)) {
-                let glyph = if view.is_selected { '╤' } else { '┬' };
-                buf[at].set_char(glyph).set_style(self.theme.style(border_role(&view)));
+                buf[at]
+                    .set_char(root_glyph(&view, self.theme))
+                    .set_style(self.theme.style(border_role(&view)));
             }
         }
         shows_near
@@ -175,6 +184,14 @@ fn ascii_line(weights: &[u8; 4]) -> char {
         [b'.', ..] => '.',
         [_, b'.', ..] => '\'',
         _ => '+',
+    }
+}
+
+fn dotted(glyph: char) -> char {
+    match glyph {
+        '─' => '┄',
+        '│' => '┆',
+        other => other,
     }
 }
 

@@ -1,11 +1,22 @@
 //! A network drawn: nodes with their beliefs at several sizes, the wires between them, and rows for lists.
 
+mod belief;
+mod columns;
 mod drawing;
+mod legend;
 mod node_lines;
+mod outline;
+mod plot;
+mod signs;
 #[cfg(test)]
 mod tests;
 mod view;
 
+pub use belief::{Belief, with_deviation, with_unit};
+pub use columns::NodeColumns;
 pub use drawing::{Drawing, Edges};
-pub use node_lines::{NodeColumns, NodeLines, Zoom, node_lines};
-pub use view::{NodeView, ShortNames, legend};
+pub use legend::{kinds_legend, legend};
+pub use node_lines::{Zoom, node_lines};
+pub use outline::{NodeLines, root_glyph};
+pub use plot::{Histogram, density_axis, density_chart, plot_lines};
+pub use view::{NodeView, ShortNames};

@@ -1,18 +1,24 @@
-//! One node as lines of text: at each zoom, and as a row of a list.
+//! One node as lines of text, at each zoom.
 
 use itertools::Itertools;
 
-use super::view::{NodeView, Precision, RULED_OUT, ShortNames, cut, padded};
+use super::outline::{NodeLines, boxed, joined, tags};
+use super::plot::{is_plotted, plot_lines};
+use super::signs;
+use super::view::{NodeView, Precision, ShortNames, cut, padded};
 use crate::draw::Theme;
 use crate::draw::diagram::{Size, Spacing};
-use crate::model::{Discrete, Node};
+use crate::model::{Levels, Node};
 use crate::text::number::grouped;
 use crate::text::{Rich, Role, cells, names};
 
 /// A card with more states than this shows the likeliest, and counts the rest.
 const MOST_STATE_ROWS: usize = 8;
 const SHORTEST_BAR: usize = 3;
-const OBSERVED_WIDTH: usize = "observed".len();
+pub(super) const OBSERVED_WIDTH: usize = "observed".len();
+/// In fewer cells than this, a density has no shape.
+const SHORTEST_PLOT: usize = 6;
+const LONGEST_UNIT: usize = 8;
 
 /// From the richest to the plainest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,21 +73,62 @@ impl Zoom {
     }
 
     /// It depends on no belief or finding, so evidence never moves a node.
-    pub fn size(self, variable: &impl Discrete, theme: &Theme) -> Size {
-        let name = theme.width(variable.label()).min(self.longest_names().0);
-        let (state, rows) = (self.state_width(variable, theme), variable.states().len().min(MOST_STATE_ROWS));
-        // A state and its number, with their spaces and the border.
-        let belief = state + Precision::Full.width(theme).max(OBSERVED_WIDTH - 1) + 5;
-        let (width, height) = match self {
-            Self::LargeCards => ((name + 12).max(belief + 17), 2 * rows + 3),
-            Self::Cards => ((name + 8).max(belief + 12), rows + 2),
-            Self::NarrowCards => ((name + 6).max(belief + SHORTEST_BAR.max(9 - state.min(9))), rows + 2),
-            Self::Tiles => ((name + 6).max(belief + SHORTEST_BAR.max(9 - state.min(9))), 3),
-            Self::NarrowTiles => ((name + 4).max(belief), 3),
-            Self::TwoLines => ((name + 3).max(state + OBSERVED_WIDTH + 3), 2),
-            Self::OneLine => (name + state + 11, 1),
+    pub fn size(self, node: &Node, theme: &Theme) -> Size {
+        let name = theme.width(node.label()).min(self.longest_names().0) + 2 * signs::of_kind(node).count();
+        let (state, states) = (self.state_width(node, theme), node.states().len().min(MOST_STATE_ROWS));
+        let (inside, rows) = if self.shows_states(node) {
+            // A state and its number, with their spaces and the border.
+            let belief = state + Precision::Full.width(theme).max(OBSERVED_WIDTH - 1) + 5;
+            let narrow = belief + SHORTEST_BAR.max(9 - state.min(9));
+            let mean = usize::from(has_values(node));
+            match self {
+                Self::LargeCards => (belief + 17, 2 * (states + mean) + 1),
+                Self::Cards => (belief + 12, states + mean),
+                Self::NarrowCards => (narrow, states + mean),
+                Self::Tiles => (narrow, 1),
+                Self::NarrowTiles => (belief, 1),
+                Self::TwoLines => (state + OBSERVED_WIDTH + 3, 0),
+                Self::OneLine => (name + state + 11 + usize::from(node.is_decision()), 0),
+            }
+        } else {
+            let (summary, plot) = (summary_width(node, theme) + 3, usize::from(is_plotted(node)));
+            let (plot_rows, is_ticked) = self.plot_rows(node);
+            let rows = 1 + plot * (plot_rows + usize::from(is_ticked));
+            match self {
+                Self::LargeCards => (summary + 4 + 16 * plot, rows.max(3)),
+                Self::Cards => (summary + 2 + 10 * plot, rows),
+                Self::NarrowCards => (summary.max(21 * plot), rows),
+                Self::Tiles => (summary + (SHORTEST_PLOT + 3) * plot, 1),
+                Self::NarrowTiles => (summary, 1),
+                Self::TwoLines => (summary - 1, 0),
+                Self::OneLine => (name + summary + 1, 0),
+            }
         };
-        Size { width: width as i32, height: height as i32 }
+        let (around_name, height) = match self {
+            Self::LargeCards => (12, rows + 2),
+            Self::Cards => (8, rows + 2),
+            Self::NarrowCards | Self::Tiles => (6, rows + 2),
+            Self::NarrowTiles => (4, rows + 2),
+            Self::TwoLines => (3, 2),
+            Self::OneLine => (0, 1),
+        };
+        let past = usize::from(self <= Self::NarrowCards && node.has_earlier_parent());
+        Size { width: inside.max(name + around_name) as i32, height: (height + past) as i32 }
+    }
+
+    /// Whether `node` is drawn as states with bars, and not as a plot and a summary.
+    fn shows_states(self, node: &Node) -> bool {
+        !node.states().is_empty() && (node.is_decision() || !is_plotted(node) || self == Self::OneLine)
+    }
+
+    /// The rows of a card's plot, and whether a row of ticks follows. Only ticks tell intervals apart.
+    fn plot_rows(self, node: &Node) -> (usize, bool) {
+        match self {
+            Self::LargeCards => (4, true),
+            Self::Cards => (2, true),
+            _ if node.is_gaussian() => (2, false),
+            _ => (1, true),
+        }
     }
 
     /// The most cells that a label takes, and that a state does.
@@ -94,7 +141,7 @@ impl Zoom {
     }
 
     /// The cells kept for the name of a state.
-    fn state_width(self, variable: &impl Discrete, theme: &Theme) -> usize {
+    fn state_width(self, variable: &Node, theme: &Theme) -> usize {
         let longest = variable.states().iter().map(|state| theme.width(state.as_str())).max();
         longest.unwrap_or(0).min(self.longest_names().1)
     }
@@ -111,89 +158,87 @@ impl Zoom {
     }
 }
 
-/// The lines of a node from the top, each with the state that it shows.
-pub type NodeLines = Vec<(Rich, Option<usize>)>;
-
 /// `view` in `width` cells, and in as many lines as [`Zoom::size`] says.
 pub fn node_lines(view: &NodeView, zoom: Zoom, width: usize, theme: &Theme) -> NodeLines {
     let inside = width.saturating_sub(2);
-    match zoom {
-        Zoom::LargeCards => {
-            let blank = || (" ".repeat(inside).into(), None);
-            let rows = card(view, zoom, inside, theme).into_iter().flat_map(|row| [blank(), row]);
-            boxed(view, rows.chain([blank()]).collect(), inside, theme)
+    let body = match zoom {
+        Zoom::TwoLines => return two_lines(view, width, theme),
+        Zoom::OneLine => return vec![(one_line(view, width, theme), None)],
+        Zoom::Tiles | Zoom::NarrowTiles => tile(view, zoom, inside, theme),
+        _ => {
+            let mut rows = if zoom.shows_states(view.node) {
+                card(view, zoom, inside, theme)
+            } else {
+                number_card(view, zoom, inside, theme)
+            };
+            if zoom == Zoom::LargeCards && (zoom.shows_states(view.node) || view.node.is_utility()) {
+                let blank = || (" ".repeat(inside).into(), None);
+                rows = rows.into_iter().flat_map(|row| [blank(), row]).chain([blank()]).collect();
+            }
+            past(view, inside, theme).into_iter().chain(rows).collect()
         }
-        Zoom::Cards | Zoom::NarrowCards => boxed(view, card(view, zoom, inside, theme), inside, theme),
-        Zoom::Tiles | Zoom::NarrowTiles => boxed(view, tile(view, zoom, inside, theme), inside, theme),
-        Zoom::TwoLines => two_lines(view, width, theme),
-        Zoom::OneLine => vec![(one_line(view, width, theme), None)],
-    }
+    };
+    boxed(view, body, inside, theme)
 }
 
-fn joined(parts: impl IntoIterator<Item = Rich>) -> Rich {
+/// `line` after one space, in exactly `inside` cells.
+fn inset(line: Rich, inside: usize) -> (Rich, Option<usize>) {
+    let padding = " ".repeat(inside.saturating_sub(line.width() + 1));
+    (joined([" ".into(), line, padding.into()]), None)
+}
+
+/// The row that stands for the edges from the step before. As wires they would pass for edges within the step.
+fn past(view: &NodeView, inside: usize, theme: &Theme) -> Option<(Rich, Option<usize>)> {
+    let parents = view.node.has_earlier_parent().then(|| view.earlier_parents.join(", "))?;
+    let worded = ["← previous", "← last"].map(|lead| format!("{lead} {parents}"));
+    let text =
+        worded.into_iter().find(|text| theme.width(text.as_str()) < inside).unwrap_or(format!("↻ {parents}"));
+    Some(inset(Rich::new(cut(&text, inside - 1, theme), Role::Muted), inside))
+}
+
+/// Whether each state stands for a number, so that the node has a mean.
+fn has_values(node: &Node) -> bool {
+    matches!(node.scale.levels, Levels::Values(_)) && !node.is_decision()
+}
+
+/// The cells kept for [`NodeView::summary`].
+fn summary_width(node: &Node, theme: &Theme) -> usize {
+    let unit = node.scale.unit.as_deref().map_or(0, |unit| 1 + theme.width(unit).min(LONGEST_UNIT));
+    let number = Precision::Full.width(theme);
+    if node.is_utility() {
+        return "expected ".len() + number + unit;
+    }
+    let state = Zoom::NarrowCards.state_width(node, theme);
+    (2 * theme.digits + theme.width(" ± ") + 3 + unit).max(state + number + 3)
+}
+
+/// A plot over its summary. A utility has only that.
+fn number_card(view: &NodeView, zoom: Zoom, inside: usize, theme: &Theme) -> NodeLines {
+    let (rows, is_ticked) = zoom.plot_rows(view.node);
+    let mut lines = Vec::new();
+    if is_plotted(view.node) {
+        lines = plot_lines(view, inside.saturating_sub(2), rows, is_ticked, theme);
+    }
+    lines.push(view.summary(inside - 1, theme));
+    lines.into_iter().map(|line| inset(line, inside)).collect()
+}
+
+/// A node of numbers in one line of exactly `width` cells: its plot if there is room, and its summary.
+pub(super) fn gist(view: &NodeView, width: usize, theme: &Theme) -> Rich {
+    let room = summary_width(view.node, theme).min(width);
+    let plot = (width - room).saturating_sub(1);
     let mut line = Rich::default();
-    parts.into_iter().for_each(|part| line.append(&part));
-    line
-}
-
-/// The role of a box's border. A lit border in reverse video would drown what it holds.
-pub(super) fn border_role(view: &NodeView) -> Role {
-    match view.tint() {
-        Some(Role::Lit) => Role::Warning,
-        _ if view.is_selected => Role::Accent,
-        Some(Role::Muted) | None => Role::Frame,
-        Some(tint) => tint,
+    if is_plotted(view.node) && plot >= SHORTEST_PLOT {
+        line = joined(plot_lines(view, plot, 1, false, theme)).and(" ", Role::Plain);
     }
-}
-
-fn boxed(view: &NodeView, body: NodeLines, inside: usize, theme: &Theme) -> NodeLines {
-    let [flat, side, top_left, top_right, bottom_left, bottom_right] = if view.is_selected {
-        ["═", "║", "╔", "╗", "╚", "╝"]
-    } else {
-        ["─", "│", "╭", "╮", "╰", "╯"]
-    };
-    let border = |text: &str| Rich::new(text, border_role(view));
-    let name = cut(view.label(), inside.saturating_sub(2), theme);
-    let mut spare = inside.saturating_sub(cells::width(&name) + 2);
-    // A badge that singles out a state stands beside that state. In a narrow box, signs take the spaces
-    // around the name.
-    let before = match view.badge().filter(|_| view.singled.is_none()) {
-        Some(badge) if spare >= 2 => {
-            spare -= 2;
-            joined([" ".into(), badge, Rich::new(" ", view.name_role())])
-        }
-        Some(badge) => badge,
-        None => Rich::new(" ", view.name_role()),
-    };
-    let after = match tags(view, spare.saturating_sub(1).max(1), theme) {
-        tags if tags.is_empty() => Rich::new(" ", view.name_role()).then(&border(&flat.repeat(spare))),
-        tags if spare < 2 => joined([" ".repeat(spare).into(), tags]),
-        tags => {
-            let rule = spare - 1 - tags.width();
-            let rule = flat.repeat(rule.saturating_sub(1)) + &" ".repeat(rule.min(1));
-            joined([Rich::new(" ", view.name_role()), border(&rule), tags, " ".into()])
-        }
-    };
-    let top = joined([border(top_left), before, Rich::new(name, view.name_role()), after, border(top_right)]);
-    let bottom = border(&[bottom_left, &flat.repeat(inside), bottom_right].concat());
-    let body = body.into_iter().map(|(line, state)| (joined([border(side), line, border(side)]), state));
-    [(top, None)].into_iter().chain(body).chain([(bottom, None)]).collect()
-}
-
-/// The node's tags in at most `width` cells: as words if they fit, else as signs.
-fn tags(view: &NodeView, width: usize, theme: &Theme) -> Rich {
-    let tags = view.tags();
-    let words = tags.iter().map(|&(_, role, meaning)| Rich::new(meaning, role));
-    let words = joined(Itertools::intersperse(words, ", ".into()));
-    if theme.width(words.clone()) <= width {
-        return words;
-    }
-    joined(tags.iter().take(width).map(|&(sign, role, _)| Rich::new(sign.to_string(), role)))
+    line.append(&view.summary(width - line.width(), theme));
+    let padding = " ".repeat(width.saturating_sub(line.width()));
+    line.and(padding, Role::Plain)
 }
 
 /// `bar` and the number for `state` or, on a fixed node, the word for how it was fixed in as many cells.
-fn belief(view: &NodeView, state: usize, bar: Rich, precision: Precision, theme: &Theme) -> Rich {
-    let Some((fixed, (sign, role, word))) = view.fixing() else {
+pub(super) fn belief(view: &NodeView, state: usize, bar: Rich, precision: Precision, theme: &Theme) -> Rich {
+    let Some((fixed, (sign, role, word))) = view.fixed().zip(view.fixing()) else {
         return bar.then(&view.figure(state, precision, theme));
     };
     let width = bar.width() + precision.width(theme) + 1;
@@ -217,6 +262,11 @@ fn card(view: &NodeView, zoom: Zoom, inside: usize, theme: &Theme) -> NodeLines 
         let rest = format!(" and {} more", grouped(hidden as u64));
         rows.push((Rich::new(cells::left(&rest, inside), Role::Muted), None));
     }
+    if has_values(view.node) {
+        let is_open = view.fixed().is_none() && view.belief.chances.is_some();
+        let summary = || NodeView { singled: None, ..view.clone() }.summary(inside - 1, theme);
+        rows.push(inset(if is_open { summary() } else { Rich::default() }, inside));
+    }
     rows
 }
 
@@ -227,22 +277,23 @@ fn shown_states(view: &NodeView) -> Vec<usize> {
         return states.collect();
     }
     let is_named = |state| view.singled == Some(state) || view.fixed() == Some(state);
-    let weight = |state| if is_named(state) { 2.0 } else { view.belief.map_or(0.0, |belief| belief[state]) };
+    let weight =
+        |state| if is_named(state) { 2.0 } else { view.belief.chances.map_or(0.0, |chances| chances[state]) };
     let weightiest = |a: &usize, b: &usize| weight(*b).total_cmp(&weight(*a)).then(a.cmp(b));
     states.k_smallest_by(MOST_STATE_ROWS - 1, weightiest).sorted().collect()
 }
 
 /// One cell for a sign, and then the state's name in `width` cells.
 fn state_name(view: &NodeView, state: usize, width: usize, theme: &Theme) -> Rich {
-    let sign = match view.badge().filter(|_| view.singled == Some(state)) {
-        Some(badge) => badge,
-        None if view.is_ruled_out(state) => Rich::new(RULED_OUT.0.to_string(), RULED_OUT.1),
-        None => " ".into(),
-    };
+    let badge = view.badge().filter(|_| view.singled == Some(state));
+    let sign = badge.or(view.state_sign(state)).unwrap_or(" ".into());
     sign.and(padded(view.state_label(state), width, theme), view.state_role(state))
 }
 
 fn tile(view: &NodeView, zoom: Zoom, inside: usize, theme: &Theme) -> NodeLines {
+    if !zoom.shows_states(view.node) {
+        return vec![inset(gist(view, inside - 1, theme), inside)];
+    }
     let (state, room) = (view.headline(), inside.saturating_sub(Precision::Full.width(theme) + 3));
     let names = zoom.state_width(view.node, theme).min(room);
     let belief = belief(view, state, gauge(view, state, room - names), Precision::Full, theme);
@@ -250,9 +301,12 @@ fn tile(view: &NodeView, zoom: Zoom, inside: usize, theme: &Theme) -> NodeLines 
 }
 
 /// A bar on a dotted track, for where no other bar stands by to show the scale.
-fn gauge(view: &NodeView, state: usize, width: usize) -> Rich {
+pub(super) fn gauge(view: &NodeView, state: usize, width: usize) -> Rich {
     if width < SHORTEST_BAR {
         return " ".repeat(width).into();
+    }
+    if !view.belief.is_chance() {
+        return view.bar(state, width);
     }
     let bar = view.bar(state, width).to_string();
     let filled = bar.trim_end();
@@ -266,14 +320,19 @@ fn bracketed(view: &NodeView, name: Rich) -> Rich {
 }
 
 fn two_lines(view: &NodeView, width: usize, theme: &Theme) -> NodeLines {
-    let name = Rich::new(cut(view.label(), width.saturating_sub(3), theme), view.name_role());
+    let name = Rich::new(cut(&view.label(), width.saturating_sub(3), theme), view.name_role());
     let name = bracketed(view, name);
     let spare = width.saturating_sub(name.width());
     let gap = " ".repeat(usize::from(view.is_selected && spare > 1));
     let top = name.and(&gap, Role::Plain).then(&tags(view, spare - gap.len(), theme));
 
     let (state, names) = (view.headline(), Zoom::TwoLines.state_width(view.node, theme));
-    let lead = view.badge().map_or(" ".into(), |badge| badge.and(" ", Role::Plain));
+    let sign = view.state_sign(state).filter(|_| view.node.is_decision()).unwrap_or(" ".into());
+    let lead = view.badge().map_or(sign, |badge| badge.and(" ", Role::Plain));
+    if !Zoom::TwoLines.shows_states(view.node) {
+        let gist = gist(view, width - lead.width() - 1, theme);
+        return vec![(top, None), (lead.then(&gist), None)];
+    }
     let named = lead.and(padded(view.state_label(state), names, theme), view.state_role(state));
     // The last cell stays free, to keep the next node apart.
     let used = named.width() + Precision::FiveCells.width(theme) + 2 + usize::from(view.badge().is_none());
@@ -285,100 +344,25 @@ fn two_lines(view: &NodeView, width: usize, theme: &Theme) -> NodeLines {
 /// `Alarm=true 28%`, with the panel's badge before it and one tag after it.
 fn one_line(view: &NodeView, width: usize, theme: &Theme) -> Rich {
     let (state, names) = (view.headline(), Zoom::OneLine.state_width(view.node, theme));
-    let name = Rich::new(cut(view.label(), width.saturating_sub(names + 11), theme), view.name_role())
-        .and("=", Role::Muted)
-        .and(cut(view.state_label(state), names, theme), view.state_role(state));
+    let has_states = !view.node.states().is_empty();
+    let taken = if has_states { names + 11 } else { summary_width(view.node, theme) + 4 };
+    let mut name = Rich::new(cut(&view.label(), width.saturating_sub(taken), theme), view.name_role());
+    if has_states {
+        name = name
+            .and("=", Role::Muted)
+            .and(cut(view.state_label(state), names, theme), view.state_role(state));
+    }
     let line = view.badge().unwrap_or(" ".into()).then(&bracketed(view, name));
     // The belief stands at the far end, so that every wire meets some text.
     let spare = width.saturating_sub(line.width() + 1);
     let belief = match view.fixing() {
-        Some((_, (_, role, word))) if word.len() < spare => Rich::new(word, role),
-        Some((_, (sign, role, _))) => Rich::new(format!("{sign} "), role),
+        _ if !has_states => view.summary(spare, theme),
+        Some((_, role, word)) if word.len() < spare => Rich::new(word, role),
+        Some((sign, role, _)) => Rich::new(format!("{sign} "), role),
+        None if view.node.is_decision() => view.figure(state, Precision::FiveCells, theme),
         None => view.figure(state, Precision::FourCells, theme),
     };
     line.and(" ".repeat(spare.saturating_sub(belief.width())), Role::Plain)
         .then(&belief)
         .then(&tags(view, 1, theme))
-}
-
-const USEFUL_BAR: usize = 8;
-/// A state up to this long is not cut for the sake of the bar.
-const USUAL_STATE: usize = 8;
-const LONGEST_STATE: usize = 24;
-
-/// How a row's cells are shared between a name, a state, its bar, its belief and some earlier beliefs.
-#[derive(Clone, Copy)]
-pub struct NodeColumns {
-    name: usize,
-    state: usize,
-    bar: usize,
-    precision: Precision,
-}
-
-impl NodeColumns {
-    /// For rows of `width` cells with `earlier` earlier beliefs, given the longest name and state to be shown.
-    pub fn new(width: usize, (name, state): (usize, usize), earlier: usize, theme: &Theme) -> Self {
-        let precision = if width >= 56 { Precision::Full } else { Precision::FiveCells };
-        let room = width.saturating_sub(5 + precision.width(theme) + earlier * (precision.width(theme) + 1));
-        // Short names leave room for long states, such as the diseases of one diagnosis node.
-        let spare = room.saturating_sub(name);
-        let for_state = spare
-            .saturating_sub(USEFUL_BAR)
-            .max(spare.min(USUAL_STATE))
-            .max((room * 4 / 9).min(USUAL_STATE + 2))
-            .max(room / 3);
-        let state = state.max(5).min(for_state).min(LONGEST_STATE);
-        // Two cells are for a tag.
-        let name = (name + 2).max(4).min(room - state).min((room * 3 / 5).max(20));
-        Self { name, state, bar: (room - state - name).min(20), precision }
-    }
-
-    /// The last cell is kept for a tag.
-    pub fn name_width(&self) -> usize {
-        self.name.saturating_sub(1)
-    }
-
-    pub fn state_width(&self) -> usize {
-        self.state
-    }
-
-    pub fn heading(&self, title: &str, earlier: &[&str], theme: &Theme) -> Rich {
-        let (figure, state) = (self.precision.width(theme), cells::left("state", self.state));
-        let belief = cells::right(if earlier.is_empty() { "chance" } else { "now" }, self.bar + figure + 1);
-        let earlier: String = earlier.iter().map(|title| cells::right(title, figure + 1)).collect();
-        Rich::new(format!("  {}", cells::left(title, self.name)), Role::Accent)
-            .and(format!(" {state}{belief} {earlier}"), Role::Muted)
-    }
-
-    /// `earlier` holds chances that `state` once had. Each shows if it reads differently from the present one.
-    pub fn row(&self, view: &NodeView, state: usize, earlier: &[Option<f64>], theme: &Theme) -> Rich {
-        let cursor = Rich::new(if view.is_selected { "▶ " } else { "  " }, Role::Accent);
-        // The word for a fixed node takes any cells that it lacks from the state's padding, and then from the name.
-        let lacking = view
-            .fixed()
-            .map_or(0, |_| OBSERVED_WIDTH.saturating_sub(self.bar + self.precision.width(theme) + 1));
-        let from_state = lacking.min(self.state.saturating_sub(cells::width(view.state_label(state))));
-        let for_name = self.name.saturating_sub(lacking - from_state);
-        let name = cut(view.label(), for_name.saturating_sub(view.tags().len().min(1)), theme);
-        let spare = for_name - cells::width(&name);
-        let tags = Rich::from(" ".repeat(usize::from(spare > 1))).then(&tags(view, spare.min(1), theme));
-        let padding = " ".repeat(spare - tags.width());
-        let name = Rich::new(name, view.name_role()).then(&tags).and(padding, Role::Plain);
-        let state_name = padded(view.state_label(state), self.state - from_state, theme);
-        let badge = view.badge().unwrap_or(" ".into());
-        let state_name = badge.and(state_name, view.state_role(state)).and(" ", Role::Plain);
-        let show = |p: f64| self.precision.show(p, theme);
-        let now = view.belief.map(|belief| show(belief[state]));
-        let was = |p: &Option<f64>| {
-            let shown = p.map(show).filter(|was| Some(was) != now.as_ref()).unwrap_or_default();
-            Rich::new(cells::right(&shown, self.precision.width(theme) + 1), Role::Muted)
-        };
-        // An arrow marks only a move that these few digits show.
-        let view =
-            &NodeView { before: view.before.filter(|before| Some(show(before[state])) != now), ..*view };
-        let gauge = gauge(view, state, self.bar.saturating_sub(1))
-            .and(" ".repeat(self.bar.min(1) + lacking), Role::Plain);
-        let belief = belief(view, state, gauge, self.precision, theme);
-        joined([cursor, name, state_name, belief].into_iter().chain(earlier.iter().map(was)))
-    }
 }

@@ -10,12 +10,16 @@ use ratatui::layout::{Position, Rect};
 use super::drawing::{GLYPHS, line};
 use super::view::Precision;
 use super::*;
+use crate::analysis::marks::Mark;
 use crate::draw::Theme;
 use crate::draw::diagram::tests::{braid, random_dag};
 use crate::draw::diagram::{Arms, Diagram, PreviousLayout, Spacing};
-use crate::model::{Cpd, Finding, Model, Node, NodeKey, Variable};
+use crate::infer::Mixture;
+use crate::model::{Cpd, Domain, Finding, Kind, Levels, Model, Node, NodeKey, Parent, Variable};
 use crate::progress::Progress;
+use crate::stats::Interval;
 use crate::testing::seeded;
+use crate::text::Role;
 
 type TestEdge = (usize, usize);
 
@@ -35,8 +39,11 @@ fn plain(node: &Node) -> NodeView<'_> {
         node,
         short: None,
         finding: None,
-        belief: None,
-        before: None,
+        earlier_parents: Vec::new(),
+        belief: Belief::default(),
+        before: Belief::default(),
+        axis: None,
+        is_sliding: false,
         stale: false,
         is_query: false,
         is_selected: false,
@@ -91,7 +98,15 @@ impl TestPicture {
             });
             let variables = variables.collect_vec();
             let parents = variables.iter().map(|variable| variable.parents.as_slice()).collect_vec();
-            let sizes = variables.iter().map(|variable| zoom.size(variable, &Theme::default())).collect_vec();
+            let sizes = variables
+                .iter()
+                .map(|variable| {
+                    zoom.size(
+                        &Node::new(NodeKey::nth(0), &variable.name, &variable.states),
+                        &Theme::default(),
+                    )
+                })
+                .collect_vec();
             let diagram = Diagram::new(&parents, &sizes, spacing, earlier, &Progress::default()).unwrap();
             Self { variables, zoom, diagram, ascii: false }
         };
@@ -134,6 +149,7 @@ impl TestPicture {
             near: &|_, _| false,
             near_is_heavy: false,
             cut: &|_, c| cut == Some(c),
+            informs: &|_, _| false,
         };
         let theme = Theme { ascii: self.ascii, ..Theme::default() };
         let drawing =
@@ -245,35 +261,71 @@ fn a_window_shows_just_what_the_whole_picture_has_there() {
     }
 }
 
+/// A node of each kind, in time and out of it.
+fn every_kind(name: &str, states: usize) -> Vec<Node> {
+    let discrete = Node::new(NodeKey::nth(0), name, vec![name; states]);
+    let mut kinds = vec![discrete; 6];
+    kinds[1].kind = Kind::Decision;
+    kinds[2].scale.levels = Levels::Bounds((0..=states).map(|at| at as f64).collect());
+    kinds[3].scale.levels = Levels::Values((0..states).map(|at| at as f64).collect());
+    kinds[4].domain = Domain::Real;
+    (kinds[5].domain, kinds[5].kind) = (Domain::Real, Kind::Utility(Default::default()));
+    for mut node in kinds.clone() {
+        (node.parents, node.scale.unit) = (vec![Parent { node: node.key, earlier: true }], Some(name.into()));
+        kinds.push(node);
+    }
+    kinds
+}
+
 #[test]
 fn any_node_keeps_to_its_size_whatever_is_known_of_it() {
     let names = ["", "警报警报警报警报警报警报警报警报警报", "μσ\x1b[2J", &"long ".repeat(40)];
-    for ((name, states), ascii) in
-        names.into_iter().cartesian_product([1, 2, 100]).cartesian_product([false, true])
+    let mark = Mark::new(Role::Error, '!');
+    for (name, (states, x), ascii) in
+        itertools::iproduct!(names, [(1, 0.0), (2, -1e-300), (100, 123_456_789.5)], [false, true])
     {
-        let (theme, variable) =
-            (Theme { ascii, ..Theme::default() }, Node::new(NodeKey::nth(0), name, vec![name; states]));
-        let (belief, finding) = (vec![1.0 / states as f64; states], Finding::observed(states - 1));
-        let busy = NodeView {
-            finding: Some(&finding),
-            belief: Some(&belief),
-            is_query: true,
-            mark: Some(('!', crate::text::Role::Error)),
-            ..plain(&variable)
-        };
-        let subjects = [
-            plain(&variable),
-            NodeView { finding: None, stale: true, ..busy },
-            NodeView { finding: None, is_selected: true, ..busy },
-            NodeView { is_selected: true, singled: Some(0), ..busy },
-            busy,
-        ];
-        for (zoom, view) in Zoom::ALL.into_iter().cartesian_product(subjects) {
-            let size = zoom.size(&variable, &theme);
-            let lines = node_lines(&view, zoom, size.width as usize, &theme);
-            assert_eq!(lines.len(), size.height as usize);
-            for width in lines.into_iter().map(|(line, _)| theme.width(line) as i32) {
-                assert!(width == size.width || (width < size.width && !zoom.is_boxed()), "{zoom:?} {name}");
+        let (theme, chances) = (Theme { ascii, ..Theme::default() }, vec![1.0 / states as f64; states]);
+        let utilities = (0..states).map(|at| Some(x * (1.0 - at as f64 / 9.0))).collect_vec();
+        let density = Mixture::normal(x, 2.0);
+        for node in &every_kind(name, states) {
+            let has_states = !node.states().is_empty();
+            let finding = if has_states { Finding::observed(states - 1) } else { Finding::reading(x, ascii) };
+            let busy = NodeView {
+                earlier_parents: vec![name],
+                finding: Some(&finding).filter(|_| !node.is_utility()),
+                belief: Belief {
+                    chances: has_states.then_some(&chances),
+                    utilities: node.cpd().is_none().then_some(&utilities),
+                    density: node.is_gaussian().then_some(&density),
+                },
+                axis: node.is_gaussian().then(|| Interval::around(x, 5.0)),
+                is_query: true,
+                mark: Some(&mark),
+                ..plain(node)
+            };
+            let subjects = [
+                plain(node),
+                NodeView { finding: None, stale: true, ..busy.clone() },
+                NodeView { finding: None, is_selected: true, ..busy.clone() },
+                NodeView {
+                    is_selected: true,
+                    is_sliding: true,
+                    singled: has_states.then_some(0),
+                    ..busy.clone()
+                },
+                busy,
+            ];
+            for (zoom, view) in Zoom::ALL.into_iter().cartesian_product(subjects) {
+                let size = zoom.size(node, &theme);
+                let lines = node_lines(&view, zoom, size.width as usize, &theme);
+                assert_eq!(lines.len(), size.height as usize, "{zoom:?} {lines:?}");
+                for (line, _) in lines {
+                    let width = theme.width(line.clone()) as i32;
+                    assert!(
+                        width == size.width || (width < size.width && !zoom.is_boxed()),
+                        "{zoom:?} {line}"
+                    );
+                }
             }
         }
     }

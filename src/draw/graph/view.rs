@@ -1,55 +1,16 @@
-//! What is drawn of one node: its finding, posterior and marks, and the signs that stand for them.
+//! What is drawn of one node: its finding, its belief and its marks, and the figures that stand for them.
 
-use itertools::Itertools;
-
-use crate::analysis::beliefs::headline_state;
+use super::belief::{Belief, rounded_mean, short_amount, with_deviation, with_unit};
+use super::signs::{self, BEST, CHOSEN, FELL, QUERY, ROSE, RULED_OUT, SOMETIMES_BEST, Sign};
+use crate::analysis::beliefs::{headline_state, likeliest_state};
+use crate::analysis::distributions::located;
+use crate::analysis::marks::Mark;
 use crate::draw::Theme;
 use crate::model::{Finding, Node};
+use crate::stats::Interval;
 use crate::text::{Rich, Role, ascii, cells, number};
 
-/// A sign with its colour and its meaning.
-pub(super) type Sign = (char, Role, &'static str);
-
-const QUERY: Sign = ('?', Role::Query, "asked about");
-const OBSERVED: Sign = ('●', Role::Evidence, "observed");
-pub(super) const RULED_OUT: Sign = ('⊘', Role::Evidence, "ruled out");
-const WEIGHED: Sign = ('◐', Role::Evidence, "likelihood");
-const FORCED: Sign = ('■', Role::Red, "forced");
-pub(super) const CUT: Sign = ('╳', Role::Red, "cut");
-const ROSE: Sign = ('↑', Role::Warning, "rose");
-const FELL: Sign = ('↓', Role::Accent, "fell");
-
-fn signs(finding: &Finding) -> impl Iterator<Item = Sign> + use<> {
-    let parts = [
-        (finding.forced.is_some(), FORCED),
-        (finding.observed.is_some(), OBSERVED),
-        (!finding.ruled_out.is_empty(), RULED_OUT),
-        (finding.soft.is_some(), WEIGHED),
-    ];
-    parts.into_iter().filter_map(|(holds, sign)| holds.then_some(sign))
-}
-
-/// A legend's entries for the signs that these findings, a query and moves can put on the screen, and
-/// for which `shows` holds.
-pub fn legend<'a>(
-    findings: impl Iterator<Item = &'a Finding>,
-    query: bool,
-    moved: bool,
-    shows: impl Fn(char, Role) -> bool,
-) -> Vec<Rich> {
-    let used = findings.flat_map(signs).unique().collect_vec();
-    let of_findings = [FORCED, RULED_OUT, WEIGHED, OBSERVED].map(|sign| (sign, used.contains(&sign)));
-    let others = [(CUT, used.contains(&FORCED)), (QUERY, query), (ROSE, moved), (FELL, moved)];
-    let mut entries = Vec::new();
-    for ((sign, role, meaning), is_used) in of_findings.into_iter().chain(others) {
-        if is_used && shows(sign, role) {
-            entries.push(Rich::new(sign.to_string(), role).and(format!(" {meaning}"), Role::Muted));
-        }
-    }
-    entries
-}
-
-/// How many cells a percentage may take.
+/// How many cells a number may take.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Precision {
     Full,
@@ -78,6 +39,19 @@ impl Precision {
             Self::FourCells => "<.1%".into(),
         }
     }
+
+    /// The number that `belief` has for `state`, of whatever kind it is.
+    pub fn number(self, belief: Belief, state: usize, theme: &Theme) -> Option<String> {
+        let x = match belief.density {
+            Some(density) => rounded_mean((density.mean(), density.deviation()), theme.digits),
+            None => belief.number(state)?,
+        };
+        Some(if belief.is_chance() {
+            self.show(x, theme)
+        } else {
+            short_amount(x, theme.digits, self.width(theme))
+        })
+    }
 }
 
 /// A node's label and states, shortened for one zoom.
@@ -87,27 +61,35 @@ pub struct ShortNames {
     pub states: Vec<String>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct NodeView<'a> {
     pub node: &'a Node,
     /// Without these, names that are too long lose their ends.
     pub short: Option<&'a ShortNames>,
+    /// The labels of its parents from the step before.
+    pub earlier_parents: Vec<&'a str>,
     pub finding: Option<&'a Finding>,
-    pub belief: Option<&'a [f64]>,
+    pub belief: Belief<'a>,
     /// The belief before the last change.
-    pub before: Option<&'a [f64]>,
+    pub before: Belief<'a>,
+    /// What a Gaussian node is drawn over.
+    pub axis: Option<Interval>,
     pub stale: bool,
     pub is_query: bool,
     pub is_selected: bool,
+    /// Whether the arrows move its number.
+    pub is_sliding: bool,
     /// A badge and a tint from the side panel. `Muted` dims the whole node.
-    pub mark: Option<(char, Role)>,
+    pub mark: Option<&'a Mark>,
     /// A state that the side panel points at.
     pub singled: Option<usize>,
 }
 
 impl NodeView<'_> {
-    pub(super) fn label(&self) -> &str {
-        self.short.map_or(self.node.label(), |short| &short.label)
+    /// With the signs of its kind before it.
+    pub(super) fn label(&self) -> String {
+        let kind: String = signs::of_kind(self.node).flat_map(|(sign, ..)| [sign, ' ']).collect();
+        kind + self.short.map_or(self.node.label(), |short| &short.label)
     }
 
     pub(super) fn state_label(&self, state: usize) -> &str {
@@ -119,34 +101,61 @@ impl NodeView<'_> {
         self.finding?.state()
     }
 
+    /// The number that a Gaussian node was seen at or forced to.
+    pub fn value(&self) -> Option<f64> {
+        self.finding?.value()
+    }
+
     /// The state to show when there is room for one.
     pub fn headline(&self) -> usize {
-        let usual = || headline_state(self.node, self.belief.unwrap_or_default());
+        let chances = self.belief.chances.unwrap_or_default();
+        let usual = || {
+            if self.node.is_decision() {
+                likeliest_state(chances)
+            } else {
+                headline_state(self.node, chances)
+            }
+        };
         self.singled.or(self.fixed()).unwrap_or_else(usual)
     }
 
-    /// The state that it is fixed in, and the sign that says how.
-    pub(super) fn fixing(&self) -> Option<(usize, Sign)> {
-        Some((self.fixed()?, signs(self.finding?).next()?))
+    /// The sign that says how its state or its number was fixed, if it was.
+    pub fn fixing(&self) -> Option<Sign> {
+        let finding = self.finding.filter(|_| self.fixed().is_some() || self.value().is_some())?;
+        if self.node.is_decision() { Some(CHOSEN) } else { signs::of_finding(finding).next() }
     }
 
     /// What stands after the name: that it is the query, and any finding that leaves its state open.
     pub(super) fn tags(&self) -> Vec<Sign> {
-        let open = self.finding.filter(|finding| finding.state().is_none()).into_iter().flat_map(signs);
+        let open = self.finding.filter(|_| self.fixing().is_none()).into_iter().flat_map(signs::of_finding);
         self.is_query.then_some(QUERY).into_iter().chain(open).collect()
     }
 
     /// The side panel's badge.
     pub(super) fn badge(&self) -> Option<Rich> {
-        let (badge, role) = self.mark.filter(|(badge, _)| *badge != ' ')?;
-        // In reverse video a single sign is hard to make out.
-        Some(Rich::new(badge.to_string(), if role == Role::Lit { Role::Warning } else { role }))
+        self.mark.filter(|mark| mark.badge != ' ').map(Mark::sign)
+    }
+
+    /// The sign for the options of an open decision that the best plan takes.
+    pub(super) fn plan_sign(&self) -> Option<Sign> {
+        let is_open = self.node.is_decision() && self.fixed().is_none() && self.belief.chances.is_some();
+        is_open.then(|| if self.belief.best().is_some() { BEST } else { SOMETIMES_BEST })
+    }
+
+    /// The sign before `state`: that it is ruled out, or that the best plan takes it.
+    pub fn state_sign(&self, state: usize) -> Option<Rich> {
+        let (sign, role, _) = if self.finding.is_some_and(|finding| finding.ruled_out.contains(&state)) {
+            RULED_OUT
+        } else {
+            self.plan_sign().filter(|_| self.belief.takes(state))?
+        };
+        Some(Rich::new(sign.to_string(), role))
     }
 
     /// The colour that the node as a whole has, if it is special in some way.
     pub(super) fn tint(&self) -> Option<Role> {
-        let own = self.finding.and_then(|finding| signs(finding).next()).or(self.is_query.then_some(QUERY));
-        self.mark.map(|(_, role)| role).or(own.map(|(_, role, _)| role))
+        let found = self.fixing().or_else(|| signs::of_finding(self.finding?).next());
+        self.mark.map(|mark| mark.role).or(found.or(self.is_query.then_some(QUERY)).map(|(_, role, _)| role))
     }
 
     pub(super) fn name_role(&self) -> Role {
@@ -162,7 +171,7 @@ impl NodeView<'_> {
         if self.tint() == Some(Role::Muted) { Role::Muted } else { role }
     }
 
-    fn belief_ink(&self, role: Role) -> Role {
+    pub fn belief_ink(&self, role: Role) -> Role {
         if self.stale { Role::Muted } else { self.ink(role) }
     }
 
@@ -170,49 +179,115 @@ impl NodeView<'_> {
         self.belief_ink(Role::Blue)
     }
 
-    pub(super) fn is_ruled_out(&self, state: usize) -> bool {
-        self.finding.is_some_and(|finding| finding.ruled_out.contains(&state))
-    }
-
     pub(super) fn state_role(&self, state: usize) -> Role {
         match self.mark {
-            Some((_, role)) if self.singled == Some(state) && role != Role::Muted => role,
+            Some(mark) if self.singled == Some(state) && mark.role != Role::Muted => mark.role,
             _ if self.finding.is_some_and(|finding| finding.weight(state) == 0.0) => Role::Muted,
             _ => self.ink(Role::Plain),
         }
     }
 
-    pub(super) fn bar(&self, state: usize, width: usize) -> Rich {
-        Rich::new(cells::bar(self.belief.map_or(0.0, |belief| belief[state]), width), self.bar_role())
+    /// Exactly `width` cells. Expected utilities share a zero, from which losses run to the left.
+    pub fn bar(&self, state: usize, width: usize) -> Rich {
+        let x = self.belief.number(state).unwrap_or(0.0);
+        let Some(utilities) = self.belief.utilities.filter(|_| x != 0.0 && width > 1) else {
+            return Rich::new(
+                cells::bar(if self.belief.is_chance() { x } else { 0.0 }, width),
+                self.bar_role(),
+            );
+        };
+        let (low, high) =
+            utilities.iter().flatten().fold((0.0, 0.0), |(low, high), &x| (x.min(low), x.max(high)));
+        let zero = (low / (low - high) * width as f64).round() as usize;
+        let zero = zero.clamp(usize::from(low < 0.0), width - usize::from(high > 0.0));
+        if x > 0.0 {
+            return Rich::new(" ".repeat(zero) + &cells::bar(x / high, width - zero), self.bar_role());
+        }
+        let halves = ((x / low * 2.0 * zero as f64).round() as usize).max(1);
+        let loss = "▐".repeat(halves % 2) + &"█".repeat(halves / 2);
+        Rich::new(cells::left(&cells::right(&loss, zero), width), self.belief_ink(Role::Red))
     }
 
     /// The belief in `state`, and then one cell for its trend.
     pub(super) fn figure(&self, state: usize, precision: Precision, theme: &Theme) -> Rich {
-        let shown = self.belief.map_or("·".into(), |belief| precision.show(belief[state], theme));
-        let role = if self.belief.is_some() { self.belief_ink(Role::Plain) } else { Role::Muted };
-        let mut figure = Rich::new(cells::right(&shown, precision.width(theme)), role);
-        figure.append(&self.trend(state, theme));
-        figure
+        let shown = precision.number(self.belief, state, theme);
+        let role = if shown.is_some() { self.belief_ink(Role::Plain) } else { Role::Muted };
+        Rich::new(cells::right(shown.as_deref().unwrap_or("·"), precision.width(theme)), role)
+            .then(&self.trend(state, theme))
     }
 
-    /// One cell: which way the belief in `state` just moved, or that it is out of date.
-    pub(super) fn trend(&self, state: usize, theme: &Theme) -> Rich {
-        let Some(now) = self.belief.map(|belief| belief[state]) else { return " ".into() };
+    /// [`Self::arrow`] for the belief in `state`.
+    fn trend(&self, state: usize, theme: &Theme) -> Rich {
+        let show =
+            |x| if self.belief.is_chance() { theme.percent(x) } else { number::amount(x, theme.digits) };
+        self.arrow([self.belief, self.before].map(|belief| belief.number(state)), show)
+    }
+
+    /// One cell: which way a number just moved, as `show` writes it, or that it is out of date.
+    fn arrow(&self, [now, was]: [Option<f64>; 2], show: impl Fn(f64) -> String) -> Rich {
+        let Some(now) = now else { return " ".into() };
         // Rounding in the engine must not pass for a move, even across a digit's boundary.
-        let moved = |was: &f64| (now - was).abs() > 1e-12 && theme.percent(now) != theme.percent(*was);
-        match self.before.map(|before| before[state]).filter(moved) {
+        match was.filter(|&was| (now - was).abs() > 1e-12 && show(now) != show(was)) {
             _ if self.stale => Rich::new("…", Role::Warning),
             Some(was) => {
-                let (arrow, role, _) = sign_of(now - was);
+                let (arrow, role, _) = if now > was { ROSE } else { FELL };
                 Rich::new(arrow.to_string(), role)
             }
             None => " ".into(),
         }
     }
-}
 
-pub(super) fn sign_of(change: f64) -> Sign {
-    if change > 0.0 { ROSE } else { FELL }
+    /// A node of numbers in at most `width` cells: what it was fixed at, its mean and deviation, or its expected
+    /// value. Intervals that have no mean give the chance of one.
+    pub(super) fn summary(&self, width: usize, theme: &Theme) -> Rich {
+        let united = |text: &str| with_unit(text, self.node);
+        let fitting = |texts: Vec<String>, width: usize| {
+            let text = texts.iter().find(|text| theme.width(text.as_str()) <= width).or(texts.last());
+            cut(text.map_or("·", String::as_str), width, theme)
+        };
+        if let Some((sign, role, word)) = self.fixing() {
+            let (value, short) = match self.value() {
+                Some(x) => {
+                    (number::significant(x, 10), short_amount(x, theme.digits, width.saturating_sub(2)))
+                }
+                None => (
+                    self.state_label(self.headline()).into(),
+                    cut(self.state_label(self.headline()), width.saturating_sub(2), theme),
+                ),
+            };
+            let texts = match self.is_sliding {
+                true => [united(&value), value, short].map(|text| format!("◀ {text} ▶")),
+                false => [
+                    format!("{} {word}", if self.value().is_some() { united(&value) } else { value.clone() }),
+                    format!("{value} {sign}"),
+                    format!("{short} {sign}"),
+                ],
+            };
+            return Rich::new(fitting(texts.into(), width), self.ink(role));
+        }
+        let (room, ink) = (width.saturating_sub(1), self.belief_ink(Role::Plain));
+        if let Some(moments) = self.belief.moments(self.node).filter(|_| self.singled.is_none()) {
+            let [full, brief] =
+                [theme.digits, theme.digits.min(3)].map(|digits| with_deviation(moments, digits));
+            let mean = short_amount(rounded_mean(moments, theme.digits), theme.digits, room);
+            let means =
+                [self.belief, self.before].map(|of| Some(rounded_mean(of.moments(self.node)?, theme.digits)));
+            let trend = self.arrow(means, |mean| located(mean, moments.1, theme.digits));
+            return Rich::new(fitting(vec![united(&full), united(&brief), brief, mean], room), ink)
+                .then(&trend);
+        }
+        let state = self.headline();
+        let Some(shown) = Precision::Full.number(self.belief, state, theme) else {
+            return Rich::new("·", Role::Muted);
+        };
+        let text = if self.node.is_utility() {
+            fitting(vec![format!("expected {}", united(&shown)), united(&shown), shown], room)
+        } else {
+            let name = cut(self.state_label(state), room.saturating_sub(shown.len() + 2), theme);
+            fitting(vec![format!("{name}: {shown}"), shown], room)
+        };
+        Rich::new(text, ink).then(&self.trend(state, theme))
+    }
 }
 
 /// A user's `text` in at most `width` cells, as this theme spells it.

@@ -2,15 +2,22 @@
 
 use itertools::Itertools;
 
-use super::guard::ON_NODE;
-use super::help;
+use super::guard::{ON_NODE, on_node};
+use super::{help, numbers};
 use crate::model::{Finding, Findings, Node, NodeKey};
 use crate::text::{names, number};
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::pane::PaneId;
-use crate::tui::panes::network::Focus;
+use crate::tui::panes::network::{Focus, node_view};
 use crate::tui::widgets::{Item, Picker, Prompt};
+
+const HAS_STATES: Condition<App> =
+    Condition(|app| on_node(app) && !selection(app).1.states().is_empty(), "a node with states");
+const IS_DISCRETE: Condition<App> =
+    Condition(|app| HAS_STATES.0(app) && !selection(app).1.is_decision(), "a chance node with states");
+const IS_CHANCE: Condition<App> =
+    Condition(|app| on_node(app) && selection(app).1.cpd().is_some(), "a chance node");
 
 pub fn register(list: &mut CommandList) {
     list.section("Network: ask", Some(PaneId::Network));
@@ -30,12 +37,15 @@ pub fn register(list: &mut CommandList) {
         .words("query posterior marginal target");
     list.add("evidence.rule-out", "", "Rule out one of the node's states", rule_out)
         .in_menu()
+        .when(HAS_STATES)
         .words("negative finding exclude");
     list.add("evidence.likelihood", "", "Give soft evidence: a likelihood for each state", weigh)
         .in_menu()
+        .when(IS_DISCRETE)
         .words("virtual uncertain");
     list.add("evidence.intervene", "", "Intervene: force the node into a state", force)
         .in_menu()
+        .when(IS_CHANCE)
         .words("do operator causal Pearl manipulate");
     list.add("evidence.clear", "x", "Clear what was observed of the node", clear).in_menu();
     list.add("evidence.clear-all", "X", "Clear every finding", |app| {
@@ -63,7 +73,9 @@ fn selection(app: &App) -> (NodeKey, &Node, Finding) {
 fn try_change(app: &mut App, edit: impl FnOnce(&mut Finding)) -> Result<(), String> {
     let (node, variable, mut finding) = selection(app);
     edit(&mut finding);
-    finding.check(variable).map_err(|error| error.to_string())?;
+    if finding != Finding::default() {
+        finding.check(variable).map_err(|error| error.to_string())?;
+    }
     app.network.session.set_finding(node, finding);
     Ok(())
 }
@@ -84,6 +96,14 @@ fn clear(app: &mut App) {
 
 fn cycle(app: &mut App) {
     let (_, variable, finding) = selection(app);
+    if variable.is_gaussian() {
+        return numbers::ask(app, finding.is_forced());
+    } else if variable.is_utility() {
+        return app.cx.say(format!(
+            "{} is a utility: it scores an outcome, so it cannot be observed.",
+            variable.label()
+        ));
+    }
     let next =
         Some(finding.observed.map_or(0, |state| state + 1)).filter(|&state| state < variable.states().len());
     change(app, |finding| *finding = next.map(Finding::observed).unwrap_or_default());
@@ -96,30 +116,36 @@ fn toggle_query(app: &mut App) {
 
 /// The node's states, each with a remark or else its present belief.
 fn state_items(app: &App, verb: &str, remark: impl Fn(usize) -> Option<&'static str>) -> Vec<Item> {
-    let (_, variable, _) = selection(app);
-    let belief = app.network.session.posteriors.fresh(variable);
+    let (node, variable, _) = selection(app);
+    let view = node_view(&app.network.session, node);
+    let shown = |x| match view.belief.is_chance() {
+        true => format!("now {}", app.cx.theme.percent(x)),
+        false => format!("expected utility {}", number::amount(x, app.cx.theme.digits)),
+    };
     let item = |(state, name): (usize, &String)| {
-        let now = || belief.map(|belief| format!("now {}", app.cx.theme.percent(belief[state])));
+        let now = || view.belief.number(state).filter(|_| !view.stale).map(shown);
         let detail = remark(state).map(String::from).or_else(now).unwrap_or_default();
         Item::new(format!("{verb}{name}")).detail(detail).named([name.as_str()])
     };
     variable.states().iter().enumerate().map(item).collect()
 }
 
-/// The node's states, to observe one, and then every command about the node.
+/// A number or one of the node's states, to observe, and then every command about the node.
 fn menu(app: &mut App) {
     let (_, variable, finding) = selection(app);
-    let states = variable.states().len();
+    let verb = if variable.is_decision() { "Choose: " } else { "Observe: " };
+    let typed = numbers::takes_number(variable).then(|| Item::new(format!("{verb}type a number")));
+    let (first, states) = (usize::from(typed.is_some()), variable.states().len());
     let commands = app.offered().filter(|command| command.is_in_menu);
     let (items, names): (Vec<_>, Vec<_>) =
         commands.map(|command| (help::item(app, command), command.name.clone())).unzip();
+    let items = typed.into_iter().chain(state_items(app, verb, |_| None)).chain(items);
     let picker =
-        Picker::new(variable.label(), state_items(app, "Observe: ", |_| None).into_iter().chain(items));
-    app.pick_in_network(picker.starting_at(finding.observed.unwrap_or(0)), move |app, item| {
-        match item.checked_sub(states) {
-            Some(command) => app.cx.run(&names[command]),
-            None => change(app, |finding| *finding = Finding::observed(item)),
-        }
+        Picker::new(variable.label(), items).starting_at(finding.observed.map_or(0, |state| first + state));
+    app.pick_in_network(picker, move |app, item| match item.checked_sub(first) {
+        None => numbers::ask(app, false),
+        Some(state) if state < states => change(app, |finding| *finding = Finding::observed(state)),
+        Some(command) => app.cx.run(&names[command - states]),
     });
 }
 
@@ -140,6 +166,9 @@ fn rule_out(app: &mut App) {
 }
 
 fn force(app: &mut App) {
+    if selection(app).1.is_gaussian() {
+        return numbers::ask(app, true);
+    }
     let title = format!("Intervene: set {} to", selection(app).1.label());
     app.pick_in_network(Picker::new(title, state_items(app, "", |_| None)), |app, state| {
         change(app, |finding| *finding = Finding::forced(state));

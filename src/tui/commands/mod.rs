@@ -13,6 +13,7 @@ mod graph;
 mod guard;
 pub mod help;
 mod lesson;
+mod numbers;
 mod panel;
 mod sample;
 mod shape;
@@ -34,6 +35,7 @@ pub fn all() -> Vec<Command<App>> {
     gaussian::register(&mut list);
     conjugate::register(&mut list);
     evidence::register(&mut list);
+    numbers::register(&mut list);
     steps::register(&mut list);
     panel::register(&mut list);
     why::register(&mut list);

@@ -11,4 +11,4 @@ pub use coins::Coins;
 pub use conjugate::Conjugate;
 pub use gaussian::Gaussians;
 pub use lesson::{Lesson, LessonPane, SetupChange};
-pub use parameter::{Control, Parameter};
+pub use parameter::{Control, Parameter, Step};

@@ -3,14 +3,18 @@
 use crossterm::event::Event;
 use itertools::Itertools;
 use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
+use super::node_view::{node_view, prior};
 use super::session::Session;
 use crate::analysis::beliefs::chance;
+use crate::analysis::wording::chance_is;
 use crate::document::Revision;
-use crate::model::{Finding, Node, NodeKey};
+use crate::draw::graph::{Belief, Histogram, NodeView, density_chart, plot_lines, with_deviation, with_unit};
+use crate::model::{Finding, Kind, Node, Parent};
 use crate::report::{Align, Report, Table};
-use crate::text::number::counted;
-use crate::text::{Rich, Role, cells, names};
+use crate::text::number::{amount, counted, exact};
+use crate::text::{Rich, Role, names};
 use crate::tui::context::Context;
 use crate::tui::widgets::{Scroll, wheel};
 
@@ -41,8 +45,44 @@ impl About {
 
     pub fn render(&self, session: &Session, cx: &Context, buf: &mut Buffer) {
         let (area, edges) = (session.areas.panel, self.edges.map_or(0, |(_, edges)| edges));
-        let lines = cx.theme.lay_out(&report(session, edges, cx), area.width);
+        let lay_out = |report: &Report| cx.theme.lay_out(report, area.width);
+        let (mut lines, mut chart) = (Vec::new(), None);
+        if let Some(view) = session.selected().map(|node| node_view(session, node)) {
+            let rows = (area.height / 3).clamp(8, 14);
+            lines = lay_out(&introduce(&view, cx));
+            let range = session.range_on(view.node.key);
+            chart = density_chart(&view, prior(session, view.node).density, range, area.width)
+                .map(|chart| (chart, lines.len(), rows));
+            if chart.is_some() {
+                lines.extend(vec![Rich::default(); rows.into()]);
+            } else if Histogram::new(view.node, 1).is_some() {
+                lines.extend(plot_lines(&view, area.width.into(), usize::from(rows / 2), true, &cx.theme));
+            }
+            let mut rest = describe(&view, session, cx);
+            list_findings(rest.gap(), session, cx);
+            lines.extend(lay_out(&rest));
+        }
+        // A short story sets the scene, but a long one must not push the selected node out of sight.
+        let mut story = lay_out(&story(session, edges, cx));
+        let room = usize::from(area.height);
+        let figure_end = chart.as_ref().map_or(0, |(_, top, rows)| top + usize::from(*rows) + 3);
+        let comes_first = story.len() * 5 <= room * 3 && story.len() + figure_end < room;
+        let offset = if comes_first { story.len() + 1 } else { 0 };
+        if comes_first {
+            std::mem::swap(&mut lines, &mut story);
+        }
+        lines.extend((!story.is_empty() && !lines.is_empty()).then(Rich::default).into_iter().chain(story));
         self.scroll.draw(&lines, None, area, &cx.theme, buf);
+        if let Some((chart, top, rows)) = chart {
+            let mut picture = Buffer::empty(Rect::new(area.x, 0, area.width, rows));
+            chart.render(picture.area, &cx.theme, &mut picture);
+            for at in picture.area.positions() {
+                let row = (offset + top + usize::from(at.y)).checked_sub(self.scroll.first());
+                if let Some(row) = row.filter(|&row| row < room) {
+                    buf[(at.x, area.y + row as u16)] = picture[at].clone();
+                }
+            }
+        }
     }
 }
 
@@ -53,9 +93,8 @@ fn tell(report: &mut Report, story: Option<&str>) {
     }
 }
 
-fn report(session: &Session, edges: usize, cx: &Context) -> Report {
-    let (model, mut report) = (session.model(), Report::default());
-    let mut story = Report::default();
+fn story(session: &Session, edges: usize, cx: &Context) -> Report {
+    let (model, mut story) = (session.model(), Report::default());
     story.heading(model.name.as_deref().unwrap_or(session.document.name()));
     tell(&mut story, model.description.as_deref());
     if model.description.is_none() && model.nodes.iter().any(|node| node.diagnosis.is_watched()) {
@@ -65,74 +104,131 @@ fn report(session: &Session, edges: usize, cx: &Context) -> Report {
     } else if cx.details || model.description.is_none() {
         story.aside(format!("{}, {}", counted(model.nodes.len(), "node"), counted(edges, "edge")));
     }
-    if let Some(node) = session.selected() {
-        describe_node(&mut report, session, node, cx);
-        list_findings(report.gap(), session, cx);
-    }
-    // A short story sets the scene, but a long one must not push the selected node out of sight.
-    let is_short = cx.theme.lay_out(&story, session.areas.panel.width).len() * 5
-        <= usize::from(session.areas.panel.height) * 3;
-    let (mut first, second) = if is_short { (story, report) } else { (report, story) };
-    first.gap().append(second);
-    first
+    story
 }
 
-fn describe_node(report: &mut Report, session: &Session, node: NodeKey, cx: &Context) {
-    let (nodes, posteriors) = (&session.model().nodes, &session.posteriors);
-    let variable = &nodes[node];
-    let shows_name = cx.details && variable.label() != variable.name;
-    let name = if shows_name { format!(" ({})", variable.name) } else { String::new() };
-    report.say(Rich::new(variable.label(), Role::Accent).and(name, Role::Muted));
-    tell(report, variable.description.as_deref());
-    let (now, before) = (posteriors.now(variable), posteriors.before(variable));
-    let (bar_role, number_role) =
-        if posteriors.stale { (Role::Muted, Role::Muted) } else { (Role::Blue, Role::Plain) };
+/// What stands over the node's picture.
+fn introduce(view: &NodeView, cx: &Context) -> Report {
+    let (node, mut report) = (view.node, Report::default());
+    let name = (cx.details && node.label() != node.name).then_some(node.name.as_str());
+    let remarks = name.into_iter().chain(node.scale.unit.as_deref()).join(", ");
+    let remarks = if remarks.is_empty() { remarks } else { format!(" ({remarks})") };
+    let kind = match node.kind {
+        Kind::Chance(_) => "",
+        Kind::Decision => ", a decision",
+        Kind::Utility(_) => ", a utility",
+    };
+    report.say(Rich::new(node.label(), Role::Accent).and(remarks + kind, Role::Muted));
+    tell(&mut report, node.description.as_deref());
+    report
+}
+
+fn describe(view: &NodeView, session: &Session, cx: &Context) -> Report {
+    let (node, mut report) = (view.node, Report::default());
     let width = usize::from(session.areas.panel.width);
-    let known = session.findings().get(node).and_then(|finding| {
-        finding.forced.map(|state| (state, "forced")).or(finding.observed.map(|state| (state, "observed")))
-    });
-    let mut table = Table::plain([Align::Left, Align::Left, Align::Right, Align::Left]);
-    for (state, name) in variable.states().iter().enumerate().take(MOST_STATES) {
+    if Histogram::new(node, width).is_some_and(|histogram| !histogram.is_to_scale) {
+        report.aside("The axis is not to scale.");
+    }
+    if !node.states().is_empty() {
+        list_states(&mut report, view, width, cx);
+    }
+    tell_numbers(&mut report, view, session, cx);
+    if node.is_decision() && view.fixed().is_none() && !view.belief.is_chance() {
+        report.aside("Each number is the utility to expect if you commit to that option.");
+        if let Some(chances) = view.belief.chances.filter(|_| view.belief.best().is_none()) {
+            let taken = (0..chances.len()).filter(|&option| view.belief.takes(option));
+            let shares = taken
+                .map(|option| format!("{} {}", node.states()[option], cx.theme.percent(chances[option])));
+            report.say(format!(
+                "It pays to look first. The best plan takes {} of the time.",
+                names::listed(shares)
+            ));
+        }
+    }
+    list_relatives(&mut report, view, session, cx);
+    report
+}
+
+fn list_states(report: &mut Report, view: &NodeView, width: usize, cx: &Context) {
+    let (node, mut table) = (view.node, Table::plain([Align::Left, Align::Left, Align::Right, Align::Left]));
+    for (state, name) in node.states().iter().enumerate().take(MOST_STATES) {
+        let show = |belief: Belief| {
+            let x = belief.number(state)?;
+            Some(if belief.is_chance() { cx.theme.percent(x) } else { amount(x, cx.theme.digits) })
+        };
         let mut row = vec![Rich::from(name.as_str())];
-        if let Some((known, how)) = known {
-            row.extend((state == known).then(|| Rich::new(how, Role::Evidence)));
-        } else if let Some(p) = now.map(|belief| belief[state]) {
-            let (shown, was) = (cx.theme.percent(p), before.map(|belief| cx.theme.percent(belief[state])));
-            let was = was.filter(|was| *was != shown && width >= 40).map(|was| format!("was {was}"));
-            row.extend([Rich::new(cells::bar(p, width / 5), bar_role), Rich::new(shown, number_role)]);
-            row.extend(was.map(|was| Rich::new(was, Role::Muted)));
+        if let Some((.., how)) = view.fixing() {
+            row.extend((view.fixed() == Some(state)).then(|| Rich::new(how, Role::Evidence)));
+        } else if let Some(shown) = show(view.belief) {
+            let was = show(view.before).filter(|was| *was != shown && width >= 40);
+            let was = was.map(|was| Rich::new(format!("was {was}"), Role::Muted));
+            row.extend([view.bar(state, width / 5), Rich::new(shown, view.belief_ink(Role::Plain))]);
+            row.extend(view.state_sign(state).filter(|_| node.is_decision()).or(was));
         }
         table.row(row);
     }
     report.table(table);
-    if variable.states().len() > MOST_STATES {
-        report.aside(format!("and {}", counted(variable.states().len() - MOST_STATES, "more state")));
+    if node.states().len() > MOST_STATES {
+        report.aside(format!("and {}", counted(node.states().len() - MOST_STATES, "more state")));
     }
-    if let Some(belief) = now.filter(|_| known.is_none() && variable.diagnosis.watched.len() > 1) {
-        let watched = &variable.diagnosis.watched;
-        let states = watched.iter().take(MOST_STATES).map(|&state| &variable.states()[state]).join(" + ");
-        report.aside(format!("The watch list has {states}: {}.", cx.theme.percent(chance(belief, watched))));
+    let watched = &node.diagnosis.watched;
+    if let Some(chances) = view.belief.chances.filter(|_| view.fixed().is_none() && watched.len() > 1) {
+        let states = watched.iter().take(MOST_STATES).map(|&state| &node.states()[state]).join(" + ");
+        report.aside(format!("The watch list has {states}: {}.", cx.theme.percent(chance(chances, watched))));
     }
-    if !cx.details {
-        return;
+}
+
+/// A reading, a mean and a deviation, the chance of a range, or what a utility is expected to be.
+fn tell_numbers(report: &mut Report, view: &NodeView, session: &Session, cx: &Context) {
+    let (node, ink) = (view.node, view.belief_ink(Role::Strong));
+    if let Some((value, (_, role, how))) = view.value().zip(view.fixing()) {
+        report.say(Rich::new(format!("{} {how}", with_unit(exact(value), node)), role));
+    } else if let Some(moments) =
+        view.belief.moments(node).filter(|_| view.fixed().is_none() && !node.is_decision())
+    {
+        let shown = with_deviation(moments, cx.theme.digits);
+        let (mean, deviation) = shown.split_once(" ± ").unwrap_or((&shown, "0"));
+        report.say(Rich::from("Mean ").and(mean, ink).and(", deviation ", Role::Plain).and(deviation, ink));
+    } else if let Some(worth) = view.belief.number(0).filter(|_| node.is_utility()) {
+        let worth = with_unit(amount(worth, cx.theme.digits), node);
+        report.say(Rich::from("Expected value: ").and(worth, ink));
+        report.aside("Utilities add up, and the best plan makes their sum highest.");
     }
-    let list = |keys: &[NodeKey]| names::listed(keys.iter().map(|&node| nodes[node].label()));
-    let children = match session.document.network().ok().zip(session.id(node)) {
-        Some((network, id)) => {
-            names::listed(network.children(id).iter().map(|&child| network.node(child).label()))
+    match (session.range_on(node.key), view.belief.density) {
+        (Some(range), Some(density)) => {
+            let chance = cx.theme.percent(density.probability(range));
+            report.say(chance_is(range.event(node.label()), chance).and(".", Role::Plain));
         }
-        None => list(&session.model().children_of(node)),
+        (None, Some(_)) if view.value().is_none() => {
+            report.say(cx.with_keys("{evidence.pick} can mark a range."));
+        }
+        _ => {}
+    }
+}
+
+/// Plain parents and children are for the details, since the arrows show them.
+fn list_relatives(report: &mut Report, view: &NodeView, session: &Session, cx: &Context) {
+    let (node, model) = (view.node, session.model());
+    let mut list = |relation: &str, labels: Vec<&str>| {
+        if !labels.is_empty() {
+            report.say(Rich::new(relation, Role::Muted).and(names::listed(labels), Role::Plain));
+        }
     };
-    for (relation, listed) in [
-        (
-            "Parents: ",
-            names::listed(variable.parents.iter().map(|&parent| session.model().nodes[parent].label())),
-        ),
-        ("Children: ", children),
-    ] {
-        if !listed.is_empty() {
-            report.say(Rich::new(relation, Role::Muted).and(listed, Role::Plain));
-        }
+    let parents = node.present_parents().map(|parent| model.nodes[parent].label());
+    if node.is_decision() || cx.details {
+        list(if node.is_decision() { "Known by then: " } else { "Parents: " }, parents.collect());
+    }
+    list("From the step before: ", view.earlier_parents.clone());
+    if cx.details {
+        let children = |earlier| {
+            let parent = Parent { node: node.key, earlier };
+            model.nodes.iter().filter(|child| child.parents.contains(&parent)).map(Node::label).collect()
+        };
+        list("Children: ", children(false));
+        list("Children at the next step: ", children(true));
+    }
+    if node.is_static {
+        report.aside("It is the same at every step.");
     }
 }
 
@@ -142,7 +238,12 @@ fn list_findings(report: &mut Report, session: &Session, cx: &Context) {
     let scenario = current.map(|scenario| format!(": {}", scenario.name)).unwrap_or_default();
     report.say(Rich::new("Evidence", Role::Strong).and(scenario, Role::Plain));
     if findings.is_empty() {
-        report.aside(format!("None yet. {} observes the selected node.", cx.key("evidence.cycle")));
+        let does = match session.selected().map(|node| &model.nodes[node].kind) {
+            Some(Kind::Decision) => "chooses an option",
+            Some(Kind::Utility(_)) => "observes a chance node",
+            _ => "observes the selected node",
+        };
+        report.aside(format!("None yet. {} {does}.", cx.key("evidence.cycle")));
     }
     for (node, finding) in model.in_file_order(findings).take(MOST_FINDINGS) {
         report.say(Rich::new(finding_in_words(finding, node, cx.details), Role::Evidence));
@@ -165,6 +266,12 @@ fn finding_in_words(finding: &Finding, node: &Node, details: bool) -> String {
         return finding.describe(node);
     }
     let (label, states) = (node.label(), node.states());
+    if let Some(value) = finding.value() {
+        let how = if finding.is_forced() { "forced to" } else { "=" };
+        return format!("{label} {how} {}", with_unit(exact(value), node));
+    } else if let Some(option) = finding.state().filter(|_| node.is_decision()) {
+        return format!("{label}: chose {}", states[option]);
+    }
     let forced = finding.forced.map(|state| format!("{label} forced to {}", states[state]));
     let observed = finding.observed.map(|state| format!("{label} = {}", states[state]));
     let ruled_out = finding.ruled_out.iter().map(|&state| format!("{label} is not {}", states[state]));

@@ -4,20 +4,17 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::answer::answer;
 use super::session::{KeyedBeliefs, Posteriors, Session, Situation};
 use crate::analysis::beliefs::evidence_in_words;
 use crate::analysis::marks::{Mark, Marks};
-use crate::analysis::wording::{belief_in_words, chance_is};
 use crate::document::Revision;
-use crate::infer::{Beliefs, Engine, InferError};
+use crate::infer::{Beliefs, DecisionError, Engine, InferError};
 use crate::model::{Findings, NodeId};
 use crate::progress::Progress;
-use crate::text::{Rich, Role, ascii, cells};
+use crate::text::{Rich, Role, ascii};
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
-
-/// The cells that the answer's sentence takes besides its node and state.
-const AROUND_THE_NAMES: usize = 50;
 
 #[derive(Default)]
 pub struct LiveBeliefs {
@@ -113,12 +110,18 @@ impl LiveBeliefs {
         }
     }
 
-    /// The findings that cannot hold together.
+    /// The findings that cannot hold together, or the decision that a finding waits for.
     pub fn marks(session: &Session) -> Marks {
-        let Some(InferError::Impossible { conflict, .. }) = &session.posteriors.error else {
-            return Marks::default();
-        };
-        Marks::on(conflict.iter().copied(), Mark::new(Role::Error, '!'), "in conflict")
+        let mark = Mark::new(Role::Error, '!');
+        match (&session.posteriors.error, session.document.network()) {
+            (Some(InferError::Impossible { conflict, .. }), _) => {
+                Marks::on(conflict.iter().copied(), mark, "in conflict")
+            }
+            (Some(InferError::Decision(DecisionError::Waits { decision, .. })), Ok(network)) => {
+                Marks::on(network.get(decision), mark, "choose this first")
+            }
+            _ => Marks::default(),
+        }
     }
 
     pub fn notice(&self, session: &Session, cx: &Context) -> Rich {
@@ -137,17 +140,28 @@ impl LiveBeliefs {
             (_, Some(InferError::Memory { .. }), None) => {
                 Rich::new("No exact belief fits in memory. The Sample tab estimates them all.", Role::Warning)
             }
-            (_, Some(InferError::Memory { .. }), Some(beliefs)) => query_answer(session, beliefs, true, cx)
+            (_, Some(InferError::Memory { .. }), Some(_)) => answer(session, true, cx)
                 .and("Not all beliefs fit in memory; see the Sample tab.", Role::Warning),
+            (_, Some(InferError::Decision(DecisionError::Waits { node, decision })), _) => Rich::new(
+                format!("Choose an option of {decision} first: {node} is known only after that."),
+                Role::Warning,
+            ),
             (_, Some(error), _) => Rich::new(error.to_string(), Role::Error),
             _ if self.job.is_cancelled() => Rich::new(
                 format!("Beliefs are out of date. {} computes them.", cx.key("network.retry")),
                 Role::Warning,
             ),
             (Ok(_), None, Some(beliefs)) if !stale => {
-                let answer = query_answer(session, beliefs, cx.details, cx);
+                let answer = answer(session, cx.details, cx);
                 let has_evidence = !session.findings().is_empty();
-                if has_evidence && cx.details {
+                if let Some(slide) = session.slide.filter(|slide| {
+                    answer.is_empty() || !slide.has_moved && session.document.query() != Some(slide.node)
+                }) {
+                    cx.with_keys(match session.range_on(slide.node) {
+                        Some(_) => "{slide.less} and {slide.more} slide the range. {slide.stop} stops.",
+                        None => "{slide.less} and {slide.more} slide the number, and the other nodes follow. {slide.stop} stops.",
+                    })
+                } else if has_evidence && cx.details {
                     answer.and(evidence_in_words(beliefs.beliefs.log_evidence, cx.theme.digits), Role::Plain)
                 } else if !answer.is_empty() {
                     answer
@@ -197,6 +211,9 @@ impl LiveBeliefs {
         } else if replaced.is_some() && is_new && !continues {
             (posteriors.previous, self.baseline) = (replaced, self.answered.take());
         }
+        if !session.slide.is_some_and(|slide| slide.has_moved) {
+            posteriors.framed = posteriors.current.clone();
+        }
         posteriors.error = result.err().or_else(|| self.too_large.clone().map(|(_, error)| error));
         (posteriors.stale, posteriors.updates, self.answered) =
             (false, posteriors.updates + 1, Some(situation));
@@ -206,30 +223,4 @@ impl LiveBeliefs {
 fn has_other_variables(one: &Situation, other: &Situation) -> bool {
     let [a, b] = [one, other].map(|of| of.network.nodes().iter().map(|node| (&node.name, &node.states)));
     one.revision != other.revision && a.ne(b)
-}
-
-/// Empty when there is no query. Long names are cut, so that the number always shows.
-fn query_answer(session: &Session, beliefs: &KeyedBeliefs, as_formula: bool, cx: &Context) -> Rich {
-    let query = session.document.query().map(|query| &session.model().nodes[query]);
-    let Some((node, posterior)) = query.and_then(|node| Some((node, beliefs.of(node)?))) else {
-        return Rich::default();
-    };
-    let state = session.headline(node.key);
-    let room = usize::from(cx.area.width).saturating_sub(AROUND_THE_NAMES).max(12);
-    let value = cells::truncate(&node.states()[state], room / 2);
-    let name = cells::truncate(node.label(), room.saturating_sub(cells::width(&value)));
-    let event = format!("{name} = {value}");
-    let (chance, has_evidence) = (cx.theme.percent(posterior[state]), !session.findings().is_empty());
-    let prior = session.posteriors.priors.as_ref().and_then(|priors| priors.of(node)).filter(|_| !as_formula);
-    let compared = prior.map(|prior| {
-        let was = cx.theme.percent(prior[state]);
-        let change = match posterior[state] > prior[state] {
-            _ if was == chance => ", as with no evidence.".into(),
-            true => format!(", up from {was} with no evidence."),
-            false => format!(", down from {was} with no evidence."),
-        };
-        chance_is(&event, chance.clone()).and(change, Role::Plain)
-    });
-    let plain = || belief_in_words(&event, chance, has_evidence, as_formula).and("   ", Role::Plain);
-    compared.filter(|sentence| sentence.width() + 2 <= cx.area.width.into()).unwrap_or_else(plain)
 }

@@ -1,12 +1,14 @@
 //! The Network pane: the graph, and a side panel with a few tabs, around one session.
 
 mod about;
+mod answer;
 mod autosave;
 mod beliefs;
 mod connect;
 pub mod data;
 mod frame;
 pub mod graph;
+mod node_view;
 mod pane;
 mod sample;
 mod session;
@@ -15,5 +17,6 @@ pub mod steps;
 mod table;
 pub mod why;
 
+pub use node_view::node_view;
 pub use pane::NetworkPane;
-pub use session::{Focus, Solver, Split, Tab};
+pub use session::{Focus, Slide, Solver, Split, Tab};

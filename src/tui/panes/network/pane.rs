@@ -129,6 +129,7 @@ impl Pane for NetworkPane {
         self.data.sync(session, cx);
         self.frame.sync(session, cx);
         self.connect.sync(session, cx);
+        session.follow_attention();
         self.beliefs.sync(session, cx);
 
         self.about.sync(session);

@@ -1,5 +1,6 @@
 //! The state that all parts of the Network pane share.
 
+use std::mem::discriminant;
 use std::sync::{Arc, Mutex};
 
 use ratatui::layout::Rect;
@@ -8,8 +9,10 @@ use crate::analysis::Wording;
 use crate::analysis::beliefs::headline_state;
 use crate::analysis::marks::Marks;
 use crate::document::{Document, Revision};
+use crate::draw::graph::Belief;
 use crate::infer::{Beliefs, Engine, InferError};
 use crate::model::{Finding, Findings, Model, Network, Node, NodeId, NodeKey};
+use crate::text::number::Between;
 use crate::tui::context::Context;
 
 /// The tabs of the side panel, in the order of its title.
@@ -107,11 +110,25 @@ pub struct KeyedBeliefs {
 }
 
 impl KeyedBeliefs {
-    /// `None` unless the node was asked about, and had the states that it has now.
-    pub fn of(&self, node: &Node) -> Option<&[f64]> {
-        let id = self.network.id(node.key)?;
-        self.beliefs.of(id).filter(|_| self.network.node(id).states == node.states())
+    /// Empty unless the node was asked about, and had the states and the kind that it has now. In time, it is the
+    /// belief at step 0.
+    pub fn belief(&self, node: &Node) -> Belief<'_> {
+        let is_alike = |&id: &NodeId| {
+            let then = self.network.node(id);
+            then.states == node.states() && discriminant(then.kind()) == discriminant(&node.kind)
+        };
+        self.network.id(node.key).filter(is_alike).map(|id| Belief::of(&self.beliefs, id)).unwrap_or_default()
     }
+}
+
+/// The arrows are moving the reading of a Gaussian node or, if it has none, the range that is marked on it.
+#[derive(Clone, Copy)]
+pub struct Slide {
+    pub node: NodeKey,
+    pub step: f64,
+    /// Tells it from the slide before, for undo.
+    pub number: u64,
+    pub has_moved: bool,
 }
 
 /// The live beliefs, as the graph and the tabs read them.
@@ -122,6 +139,8 @@ pub struct Posteriors {
     pub previous: Option<KeyedBeliefs>,
     /// With no findings. They are here only while there are some, and only if they fit in memory.
     pub priors: Option<KeyedBeliefs>,
+    /// What the axes of densities are set by: `current`, or what that was before a slide.
+    pub framed: Option<KeyedBeliefs>,
     /// Whether `current` belongs to an earlier situation.
     pub stale: bool,
     /// Why beliefs are missing.
@@ -133,15 +152,11 @@ pub struct Posteriors {
 impl Posteriors {
     /// The belief in `node`, even if it is stale.
     pub fn now(&self, node: &Node) -> Option<&[f64]> {
-        self.current.as_ref()?.of(node)
+        self.current.as_ref()?.belief(node).chances
     }
 
     pub fn fresh(&self, node: &Node) -> Option<&[f64]> {
         self.now(node).filter(|_| !self.stale)
-    }
-
-    pub fn before(&self, node: &Node) -> Option<&[f64]> {
-        self.previous.as_ref()?.of(node)
     }
 }
 
@@ -156,6 +171,11 @@ pub struct Session {
     pub solver: Solver,
     /// Set while a command waits for the user to choose a node on the graph, so that it gets Enter and Space.
     pub choosing_node: bool,
+    pub slide: Option<Slide>,
+    /// A Gaussian node, and the values whose probability is asked for.
+    pub range: Option<(NodeKey, Between)>,
+    /// Decisions and utilities that stay off the graph until the user turns to them, as they were on opening.
+    pub aside: Vec<Node>,
     pub has_data: bool,
     pub seed: u64,
     /// A node, and the name of the state that the user asked about.
@@ -171,6 +191,9 @@ impl Session {
             selected: document.query(),
             selected_position: 0,
             asked: None,
+            slide: None,
+            range: None,
+            aside: side_plot(&document),
             document,
             tab: Tab::About,
             focus: Focus::Graph,
@@ -202,7 +225,11 @@ impl Session {
     /// `None` only when there are no nodes.
     pub fn selected(&self) -> Option<NodeKey> {
         let nodes = &self.model().nodes;
-        let stand_in = || nodes.keys().get(self.selected_position).or(nodes.keys().last()).copied();
+        let is_drawn = |key: &NodeKey| self.aside.iter().all(|node| node.key != *key);
+        let (before, after) = nodes.keys().split_at(self.selected_position.min(nodes.len()));
+        let stand_in = || {
+            after.iter().chain(before.iter().rev()).copied().find(is_drawn).or(nodes.keys().first().copied())
+        };
         self.selected.filter(|&node| nodes.contains(node)).or_else(stand_in)
     }
 
@@ -216,6 +243,28 @@ impl Session {
         self.selected = self.selected.or(self.selected());
         let position = self.selected.and_then(|node| self.model().nodes.position(node));
         self.selected_position = position.unwrap_or(self.selected_position);
+    }
+
+    /// Ends a slide that the user has left, and brings in the decisions once the user turns to them.
+    pub fn follow_attention(&mut self) {
+        let selected = self.selected().filter(|_| self.focus == Focus::Graph && !self.choosing_node);
+        self.slide = self.slide.filter(|&Slide { node, .. }| {
+            Some(node) == selected && (self.findings().value(node).is_some() || self.range_on(node).is_some())
+        });
+        let is_wanted = |node: &Node| self.selected() == Some(node.key);
+        if !self.aside.is_empty()
+            && (self.tab == Tab::Decide
+                || self.aside.iter().any(is_wanted)
+                || plan_nodes(self.model()).ne(&self.aside))
+        {
+            self.aside.clear();
+        }
+    }
+
+    /// The range that is marked on `node`, while it is Gaussian and has no reading.
+    pub fn range_on(&self, node: NodeKey) -> Option<Between> {
+        let is_open = self.model().nodes[node].is_gaussian() && self.findings().get(node).is_none();
+        self.range.filter(|&(marked, _)| marked == node && is_open).map(|(_, range)| range)
     }
 
     /// What `node` is in the document's network, if that is sound.
@@ -254,11 +303,13 @@ impl Session {
         }
     }
 
-    /// The query or, if there is none, the node that a question would be about: the selected one unless
-    /// it is observed, else the first that is not.
+    /// The query or, if there is none, the node that a question would be about: the selected one if it is
+    /// a chance node and not observed, else the first that is.
     pub fn likely_query(&self) -> Option<NodeKey> {
         let mut candidates = self.selected().into_iter().chain(self.model().nodes.keys().iter().copied());
-        self.document.query().or_else(|| candidates.find(|&node| self.findings().state(node).is_none()))
+        let is_open =
+            |&node: &NodeKey| self.model().nodes[node].cpd().is_some() && !self.findings().is_settled(node);
+        self.document.query().or_else(|| candidates.find(is_open))
     }
 
     /// The node and state that the user last asked about, while both exist.
@@ -280,8 +331,8 @@ impl Session {
     pub fn turn_state(&mut self, by: isize) {
         let Some(node) = self.likely_query() else { return };
         let states = self.model().nodes[node].states();
-        let state = (self.headline(node) as isize + by).rem_euclid(states.len() as isize) as usize;
-        self.asked = Some((node, states[state].clone()));
+        let state = (self.headline(node) as isize + by).checked_rem_euclid(states.len() as isize);
+        self.asked = state.map(|state| (node, states[state as usize].clone()));
     }
 
     /// The tabs on offer now.
@@ -334,4 +385,19 @@ impl Session {
     pub fn is_on_node(&self) -> bool {
         self.selected().is_some() && !self.choosing_node
     }
+}
+
+fn plan_nodes(model: &Model) -> impl Iterator<Item = &Node> {
+    model.nodes.iter().filter(|node| node.cpd().is_none())
+}
+
+/// The decisions and utilities of a bundled example that opens on a question of chance, and in which no decision
+/// affects a chance node. A user's own file has none, since its author expects to see all of it.
+fn side_plot(document: &Document) -> Vec<Node> {
+    let (model, is_chance) = (document.model(), |node: &Node| node.cpd().is_some());
+    let is_affected = |node: &Node| node.parents.iter().any(|&parent| !is_chance(&model.nodes[parent]));
+    let is_beside_the_point = document.path().is_none()
+        && document.query().is_some_and(|query| is_chance(&model.nodes[query]))
+        && !model.nodes.iter().any(|node| is_chance(node) && is_affected(node));
+    plan_nodes(model).filter(|_| is_beside_the_point).cloned().collect()
 }

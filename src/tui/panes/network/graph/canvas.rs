@@ -7,7 +7,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
 use super::layout::{GraphLayout, Picture, Subgraph};
-use super::view::{Border, announce, extent, node_view, room, view_area};
+use super::view::{Border, announce, extent, is_cut_off, room, view_area};
 use crate::draw::Theme;
 use crate::draw::diagram::{Area, DiagramError, Direction, Size};
 use crate::draw::graph::{Drawing, Edges, NodeView};
@@ -15,6 +15,7 @@ use crate::model::NodeKey;
 use crate::text::number::{counted, grouped};
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
+use crate::tui::panes::network::node_view::node_view;
 use crate::tui::panes::network::session::Session;
 
 /// The cells kept in view around a node, across and down, so that its edges show too.
@@ -52,7 +53,7 @@ impl Canvas {
         let area = picture.diagram.area(shown.unwrap_or(0));
         let framed = self.framed.replace((picture.clone(), room));
         let alike = framed.filter(|(before, was)| {
-            (before.zoom, *was, &before.nodes.only) == (picture.zoom, room, &picture.nodes.only)
+            (before.zoom, *was) == (picture.zoom, room) && picture.nodes.continues(&before.nodes)
         });
         let edited = alike.as_ref().filter(|(before, _)| before.drawn_at != picture.drawn_at);
         let drift = edited.map_or((0, 0), |(before, _)| picture.drift_from(before));
@@ -98,14 +99,16 @@ impl Canvas {
             lit: &|parent, child| session.marks.edges.contains(&(key(parent), key(child))),
             near: &|parent, child| none_is_lit && (key(parent) == selected || key(child) == selected),
             near_is_heavy: none_is_lit && session.marks.nodes.is_empty() && count > LARGEST_UNTANGLED,
-            cut: &|_, child| session.findings().is_forced(key(child)),
+            cut: &|_, child| is_cut_off(key(child), session),
+            informs: &|_, child| picture.nodes.at(child).is_decision(),
         };
         let drawing = self.drawing(picture, session, &cx.theme);
         let shows_near = drawing.render(|node| view(picture, node, session), &edges, buf);
-        let in_sight = picture.diagram.nodes_in(drawing.window()).count();
-        let mut border = Border { title: "Graph", more: self.camera.more(), ..Border::default() };
-        if in_sight < count {
-            border.remark = format!("{} of {}", grouped(in_sight as u64), counted(count, "node"));
+        let in_sight = picture.diagram.nodes_in(drawing.window()).map(key).collect();
+        let mut border = Border { title: "Graph", more: self.camera.more(), in_sight, ..Border::default() };
+        if border.in_sight.len() < count {
+            border.remark =
+                format!("{} of {}", grouped(border.in_sight.len() as u64), counted(count, "node"));
         }
         if edges.near_is_heavy && shows_near {
             let sign = Rich::new(if cx.theme.ascii { "=" } else { "━" }, Role::Accent);

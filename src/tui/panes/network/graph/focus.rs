@@ -10,15 +10,16 @@ use rustc_hash::FxHashSet;
 
 use super::ranking::Ranking;
 use super::rows::{NodeRows, Subject};
-use super::view::{Border, foot_width, longest_names, node_view, view_area};
+use super::view::{Border, foot_width, is_cut_off, longest_names, view_area};
 use crate::document::Snapshot;
 use crate::draw::Theme;
 use crate::draw::diagram::Direction;
-use crate::draw::graph::{NodeColumns, NodeLines, Zoom, node_lines};
+use crate::draw::graph::{NodeColumns, NodeLines, Zoom, node_lines, root_glyph};
 use crate::model::NodeKey;
 use crate::text::number::{counted, grouped};
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
+use crate::tui::panes::network::node_view::node_view;
 use crate::tui::panes::network::session::Session;
 use crate::tui::widgets::{Scroll, hint, mark_more, without_last_gap};
 
@@ -56,7 +57,7 @@ fn leaders(ranking: &Ranking, session: &Session, most: usize) -> (&'static str, 
     if !watched.is_empty() {
         return ("Watched", watched.iter().copied().take(most).collect());
     }
-    let open = others.iter().copied().filter(|&node| session.findings().state(node).is_none());
+    let open = others.iter().copied().filter(|&node| !session.findings().is_settled(node));
     ("Moved most", open.take(if session.findings().is_empty() { 0 } else { most }).collect())
 }
 
@@ -170,8 +171,11 @@ impl FocusView {
         blanket.draw_rows(&sides, session, theme, buf);
         theme.write_lines(card.into_iter().map(|(line, _)| line), card_area, buf);
         blanket.join_to_card(card_area, session, theme, buf);
+        let rows = sides.iter().zip(&blanket.rows).flat_map(|((window, _), rows)| &rows[window.clone()]);
+        let mut in_sight = rows.filter_map(|row| row.node()).chain([blanket.centre]).collect_vec();
         if let Some(area) = movers {
             let (title, nodes) = leaders(ranking, session, usize::from(area.height) - 1);
+            in_sight.extend(&nodes);
             if !nodes.is_empty() {
                 theme.write_lines(ranking.table(title, &nodes, area.width, session, theme), area, buf);
             }
@@ -187,7 +191,7 @@ impl FocusView {
         let children = if blanket.children == 1 { "child" } else { "children" };
         let parents = counted(blanket.rows[0].len(), "parent");
         let remark = format!("{parents}, {} {children}", grouped(blanket.children as u64));
-        Border { title: "Focus", remark, foot: Some(without_last_gap(&foot)), more: Vec::new() }
+        Border { title: "Focus", remark, foot: Some(without_last_gap(&foot)), more: Vec::new(), in_sight }
     }
 }
 
@@ -250,9 +254,11 @@ impl BlanketRows {
             Row::Heading | Row::CoParent(_) => return "   ".into(),
         };
         let lead = Rich::from(" ");
-        if session.findings().is_forced(child) {
+        if is_cut_off(child, session) {
             return lead.and(&glyphs[..'╭'.len_utf8()], Role::Frame).and("╳", Role::Red);
         }
+        let informs = session.model().nodes[child].is_decision();
+        let glyphs = if informs { glyphs.replace('─', "┄").replace('▸', "▹") } else { glyphs.into() };
         lead.and(glyphs, if session.marks.edges.contains(&(parent, child)) { Role::Lit } else { Role::Frame })
     }
 
@@ -287,13 +293,15 @@ impl BlanketRows {
     pub fn join_to_card(&self, card: Rect, session: &Session, theme: &Theme, buf: &mut Buffer) {
         let x = card.x + 1;
         if !self.rows[0].is_empty() {
-            let cut = session.findings().is_forced(self.centre);
-            let end = if cut { Rich::new("╳", Role::Red) } else { Rich::new("▼", Role::Muted) };
+            let end = match session.model().nodes[self.centre].is_decision() {
+                true => Rich::new("▽", Role::Muted),
+                false if is_cut_off(self.centre, session) => Rich::new("╳", Role::Red),
+                false => Rich::new("▼", Role::Muted),
+            };
             theme.write(end, Rect::new(x, card.y - 1, 1, 1), buf);
         }
         if self.children > 0 {
-            let root = if session.selected() == Some(self.centre) { '╤' } else { '┬' };
-            buf[(x, card.bottom() - 1)].set_char(root);
+            buf[(x, card.bottom() - 1)].set_char(root_glyph(&node_view(session, self.centre), theme));
         }
     }
 }

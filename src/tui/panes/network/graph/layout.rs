@@ -46,6 +46,12 @@ impl Subgraph {
         self.only.as_ref().map_or(Some(position), |only| only.binary_search(&position).ok())
     }
 
+    /// Whether these are the nodes that `earlier` held, or what an edit has made of them.
+    pub fn continues(&self, earlier: &Self) -> bool {
+        self.only == earlier.only
+            || (self.model != earlier.model && self.only.is_some() && earlier.only.is_some())
+    }
+
     fn iter(&self) -> impl Iterator<Item = &Node> {
         (0..self.count()).map(|number| self.at(number))
     }
@@ -222,7 +228,7 @@ impl LayoutRequest {
         progress: &Progress,
     ) -> Result<Picture, DiagramError> {
         let serves = |earlier: &Picture| {
-            earlier.nodes.only == self.nodes.only
+            self.nodes.continues(&earlier.nodes)
                 && (earlier.spacing.fold.is_none() || earlier.room == self.room)
         };
         if let Some(earlier) = earlier.filter(serves) {

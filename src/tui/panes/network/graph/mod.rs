@@ -9,6 +9,7 @@ mod rows;
 mod view;
 
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEventKind};
+use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Position;
 
@@ -82,7 +83,12 @@ impl Graph {
             [before, _] => (before != Some(selected)).then_some(selected),
         };
         match self.mode {
-            Mode::Canvas => self.canvas.sync(sought, session, cx),
+            Mode::Canvas => {
+                let of_chance =
+                    || session.model().nodes.iter().positions(|node| node.cpd().is_some()).collect();
+                self.canvas.only = (!session.aside.is_empty()).then(of_chance);
+                self.canvas.sync(sought, session, cx)
+            }
             Mode::Relevant => self.relevant.sync(sought, session, cx),
             Mode::Focus => {
                 self.focus.sync(sought, session);

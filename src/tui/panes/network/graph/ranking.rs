@@ -7,15 +7,16 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
 use super::rows::{NodeRows, Subject};
-use super::view::{Border, longest_names, node_view, room, view_area};
+use super::view::{Border, longest_names, room, view_area};
 use crate::analysis::beliefs::chance;
 use crate::document::Revision;
 use crate::draw::Theme;
 use crate::draw::diagram::Direction;
-use crate::draw::graph::NodeColumns;
+use crate::draw::graph::{Belief, NodeColumns};
 use crate::model::NodeKey;
 use crate::text::{Rich, cells, names};
 use crate::tui::context::Context;
+use crate::tui::panes::network::node_view::{belief, node_view};
 use crate::tui::panes::network::session::{KeyedBeliefs, Session};
 use crate::tui::widgets::Scroll;
 
@@ -102,22 +103,23 @@ impl Ranking {
         previous.or(session.posteriors.priors.as_ref())
     }
 
-    /// The change in each state of `node` since the baseline of `order`.
-    fn changes<'a>(&'a self, node: NodeKey, order: Order, session: &'a Session) -> impl Iterator<Item = f64> {
-        let node = &session.model().nodes[node];
-        let now = session.posteriors.now(node);
-        let before = self.baseline(order, session).and_then(|beliefs| beliefs.of(node));
-        now.into_iter().flatten().zip(before.into_iter().flatten()).map(|(now, before)| now - before)
+    /// The belief in `node` now, and at the baseline of `order`.
+    fn beliefs<'a>(&self, node: NodeKey, order: Order, session: &'a Session) -> [Belief<'a>; 2] {
+        [session.posteriors.current.as_ref(), self.baseline(order, session)]
+            .map(|beliefs| belief(beliefs, &session.model().nodes[node]))
     }
 
     fn sorted(&self, order: Order, session: &Session) -> Vec<NodeKey> {
         let (nodes, findings) = (&session.model().nodes, session.findings());
-        let largest_move = |node| self.changes(node, order, session).map(f64::abs).fold(0.0, f64::max);
+        let largest_move = |node| {
+            let [now, before] = self.beliefs(node, order, session);
+            now.distance(before)
+        };
         // A finding is a cause of the moves, not one of them: the one just made leads, and the others come last.
-        let rank = |&node: &NodeKey| match findings.state(node) {
-            Some(_) if session.selected() == Some(node) => i64::MIN,
-            Some(_) => i64::MAX,
-            None => -(largest_move(node) / LEAST_MOVE).round() as i64,
+        let rank = |&node: &NodeKey| match findings.is_settled(node) {
+            true if session.selected() == Some(node) => i64::MIN,
+            true => i64::MAX,
+            false => -(largest_move(node) / LEAST_MOVE).round() as i64,
         };
         let (mut watched, mut others): (Vec<_>, Vec<_>) =
             nodes.keys().iter().partition(|&&node| nodes[node].diagnosis.is_watched());
@@ -140,12 +142,17 @@ impl Ranking {
     /// The state that moved most, unless the node has an obvious one.
     fn state_to_show(&self, node: NodeKey, session: &Session) -> usize {
         let view = node_view(session, node);
+        if view.node.is_decision() {
+            return view.headline();
+        }
         let states = view.node.states();
         // Among more than two states, `present` may hardly move while the others trade places.
         let affirmative = names::affirmative(states).filter(|_| states.len() == 2);
         // Of a rise and a fall of one size, the rise says more.
         let size = |change: f64| change.abs() + change * 1e-6;
-        let sizes = self.changes(node, self.order, session).map(size).enumerate();
+        let [now, before] =
+            self.beliefs(node, self.order, session).map(|belief| belief.chances.unwrap_or_default());
+        let sizes = now.iter().zip(before).map(|(now, before)| size(now - before)).enumerate();
         let most = sizes.filter(|(_, size)| *size > LEAST_MOVE).max_by(|a, b| a.1.total_cmp(&b.1));
         let obvious = view.singled.or(view.fixed()).or(affirmative);
         obvious.or(most.map(|(state, _)| state)).unwrap_or_else(|| view.headline())
@@ -180,10 +187,12 @@ impl Ranking {
                 true => Subject::Watched,
                 false => Subject::State(self.state_to_show(node, session)),
             };
-            let earlier = orders.iter().map(|&order| self.baseline(order, session)?.of(variable));
+            let earlier = orders.iter().map(|&order| belief(self.baseline(order, session), variable));
             self.lines.row(&columns, node, subject, &earlier.collect_vec(), session, theme)
         };
-        [columns.heading(title, titles, theme)].into_iter().chain(nodes.iter().map(row)).collect()
+        let chances =
+            nodes.iter().all(|&node| model.nodes[node].cpd().is_some() && !model.nodes[node].is_gaussian());
+        [columns.heading(title, titles, chances, theme)].into_iter().chain(nodes.iter().map(row)).collect()
     }
 
     /// The watched nodes among `rows`, and the others.
@@ -274,12 +283,11 @@ impl ListView {
         let more = [(window.start > 0, Direction::Up), (window.end < ranking.rows().len(), Direction::Down)];
         let more = more.into_iter().filter_map(|(more, side)| more.then_some(side)).collect();
         let foot = Some(cx.with_keys("{graph.find} finds a node to observe"));
-        match self.order {
-            Order::LastMove if ranking.has_watched() => {
-                Border { title: "Watch list", remark: "watched nodes by chance".into(), foot, more }
-            }
-            order => Border { title: "List", remark: order.words().into(), foot, more },
-        }
+        let (title, remark) = match self.order {
+            Order::LastMove if ranking.has_watched() => ("Watch list", "watched nodes by chance"),
+            order => ("List", order.words()),
+        };
+        Border { title, remark: remark.into(), foot, more, in_sight: ranking.rows()[window].to_vec() }
     }
 }
 

@@ -4,14 +4,14 @@ use std::cell::{Cell, RefCell};
 
 use itertools::Itertools;
 
-use super::view::node_view;
 use crate::analysis::beliefs::chance;
 use crate::document::Revision;
 use crate::draw::Theme;
-use crate::draw::graph::{NodeColumns, NodeView, ShortNames};
+use crate::draw::graph::{Belief, NodeColumns, NodeView, ShortNames};
 use crate::model::NodeKey;
 use crate::text::names::shortened;
 use crate::text::{Rich, ascii};
+use crate::tui::panes::network::node_view::node_view;
 use crate::tui::panes::network::session::Session;
 
 /// Telling more labels than this apart would hold up a key, so each is then shortened alone.
@@ -40,7 +40,7 @@ impl NodeRows {
         columns: &NodeColumns,
         node: NodeKey,
         subject: Subject,
-        earlier: &[Option<&[f64]>],
+        earlier: &[Belief],
         session: &Session,
         theme: &Theme,
     ) -> Rich {
@@ -55,16 +55,21 @@ impl NodeRows {
         if summed.len() > 1 {
             states[state] = diagnosis.watched_in_words(&states);
         }
-        let sum = |belief: &[f64]| chance(belief, summed);
-        let [belief, before] =
-            [view.belief, view.before].map(|belief| belief.map(|belief| vec![sum(belief); belief.len()]));
+        let beliefs = [view.belief, view.before].into_iter().chain(earlier.iter().copied()).collect_vec();
+        let sum = |chances: &[f64]| vec![chance(chances, summed); chances.len()];
+        let sums =
+            beliefs.iter().map(|belief| belief.chances.filter(|_| summed.len() > 1).map(sum)).collect_vec();
+        let beliefs = beliefs
+            .iter()
+            .zip(&sums)
+            .map(|(&belief, sums)| Belief { chances: sums.as_deref().or(belief.chances), ..belief })
+            .collect_vec();
         let short = ShortNames {
             label: self.label(node, columns.name_width(), session, theme),
             states: fitted(states.iter().map(String::as_str), columns.state_width(), theme),
         };
-        let view =
-            NodeView { short: Some(&short), belief: belief.as_deref(), before: before.as_deref(), ..view };
-        columns.row(&view, state, &earlier.iter().map(|belief| belief.map(sum)).collect_vec(), theme)
+        let view = NodeView { short: Some(&short), belief: beliefs[0], before: beliefs[1], ..view };
+        columns.row(&view, state, &beliefs[2..], theme)
     }
 
     fn label(&self, node: NodeKey, width: usize, session: &Session, theme: &Theme) -> String {

@@ -6,10 +6,11 @@ use ratatui::widgets::{Clear, Widget};
 
 use crate::draw::Theme;
 use crate::draw::diagram::{Direction, Size};
-use crate::draw::graph::{self, NodeView};
+use crate::draw::graph;
 use crate::model::{Model, NodeKey};
 use crate::text::{Rich, Role, cells};
 use crate::tui::context::Context;
+use crate::tui::panes::network::node_view::node_view;
 use crate::tui::panes::network::session::{Focus, Session};
 use crate::tui::widgets::hint;
 
@@ -28,28 +29,19 @@ pub fn extent(area: Rect) -> Size {
     Size { width: area.width.into(), height: area.height.into() }
 }
 
-pub fn node_view(session: &Session, node: NodeKey) -> NodeView<'_> {
-    let (posteriors, variable) = (&session.posteriors, &session.model().nodes[node]);
-    let mark = session.marks.nodes.get(&node);
-    NodeView {
-        node: variable,
-        short: None,
-        finding: session.findings().get(node),
-        belief: posteriors.now(variable),
-        before: posteriors.before(variable),
-        stale: posteriors.stale,
-        is_query: session.document.query() == Some(node),
-        is_selected: session.selected() == Some(node),
-        mark: mark.map(|mark| (mark.badge, mark.role)),
-        singled: mark.and_then(|mark| mark.state).filter(|&state| state < variable.states().len()),
-    }
+/// Whether an intervention has cut the edges into `node`. A decision still knows its parents, however it was fixed.
+pub fn is_cut_off(node: NodeKey, session: &Session) -> bool {
+    session.findings().is_forced(node) && !session.model().nodes[node].is_decision()
 }
 
 /// The cells that the longest label and the longest state of `nodes` take, judging by the first of many.
 pub fn longest_names(nodes: impl Iterator<Item = NodeKey>, model: &Model) -> (usize, usize) {
     const SAMPLE: usize = 2_000;
     let variables = nodes.take(SAMPLE).map(|node| &model.nodes[node]).collect::<Vec<_>>();
-    let labels = variables.iter().map(|variable| cells::width(variable.label()));
+    let labels = variables.iter().map(|variable| {
+        cells::width(variable.label())
+            + if variable.cpd().is_none() || variable.has_earlier_parent() { 2 } else { 0 }
+    });
     let states =
         variables.iter().flat_map(|variable| variable.states()).take(SAMPLE).map(|state| cells::width(state));
     (labels.max().unwrap_or(0), states.max().unwrap_or(0))
@@ -63,6 +55,8 @@ pub struct Border {
     /// Follows the legend, if there is room.
     pub foot: Option<Rich>,
     pub more: Vec<Direction>,
+    /// The nodes whose kinds the legend explains.
+    pub in_sight: Vec<NodeKey>,
 }
 
 impl Border {
@@ -80,9 +74,16 @@ impl Border {
         let findings = session.findings().iter().map(|(_, finding)| finding);
         let (query, moved) = (session.document.query().is_some(), session.posteriors.previous.is_some());
         let signs = graph::legend(findings, query, moved, shows);
+        let views = self.in_sight.iter().map(|&node| node_view(session, node));
+        let kinds = graph::kinds_legend(views, |sign| {
+            let spelled = theme.line(sign.to_string()).to_string();
+            let text = |row: Rect| row.positions().map(|at| buf[at].symbol()).collect::<String>();
+            view_area.rows().map(text).any(|row| row.contains(sign) || row.contains(&spelled))
+        });
         let arrows: String = self.more.iter().map(|&direction| arrow(direction)).collect();
         let more = (!arrows.is_empty()).then(|| Rich::new(arrows, Role::Accent).and(" more", Role::Muted));
-        let entries = panel_legend(session).into_iter().chain(signs).chain(self.foot).chain(more);
+        let entries =
+            panel_legend(session).into_iter().chain(signs).chain(kinds).chain(self.foot).chain(more);
         let mut entries: Vec<Rich> = entries.collect();
         for (sign, meaning) in BASICS.into_iter().filter(|_| self.more.is_empty()) {
             entries.push(Rich::new(format!("{sign} {meaning}"), Role::Muted));
@@ -103,6 +104,8 @@ impl Border {
         let stale = session.posteriors.stale && session.posteriors.current.is_some();
         let name =
             Rich::new(self.title, Role::Strong).and(if stale { " … out of date" } else { "" }, Role::Warning);
+        let is_in_time = session.document.network().is_ok_and(|network| network.time().is_some());
+        let name = name.and(if is_in_time { " at step 0" } else { "" }, Role::Plain);
         let remark = if self.remark.is_empty() { String::new() } else { format!(" · {}", self.remark) };
         let titles = [name.clone().and(remark, Role::Muted), name];
         let beside = |title: &Rich| Some(title.clone().and(GAP, Role::Plain).then(overflow.as_ref()?));

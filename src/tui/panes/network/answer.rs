@@ -1,0 +1,116 @@
+//! The sentence under the graph: the belief in the query, or the best choice where that is the question.
+
+use super::node_view::{node_view, prior};
+use super::session::Session;
+use crate::analysis::wording::{belief_in_words, chance_is};
+use crate::draw::graph::{NodeView, with_deviation, with_unit};
+use crate::model::{Node, NodeKey};
+use crate::text::number::amount;
+use crate::text::{Rich, Role, cells};
+use crate::tui::context::Context;
+
+/// The cells that the sentence takes besides its node and state.
+const AROUND_THE_NAMES: usize = 50;
+
+/// Empty when nothing is asked. Long names are cut, so that the number always shows.
+pub fn answer(session: &Session, as_formula: bool, cx: &Context) -> Rich {
+    let (nodes, query) = (&session.model().nodes, session.document.query());
+    let of_plan = |&node: &NodeKey| nodes[node].cpd().is_none();
+    let asks_for_plan = match query {
+        _ if session.selected().is_some_and(|node| of_plan(&node)) => true,
+        Some(query) => of_plan(&query),
+        None => session.aside.is_empty(),
+    };
+    let plan = asks_for_plan.then(|| best_choice(session, cx)).flatten();
+    let belief = || {
+        let view = node_view(session, query.filter(|query| !of_plan(query))?);
+        if view.node.is_gaussian() {
+            estimate(&view, session, cx)
+        } else {
+            chance(&view, as_formula, session, cx)
+        }
+    };
+    plan.or_else(belief).unwrap_or_default()
+}
+
+fn room(cx: &Context) -> usize {
+    usize::from(cx.area.width).saturating_sub(AROUND_THE_NAMES).max(12)
+}
+
+/// The node's label and one of its states, cut to fit the sentence together.
+fn named(node: &Node, state: usize, cx: &Context) -> (String, String) {
+    let state = cells::truncate(&node.states()[state], room(cx) / 2);
+    (cells::truncate(node.label(), room(cx).saturating_sub(cells::width(&state))), state)
+}
+
+/// `sentence`, and how its number, shown as `now`, compares with the prior's. `None` if that is too long.
+fn compared(sentence: Rich, [now, was]: [&str; 2], change: &str, cx: &Context) -> Option<Rich> {
+    let end = if now == was {
+        ", as with no evidence.".into()
+    } else {
+        format!(", {change} {was} with no evidence.")
+    };
+    Some(sentence.and(end, Role::Plain))
+        .filter(|sentence| cx.theme.width(sentence.clone()) + 2 <= cx.area.width.into())
+}
+
+fn chance(view: &NodeView, as_formula: bool, session: &Session, cx: &Context) -> Option<Rich> {
+    let state = session.headline(view.node.key);
+    let (p, (name, value)) = (view.belief.number(state)?, named(view.node, state, cx));
+    let (event, shown) = (format!("{name} = {value}"), cx.theme.percent(p));
+    let with_prior = prior(session, view.node).number(state).filter(|_| !as_formula).and_then(|was| {
+        let change = if p > was { "up from" } else { "down from" };
+        compared(chance_is(&event, shown.clone()), [&shown, &cx.theme.percent(was)], change, cx)
+    });
+    let plain = || belief_in_words(&event, shown.clone(), !session.findings().is_empty(), as_formula);
+    Some(with_prior.unwrap_or_else(|| plain().and("   ", Role::Plain)))
+}
+
+/// The mean and deviation of a Gaussian node, or the chance of the range that is marked on it.
+fn estimate(view: &NodeView, session: &Session, cx: &Context) -> Option<Rich> {
+    let (name, has_evidence) = (cells::truncate(view.node.label(), room(cx)), !session.findings().is_empty());
+    if let Some(range) = session.range_on(view.node.key) {
+        let chance = cx.theme.percent(view.belief.density?.probability(range));
+        return Some(
+            belief_in_words(range.event(&name), chance, has_evidence, cx.details).and("   ", Role::Plain),
+        );
+    }
+    let now = view.belief.moments(view.node)?;
+    let shown = with_deviation(now, cx.theme.digits);
+    let sentence = Rich::from(format!("{name} is ")).and(with_unit(&shown, view.node), Role::Query);
+    let with_prior = prior(session, view.node).moments(view.node).filter(|_| !cx.details).and_then(|was| {
+        let before = with_deviation(was, cx.theme.digits);
+        let change = match now.0 > was.0 {
+            _ if shown.split(' ').next() == before.split(' ').next() => "against",
+            true => "up from",
+            false => "down from",
+        };
+        compared(sentence.clone(), [&shown, &before], change, cx)
+    });
+    let end = if has_evidence { ", given the evidence.   " } else { ". No evidence yet.   " };
+    Some(with_prior.unwrap_or_else(|| sentence.and(end, Role::Plain)))
+}
+
+/// What to choose at the selected decision, else at the query, else at the first that is open; and the plan's worth.
+fn best_choice(session: &Session, cx: &Context) -> Option<Rich> {
+    let (nodes, current) = (&session.model().nodes, session.posteriors.current.as_ref()?);
+    let worth = Rich::new(amount(current.beliefs.expected_utility()?, cx.theme.digits), Role::Query);
+    let is_open = |&node: &NodeKey| {
+        nodes.get(node).is_some_and(Node::is_decision) && !session.findings().is_settled(node)
+    };
+    let in_order = current.network.parents_first().iter().map(|&id| current.network.key(id));
+    let mut candidates = session.selected().into_iter().chain(session.document.query()).chain(in_order);
+    let lead = match candidates.find(is_open).map(|decision| node_view(session, decision)) {
+        None if nodes.iter().any(Node::is_decision) => {
+            "With every choice made, the expected utility is ".into()
+        }
+        None => "The expected utility is ".into(),
+        Some(view) => match (view.belief.best(), named(view.node, view.headline(), cx)) {
+            (Some(_), (name, option)) => Rich::from(format!("Best choice for {name}: "))
+                .and(option, Role::Query)
+                .and(". The plan is worth ", Role::Plain),
+            (None, (name, _)) => format!("{name} depends on what is seen. The plan is worth ").into(),
+        },
+    };
+    Some(lead.then(&worth).and(".   ", Role::Plain))
+}

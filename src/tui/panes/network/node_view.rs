@@ -1,0 +1,48 @@
+//! Gathers what the graph and the About tab show of a node. Its belief and its finding are looked up only here.
+
+use super::session::{KeyedBeliefs, Session};
+use crate::draw::graph::{Belief, NodeView, density_axis};
+use crate::infer::Mixture;
+use crate::model::{Node, NodeKey};
+use crate::stats::Interval;
+
+pub fn node_view(session: &Session, key: NodeKey) -> NodeView<'_> {
+    let (posteriors, nodes) = (&session.posteriors, &session.model().nodes);
+    let (node, mark) = (&nodes[key], session.marks.nodes.get(&key));
+    let earlier = node.parents.iter().filter(|parent| parent.earlier);
+    let view = NodeView {
+        node,
+        short: None,
+        earlier_parents: earlier.map(|&parent| nodes[parent].label()).collect(),
+        finding: session.findings().get(key),
+        belief: belief(posteriors.current.as_ref(), node),
+        before: belief(posteriors.previous.as_ref(), node),
+        axis: None,
+        stale: posteriors.stale,
+        is_query: session.document.query() == Some(key),
+        is_selected: session.selected() == Some(key),
+        is_sliding: session.slide.is_some_and(|slide| slide.node == key),
+        mark,
+        singled: mark.and_then(|mark| mark.state).filter(|&state| state < node.states().len()),
+    };
+    NodeView { axis: axis(&view, session), ..view }
+}
+
+/// The belief in `node` with no findings, while there are some.
+pub fn prior<'a>(session: &'a Session, node: &Node) -> Belief<'a> {
+    belief(session.posteriors.priors.as_ref(), node)
+}
+
+pub fn belief<'a>(beliefs: Option<&'a KeyedBeliefs>, node: &Node) -> Belief<'a> {
+    beliefs.map(|beliefs| beliefs.belief(node)).unwrap_or_default()
+}
+
+fn axis(view: &NodeView, session: &Session) -> Option<Interval> {
+    let reading = view.value().map(|value| Mixture::normal(value, 0.0));
+    let now = reading.as_ref().or(view.belief.density)?;
+    let framed = belief(session.posteriors.framed.as_ref(), view.node).density;
+    // The priors come a moment after the first posteriors, and until then the beliefs before those stand in.
+    let prior =
+        prior(session, view.node).density.or(view.before.density.filter(|_| !session.findings().is_empty()));
+    Some(density_axis(framed.unwrap_or(now), prior, now.mean()))
+}
