@@ -71,7 +71,7 @@ impl<'a> NodeBlock<'a> {
             let key =
                 KEYS.into_iter().find(|key| key.eq_ignore_ascii_case(&word)).filter(|_| lexer.eat(b'='));
             let (start, value) = (lexer.here(), *lexer);
-            lexer.skip_to(b';')?;
+            skip_statement(lexer)?;
             // Of the user's own blocks of fields, only one that holds ours is read.
             let is_ours = word == "user" && lexer.since(start).contains("bayescope_");
             if let Some(key) = key.or(is_ours.then_some("user")) {
@@ -150,11 +150,29 @@ pub fn read_blocks<'a>(lexer: &mut Lexer<'a>, builder: &mut Builder) -> Result<V
             "define" => define(lexer, &mut classes)?,
             "title" if lexer.eat(b'=') => builder.name(&lexer.text()?),
             "comment" if lexer.eat(b'=') => builder.describe(&lexer.text()?),
-            _ => lexer.skip_to(b';')?,
+            _ => skip_statement(lexer)?,
         }
     }
     lexer.eat(b';');
     if lexer.peek()? == Token::End { Ok(nodes) } else { Err(lexer.expected("the end of the file")) }
+}
+
+/// Passes the rest of `key = value;` or `kind name { ... };`. A stray word or a forgotten `;` is refused, since it
+/// would hide the field or the node that follows.
+fn skip_statement(lexer: &mut Lexer) -> Result<(), Fault> {
+    lexer.eat(b'=');
+    let mut words = 0;
+    loop {
+        let mut before = *lexer;
+        match lexer.token()? {
+            Token::Mark(b';') => return Ok(()),
+            Token::Mark(b'(') => lexer.skip_to(b')')?,
+            Token::Mark(b'{') if words <= 1 => lexer.skip_to(b'}')?,
+            Token::Word(_) => words += 1,
+            Token::Quoted(_) => {}
+            Token::Mark(_) | Token::End => return Err(before.expected("`;` after the last statement")),
+        }
+    }
 }
 
 /// Reads what follows `define`. Classes of anything but nodes are only about the drawing.

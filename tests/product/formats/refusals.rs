@@ -99,6 +99,8 @@ fn diagrams() {
     assert_refused(net, "(10 2)", "(10)", &["`Fun`", "needs 4 numbers but has 3"]);
     assert_refused_at(&with(net, "Go | Hint", "Go | Fare"), 4, &["`Go`", "`Fare` is a utility"]);
     assert_refused_at(&with(xmlbif, "<TABLE>-3</TABLE>", ""), 6, &["`Fare`", "no payoffs"]);
+    assert_refused(dne, "node Fare", "AutoCompile = TRUE node Fare", &["`;`"]);
+    assert_refused(dne, "UTILITY; discrete = FALSE;", "UTILITY; discrete = FALSE", &["`Fun`", "`;`"]);
     assert_refused(dne, "#1", "#2", &["`Fare`", "`#2`"]);
     assert_refused(dne, "functable = #1", "equation = \"Fare() = 1\"", &["`Fare`", "equation"]);
 }
