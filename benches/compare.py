@@ -33,6 +33,7 @@ LARGE_FILE_BYTES = 1_000_000
 CASES, PEER_CASES = 101, 4
 FAR_BEHIND = 2
 ROWS, TRIALS = 200_000, 10_000_000
+HIDDEN_STAGES, SEEN_STAGES = 11, 300
 # pyAgrum reads tables in single precision.
 AGREEMENT = 1e-4
 
@@ -263,8 +264,60 @@ def data(bench: Bench) -> None:
         print_row(f"`coins`, {TRIALS:,} trials of {tosses} tosses, beside numpy", *beside(ours, peer))
 
 
+def upkeep(stages: int, hidden: bool, seed: int) -> dict[str, dict]:
+    """The nodes of a run of binary decisions, each of which sees the state or, if that is `hidden`, a reading of it."""
+    rng = np.random.default_rng(seed)
+
+    def chance(*parents: str) -> dict:
+        rows = [[p, 1 - p] for p in rng.uniform(0.1, 0.9, 2 ** len(parents)).tolist()]
+        return {"states": ["a", "b"], "parents": parents, "p": rows if parents else rows[0]}
+
+    nodes = {}
+    for t in range(stages):
+        nodes[f"S{t}"] = chance(f"S{t - 1}", f"D{t - 1}") if t else chance()
+        if hidden:
+            nodes[f"R{t}"] = chance(f"S{t}")
+        nodes[f"D{t}"] = {"options": ["a", "b"], "parents": [f"R{t}" if hidden else f"S{t}"]}
+        nodes[f"U{t}"] = {"parents": [f"S{t}", f"D{t}"], "utility": rng.uniform(-10, 10, 4).tolist()}
+    return nodes
+
+
+def peer_plan(nodes: dict[str, dict]) -> float:
+    """The expected utility of the best plan."""
+    diagram = gum.InfluenceDiagram()
+    for name, node in nodes.items():
+        if "utility" in node:
+            diagram.addUtilityNode(gum.LabelizedVariable(name, "", 1))
+        else:
+            (diagram.addChanceNode if "p" in node else diagram.addDecisionNode)(gum.LabelizedVariable(name, "", 2))
+        # In pyAgrum's tables the first parent changes fastest.
+        for parent in reversed(node["parents"]):
+            diagram.addArc(parent, name)
+        if "p" in node:
+            diagram.cpt(name).fillWith(np.ravel(node["p"]).tolist())
+        elif "utility" in node:
+            diagram.utility(name).fillWith(node["utility"])
+    solver = gum.ShaferShenoyLIMIDInference(diagram)
+    solver.addNoForgettingAssumption([name for name, node in nodes.items() if "options" in node])
+    solver.makeInference()
+    return float(solver.MEU()["mean"])
+
+
+def decisions(bench: Bench) -> None:
+    print_head("Decisions (ms)", "Diagram", "`decide`", "pyAgrum", "Ratio")
+    file, nodes, values = bench.folder / "upkeep.yaml", upkeep(HIDDEN_STAGES, True, bench.seed), []
+    file.write_text(json.dumps({"nodes": nodes}))
+    ours, peer = bench.time("decide", file, "--json"), timed(lambda: values.append(peer_plan(nodes)))
+    if not np.isclose(json.loads(bench.output.read_text())["expected_utility"], values[0], rtol=AGREEMENT):
+        sys.exit("the expected utility differs from pyAgrum's")
+    print_row(f"{HIDDEN_STAGES} stages, hidden state", *beside(ours, peer))
+    for stages in (SEEN_STAGES, 10 * SEEN_STAGES):
+        file.write_text(json.dumps({"nodes": upkeep(stages, False, bench.seed)}))
+        print_row(f"{stages:,} stages, state seen", f"{bench.time('decide', file, '--json') * 1e3:,.2f}", "", "")
+
+
 def main() -> None:
-    sections = {section.__name__: section for section in (exact, hard, reading, weighting, data)}
+    sections = {section.__name__: section for section in (exact, hard, reading, weighting, data, decisions)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run one section; may be repeated")
     parser.add_argument("--program", type=Path, help="a binary to time, in place of a fresh release build")

@@ -18,7 +18,9 @@
 // The shared modules also hold items that only the program calls.
 #![cfg_attr(not(feature = "terminal"), allow(dead_code, unused_imports))]
 
-pub use api::{Error, Inference, Mpe, NodeRef, Posterior, load, load_structure};
+pub use api::{
+    Error, Inference, Mpe, NodeKind, NodeRef, Plan, Policy, PolicyRow, Posterior, load, load_structure,
+};
 pub use infer::sampling::SamplingMethod;
 pub use io::{Exported, Format};
 pub use model::{Evidence, Model};

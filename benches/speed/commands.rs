@@ -10,7 +10,7 @@ use crate::networks::Generated;
 use crate::{BINARY, least, ms, timed};
 
 /// In an order in which each finds the files that it needs. `FINDINGS` stands for the twenty observations.
-const COMMANDS: [&str; 15] = [
+const COMMANDS: [&str; 17] = [
     "check random.yaml",
     "convert random.yaml random.bif --force",
     "convert random.bif random.xdsl --force",
@@ -24,6 +24,8 @@ const COMMANDS: [&str; 15] = [
     "steps random.bif N0 --method elimination --limit 10 FINDINGS",
     "query random.bif --method weighting --samples 10000 FINDINGS",
     "query random.bif --method gibbs --samples 1000 FINDINGS",
+    "decide decision.yaml FINDINGS",
+    "decide stages.yaml",
     "sample random.bif -n 1000 -o cases.csv --force",
     "fit random.bif cases.csv -o fitted.bif --force",
 ];

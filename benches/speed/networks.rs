@@ -11,7 +11,7 @@ const REACH: usize = 10;
 
 pub struct Generated {
     pub nodes: usize,
-    /// Holds `random.yaml`.
+    /// Holds `random.yaml`, the same with a decision as `decision.yaml`, and `stages.yaml` with about as many nodes.
     pub folder: PathBuf,
 }
 
@@ -47,5 +47,22 @@ pub fn generate(nodes: usize, scratch: &Path) -> std::io::Result<Generated> {
     Model::parse(&text)
         .and_then(|model| model.save(folder.join("random.yaml")))
         .map_err(std::io::Error::other)?;
+    let payoffs = (0..2 * sizes[nodes / 2]).map(|_| rng.random_range(-9..9)).collect_vec();
+    text +=
+        &format!("  D: {{options: [a, b]}}\n  U: {{parents: [N{}, D], utility: {payoffs:?}}}\n", nodes / 2);
+    std::fs::write(folder.join("decision.yaml"), text)?;
+    std::fs::write(folder.join("stages.yaml"), stages(nodes / 3, rng))?;
     Ok(Generated { nodes, folder })
+}
+
+/// A run of decisions, each of which sees a binary state and acts on the next.
+fn stages(count: usize, rng: &mut StdRng) -> String {
+    let mut text = String::from("nodes:\n  S0: {p: 0.5}\n");
+    for t in 0..count {
+        let [moves, payoffs] = [(); 2].map(|()| rng.random::<[f64; 4]>());
+        text += &format!("  D{t}: {{options: [a, b], parents: [S{t}]}}\n");
+        text += &format!("  U{t}: {{parents: [S{t}, D{t}], utility: {payoffs:?}}}\n");
+        text += &format!("  S{}: {{parents: [S{t}, D{t}], p: {moves:?}}}\n", t + 1);
+    }
+    text
 }

@@ -74,10 +74,10 @@ impl Inference {
         Ok(self.exact(&[node], evidence)?.remove(0))
     }
 
-    /// The exact posterior of every node, in file order, from one propagation.
+    /// The exact posterior of every chance node, in file order, from one propagation.
     pub fn posteriors(&mut self, evidence: &Evidence) -> Result<Vec<Posterior>, Error> {
         self.engine.set_network(self.unrolled(None, evidence)?);
-        self.exact(&self.engine.network().ids().collect_vec(), evidence)
+        self.exact(&self.engine.network().chance_nodes().collect_vec(), evidence)
     }
 
     /// ln P(evidence). Impossible evidence gives minus infinity here, not an error.
@@ -86,12 +86,14 @@ impl Inference {
         self.ask(evidence, Engine::log_probability)
     }
 
-    /// The most probable explanation: the likeliest states of all the nodes together.
+    /// The most probable explanation: the likeliest states of all the nodes together. It leaves out a decision that
+    /// no chance node depends on.
     pub fn mpe(&mut self, evidence: &Evidence) -> Result<Mpe, Error> {
         self.engine.set_network(self.unrolled(None, evidence)?);
-        let nodes = self.engine.network().ids().collect_vec();
-        let best = self
-            .ask(evidence, |engine, findings, progress| engine.most_probable(findings, &nodes, progress))?;
+        let best = self.ask(evidence, |engine, findings, progress| {
+            let nodes = engine.under_plan(findings, &[], progress)?.chance_nodes().collect_vec();
+            engine.most_probable(findings, &nodes, progress)
+        })?;
         let named = |(node, state): (NodeId, usize)| {
             let node = self.engine.network().node(node);
             (node.name.clone(), node.states[state].clone())
@@ -143,8 +145,10 @@ impl Inference {
     }
 
     fn exact(&mut self, nodes: &[NodeId], evidence: &Evidence) -> Result<Vec<Posterior>, Error> {
-        let beliefs =
-            self.ask(evidence, |engine, findings, progress| engine.beliefs(findings, nodes, progress))?;
+        let beliefs = self.ask(evidence, |engine, findings, progress| {
+            engine.check_no_utility(nodes)?;
+            engine.beliefs(findings, nodes, progress)
+        })?;
         let posterior = |&node: &NodeId| Posterior {
             network: self.engine.network().clone(),
             node,
@@ -154,7 +158,7 @@ impl Inference {
         Ok(nodes.iter().map(posterior).collect())
     }
 
-    fn ask<T>(
+    pub(super) fn ask<T>(
         &mut self,
         evidence: &Evidence,
         question: impl FnOnce(&mut Engine, &Findings, &Progress) -> Result<T, InferError>,

@@ -3,7 +3,9 @@
 mod error;
 mod inference;
 mod model;
+mod plan;
 
 pub use error::Error;
 pub use inference::{Inference, Mpe, Posterior};
-pub use model::{NodeRef, load, load_structure};
+pub use model::{NodeKind, NodeRef, load, load_structure};
+pub use plan::{Plan, Policy, PolicyRow};

@@ -8,7 +8,7 @@ use super::error::Error;
 use crate::io::table::{Cases, ColumnChoices, DataSource, OpenError};
 use crate::io::{self, Exported, Fault, Format, ReadOptions, SourceFile, Storage, WriteError};
 use crate::learn::{self, MAX_PRIOR, Prior, Settings, Structure};
-use crate::model::{Evidence, Model, Node, find_node};
+use crate::model::{Evidence, Kind, Model, Node, find_node};
 use crate::progress::Progress;
 use crate::text::names::listed;
 
@@ -149,6 +149,18 @@ impl Model {
     }
 }
 
+/// What settles a node's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NodeKind {
+    /// A probability distribution.
+    Chance,
+    /// A choice. Its states are its options, and its parents are what is known by then.
+    Decision,
+    /// A payoff for each combination of its parents' states. It has no states.
+    Utility,
+}
+
 /// One node of a [`Model`].
 #[derive(Clone, Copy)]
 pub struct NodeRef<'a> {
@@ -170,6 +182,20 @@ impl<'a> NodeRef<'a> {
     /// The node's description.
     pub fn description(self) -> Option<&'a str> {
         self.node.description.as_deref()
+    }
+
+    /// Whether it is a chance node, a decision or a utility.
+    pub fn kind(self) -> NodeKind {
+        match self.node.kind {
+            Kind::Chance(_) => NodeKind::Chance,
+            Kind::Decision => NodeKind::Decision,
+            Kind::Utility(_) => NodeKind::Utility,
+        }
+    }
+
+    /// A utility's payoffs, with the first parent varying slowest.
+    pub fn payoffs(self) -> Option<&'a [f64]> {
+        if let Kind::Utility(payoffs) = &self.node.kind { Some(payoffs) } else { None }
     }
 
     /// The names of its states.

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use super::console::Console;
 use super::format::FormatArg;
 use super::inputs::{self, FindingArgs, NETWORK_HELP};
-use crate::analysis::beliefs::{described, given};
+use crate::analysis::beliefs::{UNDER_PLAN, described, given};
 use crate::analysis::{ANALYSES, AnalysisSubcommand, Arguments, CommandLine, Printout};
 
 /// The arguments of whichever of them was given.
@@ -82,8 +82,9 @@ pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
         &args.findings,
         console,
     )?;
-    if let Some(asked) = args.own.under_plan(&inputs) {
-        console.follow_plan(&mut inputs, &asked)?;
+    let asked = args.own.under_plan(&inputs);
+    if let Some(asked) = &asked {
+        console.follow_plan(&mut inputs, asked)?;
     }
     let Printout { answers, rows, conditions, first_keys, .. } = console.solve(&inputs, |engine| {
         let mut printout = args.own.run(&inputs, engine)?;
@@ -105,7 +106,9 @@ pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
         }
         return console.print_json(&object);
     }
-    let mut report = given(described(&inputs.network, &inputs.findings));
+    let mut report = given(
+        described(&inputs.network, &inputs.findings).filter(|said| asked.is_some() || said != UNDER_PLAN),
+    );
     if let Some((findings, conditions)) = conditions {
         (inputs.findings, report) = (findings, given(conditions));
     }

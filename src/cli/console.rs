@@ -173,7 +173,15 @@ impl Console {
         self.with_progress("Computing", |progress| {
             ask(&mut Conditioned { exact, network, findings, progress })
         })
-        .map_err(|error| error.into().downcast().map_or_else(|other| other, with_advice))
+        .map_err(|error| match error.into().downcast() {
+            // Sampling would need the plan too.
+            Ok(error @ InferError::Memory { .. }) if network.follows_plan(findings) => anyhow::anyhow!(
+                "{error}. The best plan has a row for all that a decision remembers and can use. Fix some decisions \
+                 with -e, or raise memory_limit_mib in the config"
+            ),
+            Ok(error) => with_advice(error),
+            Err(other) => other,
+        })
     }
 
     /// Builds the best plan into the network of `inputs`, for a question about its chance nodes and `asked`.

@@ -12,6 +12,7 @@ use super::console::Console;
 use super::format::FormatArg;
 use super::inputs::{self, FindingArgs, NETWORK_HELP, find};
 use crate::analysis::Inputs;
+use crate::analysis::beliefs::{UNDER_PLAN, given};
 use crate::analysis::wording::{Array, names};
 use crate::analysis::working::{
     Notation, TECHNIQUES, Technique, TooLong, USUAL_CELLS, USUAL_TERMS, is_sum, techniques_for,
@@ -89,6 +90,11 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
         }
         notation.enumeration_solution(&totals, limit)
     };
+    let solution = solution.map(|solution| {
+        let mut report = given(inputs.network.follows_plan(&inputs.findings).then(|| UNDER_PLAN.into()));
+        report.append(solution);
+        report
+    });
     let advised = |error: TooLong| anyhow::anyhow!("{error}. Lower --limit, or use --json");
     args.format.print(solution.map_err(advised)?, Report::spaced, console)
 }

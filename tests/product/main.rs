@@ -5,6 +5,7 @@ mod support;
 
 mod asking;
 mod data;
+mod decisions;
 mod distributions;
 mod editing;
 mod every_key_answers;

@@ -181,3 +181,40 @@ fn informed_choice(
     let best = if chosen.is_empty() { Some(planned[0]) } else { chosen.into_iter().all_equal_value().ok() };
     InformedChoice { state, p, best, value, gain }
 }
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+    use crate::progress::Progress;
+    use crate::testing::diagrams::{BruteForce, random_case};
+    use crate::testing::seeded;
+
+    #[test]
+    fn an_observation_is_worth_what_it_adds_to_the_best_plan() {
+        // For one open decision and for several, how many nodes were worth something.
+        let mut valuable = [0; 2];
+        for seed in 0..400 {
+            let (network, findings) = &random_case(&mut seeded(seed));
+            let (exact, brute) =
+                (&mut Engine::new(network.clone(), 1 << 30), BruteForce::new(network, findings));
+            let engine = &mut Conditioned { exact, network, findings, progress: &Progress::default() };
+            let Ok(plan) = engine.plan() else { continue };
+            for ValueOfInformation { node, value, choices, .. } in values_of_information(engine).unwrap() {
+                let informed = brute.best(Some(node), None);
+                assert_abs_diff_eq!(value, informed - plan.expected_utility, epsilon = 1e-9);
+                if !choices.is_empty() {
+                    assert_abs_diff_eq!(
+                        choices.iter().map(|seen| seen.p * seen.value).sum::<f64>(),
+                        informed,
+                        epsilon = 1e-9
+                    );
+                }
+                assert!(value == 0.0 || value > 1e-9, "seed {seed}: rounding left {value}");
+                valuable[usize::from(plan.policies.len() > 1)] += usize::from(value > 0.0);
+            }
+        }
+        assert!(valuable.iter().all(|&count| count > 15), "{valuable:?}");
+    }
+}

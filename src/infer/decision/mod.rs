@@ -15,6 +15,8 @@ mod arrows;
 mod maximise;
 mod plan;
 mod stage;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
 use itertools::Itertools;

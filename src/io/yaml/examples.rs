@@ -25,5 +25,7 @@ pub const EXAMPLES: &[Example] = &[
     example!("student", "one cause explains another away"),
     example!("monty-hall", "why switching doors wins"),
     example!("medical-test", "the base-rate fallacy"),
+    example!("oil", "is a test worth its price?"),
+    example!("treatment", "a choice that acts on the patient"),
     example!("umbrella", "a hidden state that changes in time"),
 ];

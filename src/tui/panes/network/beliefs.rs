@@ -137,6 +137,15 @@ impl LiveBeliefs {
             (Err(unsound), ..) => {
                 Rich::new(format!("No new beliefs until this is mended: {unsound}"), Role::Warning)
             }
+            (Ok(network), Some(InferError::Memory { .. }), _)
+                if network.follows_plan(session.document.compiled_findings()) =>
+            {
+                let key = cx.key("evidence.cycle");
+                Rich::new(
+                    format!("The best plan does not fit in memory. {key} on a decision fixes its choice."),
+                    Role::Warning,
+                )
+            }
             (_, Some(InferError::Memory { .. }), None) => {
                 Rich::new("No exact belief fits in memory. The Sample tab estimates them all.", Role::Warning)
             }

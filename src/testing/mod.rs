@@ -1,5 +1,7 @@
 //! Shared by the unit tests: small networks, seeded random ones, and answers by brute force.
 
+pub mod diagrams;
+
 use itertools::Itertools;
 use rand::prelude::*;
 

@@ -1,0 +1,91 @@
+//! Influence diagrams on the command line and in the library.
+
+use bayescope::{Evidence, NodeKind};
+use serde_json::json;
+
+use crate::support::{Sandbox, assert_number};
+
+/// Coat does not see the sky, but remembers that Plan did.
+const REMEMBERING: &str = "nodes:
+  Sky: {p: 0.3}
+  Plan: {options: [go, stay], parents: [Sky]}
+  Coat: {options: [on, off], parents: [Plan]}
+  Warm: {parents: [Coat], p: [0.9, 0.4]}
+  Comfort: {parents: [Sky, Coat], utility: [5, -20, -3, 8]}
+";
+
+#[test]
+fn the_wildcatter_tests_and_drills_unless_the_result_is_diffuse() {
+    let sandbox = Sandbox::new();
+    let plan = sandbox.json("decide oil");
+    assert_number(&plan["expected_utility"], 22.5);
+    assert_number(&plan["utilities"]["skip"], 20.0);
+    assert_number(&plan["value_of_information"]["Oil"], 32.5);
+    let diffuse = &plan["policies"]["Drill"][2];
+    assert_eq!((&diffuse["given"], &diffuse["choose"]), (&json!({"Result": "diffuse"}), &json!("leave")));
+    assert_number(&diffuse["probability"], 0.41);
+    assert_number(&diffuse["utilities"]["leave"], -10.0);
+    assert_number(&sandbox.json("query oil")["marginals"]["Drill"]["drill"], 0.59);
+    assert_number(&sandbox.json("decide oil -e Test=skip -e Drill=drill")["expected_utility"], 20.0);
+    assert_eq!(sandbox.json("decide oil -e Test!=test")["utilities"].as_object().unwrap().len(), 1);
+    sandbox.assert_refused("query oil Oil -e Result=open", 1, &["`Result`", "`Test`"]);
+}
+
+#[test]
+fn other_commands_follow_the_plan_and_leave_out_what_no_chance_node_depends_on() {
+    let sandbox = Sandbox::new();
+    let likeliest = json!({"Oil": "dry", "Test": "test", "Result": "diffuse"});
+    assert_eq!(sandbox.json("mpe oil")["assignment"], likeliest);
+    assert_eq!(sandbox.json("mpe oil Drill")["assignment"], json!({"Drill": "drill"}));
+    let quick = 0.2 * (0.85 * 0.9 + 0.15 * 0.3) + 0.8 * 0.7;
+    for command in [
+        "steps treatment Recovery",
+        "steps treatment Recovery --method elimination",
+        "explain treatment Recovery",
+    ] {
+        assert_number(&sandbox.json(command)["posterior"]["quick"], quick);
+    }
+    for command in [
+        "query oil",
+        "query oil --joint",
+        "mpe oil",
+        "explain oil Result",
+        "independent oil Oil Result",
+        "steps oil Result",
+    ] {
+        assert!(sandbox.text(command).contains("the best plan is followed"), "{command}");
+    }
+    for command in ["explain oil Reward", "mpe oil Reward", "query oil Oil Reward --joint"] {
+        sandbox.assert_refused(command, 1, &["`Reward` is a utility"]);
+    }
+    let size = sandbox.json("check oil");
+    assert_eq!(["nodes", "edges", "decisions", "utilities"].map(|key| &size[key]), [2, 1, 2, 2]);
+}
+
+#[test]
+fn withdrawing_a_finding_does_not_change_the_plan() {
+    let explained = Sandbox::new().json("explain treatment Upset -e Swab=positive");
+    assert_number(&explained["without"]["Swab"]["true"], 0.25);
+}
+
+#[test]
+fn what_a_decision_remembers_is_named_and_opens_a_path() {
+    let sandbox = Sandbox::new();
+    sandbox.write("n.yaml", REMEMBERING);
+    assert_eq!(sandbox.json("decide n.yaml -e Plan=go")["remembered"], json!({"Coat": ["Sky"]}));
+    assert_eq!(sandbox.json("independent n.yaml Sky Warm --given Plan")["independent"], false);
+    assert_eq!(sandbox.json("independent n.yaml Sky Warm --given Coat")["independent"], true);
+}
+
+#[test]
+fn a_decision_block_takes_names_that_no_node_has() {
+    let text = "nodes: {decision: {p: 0.3}, Payoff: {p: 0.5}}\n\
+        decision: {name: Payoff, options: [a, b], given: [decision], payoffs: [[1, 0], [0, 1]]}";
+    let model = bayescope::Model::parse(text).unwrap();
+    let added: Vec<_> = model.nodes().skip(2).map(|node| (node.name(), node.kind())).collect();
+    assert_eq!(added, [("Decision2", NodeKind::Decision), ("Payoff2", NodeKind::Utility)]);
+    let mut inference = model.inference().unwrap();
+    assert_eq!(inference.decide(&Evidence::new().observe("Decision", "true")).unwrap().policies[0].best, "a");
+    assert_eq!(inference.posteriors(&Evidence::new()).unwrap().len(), 2);
+    assert_eq!(inference.mpe(&Evidence::new()).unwrap().states.len(), 2);
+}
