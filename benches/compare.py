@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time bayescope beside pyAgrum and numpy, and print the results as Markdown tables.
+"""Time bayescope beside pyAgrum, pgmpy and numpy, and print the results as Markdown tables.
 
 The method is in docs/benchmarks.md. Needs the packages in requirements.txt beside this file.
 """
@@ -7,6 +7,7 @@ The method is in docs/benchmarks.md. Needs the packages in requirements.txt besi
 import argparse
 import contextlib
 import csv
+import graphlib
 import gzip
 import json
 import multiprocessing
@@ -20,15 +21,20 @@ import time
 import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal, localcontext
 from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyagrum as gum
+from pgmpy.factors.continuous import LinearGaussianCPD
+from pgmpy.models import LinearGaussianBayesianNetwork
 
 PROJECT = Path(__file__).resolve().parent.parent
 RACED = ["andes", "pathfinder", "pigs", "water", "mildew", "barley", "diabetes", "munin2", "munin3", "munin4", "munin"]
 HARD = ["link", "munin1"]
+GAUSSIAN = ["ecoli70", "magic-niab", "magic-irri", "arth150"]
 LARGE_FILE_BYTES = 1_000_000
 CASES, PEER_CASES = 101, 4
 FAR_BEHIND = 2
@@ -39,6 +45,7 @@ AGREEMENT = 1e-4
 
 Evidence = dict[str, str]
 Posteriors = dict[str, list[float]]
+Readings = dict[str, float]
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -56,6 +63,8 @@ class Bench:
     """The program under test, and a scratch folder for networks and output."""
 
     program: Path
+    # The command that starts benches/speed, which times the library.
+    speed: list[str]
     folder: Path
     seed: int
 
@@ -316,19 +325,99 @@ def decisions(bench: Bench) -> None:
         print_row(f"{stages:,} stages, state seen", f"{bench.time('decide', file, '--json') * 1e3:,.2f}", "", "")
 
 
+@dataclass
+class Normal:
+    """One node of a Gaussian network."""
+
+    intercept: float
+    slopes: dict[str, float]
+    variance: float
+
+
+def gaussian_network(bench: Bench, name: str) -> dict[str, Normal]:
+    """Parents first."""
+    cpds = json.loads(bench.wheel.read(f"pgmpy/utils/example_models/{name}.json"))["cpds"]
+    nodes = {}
+    for node in graphlib.TopologicalSorter({node: cpd["parents"] for node, cpd in cpds.items()}).static_order():
+        numbers = {term: float(number) for term, [number] in cpds[node]["coefficients"].items()}
+        nodes[node] = Normal(numbers.pop("(Intercept)"), numbers, float(cpds[node]["variance"][0]))
+    return nodes
+
+
+def gaussian_case(nodes: dict[str, Normal], rng: random.Random) -> Readings:
+    """A forward sample, seen at a random fifth of the nodes."""
+    values: Readings = {}
+    for node, normal in nodes.items():
+        mean = normal.intercept + sum(slope * values[parent] for parent, slope in normal.slopes.items())
+        values[node] = rng.gauss(mean, normal.variance**0.5)
+    return {node: values[node] for node in rng.sample(list(nodes), len(nodes) // 5)}
+
+
+def gaussian_error(nodes: dict[str, Normal], case: Readings, found: Iterable[tuple[str, float, float]]) -> str:
+    """The largest error in a mean or a variance, against the dense joint conditioned in 60 digits."""
+    place = {node: at for at, node in enumerate(nodes)}
+    mean, covariance = np.full(len(nodes), Decimal(0)), np.full((len(nodes), len(nodes)), Decimal(0))
+    with localcontext(prec=60):
+        for at, normal in enumerate(nodes.values()):
+            slopes = np.array([Decimal(normal.slopes.get(parent, 0)) for parent in nodes])
+            mean[at] = Decimal(normal.intercept) + slopes @ mean
+            covariance[at, :] = covariance[:, at] = slopes @ covariance
+            covariance[at, at] = Decimal(normal.variance) + slopes @ covariance[at]
+        for node, value in case.items():
+            at = place[node]
+            gain = covariance[at] / covariance[at, at]
+            mean, covariance = mean + gain * (Decimal(value) - mean[at]), covariance - np.outer(gain, covariance[at])
+        truth = {node: (mean[at], covariance[at, at]) for node, at in place.items()}
+        errors = (abs(Decimal(x) - true) for node, *moments in found for x, true in zip(moments, truth[node], strict=True))
+        return f"{float(max(errors)):.0e}"
+
+
+def peer_gaussian(nodes: dict[str, Normal], cases: Sequence[Readings]) -> tuple[float, list[tuple[str, float, float]]]:
+    """Seconds for a case, and each unobserved node's mean and variance in the first."""
+    network = LinearGaussianBayesianNetwork()
+    network.add_nodes_from(nodes)
+    network.add_edges_from((parent, node) for node, normal in nodes.items() for parent in normal.slopes)
+    for node, normal in nodes.items():
+        numbers = [normal.intercept, *normal.slopes.values()]
+        network.add_cpds(LinearGaussianCPD(node, numbers, normal.variance**0.5, list(normal.slopes)))
+    frames = [pd.DataFrame([case]) for case in cases]
+    seconds = best(lambda: [network.predict_probability(frame) for frame in frames]) / len(frames)
+    names, means, covariance = network.predict_probability(frames[0])
+    return seconds, list(zip(names, means[0], covariance.diagonal(), strict=True))
+
+
+def gaussian(bench: Bench) -> None:
+    print_head("Gaussian networks (ms)", "Network", "Library", "pgmpy", "Ratio", "Error", "pgmpy's error")
+    file, sheet = bench.folder / "gaussian.yaml", bench.folder / "readings.json"
+    for name in GAUSSIAN:
+        nodes, rng = gaussian_network(bench, name), random.Random(bench.seed)
+        cases = [gaussian_case(nodes, rng) for _ in range(CASES)]
+        # JSON is YAML.
+        written = {node: {"parents": list(normal.slopes), "normal": vars(normal)} for node, normal in nodes.items()}
+        file.write_text(json.dumps({"nodes": written}))
+        sheet.write_text(json.dumps(cases))
+        ours = json.loads(subprocess.check_output([*bench.speed, "--gaussian", file, sheet], cwd=PROJECT))
+        peer, theirs = peer_gaussian(nodes, cases)
+        errors = [gaussian_error(nodes, cases[0], found) for found in (ours["moments"], theirs)]
+        print_row(name, *beside(ours["seconds"], peer), *errors)
+
+
 def main() -> None:
-    sections = {section.__name__: section for section in (exact, hard, reading, weighting, data, decisions)}
+    sections = {section.__name__: section for section in (exact, hard, reading, weighting, data, decisions, gaussian)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run one section; may be repeated")
     parser.add_argument("--program", type=Path, help="a binary to time, in place of a fresh release build")
+    parser.add_argument("--speed", type=Path, help="a build of benches/speed, in place of a fresh one")
     parser.add_argument("--seed", type=int, default=1, help="chooses the evidence")
     options = parser.parse_args()
     if options.program is None:
         subprocess.run(["cargo", "build", "--release", "--locked", "--target-dir", "target"], cwd=PROJECT, check=True)
     program = (options.program or PROJECT / "target/release/bayescope").resolve()
+    fresh = ["cargo", "bench", "--quiet", "--locked", "--target-dir", "target", "--bench", "speed", "--"]
+    speed = [str(options.speed.resolve())] if options.speed else fresh
     print(f"pyAgrum {gum.__version__}, numpy {np.__version__}, {os.cpu_count()} cores, seed {options.seed}")
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(program, Path(folder), options.seed)
+        bench = Bench(program, speed, Path(folder), options.seed)
         for name in options.only or sections:
             sections[name](bench)
 

@@ -21,6 +21,7 @@
 pub use api::{
     Error, Inference, Mpe, NodeKind, NodeRef, Plan, Policy, PolicyRow, Posterior, load, load_structure,
 };
+pub use infer::Component;
 pub use infer::sampling::SamplingMethod;
 pub use io::{Exported, Format};
 pub use model::{Evidence, Model};

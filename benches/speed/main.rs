@@ -2,8 +2,10 @@
 //! any networks named. It prints Markdown tables.
 //!
 //!     cargo bench --bench speed -- [NETWORK...]
+//!     cargo bench --bench speed -- --gaussian NETWORK CASES.json
 
 mod commands;
+mod gaussian;
 mod keys;
 mod networks;
 mod start;
@@ -35,6 +37,11 @@ fn ms(time: Duration) -> String {
 }
 
 fn main() -> anyhow::Result<()> {
+    if let [_, mode, network, cases, ..] = &std::env::args().collect::<Vec<_>>()[..]
+        && mode == "--gaussian"
+    {
+        return gaussian::report(network, cases);
+    }
     let scratch = tempfile::tempdir()?;
     let generated: Vec<_> =
         SIZES.iter().map(|&nodes| networks::generate(nodes, scratch.path())).collect::<Result<_, _>>()?;

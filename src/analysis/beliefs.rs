@@ -4,6 +4,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::numbers::{Moments, moments_table};
 use super::wording::{Object, Wording, by_state};
 use crate::infer::Beliefs;
 use crate::infer::sampling::{Estimate, SamplingError, SamplingMethod, StateEstimate};
@@ -94,15 +95,21 @@ pub fn chance(belief: &[f64], states: &[usize]) -> f64 {
 
 /// What the graph saves over one table of everything: `10 numbers in place of 31`.
 pub fn economy(network: &Network) -> String {
-    let sizes = || network.chance_nodes().map(|node| network.node(node).states.len().max(1));
-    let whole = match sizes().try_fold(1u32, |product, size| product.checked_mul(size as u32)) {
+    // Each combination of states takes a probability, and a mean and a covariance for the Gaussian nodes.
+    let gaussian = network.nodes().iter().filter(|node| node.normals().is_some()).count();
+    let states = || network.chance_nodes().map(|node| network.node(node).states.len().max(1));
+    let sizes = || states().chain([1 + gaussian * (gaussian + 3) / 2]);
+    let whole = match sizes().try_fold(1u32, |product, size| product.checked_mul(size.try_into().ok()?)) {
         Some(worlds) => grouped(u64::from(worlds) - 1),
         None => from_log(sizes().map(|size| (size as f64).ln()).sum(), 2),
     };
     format!("{} in place of {whole}", counted(network.parameter_count(), "number"))
 }
 
-pub fn evidence_in_words(log_evidence: f64, digits: usize) -> String {
+pub fn evidence_in_words<N: Copy + Ord>(findings: &Findings<N>, log_evidence: f64, digits: usize) -> String {
+    if findings.has_reading() {
+        return format!("Density of the evidence = {}", from_log(log_evidence, digits));
+    }
     let near_one = (-1.0..0.0).contains(&log_evidence);
     let shown =
         if near_one { probability(log_evidence.exp(), digits) } else { from_log(log_evidence, digits) };
@@ -125,11 +132,11 @@ fn add_states(
     }
 }
 
-/// A bar and a probability for each state of each of `nodes`.
+/// A bar and a probability for each state of each of `nodes`, and then the moments of those that have them.
 pub fn posteriors(wording: &Wording, nodes: &[NodeId], beliefs: &Beliefs) -> Report {
     let mut report = given(described(wording.network, wording.findings));
     if !wording.findings.is_empty() {
-        report.say(evidence_in_words(beliefs.log_evidence, wording.digits)).gap();
+        report.say(evidence_in_words(wording.findings, beliefs.log_evidence, wording.digits)).gap();
     }
     let mut table = Table::labelled(["node", "state", ""], ["", "probability"]);
     for (node, posterior) in nodes.iter().filter_map(|&node| Some((node, beliefs.of(node)?))) {
@@ -137,7 +144,13 @@ pub fn posteriors(wording: &Wording, nodes: &[NodeId], beliefs: &Beliefs) -> Rep
         let states = posterior.iter().map(|&p| (p, [wording.percent(p), written(p)]));
         add_states(&mut table, wording, node, states);
     }
-    report.table(table);
+    let states = nodes.iter().any(|&node| beliefs.of(node).is_some()).then_some(table);
+    for (at, table) in states.into_iter().chain(moments_table(wording, nodes, beliefs)).enumerate() {
+        if at > 0 {
+            report.gap();
+        }
+        report.table(table);
+    }
     report
 }
 
@@ -148,14 +161,20 @@ pub fn posteriors_json<'a>(
     beliefs: &'a Beliefs,
 ) -> impl Serialize + 'a {
     #[derive(Serialize)]
-    struct PosteriorsJson<M> {
+    struct PosteriorsJson<M, N> {
         log_evidence: f64,
         marginals: M,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        moments: Option<N>,
     }
     let marginals = nodes.iter().filter_map(move |&node| {
         Some((&network.node(node).name, by_state(network, node, beliefs.of(node)?)))
     });
-    PosteriorsJson { log_evidence: beliefs.log_evidence, marginals: Object(marginals) }
+    let moments = nodes
+        .iter()
+        .filter_map(move |&node| Some((&network.node(node).name, Moments::of(network, beliefs, node)?)));
+    let moments = moments.clone().next().map(|_| Object(moments));
+    PosteriorsJson { log_evidence: beliefs.log_evidence, marginals: Object(marginals), moments }
 }
 
 fn title(method: SamplingMethod) -> &'static str {

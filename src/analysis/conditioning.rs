@@ -18,6 +18,13 @@ pub struct TargetState {
     pub state: usize,
 }
 
+impl TargetState {
+    /// Whether the node has no states, so that `state` means nothing.
+    pub fn is_number(self, network: &Network) -> bool {
+        network.node(self.node).states.is_empty()
+    }
+}
+
 /// The exact engine, conditioned on some findings.
 pub struct Conditioned<'a> {
     pub exact: &'a mut Engine,
@@ -32,8 +39,10 @@ impl Conditioned<'_> {
         Conditioned { exact: self.exact, network: self.network, findings, progress: self.progress }
     }
 
+    /// The chance nodes that have states and are in none of them yet.
     pub fn unobserved(&self) -> impl Iterator<Item = NodeId> {
-        self.network.chance_nodes().filter(|&node| self.findings.state(node).is_none())
+        let has_states = |&node: &NodeId| !self.network.node(node).states.is_empty();
+        self.network.chance_nodes().filter(has_states).filter(|&node| self.findings.state(node).is_none())
     }
 
     pub fn beliefs(&mut self, nodes: &[NodeId]) -> Result<Beliefs, InferError> {

@@ -148,6 +148,11 @@ impl Selection<'_> {
             self.chosen.iter().copied().chain([self.selected]).chain(self.target.map(|target| target.node));
         nodes.filter(|&node| !is_whole && !self.network.node(node).is_chance()).collect()
     }
+
+    /// The target, unless the query is a number.
+    pub fn target_state(&self) -> Option<TargetState> {
+        self.target.filter(|target| !target.is_number(self.network))
+    }
 }
 
 /// What a view shows: the answers of its computations, and then some advice.

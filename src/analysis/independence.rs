@@ -54,7 +54,8 @@ fn agenda(selection: &Selection) -> Agenda {
             .advising(format!("{first} another node in the graph, to see whether it can tell anything about the query, and by which path."));
     }
     let paths = Computation::on_graph("paths", [target.node, selected], Connection::between);
-    if findings.is_forced(selected) || is_known(network, findings, target.node) {
+    let has_numbers = target.is_number(network) || network.node(selected).states.is_empty();
+    if has_numbers || findings.is_forced(selected) || is_known(network, findings, target.node) {
         return Agenda::of([paths, separated]);
     }
     Agenda::of([paths, outcomes(target, selected), separated])
@@ -86,9 +87,11 @@ impl Arguments for IndependentArgs {
         let mut conditions = described(network, &findings).collect_vec();
         for name in &self.given {
             let node = network.find(name).map_err(usage)?;
-            if findings.state(node).is_none() {
-                // The graph's verdict is the same whichever state it is.
-                findings.set(node, Finding::observed(0));
+            if !findings.is_settled(node) {
+                // The graph's verdict is the same whichever state or number it is.
+                let is_number = network.node(node).states.is_empty();
+                findings
+                    .set(node, if is_number { Finding::reading(0.0, false) } else { Finding::observed(0) });
                 conditions.push(network.node(node).name.clone());
             }
         }

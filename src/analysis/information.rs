@@ -25,7 +25,7 @@ pub const ANALYSIS: Analysis = Analysis {
     view: "Drivers",
     question: "What would tell most about the query?",
     about_query: true,
-    agenda: |selection| Agenda::of(selection.target.map(ranking)),
+    agenda: |selection| Agenda::of(selection.target_state().map(ranking)),
     commands: &[
         ViewCommand::new(
             "why.information",
@@ -164,11 +164,16 @@ impl Answer for InformationRanking {
         let bits = told_apart(&values, wording.digits - 1, significant);
         let mut report = Report::default();
         report.heading("What to observe next");
+        let has_gaussian = wording.has_unobserved_gaussian();
+        if has_gaussian {
+            report.aside("Gaussian nodes are not ranked.");
+        }
         let Some(best) = candidates.first().filter(|best| best.bits > 0.0) else {
             let is_any_left_out = candidates.len() < self.candidates.len();
             report.aside(format!(
-                "No {} node can tell anything.",
-                if is_any_left_out { "unwatched" } else { "other" }
+                "No {} node {}can tell anything.",
+                if is_any_left_out { "unwatched" } else { "other" },
+                if has_gaussian { "with states " } else { "" }
             ));
             return report;
         };

@@ -4,13 +4,14 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::conditioning::Conditioned;
+use super::covariance::covariance;
 use super::declaration::{
     Action, Agenda, Analysis, Answer, CommandLine, Computation, Selection, ViewCommand,
 };
 use super::mpe::explanation;
 use super::wording::{Array, Object, Wording};
 use crate::infer::InferError;
-use crate::model::{NodeId, Rows};
+use crate::model::{Network, NodeId, Rows};
 use crate::report::Align::{Left, Right};
 use crate::report::{Link, Report, Table};
 use crate::text::number::{grouped, percents_apart, probability, told_apart};
@@ -43,17 +44,41 @@ pub const ANALYSIS: Analysis = Analysis {
     command_line: CommandLine::None,
 };
 
-fn agenda(Selection { chosen, key, .. }: &Selection) -> Agenda {
+fn agenda(Selection { network, chosen, key, .. }: &Selection) -> Agenda {
     let how = format!("select it, press {} and type \"joint\"", key("evidence.pick"));
     if chosen.is_empty() {
         return Agenda::default().advising(format!(
             "This shows the chance of each combination of the states of some nodes. To add a node, {how}."
         ));
     }
+    let advice = format!("To add or drop a node, {how}.");
+    match are_gaussian(network, chosen) {
+        Err(why) => return Agenda::default().advising(format!("No joint: {why}. {advice}")),
+        Ok(true) => {
+            let moments =
+                Computation::new("joint", chosen.clone(), |engine, nodes| covariance(engine, &nodes));
+            return Agenda::of([moments]).advising(advice);
+        }
+        Ok(false) => {}
+    }
     let table = Computation::new("joint", chosen.clone(), |engine, nodes| joint(engine, &nodes));
     let likeliest =
         Computation::new("marginal MAP", chosen.clone(), |engine, nodes| explanation(engine, &nodes));
-    Agenda::of([table, likeliest]).advising(format!("To add or drop a node, {how}."))
+    Agenda::of([table, likeliest]).advising(advice)
+}
+
+/// Whether `nodes` are all Gaussian or none is. A joint of both kinds is an error.
+pub fn are_gaussian(network: &Network, nodes: &[NodeId]) -> Result<bool, String> {
+    let first = |is_gaussian: bool| {
+        let mut nodes = nodes.iter().map(|&node| network.node(node));
+        Some(names::quoted(&nodes.find(|node| node.normals().is_some() == is_gaussian)?.name))
+    };
+    match (first(true), first(false)) {
+        (Some(gaussian), Some(other)) => Err(format!(
+            "{gaussian} is Gaussian and {other} is not; ask about one kind at a time, with findings on the other"
+        )),
+        (gaussian, _) => Ok(gaussian.is_some()),
+    }
 }
 
 pub struct Joint {

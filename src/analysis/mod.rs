@@ -9,6 +9,7 @@ mod declaration;
 pub mod distributions;
 pub mod learning;
 pub mod marks;
+pub mod numbers;
 pub mod wording;
 pub mod working;
 
@@ -20,6 +21,7 @@ pub use declaration::{
 pub use wording::Wording;
 
 mod blanket;
+pub mod covariance;
 mod decision;
 mod independence;
 mod information;

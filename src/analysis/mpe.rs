@@ -14,8 +14,10 @@ use crate::infer::InferError;
 use crate::model::{Findings, Network, NodeId};
 use crate::report::Align::Left;
 use crate::report::{Link, Report, Table};
+use crate::text::names::quoted;
 use crate::text::number::{counted, from_log, probability};
 use crate::text::{Rich, Role};
+use crate::usage::usage;
 
 /// A smaller chance is written from its logarithm, since it may be too small for a double.
 const SMALLEST_PERCENT: f64 = 1e-6;
@@ -35,7 +37,11 @@ pub const ANALYSIS: Analysis = Analysis {
     command_line: CommandLine::subcommand::<MpeArgs>("mpe", 1),
 };
 
-fn agenda(_: &Selection) -> Agenda {
+fn agenda(selection: &Selection) -> Agenda {
+    if selection.network.nodes().iter().all(|node| node.states.is_empty()) {
+        return Agenda::default()
+            .advising("No node has states. Each Gaussian node is likeliest at its mean.");
+    }
     let of_all = Computation::new("mpe", (), |engine, ()| {
         explanation(engine, &engine.network.chance_nodes().collect_vec())
     });
@@ -56,7 +62,17 @@ impl Arguments for MpeArgs {
     }
 
     fn run(&self, inputs: &Inputs, engine: &mut Conditioned) -> anyhow::Result<Printout> {
-        let found = explanation(engine, &inputs.nodes_or_chance())?;
+        let (network, nodes) = (&inputs.network, inputs.nodes_or_chance());
+        let has_states = nodes.iter().any(|&node| !network.node(node).states.is_empty());
+        let mut named =
+            if has_states { &inputs.nodes } else { &nodes }.iter().map(|&node| network.node(node));
+        if let Some(node) = named.find(|node| node.normals().is_some()) {
+            let name = quoted(&node.name);
+            return Err(usage(format!(
+                "{name} is Gaussian, so it has no likeliest state; `query` gives its density"
+            )));
+        }
+        let found = explanation(engine, &nodes)?;
         Ok(Printout::new(vec![Box::new(found)], usize::MAX))
     }
 }
@@ -77,7 +93,7 @@ pub struct Explanation {
 pub fn explanation(engine: &mut Conditioned, nodes: &[NodeId]) -> Result<Explanation, InferError> {
     let best = engine.exact.most_probable(engine.findings, nodes, engine.progress)?;
     let log_evidence = engine.beliefs(&[])?.log_evidence;
-    let open = nodes.iter().filter(|&&node| engine.findings.state(node).is_none());
+    let open = best.states.iter().filter(|&&(node, _)| engine.findings.state(node).is_none());
     let summed_out = engine.unobserved().count() - open.count();
     let log_posterior = (best.log_joint - log_evidence).min(0.0);
     Ok(Explanation { states: best.states, log_joint: best.log_joint, log_posterior, summed_out })
@@ -95,6 +111,9 @@ impl Answer for Explanation {
             report.heading("Marginal MAP");
             report.aside(format!("The likeliest states of just these, {others}."));
         }
+        if wording.has_unobserved_gaussian() {
+            report.aside("Gaussian nodes are integrated out: they may have any values.");
+        }
         let shown = |log: f64| {
             if log > -1.0 { probability(log.exp(), wording.digits) } else { from_log(log, wording.digits) }
         };
@@ -102,7 +121,12 @@ impl Answer for Explanation {
         let as_percent = !wording.details && log > SMALLEST_PERCENT.ln();
         let chance = if as_percent { wording.percent(log.exp()) } else { shown(log) };
         report.say(belief_in_words("these", chance, has_evidence, wording.details));
-        if has_evidence && wording.details {
+        if wording.findings.has_reading() && wording.details {
+            report.say(format!(
+                "Density of these with the evidence = {}",
+                from_log(self.log_joint, wording.digits)
+            ));
+        } else if has_evidence && wording.details {
             report.say(format!("P(these, evidence) = {}", shown(self.log_joint)));
         }
         let open =

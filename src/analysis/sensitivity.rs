@@ -35,7 +35,9 @@ pub const ANALYSIS: Analysis = Analysis {
     view: "Drivers",
     question: "Which numbers matter most?",
     about_query: true,
-    agenda: |selection| Agenda::of(selection.target.map(|target| tornado(target, MAX_LISTED).into_detail())),
+    agenda: |selection| {
+        Agenda::of(selection.target_state().map(|target| tornado(target, MAX_LISTED).into_detail()))
+    },
     commands: &[ViewCommand::new(
         "why.sensitivity",
         "",
@@ -96,7 +98,9 @@ pub fn sensitivity(
         return Ok(found);
     }
     let relevant = findings.relevant(network, &[target.node]);
-    let nodes = network.ids().filter(|&node| relevant[node] && !findings.is_forced(node)).collect_vec();
+    let is_varied =
+        |&node: &NodeId| relevant[node] && network.node(node).has_table() && !findings.is_forced(node);
+    let nodes = network.ids().filter(is_varied).collect_vec();
     found.skips_certainties = nodes.iter().any(|&node| network.node(node).table().contains(&0.0));
     progress.round(0, 2);
     let overall = engine.families(&nodes)?;

@@ -11,12 +11,13 @@ use super::conditioning::{Conditioned, TargetState, possible, supposing};
 use super::declaration::{
     Agenda, Analysis, Answer, Arguments, CommandLine, Computation, Inputs, Printout, Selection, ViewCommand,
 };
+use super::numbers::Moments;
 use super::wording::{Wording, by_node, by_state, third_of_panel};
 use crate::infer::InferError;
 use crate::model::independence::{connected, is_known};
 use crate::model::{Findings, Network, NodeId};
 use crate::report::{Link, Report};
-use crate::text::number::percents_apart;
+use crate::text::number::{exact, percents_apart};
 use crate::text::{Rich, Role, names};
 use crate::usage::usage;
 
@@ -36,6 +37,9 @@ pub const ANALYSIS: Analysis = Analysis {
 
 fn agenda(selection: &Selection) -> Agenda {
     let Some(target) = selection.target else { return Agenda::default() };
+    if selection.network.node(target.node).normals().is_some() {
+        return Agenda::of([Computation::new("withdrawals", target.node, shifts)]);
+    }
     let answer = Computation::new("answer", target, |engine, target| {
         Ok(TargetPosterior { target, posterior: engine.posterior(target.node)? })
     });
@@ -67,6 +71,15 @@ impl Arguments for ExplainArgs {
     fn run(&self, inputs: &Inputs, engine: &mut Conditioned) -> anyhow::Result<Printout> {
         let node = inputs.query.ok_or_else(|| usage(NO_NODE))?;
         let variable = inputs.network.node(node);
+        if variable.normals().is_some() {
+            if self.state.is_some() {
+                let name = names::quoted(&variable.name);
+                return Err(usage(format!(
+                    "{name} is Gaussian and has no states; `query --between` gives the chance of a range"
+                )));
+            }
+            return Ok(Printout::new(vec![Box::new(shifts(engine, node)?)], self.top.get()));
+        }
         let state = self.state.as_ref().map(|state| variable.state(state)).transpose().map_err(usage)?;
         let posterior = engine.posterior(node)?;
         let state = state.or(names::affirmative(&variable.states)).unwrap_or(likeliest_state(&posterior));
@@ -121,13 +134,10 @@ pub struct Withdrawals {
 }
 
 pub fn withdraw_each(engine: &mut Conditioned, target: TargetState) -> Result<Withdrawals, InferError> {
-    let Conditioned { network, findings, progress, .. } = *engine;
+    let Conditioned { network, findings, .. } = *engine;
     let query = target.node;
     let now = engine.posterior(query)?;
-    let (connected, settled) = (connected(network, findings, &[query]), is_known(network, findings, query));
-    // Withdrawing an intervention restores edges, so the present graph cannot rule out that it matters.
-    let matters = |&node: &NodeId| node == query || findings.is_forced(node) || connected[node] && !settled;
-    let (mut pending, idle): (Vec<_>, Vec<_>) = findings.nodes().partition(matters);
+    let (mut pending, idle) = telling_and_idle(network, findings, query);
     let mut without =
         idle.into_iter().map(|node| Withdrawal { node, posterior: Some(now.clone()) }).collect_vec();
 
@@ -136,21 +146,41 @@ pub fn withdraw_each(engine: &mut Conditioned, target: TargetState) -> Result<Wi
         pending.retain(|node| divisors.binary_search_by_key(node, |divisor| divisor.node).is_err());
         without.extend(divide_out(engine, query, &now, &divisors)?);
     }
-    for (round, &node) in pending.iter().enumerate() {
-        progress.round(round, pending.len());
-        let mut others = findings.clone();
-        others.clear(node);
-        let posterior = match engine.given(&others).posterior(query) {
-            Err(InferError::Impossible { .. }) => None,
-            result => Some(result?),
-        };
-        without.push(Withdrawal { node, posterior });
-    }
+    let asked = ask_without_each(engine, &pending, |engine| engine.posterior(query))?;
+    without.extend(asked.into_iter().map(|(node, posterior)| Withdrawal { node, posterior }));
     let shift = |withdrawal: &Withdrawal| {
         withdrawal.posterior.as_ref().map_or(1.0, |p| (p[target.state] - now[target.state]).abs())
     };
     without.sort_by(|a, b| shift(b).total_cmp(&shift(a)).then(a.node.cmp(&b.node)));
     Ok(Withdrawals { target, now, without })
+}
+
+/// The nodes whose findings can matter to `query`, and those whose findings cannot.
+fn telling_and_idle(network: &Network, findings: &Findings, query: NodeId) -> (Vec<NodeId>, Vec<NodeId>) {
+    let (connected, settled) = (connected(network, findings, &[query]), is_known(network, findings, query));
+    // Withdrawing an intervention restores edges, so the present graph cannot rule out that it matters.
+    findings
+        .nodes()
+        .partition(|&node| node == query || findings.is_forced(node) || connected[node] && !settled)
+}
+
+/// Each of `nodes` with the answer when its finding is withdrawn, unless the others are then impossible.
+fn ask_without_each<T>(
+    engine: &mut Conditioned,
+    nodes: &[NodeId],
+    ask: impl Fn(&mut Conditioned) -> Result<T, InferError>,
+) -> Result<Vec<(NodeId, Option<T>)>, InferError> {
+    let mut answers = Vec::new();
+    for (round, &node) in nodes.iter().enumerate() {
+        engine.progress.round(round, nodes.len());
+        let mut others = engine.findings.clone();
+        others.clear(node);
+        answers.push(match ask(&mut engine.given(&others)) {
+            Err(InferError::Impossible { .. }) => (node, None),
+            answer => (node, Some(answer?)),
+        });
+    }
+    Ok(answers)
 }
 
 /// A finding that amounts to a likelihood with no zeros, so that it can be divided out again.
@@ -163,7 +193,9 @@ struct Divisor {
 fn divisors(network: &Network, findings: &Findings, query: NodeId, nodes: &[NodeId]) -> Vec<Divisor> {
     let relevant = findings.relevant(network, &[query]);
     let divisor = |&node: &NodeId| {
-        let finding = findings.get(node).filter(|finding| node != query && finding.forced.is_none())?;
+        let finding = findings
+            .get(node)
+            .filter(|finding| node != query && finding.forced.is_none() && finding.reading.is_none())?;
         let weights = finding.likelihood(network.node(node).states.len());
         let rows = network.node(node).table().chunks(weights.len());
         let raw = if network.children(node).iter().any(|&child| relevant[child]) {
@@ -206,28 +238,21 @@ fn divide_out(
 
 impl Answer for Withdrawals {
     fn report(&self, wording: &Wording) -> Report {
-        let (mut report, TargetState { state, .. }) = (Report::default(), self.target);
+        let state = self.target.state;
         let listed = &self.without[..wording.shown(self.without.len())];
         let answers = listed.iter().filter_map(|without| Some(without.posterior.as_ref()?[state]));
         let now = self.now[state];
         let shown = percents_apart(&answers.chain([now]).collect_vec(), wording.digits - 1);
-        report.heading("What each piece of evidence does");
-        for Withdrawal { node, posterior } in listed {
-            let outcome = match posterior.as_ref().map(|p| p[state]) {
-                None => "the other evidence could not happen".into(),
-                Some(p) if is_same(p, now) => format!("it stays at {}", shown(now)),
-                Some(p) => {
-                    format!("{} {} to {}", shown(now), if p > now { "rises" } else { "falls" }, shown(p))
-                }
-            };
-            let sentence = without(wording, *node).and(format!(", {outcome}."), Role::Plain);
-            report.passage([sentence], Link::about(*node, String::new()));
-        }
-        wording.count_rest(&mut report, self.without.len(), listed.len());
-        if self.without.is_empty() {
-            report.aside("There is no evidence.");
-        }
-        report
+        let outcome = |p: f64| {
+            if is_same(p, now) {
+                return format!("it stays at {}", shown(now));
+            }
+            format!("{} {} to {}", shown(now), if p > now { "rises" } else { "falls" }, shown(p))
+        };
+        list(
+            wording,
+            self.without.iter().map(|one| (one.node, one.posterior.as_ref().map(|p| outcome(p[state])))),
+        )
     }
 
     fn json(&self, network: &Network) -> Value {
@@ -242,6 +267,68 @@ impl Answer for Withdrawals {
     }
 }
 
+/// The withdrawals for a Gaussian query, which move its mean and its deviation.
+struct Shifts {
+    query: NodeId,
+    now: Moments,
+    /// As in [`Withdrawals`].
+    without: Vec<(NodeId, Option<Moments>)>,
+}
+
+fn shifts(engine: &mut Conditioned, query: NodeId) -> Result<Shifts, InferError> {
+    let moments = |engine: &mut Conditioned| {
+        Ok(Moments::of(engine.network, &engine.beliefs(&[query])?, query).expect("it is Gaussian"))
+    };
+    let (now, (telling, idle)) = (moments(engine)?, telling_and_idle(engine.network, engine.findings, query));
+    let mut without = ask_without_each(engine, &telling, moments)?;
+    without.extend(idle.into_iter().map(|node| (node, Some(now))));
+    let distance = |then: Moments| (then.mean - now.mean).hypot(then.variance.sqrt() - now.variance.sqrt());
+    let shift = |(_, then): &(NodeId, Option<Moments>)| then.map_or(f64::INFINITY, distance);
+    without.sort_by(|a, b| shift(b).total_cmp(&shift(a)).then(a.0.cmp(&b.0)));
+    Ok(Shifts { query, now, without })
+}
+
+impl Answer for Shifts {
+    fn report(&self, wording: &Wording) -> Report {
+        let (mut report, now) = (Report::default(), self.now.in_words(wording, self.query));
+        let answer = Rich::from(wording.name(self.query) + " is ").and(&now, Role::Query);
+        report
+            .say(answer.and(if self.now.variance > 0.0 { " (mean ± deviation)." } else { "." }, Role::Plain));
+        let outcome = |then: Moments| {
+            let then = then.in_words(wording, self.query);
+            if then == now { format!("it stays at {now}") } else { format!("it is {then}") }
+        };
+        report.section(list(wording, self.without.iter().map(|&(node, then)| (node, then.map(outcome)))));
+        report.gap().aside("To see what to observe next, ask about a node that has states.");
+        report
+    }
+
+    fn json(&self, network: &Network) -> Value {
+        let without = by_node(network, self.without.iter().copied());
+        json!({"node": network.node(self.query).name, "posterior": self.now, "without": without})
+    }
+
+    fn rows_in_panel(&self, height: usize, _: usize) -> usize {
+        third_of_panel(height)
+    }
+}
+
+/// A sentence for each finding's node, from what becomes of the answer without it.
+fn list(wording: &Wording, outcomes: impl ExactSizeIterator<Item = (NodeId, Option<String>)>) -> Report {
+    let (mut report, total) = (Report::default(), outcomes.len());
+    report.heading("What each piece of evidence does");
+    for (node, outcome) in outcomes.take(wording.shown(total)) {
+        let outcome = outcome.as_deref().unwrap_or("the other evidence could not happen");
+        let sentence = without(wording, node).and(format!(", {outcome}."), Role::Plain);
+        report.passage([sentence], Link::about(node, String::new()));
+    }
+    wording.count_rest(&mut report, total, wording.shown(total));
+    if total == 0 {
+        report.aside("There is no evidence.");
+    }
+    report
+}
+
 /// `Without knowing Alarm = true`. A bare "without" would read as the opposite finding.
 fn without(wording: &Wording, node: NodeId) -> Rich {
     let Some(finding) = wording.findings.get(node) else { return Rich::default() };
@@ -249,7 +336,13 @@ fn without(wording: &Wording, node: NodeId) -> Rich {
         (Some(state), ..) => ("forcing", wording.assignment(node, state)),
         (_, Some(state), _) => ("knowing", wording.assignment(node, state)),
         (.., Ok(&state)) if finding.soft.is_none() => ("ruling out", wording.assignment(node, state)),
-        _ => ("the evidence on", wording.name(node)),
+        _ => match finding.value() {
+            Some(value) => (
+                if finding.is_forced() { "forcing" } else { "knowing" },
+                wording.equation(node, exact(value)),
+            ),
+            None => ("the evidence on", wording.name(node)),
+        },
     };
     Rich::from(format!("Without {verb} ")).and(what, Role::Evidence)
 }

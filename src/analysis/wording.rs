@@ -58,6 +58,12 @@ impl<'a> Wording<'a> {
         self.width >= ROOMY
     }
 
+    /// Whether a result about states leaves out some Gaussian node that is still in doubt.
+    pub fn has_unobserved_gaussian(&self) -> bool {
+        let is_open = |node| self.network.node(node).normals().is_some() && !self.findings.is_settled(node);
+        self.network.ids().any(is_open)
+    }
+
     pub fn name(&self, node: NodeId) -> String {
         let node = self.network.node(node);
         cells::truncate(if self.in_panel { node.label() } else { &node.name }, LONGEST_NAME)
@@ -68,8 +74,12 @@ impl<'a> Wording<'a> {
     }
 
     pub fn assignment(&self, node: NodeId, state: usize) -> String {
-        let equals = if self.in_panel { " = " } else { "=" };
-        format!("{}{equals}{}", self.name(node), self.state(node, state))
+        self.equation(node, self.state(node, state))
+    }
+
+    /// That `node` has `value`.
+    pub fn equation(&self, node: NodeId, value: impl Display) -> String {
+        format!("{}{}{value}", self.name(node), if self.in_panel { " = " } else { "=" })
     }
 
     /// Each of `nodes` with its state in one row of their combinations.

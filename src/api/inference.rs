@@ -10,10 +10,10 @@ use itertools::Itertools;
 use super::error::Error;
 use super::model::DEFAULT_MEMORY_LIMIT;
 use crate::infer::sampling::{MAX_SAMPLES, Sampler, SamplingMethod, SamplingTarget};
-use crate::infer::{Engine, InferError};
-use crate::model::{Evidence, Findings, Model, Network, NodeId};
+use crate::infer::{Component, Engine, InferError, Mixture};
+use crate::model::{Evidence, Findings, Levels, Model, Network, NodeId};
 use crate::progress::Progress;
-use crate::text::number::grouped;
+use crate::text::number::{Between, grouped};
 
 impl Model {
     /// The exact posterior of `node`. Each call compiles the model, so use [`Self::inference`] for several.
@@ -80,14 +80,15 @@ impl Inference {
         self.exact(&self.engine.network().chance_nodes().collect_vec(), evidence)
     }
 
-    /// ln P(evidence). Impossible evidence gives minus infinity here, not an error.
+    /// ln P(evidence), which is a density if a Gaussian node is observed. Impossible evidence gives minus infinity here,
+    /// not an error.
     pub fn log_evidence(&mut self, evidence: &Evidence) -> Result<f64, Error> {
         self.engine.set_network(self.unrolled(None, evidence)?);
         self.ask(evidence, Engine::log_probability)
     }
 
     /// The most probable explanation: the likeliest states of all the nodes together. It leaves out a decision that
-    /// no chance node depends on.
+    /// no chance node depends on, and integrates out Gaussian nodes.
     pub fn mpe(&mut self, evidence: &Evidence) -> Result<Mpe, Error> {
         self.engine.set_network(self.unrolled(None, evidence)?);
         let best = self.ask(evidence, |engine, findings, progress| {
@@ -130,7 +131,7 @@ impl Inference {
         let states = estimate.of(node).expect("the node was asked about");
         let (probabilities, standard_errors) =
             states.iter().map(|state| (state.p, state.standard_error)).unzip();
-        Ok(Posterior { network: network.clone(), node, probabilities, standard_errors })
+        Ok(Posterior { network: network.clone(), node, probabilities, standard_errors, density: None })
     }
 
     /// The network, up to the last step that `node` or `evidence` names if it repeats in time.
@@ -152,8 +153,9 @@ impl Inference {
         let posterior = |&node: &NodeId| Posterior {
             network: self.engine.network().clone(),
             node,
-            probabilities: beliefs.of(node).expect("the node was asked about").to_vec(),
+            probabilities: beliefs.of(node).unwrap_or_default().to_vec(),
             standard_errors: Vec::new(),
+            density: beliefs.density(node).cloned(),
         };
         Ok(nodes.iter().map(posterior).collect())
     }
@@ -170,7 +172,7 @@ impl Inference {
 }
 
 /// One node's distribution given the evidence. `posterior["true"]` is a state's probability, and panics if there is
-/// no such state.
+/// no such state. A Gaussian node has no states, but [`Self::components`].
 #[derive(Clone)]
 pub struct Posterior {
     network: Arc<Network>,
@@ -178,6 +180,7 @@ pub struct Posterior {
     probabilities: Vec<f64>,
     /// Empty for an exact answer.
     standard_errors: Vec<f64>,
+    density: Option<Mixture>,
 }
 
 impl Posterior {
@@ -200,6 +203,42 @@ impl Posterior {
     pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
         self.network.node(self.node).states.iter().map(String::as_str).zip(self.probabilities.iter().copied())
     }
+
+    /// The mean of a Gaussian node, or of one whose states have values or finite bounds. An interval counts as uniform.
+    pub fn mean(&self) -> Option<f64> {
+        Some(self.moments()?.0)
+    }
+
+    /// The variance of a node that has a [`Self::mean`].
+    pub fn variance(&self) -> Option<f64> {
+        Some(self.moments()?.1)
+    }
+
+    /// The normal distributions that a Gaussian node's posterior is a mixture of, by rising mean. Other nodes have none.
+    pub fn components(&self) -> &[Component] {
+        self.density.as_ref().map_or(&[], Mixture::components)
+    }
+
+    /// The probability that the node lies from `low` to `high`, either of which may be infinite. `None` if they are out
+    /// of order, if they cut one of the node's intervals, or if its states have no numbers.
+    pub fn probability_between(&self, low: f64, high: f64) -> Option<f64> {
+        let range = (low <= high).then_some(Between { low, high })?;
+        match &self.density {
+            Some(mixture) => Some(mixture.probability(range)),
+            None => self.levels()?.probability(&self.probabilities, range),
+        }
+    }
+
+    fn moments(&self) -> Option<(f64, f64)> {
+        match &self.density {
+            Some(mixture) => Some((mixture.mean(), mixture.variance())),
+            None => self.levels()?.moments(&self.probabilities),
+        }
+    }
+
+    fn levels(&self) -> Option<&Levels> {
+        (!self.probabilities.is_empty()).then(|| &self.network.node(self.node).scale.levels)
+    }
 }
 
 impl Index<&str> for Posterior {
@@ -216,7 +255,10 @@ impl Index<&str> for Posterior {
 
 impl fmt::Debug for Posterior {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self.iter()).finish()
+        match &self.density {
+            Some(mixture) => f.debug_list().entries(mixture.components()).finish(),
+            None => f.debug_map().entries(self.iter()).finish(),
+        }
     }
 }
 
@@ -224,7 +266,7 @@ impl fmt::Debug for Posterior {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Mpe {
-    /// The state of every node, by name.
+    /// The state of every node that has states, by name.
     pub states: BTreeMap<String, String>,
     /// ln P(states, evidence). Subtract [`Inference::log_evidence`] for the posterior's logarithm.
     pub log_joint: f64,

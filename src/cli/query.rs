@@ -10,7 +10,9 @@ use super::console::Console;
 use super::inputs::{self, FindingArgs, NETWORK_HELP};
 use super::sample::parse_count;
 use crate::analysis::beliefs::{described, estimates, given, posteriors, posteriors_json, remedy};
-use crate::analysis::joint::joint;
+use crate::analysis::covariance::covariance;
+use crate::analysis::joint::{self, joint};
+use crate::analysis::numbers::{area, area_in_words};
 use crate::analysis::wording::Object;
 use crate::analysis::{Answer, Inputs};
 use crate::infer::InferError;
@@ -18,6 +20,7 @@ use crate::infer::sampling::{
     Estimate, Sampler, SamplingError, SamplingMethod, SamplingTarget, StateEstimate,
 };
 use crate::model::NodeId;
+use crate::text::number::Between;
 use crate::usage::usage;
 
 const DEFAULT_SAMPLES: u64 = 100_000;
@@ -32,6 +35,9 @@ pub struct QueryArgs {
     /// Give the posterior over the nodes together
     #[arg(long, conflicts_with = "cases")]
     joint: bool,
+    /// Give the probability that the node lies in this range; either end may be inf or -inf
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, conflicts_with_all = ["joint", "cases", "method"])]
+    between: Option<Between>,
     /// Answer once for each row of a table with a column for each observed node; - is standard input
     #[arg(long, value_name = "FILE.csv")]
     cases: Option<PathBuf>,
@@ -61,6 +67,8 @@ pub fn run(args: QueryArgs, console: &Console) -> anyhow::Result<()> {
         return cases::run(&inputs, file, args.ignore, console);
     } else if args.joint {
         return print_joint(inputs, console);
+    } else if let Some(range) = args.between {
+        return print_area(range, &inputs, console);
     } else if let Some(method) = args.method {
         return print_estimate(method, args.samples.unwrap_or(DEFAULT_SAMPLES), &inputs, console);
     }
@@ -72,16 +80,39 @@ pub fn run(args: QueryArgs, console: &Console) -> anyhow::Result<()> {
     console.print(&posteriors(&console.wording(&inputs, usize::MAX), &nodes, &beliefs))
 }
 
+fn print_area(range: Between, inputs: &Inputs, console: &Console) -> anyhow::Result<()> {
+    let node = inputs.query.filter(|_| inputs.nodes.len() <= 1);
+    let node = node
+        .ok_or_else(|| usage("--between is about one node, as in: query bottling Water --between 495,inf"))?;
+    let beliefs = console.solve(inputs, |engine| engine.beliefs(&[node]))?;
+    let area = area(&inputs.network, &beliefs, node, range).map_err(usage)?;
+    if console.json {
+        let mut answer = serde_json::to_value(posteriors_json(&inputs.network, &[node], &beliefs))?;
+        answer["probability"] = area.probability.into();
+        return console.print_json(&answer);
+    }
+    let wording = &console.wording(inputs, usize::MAX);
+    console.print(posteriors(wording, &[node], &beliefs).gap().say(area_in_words(wording, node, range, area)))
+}
+
 fn print_joint(mut inputs: Inputs, console: &Console) -> anyhow::Result<()> {
     let named = inputs.nodes.clone();
     console.follow_plan(&mut inputs, &named)?;
     let (inputs, nodes) = (&inputs, inputs.nodes_or_chance());
+    let mut report = given(described(&inputs.network, &inputs.findings));
+    if joint::are_gaussian(&inputs.network, &nodes).map_err(usage)? {
+        let found = console.solve(inputs, |engine| covariance(engine, &nodes))?;
+        if console.json {
+            return console.print_json(&found.json(&inputs.network));
+        }
+        return console.print(report.section(found.report(&console.wording(inputs, usize::MAX))));
+    }
     let joint = console.solve(inputs, |engine| joint(engine, &nodes))?;
     if console.json {
         return console.print_json(&joint.streamed_json(&inputs.network.combinations(&nodes)));
     }
     let table = joint.report(&console.wording(inputs, joint.rows_to_print()));
-    console.print(given(described(&inputs.network, &inputs.findings)).section(table))
+    console.print(report.section(table))
 }
 
 fn print_estimate(

@@ -19,6 +19,12 @@ pub fn check_zero_rows(
     memory_limit: u64,
     progress: &Progress,
 ) -> Result<Result<(), ZeroRowError>, Cancelled> {
+    if !network.is_discrete() && !network.with_zero_rows().is_empty() {
+        // The discrete network has lost the edges by which Gaussian nodes reach their switches.
+        let nodes =
+            findings.relevant(network, nodes).into_iter().positions(|is_relevant| is_relevant).collect_vec();
+        return check_zero_rows(&network.to_discrete(), findings, &nodes, memory_limit, progress);
+    }
     check(
         &mut JunctionTree::new(memory_limit),
         QueryContext { network, findings, factors: &[], progress },

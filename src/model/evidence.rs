@@ -38,6 +38,11 @@ impl Evidence {
         self.with(node, NamedFinding::Observed(state.into()))
     }
 
+    /// `node`, which is Gaussian or has intervals, was measured at `value`.
+    pub fn observe_number(self, node: &str, value: f64) -> Self {
+        self.observe(node, &exact(value))
+    }
+
     /// `node` is not in `state`.
     pub fn rule_out(self, node: &str, state: &str) -> Self {
         self.with(node, NamedFinding::RuledOut(state.into()))
@@ -51,6 +56,11 @@ impl Evidence {
     /// do(`node` = `state`): the node is set from outside, which cuts the edges from its parents.
     pub fn intervene(self, node: &str, state: &str) -> Self {
         self.with(node, NamedFinding::Intervention(state.into()))
+    }
+
+    /// do(`node` = `value`), for a node that is Gaussian or has intervals.
+    pub fn intervene_number(self, node: &str, value: f64) -> Self {
+        self.intervene(node, &exact(value))
     }
 
     fn with(mut self, node: &str, finding: NamedFinding) -> Self {

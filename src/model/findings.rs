@@ -171,6 +171,11 @@ impl<N: Copy + Ord> Findings<N> {
         self.state(node).is_some() || self.value(node).is_some()
     }
 
+    /// Whether a Gaussian node is observed, so that the probability of the findings is a density.
+    pub fn has_reading(&self) -> bool {
+        self.0.values().any(|finding| finding.reading.is_some_and(|reading| !reading.is_forced))
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (N, &Finding)> {
         self.0.iter().map(|(&node, finding)| (node, finding))
     }

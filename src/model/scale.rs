@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Problem;
-use crate::text::number::exact;
+use crate::text::number::{Between, exact};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scale {
@@ -72,6 +72,22 @@ impl Levels {
         let variance: f64 =
             parts.iter().map(|&(p, middle, within)| p * (within + (middle - mean).powi(2))).sum();
         variance.is_finite().then_some((mean, variance))
+    }
+
+    /// The probability of `range` under `beliefs`. `None` without numbers, or if it cuts an interval.
+    pub fn probability(&self, beliefs: &[f64], range: Between) -> Option<f64> {
+        let (mut inside, mut outside) = (0.0, 0.0);
+        for (state, p) in beliefs.iter().enumerate() {
+            let (low, high) = self.range(state)?;
+            if range.contains(low) && range.contains(high) {
+                inside += p;
+            } else if high <= range.low || low >= range.high {
+                outside += p;
+            } else {
+                return None;
+            }
+        }
+        Some(inside / (inside + outside))
     }
 
     pub(crate) fn check(&self, states: usize) -> Result<(), Problem> {

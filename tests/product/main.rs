@@ -16,6 +16,7 @@ mod layers;
 mod library;
 mod manual;
 mod network_file;
+mod numbers;
 mod sampling;
 mod shell;
 mod steps;

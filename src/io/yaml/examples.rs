@@ -27,5 +27,6 @@ pub const EXAMPLES: &[Example] = &[
     example!("medical-test", "the base-rate fallacy"),
     example!("oil", "is a test worth its price?"),
     example!("treatment", "a choice that acts on the patient"),
+    example!("bottling", "a measurement with two stories"),
     example!("umbrella", "a hidden state that changes in time"),
 ];

@@ -6,10 +6,12 @@ use itertools::Itertools;
 
 use crate::model::{Findings, Network, NodeId};
 
-/// Whether the findings leave `node` just one state.
+/// Whether the findings leave `node` just one state, or give it a number.
 pub fn is_known(network: &Network, findings: &Findings, node: NodeId) -> bool {
     let states = 0..network.node(node).states.len();
-    findings.get(node).is_some_and(|finding| states.filter(|&state| finding.weight(state) > 0.0).count() == 1)
+    findings.get(node).is_some_and(|finding| {
+        finding.reading.is_some() || states.filter(|&state| finding.weight(state) > 0.0).count() == 1
+    })
 }
 
 /// For every node, whether an open path joins it to one of `sources`. The sources themselves count.

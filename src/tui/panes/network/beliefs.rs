@@ -171,7 +171,10 @@ impl LiveBeliefs {
                         None => "{slide.less} and {slide.more} slide the number, and the other nodes follow. {slide.stop} stops.",
                     })
                 } else if has_evidence && cx.details {
-                    answer.and(evidence_in_words(beliefs.beliefs.log_evidence, cx.theme.digits), Role::Plain)
+                    answer.and(
+                        evidence_in_words(session.findings(), beliefs.beliefs.log_evidence, cx.theme.digits),
+                        Role::Plain,
+                    )
                 } else if !answer.is_empty() {
                     answer
                 } else if has_evidence {
