@@ -99,6 +99,9 @@ impl Model {
         } else {
             said += &self.change_domain(&old, new.clone(), marginal)?;
         }
+        if is_same_kind && old.scale.levels != Levels::None && new.scale.levels == Levels::None {
+            said += " They no longer stand for numbers.";
+        }
         self.nodes[node].scale = new.scale;
         if !is_same_kind {
             said += &self.settle_in_new_kind(&old, current)?;

@@ -102,6 +102,6 @@ fn toggle(app: &mut App, parent: Parent, child: NodeKey) {
     if parent.earlier && !was.nodes[child].has_earlier_parent() && !was.nodes[child].is_decision() {
         app.network.table = Default::default();
         app.network.table.enter(&mut app.network.session, &app.cx);
-        app.cx.say("Connected. Now give the numbers for the first step, and then for the later ones.");
+        app.cx.say("Connected. Now give the numbers for the first step, then for later ones.");
     }
 }

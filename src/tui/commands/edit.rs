@@ -106,11 +106,11 @@ pub fn apply(app: &mut App, edit: Edit) {
 fn add(app: &mut App) {
     let examples = shape::EXAMPLES.map(|(name, typed, what)| (format!("{name}: {typed}"), what));
     let prompt = Prompt::new("Add a node")
-        .note("Type its name, like one of these:")
+        .note("Its name, and what it is if not true or false. For example:")
         .examples([("Rain".into(), "true or false")].into_iter().chain(examples));
     app.prompt_while(Document::identity, prompt, |app, typed| {
         let (name, rest) = typed.split_once(':').unwrap_or((typed, ""));
-        let (name, shape) = match shape::parse(rest)? {
+        let (name, shape) = match shape::parse(rest, false)? {
             // A name may hold a colon.
             Shape { form: Form::States(states), scale }
                 if states.len() < 2 && scale.levels == Levels::None =>
@@ -173,12 +173,14 @@ pub fn states(app: &mut App) {
             "Retype the list to add, rename, reorder or remove. Each state keeps its numbers. Put a state that holds a comma in \"quotes\". Or change its kind:",
         ),
     };
-    let examples = shape::EXAMPLES.map(|(_, typed, what)| (typed.into(), what));
+    let mut examples = shape::EXAMPLES.map(|(_, typed, what)| (typed.to_owned(), what));
+    examples[0].0.insert_str(0, if old.is_decision() { "states " } else { "" });
     let prompt = Prompt::new(title).initial(shape::spell(&Shape::of(old))).note(note).examples(
         examples.into_iter().chain([("cold, warm; bounds 0, 15, 30".into(), "intervals with names")]),
     );
     app.prompt_in_network(prompt, move |app, typed| {
-        let (shape, old) = (shape::parse(typed)?, &app.network.session.model().nodes[node]);
+        let old = &app.network.session.model().nodes[node];
+        let shape = shape::parse(typed, old.is_decision())?;
         let keeps_states =
             !old.states().is_empty() && matches!(shape.form, Form::States(_) | Form::Options(_));
         let marginal = if keeps_states { None } else { quick_prior(app, node).flatten() };

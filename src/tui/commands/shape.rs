@@ -11,14 +11,14 @@ pub const EXAMPLES: [(&str, &str, &str); 6] = [
     ("Sky", "sun, rain, snow", "a chance node with these states"),
     ("Drill", "options drill, leave", "a decision"),
     ("Profit", "utility", "a payoff; higher is better"),
-    ("Height", "normal in cm", "a Gaussian number, in any unit or none"),
+    ("Height", "normal in cm", "a Gaussian number"),
     ("Depth", "bounds 0, 5, 10, inf in m", "a number in intervals"),
     ("Die", "values 1, 2, 3", "a number from a list"),
 ];
 
 /// A line is a kind, a scale, or both with `;` between: `cold, warm; bounds 0, 15, 30 in °C`. Any other line is a
-/// list of states.
-pub fn parse(typed: &str) -> Result<Shape, String> {
+/// list of states or, if the node `is_decision` already, of options.
+pub fn parse(typed: &str, is_decision: bool) -> Result<Shape, String> {
     let typed = typed.trim();
     if let Some(shape) = real(typed) {
         return Ok(shape);
@@ -27,12 +27,16 @@ pub fn parse(typed: &str) -> Result<Shape, String> {
         Some(&last) => (typed[..typed.len() - last.len()].trim_end_matches(';'), scale(last.trim())?),
         None => (typed, Scale::default()),
     };
-    let form = match after_word(names, &["options", "decision"]) {
-        Some("") => return Err("a decision needs its options, as in `options drill, leave`".into()),
-        Some(options) => Form::Options(split_states(options)),
-        None if names.is_empty() => Form::States(scale.levels.state_names().unwrap_or_default()),
-        None => Form::States(split_states(names)),
-    };
+    let (is_decision, names) =
+        match (after_word(names, &["options", "decision"]), after_word(names, &["states"])) {
+            (Some(""), _) => return Err("a decision needs its options, as in `options drill, leave`".into()),
+            (Some(options), _) => (true, options),
+            (_, Some(states)) => (false, states),
+            (None, None) => (is_decision, names),
+        };
+    let names =
+        if names.is_empty() { scale.levels.state_names().unwrap_or_default() } else { split_states(names) };
+    let form = if is_decision { Form::Options(names) } else { Form::States(names) };
     Ok(Shape { form, scale })
 }
 
@@ -53,7 +57,7 @@ pub fn spell(shape: &Shape) -> String {
         Form::Options(options) => format!("options {}", list(options)),
         Form::States(states) if shape.scale.levels.state_names().as_ref() == Some(states) => return scale,
         Form::States(states) => match list(states) {
-            plain if parse(&plain) == Ok(shape.form.clone().into()) => plain,
+            plain if parse(&plain, false) == Ok(shape.form.clone().into()) => plain,
             // In quotes, the first is not taken for a word of the grammar.
             _ => states.iter().map(|state| in_quotes(state)).join(", "),
         },
@@ -154,7 +158,7 @@ mod tests {
             "utility in \"$, net\"",
         ];
         for typed in EXAMPLES.map(|(_, typed, _)| typed).into_iter().chain(others) {
-            assert_eq!(spell(&parse(typed).unwrap()), typed);
+            assert_eq!(spell(&parse(typed, false).unwrap()), typed);
         }
         let awkward: [&[&str]; 5] = [
             &["low", "(0,5]", "6\" or more", " padded "],
@@ -164,15 +168,21 @@ mod tests {
             &["in play"],
         ];
         for shape in awkward.map(states) {
-            assert_eq!(parse(&spell(&shape)), Ok(shape));
+            assert_eq!(parse(&spell(&shape), false), Ok(shape));
         }
     }
 
     #[test]
+    fn a_decision_stays_one_unless_told_otherwise() {
+        assert_eq!(parse("a, b", true), parse("options a, b", false));
+        assert_eq!(parse("states a, b", true), Ok(states(&["a", "b"])));
+    }
+
+    #[test]
     fn states_that_start_like_a_kind_are_states() {
-        assert_eq!(parse("normal, high"), Ok(states(&["normal", "high"])));
-        assert_eq!(parse("normal in size, large"), Ok(states(&["normal in size", "large"])));
-        assert_eq!(parse("in bounds, out"), Ok(states(&["in bounds", "out"])));
-        assert_eq!(parse(" a ,b,, c;d,"), Ok(states(&["a", "b", "c;d"])));
+        assert_eq!(parse("normal, high", false), Ok(states(&["normal", "high"])));
+        assert_eq!(parse("normal in size, large", false), Ok(states(&["normal in size", "large"])));
+        assert_eq!(parse("in bounds, out", false), Ok(states(&["in bounds", "out"])));
+        assert_eq!(parse(" a ,b,, c;d,", false), Ok(states(&["a", "b", "c;d"])));
     }
 }

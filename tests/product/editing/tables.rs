@@ -8,7 +8,9 @@ const THREE: &str = "format: 1\nnodes:\n  Rain: {p: 0.5}\n  Mood:\n    states: [
 #[test]
 fn a_row_that_misses_one_is_marked() {
     insta::assert_snapshot!(explorer("student", SMALL).press("/ =Grade Enter e Down =0.5 Tab").screen());
-    insta::assert_snapshot!(explorer_with(&ascii(), "burglary", SMALL).press("Down e =0.9").screen());
+    insta::assert_snapshot!(
+        explorer_with(&ascii(), "burglary", SMALL).press("/ =Alarm Enter e =0.9").screen()
+    );
 }
 
 #[test]

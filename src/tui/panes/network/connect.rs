@@ -129,6 +129,9 @@ impl Connect {
             (Err(reason), _) if other != origin.node || parent.earlier => {
                 Rich::new(format!("Not allowed: {reason}."), Role::Warning)
             }
+            (_, Some(_)) if model.nodes.len() == 1 && is_offered => {
+                format!("There is no other node yet. {accept} connects {name} to its own past.").into()
+            }
             (_, Some(_)) if other == origin.node => {
                 let past = if is_offered { format!(", or {accept} for its own past") } else { String::new() };
                 format!("Choose a {} of {name} with the arrows or {find}{past}.", origin.ends()[1]).into()

@@ -129,6 +129,11 @@ impl TableTab {
         } else {
             report.say(cx.with_keys("{table.edit} gives it numbers; it has none yet."));
         }
+        if sheet.content == Content::Payoffs && sheet.node.parents.is_empty() {
+            report
+                .gap()
+                .say("Connect a decision or a chance node to it, and each state gets its own payoff.");
+        }
         if sheet.content == Content::NoisyOr && cx.details {
             report.gap().say("P(no effect) = (1 − leak) × Π (1 − strength), over the causes that hold");
         }
