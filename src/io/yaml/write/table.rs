@@ -161,7 +161,8 @@ impl<'a> ModelWriter<'a> {
         let centre =
             if had("intercept") || (!had("mean") && !parents.is_empty()) { "intercept" } else { "mean" };
         let sd = variance.sqrt();
-        let prefers_sd = had("sd") || (!had("variance") && exact(sd).len() <= exact(variance).len());
+        let prefers_sd = part(old, "sd").is_some_and(|old| read_number(old) == Ok(sd))
+            || (!had("variance") && exact(sd).len() <= exact(variance).len());
         let (spread, size) =
             if prefers_sd && sd * sd == variance { ("sd", sd) } else { ("variance", variance) };
         let entry = |key, value| named(old.and_then(|old| old.get(key)), key, value);

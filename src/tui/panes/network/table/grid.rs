@@ -45,6 +45,8 @@ struct Widths {
     /// For the last of the parents, if not all fit.
     labels: Vec<usize>,
     number: usize,
+    /// In place of `number`, for each column of a Gaussian node, whose headings differ much in length.
+    own: Vec<usize>,
     /// How many columns of numbers fit.
     across: usize,
 }
@@ -65,11 +67,19 @@ impl Widths {
             .map(|column| cells::width(&sheet.column_name(column)))
             .max()
             .unwrap_or(0);
-        let number = heading.min(WIDEST_NUMBER).max(number_width(sheet, theme)) + 1;
+        let digits = number_width(sheet, theme);
+        let of_heading =
+            |column| cells::width(&sheet.column_name(column)).min(WIDEST_LABEL).max(digits - 1) + 2;
+        let own = (0..sheet.columns)
+            .take_while(|_| sheet.content == Content::Normals)
+            .map(of_heading)
+            .collect_vec();
+        let number = own.iter().copied().max().unwrap_or(heading.min(WIDEST_NUMBER).max(digits) + 1);
+        let all = if own.is_empty() { number * sheet.columns } else { own.iter().sum() };
         let room = usize::from(width).saturating_sub(1);
         let wanted = label_widths(sheet);
         let last = wanted.last().map_or(0, |&(_, least)| least);
-        let (all, least) = (number * sheet.columns, wanted.iter().map(|(_, least)| least).sum::<usize>());
+        let least: usize = wanted.iter().map(|(_, least)| least).sum();
         // The labels give way if that brings every state into view.
         let for_numbers = if all + least <= room { all } else { all.min(number.max(room * 3 / 5)) };
         let for_labels = room.saturating_sub(for_numbers).max(last);
@@ -79,7 +89,12 @@ impl Widths {
             kept = &kept[1..];
         }
         let labels = fit_columns(kept, for_labels);
-        Self { across: (room.saturating_sub(labels.iter().sum()) / number).max(1), labels, number }
+        let left = room.saturating_sub(labels.iter().sum());
+        Self { across: if all <= left { sheet.columns } else { (left / number).max(1) }, labels, number, own }
+    }
+
+    fn of(&self, column: usize) -> usize {
+        *self.own.get(column).unwrap_or(&self.number)
     }
 }
 
@@ -123,10 +138,16 @@ impl Grid {
         area: Rect,
         theme: &Theme,
     ) -> Option<Cell> {
-        let GridLayout { widths, mut rows, mut columns, body, .. } = self.layout(sheet, cursor, area, theme);
-        let across = usize::from(at.x - body.x).saturating_sub(widths.labels.iter().sum());
+        let GridLayout { widths, mut rows, columns, body, .. } = self.layout(sheet, cursor, area, theme);
+        let mut across = usize::from(at.x - body.x).saturating_sub(widths.labels.iter().sum());
         let row = rows.nth(at.y.checked_sub(body.y)?.into())?;
-        Some(Cell { row, column: columns.nth(across / widths.number)? })
+        for column in columns {
+            if across < widths.of(column) {
+                return Some(Cell { row, column });
+            }
+            across -= widths.of(column);
+        }
+        None
     }
 
     /// Gives the rows that show, and the room that is left under them.
@@ -187,10 +208,9 @@ impl GridLayout {
     }
 
     fn numbers(&self, sheet: &Sheet, row: usize, caret: Caret, theme: &Theme) -> Rich {
-        let (mut line, is_faulty, width) =
-            (Rich::default(), sheet.fault(row).is_some(), self.widths.number - 1);
+        let (mut line, is_faulty) = (Rich::default(), sheet.fault(row).is_some());
         for cell in self.columns.clone().map(|column| Cell { row, column }) {
-            let number = sheet.rounded(cell, theme.digits);
+            let (number, width) = (sheet.rounded(cell, theme.digits), self.widths.of(cell.column) - 1);
             let (text, role) = match caret.entry {
                 _ if cell != caret.cell => (number, if is_faulty { Role::Warning } else { Role::Plain }),
                 Some(typed) => (tail(typed, width - 1) + "_", Role::Lit),
@@ -239,8 +259,8 @@ fn heading(sheet: &Sheet, widths: &Widths, columns: &Range<usize>) -> Vec<Rich> 
     }
     let states = columns.clone().map(|column| sheet.column_name(column)).collect_vec();
     let states = states.iter().map(String::as_str).collect_vec();
-    for state in shortened(&states, widths.number - 1) {
-        lower.push(format!(" {}", cells::left(&state, widths.number - 1)), Role::Strong);
+    for (state, column) in shortened(&states, widths.number - 1).into_iter().zip(columns.clone()) {
+        lower.push(format!(" {}", cells::left(&state, widths.of(column) - 1)), Role::Strong);
     }
     if starts.iter().all(|start| start.is_empty()) { vec![lower] } else { vec![upper, lower] }
 }

@@ -64,7 +64,9 @@ impl Sheet<'_> {
         if self.content == Content::Chances {
             return self.node.state(name).map_err(|error| error.to_string());
         }
-        let known = (0..self.columns).map(|column| self.column_name(column).replace("× ", "")).collect_vec();
+        let known = (0..self.columns)
+            .map(|column| self.column_name(column).trim_start_matches("per ").to_owned())
+            .collect_vec();
         names::find(&known, name)
             .ok_or_else(|| format!("{} is none of {}", quoted(name), names::listed(&known)))
     }

@@ -45,7 +45,7 @@ impl<'a> Sheet<'a> {
             (Content::Chances, _) => self.node.states()[column].clone(),
             (Content::NoisyOr, _) => "strength".into(),
             (Content::Payoffs, _) => "payoff".into(),
-            (Content::Normals, Some(parent)) => format!("× {}", self.in_heading(parent)),
+            (Content::Normals, Some(parent)) => format!("per {}", self.in_heading(parent)),
             (Content::Normals, None) if column > 0 => "sd".into(),
             (Content::Normals, None) => {
                 if self.later.sloped.is_empty() { "mean" } else { "intercept" }.into()
