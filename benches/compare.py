@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time bayescope beside pyAgrum, pgmpy and numpy, and print the results as Markdown tables.
+"""Time bayescope beside pyAgrum, pgmpy, pybnesian and numpy, and print the results as Markdown tables.
 
 The method is in docs/benchmarks.md. Needs the packages in requirements.txt beside this file.
 """
@@ -9,6 +9,7 @@ import contextlib
 import csv
 import graphlib
 import gzip
+import itertools
 import json
 import multiprocessing
 import os
@@ -28,6 +29,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyagrum as gum
+import pyarrow as pa
+import pybnesian
 from pgmpy.factors.continuous import LinearGaussianCPD
 from pgmpy.models import LinearGaussianBayesianNetwork
 
@@ -44,6 +47,7 @@ HIDDEN_STAGES, SEEN_STAGES = 11, 300
 AGREEMENT = 1e-4
 
 Evidence = dict[str, str]
+Edges = list[tuple[str, str]]
 Posteriors = dict[str, list[float]]
 Readings = dict[str, float]
 
@@ -402,8 +406,57 @@ def gaussian(bench: Bench) -> None:
         print_row(name, *beside(ours["seconds"], peer), *errors)
 
 
+def read_cases(file: Path) -> pd.DataFrame:
+    return pd.read_csv(file, dtype="category", keep_default_na=False)
+
+
+def bic(cases: pd.DataFrame, edges: Edges) -> float:
+    def n_ln_n(columns: list[str]) -> float:
+        counts = cases.groupby(columns, observed=True).size().to_numpy() if columns else np.array([len(cases)])
+        return float(counts @ np.log(counts))
+
+    score, states = 0.0, cases.nunique()
+    for node in cases.columns:
+        parents = [parent for parent, child in edges if child == node]
+        parameters = states[parents].prod() * (states[node] - 1)
+        score += n_ln_n([*parents, node]) - n_ln_n(parents) - np.log(len(cases)) / 2 * parameters
+    return score
+
+
+def peer_edges(file: Path) -> Edges:
+    cases = read_cases(file)
+    schema = pa.schema([(name, pa.dictionary(pa.int8(), pa.string())) for name in cases.columns])
+    batch = pa.RecordBatch.from_pandas(cases, preserve_index=False).cast(schema)
+    return list(pybnesian.hc(batch, bn_type=pybnesian.DiscreteBNType(), score="bic", operators=["arcs"]).arcs())
+
+
+def learning(bench: Bench) -> None:
+    title = "Learning a structure (ms, and BIC less the true graph's)"
+    print_head(title, "Network", "Rows", "`learn`", "pybnesian", "Ratio", "BIC", "pybnesian")
+    rows, ratios = bench.folder / "rows.csv", []
+    for name, count in itertools.product(["alarm", "hepar2", "andes"], [ROWS // 10, ROWS]):
+        file = bench.network(name)
+        bench.run("sample", file, "-n", count, "--seed", bench.seed, "-o", rows, "--force")
+        cases = read_cases(rows)
+        # The order of the columns would give the answer away, and neither program takes one that never varies.
+        cases = cases.loc[:, cases.nunique() > 1].sample(frac=1, axis="columns", random_state=bench.seed)
+        cases.to_csv(rows, index=False)
+        network = gum.loadBN(str(file))
+        arcs = [(network.variable(a).name(), network.variable(b).name()) for a, b in network.arcs()]
+        truth = bic(cases, [(a, b) for a, b in arcs if a in cases and b in cases])
+        start = time.perf_counter()
+        theirs = peer_edges(rows)
+        peer = time.perf_counter() - start
+        ours = bench.time("learn", rows, "-o", bench.folder / "learned.bif", "--force", "--json")
+        gains = [bic(cases, edges) - truth for edges in (json.loads(bench.output.read_text())["edges"], theirs)]
+        ratios.append(peer / ours)
+        print_row(name, f"{count:,}", *beside(ours, peer), *(f"{gain:+,.0f}" for gain in gains))
+    print_row("Geometric mean", "", "", "", f"**{statistics.geometric_mean(ratios):.1f}**", "", "")
+
+
 def main() -> None:
-    sections = {section.__name__: section for section in (exact, hard, reading, weighting, data, decisions, gaussian)}
+    every = (exact, hard, reading, weighting, data, decisions, gaussian, learning)
+    sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run one section; may be repeated")
     parser.add_argument("--program", type=Path, help="a binary to time, in place of a fresh release build")

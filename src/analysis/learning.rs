@@ -45,8 +45,13 @@ pub fn missing_cells(learned: &Learned) -> f64 {
     shown.fold(0.0, |missing, shown| missing + (learned.seen.cases - shown))
 }
 
+/// A sum of weights is written as a whole number where it is one.
+pub fn amount_json(sum: f64) -> serde_json::Value {
+    if sum.fract() == 0.0 && sum < 1e18 { (sum as u64).into() } else { sum.into() }
+}
+
 /// `3 cases`, or `2.5 cases` where rows have weights.
-fn weighed(amount: f64, noun: &str) -> String {
+pub fn weighed(amount: f64, noun: &str) -> String {
     if amount.fract() == 0.0 && amount < 1e18 {
         counted(amount as usize, noun)
     } else {

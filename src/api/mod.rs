@@ -2,10 +2,12 @@
 
 mod error;
 mod inference;
+mod learning;
 mod model;
 mod plan;
 
 pub use error::Error;
 pub use inference::{Inference, Mpe, Posterior};
+pub use learning::LearnOptions;
 pub use model::{NodeKind, NodeRef, load, load_structure};
 pub use plan::{Plan, Policy, PolicyRow};

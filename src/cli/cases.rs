@@ -82,6 +82,7 @@ pub fn open_cases<'a>(
         }
         cases => cases?,
     };
+    console.warn_each(cases.note());
     if cases.unmatched().next().is_some() {
         console.warn(format!("ignored the columns that name no node: {}", listed(cases.unmatched())));
     }

@@ -55,6 +55,9 @@ pub struct CommonArgs {
     /// The decimal mark in tables of data: point or comma
     #[arg(long, global = true, value_name = "MARK", hide_possible_values = true)]
     decimal: Option<DecimalMark>,
+    /// The sheet of a workbook, by name or number; by default, the first that holds a table
+    #[arg(long, global = true, value_name = "NAME")]
+    sheet: Option<String>,
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
@@ -81,7 +84,9 @@ impl Console {
         config.ascii |= common.ascii;
         // The theme alone decides. Left to itself, crossterm would blank colours in a way that resets bold.
         crossterm::style::force_color_output(true);
-        let read_options = ReadOptions { encoding: common.encoding, decimal: common.decimal };
+        // The name is needed until the program ends, and this keeps the options `Copy`.
+        let sheet = common.sheet.map(|name| &*name.leak());
+        let read_options = ReadOptions { encoding: common.encoding, decimal: common.decimal, sheet };
         let (theme, encoding_note) = (Theme::new(&config), OnceLock::new());
         Ok(Self { config, theme, json: common.json, read_options, encoding_note, seed: common.seed })
     }

@@ -97,17 +97,15 @@ pub fn run(args: FitArgs, console: &Console) -> anyhow::Result<()> {
 fn answer(file: &str, model: &Model, learned: &Learned) -> serde_json::Value {
     let row = |(node, row): (NodeKey, usize)| json!({"node": model.nodes[node].name, "row": model.rows(node).labels(row).collect_vec()});
     let names = |nodes: Vec<NodeKey>| nodes.into_iter().map(|node| &model.nodes[node].name).collect_vec();
-    // A sum of weights is written as a whole number where it is one.
-    let amount = |sum: f64| if sum.fract() == 0.0 && sum < 1e18 { json!(sum as u64) } else { json!(sum) };
     let (prior, count) = match learned.prior {
         Prior::Even(count) => ("prior", count),
         Prior::Trust(count) => ("trust", count),
     };
     json!({
         "file": file,
-        "cases": amount(learned.seen.cases),
+        "cases": learning::amount_json(learned.seen.cases),
         "skipped": learned.seen.blank,
-        "missing": amount(learning::missing_cells(learned)),
+        "missing": learning::amount_json(learning::missing_cells(learned)),
         prior: count,
         "learned": names(learned.nodes().collect()),
         "kept": names(learned.kept_and_missing(model).0),

@@ -12,6 +12,7 @@ mod fit;
 mod format;
 mod gaussian;
 mod inputs;
+mod learn;
 mod print;
 mod query;
 mod sample;
@@ -59,6 +60,8 @@ enum CliCommand {
     Sample(sample::SampleArgs),
     /// Learn a network's tables from data
     Fit(fit::FitArgs),
+    /// Learn a whole network from a table: its nodes, edges and tables
+    Learn(learn::LearnArgs),
     /// Histograms of the share of heads, as the number of tosses grows
     Coins(coins::CoinsArgs),
     /// Condition a multivariate Gaussian
@@ -113,6 +116,7 @@ fn dispatch(command: CliCommand, console: &Console) -> anyhow::Result<()> {
         CliCommand::Convert(args) => convert::run(args, console),
         CliCommand::Sample(args) => sample::run(args, console),
         CliCommand::Fit(args) => fit::run(args, console),
+        CliCommand::Learn(args) => learn::run(args, console),
         CliCommand::Coins(args) => coins::run(args, console),
         CliCommand::Gaussian(args) => gaussian::run(args, console),
         CliCommand::Conjugate(args) => conjugate::run(args, console),

@@ -17,7 +17,7 @@ use crate::text::number;
 use crate::text::number::DecimalMark;
 
 /// How much text an encoding is judged by, from where it stops being ASCII.
-const SAMPLE_BYTES: usize = 1 << 16;
+pub(super) const SAMPLE_BYTES: usize = 1 << 16;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// How a file held its text, so that it can be saved back in kind. The default is plain UTF-8.
@@ -230,6 +230,8 @@ pub struct ReadOptions {
     pub encoding: Option<&'static Encoding>,
     /// For the numbers in tables of data.
     pub decimal: Option<DecimalMark>,
+    /// For workbooks: a sheet's name, or its number from 1.
+    pub sheet: Option<&'static str>,
 }
 
 #[cfg(test)]

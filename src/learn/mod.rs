@@ -4,18 +4,26 @@
 //! nodes that are independent of one another given the rest. Gaps recur from case to case, so the E-step of EM
 //! computes the posterior of each distinct gap only once.
 
+mod bins;
+mod cells;
 mod counter;
+mod dataset;
 mod e_step;
 mod em;
 mod error;
+mod network;
 mod plan;
+mod structure;
 
 use std::sync::Arc;
 
 pub use counter::{CaseTotals, Counter, Structure};
+pub use dataset::{Dataset, Treatment};
 pub use error::{LearnError, MAX_GAP_CELLS};
 use itertools::Itertools;
+pub use network::{LearnedNetwork, Request, StructureError, learn_network};
 pub use plan::{MAX_PRIOR, Prior, Settings, has_numbers};
+pub use structure::{Direction, Edge, MAX_BOOTSTRAP, Method};
 
 use self::e_step::EStep;
 use self::em::Em;
@@ -217,5 +225,7 @@ impl Learned {
     }
 }
 
+#[cfg(test)]
+mod dataset_tests;
 #[cfg(test)]
 mod tests;

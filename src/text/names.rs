@@ -55,7 +55,7 @@ impl UnknownName {
 }
 
 /// macOS may save `é` as `e` and an accent, which looks the same.
-fn fold(name: &str) -> String {
+pub fn fold(name: &str) -> String {
     name.trim().to_lowercase().nfc().collect()
 }
 

@@ -13,6 +13,7 @@ mod formats;
 mod graph;
 mod graph_kinds;
 mod layers;
+mod learning;
 mod library;
 mod manual;
 mod network_file;

@@ -137,7 +137,7 @@ impl NodeColumn {
     /// NaN for a gap.
     fn number(&self, row: &DataRow, decimals: &mut DecimalDetector) -> Result<f64, Fault> {
         match row.text(self.position) {
-            text if cell::is_missing(text) || text == "*" || text.eq_ignore_ascii_case("nan") => Ok(f64::NAN),
+            text if cell::is_gap_among_numbers(text) => Ok(f64::NAN),
             text => decimals
                 .read(self.position, text)
                 .map_err(|cause| cell::fault(row.line, &self.variable.name, cause)),
@@ -175,7 +175,12 @@ impl NodeColumn {
                 quoted(&states[at])
             )),
             (Some(meant), _) => Ok(Some(meant)),
-            _ if text == "*" => Ok(None),
+            _ if cell::is_gap(text) => Ok(None),
+            _ if cell::is_gap_among_numbers(text)
+                && (self.takes_numbers || states.iter().all(|state| cell::is_number(state))) =>
+            {
+                Ok(None)
+            }
             _ => match text.strip_prefix('#').and_then(index) {
                 Some(at) => Ok(Some(at)),
                 None => Err(format!("{} is not a state; the states are {}", quoted(text), listed(states))),

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::case_decoder::{Case, CaseDecoder, NodeColumn};
-use super::cell::{self, unguarded};
+use super::cell::{self, DecimalDetector, unguarded};
 use super::netica::{ID_COLUMN, WEIGHT_COLUMN};
 use super::reader::{RowReader, check_unique, find_column};
 use super::rows::{DataRow, TableHints};
@@ -96,6 +96,11 @@ impl<'a> Cases<'a> {
         self.reader.name()
     }
 
+    /// Says which sheet or which header was taken, if it could have been another.
+    pub fn note(&self) -> Option<String> {
+        self.reader.header_note()
+    }
+
     /// The nodes that have a column, in the order of the columns.
     pub fn nodes(&self) -> Vec<NodeId> {
         self.decoder.columns.iter().map(|column| column.node).collect()
@@ -161,16 +166,8 @@ impl<'a> Cases<'a> {
     ) -> Result<(), FileError> {
         let (name, heading) = (self.reader.name().clone(), self.reader.columns()[column].clone());
         let mut detector = self.reader.decimal_detector(&[column]);
-        let mut weigh = |row: &DataRow| match row.text(column) {
-            "" if row.is_blank() => Ok(1.0),
-            "" => Err("the row has no weight".into()),
-            text => match detector.read(column, text)? {
-                weight @ 0.0..=MAX_WEIGHT => Ok(weight),
-                _ => Err(format!("{} is not a weight, which is from 0 to {MAX_WEIGHT:e}", quoted(text))),
-            },
-        };
         let mut visit = |row: &DataRow, case: Result<Case, Fault>| {
-            let (case, weight) = (case?, weigh(row).map_err(|cause| cell::fault(row.line, &heading, cause))?);
+            let (case, weight) = (case?, weight_of(row, column, &heading, &mut detector)?);
             take(case, weight).map_err(|cause| Fault::at(row.line, cause))
         };
         self.each_parsed(|row, case| visit(row, case).map_err(|fault| fault.in_file(&name)))
@@ -213,6 +210,24 @@ impl<'a> Cases<'a> {
     }
 }
 
+/// How many times `row` counts.
+pub(super) fn weight_of(
+    row: &DataRow,
+    column: usize,
+    heading: &str,
+    decimals: &mut DecimalDetector,
+) -> Result<f64, Fault> {
+    let weight = match row.text(column) {
+        "" if row.is_blank() => Ok(1.0),
+        "" => Err("the row has no weight".into()),
+        text => decimals.read(column, text).and_then(|weight| match weight {
+            0.0..=MAX_WEIGHT => Ok(weight),
+            _ => Err(format!("{} is not a weight, which is from 0 to {MAX_WEIGHT:e}", quoted(text))),
+        }),
+    };
+    weight.map_err(|cause| cell::fault(row.line, heading, cause))
+}
+
 /// What the user says of the columns.
 #[derive(Clone, Debug, Default)]
 pub struct ColumnChoices {
@@ -222,6 +237,15 @@ pub struct ColumnChoices {
     pub withheld: Vec<NodeId>,
     /// The column that says how many times each row counts, in place of `NumCases`.
     pub weight: Option<String>,
+}
+
+impl ColumnChoices {
+    pub(super) fn ignored_among<'a>(&self, columns: &'a [String]) -> Result<Vec<&'a String>, String> {
+        let find = |name: &str| {
+            find_column(columns, name).map(|at| &columns[at]).map_err(|unknown| unknown.to_string())
+        };
+        self.ignored.iter().map(|names| names::one_or_several(names, find)).flatten_ok().collect()
+    }
 }
 
 struct ColumnRoles {
@@ -248,10 +272,7 @@ impl ColumnRoles {
             ));
         }
         let find = |name: &str| find_column(columns, name).map_err(|unknown| unknown.to_string());
-        let mut ignored = Vec::new();
-        for names in &choices.ignored {
-            ignored.extend(names::one_or_several(names, find)?.into_iter().map(|at| &columns[at]));
-        }
+        let ignored = choices.ignored_among(columns)?;
         let used = (0..columns.len()).filter(|&at| !ignored.contains(&&columns[at])).collect_vec();
         let mut read = used.iter().filter_map(|&at| Some((at, nodes[at]?))).collect_vec();
         if let Some(&(_, again)) = read.iter().duplicates_by(|(_, node)| node).next() {

@@ -22,6 +22,48 @@ pub fn is_missing(text: &str) -> bool {
     MISSING.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
+/// Whether a cell is what programs write for no value, such as `NaN`, `NULL` or `#DIV/0!`, or is missing.
+pub fn is_gap(text: &str) -> bool {
+    let is_error_code = text.starts_with('#') && text.ends_with(['!', '?']);
+    is_missing(text)
+        || is_error_code
+        || ["*", "nan", "null", "<na>", "n.a."].iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// Where numbers are expected, a dash or `unknown` can be no state, so it is a gap too.
+pub fn is_gap_among_numbers(text: &str) -> bool {
+    let is_dash = text.chars().all(|c| "-–—.".contains(c));
+    is_gap(text)
+        || is_dash
+        || ["unknown", "missing", "n.d."].iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// Whether a cell is a date or a time of day, such as `2024-03-01`, `1/3/24`, `1 Mar 2024` or `09:30`.
+pub fn is_date(text: &str) -> bool {
+    const MONTHS: [&str; 12] =
+        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let is_digits = |part: &str, most: usize| {
+        (1..=most).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let is_month = |part: &str| {
+        part.get(..3).is_some_and(|start| MONTHS.iter().any(|month| month.eq_ignore_ascii_case(start)))
+    };
+    let parts: Vec<_> =
+        text.split(['-', '/', '.', ' ', ',', 'T']).filter(|part| !part.is_empty()).take(3).collect();
+    match parts[..] {
+        [a, b, c] if [a, b, c].iter().all(|part| is_digits(part, 4)) => {
+            b.len() <= 2 && a.len().max(c.len()) >= 2
+        }
+        [a, b, c] if is_digits(c, 4) => (is_month(a) && is_digits(b, 2)) || (is_digits(a, 2) && is_month(b)),
+        [time] | [time, _] => {
+            time.split_once(':').is_some_and(|(hour, rest)| {
+                is_digits(hour, 2) && rest.split(':').all(|part| part.len() == 2 && is_digits(part, 2))
+            }) && !text.contains('-')
+        }
+        _ => false,
+    }
+}
+
 /// What a cell can mean as a number.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CellNumber {

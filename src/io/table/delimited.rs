@@ -2,7 +2,7 @@
 //! programs print them, and Netica's case files. The first rows tell which. The stream is cut into chunks of whole
 //! rows, so that memory stays constant and chunks can be parsed in parallel.
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 
 use csv::ReaderBuilder;
 use itertools::Itertools;
@@ -35,18 +35,25 @@ pub fn open<'a>(
     let mut chunks = ChunkReader::new(text);
     let first = read_head(&mut chunks)?;
     let (delimiter, head) = split_head(&first, hints, decimal)?;
+    Ok(RowSource { decimal, allows_state_index: is_netica, ..row_source(head, first, chunks, delimiter) })
+}
+
+/// Finds the header of `csv`, which is UTF-8 and is known to have commas between its cells.
+pub fn open_csv<'a>(csv: Vec<u8>, hints: TableHints, decimal: DecimalMark) -> Result<RowSource<'a>, Fault> {
+    let mut chunks = ChunkReader::new(Cursor::new(csv));
+    let first = read_head(&mut chunks)?;
+    let head = header::find(sample(&first, b','), hints)?;
+    Ok(RowSource { decimal: Some(decimal), ..row_source(head, first, chunks, b',') })
+}
+
+fn row_source(head: TableHead, first: Chunk, mut chunks: ChunkReader<'_>, delimiter: u8) -> RowSource<'_> {
     let first =
         DelimitedBatch::new(first, delimiter).below(head.header.as_ref().map_or(0, |header| header.line));
     let rest = std::iter::from_fn(move || chunks.read().transpose());
     let rest = rest.map_ok(move |chunk| DelimitedBatch::new(chunk, delimiter));
     let batches = std::iter::once(Ok(first)).chain(rest).map_ok(|batch| Box::new(batch) as Box<dyn RowBatch>);
-    Ok(RowSource {
-        head,
-        batches: Box::new(batches),
-        decimal,
-        may_group_with_points: delimiter == b';',
-        allows_state_index: is_netica,
-    })
+    let (batches, may_group_with_points) = (Box::new(batches), delimiter == b';');
+    RowSource { head, batches, decimal: None, may_group_with_points, allows_state_index: false }
 }
 
 pub struct DelimitedBatch {
@@ -113,7 +120,9 @@ fn read_head(chunks: &mut ChunkReader) -> Result<Chunk, Fault> {
         lines += chunk.text.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty()).count();
         head.text.extend(chunk.text);
         if head.text.iter().take(1024).any(|&byte| byte == 0) {
-            return Err(Fault::whole("it holds binary data, as a workbook does; save the sheet as CSV"));
+            return Err(Fault::whole(
+                "it holds binary data, as an old or locked workbook does; save the sheet as CSV or .xlsx",
+            ));
         }
     }
     Ok(head)
@@ -184,11 +193,15 @@ fn spaces_part_columns(rows: &[DataRow], hints: TableHints, names: usize) -> Res
     if names > 0 || (columns.len() < 2 && columns != [width - 1]) {
         return Ok(false);
     }
-    let header = HeaderSearch::new(rows, hints.is_value).header()?;
-    let (table, body) = (&rows[header.unwrap_or(0)..], &rows[header.map_or(0, |at| at + 1)..]);
     let is_cell = |text: &str| {
         !text.contains(',') || (columns.len() == width && cell::is_number(text) && !text.ends_with(','))
     };
+    // The commas part the columns here, so a doubt about a header between spaces is no fault.
+    if rows[rows.len() / 2..].iter().any(|row| !row.texts().all(is_cell)) {
+        return Ok(false);
+    }
+    let header = HeaderSearch::new(rows, hints.is_value).header()?;
+    let (table, body) = (&rows[header.unwrap_or(0)..], &rows[header.map_or(0, |at| at + 1)..]);
     if !table.iter().all(|row| row.texts().all(is_cell)) {
         return Ok(false);
     }

@@ -213,7 +213,11 @@ impl<'a> HeaderSearch<'a> {
     }
 
     fn is_title(&self, row: &DataRow, next: &DataRow) -> bool {
-        let is_sparse = row.filled() * 2 <= self.width && row.filled() < next.filled();
+        // A spreadsheet pads a title to the table's width, and another title may follow it.
+        let is_above_wider =
+            !row.text(0).is_empty() && self.rows[self.rows.len() / 2..].iter().all(|row| row.filled() > 1);
+        let is_sparse = row.filled() * 2 <= self.width
+            && (row.filled() < next.filled() || (row.filled() == 1 && is_above_wider));
         let is_phrase = row.filled() == 1 && row.text(0).contains([' ', ':', '#', '=', '`']);
         // A comma in a sentence has a space after it, which the table's own commas lack.
         let is_sentence = self.width > 1 && row.raw(1).starts_with(" ") && !next.raw(1).starts_with(" ");

@@ -1,12 +1,14 @@
-//! Tables of data as spreadsheets save them, read as a stream, and the CSV that we write.
+//! Tables of data as spreadsheets save them, and the CSV that we write.
 //!
 //! A [`DataSource`] opens as a `rows::RowSource`, which hides the format. [`RowReader`] reads numbers and categories
-//! from that, and [`Cases`] reads the states of nodes. A new format is a file beside `delimited.rs` that makes a
-//! `RowSource`, and a line in `DataSource::open`.
+//! from that, [`Cases`] reads the states of nodes, and [`Columns`] holds a whole table that has no network yet. A new
+//! format is a file like `workbook.rs` that makes a `RowSource`, and a line in `DataSource::open`.
 
 mod case_decoder;
 mod cases;
 mod cell;
+mod column;
+mod columns;
 mod delimited;
 mod header;
 mod netica;
@@ -14,10 +16,13 @@ mod reader;
 mod rows;
 mod source;
 mod state_cache;
+mod workbook;
 mod write;
 
 pub use case_decoder::{Case, observed, readings};
 pub use cases::{Cases, ColumnChoices, OpenError};
+pub use column::{Column, FEW_VALUES, GAP, MAX_STATES, Values};
+pub use columns::Columns;
 pub use delimited::pasted_cells;
 pub use header::TOSSES;
 pub use reader::{RowCount, RowReader, TableContent};

@@ -341,7 +341,7 @@ fn value_fault(row: &DataRow, column: usize, name: &str, cause: &str) -> Fault {
 }
 
 /// A row of totals would pass for one more observation, far from the rest.
-fn refuse_summary(row: &DataRow) -> Result<(), Fault> {
+pub(super) fn refuse_summary(row: &DataRow) -> Result<(), Fault> {
     let label = row.text(0).trim_end_matches(':');
     if !SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(label)) {
         return Ok(());

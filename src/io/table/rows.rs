@@ -43,7 +43,7 @@ pub struct TableHead {
     /// The first rows of data that are not blank.
     pub sample: Vec<DataRow>,
     pub width: usize,
-    /// Says which line was taken for the header, if it could be a stray word.
+    /// Says which sheet was read, or which line was taken for the header, if it could have been another.
     pub note: Option<String>,
 }
 

@@ -5,9 +5,9 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::delimited;
 use super::rows::{RowSource, TableHints};
-use crate::io::decode::{self, DetectedEncoding, encoding_note, text_stream};
+use super::{delimited, workbook};
+use crate::io::decode::{self, DetectedEncoding, SAMPLE_BYTES, encoding_note, text_stream};
 use crate::io::{Fault, FileError, ReadOptions};
 use crate::progress::Progress;
 use crate::text::number::DecimalMark;
@@ -57,7 +57,7 @@ impl DataSource {
         }
     }
 
-    /// Reads as far as the header. This is where the format is chosen.
+    /// Reads as far as the header. The content tells the format.
     pub(super) fn open<'a>(
         &self,
         hints: TableHints,
@@ -69,28 +69,37 @@ impl DataSource {
             DataLocation::Paste(_) => "the pasted text".into(),
         };
         let name = TableName { file, encoding: DetectedEncoding::default() };
-        let text = self.text(name.encoding.clone(), progress);
-        let rows = text.and_then(|text| delimited::open(text, hints, self.options.decimal));
-        let rows = rows.map_err(|fault| fault.in_file(&name))?;
+        let rows = self.rows(hints, name.encoding.clone(), progress).map_err(|fault| fault.in_file(&name))?;
         Ok((name, rows))
     }
 
-    /// The content as UTF-8.
-    fn text<'a>(
+    fn rows<'a>(
         &self,
+        hints: TableHints,
         encoding: DetectedEncoding,
         progress: &'a Progress,
-    ) -> Result<Box<dyn Read + Send + 'a>, Fault> {
-        let bytes: Box<dyn Read + Send> = match &self.location {
+    ) -> Result<RowSource<'a>, Fault> {
+        let mut bytes: Box<dyn Read + Send> = match &self.location {
             DataLocation::File(path) => {
                 let file = decode::open(path)?;
                 progress.begin(file.metadata().map_err(Fault::whole)?.len());
                 Box::new(ProgressReader(file, progress))
             }
             DataLocation::Stdin => Box::new(io::stdin()),
-            DataLocation::Paste(text) => return Ok(Box::new(Cursor::new(text.clone()))),
+            DataLocation::Paste(text) => {
+                return delimited::open(Box::new(Cursor::new(text.clone())), hints, self.options.decimal);
+            }
         };
-        text_stream(bytes, self.options.encoding, encoding).map_err(Fault::whole)
+        // The encoding is judged from the first read of the text, so that much is read here.
+        let mut start = Vec::new();
+        bytes.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut start).map_err(Fault::whole)?;
+        let is_workbook = start.starts_with(workbook::MAGIC);
+        let bytes = Cursor::new(start).chain(bytes);
+        if is_workbook {
+            return workbook::open(bytes, hints, self.options, progress);
+        }
+        let text = text_stream(bytes, self.options.encoding, encoding).map_err(Fault::whole)?;
+        delimited::open(text, hints, self.options.decimal)
     }
 }
 

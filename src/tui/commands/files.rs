@@ -103,7 +103,7 @@ fn choose(app: &mut App) {
             endings.iter().any(|ending| lowercase.trim_end_matches(".gz").ends_with(ending))
         };
         // In the Network pane, a name that says nothing of its kind is taken for a network's.
-        if has_ending(&[".csv", ".tsv", ".cas"])
+        if has_ending(&[".csv", ".tsv", ".cas", ".xlsx", ".xlsm", ".xls"])
             || (app.shown != PaneId::Network && has_ending(&[".txt", ".dat"]))
         {
             open_table(app, DataSource::file(path, app.cx.read_options));

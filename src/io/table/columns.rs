@@ -1,0 +1,125 @@
+//! A whole table in memory, by column, when no network says what its columns hold.
+
+use itertools::Itertools;
+
+use super::cases::weight_of;
+use super::column::{BLANK, Column, ColumnBuilder, MAX_STATES};
+use super::netica::{ID_COLUMN, WEIGHT_COLUMN};
+use super::reader::{RowReader, check_unique, find_column, refuse_summary};
+use super::rows::{DataRow, TableHints};
+use super::source::DataSource;
+use super::state_cache::StateCache;
+use super::{ColumnChoices, cell};
+use crate::io::{Fault, FileError};
+use crate::progress::Progress;
+use crate::text::names::{self, listed};
+
+pub struct Columns {
+    /// What messages call the table.
+    pub name: String,
+    /// All but the weights and those that were to be ignored.
+    pub columns: Vec<Column>,
+    /// One for each row that is not blank.
+    pub weights: Vec<f64>,
+    /// The choices that were made in reading, for the user to check.
+    pub notes: Vec<String>,
+}
+
+impl Columns {
+    pub fn read(
+        source: &DataSource,
+        choices: &ColumnChoices,
+        progress: &Progress,
+    ) -> Result<Self, FileError> {
+        let hints = TableHints { is_name: &|_| false, is_value: &cell::is_number, holds_cases: true };
+        let mut reader = RowReader::with_hints(source, hints, progress)?;
+        let (headings, header) =
+            (reader.columns().to_vec(), reader.source.head.header.clone().unwrap_or_default());
+        let (read, weight) = roles(&headings, choices)
+            .map_err(|cause| Fault::at(header.line.max(1), cause).in_file(reader.name()))?;
+        let mut builders = read.iter().map(|_| ColumnBuilder::default()).collect_vec();
+        let mut caches = read.iter().map(|&at| StateCache::new(at, MAX_STATES / 4)).collect_vec();
+        let mut decimals = reader.decimal_detector(weight.as_slice());
+        let (mut weights, mut remarks, mut summary) = (Vec::new(), Vec::new(), Ok(()));
+
+        while let Some(batch) = reader.read_batch()? {
+            let has_few = weight.is_none() && builders.iter().all(ColumnBuilder::has_few);
+            if has_few && let Some((_, codes)) = batch.look_up(headings.len(), &caches) {
+                let rows = codes
+                    .chunks(read.len())
+                    .filter(|row| row.iter().any(|&code| code != BLANK))
+                    .collect_vec();
+                for (at, builder) in builders.iter_mut().enumerate() {
+                    builder.extend(rows.iter().map(|row| row[at]));
+                }
+                weights.resize(weights.len() + rows.len(), 1.0);
+                summary = Ok(());
+                continue;
+            }
+            let mut rows = batch.rows();
+            while let Some(row) = rows.read() {
+                if row.is_blank() {
+                    continue;
+                }
+                row.check_width(headings.len()).map_err(|fault| fault.in_file(reader.name()))?;
+                // A label that the first column has had before is data, whatever it looks like.
+                let is_new = || read.first() != Some(&0) || !builders[0].has_seen(row.text(0));
+                if is_remark(row, &header) && is_new() {
+                    remarks.push(row.line.to_string());
+                    continue;
+                }
+                summary = refuse_summary(row).or_else(|fault| if is_new() { Err(fault) } else { Ok(()) });
+                for ((&at, builder), cache) in read.iter().zip(&mut builders).zip(&mut caches) {
+                    builder.push(row, at, cache, &mut decimals);
+                }
+                let weight = weight.map(|at| weight_of(row, at, &headings[at], &mut decimals));
+                weights
+                    .push(weight.transpose().map_err(|fault| fault.in_file(reader.name()))?.unwrap_or(1.0));
+            }
+        }
+
+        let in_file = |fault: Fault| fault.in_file(reader.name());
+        let mut notes = Vec::from_iter(reader.header_note());
+        if !remarks.is_empty() {
+            notes.push(format!("Passed over a remark or a second header on line {}", listed(remarks)));
+        }
+        if header.width() > 1
+            && !read.is_empty()
+            && read.iter().zip(&builders).all(|(&at, builder)| builder.has_seen(&headings[at]))
+        {
+            let cause = "the first row looks like the others; put a row of column names above it";
+            return Err(in_file(Fault::at(header.line, cause)));
+        }
+        let finish = |(at, builder): (usize, ColumnBuilder)| builder.finish(at, &headings[at], &mut decimals);
+        let columns = read.into_iter().zip(builders).map(finish).collect_vec();
+        // Among words alone, `average` is a state.
+        if weight.is_some() || columns.iter().any(Column::holds_numbers) {
+            summary.map_err(in_file)?;
+        }
+        Ok(Self { name: reader.name().to_string(), columns, weights, notes })
+    }
+}
+
+/// The columns to read, and the one of weights.
+fn roles(headings: &[String], choices: &ColumnChoices) -> Result<(Vec<usize>, Option<usize>), String> {
+    let mut ignored = choices.ignored_among(headings)?;
+    ignored.extend(headings.iter().filter(|name| name.eq_ignore_ascii_case(ID_COLUMN)));
+    let mut read = (0..headings.len()).filter(|&at| !ignored.contains(&&headings[at])).collect_vec();
+    for &at in read.iter().filter(|&&at| !headings[at].is_empty()) {
+        check_unique(headings, at)?;
+    }
+    let weight = match &choices.weight {
+        Some(name) => Some(find_column(headings, name).map_err(|unknown| unknown.to_string())?),
+        None => names::find(headings, WEIGHT_COLUMN).filter(|at| read.contains(at)),
+    };
+    read.retain(|&at| Some(at) != weight);
+    Ok((read, weight))
+}
+
+/// Whether a row is a line of prose, such as a footnote, or the header again where two files were joined.
+fn is_remark(row: &DataRow, header: &DataRow) -> bool {
+    let first = row.text(0);
+    let is_prose =
+        first.starts_with('#') || (first.contains([' ', ':']) && first.contains(char::is_alphabetic));
+    header.width() > 1 && ((is_prose && row.filled() == 1) || row.texts().eq(header.texts()))
+}

@@ -1,0 +1,290 @@
+//! Iterated local search over orders of the nodes, in which each node takes its best parents from those before it.
+//!
+//! Moving one node in the order can turn many edges at once, which gets past most of the hills that stop a search by
+//! single edges. From the top of each hill the search turns a few edges at random, climbs again, and keeps the result
+//! unless it is worse. At first it keeps some that are a little worse too (simulated annealing).
+
+use itertools::Itertools;
+use rand::prelude::*;
+
+use super::constraints::{Constraints, Graph};
+use super::families::{Families, FamilyId, Reach};
+use super::score::Scorer;
+use crate::model::graph;
+use crate::progress::{Cancelled, Progress};
+
+/// How many of a node's best families offer their parents to a family that is expanded nearby.
+const NEAR_FAMILIES: usize = 20;
+/// In units of what one parameter costs.
+const FIRST_TEMPERATURE: f64 = 6.0;
+
+/// A graph, with an order in which parents come first.
+#[derive(Clone)]
+struct State {
+    order: Vec<usize>,
+    position: Vec<usize>,
+    family: Vec<FamilyId>,
+}
+
+struct Search<'a, 's> {
+    families: Families<'a, 's>,
+    state: State,
+    /// The best state so far, and its score.
+    best: (State, f64),
+    /// The nodes near a change, which may now have a better place.
+    waiting: Vec<usize>,
+    reach: Reach,
+    rng: StdRng,
+    progress: &'a Progress,
+    report: &'a mut dyn FnMut(&Graph, f64),
+}
+
+/// Climbs from `start` and, if it `is_thorough`, goes on to other hills. `report` gets each better graph.
+pub fn search(
+    scorer: &mut Scorer,
+    constraints: &Constraints,
+    start: &Graph,
+    is_thorough: bool,
+    progress: &Progress,
+    report: &mut dyn FnMut(&Graph, f64),
+) -> Result<Graph, Cancelled> {
+    let (nodes, parameter_cost) = (start.len(), scorer.sample.cases.ln() / 2.0);
+    let (sweeps, most_turns) = effort(nodes, scorer.sample.rows);
+    let mut families = Families::new(scorer, constraints);
+    for node in 0..nodes {
+        progress.check()?;
+        families.add(node, start[node].clone());
+        families.expand(node, None);
+    }
+    let order = graph::parents_first(nodes, |node| start[node].iter().copied()).expect("an acyclic start");
+    let family = |node: usize| families.best(node, |parent| start[node].contains(&parent)).unwrap_or(node);
+    let mut state = State { order, position: vec![0; nodes], family: (0..nodes).map(family).collect() };
+    state.renumber();
+    let (best, rng) = ((state.clone(), f64::NEG_INFINITY), StdRng::seed_from_u64(0));
+    let mut search =
+        Search { families, state, best, waiting: Vec::new(), reach: Reach::Near, rng, progress, report };
+
+    search.climb()?;
+    for sweep in (0..sweeps).rev().filter(|_| is_thorough) {
+        let temperature = FIRST_TEMPERATURE * parameter_cost * sweep as f64 / sweeps as f64;
+        search.sweep(most_turns, temperature)?;
+    }
+    (search.state, search.reach) = (search.best.0.clone(), Reach::All);
+    search.climb()?;
+    while is_thorough && search.sweep(most_turns, 0.0)? {
+        search.climb()?;
+    }
+    Ok(search.graph())
+}
+
+/// How many sweeps to anneal for, and the most edges that one perturbation turns. More nodes make more hills, and
+/// wider ones. Many rows make each sweep dear, and also set the best graph further above its rivals.
+fn effort(nodes: usize, rows: usize) -> (usize, usize) {
+    if rows > 100_000 { (1, 3) } else { ((nodes / 32).clamp(2, 6), (nodes / 24).clamp(3, 8)) }
+}
+
+impl State {
+    fn renumber(&mut self) {
+        for (position, &node) in self.order.iter().enumerate() {
+            self.position[node] = position;
+        }
+    }
+
+    /// Moves the nodes from `start` on that are `first` ahead of the others. Each group keeps its order.
+    fn bring_forward(&mut self, start: usize, first: impl Fn(usize) -> bool) {
+        let (early, late): (Vec<_>, Vec<_>) = self.order.drain(start..).partition(|&node| first(node));
+        self.order.extend(early.into_iter().chain(late));
+        self.renumber();
+    }
+}
+
+impl Search<'_, '_> {
+    fn parents(&self, node: usize) -> &[usize] {
+        &self.families[self.state.family[node]].parents
+    }
+
+    fn graph(&self) -> Graph {
+        (0..self.state.order.len()).map(|node| self.parents(node).to_vec()).collect()
+    }
+
+    fn score(&self) -> f64 {
+        self.state.family.iter().map(|&id| self.families[id].score).sum()
+    }
+
+    /// Keeps and reports the state if it is the best so far. Tells whether it is.
+    fn record(&mut self) -> bool {
+        let score = self.score();
+        let is_best = score > self.best.1 + self.families.scorer.tie();
+        if is_best {
+            self.best = (self.state.clone(), score);
+            let graph = self.graph();
+            (self.report)(&graph, score);
+        }
+        is_best
+    }
+
+    /// Moves nodes until none has a better place, with parents from anywhere if the reach was so set.
+    fn climb(&mut self) -> Result<(), Cancelled> {
+        let mut has_risen = true;
+        while std::mem::take(&mut has_risen) {
+            self.waiting = (0..self.state.order.len()).collect();
+            while self.step()? {
+                has_risen |= self.record();
+            }
+        }
+        Ok(())
+    }
+
+    /// Perturbs the graph at each node in turn, and climbs again. A fall in the score is kept with the chance
+    /// e^(-fall / `temperature`). Tells whether it found a best graph.
+    fn sweep(&mut self, most_turns: usize, temperature: f64) -> Result<bool, Cancelled> {
+        let (reach, mut has_risen) = (std::mem::replace(&mut self.reach, Reach::Near), false);
+        for node in 0..self.state.order.len() {
+            let leeway = self.families.scorer.tie() - temperature * (1.0 - self.rng.random::<f64>()).ln();
+            let (before, least) = (self.state.clone(), self.score() - leeway);
+            let is_allowed = self.perturb(node, most_turns);
+            while is_allowed && self.step()? {}
+            if is_allowed && self.score() >= least {
+                has_risen |= self.record();
+            } else {
+                self.state = before;
+                self.waiting.clear();
+            }
+        }
+        self.reach = reach;
+        Ok(has_risen)
+    }
+
+    /// Takes a waiting node to its best place. Tells whether any was waiting.
+    fn step(&mut self) -> Result<bool, Cancelled> {
+        self.progress.check()?;
+        if self.waiting.is_empty() {
+            return Ok(false);
+        }
+        let node = self.waiting.swap_remove(self.rng.random_range(0..self.waiting.len()));
+        // With only its descendants after it, the node has the widest choice of parents.
+        let (start, mut is_below) = (self.state.position[node], vec![false; self.state.order.len()]);
+        for &later in &self.state.order[start..] {
+            is_below[later] = later == node || self.parents(later).iter().any(|&parent| is_below[parent]);
+        }
+        self.state.bring_forward(start, |other| !is_below[other]);
+        self.choose_parents(node);
+        if let Some((place, changed)) = self.best_place(node) {
+            self.state.order.remove(self.state.position[node]);
+            self.state.order.insert(place, node);
+            self.state.renumber();
+            for changed in changed.into_iter().chain([node]) {
+                self.choose_parents(changed);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Gives `node` its best parents among the nodes before it. Fails if a required parent is not there.
+    fn choose_parents(&mut self, node: usize) -> bool {
+        let position = &self.state.position;
+        let is_before = |parent: usize| position[parent] < position[node];
+        let chosen = loop {
+            let Some(best) = self.families.best(node, is_before) else { return false };
+            if self.families.is_expanded(best, self.reach) {
+                break best;
+            }
+            let near = (self.reach == Reach::Near).then(|| self.near(node, best));
+            self.families.expand(best, near);
+        };
+        let old = std::mem::replace(&mut self.state.family[node], chosen);
+        if old != chosen {
+            for &near in
+                self.families[old].parents.iter().chain(&self.families[chosen].parents).chain([&node])
+            {
+                if !self.waiting.contains(&near) {
+                    self.waiting.push(near);
+                }
+            }
+        }
+        true
+    }
+
+    /// The nodes that share a family with a member of `family`, and the parents in the best families of its child.
+    fn near(&self, child: usize, family: FamilyId) -> Vec<bool> {
+        let mut is_near = vec![false; self.state.order.len()];
+        let is_member = |node: &usize| *node == child || self.families[family].parents.contains(node);
+        for node in 0..is_near.len() {
+            let members = || self.parents(node).iter().copied().chain([node]);
+            if members().any(|member| is_member(&member)) {
+                members().for_each(|member| is_near[member] = true);
+            }
+        }
+        for &id in self.families.of(child).iter().take(NEAR_FAMILIES) {
+            self.families[id].parents.iter().for_each(|&parent| is_near[parent] = true);
+        }
+        is_near
+    }
+
+    /// The place in the order at which `node` raises the score most, and the others whose parents then change.
+    fn best_place(&self, node: usize) -> Option<(usize, Vec<usize>)> {
+        let (families, State { order, position, family }) = (&self.families, &self.state);
+        let (here, score) = (position[node], |node: usize| families[family[node]].score);
+        // What the node itself gains, by the number of places that it may take parents from.
+        let mut own = vec![f64::NEG_INFINITY; order.len() + 1];
+        let mut filled_from = own.len();
+        for family in families.of(node).iter().map(|&id| &families[id]) {
+            let needed = family.parents.iter().map(|&parent| position[parent] + 1).max().unwrap_or(0);
+            if needed < filled_from {
+                own[needed..filled_from].fill(family.score - score(node));
+                filled_from = needed;
+            }
+        }
+
+        let (mut best, mut best_gain) = (None, families.scorer.tie());
+        for places in [(0..here).rev().collect_vec(), (here + 1..order.len()).collect()] {
+            let (mut gain, mut changed) = (0.0, Vec::new());
+            for place in places {
+                let passed = order[place];
+                let new_score = if place < here {
+                    let offers = families.with_edge(node, passed).iter().map(|&id| &families[id]);
+                    let is_available = |&parent: &usize| parent == node || position[parent] < place;
+                    let mut better = offers.take_while(|offer| offer.score > score(passed));
+                    better.find(|offer| offer.parents.iter().all(is_available)).map(|offer| offer.score)
+                } else if self.parents(passed).contains(&node) {
+                    let next_best =
+                        families.best(passed, |parent| parent != node && position[parent] < place);
+                    Some(next_best.map_or(f64::NEG_INFINITY, |id| families[id].score))
+                } else {
+                    None
+                };
+                if let Some(new_score) = new_score {
+                    gain += new_score - score(passed);
+                    changed.push(passed);
+                }
+                let total = gain + own[place + usize::from(place > here)];
+                if total > best_gain {
+                    (best, best_gain) = (Some((place, changed.clone())), total);
+                }
+            }
+        }
+        best
+    }
+
+    /// Turns a few edges near `node`. Fails if that would turn a required edge.
+    fn perturb(&mut self, mut node: usize, most_turns: usize) -> bool {
+        for _ in 0..self.rng.random_range(1..=most_turns) {
+            let nodes = self.state.order.len();
+            let edges_out =
+                (0..nodes).filter(|&child| self.parents(child).contains(&node)).map(|child| (node, child));
+            let edges =
+                edges_out.chain(self.parents(node).iter().map(|&parent| (parent, node))).collect_vec();
+            let Some(&(parent, child)) = edges.choose(&mut self.rng) else { break };
+            let is_above = graph::reachable(nodes, [child], |node| self.parents(node));
+            self.state.bring_forward(self.state.position[parent], |other| other != parent && is_above[other]);
+            let orphans =
+                (0..nodes).filter(|&other| is_above[other] && self.parents(other).contains(&parent));
+            if !orphans.chain([parent]).collect_vec().into_iter().all(|changed| self.choose_parents(changed))
+            {
+                return false;
+            }
+            node = *self.waiting.choose(&mut self.rng).unwrap_or(&node);
+        }
+        true
+    }
+}
