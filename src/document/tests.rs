@@ -422,3 +422,22 @@ fn a_key_is_not_used_again_after_an_undo() {
     document.edit(add("F")).unwrap();
     assert_eq!(document.model().nodes.keys(), [key(0), key(1), key(5)]);
 }
+
+#[test]
+fn undo_counts_the_memory_of_every_kind_of_table() {
+    let states = (0..500).join(", ");
+    let tables = [("utility", "0", 8), ("normal", "{mean: 0, sd: 1}", 40)];
+    for (kind, row, bytes) in tables {
+        let first = vec![row; 500].join(", ");
+        let mut document = open(&format!(
+            "nodes:\n  A: {{states: [{states}]}}\n  B: {{}}\n  C: {{parents: [A, B@-1], {kind}: , otherwise: {row}, first: [{first}]}}\n"
+        ));
+        let before = document.version().clone();
+        let mut cost = |edit| {
+            document.edit(edit).unwrap();
+            before.bytes_apart_from(document.version())
+        };
+        let shared = cost(Edit::Describe(Prose::Name, "any".into()));
+        assert_eq!(cost(Edit::DeleteNode { node: key(2), marginal: None }) - shared, 1500 * bytes);
+    }
+}

@@ -156,7 +156,7 @@ fn a_node_that_changes_kind_keeps_what_it_can() {
     assert_number(&answer["marginals"]["Height"]["short"], 0.5);
     assert_saves(&sandbox, &mut explorer, "tall: {mean: 64, variance: 10.25}");
     reshape(&mut explorer, "Sex", "options female, male");
-    assert_saves(&sandbox, &mut explorer, "Sex: {options: [female, male]}");
+    assert_saves(&sandbox, &mut explorer, "Sex:\n    options: [female, male]\n");
     assert_saves(&sandbox, &mut explorer, "female: [0.5, 0.5]");
 }
 

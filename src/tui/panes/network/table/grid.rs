@@ -210,10 +210,18 @@ impl GridLayout {
     fn numbers(&self, sheet: &Sheet, row: usize, caret: Caret, theme: &Theme) -> Rich {
         let (mut line, is_faulty) = (Rich::default(), sheet.fault(row).is_some());
         for cell in self.columns.clone().map(|column| Cell { row, column }) {
-            let (number, width) = (sheet.rounded(cell, theme.digits), self.widths.of(cell.column) - 1);
+            let (number, mut width) = (sheet.rounded(cell, theme.digits), self.widths.of(cell.column) - 1);
             let (text, role) = match caret.entry {
                 _ if cell != caret.cell => (number, if is_faulty { Role::Warning } else { Role::Plain }),
-                Some(typed) => (tail(typed, width - 1) + "_", Role::Lit),
+                Some(typed) => {
+                    // In the last column, a long entry may use the room to its right.
+                    if cell.column + 1 == self.columns.end {
+                        let used = self.widths.labels.iter().sum::<usize>() + line.width() + 2;
+                        width =
+                            width.max(usize::from(self.body.width).saturating_sub(used).min(typed.len() + 1));
+                    }
+                    (tail(typed, width - 1) + "_", Role::Lit)
+                }
                 None => (number, if caret.has_focus { Role::Selected } else { Role::Accent }),
             };
             line.push(format!(" {}", cells::left(&text, width)), role);

@@ -148,7 +148,7 @@ impl TableTab {
                 "The first step has no step before it.".into()
             }
             (Content::Normals, Some(parent)) => {
-                format!("Type how far the mean moves as {} rises by 1.", sheet.model.nodes[parent].label())
+                format!("Type how far the mean moves as {} rises by 1.", words::labelled(sheet.model, parent))
             }
             (Content::Normals, None) if column > 0 => "Type the standard deviation, or variance=4.".into(),
             (Content::Normals, None) if sheet.part(self.cursor.row).sloped.is_empty() => {

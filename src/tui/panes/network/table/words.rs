@@ -32,10 +32,6 @@ impl<'a> Sheet<'a> {
         Rich::from(before).and(name, Role::Strong).and(after, Role::Plain)
     }
 
-    fn in_heading(&self, parent: Parent) -> String {
-        format!("{}{}", self.model.nodes[parent].label(), if parent.earlier { " before" } else { "" })
-    }
-
     fn in_formula(&self, parent: Parent) -> String {
         format!("{}{}", self.model.nodes[parent].label(), if parent.earlier { "@-1" } else { "" })
     }
@@ -45,7 +41,7 @@ impl<'a> Sheet<'a> {
             (Content::Chances, _) => self.node.states()[column].clone(),
             (Content::NoisyOr, _) => "strength".into(),
             (Content::Payoffs, _) => "payoff".into(),
-            (Content::Normals, Some(parent)) => format!("per {}", self.in_heading(parent)),
+            (Content::Normals, Some(parent)) => format!("per {}", labelled(self.model, parent)),
             (Content::Normals, None) if column > 0 => "sd".into(),
             (Content::Normals, None) => {
                 if self.later.sloped.is_empty() { "mean" } else { "intercept" }.into()
@@ -59,7 +55,7 @@ impl<'a> Sheet<'a> {
             return vec!["cause".into()];
         }
         let step = self.first.is_some().then(|| "step".into());
-        step.into_iter().chain(self.later.given.iter().map(|&parent| self.in_heading(parent))).collect()
+        step.into_iter().chain(self.later.given.iter().map(|&parent| labelled(self.model, parent))).collect()
     }
 
     /// Each parent that has a state in `row`, with that state.
@@ -146,9 +142,11 @@ impl<'a> Sheet<'a> {
         for at in (0..self.columns).map(|column| Cell { column, ..cell }) {
             let Some(x) = self.get(at) else { continue };
             let (before, x, after) = match self.sloped(at.column) {
-                Some(parent) => {
-                    (if x < 0.0 { " − " } else { " + " }, x.abs(), format!(" × {}", self.in_heading(parent)))
-                }
+                Some(parent) => (
+                    if x < 0.0 { " − " } else { " + " },
+                    x.abs(),
+                    format!(" × {}", labelled(self.model, parent)),
+                ),
                 None if at.column == 0 => (" with mean ", x, String::new()),
                 None => (" and standard deviation ", x, String::new()),
             };
@@ -180,9 +178,7 @@ pub fn decision(model: &Model, node: &Node, cx: &Context) -> Report {
     let mut report = Report::default();
     report.say(Rich::new(node.label(), Role::Strong).and(" is a decision", Role::Plain));
     report.gap().say(Rich::from("Its options: ").and(listed(node.states()), Role::Accent));
-    let known = |&parent: &Parent| {
-        format!("{}{}", model.nodes[parent].label(), if parent.earlier { " at the step before" } else { "" })
-    };
+    let known = |&parent: &Parent| labelled(model, parent);
     if node.parents.is_empty() {
         report.say("No arrow leads into it, so nothing is seen just for this choice.");
     } else {
@@ -198,6 +194,11 @@ pub fn decision(model: &Model, node: &Node, cx: &Context) -> Report {
         "Connect a node to it to make that node known. Connect it to a utility to say what each option pays.",
     );
     report
+}
+
+/// `Rain`, or `previous Rain`.
+pub fn labelled(model: &Model, parent: Parent) -> String {
+    format!("{}{}", if parent.earlier { "previous " } else { "" }, model.nodes[parent].label())
 }
 
 /// `A | B, C`.
