@@ -95,6 +95,15 @@ pub fn chance(belief: &[f64], states: &[usize]) -> f64 {
 
 /// What the graph saves over one table of everything: `10 numbers in place of 31`.
 pub fn economy(network: &Network) -> String {
+    let numbers = counted(network.parameter_count(), "number");
+    // No one table holds a chance that hangs on a choice.
+    if network
+        .decisions()
+        .flat_map(|node| network.children(node))
+        .any(|&child| network.node(child).is_chance())
+    {
+        return numbers;
+    }
     // Each combination of states takes a probability, and a mean and a covariance for the Gaussian nodes.
     let gaussian = network.nodes().iter().filter(|node| node.normals().is_some()).count();
     let states = || network.chance_nodes().map(|node| network.node(node).states.len().max(1));
@@ -103,7 +112,7 @@ pub fn economy(network: &Network) -> String {
         Some(worlds) => grouped(u64::from(worlds) - 1),
         None => from_log(sizes().map(|size| (size as f64).ln()).sum(), 2),
     };
-    format!("{} in place of {whole}", counted(network.parameter_count(), "number"))
+    format!("{numbers} in place of {whole}")
 }
 
 pub fn evidence_in_words<N: Copy + Ord>(findings: &Findings<N>, log_evidence: f64, digits: usize) -> String {
@@ -151,7 +160,21 @@ pub fn posteriors(wording: &Wording, nodes: &[NodeId], beliefs: &Beliefs) -> Rep
         }
         report.table(table);
     }
+    for (node, value) in expected_values(wording.network, nodes, beliefs) {
+        report.say(format!("{} is {} on average.", wording.name(node), wording.amount(value)));
+    }
     report
+}
+
+/// Those of the utilities among `nodes`.
+fn expected_values(
+    network: &Network,
+    nodes: &[NodeId],
+    beliefs: &Beliefs,
+) -> impl Iterator<Item = (NodeId, f64)> + Clone {
+    nodes
+        .iter()
+        .filter_map(|&node| Some((node, network.node(node).payoffs().and(beliefs.utilities(node))?[0]?)))
 }
 
 /// The posteriors of `nodes` as JSON.
@@ -161,11 +184,13 @@ pub fn posteriors_json<'a>(
     beliefs: &'a Beliefs,
 ) -> impl Serialize + 'a {
     #[derive(Serialize)]
-    struct PosteriorsJson<M, N> {
+    struct PosteriorsJson<M, N, U> {
         log_evidence: f64,
         marginals: M,
         #[serde(skip_serializing_if = "Option::is_none")]
         moments: Option<N>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        expected_values: Option<U>,
     }
     let marginals = nodes.iter().filter_map(move |&node| {
         Some((&network.node(node).name, by_state(network, node, beliefs.of(node)?)))
@@ -174,7 +199,15 @@ pub fn posteriors_json<'a>(
         .iter()
         .filter_map(move |&node| Some((&network.node(node).name, Moments::of(network, beliefs, node)?)));
     let moments = moments.clone().next().map(|_| Object(moments));
-    PosteriorsJson { log_evidence: beliefs.log_evidence, marginals: Object(marginals), moments }
+    let values =
+        expected_values(network, nodes, beliefs).map(move |(node, value)| (&network.node(node).name, value));
+    let expected_values = values.clone().next().map(|_| Object(values));
+    PosteriorsJson {
+        log_evidence: beliefs.log_evidence,
+        marginals: Object(marginals),
+        moments,
+        expected_values,
+    }
 }
 
 fn title(method: SamplingMethod) -> &'static str {

@@ -26,6 +26,7 @@ fn the_wildcatter_tests_and_drills_unless_the_result_is_diffuse() {
     assert_number(&diffuse["probability"], 0.41);
     assert_number(&diffuse["utilities"]["leave"], -10.0);
     assert_number(&sandbox.json("query oil")["marginals"]["Drill"]["drill"], 0.59);
+    assert_number(&sandbox.json("query oil Reward")["expected_values"]["Reward"], 32.5);
     assert_number(&sandbox.json("decide oil -e Test=skip -e Drill=drill")["expected_utility"], 20.0);
     assert_eq!(sandbox.json("decide oil -e Test!=test")["utilities"].as_object().unwrap().len(), 1);
     sandbox.assert_refused("query oil Oil -e Result=open", 1, &["`Result`", "`Test`"]);

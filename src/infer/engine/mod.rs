@@ -1,18 +1,20 @@
 //! The queries that exact inference answers, and their results.
 
+mod planning;
+
 use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::decision::{self, Plan, Posteriors, Timeline};
-use super::error::{DecisionError, InferError, MAX_JOINT_ENTRIES};
+use super::decision::{Plan, Timeline};
+use super::error::{InferError, MAX_JOINT_ENTRIES};
 use super::factor::LogFactor;
 use super::gaussian::{Group, JointMixture, Mixture, Readings};
 use super::junction_tree::{JunctionTree, QueryContext, QueryKind, QueryResult};
 use super::zero_rows;
 use crate::model::edit::{Marginal, even};
-use crate::model::{Findings, Model, Network, NetworkNode, NodeId, NodeKey, Rule};
+use crate::model::{Findings, Model, Network, NetworkNode, NodeId, NodeKey};
 use crate::progress::{Cancelled, Progress};
 
 /// The most findings that the message about a conflict spells out.
@@ -119,57 +121,6 @@ impl Engine {
         self.junction_tree.forget_cpts();
         (self.network, self.discrete, self.weighed) = (network, discrete, Default::default());
         self.plan = None;
-    }
-
-    /// The best plan. Every question that an open decision bears on is answered as if it were followed.
-    ///
-    /// To solve again with other numbers, use [`Self::set_network`], which keeps the elimination order.
-    pub fn plan(&mut self, findings: &Findings, progress: &Progress) -> Result<Arc<Plan>, InferError> {
-        match self.try_plan(findings, progress)? {
-            Some(plan) => Ok(plan),
-            None => Err(self.conflict(findings, progress)?),
-        }
-    }
-
-    /// The network with the best plan for `findings` built in, for a question about its chance nodes and `asked`.
-    /// Further findings on it do not change the plan. See [`Network::under_plan`] for what it leaves out.
-    pub fn under_plan(
-        &mut self,
-        findings: &Findings,
-        asked: &[NodeId],
-        progress: &Progress,
-    ) -> Result<Arc<Network>, InferError> {
-        let network = self.network.clone();
-        if network.nodes().iter().all(NetworkNode::is_chance) {
-            return Ok(network);
-        }
-        let timeline = Timeline::new(&network, findings)?;
-        let rules = if timeline.bears_on(&network.chance_nodes().chain(asked.iter().copied()).collect_vec()) {
-            self.plan(findings, progress)?.rules.clone()
-        } else {
-            timeline.fixed().collect()
-        };
-        Ok(Arc::new(network.under_plan(&rules, findings, asked)))
-    }
-
-    /// Refuses a question about the states of a utility.
-    pub fn check_no_utility(&self, nodes: &[NodeId]) -> Result<(), DecisionError> {
-        let utility = nodes.iter().map(|&node| self.network.node(node)).find(|node| node.payoffs().is_some());
-        utility.map_or(Ok(()), |node| Err(DecisionError::Utility(node.name.clone())))
-    }
-
-    /// `None` if the findings are impossible.
-    fn try_plan(
-        &mut self,
-        findings: &Findings,
-        progress: &Progress,
-    ) -> Result<Option<Arc<Plan>>, InferError> {
-        if self.plan.as_ref().is_none_or(|(planned_for, _)| planned_for != findings) {
-            let (network, memory_limit) = (self.network.clone(), self.memory_limit);
-            let plan = decision::solve(self, &network, findings, memory_limit, progress)?;
-            self.plan = plan.map(|plan| (findings.clone(), Arc::new(plan)));
-        }
-        Ok(self.plan.as_ref().map(|(_, plan)| plan.clone()))
     }
 
     /// The posterior of each of `nodes`. With none, only P(findings).
@@ -365,38 +316,6 @@ impl Engine {
         let more = conflict.len().saturating_sub(MOST_DESCRIBED);
         let described = spelled.chain((more > 0).then(|| format!("{more} more"))).join(" with ");
         Ok(InferError::Impossible { conflict: conflict.nodes().collect(), described })
-    }
-}
-
-impl Posteriors for Engine {
-    fn of_part(part: Network, memory_limit: u64) -> Self {
-        Self::new(Arc::new(part), memory_limit)
-    }
-
-    fn follow(&mut self, rules: &[Rule]) {
-        self.plan = None;
-        if self.network.has_decisions() {
-            self.discrete = Arc::new(self.network.following(rules).to_discrete());
-            self.junction_tree.forget_cpts();
-        }
-    }
-
-    fn joints(
-        &mut self,
-        findings: &Findings,
-        groups: &[Vec<NodeId>],
-        progress: &Progress,
-    ) -> Result<Option<Vec<f64>>, InferError> {
-        Ok(self.propagate(findings, QueryKind::Joints(groups), progress)?.map(|answer| answer.posteriors))
-    }
-
-    fn check_reach(
-        &mut self,
-        findings: &Findings,
-        nodes: &[NodeId],
-        progress: &Progress,
-    ) -> Result<(), InferError> {
-        self.check_zero_rows(findings, nodes, progress)
     }
 }
 
