@@ -94,17 +94,18 @@ pub fn solve<P: Posteriors>(
     // The first stage goes to the engine of the whole network, which has its elimination order already.
     let is_whole = stage.number == 0;
     let sums = Expectations { timeline, stage, later, members: &members, is_whole, progress };
+    let layouts = &sums.layouts(depth);
     if is_whole {
         for (at, block) in blocks {
-            sums.fill(engine, &prefixes.states(at), block)?;
+            sums.fill(engine, layouts, &prefixes.states(at), block)?;
         }
     } else {
         let share = memory_limit / blocks.len().min(rayon::current_num_threads()) as u64;
         let part =
             || P::of_part(network.part(&members, |node| stage.tables.binary_search(&node).is_ok()), share);
-        blocks
-            .into_par_iter()
-            .try_for_each_init(part, |engine, (at, block)| sums.fill(engine, &prefixes.states(at), block))?;
+        blocks.into_par_iter().try_for_each_init(part, |engine, (at, block)| {
+            sums.fill(engine, layouts, &prefixes.states(at), block)
+        })?;
     }
     Ok(solved)
 }
@@ -120,58 +121,79 @@ struct Expectations<'a> {
     progress: &'a Progress,
 }
 
+/// How one term is summed in a block.
+struct Layout {
+    /// The nodes of the posterior that it needs: the known ones that bear on its hidden ones, and then those.
+    group: Vec<NodeId>,
+    entries: usize,
+    /// Offsets in that posterior and in the payoffs: for each row and option, and for each state of the hidden nodes.
+    outer: Vec<[usize; 2]>,
+    inner: Vec<[usize; 2]>,
+}
+
 impl Expectations<'_> {
     /// Fills the rows in which the context begins with the states `prefix`.
-    fn fill(&self, engine: &mut impl Posteriors, prefix: &[usize], block: Block) -> Result<(), InferError> {
+    fn fill(
+        &self,
+        engine: &mut impl Posteriors,
+        layouts: &[Layout],
+        prefix: &[usize],
+        block: Block,
+    ) -> Result<(), InferError> {
         let Self { timeline, stage, .. } = *self;
-        let count = |nodes: &[NodeId]| timeline.network.combinations(nodes).count();
-        let free = [&stage.context[prefix.len()..], &[stage.decision]].concat();
-        let scopes = stage.terms.iter().map(|term| self.scopes(term, &free)).collect_vec();
         let mut sizes = vec![0.0; block.utilities.len()];
-        if let Some(mut joints) = self.joints(engine, prefix, &scopes)? {
+        if let Some(mut joints) = self.joints(engine, prefix, layouts)? {
             let (mut start, mut is_faint) = (0, false);
-            for [known, hidden] in &scopes {
-                let joint = &mut joints[start..][..count(known) * count(hidden)];
-                start += joint.len();
-                is_faint |= condition(joint, count(hidden));
+            for Layout { entries, inner, .. } in layouts {
+                is_faint |= condition(&mut joints[start..][..*entries], inner.len());
+                start += entries;
             }
             // Taking a row as findings makes it certain, however unlikely it is.
             if is_faint && let Some(&next) = stage.context.get(prefix.len()) {
+                let layouts = self.layouts(prefix.len() + 1);
                 for (state, block) in block.split(timeline.states(next)).enumerate() {
-                    self.fill(engine, &[prefix, &[state]].concat(), block)?;
+                    self.fill(engine, &layouts, &[prefix, &[state]].concat(), block)?;
                 }
                 return Ok(());
             }
-            let mut rest = &joints[..];
-            for (term, scope) in stage.terms.iter().zip(&scopes) {
-                let (group, hidden) = (scope.concat(), &scope[1]);
-                let chances;
-                (chances, rest) = rest.split_at(count(&group));
+            let mut chances = &joints[..];
+            for (term, Layout { entries, outer, inner, .. }) in stage.terms.iter().zip(layouts) {
                 let payoffs = &self.payoffs(term)[self.start_of(term, prefix)..];
-                let [outer, inner] = [&free, hidden].map(|nodes| self.offsets(nodes, [&group, &term.scope]));
-                for (utility, size, [row, payoff]) in izip!(&mut *block.utilities, &mut sizes, outer) {
-                    for [state, other] in &inner {
-                        let product = chances[row + state] * payoffs[payoff + other];
-                        *utility += product;
-                        *size += product.abs();
+                for (utility, size, &[row, at]) in izip!(&mut *block.utilities, &mut sizes, outer) {
+                    let (mut sum, mut magnitude) = (*utility, *size);
+                    for (p, [_, state]) in chances[row..].iter().zip(inner) {
+                        let product = p * payoffs[at + state];
+                        (sum, magnitude) = (sum + product, magnitude + product.abs());
                     }
+                    (*utility, *size) = (sum, magnitude);
                 }
+                chances = &chances[*entries..];
             }
         }
         choose(block, &sizes, &timeline.allowed(stage.decision));
         Ok(())
     }
 
-    /// Those of `free` that a term's hidden nodes may depend on, and the hidden nodes.
-    fn scopes(&self, term: &Term, free: &[NodeId]) -> [Vec<NodeId>; 2] {
+    /// One for each term, in blocks that share the states of the first `depth` nodes of the context.
+    fn layouts(&self, depth: usize) -> Vec<Layout> {
         let Self { timeline, stage, .. } = *self;
-        let hidden =
-            term.scope.iter().copied().filter(|&node| timeline.known_at[node] > stage.number).collect_vec();
-        let is_affected = hidden.iter().any(|&node| timeline.affected_at[node] == Some(stage.number));
-        let bears = |&node: &NodeId| {
-            !hidden.is_empty() && self.id(node).is_some() && (is_affected || node != stage.decision)
+        let free = [&stage.context[depth..], &[stage.decision]].concat();
+        let layout = |term: &Term| {
+            let hidden = term
+                .scope
+                .iter()
+                .copied()
+                .filter(|&node| timeline.known_at[node] > stage.number)
+                .collect_vec();
+            let is_affected = hidden.iter().any(|&node| timeline.affected_at[node] == Some(stage.number));
+            let bears = |&&node: &&NodeId| {
+                !hidden.is_empty() && self.id(node).is_some() && (is_affected || node != stage.decision)
+            };
+            let group = free.iter().filter(bears).chain(&hidden).copied().collect_vec();
+            let [outer, inner] = [&free, &hidden].map(|nodes| self.offsets(nodes, [&group, &term.scope]));
+            Layout { entries: timeline.network.combinations(&group).count(), group, outer, inner }
         };
-        [free.iter().copied().filter(bears).collect(), hidden]
+        stage.terms.iter().map(layout).collect()
     }
 
     /// What the engine calls a member.
@@ -183,10 +205,10 @@ impl Expectations<'_> {
         &self,
         engine: &mut impl Posteriors,
         prefix: &[usize],
-        scopes: &[[Vec<NodeId>; 2]],
+        layouts: &[Layout],
     ) -> Result<Option<Vec<f64>>, InferError> {
         if self.members.is_empty() {
-            return Ok(Some(vec![1.0; scopes.len()]));
+            return Ok(Some(vec![1.0; layouts.len()]));
         }
         let finding = |&node: &NodeId| Some((self.id(node)?, self.timeline.findings.get(node)?.clone()));
         let mut findings: Findings = self.members.iter().filter_map(finding).collect();
@@ -201,9 +223,8 @@ impl Expectations<'_> {
                 );
             }
         }
-        let group =
-            |scope: &[Vec<NodeId>; 2]| scope.iter().flatten().filter_map(|&node| self.id(node)).collect();
-        engine.joints(&findings, &scopes.iter().map(group).collect_vec(), self.progress)
+        let group = |layout: &Layout| layout.group.iter().filter_map(|&node| self.id(node)).collect();
+        engine.joints(&findings, &layouts.iter().map(group).collect_vec(), self.progress)
     }
 
     fn payoffs(&self, term: &Term) -> &[f64] {

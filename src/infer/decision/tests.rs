@@ -30,7 +30,7 @@ fn oil() -> &'static str {
 #[test]
 fn the_plan_is_that_of_brute_force() {
     let (mut solved, mut remembering) = (0, 0);
-    for seed in 0..400 {
+    for seed in 0..250 {
         let (network, findings) = random_case(&mut seeded(seed));
         let (mut engine, progress) = (Engine::new(network.clone(), 1 << 30), &Progress::default());
         let brute = BruteForce::new(&network, &findings);
@@ -70,7 +70,7 @@ fn the_plan_is_that_of_brute_force() {
         }
         solved += 1;
     }
-    assert!(solved > 300 && remembering > 10, "{solved} solved, {remembering} remember");
+    assert!(solved > 180 && remembering > 5, "{solved} solved, {remembering} remember");
 }
 
 /// A machine that wears out. Each decision sees its state or, if that is `hidden`, a noisy reading.

@@ -29,6 +29,7 @@ impl Scalar for f64 {
         value
     }
 
+    #[inline(always)]
     fn share_of(self, total: Self) -> f64 {
         self / total
     }
