@@ -3,9 +3,19 @@
 use itertools::Itertools;
 
 use super::format::Format;
-use super::write::WriteError;
 use crate::infer::decision::{memory_arrows, order_arrows};
-use crate::model::{Levels, Model, Network, Node, NodeId, Scale};
+use crate::model::{Levels, Model, Network, NetworkError, Node, NodeId, Scale};
+use crate::text::names::quoted;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum WriteError {
+    #[error(transparent)]
+    Unsound(#[from] NetworkError),
+    #[error("{0} files can be read but not written")]
+    ReadOnly(Format),
+    #[error("node {}: {format} cannot hold {cause}; write {able}", quoted(.name))]
+    Unfit { name: String, cause: &'static str, format: Format, able: String },
+}
 
 impl Format {
     pub(crate) fn holds_decisions(self) -> bool {

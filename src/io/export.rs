@@ -3,12 +3,11 @@
 
 use itertools::Itertools;
 
-use super::capacity;
+use super::capacity::{self, WriteError};
 use super::error::MAX_NESTING;
 use super::format::Format;
 use super::reorder::over_parents;
 use super::stand_ins::{Naming, fitted, own_properties};
-use super::write::WriteError;
 use crate::model::{Kind, Model, Network, NetworkNode, NodeId, Parent, Variable, graph};
 use crate::text::names::quoted;
 use crate::text::number::exact;

@@ -39,10 +39,11 @@ pub mod table;
 mod write;
 
 pub use atomic::{stream_atomically, write_atomically, write_privately};
+pub use capacity::WriteError;
 pub use cpt::{CptBuilder, CptEntries};
 pub use decode::{ReadOptions, Storage, read_text};
 pub use error::{Fault, FileError, Lines, MAX_NESTING};
 pub use format::{Format, check_size};
 pub use parsed::{NodeOffsets, Parsed, SourceMap};
 pub use source::SourceFile;
-pub use write::{Exported, WriteError, write};
+pub use write::{Exported, write};

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use super::capacity::{self, WriteError};
 use super::export::Export;
 use super::format::{Format, check_size};
 use super::stand_ins::Naming;
-use super::{bif, capacity, dne, dot, net, uai, xdsl, xml, xmlbif, yaml};
-use crate::model::{Cpd, Diagnosis, Model, NetworkError, Node};
-use crate::text::names::{self, quoted};
+use super::{bif, dne, dot, net, uai, xdsl, xml, xmlbif, yaml};
+use crate::model::{Cpd, Diagnosis, Model, Node};
+use crate::text::names;
 
 #[cfg(test)]
 mod kinds_tests;
@@ -22,16 +23,6 @@ pub struct Exported {
     pub text: String,
     /// Empty if nothing was lost or changed.
     pub notes: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum WriteError {
-    #[error(transparent)]
-    Unsound(#[from] NetworkError),
-    #[error("{0} files can be read but not written")]
-    ReadOnly(Format),
-    #[error("node {}: {format} cannot hold {cause}; write {able}", quoted(.name))]
-    Unfit { name: String, cause: &'static str, format: Format, able: String },
 }
 
 type FormatWriter = fn(&Export, &mut String) -> fmt::Result;

@@ -6,10 +6,11 @@ use std::path::Path;
 use syn::{Item, UseTree, Visibility};
 
 /// A module imports only from the layers above its own.
-const LAYERS: [&[&str]; 11] = [
+const LAYERS: [&[&str]; 12] = [
     &["progress", "text", "usage"],
     &["stats", "model"],
-    &["io", "infer"],
+    &["infer"],
+    &["io"],
     &["learn"],
     &["api"],
     &["report"],

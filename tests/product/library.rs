@@ -95,7 +95,7 @@ fn an_error_in_a_file_names_the_file_row_or_cycle() {
     for text in ["nodes:\n  A: {parents: [B]}\n  B: {parents: [A]}", bif] {
         assert_error!(Model::parse(text), "text, line", Error::Cycle { cycle, .. } if cycle == "A -> B -> A");
     }
-    assert_error!(lawn().write(Format::Dne), "not written", Error::Invalid { .. });
+    assert_error!(lawn().write(Format::Dsc), "not written", Error::Invalid { .. });
     assert_error!(lawn().save(Sandbox::new().root().join("lawn.txt")), ".yaml", Error::File { .. });
 }
 

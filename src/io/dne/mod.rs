@@ -2,6 +2,7 @@
 //! each row, or `functable`, with one state.
 
 mod blocks;
+mod node;
 mod read;
 mod tables;
 mod write;

@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::UNDEFINED;
 use super::blocks::{NodeBlock, read_blocks};
+use super::node::{NeticaNode, state};
 use super::tables::read_tables;
-use crate::io::builder::{Builder, Declaration, Reference, SAVED_EVIDENCE, Sort, unsupported};
+use crate::io::builder::{Builder, Declaration, SAVED_EVIDENCE, Sort, unsupported};
 use crate::io::error::{Fault, MAX_LIST};
 use crate::io::grammar::{intervals, level_numbers, owned};
 use crate::io::lexer::{Lexer, Syntax, Token};
@@ -16,13 +17,6 @@ use crate::model::{Finding, Levels, MAX_TABLE_ENTRIES, NodeId, Scale};
 use crate::text::names::{self, quoted};
 
 static SYNTAX: Syntax = Syntax::new(b"{}();=", b"/").of_netica();
-
-/// A node's block, with the fields that its table and its finding need.
-pub struct NeticaNode<'a> {
-    pub block: &'a NodeBlock<'a>,
-    pub levels: Levels,
-    pub parents: Vec<Reference<'a>>,
-}
 
 pub fn read(text: &str) -> Result<Parsed, Fault> {
     let (mut lexer, mut builder) = (Lexer::new(text, &SYNTAX), Builder::new(text));
@@ -187,21 +181,4 @@ fn finding(builder: &Builder, node: NodeId, fields: &NeticaNode) -> Option<(usiz
         label.and_then(|label| state(builder, node, fields, &label)).map(Finding::observed)
     };
     Some((at, finding))
-}
-
-/// The state that `label` gives: by a number such as `#0`, by a value among the levels, or by name.
-pub fn state(builder: &Builder, node: NodeId, fields: &NeticaNode, label: &str) -> Result<usize, String> {
-    let state = match label.strip_prefix('#') {
-        Some(number) => number.parse().ok(),
-        None => label.parse().ok().and_then(|value| level_of(value, &fields.levels)),
-    };
-    state.filter(|&state| state < builder.state_count(node)).map_or_else(|| builder.state(node, label), Ok)
-}
-
-/// Of several states with one value, the first.
-fn level_of(value: f64, levels: &Levels) -> Option<usize> {
-    match levels {
-        Levels::Values(values) => values.iter().position(|&level| level == value),
-        _ => levels.state_of(value),
-    }
 }

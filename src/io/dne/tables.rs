@@ -1,6 +1,6 @@
 //! The tables of a DNE file's nodes.
 
-use super::read::{NeticaNode, state};
+use super::node::{NeticaNode, state};
 use super::{IMPOSSIBLE, UNDEFINED};
 use crate::io::builder::{Builder, Sort};
 use crate::io::cpt::CptEntries;

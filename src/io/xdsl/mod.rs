@@ -1,5 +1,6 @@
 //! GeNIe XDSL: networks, influence diagrams, linear equations and dynamic networks.
 
+mod node;
 mod noisy_max;
 mod read;
 mod utilities;

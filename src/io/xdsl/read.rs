@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::node::{is_on_plate, parents};
 use super::noisy_max::noisy_max;
 use super::{COST_KEY, utilities};
-use crate::io::builder::{Builder, Declaration, Reference, Sort, unsupported};
+use crate::io::builder::{Builder, Declaration, Sort, unsupported};
 use crate::io::cpt::CptEntries;
 use crate::io::error::Fault;
 use crate::io::linear::{Dialect, LinearParser};
@@ -62,24 +63,6 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
 
 fn is_set(element: &Element, attribute: &str) -> Result<bool, Fault> {
     Ok(matches!(element.attribute(attribute)?.as_deref(), Some("true" | "1")))
-}
-
-pub fn parents<'a>(node: &Element<'a>) -> Result<Vec<Reference<'a>>, Fault> {
-    Ok(node.optional("parents")?.map(Element::references).unwrap_or_default())
-}
-
-/// Whether a node is in every step of a dynamic network.
-pub fn is_on_plate(node: &Element) -> Result<bool, Fault> {
-    match node.attribute("dynamic")?.as_deref() {
-        None => Ok(false),
-        Some("plate") => Ok(true),
-        Some(place) => {
-            let cause = unsupported(format!("marked {} in time", quoted(place)));
-            Err(node.fault(
-                cause + "; put it on the temporal plate or wholly outside, or unroll the network in GeNIe",
-            ))
-        }
-    }
 }
 
 /// Reads the tables that apply from step 1, and tells whether there are any.

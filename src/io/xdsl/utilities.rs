@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::read::{is_on_plate, parents};
+use super::node::{is_on_plate, parents};
 use crate::io::builder::{Builder, Sort};
 use crate::io::error::Fault;
 use crate::io::xml::Element;
