@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::distributions::sparkline;
-use crate::learn::{Learned, LearnedTable, MAX_PRIOR, Prior, has_numbers};
-use crate::model::{Cpd, Model, Node, NodeKey, find_node};
+use crate::learn::{Learned, LearnedTable, MAX_PRIOR, Prior, Remark};
+use crate::model::{Cpd, Model, Node, NodeKey, TableKey, find_node, name_at};
 use crate::report::{Report, Table};
 use crate::stats::{Density, Interval};
 use crate::text::number::{self, counted, grouped, percent, significant};
@@ -31,12 +31,21 @@ pub fn parse_nodes(model: &Model, typed: &str) -> Result<Vec<NodeKey>, String> {
 /// What a node is called: its name on the command line, and its title in the explorer.
 type NodeName = fn(&Node) -> &str;
 
+/// `Rain`, or `Rain@0` for its first table.
+fn table_name(model: &Model, called: NodeName, key: TableKey) -> String {
+    let name = called(&model.nodes[key.node]);
+    if key.is_first { name_at(name, 0) } else { name.into() }
+}
+
 /// `Alarm (Burglary=true, Earthquake=false)`, or the name alone for a node without parents.
-fn row_name(model: &Model, called: NodeName, (node, row): (NodeKey, usize)) -> String {
-    let (name, rows) = (called(&model.nodes[node]), model.rows(node));
-    let states = rows.variables().iter().zip(rows.labels(row));
-    let given = names::listed(states.map(|(parent, state)| format!("{}={state}", called(parent))));
-    if given.is_empty() { name.into() } else { format!("{name} ({given})") }
+fn row_name(model: &Model, called: NodeName, (key, row): (TableKey, usize)) -> String {
+    let (name, parents) = (table_name(model, called, key), key.in_model(model).parents);
+    let (rows, discrete) =
+        (model.combinations(&parents), parents.iter().filter(|&&p| !model.nodes[p].is_gaussian()));
+    let given = names::listed(discrete.zip(rows.labels(row)).map(|(&parent, state)| {
+        format!("{}{}={state}", called(&model.nodes[parent]), if parent.earlier { "@-1" } else { "" })
+    }));
+    if given.is_empty() { name } else { format!("{name} ({given})") }
 }
 
 /// The cells that are missing from the nodes that some case shows.
@@ -59,23 +68,33 @@ pub fn weighed(amount: f64, noun: &str) -> String {
     }
 }
 
-fn listed(model: &Model, called: NodeName, nodes: impl IntoIterator<Item = NodeKey>) -> String {
-    names::listed(nodes.into_iter().map(|node| called(&model.nodes[node])))
+fn listed(model: &Model, called: NodeName, tables: impl IntoIterator<Item = TableKey>) -> String {
+    names::listed(tables.into_iter().map(|key| table_name(model, called, key)))
 }
 
 /// What was learned from what, and what was kept. `model` has the tables from before.
 pub fn summary(model: &Model, learned: &Learned, called: NodeName) -> Report {
     let (mut report, seen) = (Report::default(), &learned.seen);
-    let (tables, cases) = (learned.nodes().count(), weighed(seen.cases, "case"));
-    let prior = match learned.prior {
-        Prior::Even(count) => format!("adding {} to every count", significant(count, 6)),
-        Prior::Trust(count) => format!("taking each old row as {}", weighed(count, "case")),
+    let keys = learned.new_tables().map(|(key, _)| key).collect_vec();
+    let cases = match seen.series {
+        0 => weighed(seen.cases, "case"),
+        1 => format!("a series of {}", weighed(seen.cases, "step")),
+        series => format!("{} in {} series", weighed(seen.cases, "step"), grouped(series as u64)),
     };
-    let learned_from = format!("Learned {} from {cases}", counted(tables, "table"));
-    report.say(match tables {
+    let gaussian = keys.iter().filter(|key| model.nodes[key.node].is_gaussian()).count();
+    let method = match learned.prior {
+        Prior::Trust(count) => format!("taking each old row as {}", weighed(count, "case")),
+        Prior::Even(_) if gaussian == keys.len() => "by least squares".into(),
+        Prior::Even(count) => {
+            let rest = if gaussian > 0 { " and fitting Gaussian rows by least squares" } else { "" };
+            format!("adding {} to every count{rest}", significant(count, 6))
+        }
+    };
+    let learned_from = format!("Learned {} from {cases}", counted(keys.len(), "table"));
+    report.say(match keys.len() {
         0 => format!("{learned_from}."),
-        _ if tables == model.nodes.len() => format!("{learned_from}, {prior}."),
-        _ => format!("{learned_from}, {prior}: {}.", listed(model, called, learned.nodes())),
+        _ if learned.kept().next().is_none() => format!("{learned_from}, {method}."),
+        _ => format!("{learned_from}, {method}: {}.", listed(model, called, keys)),
     });
     let (kept, _) = learned.kept_and_missing(model);
     if !kept.is_empty() {
@@ -97,27 +116,58 @@ pub fn summary(model: &Model, learned: &Learned, called: NodeName) -> Report {
         let rounds = counted(learned.rounds, "round");
         report.say(format!("EM filled the gaps in {rounds}{}.", best_of.unwrap_or_default()));
     }
-    let (even, kept): (Vec<_>, Vec<_>) = learned.unreached().partition(|&(node, row)| {
-        let states = model.nodes[node].states().len();
-        match model.nodes[node].cpd() {
-            Some(Cpd::Table(old)) => !old.get(row * states..(row + 1) * states).is_some_and(has_numbers),
-            table => table == Some(&Cpd::Missing),
-        }
-    });
-    for (rows, fate) in [(kept, "kept as written"), (even, "left even")] {
-        if !rows.is_empty() {
-            report.say(unreached_in_words(model, called, &rows, fate));
-        }
+    for (sentence, rows) in
+        odd_rows(model, learned).into_iter().sorted_by_key(|odd| odd.0).chunk_by(|odd| odd.0).into_iter()
+    {
+        const MOST_NAMED: usize = 12;
+        let rows = rows.collect_vec();
+        let named = rows.iter().take(MOST_NAMED).map(|&(_, row)| row_name(model, called, row)).join("; ");
+        let more = rows
+            .len()
+            .checked_sub(MOST_NAMED + 1)
+            .map(|more| format!("; and {} more", grouped(more as u64 + 1)));
+        let (cause, fate) = ODD_ROWS[sentence];
+        report.say(format!(
+            "{cause} {}, {fate}: {named}{}.",
+            counted(rows.len(), "row"),
+            more.unwrap_or_default()
+        ));
     }
     report
 }
 
-fn unreached_in_words(model: &Model, called: NodeName, rows: &[(NodeKey, usize)], fate: &str) -> String {
-    const MOST_NAMED: usize = 12;
-    let named = rows.iter().take(MOST_NAMED).map(|&row| row_name(model, called, row)).join("; ");
-    let more =
-        rows.len().checked_sub(MOST_NAMED + 1).map(|more| format!("; and {} more", grouped(more as u64 + 1)));
-    format!("No case reached {}, {fate}: {named}{}.", counted(rows.len(), "row"), more.unwrap_or_default())
+/// Why no table was learned. `option` is the one that names tables.
+pub fn why_nothing(learned: &Learned, option: &str) -> String {
+    if learned.remarks.is_empty() {
+        format!("no case shows a node with all its parents; name the tables to learn with {option}")
+    } else {
+        "too few cases reached any row to settle it".into()
+    }
+}
+
+/// Why a row was not plainly learned, and what became of it.
+const ODD_ROWS: [(&str, &str); 7] = [
+    ("No case reached", "kept as written"),
+    ("No case reached", "left even"),
+    ("No case reached", "given the mean and the deviation of its whole column"),
+    ("Too few cases reached", "kept as written"),
+    ("Too few cases reached", "given their mean, no slope and a wide deviation"),
+    ("A parent is constant or follows from the others in", "so its slope is as written, or else 0"),
+    ("The cases fit exactly in", "which leaves no deviation"),
+];
+
+/// Each such row, after its place in [`ODD_ROWS`].
+fn odd_rows(model: &Model, learned: &Learned) -> Vec<(usize, (TableKey, usize))> {
+    let is_new = |key, row: usize| learned.table(key).is_some_and(|table| !table.had_numbers[row]);
+    let unreached = learned.unreached().map(|(key, row)| {
+        (if is_new(key, row) { 1 + usize::from(model.nodes[key.node].is_gaussian()) } else { 0 }, (key, row))
+    });
+    let remarked = learned.remarks.iter().map(|&(key, row, ref remark)| match remark {
+        Remark::TooFew => (3 + usize::from(is_new(key, row)), (key, row)),
+        Remark::Collinear(_) => (5, (key, row)),
+        Remark::Exact => (6, (key, row)),
+    });
+    unreached.chain(remarked).collect()
 }
 
 /// One row of a learned table as the Beta or Dirichlet posterior that it is the mean of.
@@ -132,16 +182,18 @@ pub struct RowPosterior<'a> {
 }
 
 impl<'a> RowPosterior<'a> {
-    pub fn new(states: &'a [String], table: &'a LearnedTable, row: usize) -> Self {
+    /// `None` for a Gaussian node.
+    pub fn new(states: &'a [String], table: &'a LearnedTable, row: usize) -> Option<Self> {
+        let Cpd::Table(numbers) = &table.cpd else { return None };
         let cells = row * states.len()..(row + 1) * states.len();
-        Self {
+        Some(Self {
             states,
             counts: &table.counts[cells.clone()],
             pseudocounts: &table.pseudocounts[cells.clone()],
             whole: table.whole[row],
             is_reached: table.unreached.binary_search(&row).is_err(),
-            means: &table.numbers[cells],
-        }
+            means: &numbers[cells],
+        })
     }
 
     /// How many cases reached the row.
@@ -154,10 +206,9 @@ impl<'a> RowPosterior<'a> {
         self.means[state]
     }
 
-    /// Where the chance of `state` comes from. `event` names that state, and `given` the row.
-    pub fn in_words(&self, state: usize, event: &str, given: &str) -> Report {
+    /// Where the chance of `state` comes from. `event` names that state, and `with` the row.
+    pub fn in_words(&self, state: usize, event: &str, with: &str) -> Report {
         let (mut report, chance) = (Report::default(), percent(self.means[state], 3));
-        let with = if given.is_empty() { String::new() } else { format!(" with {given}") };
         let (some, all) = (count_in_words(self.counts[state]), self.cases());
         let noun = if all == "1" { "case" } else { "cases" };
         let prior =
@@ -254,7 +305,7 @@ pub fn unit_scale(width: usize, name: &str) -> String {
 }
 
 /// EM shares a case among cells, so a count need not be whole.
-fn count_in_words(count: f64) -> String {
+pub fn count_in_words(count: f64) -> String {
     if count >= 100.0 || (count - count.round()).abs() < 0.005 {
         grouped(count.round() as u64)
     } else {
@@ -269,14 +320,15 @@ mod tests {
     #[test]
     fn cases_that_were_filled_in_do_not_narrow_the_posterior() {
         let table = LearnedTable {
-            numbers: vec![0.5, 0.5].into(),
+            cpd: vec![0.5, 0.5].into(),
+            had_numbers: vec![false],
             counts: vec![500.0, 500.0],
             whole: vec![0.0],
             pseudocounts: vec![1.0, 1.0],
             unreached: Vec::new(),
         };
         let states = ["yes".into(), "no".into()];
-        let interval = RowPosterior::new(&states, &table, 0).density(0).unwrap().interval(0.95);
+        let interval = RowPosterior::new(&states, &table, 0).unwrap().density(0).unwrap().interval(0.95);
         approx::assert_abs_diff_eq!(interval.high - interval.low, 0.95, epsilon = 1e-6);
     }
 }

@@ -10,6 +10,7 @@ pub mod distributions;
 pub mod learning;
 pub mod marks;
 pub mod numbers;
+pub mod regression;
 pub mod structure;
 pub mod wording;
 pub mod working;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::error::Error;
-use crate::io::table::{Cases, ColumnChoices, DataSource, OpenError};
+use crate::io::table::{Cases, DataSource, OpenError};
 use crate::io::{self, Exported, Fault, Format, ReadOptions, SourceFile, Storage, WriteError};
 use crate::learn::{self, MAX_PRIOR, Prior, Settings, Structure};
 use crate::model::{Evidence, Kind, Model, Node, find_node};
@@ -97,7 +97,8 @@ impl Model {
 
     /// This model with tables learned from `cases`, a CSV file with a column for each node and a row for each case.
     /// It learns the tables that are missing, and those whose node and parents have columns, filling gaps by EM.
-    /// `prior` is the count added to every cell: 0 gives maximum likelihood, and 1 is Laplace's rule.
+    /// `prior` is the count added to every cell: 0 gives maximum likelihood, and 1 is Laplace's rule. A Gaussian row is
+    /// learned by least squares. If the model repeats in time, each row of `cases` is a step.
     ///
     /// # Errors
     /// [`Error::File`] if the cases cannot be read or learned from; [`Error::Invalid`] if `prior` is no count.
@@ -107,8 +108,11 @@ impl Model {
         }
         let structure = Structure::new(self).map_err(Error::of_model)?;
         let (source, progress) = (DataSource::file(cases, ReadOptions::default()), &Progress::default());
-        let cases = Cases::open(&source, &structure.variables(), &ColumnChoices::default(), progress)
-            .map_err(|(OpenError::File(error) | OpenError::NearMiss { error, .. })| Error::of_file(error))?;
+        let cases =
+            Cases::open(&source, &structure.variables(), &structure.columns(Vec::new(), None), progress)
+                .map_err(|(OpenError::File(error) | OpenError::NearMiss { error, .. })| {
+                    Error::of_file(error)
+                })?;
         let mut warnings = Vec::new();
         if cases.unmatched().next().is_some() {
             warnings.push(format!("ignored the columns that name no node: {}", listed(cases.unmatched())));

@@ -8,10 +8,9 @@ use serde_json::json;
 use super::cases::open_cases;
 use super::console::{Console, network_format, write_network};
 use crate::analysis::learning::{self, parse_prior};
-use crate::io::table::ColumnChoices;
 use crate::io::{self, Exported, Format, Parsed, SourceFile, yaml};
 use crate::learn::{self, Learned, Prior, Settings, Structure};
-use crate::model::{Model, NodeKey};
+use crate::model::{Model, NodeKey, TableKey, name_at};
 use crate::text::ascii;
 use crate::usage::usage;
 
@@ -19,13 +18,13 @@ use crate::usage::usage;
 pub struct FitArgs {
     /// A network file or a bundled example; its tables may be absent
     network: PathBuf,
-    /// A table with a column for each node and a row for each case; - is standard input
+    /// A table with a column for each node and a row for each case, or for each step in time; - is standard input
     #[arg(value_name = "DATA.csv")]
     data: PathBuf,
     /// The file to write, in the format of its extension
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// The count added to every cell; 0 gives the maximum-likelihood tables
+    /// The count added to every cell; 0 gives the maximum-likelihood tables. Gaussian rows get none
     #[arg(long, value_name = "COUNT", default_value = "1", value_parser = parse_prior, allow_negative_numbers = true)]
     prior: f64,
     /// Take each row that the network has as COUNT earlier cases, in place of --prior
@@ -62,13 +61,13 @@ pub fn run(args: FitArgs, console: &Console) -> anyhow::Result<()> {
         prior: trust.map_or(Prior::Even(prior), Prior::Trust),
         nodes: (!nodes.is_empty()).then(|| nodes.concat()),
     };
-    let choices = ColumnChoices { ignored: ignore, weight, withheld: Vec::new() };
+    let choices = structure.columns(ignore, weight);
     let learned = console.with_progress("Learning", |progress| {
         let cases = open_cases(&data, &structure.variables(), &choices, console, progress)?;
         anyhow::Ok(learn::fit(&structure, cases, &settings, console.config.memory_limit(), progress)?)
     })?;
     if settings.nodes.is_none() && learned.nodes().next().is_none() {
-        console.warn("no case shows a node with all its parents; name the tables to learn with --nodes");
+        console.warn(learning::why_nothing(&learned, "--nodes"));
     }
     let mut model = before.clone();
     learned.apply(&mut model);
@@ -95,7 +94,12 @@ pub fn run(args: FitArgs, console: &Console) -> anyhow::Result<()> {
 }
 
 fn answer(file: &str, model: &Model, learned: &Learned) -> serde_json::Value {
-    let row = |(node, row): (NodeKey, usize)| json!({"node": model.nodes[node].name, "row": model.rows(node).labels(row).collect_vec()});
+    let row = |(key, row): (TableKey, usize)| {
+        let node = key.in_model(model);
+        let name = if key.is_first { name_at(&node.name, 0) } else { node.name.clone() };
+        json!({"node": name, "row": model.combinations(&node.parents).labels(row).collect_vec()})
+    };
+    let kept = learned.kept_and_missing(model).0.into_iter().filter(|key| !key.is_first).map(|key| key.node);
     let names = |nodes: Vec<NodeKey>| nodes.into_iter().map(|node| &model.nodes[node].name).collect_vec();
     let (prior, count) = match learned.prior {
         Prior::Even(count) => ("prior", count),
@@ -108,11 +112,12 @@ fn answer(file: &str, model: &Model, learned: &Learned) -> serde_json::Value {
         "missing": learning::amount_json(learning::missing_cells(learned)),
         prior: count,
         "learned": names(learned.nodes().collect()),
-        "kept": names(learned.kept_and_missing(model).0),
+        "kept": names(kept.collect()),
         "starts": learned.starts,
         "rounds": learned.rounds,
         "converged": learned.converged,
         "log_likelihood": learned.log_likelihood,
+        "unsettled": learned.unsettled().map(row).collect_vec(),
         "unreached": learned.unreached().map(row).collect_vec(),
     })
 }

@@ -354,8 +354,8 @@ fn learned_tables_are_one_step_of_undo() {
     let mut document = open("nodes:\n  A:  # a coin\n  B: {parents: [A]}\n");
     document
         .edit(Edit::SetTables(vec![
-            (key(0), vec![0.25, 0.75].into()),
-            (key(1), vec![0.5, 0.5, 1.0, 0.0].into()),
+            (key(0).into(), vec![0.25, 0.75].into()),
+            (key(1).into(), vec![0.5, 0.5, 1.0, 0.0].into()),
         ]))
         .unwrap();
     let expected = "format: 1\nnodes:\n  A:  # a coin\n    p: 0.25\n  B: {parents: [A], p: {\"true\": 0.5, \"false\": 1}}\n";

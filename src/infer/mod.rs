@@ -12,6 +12,7 @@ pub(crate) mod factor;
 mod gaussian;
 mod junction_tree;
 pub mod sampling;
+mod scatter;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "terminal")]
@@ -21,4 +22,5 @@ mod zero_rows;
 pub use engine::{Beliefs, Engine, Joints, prior};
 pub use error::{DecisionError, InferError, ZeroRowError};
 pub use gaussian::{Component, JointMixture, Mixture};
+pub use scatter::{Scatter, residual};
 pub use zero_rows::check_zero_rows;

@@ -1,12 +1,13 @@
-//! Counts the cases into one list of numbers, in which every CPT that is learned stands end to end.
-
-use std::ops::Range;
+//! Counts the families that each case shows in full, and gathers its gaps.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
+use super::layout::{Statistics, Structure};
 use super::{LearnError, MAX_GAP_CELLS};
-use crate::model::{Model, Network, NetworkError, NodeId, Variable};
+use crate::infer::Scatter;
+use crate::model::NodeId;
 
 /// In a [`Gap`], the state of a node that was not seen.
 pub(super) const UNOBSERVED: u32 = u32::MAX;
@@ -14,8 +15,34 @@ pub(super) const UNOBSERVED: u32 = u32::MAX;
 /// CPT.
 const BARREN: u32 = u32::MAX - 1;
 
-/// Unobserved nodes that share families, and the other members of those families: each with its state, by number.
-pub(super) type Gap = Box<[(u32, u32)]>;
+/// Unobserved nodes that share families, and the other members of those families.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Gap {
+    /// Each node with its state, by number. That of an observed Gaussian node is its place in `numbers`.
+    pub cells: Box<[(u32, u32)]>,
+    /// As bits.
+    pub numbers: Box<[u64]>,
+}
+
+impl Gap {
+    pub fn unobserved(&self) -> impl Iterator<Item = NodeId> {
+        self.cells.iter().filter(|(_, state)| *state == UNOBSERVED).map(|&(node, _)| node as NodeId)
+    }
+
+    /// `None` if `node` is no member.
+    pub fn state(&self, node: NodeId) -> Option<u32> {
+        let at = self.cells.binary_search_by_key(&node, |&(member, _)| member as NodeId).ok()?;
+        Some(self.cells[at].1)
+    }
+
+    /// The numbers of Gaussian `nodes`, if they were all seen.
+    pub fn numbers_of(&self, nodes: &[NodeId]) -> Option<SmallVec<[f64; 2]>> {
+        nodes
+            .iter()
+            .map(|&node| Some(f64::from_bits(*self.numbers.get(self.state(node)? as usize)?)))
+            .collect()
+    }
+}
 
 /// How many cases there were, and how many observed each node.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -26,23 +53,33 @@ pub struct CaseTotals {
     pub blank: u64,
     /// For each node, the cases that show it.
     pub by_node: Vec<f64>,
+    /// How many series the cases are the steps of. There are none unless the model repeats.
+    pub series: usize,
 }
 
 /// The sufficient statistics of the cases.
 pub(super) struct CaseCounts {
-    pub observed_counts: Vec<f64>,
+    /// Of the families that were seen in full.
+    pub whole: Statistics,
+    /// For each Gaussian node, the numbers in its column.
+    pub columns: Vec<Scatter>,
+    /// The least weight of a case, if that is below 1.
+    pub lightest: f64,
     /// With how many cases have each, in an order that does not depend on how the cases were shared out.
     pub gaps: Vec<(Gap, f64)>,
 }
 
 pub struct Counter<'a> {
     structure: &'a Structure,
-    counts: Vec<f64>,
+    whole: Statistics,
+    columns: Vec<Scatter>,
+    lightest: f64,
     gaps: FxHashMap<Gap, f64>,
     gap_cells: usize,
     seen: CaseTotals,
-    /// The case in hand.
+    /// The case in hand. A Gaussian node that it shows is in state 0.
     states: Vec<u32>,
+    numbers: Vec<f64>,
     /// Whether the case in hand has accounted for each node's family.
     done: Vec<bool>,
     /// The entry of each table that the case in hand falls on.
@@ -51,23 +88,27 @@ pub struct Counter<'a> {
 
 impl<'a> Counter<'a> {
     pub fn new(structure: &'a Structure) -> Self {
-        let nodes = structure.network.nodes().len();
+        let (nodes, slice) = (structure.network.nodes().len(), structure.slice().len());
         Self {
             structure,
-            counts: vec![0.0; structure.entries()],
+            whole: Statistics::new(structure),
+            columns: vec![Scatter::default(); slice],
+            lightest: 1.0,
             gaps: FxHashMap::default(),
             gap_cells: 0,
-            seen: CaseTotals { by_node: vec![0.0; nodes], ..CaseTotals::default() },
+            seen: CaseTotals { by_node: vec![0.0; slice], ..CaseTotals::default() },
             states: vec![BARREN; nodes],
+            numbers: vec![0.0; nodes],
             done: vec![false; nodes],
             entries: Vec::new(),
         }
     }
 
-    /// Adds a case, given as each node that it shows with that node's state, `weight` times.
+    /// Adds a case `weight` times. It is given as the discrete nodes that it shows, and the Gaussian ones.
     pub fn add(
         &mut self,
-        case: impl Iterator<Item = (NodeId, usize)>,
+        states: impl Iterator<Item = (NodeId, usize)>,
+        readings: impl Iterator<Item = (NodeId, f64)>,
         weight: f64,
     ) -> Result<(), LearnError> {
         if weight == 0.0 {
@@ -75,9 +116,16 @@ impl<'a> Counter<'a> {
         }
         self.states.fill(BARREN);
         let mut shown = 0;
-        for (node, state) in case {
+        for (node, state) in states {
             self.states[node] = state as u32;
             self.seen.by_node[node] += weight;
+            shown += 1;
+        }
+        let discrete = shown;
+        for (node, number) in readings {
+            (self.states[node], self.numbers[node]) = (0, number);
+            self.seen.by_node[node] += weight;
+            self.columns[node].add(&[number], weight);
             shown += 1;
         }
         if shown == 0 {
@@ -85,14 +133,18 @@ impl<'a> Counter<'a> {
             return Ok(());
         }
         self.seen.cases += weight;
-        if shown < self.states.len() {
-            return self.add_incomplete(weight);
+        self.lightest = self.lightest.min(weight);
+        if discrete == self.states.len() {
+            self.count_complete(weight);
+        } else if shown == self.states.len() {
+            self.structure.network.ids().for_each(|node| self.count(node, weight));
+        } else {
+            self.add_incomplete(weight)?;
         }
-        self.count_complete(weight);
         Ok(())
     }
 
-    /// As [`Self::count`] for every node, in flat loops, which take half the time.
+    /// As [`Self::count`] for every node of a discrete network, in flat loops, which take half the time.
     fn count_complete(&mut self, weight: f64) {
         let own =
             self.structure.starts.iter().zip(&self.states).map(|(start, &state)| start + state as usize);
@@ -101,13 +153,20 @@ impl<'a> Counter<'a> {
         for &(child, parent, stride) in &self.structure.edges {
             self.entries[child] += self.states[parent] as usize * stride;
         }
-        self.entries.iter().for_each(|&entry| self.counts[entry] += weight);
+        self.entries.iter().for_each(|&entry| self.whole.counts[entry] += weight);
     }
 
     fn count(&mut self, node: NodeId, weight: f64) {
+        let (structure, holder) = (self.structure, self.structure.holder(node));
         let steps =
-            self.structure.family(node).iter().map(|&(member, stride)| self.states[member] as usize * stride);
-        self.counts[self.structure.table(node).start + steps.sum::<usize>()] += weight;
+            structure.family(node).iter().map(|&(member, stride)| self.states[member] as usize * stride);
+        let entry = structure.table(holder).start + steps.sum::<usize>();
+        self.whole.counts[entry] += weight;
+        if structure.is_gaussian(node) {
+            let numbers: SmallVec<[f64; 8]> =
+                structure.numeric_family(node).iter().map(|&member| self.numbers[member]).collect();
+            self.whole.scatter(structure, holder, entry).add(&numbers, weight);
+        }
     }
 
     fn add_incomplete(&mut self, weight: f64) -> Result<(), LearnError> {
@@ -123,7 +182,10 @@ impl<'a> Counter<'a> {
         for node in network.ids() {
             if self.states[node] == UNOBSERVED && !self.done[node] {
                 let gap = self.gap_around(node);
-                self.add_gap(gap, weight)?;
+                // A decision has no odds to fill it in by. The other factors of the likelihood stand without its gap.
+                if !gap.unobserved().any(|node| self.structure.is_decision[node]) {
+                    self.add_gap(gap, weight)?;
+                }
             }
         }
         for node in network.ids() {
@@ -150,11 +212,18 @@ impl<'a> Counter<'a> {
         }
         members.sort_unstable();
         members.dedup();
-        members.into()
+        let mut numbers = Vec::new();
+        for (node, state) in members.iter_mut().filter(|(_, state)| *state == 0) {
+            if self.structure.is_gaussian(*node as NodeId) {
+                *state = numbers.len() as u32;
+                numbers.push(self.numbers[*node as NodeId].to_bits());
+            }
+        }
+        Gap { cells: members.into(), numbers: numbers.into() }
     }
 
     fn add_gap(&mut self, gap: Gap, cases: f64) -> Result<(), LearnError> {
-        let cells = gap.len();
+        let cells = gap.cells.len() + gap.numbers.len();
         *self.gaps.entry(gap).or_insert_with(|| {
             self.gap_cells += cells;
             0.0
@@ -164,112 +233,41 @@ impl<'a> Counter<'a> {
 
     /// Takes in the cases that another counter for the same structure was given.
     pub fn merge(&mut self, other: Self) -> Result<(), LearnError> {
-        let totals = self.counts.iter_mut().chain(&mut self.seen.by_node);
-        totals.zip(other.counts.iter().chain(&other.seen.by_node)).for_each(|(total, more)| *total += more);
+        self.whole.merge(&other.whole);
+        self.columns.iter_mut().zip(&other.columns).for_each(|(column, more)| column.merge(more, 1.0));
+        self.lightest = self.lightest.min(other.lightest);
+        self.seen.by_node.iter_mut().zip(other.seen.by_node).for_each(|(total, more)| *total += more);
         self.seen.cases += other.seen.cases;
         self.seen.blank += other.seen.blank;
         other.gaps.into_iter().try_for_each(|(gap, cases)| self.add_gap(gap, cases))
     }
 
     pub(super) fn finish(self) -> (&'a Structure, CaseCounts, CaseTotals) {
-        let gaps = self.gaps.into_iter().sorted_unstable_by(|a, b| a.0.cmp(&b.0)).collect();
-        (self.structure, CaseCounts { observed_counts: self.counts, gaps }, self.seen)
+        let Self { structure, mut whole, columns, lightest, .. } = self;
+        for decision in structure.is_decision.iter().positions(|&is| is) {
+            whole.counts[structure.table(decision)].fill(0.0);
+        }
+        let mut gaps = self.gaps.into_iter().sorted_unstable_by(|a, b| a.0.cmp(&b.0)).collect_vec();
+        if !structure.network.is_discrete() {
+            let patterns = gaps.chunk_by(|a, b| a.0.cells == b.0.cells);
+            gaps = patterns.flat_map(|alike| condensed(structure, alike)).collect();
+        }
+        (structure, CaseCounts { whole, columns, lightest, gaps }, self.seen)
     }
 }
 
-pub struct Structure {
-    /// With the tables as they were given, which may be absent or wrong.
-    pub(super) model: Model,
-    /// With even tables.
-    pub(super) network: Network,
-    /// Where each table starts, and where the last ends.
-    pub(super) starts: Vec<usize>,
-    /// For each node, itself and its parents, with how far a state of each moves an entry in its table.
-    families: Vec<Box<[(NodeId, usize)]>>,
-    /// The same for all parents in one list, as child, parent and stride.
-    pub(super) edges: Vec<(NodeId, NodeId, usize)>,
-}
-
-impl Structure {
-    /// The model's tables may be absent or wrong.
-    pub fn new(model: &Model) -> Result<Self, NetworkError> {
-        model.check_structure()?;
-        let mut even = model.clone();
-        for node in even.nodes.iter_mut() {
-            let states = node.states().len();
-            node.kind = vec![1.0 / states as f64; model.rows(node.key).count() * states].into();
-        }
-        let network = even.compile()?;
-        let family = |node: NodeId| {
-            let members = network.node(node).parents.iter().copied().chain([node]).rev();
-            let with_stride = |stride: &mut usize, member: NodeId| {
-                Some((member, std::mem::replace(stride, *stride * network.node(member).states.len())))
-            };
-            members.scan(1, with_stride).collect()
-        };
-        let mut starts = vec![0];
-        network.ids().for_each(|node| starts.push(starts[node] + network.node(node).table().len()));
-        let families: Vec<Box<[_]>> = network.ids().map(family).collect();
-        let edges_into =
-            |child: NodeId| families[child][1..].iter().map(move |&(parent, stride)| (child, parent, stride));
-        let edges = network.ids().flat_map(edges_into).collect();
-        Ok(Self { model: model.clone(), network, starts, families, edges })
+/// Stands for gaps that are `alike` but for their numbers. If only Gaussian nodes are missing, all that EM computes is
+/// quadratic in those numbers, so a few cases with their mean and covariance give the same result.
+fn condensed(structure: &Structure, alike: &[(Gap, f64)]) -> Vec<(Gap, f64)> {
+    let (pattern, mut scatter) = (&alike[0].0, Scatter::default());
+    let points = 2 * pattern.numbers.len();
+    if points == 0 || alike.len() <= points || pattern.unobserved().any(|node| structure.states(node) > 1) {
+        return alike.to_vec();
     }
-
-    /// The variables that cases are matched against, by [`NodeId`].
-    pub fn variables(&self) -> Vec<&Variable> {
-        self.network.nodes().iter().map(|node| &**node).collect()
+    for (gap, cases) in alike {
+        scatter.add(&gap.numbers.iter().copied().map(f64::from_bits).collect_vec(), *cases);
     }
-
-    pub(super) fn entries(&self) -> usize {
-        self.starts[self.starts.len() - 1]
-    }
-
-    pub(super) fn table(&self, node: NodeId) -> Range<usize> {
-        self.starts[node]..self.starts[node + 1]
-    }
-
-    pub(super) fn family(&self, node: NodeId) -> &[(NodeId, usize)] {
-        &self.families[node]
-    }
-
-    pub(super) fn states(&self, node: NodeId) -> usize {
-        self.network.node(node).states.len()
-    }
-
-    /// The entries of each row of a node's table.
-    pub(super) fn rows(&self, node: NodeId) -> impl Iterator<Item = Range<usize>> + use<> {
-        let states = self.states(node);
-        self.table(node).step_by(states).map(move |start| start..start + states)
-    }
-
-    /// The node whose table holds `entry`.
-    pub(super) fn owner(&self, entry: usize) -> NodeId {
-        self.starts.partition_point(|&start| start <= entry) - 1
-    }
-
-    /// `node` and its children: the nodes whose tables it is a part of.
-    pub(super) fn with_children(&self, node: NodeId) -> impl Iterator<Item = NodeId> + Clone {
-        [node].into_iter().chain(self.network.children(node).iter().copied())
-    }
-
-    /// The entries of `owner`'s table in which `member`, one of its family, is in `state`.
-    pub(super) fn slice(
-        &self,
-        owner: NodeId,
-        member: NodeId,
-        state: usize,
-    ) -> impl Iterator<Item = usize> + use<> {
-        let stride = self.family(owner).iter().find(|found| found.0 == member).map_or(1, |found| found.1);
-        let blocks = self.table(owner).step_by(stride * self.states(member));
-        blocks.flat_map(move |block| block + state * stride..block + (state + 1) * stride)
-    }
-
-    pub(super) fn with_tables(&self, all: &[f64]) -> Result<Network, NetworkError> {
-        let mut model = self.network.to_model();
-        for id in self.network.ids() {
-            model.nodes[self.network.key(id)].kind = all[self.table(id)].to_vec().into();
-        }
-        model.compile()
-    }
+    let gap =
+        |point: Vec<f64>| Gap { numbers: point.into_iter().map(f64::to_bits).collect(), ..pattern.clone() };
+    scatter.sigma_points().into_iter().map(|point| (gap(point), scatter.cases() / points as f64)).collect()
 }

@@ -1,16 +1,19 @@
 //! The E-step: shares each case with a gap among the cells that it could have fallen in.
 
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use itertools::{Either, Itertools};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::counter::{CaseCounts, Gap, UNOBSERVED};
+use super::layout::Statistics;
 use super::plan::LearningPlan;
 use super::{LearnError, Structure};
 use crate::infer::factor::normalise_logs;
-use crate::infer::{Engine, InferError};
-use crate::model::{Finding, Findings, NodeId};
+use crate::infer::{Engine, InferError, residual};
+use crate::model::{Finding, Findings, LinearGaussian, NodeId};
 use crate::progress::Progress;
 use crate::text::names::listed;
 
@@ -20,18 +23,21 @@ const MOST_COMPLETIONS: usize = 512;
 const BATCHES: usize = 8;
 /// Roughly what the engine spends on each family of a gap, in visits to an entry.
 const ENGINE_WORK: usize = 2000;
+/// The same for a reading under one completion.
+const READING_WORK: usize = 20;
 
 pub(super) struct EStep<'a> {
     plan: &'a LearningPlan<'a>,
-    observed_counts: Vec<f64>,
+    /// Of the families that were seen in full.
+    pub whole: Statistics,
     small: Vec<SmallGap>,
     large: Vec<(Gap, f64)>,
     engine: Engine,
 }
 
-pub(super) struct ExpectedCounts {
+pub(super) struct Expected {
     /// Complete only for the free tables, and for those with a row of zeros.
-    pub counts: Vec<f64>,
+    pub statistics: Statistics,
     pub log_likelihood: f64,
 }
 
@@ -39,41 +45,39 @@ impl<'a> EStep<'a> {
     /// The evidence that bears on a free table, and the rest, whose likelihood is a constant.
     pub fn split(plan: &'a LearningPlan, evidence: CaseCounts, memory_limit: u64) -> [Self; 2] {
         let structure = plan.structure;
-        let (mut free_counts, mut fixed_counts) = (vec![0.0; structure.entries()], evidence.observed_counts);
+        let (mut free, mut fixed) = (Statistics::new(structure), evidence.whole);
         for node in plan.free_nodes() {
-            free_counts[structure.table(node)].swap_with_slice(&mut fixed_counts[structure.table(node)]);
+            free.counts[structure.table(node)].swap_with_slice(&mut fixed.counts[structure.table(node)]);
+            std::mem::swap(&mut free.scatters[node], &mut fixed.scatters[node]);
         }
         let (free_gaps, fixed_gaps) = evidence.gaps.into_iter().partition(|(gap, _)| {
-            unobserved_nodes(gap)
+            gap.unobserved()
                 .flat_map(|node| structure.with_children(node))
-                .any(|node| plan.is_free[node] && state_in(gap, node).is_some())
+                .any(|node| plan.is_free[node] && gap.state(node).is_some())
         });
-        [(free_counts, free_gaps), (fixed_counts, fixed_gaps)].map(|(observed_counts, gaps)| {
-            Self::new(plan, CaseCounts { observed_counts, gaps }, memory_limit)
-        })
+        [(free, free_gaps), (fixed, fixed_gaps)]
+            .map(|(whole, gaps)| Self::new(plan, whole, gaps, memory_limit))
     }
 
-    fn new(
-        plan: &'a LearningPlan,
-        CaseCounts { observed_counts, gaps }: CaseCounts,
-        memory_limit: u64,
-    ) -> Self {
+    fn new(plan: &'a LearningPlan, whole: Statistics, gaps: Vec<(Gap, f64)>, memory_limit: u64) -> Self {
         let structure = plan.structure;
+        // Only the engine weighs a reading that is certain against one that has a density.
+        let has_point = |node| structure.is_gaussian(node) && rules_out(plan, node);
+        let points = structure.network.ids().filter(|&node| has_point(node)).collect_vec();
         let (small, large) = gaps.into_iter().partition_map(|(gap, cases)| {
-            let completions = unobserved_nodes(&gap)
+            let completions = gap
+                .unobserved()
                 .fold(1usize, |completions, node| completions.saturating_mul(structure.states(node)));
-            if completions <= MOST_COMPLETIONS {
+            let needs_engine = gap.unobserved().any(|node| structure.is_gaussian(node))
+                || points.iter().any(|&node| gap.state(node).is_some());
+            if completions <= MOST_COMPLETIONS && !needs_engine {
                 Either::Left(SmallGap::new(structure, &gap, cases))
             } else {
                 Either::Right((gap, cases))
             }
         });
         let engine = Engine::new(Arc::new(structure.network.clone()), memory_limit);
-        Self { plan, observed_counts, small, large, engine }
-    }
-
-    pub fn observed_counts(&self) -> &[f64] {
-        &self.observed_counts
+        Self { plan, whole, small, large, engine }
     }
 
     pub fn has_gaps(&self) -> bool {
@@ -82,106 +86,181 @@ impl<'a> EStep<'a> {
 
     /// Roughly how many entries one round visits. Unlike a time, it is the same on every run.
     pub fn work(&self) -> usize {
-        let small = |gap: &SmallGap| gap.completions() * (gap.families.len() / (1 + gap.sizes.len()) + 4);
-        let large = |(gap, _): &(Gap, f64)| gap.len() * ENGINE_WORK;
-        8 * self.observed_counts.len()
+        let small = |gap: &SmallGap| {
+            gap.completions()
+                * (gap.families.len() / (1 + gap.sizes.len()) + 4 + READING_WORK * gap.readings.len())
+        };
+        let large = |(gap, _): &(Gap, f64)| gap.cells.len() * ENGINE_WORK;
+        8 * self.whole.counts.len()
             + self.small.iter().map(small).chain(self.large.iter().map(large)).sum::<usize>()
     }
 
-    pub fn under(&mut self, tables: &[f64], progress: &Progress) -> Result<ExpectedCounts, LearnError> {
+    pub fn under(&mut self, tables: &[f64], progress: &Progress) -> Result<Expected, LearnError> {
         progress.check()?;
         let (plan, structure) = (self.plan, self.plan.structure);
-        let logs = tables.iter().map(|p| p.ln()).collect_vec();
-        let mut expected = ExpectedCounts { counts: self.observed_counts.clone(), log_likelihood: 0.0 };
-        for entry in self.observed_counts.iter().positions(|&count| count > 0.0) {
-            if tables[entry] == 0.0 {
-                return Err(ruled_out(plan, [structure.owner(entry)]));
-            }
-            expected.log_likelihood += self.observed_counts[entry] * logs[entry];
-        }
+        let logs = logs(structure, tables);
+        let log_likelihood = self.of_whole(tables, &logs)?;
+        let mut expected = Expected { statistics: self.whole.clone(), log_likelihood };
         let batches = self.small.par_chunks(self.small.len().div_ceil(BATCHES).max(64));
-        for batch in batches.map(|gaps| enumerate(plan, gaps, &logs, progress)).collect::<Vec<_>>() {
+        for batch in batches.map(|gaps| enumerate(plan, gaps, tables, &logs, progress)).collect::<Vec<_>>() {
             let batch = batch?;
             expected.log_likelihood += batch.log_likelihood;
-            expected.counts.iter_mut().zip(batch.counts).for_each(|(count, more)| *count += more);
+            expected.statistics.merge(&batch.statistics);
         }
         if !self.large.is_empty() {
             self.engine.set_network(Arc::new(structure.with_tables(tables)?));
         }
-        let is_counted =
-            |&node: &NodeId| plan.is_free[node] || plan.zero_rows.iter().any(|(owner, _)| *owner == node);
         for (gap, cases) in &self.large {
-            let families = families(structure, gap);
-            let counted = families.iter().copied().filter(is_counted).collect_vec();
-            let joints = match self.engine.families(&blanket_findings(gap, &families), &counted, progress) {
-                Err(InferError::Impossible { .. }) => return Err(ruled_out(plan, families)),
-                joints => joints?,
-            };
-            expected.log_likelihood += cases * joints.log_evidence;
-            for (&node, shares) in counted.iter().zip(joints.tables) {
-                let counts = &mut expected.counts[structure.table(node)];
-                counts.iter_mut().zip(shares).for_each(|(count, share)| *count += cases * share);
-            }
+            let log_evidence =
+                infer(plan, &mut self.engine, gap, *cases, &mut expected.statistics, progress)?;
+            expected.log_likelihood += cases * log_evidence;
         }
         let is_reached = |counts: &[f64]| counts.iter().any(|&count| count > 0.0);
-        match plan.zero_rows.iter().find(|(_, row)| is_reached(&expected.counts[row.clone()])) {
-            Some(&(node, _)) => Err(LearnError::RuledOut(listed([&structure.network.node(node).name]))),
+        match plan.zero_rows.iter().find(|(_, row)| is_reached(&expected.statistics.counts[row.clone()])) {
+            Some(&(node, _)) => Err(LearnError::RuledOut(listed([structure.name(node)]))),
             None => Ok(expected),
         }
     }
+
+    /// The log likelihood of the families that were seen in full.
+    fn of_whole(&self, tables: &[f64], logs: &[f64]) -> Result<f64, LearnError> {
+        let (structure, counts, mut total) = (self.plan.structure, &self.whole.counts, 0.0);
+        for node in structure.network.ids() {
+            if structure.is_gaussian(node) {
+                for (row, scatter) in structure.rows(node).zip(&self.whole.scatters[node]) {
+                    total += scatter.log_likelihood(&LinearGaussian::from_numbers(&tables[row]));
+                }
+            } else {
+                for entry in structure.table(node).filter(|&entry| counts[entry] > 0.0) {
+                    total += counts[entry] * logs[entry];
+                }
+            }
+            if !total.is_finite() {
+                return Err(ruled_out(self.plan, [node]));
+            }
+        }
+        Ok(total)
+    }
 }
 
-/// Names the fixed tables among `nodes` that hold a 0.
-fn ruled_out(plan: &LearningPlan, nodes: impl IntoIterator<Item = NodeId>) -> LearnError {
-    let has_zero =
-        |&node: &NodeId| !plan.is_free[node] && plan.given[plan.structure.table(node)].contains(&0.0);
-    let name = |node| &plan.structure.network.node(node).name;
-    LearnError::RuledOut(listed(nodes.into_iter().filter(has_zero).map(name)))
+/// The logarithm of each probability and, at the start of each Gaussian row, that of the density at its mean.
+fn logs(structure: &Structure, tables: &[f64]) -> Vec<f64> {
+    let mut logs = tables.iter().map(|p| p.ln()).collect_vec();
+    for row in
+        structure.holders().filter(|&node| structure.is_gaussian(node)).flat_map(|node| structure.rows(node))
+    {
+        logs[row.start] = -0.5 * (TAU * tables[row.end - 1]).ln();
+    }
+    logs
 }
 
-fn unobserved_nodes(gap: &Gap) -> impl Iterator<Item = NodeId> {
-    gap.iter().filter(|(_, state)| *state == UNOBSERVED).map(|&(node, _)| node as NodeId)
+/// Adds what the engine expects of the gap's families to `statistics`, and gives its factor in the log likelihood.
+fn infer(
+    plan: &LearningPlan,
+    engine: &mut Engine,
+    gap: &Gap,
+    cases: f64,
+    statistics: &mut Statistics,
+    progress: &Progress,
+) -> Result<f64, LearnError> {
+    let (structure, families) = (plan.structure, families(plan.structure, gap));
+    let is_counted =
+        |&node: &NodeId| plan.is_free[node] || plan.zero_rows.iter().any(|(owner, _)| *owner == node);
+    let counted = families.iter().copied().filter(is_counted).collect_vec();
+    let findings = blanket_findings(structure, gap, &families);
+    let joints = match engine.families(&findings, &counted, progress) {
+        Err(InferError::Impossible { .. }) => return Err(ruled_out(plan, families)),
+        joints => joints?,
+    };
+    for (&node, shares) in counted.iter().zip(joints.tables) {
+        let (numeric, scatters) = (structure.numeric_family(node), &mut statistics.scatters[node]);
+        let entries = structure.table(node).step_by(numeric.len() + 1);
+        entries.zip(&shares).for_each(|(entry, share)| statistics.counts[entry] += cases * share);
+        if let Some(numbers) = gap.numbers_of(numeric) {
+            scatters.iter_mut().zip(shares).for_each(|(scatter, share)| scatter.add(&numbers, cases * share));
+            continue;
+        }
+        let mixture = engine.joint_density(&findings, numeric, progress)?;
+        let switches = structure.network.node(node).parents.iter().filter(|parent| !numeric.contains(parent));
+        for part in &mixture.components {
+            let state = |&switch: &NodeId| match mixture.switches.binary_search(&switch) {
+                Ok(at) => part.setting[at],
+                Err(_) => findings.state(switch).unwrap_or(0),
+            };
+            let scatter = &mut scatters[structure.network.rows(node).index(switches.clone().map(state))];
+            scatter.add_normal(part.mean.as_slice(), |a, b| part.covariance[(a, b)], cases * part.weight);
+        }
+    }
+    Ok(joints.log_evidence)
 }
 
-fn state_in(gap: &Gap, node: NodeId) -> Option<u32> {
-    gap.binary_search_by_key(&node, |&(member, _)| member as NodeId).ok().map(|at| gap[at].1)
+/// Whether the table of `node` holds a probability or a variance of 0 that may be kept.
+fn rules_out(plan: &LearningPlan, node: NodeId) -> bool {
+    let mut rows = plan.structure.rows(node).map(|row| &plan.given[row]);
+    if plan.structure.is_gaussian(node) {
+        rows.any(|row| row.ends_with(&[0.0]))
+    } else {
+        !plan.is_free[node] && rows.any(|row| row.contains(&0.0))
+    }
+}
+
+/// The error for cases that have no probability under the tables of `nodes`.
+pub(super) fn ruled_out(plan: &LearningPlan, nodes: impl IntoIterator<Item = NodeId>) -> LearnError {
+    let (fixed, others): (Vec<_>, Vec<_>) = nodes.into_iter().partition(|&node| rules_out(plan, node));
+    let names = |nodes: Vec<NodeId>| listed(nodes.into_iter().map(|node| plan.structure.name(node)).unique());
+    if fixed.is_empty() { LearnError::OutOfRange(names(others)) } else { LearnError::RuledOut(names(fixed)) }
 }
 
 /// The nodes whose tables the gap touches, in order.
 fn families(structure: &Structure, gap: &Gap) -> Vec<NodeId> {
     let is_touched = |&node: &NodeId| {
-        structure.family(node).iter().any(|&(member, _)| state_in(gap, member) == Some(UNOBSERVED))
+        structure.family(node).iter().any(|&(member, _)| gap.state(member) == Some(UNOBSERVED))
     };
-    gap.iter().map(|&(node, _)| node as NodeId).filter(is_touched).collect()
+    gap.cells.iter().map(|&(node, _)| node as NodeId).filter(is_touched).collect()
 }
 
 /// The observed states of a gap's Markov blanket. Forcing the nodes whose own tables it does not touch cuts it
 /// loose from the rest of the network, so that the probability of these findings is the gap's own factor in the
 /// likelihood.
-fn blanket_findings(gap: &Gap, families: &[NodeId]) -> Findings {
+fn blanket_findings(structure: &Structure, gap: &Gap, families: &[NodeId]) -> Findings {
     let finding = |&(node, state): &(u32, u32)| {
         let (node, state) = (node as NodeId, state as usize);
         let is_touched = families.binary_search(&node).is_ok();
+        if structure.is_gaussian(node) {
+            return (node, Finding::reading(f64::from_bits(gap.numbers[state]), !is_touched));
+        }
         (node, if is_touched { Finding::observed(state) } else { Finding::forced(state) })
     };
-    gap.iter().filter(|(_, state)| *state != UNOBSERVED).map(finding).collect()
+    gap.cells.iter().filter(|(_, state)| *state != UNOBSERVED).map(finding).collect()
 }
 
+/// A gap in which only discrete nodes are missing.
 struct SmallGap {
     cases: f64,
     /// The number of states of each unobserved node.
     sizes: Box<[u32]>,
     /// For each family, its entry when every unobserved node is in its first state, and then each one's stride.
     families: Box<[u32]>,
+    readings: Box<[Reading]>,
+}
+
+/// A Gaussian family of a [`SmallGap`].
+struct Reading {
+    /// Its place among the gap's families.
+    place: usize,
+    node: NodeId,
+    numbers: SmallVec<[f64; 2]>,
 }
 
 impl SmallGap {
     fn new(structure: &Structure, gap: &Gap, cases: f64) -> Self {
-        let unobserved = unobserved_nodes(gap).filter(|&node| structure.states(node) > 1).collect_vec();
+        let unobserved = gap.unobserved().filter(|&node| structure.states(node) > 1).collect_vec();
         let place = |node: NodeId| {
             let family = structure.family(node);
             let known = |&(member, stride)| {
-                Some(state_in(gap, member).filter(|&state| state != UNOBSERVED)? as usize * stride)
+                let state =
+                    gap.state(member).filter(|&state| state != UNOBSERVED && !structure.is_gaussian(member));
+                Some(state? as usize * stride)
             };
             let first = structure.table(node).start + family.iter().filter_map(known).sum::<usize>();
             let stride = |unseen: &NodeId| {
@@ -189,10 +268,17 @@ impl SmallGap {
             };
             [first].into_iter().chain(unobserved.iter().map(stride)).map(|number| number as u32)
         };
+        let families = families(structure, gap);
+        let reading = |(place, &node): (usize, &NodeId)| {
+            let numbers =
+                gap.numbers_of(structure.numeric_family(node)).filter(|numbers| !numbers.is_empty())?;
+            Some(Reading { place, node, numbers })
+        };
         Self {
             cases,
+            readings: families.iter().enumerate().filter_map(reading).collect(),
             sizes: unobserved.iter().map(|&node| structure.states(node) as u32).collect(),
-            families: families(structure, gap).into_iter().flat_map(place).collect(),
+            families: families.into_iter().flat_map(place).collect(),
         }
     }
 
@@ -219,10 +305,11 @@ impl SmallGap {
 fn enumerate(
     plan: &LearningPlan,
     gaps: &[SmallGap],
+    tables: &[f64],
     logs: &[f64],
     progress: &Progress,
-) -> Result<ExpectedCounts, LearnError> {
-    let mut expected = ExpectedCounts { counts: vec![0.0; logs.len()], log_likelihood: 0.0 };
+) -> Result<Expected, LearnError> {
+    let mut expected = Expected { statistics: Statistics::new(plan.structure), log_likelihood: 0.0 };
     let (mut entries, mut shares) = (Vec::new(), Vec::new());
     for gap in gaps {
         progress.check()?;
@@ -232,15 +319,29 @@ fn enumerate(
         for family in entries.chunks(shares.len()) {
             shares.iter_mut().zip(family).for_each(|(share, &entry)| *share += logs[entry as usize]);
         }
+        let completions = shares.len();
+        let rows = |place: usize| entries[place * completions..].iter().map(|&entry| entry as usize);
+        for Reading { place, numbers, .. } in &gap.readings {
+            for (share, start) in shares.iter_mut().zip(rows(*place)) {
+                let end = start + numbers.len();
+                let miss = residual(&tables[start + 1..end], |at| numbers[at]) - tables[start];
+                *share -= 0.5 * miss * miss / tables[end];
+            }
+        }
         let log_total = normalise_logs(&mut shares);
-        if log_total == f64::NEG_INFINITY {
+        if !log_total.is_finite() {
             let firsts = entries.iter().step_by(shares.len());
             return Err(ruled_out(plan, firsts.map(|&entry| plan.structure.owner(entry as usize))));
         }
         expected.log_likelihood += gap.cases * log_total;
         for family in entries.chunks(shares.len()) {
             for (share, &entry) in shares.iter().zip(family) {
-                expected.counts[entry as usize] += gap.cases * share;
+                expected.statistics.counts[entry as usize] += gap.cases * share;
+            }
+        }
+        for Reading { place, node, numbers } in &gap.readings {
+            for (share, start) in shares.iter().zip(rows(*place)) {
+                expected.statistics.scatter(plan.structure, *node, start).add(numbers, gap.cases * share);
             }
         }
     }

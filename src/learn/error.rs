@@ -19,6 +19,8 @@ pub enum LearnError {
     TooManyGaps,
     #[error("what is kept of {0} gives some cases no probability; correct the cases, or learn that too")]
     RuledOut(String),
+    #[error("the numbers of {0} are too large or too small to compute with; use another unit")]
+    OutOfRange(String),
     #[error("a table that is to be kept is not sound: {0}")]
     Unsound(#[from] NetworkError),
     #[error("the gaps cannot be filled: {0}")]

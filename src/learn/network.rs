@@ -152,7 +152,7 @@ impl NodeColumns {
         let mut counter = Counter::new(&structure);
         for (row, &weight) in weights.iter().enumerate() {
             progress.check()?;
-            counter.add(self.states(row), weight)?;
+            counter.add(self.states(row), self.readings(row), weight)?;
         }
         super::learn(counter, settings, memory_limit, progress)
     }

@@ -4,8 +4,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::counter::CaseCounts;
+use super::layout::Statistics;
+use super::normals::{self, Spread};
 use super::{CaseTotals, LearnError, Structure};
-use crate::model::{NodeId, NodeKey, check_row};
+use crate::model::{LinearGaussian, NodeId, NodeKey, check_row};
 
 /// The largest count that a prior may add to a cell.
 pub const MAX_PRIOR: f64 = 1e15;
@@ -13,7 +16,7 @@ pub const MAX_PRIOR: f64 = 1e15;
 /// What a row is taken to hold before any case.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Prior {
-    /// This count in every cell.
+    /// This count in every cell. A Gaussian row has no cells, and gets nothing.
     Even(f64),
     /// The row that the network has, as this many earlier cases. Where it has none, 1 in every cell.
     Trust(f64),
@@ -38,81 +41,128 @@ pub(super) struct LearningPlan<'a> {
     pub is_wanted: Vec<bool>,
     /// For each node, whether EM estimates its table. One that is missing must be, even if it is not wanted.
     pub is_free: Vec<bool>,
-    /// The network's own tables, end to end, with even rows where a free table has no numbers.
+    /// For each row of a free table, whether it was given numbers.
+    pub has_row: Vec<Vec<bool>>,
+    /// The network's own tables, end to end, with even or flat rows where a free table has no numbers.
     pub given: Vec<f64>,
     /// The rows of zeros in the fixed tables, each with its node. In `given`, an even row stands in for each.
     pub zero_rows: Vec<(NodeId, Range<usize>)>,
-    /// What the prior adds to each cell of the free tables.
-    pub pseudocounts: Vec<f64>,
+    /// The cases that the prior adds to the free tables.
+    pub prior: Statistics,
+    /// For each node of step 0. Only those of Gaussian nodes mean anything.
+    pub spreads: Vec<Spread>,
+    pub has_gaps: bool,
+    /// What counts as one case. It is below 1 if the weights are shares.
+    pub lightest: f64,
     /// A row with fewer cases than this was not reached. EM takes the count of a row that the cases rule out
     /// toward 0 without ever arriving.
     pub negligible: f64,
 }
 
 /// A row of zeros, or one that is half typed, holds nothing to keep or to trust.
-pub fn has_numbers(row: &[f64]) -> bool {
+fn has_numbers(row: &[f64]) -> bool {
     check_row(row).is_ok() && row.iter().any(|&p| p > 0.0)
 }
 
 impl<'a> LearningPlan<'a> {
-    pub fn new(structure: &'a Structure, settings: &Settings, seen: &CaseTotals) -> Result<Self, LearnError> {
-        let (model, nodes) = (&structure.model, structure.network.ids());
-        let key = |node| structure.network.key(node);
-        let is_missing = |node: NodeId| model.nodes[key(node)].lacks_table();
-        let is_shown = |node| structure.family(node).iter().all(|&(member, _)| seen.by_node[member] > 0.0);
-        let is_wanted = |node| match &settings.nodes {
-            Some(named) => named.contains(&key(node)),
-            None => is_missing(node) || is_shown(node),
+    pub fn new(
+        structure: &'a Structure,
+        settings: &Settings,
+        evidence: &CaseCounts,
+        seen: &CaseTotals,
+    ) -> Result<Self, LearnError> {
+        let nodes = structure.network.ids();
+        let has_table = |node| structure.holder(node) == node && !structure.is_decision[node];
+        let unseen = |node| {
+            let members = structure.family(node).iter().map(|&(member, _)| structure.origin(member));
+            members.filter(|&member| seen.by_node[member] == 0.0)
+        };
+        let is_chosen = |node| match &settings.nodes {
+            Some(named) => named.contains(&structure.network.key(node)),
+            None => structure.lacks_table(node) || unseen(node).next().is_none(),
+        };
+        let is_wanted = |node| {
+            has_table(node) && is_chosen(node) && !unseen(node).any(|member| structure.is_decision[member])
         };
         let is_wanted = nodes.clone().map(is_wanted).collect_vec();
-        let is_free = nodes.clone().map(|node| is_wanted[node] || is_missing(node)).collect_vec();
+        let is_free = |node: NodeId| is_wanted[node] || (has_table(node) && structure.lacks_table(node));
+        let mut plan = Self {
+            structure,
+            is_free: nodes.clone().map(is_free).collect(),
+            is_wanted,
+            has_row: vec![Vec::new(); nodes.len()],
+            given: structure.numbers_of(&structure.network),
+            zero_rows: Vec::new(),
+            prior: Statistics::new(structure),
+            spreads: structure.slice().map(|node| spread(structure, evidence, node)).try_collect()?,
+            has_gaps: !evidence.gaps.is_empty(),
+            lightest: evidence.lightest,
+            negligible: 1e-6 * seen.cases.min(1.0),
+        };
+        plan.take_given()?;
+        plan.add_prior(settings.prior);
+        Ok(plan)
+    }
 
-        let (mut sound, mut has_row) = (model.clone(), Vec::new());
-        for node in nodes.clone().filter(|&node| is_free[node]) {
-            let (old, mut table) =
-                (model.numbers(key(node)).ok(), structure.network.node(node).table().to_vec());
-            let states = structure.states(node);
-            for (at, row) in table.chunks_mut(states).enumerate() {
-                let old =
-                    old.as_ref().map(|old| &old[at * states..][..states]).filter(|old| has_numbers(old));
+    fn take_given(&mut self) -> Result<(), LearnError> {
+        let (structure, mut sound) = (self.structure, self.structure.model.clone());
+        for node in self.free_nodes().collect_vec() {
+            let (old, width) = (structure.written(node), structure.width(node));
+            let mut table = self.given[structure.table(node)].to_vec();
+            for (at, row) in table.chunks_mut(width).enumerate() {
+                let old = old.as_ref().map(|old| &old[at * width..][..width]);
+                let old = old.filter(|old| structure.is_gaussian(node) || has_numbers(old));
                 if let Some(old) = old {
                     row.copy_from_slice(old);
+                } else if structure.is_gaussian(node) {
+                    normals::write(row, &self.flat_normal(node));
                 }
-                has_row.push(old.is_some());
+                self.has_row[node].push(old.is_some());
             }
-            sound.nodes[key(node)].kind = table.into();
+            structure.key(node).set(&mut sound, structure.cpd(node, table));
         }
         let sound = sound.compile()?;
-        let given = sound.nodes().iter().flat_map(|node| node.table()).copied().collect_vec();
-        let mut zero_rows = Vec::new();
-        for &node in sound.with_zero_rows() {
+        self.given = structure.numbers_of(&sound);
+        for &node in sound.with_zero_rows().iter().filter(|&&node| structure.holder(node) == node) {
             let rows = structure.rows(node).collect_vec();
-            zero_rows.extend(sound.node(node).zero_rows().map(|row| (node, rows[row].clone())));
+            self.zero_rows.extend(sound.node(node).zero_rows().map(|row| (node, rows[row].clone())));
         }
+        Ok(())
+    }
 
-        let negligible = 1e-6 * seen.cases.min(1.0);
-        let mut plan =
-            Self { structure, is_wanted, is_free, given, zero_rows, pseudocounts: Vec::new(), negligible };
-        let mut pseudocounts = vec![0.0; structure.entries()];
-        for (row, has_row) in plan.free_rows().zip(has_row) {
-            for entry in row {
-                pseudocounts[entry] = match settings.prior {
-                    Prior::Even(count) => count,
-                    Prior::Trust(count) if has_row => count * plan.given[entry],
-                    Prior::Trust(_) => 1.0,
-                };
+    fn add_prior(&mut self, prior: Prior) {
+        for node in self.free_nodes().collect_vec() {
+            for (row, cells) in self.structure.rows(node).enumerate() {
+                let trust = if let Prior::Trust(count) = prior { Some(count) } else { None };
+                match (trust.filter(|_| self.has_row[node][row]), self.structure.is_gaussian(node)) {
+                    (Some(count), true) => {
+                        let old = LinearGaussian::from_numbers(&self.given[cells]);
+                        self.prior.scatters[node][row] = self.cases_under(node, &old, count);
+                    }
+                    (Some(count), false) => {
+                        cells.for_each(|at| self.prior.counts[at] = count * self.given[at])
+                    }
+                    (None, true) => {}
+                    (None, false) => {
+                        self.prior.counts[cells].fill(if let Prior::Even(count) = prior {
+                            count
+                        } else {
+                            1.0
+                        });
+                    }
+                }
             }
         }
-        plan.pseudocounts = pseudocounts;
-        Ok(plan)
     }
 
     pub fn free_nodes(&self) -> impl Iterator<Item = NodeId> {
         self.is_free.iter().positions(|&is_free| is_free)
     }
 
-    pub fn free_rows(&self) -> impl Iterator<Item = Range<usize>> {
-        self.free_nodes().flat_map(|node| self.structure.rows(node))
+    /// The rows of the free tables that hold probabilities.
+    pub fn discrete_rows(&self) -> impl Iterator<Item = Range<usize>> {
+        let nodes = self.free_nodes().filter(|&node| !self.structure.is_gaussian(node));
+        nodes.flat_map(|node| self.structure.rows(node))
     }
 
     /// Each free row of `weights` as a distribution. Empty rows and fixed tables are the network's own.
@@ -120,7 +170,9 @@ impl<'a> LearningPlan<'a> {
         for node in self.structure.network.ids() {
             for row in self.structure.rows(node) {
                 let total: f64 = weights[row.clone()].iter().sum();
-                if self.is_free[node] && total > 0.0 {
+                if self.is_free[node] && self.structure.is_gaussian(node) {
+                    weights[row.end - 1] = weights[row.end - 1].max(self.least_variance(node));
+                } else if self.is_free[node] && total > 0.0 {
                     weights[row].iter_mut().for_each(|weight| *weight /= total);
                 } else {
                     weights[row.clone()].copy_from_slice(&self.given[row]);
@@ -130,8 +182,41 @@ impl<'a> LearningPlan<'a> {
         weights
     }
 
-    /// The M-step: the mean of the Dirichlet posterior of each row.
-    pub fn posterior_mean(&self, counts: &[f64]) -> Vec<f64> {
-        self.normalised(counts.iter().zip(&self.pseudocounts).map(|(count, added)| count + added).collect())
+    /// The M-step: the mean of the Dirichlet posterior of each row, or its least squares.
+    pub fn maximised(&self, statistics: &Statistics) -> Vec<f64> {
+        let sums = statistics.counts.iter().zip(&self.prior.counts).map(|(count, added)| count + added);
+        let mut tables = sums.collect_vec();
+        for (node, row, cells) in self.normal_rows() {
+            normals::write(
+                &mut tables[cells],
+                &self.fit_normal(node, row, &statistics.scatters[node][row]).0,
+            );
+        }
+        self.normalised(tables)
     }
+
+    /// The log likelihood of the prior's cases.
+    pub fn log_prior(&self, tables: &[f64]) -> f64 {
+        let added = self.prior.counts.iter().zip(tables).filter(|(count, _)| **count > 0.0);
+        let of_cells: f64 = added.map(|(count, p)| count * p.max(f64::MIN_POSITIVE).ln()).sum();
+        self.normal_rows().fold(of_cells, |sum, (node, row, cells)| {
+            sum + self.prior.scatters[node][row].log_likelihood(&LinearGaussian::from_numbers(&tables[cells]))
+        })
+    }
+}
+
+/// That of the node's column or, if it has none, of its first row.
+fn spread(structure: &Structure, evidence: &CaseCounts, node: NodeId) -> Result<Spread, LearnError> {
+    let (column, written) =
+        (&evidence.columns[node], structure.written(node).filter(|_| structure.is_gaussian(node)));
+    let (mean, deviation) = match written {
+        _ if column.cases() > 0.0 => (column.mean(0), column.deviation(0)),
+        Some(table) => (table[0], table[structure.width(node) - 1].sqrt()),
+        None => (0.0, 1.0),
+    };
+    let is_too_small = mean != 0.0 && mean.abs() + deviation < 1e-100;
+    if is_too_small || !(mean * mean + deviation * deviation).is_finite() {
+        return Err(LearnError::OutOfRange(structure.name(node).into()));
+    }
+    Ok(Spread { mean, deviation: if deviation > 0.0 { deviation } else { 1.0 } })
 }

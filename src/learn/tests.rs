@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rand::prelude::*;
 
 use super::*;
-use crate::model::{Cpd, Domain, Finding, Findings, Network};
+use crate::model::{Cpd, Domain, Finding, Findings, Model, Network, NodeId, NodeKey};
 use crate::testing::{
     assert_close, brute_joint, brute_posterior, random_network, seeded, two_state_model, worlds,
 };
@@ -19,7 +19,7 @@ fn try_fit(
     let structure = Structure::new(model).unwrap();
     let mut counters = [Counter::new(&structure), Counter::new(&structure)];
     for (at, (case, weight)) in cases.iter().enumerate() {
-        counters[at % 2].add(case.iter().copied(), *weight).unwrap();
+        counters[at % 2].add(case.iter().copied(), [].into_iter(), *weight).unwrap();
     }
     let [mut counter, other] = counters;
     counter.merge(other).unwrap();
@@ -98,7 +98,7 @@ fn assert_settled(before: &Model, learned: &Learned, network: &Network, cases: &
         for (row, counts) in counts.chunks(states).enumerate() {
             let found = network.node(node).row(row);
             let old = old.as_ref().map(|old| &old[row * states..][..states]);
-            if learned.unreached().contains(&(key, row)) {
+            if learned.unreached().contains(&(key.into(), row)) {
                 assert!(counts.iter().sum::<f64>() < 1e-4);
                 assert_close(found, old.unwrap_or(&vec![1.0 / states as f64; states]));
                 continue;
@@ -142,7 +142,7 @@ fn weighted_trusted_and_partial_fits_end_where_textbook_em_stands_still() {
             if !nodes.as_ref().map_or(by_rule, |nodes| nodes.contains(&network.key(node))) {
                 assert_eq!(after.nodes.at(node), before.nodes.at(node));
             } else if is_shown(&node) {
-                assert!(learned.tables[node].is_some());
+                assert!(learned.table(network.key(node).into()).is_some());
             }
         }
         assert_settled(&before, &learned, &after.compile().unwrap(), &cases);
@@ -193,8 +193,8 @@ fn a_row_that_no_case_reaches_is_even_and_is_named() {
     let (learned, fitted) =
         fit(&model, &[(vec![(0, 0), (1, 1)], 1.0), (vec![(0, 0)], 1.0), (vec![], 1.0)], 0.0);
     assert_eq!(fitted.node(1).table(), [0.0, 1.0, 0.5, 0.5]);
-    assert_eq!(learned.unreached().collect_vec(), [(NodeKey::nth(1), 1)]);
-    assert_eq!(learned.seen, CaseTotals { cases: 2.0, blank: 1, by_node: vec![2.0, 1.0] });
+    assert_eq!(learned.unreached().collect_vec(), [(NodeKey::nth(1).into(), 1)]);
+    assert_eq!(learned.seen, CaseTotals { cases: 2.0, blank: 1, by_node: vec![2.0, 1.0], series: 0 });
 }
 
 #[test]

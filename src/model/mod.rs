@@ -39,4 +39,4 @@ pub use network::{Network, NetworkNode};
 pub use node::{Domain, Node, Nodes, Parent};
 pub use rows::{Discrete, Rows, Variable, check_row, find_node};
 pub use scale::{Levels, Scale};
-pub use time::Unrolling;
+pub use time::{TableKey, Unrolling, name_at};

@@ -64,6 +64,33 @@ pub fn name_without_step(name: &str) -> &str {
     name.rsplit_once('@').map_or(name, |(name, _)| name)
 }
 
+/// One of a node's tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TableKey {
+    pub node: NodeKey,
+    /// Whether it is the one for step 0 alone.
+    pub is_first: bool,
+}
+
+impl From<NodeKey> for TableKey {
+    fn from(node: NodeKey) -> Self {
+        Self { node, is_first: false }
+    }
+}
+
+impl TableKey {
+    pub fn set(self, model: &mut Model, cpd: Cpd) {
+        let node = &mut model.nodes[self.node];
+        if self.is_first { node.first = Some(cpd.into()) } else { node.kind = cpd.into() }
+    }
+
+    /// The node with the parents and the numbers of this table.
+    pub fn in_model(self, model: &Model) -> Node {
+        let node = &model.nodes[self.node];
+        if self.is_first { node.at_first_step() } else { node.clone() }
+    }
+}
+
 impl Node {
     pub fn has_earlier_parent(&self) -> bool {
         self.parents.iter().any(|parent| parent.earlier)

@@ -6,6 +6,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::sample::Sample;
+use crate::infer::Scatter;
+use crate::model::LinearGaussian;
 
 /// A variance below this share of its column's is rounding error. It is taken as this share, so that a column which
 /// is a sum of others has a finite score.
@@ -89,27 +91,24 @@ impl<'a> Moments<'a> {
                 matrix[i * size + j] = sum;
             }
         }
-        let line = |matrix: &mut [f64]| {
+        let line = |matrix: &[f64]| {
             let cases = Some(matrix[0]).filter(|&cases| cases >= size as f64)?;
-            let least = |term: Term| term.map_or(0.0, |node| NEGLIGIBLE * marginals[node].1);
-            // Gauss-Jordan elimination leaves the coefficients and the residual sum of squares in the last column.
-            for pivot in 0..size - 1 {
-                let square = matrix[pivot * size + pivot];
-                let scale = if square > cases * least(terms[pivot]) { square.recip() } else { 0.0 };
-                matrix[pivot * size..][..size].iter_mut().for_each(|entry| *entry *= scale);
-                for row in (0..size).filter(|&row| row != pivot) {
-                    let factor = matrix[row * size + pivot];
-                    (pivot..size)
-                        .for_each(|at| matrix[row * size + at] -= factor * matrix[pivot * size + at]);
-                }
-            }
-            let last = |row: usize| matrix[row * size + size - 1];
-            let slopes = (1..size - 1).map(last).collect_vec();
-            let shift: f64 =
-                slopes.iter().zip(&gaussian).map(|(slope, &node)| slope * marginals[node].0).sum();
-            let variance = (last(size - 1) / cases).max(least(Some(child)));
-            Some(Line { cases, intercept: last(0) + marginals[child].0 - shift, slopes, variance })
+            let marginal = |at: usize| marginals[*gaussian.get(at).unwrap_or(&child)];
+            let offset = |at: usize| matrix[1 + at] / cases;
+            let covariance =
+                |i: usize, j: usize| matrix[(1 + i) * size + 1 + j] / cases - offset(i) * offset(j);
+            let varies = |at: usize| covariance(at, at) > NEGLIGIBLE * marginal(at).1;
+            let mut scatter = Scatter::default();
+            let means = (0..size - 1).map(|at| marginal(at).0 + offset(at)).collect_vec();
+            scatter.add_normal(
+                &means,
+                |i, j| if varies(i) && varies(j) { covariance(i, j) } else { 0.0 },
+                1.0,
+            );
+            let (LinearGaussian { intercept, slopes, variance }, _) =
+                scatter.least_squares(&vec![0.0; size - 2]);
+            Some(Line { cases, intercept, slopes, variance: variance.max(NEGLIGIBLE * marginals[child].1) })
         };
-        matrices.chunks_mut(size * size).map(line).collect()
+        matrices.chunks(size * size).map(line).collect()
     }
 }

@@ -16,7 +16,7 @@ pub use structure::cycle_through;
 pub use tables::Marginal;
 
 pub use super::error::EditError;
-use super::{Cpd, Kind, Model, NodeKey, NoisyOr, Parent, Problem, Scenario};
+use super::{Cpd, Kind, Model, NodeKey, NoisyOr, Parent, Problem, Scenario, TableKey};
 use crate::text::names::quoted;
 
 /// An edit with a `marginal` averages over a node with it. `None` stands for a node with no distribution yet.
@@ -61,7 +61,7 @@ pub enum Edit {
         first: Option<Kind>,
     },
     /// Several tables at once, as learning gives.
-    SetTables(Vec<(NodeKey, Cpd)>),
+    SetTables(Vec<(TableKey, Cpd)>),
     /// Turns a table into the noisy-OR that agrees with it where at most one cause holds, or back.
     ToggleNoisyOr(NodeKey),
     /// The states whose chance is to be watched. With none, the node leaves the watch list.
@@ -123,10 +123,10 @@ impl Model {
                 Ok(format!("Changed the table of {}.", self.nodes[node].name))
             }
             Edit::SetTables(tables) => {
-                for (node, table) in tables {
-                    self.present(node)?;
-                    self.nodes[node].kind = table.into();
-                    self.check_tables(node)?;
+                for (key, table) in tables {
+                    self.present(key.node)?;
+                    key.set(self, table);
+                    self.check_tables(key.node)?;
                 }
                 Ok("Learned the tables.".into())
             }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::analysis::learning::{self, parse_nodes, parse_prior};
 use crate::io::FileError;
-use crate::io::table::{Cases, ColumnChoices, DataSource, OpenError, observed};
+use crate::io::table::{Cases, ColumnChoices, DataSource, OpenError, observed, readings};
 use crate::learn::{self, Learned, Prior, Settings, Structure};
 use crate::model::{Finding, Findings, Model, Node, NodeKey, Variable};
 use crate::progress::Progress;
@@ -13,7 +13,7 @@ use crate::text::names::listed;
 use crate::text::number::counted;
 use crate::text::{Rich, Role};
 
-/// The most cells held for paging: 64 MiB of them. Learning reads every case, however many there are.
+/// The most cells held for paging: 64 MiB of them, and a number takes three. Learning reads every case, however many there are.
 pub const MAX_PAGED_CELLS: usize = 1 << 24;
 
 #[derive(Clone)]
@@ -35,10 +35,10 @@ impl CaseSource {
     pub fn cases<'a>(
         &'a self,
         variables: &[&Variable],
-        weight: Option<String>,
+        choices: ColumnChoices,
         progress: &'a Progress,
     ) -> Result<Cases<'a>, OpenError> {
-        let choices = ColumnChoices { ignored: self.ignored.clone(), weight, withheld: Vec::new() };
+        let choices = ColumnChoices { ignored: self.ignored.clone(), ..choices };
         Cases::open(&self.table, variables, &choices, progress)
     }
 }
@@ -58,28 +58,36 @@ pub struct CaseTable {
     nodes: Vec<usize>,
     keys: Vec<NodeKey>,
     cells: Vec<u32>,
+    /// Beside `cells`, if any column is of a Gaussian node.
+    numbers: Vec<f64>,
 }
 
 impl CaseTable {
     pub fn read(origin: &CaseSource, model: &Model, progress: &Progress) -> Result<Self, OpenError> {
-        let variable =
-            |node: &Node| Variable { title: node.title.clone(), ..Variable::new(&node.name, node.states()) };
+        let variable = |node: &Node| Variable {
+            title: node.title.clone(),
+            scale: node.scale.clone(),
+            ..Variable::new(&node.name, node.states())
+        };
         let variables: Vec<_> = model.nodes.iter().map(variable).collect();
-        let reader = origin.cases(&Vec::from_iter(&variables), None, progress)?;
+        let withheld = model.nodes.iter().positions(Node::is_utility).collect();
+        let choices = ColumnChoices { withheld, ..ColumnChoices::default() };
+        let reader = origin.cases(&Vec::from_iter(&variables), choices, progress)?;
         let (name, nodes, weight) =
             (reader.name().to_owned(), reader.nodes(), reader.weight().map(String::from));
         let ignored = listed(origin.ignored.iter().map(String::as_str).chain(reader.unmatched()));
-        let mut has_column = vec![false; model.nodes.len()];
+        let mut has_column = model.nodes.iter().map(Node::is_utility).collect_vec();
         nodes.iter().for_each(|&node| has_column[node] = true);
         let absent =
             listed(model.nodes.iter().zip(has_column).filter(|(_, has)| !has).map(|(node, _)| &node.name));
         let keys = model.nodes.keys().to_vec();
         let mut cases = Self { ignored, absent, weight, nodes, keys, ..Self::default() };
         reader.each(|line, case| -> Result<(), FileError> {
-            let case = case.map_err(|fault| fault.in_file(&name))?.states;
+            let case = case.map_err(|fault| fault.in_file(&name))?;
             cases.total += 1;
-            if cases.cells.len() + case.len() <= MAX_PAGED_CELLS {
-                cases.cells.extend(case);
+            if cases.total * (case.states.len() + 2 * case.numbers.len()) <= MAX_PAGED_CELLS {
+                cases.cells.extend(case.states);
+                cases.numbers.extend(case.numbers);
                 cases.lines.push(line);
             }
             Ok(())
@@ -99,16 +107,19 @@ impl CaseTable {
         self.lines.len()
     }
 
-    /// The nodes that a case shows, each with its state.
-    pub fn shown(&self, case: usize) -> impl Iterator<Item = (NodeKey, usize)> {
-        observed(&self.nodes, &self.cells[case * self.nodes.len()..])
-            .map(|(node, state)| (self.keys[node], state))
+    /// The nodes that a case shows, each with its state or its number.
+    pub fn shown(&self, case: usize) -> impl Iterator<Item = (NodeKey, Finding)> {
+        let (nodes, start) = (&self.nodes, case * self.nodes.len());
+        let states =
+            observed(nodes, &self.cells[start..]).map(|(node, state)| (node, Finding::observed(state)));
+        let numbers = readings(nodes, self.numbers.get(start..).unwrap_or_default());
+        let numbers = numbers.map(|(node, number)| (node, Finding::reading(number, false)));
+        states.chain(numbers).map(|(node, finding)| (self.keys[node], finding))
     }
 
     /// A case as evidence for `query`, whose own column holds the answer.
     pub fn findings(&self, case: usize, query: Option<NodeKey>) -> Findings<NodeKey> {
-        let evidence = self.shown(case).filter(|&(node, _)| Some(node) != query);
-        evidence.map(|(node, state)| (node, Finding::observed(state))).collect()
+        self.shown(case).filter(|&(node, _)| Some(node) != query).collect()
     }
 }
 
@@ -178,16 +189,22 @@ impl FitOutcome {
         progress: &Progress,
     ) -> Result<Self, String> {
         let structure = Structure::new(model).map_err(|error| error.to_string())?;
-        let cases = origin.cases(&structure.variables(), request.weight.clone(), progress);
+        let choices = structure.columns(Vec::new(), request.weight.clone());
+        let cases = origin.cases(&structure.variables(), choices, progress);
         let cases = cases.map_err(|error| error.to_string())?;
         let learned = learn::fit(&structure, cases, &request.settings, memory_limit, progress);
         let learned = learned.map_err(|error| error.to_string())?;
-        let unreached = learned.unreached().collect_vec();
+        let later = learned.unreached().filter(|(key, _)| !key.is_first);
+        let unreached = later.map(|(key, row)| (key.node, row)).collect_vec();
         let take_care = |warning| Rich::new(format!("Take care: {warning}."), Role::Warning);
         let warnings = learned.warnings(model).into_iter().map(take_care).collect_vec();
         let kept = learned.kept().count();
+        let unsettled = learned.unsettled().count();
         let gist = match (warnings.first(), unreached.len()) {
             (Some(warning), _) => warning.clone(),
+            (None, 0) if unsettled > 0 => {
+                Rich::new(format!("The cases did not settle {}.", counted(unsettled, "row")), Role::Warning)
+            }
             (None, 0) if kept > 0 => {
                 Rich::new(format!("Kept {} as written.", counted(kept, "table")), Role::Muted)
             }

@@ -7,10 +7,11 @@ use crossterm::event::Event;
 
 pub use self::cases::{CaseSource, CaseTable, FitOutcome, FitRequest};
 use super::session::{Session, Tab};
+use crate::analysis::learning;
 use crate::document::Snapshot;
 use crate::io::table::OpenError;
 use crate::model::edit::Edit;
-use crate::model::{Cpd, Model, NodeKey};
+use crate::model::{Model, NodeKey};
 use crate::tui::context::{Context, Lane, Poll, Task};
 use crate::tui::widgets::{Scroll, wheel};
 
@@ -83,11 +84,11 @@ impl DataTab {
 
     /// Gives how many tables were learned, and how many kept.
     pub fn adopt(&mut self, fit: FitOutcome, session: &mut Session) -> Result<(usize, usize), String> {
-        let (learned, kept) = (fit.learned.nodes().count(), fit.learned.kept().count());
+        let (learned, kept) = (fit.learned.new_tables().count(), fit.learned.kept().count());
         if learned == 0 {
-            return Err("no case shows a node with all its parents. Choose tables with `nodes`.".into());
+            return Err(learning::why_nothing(&fit.learned, "`nodes`") + ".");
         }
-        let tables = fit.learned.new_tables().map(|(node, table)| (node, Cpd::Table(table.numbers.clone())));
+        let tables = fit.learned.new_tables().map(|(key, table)| (key, table.cpd.clone()));
         session.document.edit(Edit::SetTables(tables.collect())).map_err(|error| error.to_string())?;
         session.show(Tab::Data);
         self.fit = Some(fit);

@@ -6,11 +6,12 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use super::DataTab;
 use super::cases::{CaseTable, FitOutcome};
 use crate::analysis::learning::{RowPosterior, unit_scale};
+use crate::analysis::regression::RowRegression;
 use crate::analysis::wording::parent_states;
 use crate::learn::LearnedTable;
-use crate::model::{Cpd, Node, NodeKey};
+use crate::model::{Finding, Node, NodeKey, Parent};
 use crate::report::{self, Align, Report};
-use crate::text::number::grouped;
+use crate::text::number::{exact, grouped};
 use crate::text::{Rich, Role, cells, names};
 use crate::tui::context::Context;
 use crate::tui::panes::network::session::Session;
@@ -32,11 +33,13 @@ impl DataTab {
                 let height = Constraint::Length(head.len() as u16 + u16::from(area.height >= ROOMY));
                 let [head_area, rest] = Layout::vertical([height, Constraint::Fill(1)]).areas(area);
                 theme.write_lines(head, head_area, buf);
-                if let Some(table) = fit.learned.table(row.0) {
+                if let Some(table) = fit.learned.table(row.0.into()) {
                     return Learning { data: self, fit, table, session, cx }.render(row, rest, buf);
                 }
-                let name = Rich::new(session.model().nodes[row.0].label(), Role::Accent);
-                report.say(name.and(" was kept as written.", Role::Plain));
+                let node = &session.model().nodes[row.0];
+                let fate =
+                    if node.cpd().is_some() { " was kept as written." } else { " has no chances to learn." };
+                report.say(Rich::new(node.label(), Role::Accent).and(fate, Role::Plain));
                 report.gap().append(fit.summary.clone());
                 return theme.write_lines(theme.lay_out(&report, rest.width), rest, buf);
             }
@@ -64,13 +67,23 @@ fn heading(data: &DataTab, cases: &CaseTable, session: &Session, cx: &Context) -
     let which = Rich::new(format!("Case {}", grouped(case as u64 + 1)), Role::Evidence);
     let line = grouped(cases.lines[case] as u64);
     report.say(which.and(format!(" (line {line}) is the evidence."), Role::Plain));
-    if let Some((node, state)) = cases.shown(case).find(|&(node, _)| Some(node) == session.document.query()) {
+    if let Some((node, finding)) = cases.shown(case).find(|&(node, _)| Some(node) == session.document.query())
+    {
         let query = &session.model().nodes[node];
-        let [name, state] = [query.label(), &query.states()[state]].map(|text| cells::truncate(text, 24));
+        let [name, state] = [query.label(), &value(query, &finding)].map(|text| cells::truncate(text, 24));
         report.aside(format!("The answer is held back: {name} = {state}."));
     }
     report.say(cx.with_keys("{data.next} and {data.previous} turn to other cases."));
     report
+}
+
+/// The state or the number in a cell.
+fn value(node: &Node, finding: &Finding) -> String {
+    finding
+        .state()
+        .map(|state| node.states()[state].clone())
+        .or(finding.value().map(exact))
+        .unwrap_or_default()
 }
 
 /// The case that is the evidence now, which it stops being once the user changes a finding.
@@ -83,7 +96,11 @@ fn current_case(data: &DataTab, cases: &CaseTable, session: &Session) -> Option<
 /// What can be done with the table, how its columns matched, and the case in hand.
 fn invitation(data: &DataTab, cases: &CaseTable, session: &Session, cx: &Context) -> Report {
     let mut report = Report::default();
-    report.say(cx.with_keys("{data.learn} learns the network's chances by counting the cases."));
+    report.say(cx.with_keys(if session.model().nodes.iter().any(Node::is_gaussian) {
+        "{data.learn} learns the network's numbers from the cases."
+    } else {
+        "{data.learn} learns the network's chances by counting the cases."
+    }));
     for (label, list) in [("No column for: ", &cases.absent), ("Columns ignored: ", &cases.ignored)] {
         if !list.is_empty() {
             report.say(Rich::new(label, Role::Warning).and(cells::truncate(list, 120), Role::Plain));
@@ -97,8 +114,7 @@ fn invitation(data: &DataTab, cases: &CaseTable, session: &Session, cx: &Context
         for (variable, finding) in
             session.model().in_file_order(session.findings()).take(session.areas.panel.height.into())
         {
-            let state = finding.state().map_or("", |state| &variable.states()[state]);
-            table.row([variable.label().into(), Rich::new(state, Role::Evidence)]);
+            table.row([variable.label().into(), Rich::new(value(variable, finding), Role::Evidence)]);
         }
         report.gap().table(table);
     }
@@ -115,8 +131,12 @@ struct Learning<'a> {
 }
 
 impl Learning<'_> {
-    fn posterior(&self, node: NodeKey, row: usize) -> RowPosterior<'_> {
+    fn posterior(&self, node: NodeKey, row: usize) -> Option<RowPosterior<'_>> {
         RowPosterior::new(self.session.model().nodes[node].states(), self.table, row)
+    }
+
+    fn regression(&self, node: NodeKey, row: usize) -> Option<RowRegression<'_>> {
+        RowRegression::new(self.session.model(), &self.fit.learned, node, row)
     }
 
     fn render(&self, (node, row): (NodeKey, usize), area: Rect, buf: &mut Buffer) {
@@ -145,20 +165,28 @@ impl Learning<'_> {
     }
 
     fn row_in_full(&self, node: NodeKey, row: usize, width: u16) -> Report {
-        let (model, posterior) = (self.session.model(), self.posterior(node, row));
-        if self.cx.details {
-            return posterior.report(width.into());
+        let given = names::listed(parent_states(self.session.model(), node, row));
+        let with = if given.is_empty() { given } else { format!(" with {given}") };
+        match (self.posterior(node, row), self.regression(node, row)) {
+            (Some(posterior), _) if self.cx.details => posterior.report(width.into()),
+            (Some(posterior), _) => {
+                let (variable, state) = (&self.session.model().nodes[node], self.session.headline(node));
+                let event =
+                    cells::truncate(&format!("{} = {}", variable.label(), variable.states()[state]), 80);
+                posterior.in_words(state, &event, &with)
+            }
+            (_, Some(regression)) if self.cx.details => regression.report(),
+            (_, regression) => regression.map(|regression| regression.in_words(&with)).unwrap_or_default(),
         }
-        let (variable, state) = (&model.nodes[node], self.session.headline(node));
-        let given = names::listed(parent_states(model, node, row));
-        let event = cells::truncate(&format!("{} = {}", variable.label(), variable.states()[state]), 80);
-        posterior.in_words(state, &event, &given)
     }
 
     fn title(&self, node: NodeKey) -> Rich {
         let nodes = &self.session.model().nodes;
-        let parents = names::listed(nodes[node].parents.iter().map(|&parent| nodes[parent].label()));
-        let is_in_use = matches!(nodes[node].cpd(), Some(Cpd::Table(table)) if *table == self.table.numbers);
+        let label = |&parent: &Parent| {
+            format!("{}{}", nodes[parent].label(), if parent.earlier { "@-1" } else { "" })
+        };
+        let parents = names::listed(nodes[node].parents.iter().map(label));
+        let is_in_use = nodes[node].cpd() == Some(&self.table.cpd);
         let start = if is_in_use { ("Learned ", Role::Plain) } else { ("Not in use: ", Role::Warning) };
         Rich::new(start.0, start.1)
             .and(nodes[node].label(), Role::Accent)
@@ -166,34 +194,61 @@ impl Learning<'_> {
     }
 
     fn render_rows(&self, (node, chosen): (NodeKey, usize), area: Rect, buf: &mut Buffer) {
-        let (theme, variable, rows) =
-            (&self.cx.theme, &self.session.model().nodes[node], self.session.model().rows(node));
+        let (theme, rows) = (&self.cx.theme, self.session.model().rows(node));
         let body = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
         let window = self.data.scroll.window(rows.count(), body.height.into(), Some(chosen));
-        let state = self.session.headline(node);
         let longest = |parent: &&Node| {
             parent.states().iter().take(MOST_MEASURED).map(|state| cells::width(state) + 2).max()
         };
         let labels: usize = rows.variables().iter().filter_map(longest).sum();
         let width =
             usize::from(area.width).saturating_sub(labels + 9).clamp(9, usize::from(area.width / 2).max(9));
-        let share = format!("P({})", cells::truncate(&variable.states()[state], width - 5));
-        let chance = format!("chance of {}", cells::truncate(&variable.states()[state], 12));
-        let heading = if self.cx.details { unit_scale(width, &share) } else { chance };
-        let mut table =
-            report::Table::new([(" row", Align::Left), ("cases", Align::Right), (&heading, Align::Right)]);
+        let headings = ["cases".into()].into_iter().chain(self.headings(node, width));
+        let columns =
+            [(" row".into(), Align::Left)].into_iter().chain(headings.map(|text| (text, Align::Right)));
+        let mut table = report::Table::new::<String>(columns);
         for row in window.clone() {
-            let label = if variable.parents.is_empty() { "all".into() } else { rows.label(row) };
+            let label = if rows.variables().is_empty() { "all".into() } else { rows.label(row) };
             let (marker, role) = if row == chosen { ("▶", Role::Selected) } else { (" ", Role::Plain) };
-            let posterior = self.posterior(node, row);
-            let picture = match self.table.unreached.binary_search(&row) {
-                Ok(_) => Rich::new("no case", Role::Warning),
-                Err(_) if self.cx.details => posterior.sparkline(state, width),
-                Err(_) => theme.percent(posterior.mean(state)).into(),
-            };
-            table.row([Rich::new(marker, Role::Accent).and(label, role), posterior.cases().into(), picture]);
+            let mut cells = self.cells(node, row, width);
+            if self.table.unreached.binary_search(&row).is_ok() {
+                cells[1..].fill(Rich::default());
+                cells[1] = Rich::new("no case", Role::Warning);
+            }
+            table.row([Rich::new(marker, Role::Accent).and(label, role)].into_iter().chain(cells));
         }
         theme.write_lines(theme.lay_out(Report::default().table(table), area.width), area, buf);
         mark_more(&window, rows.count(), body, theme, buf);
+    }
+
+    /// Of what was learned for each row, in about `width` cells.
+    fn headings(&self, node: NodeKey, width: usize) -> Vec<String> {
+        let variable = &self.session.model().nodes[node];
+        if variable.is_gaussian() {
+            return vec!["mean".into(), "sd".into()];
+        }
+        let state = &variable.states()[self.session.headline(node)];
+        if self.cx.details {
+            vec![unit_scale(width, &format!("P({})", cells::truncate(state, width - 5)))]
+        } else {
+            vec![format!("chance of {}", cells::truncate(state, 12))]
+        }
+    }
+
+    /// A row's cases, and what stands under [`Self::headings`].
+    fn cells(&self, node: NodeKey, row: usize, width: usize) -> Vec<Rich> {
+        if let Some(regression) = self.regression(node, row) {
+            let mean = cells::truncate(&regression.mean(), width);
+            return vec![regression.cases().into(), mean.into(), regression.deviation().into()];
+        }
+        let (Some(posterior), state) = (self.posterior(node, row), self.session.headline(node)) else {
+            return Vec::new();
+        };
+        let picture = if self.cx.details {
+            posterior.sparkline(state, width)
+        } else {
+            self.cx.theme.percent(posterior.mean(state)).into()
+        };
+        vec![posterior.cases().into(), picture]
     }
 }
