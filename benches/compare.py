@@ -372,7 +372,9 @@ def gaussian_error(nodes: dict[str, Normal], case: Readings, found: Iterable[tup
             gain = covariance[at] / covariance[at, at]
             mean, covariance = mean + gain * (Decimal(value) - mean[at]), covariance - np.outer(gain, covariance[at])
         truth = {node: (mean[at], covariance[at, at]) for node, at in place.items()}
-        errors = (abs(Decimal(x) - true) for node, *moments in found for x, true in zip(moments, truth[node], strict=True))
+        errors = (
+            abs(Decimal(x) - true) for node, *moments in found for x, true in zip(moments, truth[node], strict=True)
+        )
         return f"{float(max(errors)):.0e}"
 
 

@@ -175,10 +175,18 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
 
 fn stress(seed: u64) {
     let rng = &mut StdRng::seed_from_u64(seed);
-    let network =
-        ["burglary", "monty-hall", "awkward.yaml", "awkward.yaml", "asia", "kinds.yaml", "timeless.yaml"]
-            .choose(rng)
-            .unwrap();
+    let network = [
+        "burglary",
+        "monty-hall",
+        "awkward.yaml",
+        "awkward.yaml",
+        "asia",
+        "bottling",
+        "kinds.yaml",
+        "timeless.yaml",
+    ]
+    .choose(rng)
+    .unwrap();
     for (name, text) in TABLES.into_iter().chain([
         ("awkward.yaml", AWKWARD),
         ("kinds.yaml", EVERY_KIND),

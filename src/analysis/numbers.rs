@@ -36,17 +36,31 @@ impl Moments {
     /// The mean, with as many digits as the deviation calls for, and the deviation.
     pub fn figures(self, digits: usize) -> [String; 2] {
         let deviation = self.variance.sqrt();
-        let mean =
-            located(self.mean, deviation / 10.0, if deviation > 0.0 { digits } else { digits.max(12) });
+        let mean = located(
+            rounded_mean((self.mean, deviation), digits + 1),
+            deviation / 10.0,
+            if deviation > 0.0 { digits } else { digits.max(12) },
+        );
         [mean, significant(deviation, digits)]
     }
 
     /// `491.2 ± 9.3 ml`
     pub fn in_words(self, wording: &Wording, node: NodeId) -> String {
-        let [mean, deviation] = self.figures(wording.digits - 1);
-        let deviation = (self.variance > 0.0).then(|| format!("± {deviation}"));
-        [Some(mean), deviation, wording.network.node(node).scale.unit.clone()].into_iter().flatten().join(" ")
+        let number = with_deviation((self.mean, self.variance.sqrt()), wording.digits);
+        [&number].into_iter().chain(&wording.network.node(node).scale.unit).join(" ")
     }
+}
+
+/// A mean without the digits that its deviation makes noise of, so that 1e-17 ± 1 reads 0 ± 1.
+pub fn rounded_mean((mean, deviation): (f64, f64), digits: usize) -> f64 {
+    let last_place = 10f64.powf(deviation.log10().floor() + 2.0 - digits as f64);
+    Some((mean / last_place).round() * last_place).filter(|rounded| rounded.is_finite()).unwrap_or(mean)
+}
+
+/// `171.5 ± 9.72`, or a number alone if it is certain.
+pub fn with_deviation(moments @ (_, deviation): (f64, f64), digits: usize) -> String {
+    let mean = located(rounded_mean(moments, digits), deviation, digits);
+    if deviation > 0.0 { format!("{mean} ± {}", significant(deviation, digits - 1)) } else { mean }
 }
 
 /// A row for each of `nodes` that has moments, if any has. A Gaussian node's density lies between the ends of its axis.
@@ -99,9 +113,9 @@ pub fn area(network: &Network, beliefs: &Beliefs, node: NodeId, range: Between) 
              its bounds: {}",
             bounds.iter().copied().map(exact).join(", ")
         )),
-        (None, _) => {
-            Err(format!("{name} is not Gaussian and has no `bounds` or `values`, so it lies in no range"))
-        }
+        (None, _) => Err(format!(
+            "{name} is not Gaussian and has no `bounds` or `values`; --between needs one of those"
+        )),
     }
 }
 
@@ -109,4 +123,18 @@ pub fn area(network: &Network, beliefs: &Beliefs, node: NodeId, range: Between) 
 pub fn area_in_words(wording: &Wording, node: NodeId, range: Between, area: Area) -> Rich {
     let chance = wording.chance(range.event(&wording.name(node)));
     Rich::from(chance + " = ").and(figure(area, wording.digits), Role::Query)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mean_has_the_digits_that_its_deviation_leaves_it() {
+        let shown = [(171.54, 9.718), (1e-17, 1.0), (1e6 + 0.26, 0.1), (3.5, 0.0), (-0.123_456, 2.0)];
+        assert_eq!(
+            shown.map(|moments| with_deviation(moments, 4)),
+            ["171.5 ± 9.72", "0 ± 1", "1000000.26 ± 0.1", "3.5", "-0.12 ± 2"]
+        );
+    }
 }

@@ -219,6 +219,11 @@ impl Posterior {
         self.density.as_ref().map_or(&[], Mixture::components)
     }
 
+    /// A Gaussian node's density at `x`. Components with a variance of 0 have none, and are left out.
+    pub fn pdf(&self, x: f64) -> Option<f64> {
+        Some(self.density.as_ref()?.pdf(x))
+    }
+
     /// The probability that the node lies from `low` to `high`, either of which may be infinite. `None` if they are out
     /// of order, if they cut one of the node's intervals, or if its states have no numbers.
     pub fn probability_between(&self, low: f64, high: f64) -> Option<f64> {

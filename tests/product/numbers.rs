@@ -94,5 +94,6 @@ fn the_library_gives_a_mixture() {
     assert_relative_eq!(water.mean().unwrap(), WATER, max_relative = 1e-14);
     let scale = model.posterior("Scale", &Evidence::new().intervene_number("Water", 480.0)).unwrap();
     assert_eq!((scale.variance(), scale.probability_between(680.0, f64::INFINITY)), (Some(101.0), Some(0.5)));
+    assert_relative_eq!(scale.pdf(680.0).unwrap(), (std::f64::consts::TAU * 101.0).sqrt().recip());
     assert_eq!((scale.get("680"), scale.probability_between(1.0, 0.0)), (None, None));
 }

@@ -1,7 +1,6 @@
 //! What is believed of a node of any kind, and its numbers as text.
 
 use crate::analysis::beliefs::likeliest_state;
-use crate::analysis::distributions::located;
 use crate::infer::{Beliefs, Mixture};
 use crate::model::{Node, NodeId};
 use crate::text::number::{amount, significant};
@@ -79,18 +78,6 @@ pub fn with_unit(number: impl Into<String>, node: &Node) -> String {
     number.into() + &node.scale.unit.as_ref().map_or(String::new(), |unit| format!(" {unit}"))
 }
 
-/// A mean without the digits that its deviation makes noise of, so that 1e-17 ± 1 reads 0 ± 1.
-pub(super) fn rounded_mean((mean, deviation): (f64, f64), digits: usize) -> f64 {
-    let last_place = 10f64.powf(deviation.log10().floor() + 2.0 - digits as f64);
-    Some((mean / last_place).round() * last_place).filter(|rounded| rounded.is_finite()).unwrap_or(mean)
-}
-
-/// `171.5 ± 9.72`, or a number alone if it is certain.
-pub fn with_deviation(moments @ (_, deviation): (f64, f64), digits: usize) -> String {
-    let mean = located(rounded_mean(moments, digits), deviation, digits);
-    if deviation > 0.0 { format!("{mean} ± {}", significant(deviation, digits - 1)) } else { mean }
-}
-
 /// `x` in at most `width` cells: with fewer digits if need be, and then in thousands or millions.
 pub(super) fn short_amount(x: f64, digits: usize, width: usize) -> String {
     let whole = (2..=digits).rev().map(|digits| amount(x, digits));
@@ -109,15 +96,6 @@ pub(super) fn short_amount(x: f64, digits: usize, width: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_mean_has_the_digits_that_its_deviation_leaves_it() {
-        let shown = [(171.54, 9.718), (1e-17, 1.0), (1e6 + 0.26, 0.1), (3.5, 0.0), (-0.123_456, 2.0)];
-        assert_eq!(
-            shown.map(|moments| with_deviation(moments, 4)),
-            ["171.5 ± 9.72", "0 ± 1", "1000000.26 ± 0.1", "3.5", "-0.12 ± 2"]
-        );
-    }
 
     #[test]
     fn an_amount_is_shortened_and_never_cut() {

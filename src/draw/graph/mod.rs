@@ -12,7 +12,7 @@ mod signs;
 mod tests;
 mod view;
 
-pub use belief::{Belief, with_deviation, with_unit};
+pub use belief::{Belief, with_unit};
 pub use columns::NodeColumns;
 pub use drawing::{Drawing, Edges};
 pub use legend::{kinds_legend, legend};

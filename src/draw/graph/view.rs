@@ -1,10 +1,11 @@
 //! What is drawn of one node: its finding, its belief and its marks, and the figures that stand for them.
 
-use super::belief::{Belief, rounded_mean, short_amount, with_deviation, with_unit};
+use super::belief::{Belief, short_amount, with_unit};
 use super::signs::{self, BEST, CHOSEN, FELL, QUERY, ROSE, RULED_OUT, SOMETIMES_BEST, Sign};
 use crate::analysis::beliefs::{headline_state, likeliest_state};
 use crate::analysis::distributions::located;
 use crate::analysis::marks::Mark;
+use crate::analysis::numbers::{rounded_mean, with_deviation};
 use crate::draw::Theme;
 use crate::model::{Finding, Node};
 use crate::stats::Interval;

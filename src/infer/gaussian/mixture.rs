@@ -53,7 +53,7 @@ impl Mixture {
         });
         all.dedup_by(|next, kept| {
             let is_same = (next.variance - kept.variance).abs() <= 1e-13 * kept.variance
-                && next.mean - kept.mean <= 1e-13 * kept.variance.sqrt() + 1e-15 * kept.mean.abs();
+                && (next.mean - kept.mean).abs() <= 1e-13 * kept.variance.sqrt() + 1e-15 * kept.mean.abs();
             if is_same {
                 kept.weight += next.weight;
             }

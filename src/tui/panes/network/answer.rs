@@ -2,8 +2,9 @@
 
 use super::node_view::{node_view, prior};
 use super::session::Session;
+use crate::analysis::numbers::with_deviation;
 use crate::analysis::wording::{belief_in_words, chance_is};
-use crate::draw::graph::{NodeView, with_deviation, with_unit};
+use crate::draw::graph::{NodeView, with_unit};
 use crate::model::{Node, NodeKey};
 use crate::text::number::amount;
 use crate::text::{Rich, Role, cells};
