@@ -19,8 +19,8 @@
 #![cfg_attr(not(feature = "terminal"), allow(dead_code, unused_imports))]
 
 pub use api::{
-    Error, Inference, LearnOptions, Mpe, NodeKind, NodeRef, Plan, Policy, PolicyRow, Posterior, load,
-    load_structure,
+    Error, Inference, LearnOptions, Mpe, NodeKind, NodeRef, Plan, Policy, PolicyRow, Posterior, Series, Step,
+    load, load_structure,
 };
 pub use infer::Component;
 pub use infer::sampling::SamplingMethod;

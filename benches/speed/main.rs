@@ -8,6 +8,7 @@ mod commands;
 mod gaussian;
 mod keys;
 mod networks;
+mod series;
 mod start;
 
 use std::path::PathBuf;
@@ -51,5 +52,6 @@ fn main() -> anyhow::Result<()> {
     start::report(&opened, scratch.path());
     keys::report(&opened);
     commands::report(&generated);
+    series::report();
     Ok(())
 }

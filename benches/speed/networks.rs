@@ -22,19 +22,21 @@ impl Generated {
     }
 }
 
+/// A distribution, as a list in YAML.
+pub fn random_row(rng: &mut StdRng, states: usize) -> String {
+    let weights: Vec<f64> = (0..states).map(|_| rng.random_range(0.05..1.0)).collect();
+    let total: f64 = weights.iter().sum();
+    format!("[{}]", weights.iter().map(|weight| weight / total).join(", "))
+}
+
 /// Nodes of two to four states and up to three parents.
 pub fn generate(nodes: usize, scratch: &Path) -> std::io::Result<Generated> {
     let (rng, mut sizes, mut text) = (&mut StdRng::seed_from_u64(1), Vec::new(), String::from("nodes:\n"));
     for node in 0..nodes {
-        let (states, parent_count) = (rng.random_range(2..=4), rng.random_range(1..=3));
+        let (states, parent_count) = (rng.random_range(2..=4i32) as usize, rng.random_range(1..=3));
         let parents = (node.saturating_sub(REACH)..node).sample(rng, parent_count);
-        let rows = parents.iter().map(|&parent| sizes[parent]).product::<i32>();
-        let row = |_| {
-            let weights: Vec<f64> = (0..states).map(|_| rng.random_range(0.05..1.0)).collect();
-            let total: f64 = weights.iter().sum();
-            format!("[{}]", weights.iter().map(|weight| weight / total).join(", "))
-        };
-        let rows = (0..rows).map(row).join(", ");
+        let rows = parents.iter().map(|&parent| sizes[parent]).product::<usize>();
+        let rows = (0..rows).map(|_| random_row(rng, states)).join(", ");
         let table = if parents.is_empty() { rows } else { format!("[{rows}]") };
         let names = (0..states).map(|state| format!("s{state}")).join(", ");
         let parents = parents.iter().map(|parent| format!("N{parent}")).join(", ");

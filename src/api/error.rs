@@ -1,6 +1,7 @@
 //! The library's one error, and how each internal error becomes it.
 
 use crate::infer::sampling::SamplingError;
+use crate::infer::time::TrackError;
 use crate::infer::{DecisionError, InferError, ZeroRowError};
 use crate::io::FileError;
 use crate::model::{FindingError, Network, NetworkError, Problem};
@@ -96,6 +97,22 @@ impl Error {
             | InferError::JointTooLarge { .. }
             | InferError::OutOfRange
             | InferError::Cancelled(_) => Self::Invalid { message },
+        }
+    }
+
+    pub(super) fn of_tracking(network: &Network, error: TrackError) -> Self {
+        let message = error.to_string();
+        match error {
+            TrackError::Infer(error) => Self::of_inference(network, error),
+            TrackError::TooLong { limit, .. } => Self::Memory { limit, message },
+            TrackError::Impossible { conflict, .. } => {
+                let slice = network.slice();
+                Self::Impossible {
+                    conflict: conflict.into_iter().map(|node| slice[node].name.clone()).collect(),
+                    message,
+                }
+            }
+            _ => Self::Invalid { message },
         }
     }
 

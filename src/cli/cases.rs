@@ -12,6 +12,7 @@ use crate::analysis::Inputs;
 use crate::analysis::beliefs::posteriors_json;
 use crate::analysis::wording::Object;
 use crate::infer::Beliefs;
+use crate::io::Fault;
 use crate::io::table::{self, Case, Cases, ColumnChoices, DataSource, OpenError};
 use crate::model::{Finding, Findings, Network, NodeId, Variable};
 use crate::progress::Progress;
@@ -33,7 +34,8 @@ fn answer_all(
 ) -> anyhow::Result<()> {
     let (network, asked) = (&*inputs.network, &inputs.nodes_or_all());
     let variables = network.nodes().iter().map(|node| &**node).collect_vec();
-    let cases = open_cases(file, &variables, choices, console, progress)?;
+    let source = DataSource::file(file, console.read_options).live(true);
+    let mut cases = accounted_for(Cases::open(&source, &variables, choices, progress), console)?;
     let (seen, name) = (cases.nodes(), cases.name().to_owned());
     let (out, json) = (console.out(), console.json);
     let mut printer = Printer { out, network, asked, json, field: stdout_field(), passed: Vec::new() };
@@ -41,20 +43,23 @@ fn answer_all(
     // The bar follows the file, so the engine reports to nobody.
     let (mut engine, unwatched) = (console.engine(inputs), Progress::default());
     let (mut unanswered, mut unreadable, mut first_fault) = (0, 0, None);
-    cases.each_with_others(|line, case, cells| -> anyhow::Result<()> {
-        let beliefs = match case {
-            Ok(case) => findings(inputs, &seen, case)
-                .and_then(|findings| engine.beliefs(&findings, asked, &unwatched).map_err(with_advice))
-                .inspect_err(|_| unanswered += 1),
-            Err(fault) => {
-                unreadable += 1;
-                first_fault.get_or_insert_with(|| fault.clone());
-                Err(anyhow::Error::msg(fault.cause))
-            }
+    let mut answer =
+        |printer: &mut Printer<_>, line, case: Result<Case, Fault>, cells: &[&str]| -> anyhow::Result<()> {
+            let beliefs = match case {
+                Ok(case) => findings(inputs, &seen, case)
+                    .and_then(|findings| engine.beliefs(&findings, asked, &unwatched).map_err(with_advice))
+                    .inspect_err(|_| unanswered += 1),
+                Err(fault) => {
+                    unreadable += 1;
+                    first_fault.get_or_insert_with(|| fault.clone());
+                    Err(anyhow::Error::msg(fault.cause))
+                }
+            };
+            Ok(printer.row(line, beliefs, cells)?)
         };
-        Ok(printer.row(line, beliefs, cells)?)
-    })?;
-    printer.out.flush()?;
+    while cases.next_rows(|line, case, cells| answer(&mut printer, line, case, cells))?.is_some() {
+        printer.out.flush()?;
+    }
     if unanswered > 0 {
         console.warn(format!("no answer for {}; see `error` in the output", counted(unanswered, "row")));
     }
@@ -65,7 +70,6 @@ fn answer_all(
     Err(fault.in_file(name).into())
 }
 
-/// Opens a table of cases, and names the columns that nothing accounts for.
 pub fn open_cases<'a>(
     file: &Path,
     variables: &[&Variable],
@@ -73,8 +77,18 @@ pub fn open_cases<'a>(
     console: &Console,
     progress: &'a Progress,
 ) -> anyhow::Result<Cases<'a>> {
-    let source = DataSource::file(file, console.read_options);
-    let cases = match Cases::open(&source, variables, choices, progress) {
+    accounted_for(
+        Cases::open(&DataSource::file(file, console.read_options), variables, choices, progress),
+        console,
+    )
+}
+
+/// Names the columns of a table just `opened` that nothing accounts for.
+pub fn accounted_for<'a>(
+    opened: Result<Cases<'a>, OpenError>,
+    console: &Console,
+) -> anyhow::Result<Cases<'a>> {
+    let cases = match opened {
         Err(OpenError::NearMiss { error, columns }) => {
             let ignore =
                 columns.iter().map(|column| format!("--ignore {}", shell_words::quote(column))).join(" ");

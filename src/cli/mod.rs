@@ -17,6 +17,7 @@ mod print;
 mod query;
 mod sample;
 mod steps;
+mod track;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -52,6 +53,8 @@ enum CliCommand {
     Steps(steps::StepsArgs),
     #[command(flatten)]
     Analysis(analyses::AnalysisArgs),
+    /// Follow a series through a network that repeats in time: filter, predict, smooth or decode
+    Track(track::TrackArgs),
     /// Validate a network and give its size
     Check(check::CheckArgs),
     /// Write a network in another format
@@ -112,6 +115,7 @@ fn dispatch(command: CliCommand, console: &Console) -> anyhow::Result<()> {
         CliCommand::Query(args) => query::run(args, console),
         CliCommand::Steps(args) => steps::run(args, console),
         CliCommand::Analysis(args) => analyses::run(args, console),
+        CliCommand::Track(args) => track::run(args, console),
         CliCommand::Check(args) => check::run(args, console),
         CliCommand::Convert(args) => convert::run(args, console),
         CliCommand::Sample(args) => sample::run(args, console),

@@ -15,6 +15,7 @@ pub mod sampling;
 mod scatter;
 #[cfg(test)]
 mod tests;
+pub mod time;
 #[cfg(feature = "terminal")]
 pub mod trace;
 mod zero_rows;

@@ -22,6 +22,7 @@ mod network;
 mod node;
 mod rows;
 mod scale;
+mod series;
 mod time;
 
 pub use decisions::Rule;
@@ -39,4 +40,5 @@ pub use network::{Network, NetworkNode};
 pub use node::{Domain, Node, Nodes, Parent};
 pub use rows::{Discrete, Rows, Variable, check_row, find_node};
 pub use scale::{Levels, Scale};
+pub use series::{Column, Series};
 pub use time::{TableKey, Unrolling, name_at};

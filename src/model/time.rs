@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::{
     Cpd, Kind, MAX_NODES, Model, Network, NetworkError, NetworkNode, Node, NodeId, NodeKey, Parent, Problem,
-    StepError, Variable,
+    StepError, Variable, find_node,
 };
-use crate::text::names::NameIndex;
+use crate::text::names::{NameIndex, UnknownName};
 
 /// How a network's nodes stand in time. Step 0 has every node of the model, in file order, and each later step has
 /// those that are not static.
@@ -200,6 +200,16 @@ impl Network {
             variable
         };
         time.slice().map(own).collect()
+    }
+
+    /// The node of [`Self::slice`] that has the name or the title `typed`.
+    pub fn find_in_slice(&self, typed: &str) -> Result<NodeId, UnknownName> {
+        let slice = self.slice();
+        find_node(
+            &NameIndex::new(slice.iter().map(|node| &node.name)).unwrap_or_default(),
+            slice.iter(),
+            typed,
+        )
     }
 
     /// The step that `typed` names, however far the network is unrolled. `None` if it names no node. A node's own name

@@ -6,11 +6,11 @@ use super::cell::{self, DecimalDetector};
 use super::rows::{DataRow, RowBatch};
 use super::state_cache::StateCache;
 use crate::io::Fault;
-use crate::model::{Levels, NodeId, Variable};
+use crate::model::{Column, Levels, NodeId, Variable};
 use crate::text::names::{self, NameIndex, listed, quoted};
 use crate::text::number::exact;
 
-const UNOBSERVED: u32 = u32::MAX;
+const UNOBSERVED: u32 = Column::UNSEEN;
 
 /// One row, with an entry for each of [`super::Cases::nodes`].
 #[derive(Clone, Copy, Debug)]
@@ -130,7 +130,7 @@ impl NodeColumn {
         Self { position, node, variable: variable.clone(), states, allows_state_index, takes_numbers }
     }
 
-    fn is_gaussian(&self) -> bool {
+    pub fn is_gaussian(&self) -> bool {
         self.variable.states.is_empty()
     }
 

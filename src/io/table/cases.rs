@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::case_decoder::{Case, CaseDecoder, NodeColumn};
+use super::case_decoder::{Case, CaseDecoder, DecoderMemory, NodeColumn};
 use super::cell::{self, DecimalDetector, unguarded};
 use super::netica::{ID_COLUMN, WEIGHT_COLUMN};
 use super::reader::{RowReader, check_unique, find_column};
@@ -19,6 +19,21 @@ use crate::text::names::{self, NameIndex, listed, quoted};
 
 /// The most times that one row may count. Sums of such weights stay far from overflow.
 const MAX_WEIGHT: f64 = 1e15;
+const TIME_COLUMNS: [&str; 13] = [
+    "step",
+    "t",
+    "time",
+    "timestamp",
+    "date",
+    "datetime",
+    "second",
+    "minute",
+    "hour",
+    "day",
+    "week",
+    "month",
+    "year",
+];
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum OpenError {
@@ -31,8 +46,9 @@ pub enum OpenError {
 
 /// A row of blank cells is a case with nothing observed; a line with nothing on it is no case.
 pub struct Cases<'a> {
-    reader: RowReader<'a>,
-    decoder: CaseDecoder,
+    pub(super) reader: RowReader<'a>,
+    pub(super) decoder: CaseDecoder,
+    memory: DecoderMemory,
     weight: Option<usize>,
     unmatched: Vec<usize>,
     /// The columns that are not read for a state.
@@ -45,6 +61,28 @@ impl<'a> Cases<'a> {
         source: &DataSource,
         variables: &[&Variable],
         choices: &ColumnChoices,
+        progress: &'a Progress,
+    ) -> Result<Self, OpenError> {
+        Self::open_passing(source, variables, choices, &[], progress)
+    }
+
+    /// As [`Self::open`], for a `SeriesReader`. A column may number or date the steps.
+    pub fn open_series(
+        source: &DataSource,
+        variables: &[&Variable],
+        choices: &ColumnChoices,
+        progress: &'a Progress,
+    ) -> Result<Self, OpenError> {
+        let cases = Self::open_passing(source, variables, choices, &TIME_COLUMNS, progress)?;
+        Ok(Self { others: Vec::new(), ..cases })
+    }
+
+    /// Columns with the `usual` names need no explanation.
+    fn open_passing(
+        source: &DataSource,
+        variables: &[&Variable],
+        choices: &ColumnChoices,
+        usual: &[&str],
         progress: &'a Progress,
     ) -> Result<Self, OpenError> {
         let names = NameIndex::new(variables.iter().map(|variable| &variable.name)).unwrap_or_default();
@@ -60,7 +98,10 @@ impl<'a> Cases<'a> {
         let in_header = |cause: String| Fault::at(header.line, cause).in_file(reader.name());
 
         let nodes = (0..headings.len()).map(|at| cell::refers_to(header.raw(at), find)).collect_vec();
-        let roles = ColumnRoles::new(headings, &nodes, variables, choices).map_err(in_header)?;
+        let mut roles = ColumnRoles::new(headings, &nodes, variables, choices).map_err(in_header)?;
+        roles.unmatched.retain(|&at| {
+            names::find(usual, headings[at].split(['(', '[']).next().unwrap_or_default()).is_none()
+        });
         let near_misses = roles.near_misses(headings, &nodes, variables);
         if !near_misses.is_empty() {
             let describe = |&(at, node): &(usize, NodeId)| {
@@ -88,7 +129,7 @@ impl<'a> Cases<'a> {
             columns.iter().filter(|column| column.takes_numbers).map(|column| column.position).collect_vec();
         let decimals = (!numeric.is_empty()).then(|| reader.decimal_detector(&numeric));
         let decoder = CaseDecoder { columns, width: headings.len(), decimals };
-        Ok(Self { reader, decoder, weight, unmatched, others })
+        Ok(Self { reader, memory: decoder.memory(), decoder, weight, unmatched, others })
     }
 
     /// What messages call the table.
@@ -126,34 +167,35 @@ impl<'a> Cases<'a> {
         mut self,
         mut visit: impl FnMut(usize, Result<Case, Fault>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut memory = self.decoder.memory();
         while let Some(batch) = self.reader.read_batch()? {
-            self.decoder.each(&*batch, &mut memory, &mut visit)?;
+            self.decoder.each(&*batch, &mut self.memory, &mut visit)?;
         }
         Ok(())
     }
 
-    /// As [`Self::each`], and gives the row's cells in [`Self::others`] too.
-    pub fn each_with_others<E: From<FileError>>(
-        mut self,
+    /// As [`Self::each`] for the rows that are ready, and gives each one's cells in [`Self::others`] too. Gives the line
+    /// that comes next, or `None` at the end.
+    pub fn next_rows<E: From<FileError>>(
+        &mut self,
         mut visit: impl FnMut(usize, Result<Case, Fault>, &[&str]) -> Result<(), E>,
-    ) -> Result<(), E> {
+    ) -> Result<Option<usize>, E> {
+        let Some(batch) = self.reader.read_batch()? else { return Ok(None) };
         if self.others.is_empty() {
-            return self.each(|line, case| visit(line, case, &[]));
+            self.decoder.each(&*batch, &mut self.memory, &mut |line, case| visit(line, case, &[]))?;
+        } else {
+            self.decoder.parse(&*batch, &mut self.memory, &mut |row, case| {
+                visit(row.line, case, &self.others.iter().map(|&at| unguarded(row.text(at))).collect_vec())
+            })?;
         }
-        let others = std::mem::take(&mut self.others);
-        self.each_parsed(|row, case| {
-            visit(row.line, case, &others.iter().map(|&at| unguarded(row.text(at))).collect_vec())
-        })
+        Ok(Some(batch.end_line()))
     }
 
     fn each_parsed<E: From<FileError>>(
         mut self,
         mut visit: impl FnMut(&DataRow, Result<Case, Fault>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut memory = self.decoder.memory();
         while let Some(batch) = self.reader.read_batch()? {
-            self.decoder.parse(&*batch, &mut memory, &mut visit)?;
+            self.decoder.parse(&*batch, &mut self.memory, &mut visit)?;
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use itertools::Itertools;
 use super::cell::{self, DELIMITERS};
 use super::header::{self, HeaderSearch, usual_width};
 use super::netica;
+use super::pipe::{Pipe, read_ready};
 use super::rows::{
     DataRow, MAX_ROW_BYTES, RowBatch, RowCursor, RowSource, SAMPLE_ROWS, TableHead, TableHints,
 };
@@ -24,16 +25,18 @@ const NO_DELIMITER: u8 = 0x1f;
 /// Stands in for each run of spaces between two cells.
 const SPACES: u8 = 0x1e;
 
-/// Finds the delimiter and the header of `text`, which gives UTF-8.
+/// Finds the delimiter and the header of `text`, which gives UTF-8. If that comes from a `pipe`, no whole row
+/// waits for the next.
 pub fn open<'a>(
     text: Box<dyn Read + Send + 'a>,
+    pipe: Option<Pipe>,
     hints: TableHints,
     decimal: Option<DecimalMark>,
 ) -> Result<RowSource<'a>, Fault> {
     let (text, is_netica) =
         if hints.holds_cases { netica::plain(text).map_err(Fault::whole)? } else { (text, false) };
-    let mut chunks = ChunkReader::new(text);
-    let first = read_head(&mut chunks)?;
+    let mut chunks = ChunkReader { pipe, ..ChunkReader::new(text) };
+    let first = read_head(&mut chunks, hints)?;
     let (delimiter, head) = split_head(&first, hints, decimal)?;
     Ok(RowSource { decimal, allows_state_index: is_netica, ..row_source(head, first, chunks, delimiter) })
 }
@@ -41,7 +44,7 @@ pub fn open<'a>(
 /// Finds the header of `csv`, which is UTF-8 and is known to have commas between its cells.
 pub fn open_csv<'a>(csv: Vec<u8>, hints: TableHints, decimal: DecimalMark) -> Result<RowSource<'a>, Fault> {
     let mut chunks = ChunkReader::new(Cursor::new(csv));
-    let first = read_head(&mut chunks)?;
+    let first = read_head(&mut chunks, hints)?;
     let head = header::find(sample(&first, b','), hints)?;
     Ok(RowSource { decimal: Some(decimal), ..row_source(head, first, chunks, b',') })
 }
@@ -73,8 +76,8 @@ impl DelimitedBatch {
         let Chunk { text, line } = &mut self.chunk;
         let dropped = first.map_or(usize::MAX, |first| first - *line);
         let length: usize = text.split_inclusive(|&byte| byte == b'\n').take(dropped).map(<[u8]>::len).sum();
+        *line += line_ends(&text[..length]);
         text.drain(..length);
-        *line = first.unwrap_or(last + 1);
         self
     }
 }
@@ -86,6 +89,10 @@ impl RowBatch for DelimitedBatch {
 
     fn bytes(&self) -> usize {
         self.chunk.text.len()
+    }
+
+    fn end_line(&self) -> usize {
+        self.chunk.line + line_ends(&self.chunk.text)
     }
 
     /// Spaces cannot show which cell of a short row is blank, so between spaces every row must be full.
@@ -112,8 +119,8 @@ impl RowBatch for DelimitedBatch {
     }
 }
 
-/// Enough of the text to show its layout, however wide its rows are.
-fn read_head(chunks: &mut ChunkReader) -> Result<Chunk, Fault> {
+/// Enough of the text to show its layout, however wide its rows are. A slow pipe need give only a header and a row.
+fn read_head(chunks: &mut ChunkReader, hints: TableHints) -> Result<Chunk, Fault> {
     let (mut head, mut lines) = (Chunk { text: Vec::new(), line: 1 }, 0);
     while lines < SAMPLE_ROWS && head.text.len() < MAX_ROW_BYTES {
         let Some(chunk) = chunks.read()? else { break };
@@ -124,8 +131,19 @@ fn read_head(chunks: &mut ChunkReader) -> Result<Chunk, Fault> {
                 "it holds binary data, as an old or locked workbook does; save the sheet as CSV or .xlsx",
             ));
         }
+        if chunks.pipe.as_ref().is_some_and(Pipe::is_dry) && has_header_and_row(&head, hints) {
+            break;
+        }
     }
     Ok(head)
+}
+
+fn has_header_and_row(head: &Chunk, hints: TableHints) -> bool {
+    [sample(head, delimiter(head, hints.is_name)), sample(&split_at_spaces(head), SPACES)].iter().any(
+        |rows| {
+            header::named(rows, hints.is_name).is_some_and(|(at, _)| rows[at].line < line_ends(&head.text))
+        },
+    )
 }
 
 /// The delimiter of the table that starts with `text`, and its head.
@@ -362,12 +380,13 @@ pub struct ChunkReader<'a> {
     source: Box<dyn Read + Send + 'a>,
     /// What has been read beyond the last whole row.
     rest: Chunk,
+    pipe: Option<Pipe>,
 }
 
 impl<'a> ChunkReader<'a> {
     /// `source` gives UTF-8.
     pub fn new(source: impl Read + Send + 'a) -> Self {
-        Self { source: Box::new(source), rest: Chunk { text: Vec::new(), line: 1 } }
+        Self { source: Box::new(source), rest: Chunk { text: Vec::new(), line: 1 }, pipe: None }
     }
 
     pub fn read(&mut self) -> Result<Option<Chunk>, Fault> {
@@ -375,10 +394,9 @@ impl<'a> ChunkReader<'a> {
         loop {
             // Doubling keeps the work on one very long row linear.
             let wanted = CHUNK_BYTES.max(text.len());
-            text.reserve(wanted);
-            let read = self.source.by_ref().take(wanted as u64).read_to_end(&mut text);
-            let at_end = read.map_err(Fault::whole)? < wanted;
-            normalise_line_ends(&mut text);
+            let at_end =
+                read_ready(&mut self.source, self.pipe.as_ref(), wanted, &mut text).map_err(Fault::whole)?;
+            normalise_line_ends(&mut text, at_end);
             let end = whole_rows(&text, at_end).map_err(|quote| {
                 Fault::at(line + line_ends(&text[..quote]), "a quotation mark opens here and is not closed")
             })?;
@@ -396,8 +414,13 @@ impl<'a> ChunkReader<'a> {
 }
 
 /// Turns each carriage return that stands alone into a line feed, so that lines can be counted by those.
-fn normalise_line_ends(text: &mut [u8]) {
-    let is_alone = |&at: &usize| text.get(at + 1).is_some_and(|&next| next != b'\n');
+fn normalise_line_ends(text: &mut [u8], at_end: bool) {
+    // On Windows, Python's csv module may end each line with two before the line feed.
+    let is_alone = |&at: &usize| match text[at + 1..] {
+        [] | [b'\r'] => at_end,
+        [b'\n', ..] | [b'\r', b'\n', ..] => false,
+        _ => true,
+    };
     let alone: Vec<usize> = memchr::memchr_iter(b'\r', text).filter(is_alone).collect();
     for at in alone {
         text[at] = b'\n';

@@ -12,8 +12,10 @@ mod columns;
 mod delimited;
 mod header;
 mod netica;
+mod pipe;
 mod reader;
 mod rows;
+mod series;
 mod source;
 mod state_cache;
 mod workbook;
@@ -26,6 +28,7 @@ pub use columns::Columns;
 pub use delimited::pasted_cells;
 pub use header::TOSSES;
 pub use reader::{RowCount, RowReader, TableContent};
+pub use series::SeriesReader;
 pub use source::DataSource;
 pub use write::{CaseWriter, field};
 

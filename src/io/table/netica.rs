@@ -15,13 +15,11 @@ pub const WEIGHT_COLUMN: &str = "NumCases";
 type TextReader<'a> = Box<dyn Read + Send + 'a>;
 
 /// `text` as a plain table with the same line numbers, and whether it was Netica's.
-pub fn plain(mut text: TextReader<'_>) -> io::Result<(TextReader<'_>, bool)> {
-    let mut head = Vec::new();
-    text.by_ref().take(1024).read_to_end(&mut head)?;
-    let start = String::from_utf8_lossy(&head);
+pub fn plain(text: TextReader<'_>) -> io::Result<(TextReader<'_>, bool)> {
+    let mut text = BufReader::with_capacity(1024, text);
+    let start = String::from_utf8_lossy(text.fill_buf()?);
     let is_marked = start.lines().take(3).any(|line| line.contains("~->[CASE"));
     let is_netica = is_marked || opens_like_netica(&start);
-    let text = Cursor::new(head).chain(text);
     if !is_netica {
         return Ok((Box::new(text), false));
     }

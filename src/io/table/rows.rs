@@ -54,6 +54,9 @@ pub trait RowBatch: Send {
     /// The memory that it holds.
     fn bytes(&self) -> usize;
 
+    /// The line after its last, even if that is empty.
+    fn end_line(&self) -> usize;
+
     /// Refuses rows that the format cannot divide into `width` columns for certain.
     fn check(&self, _width: usize) -> Result<(), Fault> {
         Ok(())

@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::pipe::{Pipe, read_ready};
 use super::rows::{RowSource, TableHints};
 use super::{delimited, workbook};
 use crate::io::decode::{self, DetectedEncoding, SAMPLE_BYTES, encoding_note, text_stream};
@@ -17,6 +18,7 @@ use crate::text::number::DecimalMark;
 pub struct DataSource {
     location: DataLocation,
     pub options: ReadOptions,
+    is_live: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -32,16 +34,21 @@ impl DataSource {
         let path = path.as_ref();
         let location =
             if path == Path::new("-") { DataLocation::Stdin } else { DataLocation::File(path.into()) };
-        Self { location, options }
+        Self { location, options, is_live: false }
     }
 
     pub fn pasted(text: &str, options: ReadOptions) -> Self {
-        Self { location: DataLocation::Paste(text.as_bytes().into()), options }
+        Self { location: DataLocation::Paste(text.as_bytes().into()), options, is_live: false }
     }
 
     pub fn with_decimal(mut self, mark: DecimalMark) -> Self {
         self.options.decimal = Some(mark);
         self
+    }
+
+    /// If `is_live`, the rows of a slow pipe are handed on as they come, though fewer then show the table's layout.
+    pub fn live(self, is_live: bool) -> Self {
+        Self { is_live, ..self }
     }
 
     pub fn is_paste(&self) -> bool {
@@ -73,33 +80,51 @@ impl DataSource {
         Ok((name, rows))
     }
 
+    /// `None` unless it is live, and no regular file.
+    fn pipe(&self) -> Result<Option<Pipe>, Fault> {
+        Ok(match &self.location {
+            DataLocation::Stdin if self.is_live => Some(Pipe::new(io::stdin())),
+            DataLocation::File(path) if self.is_live && !path.is_file() => {
+                Some(Pipe::new(decode::open(path)?))
+            }
+            _ => None,
+        })
+    }
+
     fn rows<'a>(
         &self,
         hints: TableHints,
         encoding: DetectedEncoding,
         progress: &'a Progress,
     ) -> Result<RowSource<'a>, Fault> {
-        let mut bytes: Box<dyn Read + Send> = match &self.location {
-            DataLocation::File(path) => {
+        let pipe = self.pipe()?;
+        let mut bytes: Box<dyn Read + Send> = match (&pipe, &self.location) {
+            (Some(pipe), _) => Box::new(pipe.clone()),
+            (_, DataLocation::File(path)) => {
                 let file = decode::open(path)?;
                 progress.begin(file.metadata().map_err(Fault::whole)?.len());
                 Box::new(ProgressReader(file, progress))
             }
-            DataLocation::Stdin => Box::new(io::stdin()),
-            DataLocation::Paste(text) => {
-                return delimited::open(Box::new(Cursor::new(text.clone())), hints, self.options.decimal);
+            (_, DataLocation::Stdin) => Box::new(io::stdin()),
+            (_, DataLocation::Paste(text)) => {
+                return delimited::open(
+                    Box::new(Cursor::new(text.clone())),
+                    None,
+                    hints,
+                    self.options.decimal,
+                );
             }
         };
-        // The encoding is judged from the first read of the text, so that much is read here.
+        // The encoding is judged from the first read of the text, so that much is read here, or what a pipe has ready.
         let mut start = Vec::new();
-        bytes.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut start).map_err(Fault::whole)?;
+        read_ready(&mut bytes, pipe.as_ref(), SAMPLE_BYTES, &mut start).map_err(Fault::whole)?;
         let is_workbook = start.starts_with(workbook::MAGIC);
         let bytes = Cursor::new(start).chain(bytes);
         if is_workbook {
             return workbook::open(bytes, hints, self.options, progress);
         }
         let text = text_stream(bytes, self.options.encoding, encoding).map_err(Fault::whole)?;
-        delimited::open(text, hints, self.options.decimal)
+        delimited::open(text, pipe, hints, self.options.decimal)
     }
 }
 

@@ -29,4 +29,5 @@ pub const EXAMPLES: &[Example] = &[
     example!("treatment", "a choice that acts on the patient"),
     example!("bottling", "a measurement with two stories"),
     example!("umbrella", "a hidden state that changes in time"),
+    example!("tracking", "a Kalman filter"),
 ];

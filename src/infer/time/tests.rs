@@ -1,0 +1,333 @@
+use std::sync::Arc;
+
+use approx::assert_relative_eq;
+use itertools::Itertools;
+use rand::prelude::*;
+
+use super::*;
+use crate::infer::{Engine, InferError};
+use crate::model::{Column, Finding, Findings, Model, Network, NodeId, Series};
+use crate::progress::Progress;
+use crate::testing::{assert_close, seeded};
+
+const MEMORY: u64 = 1 << 30;
+
+fn compiled(nodes: &str) -> Arc<Network> {
+    Arc::new(Model::parse(&format!("nodes:\n{nodes}")).unwrap().compile().unwrap())
+}
+
+/// `discrete` nodes and then `gaussian` ones, of which some are static. With `is_markov`, a hidden Markov model.
+fn random_model(rng: &mut StdRng, discrete: usize, gaussian: usize, is_markov: bool) -> Arc<Network> {
+    let count = discrete + gaussian;
+    let states =
+        (0..count).map(|node| if node < discrete { rng.random_range(2..=3) } else { 0 }).collect_vec();
+    let is_static =
+        (0..count).map(|node| !is_markov && node + 1 < count && rng.random_ratio(1, 5)).collect_vec();
+    let mut text = String::new();
+    for node in 0..count {
+        let may_be = |&(parent, earlier): &(usize, bool)| match earlier {
+            true => !is_static[node] && !is_static[parent] && (parent < discrete || node >= discrete),
+            false => parent < node && (is_static[parent] || !is_static[node]),
+        };
+        let mut parents = (0..count).cartesian_product([false, true]).filter(may_be).sample(rng, 2);
+        if is_markov {
+            parents = vec![(0, node == 0)];
+        } else if node + 1 == count && !parents.contains(&(node, true)) {
+            parents.push((node, true));
+        }
+        let name =
+            |&(parent, earlier): &(usize, bool)| format!("N{parent}{}", if earlier { "@-1" } else { "" });
+        let mut table = |parents: &[(usize, bool)]| {
+            let row = |_| {
+                if node >= discrete {
+                    let slopes = parents.iter().filter(|(parent, _)| *parent >= discrete);
+                    let slopes = slopes
+                        .map(|parent| format!("{}: {}", name(parent), rng.random_range(-1.0..1.0)))
+                        .join(", ");
+                    return format!(
+                        "{{intercept: {}, slopes: {{{slopes}}}, sd: {}}}",
+                        rng.random::<f64>(),
+                        rng.random_range(0.2..2.0)
+                    );
+                }
+                let weights = (0..states[node])
+                    .map(|at| rng.random_range(-0.2..1.0f64).max(if at == 0 { 0.1 } else { 0.0 }))
+                    .collect_vec();
+                format!("[{}]", weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).join(", "))
+            };
+            let rows: usize = parents.iter().map(|&(parent, _)| states[parent].max(1)).product();
+            let text = (0..rows).map(row).join(", ");
+            if rows > 1 { format!("[{text}]") } else { text }
+        };
+        let kind = if node < discrete {
+            format!("states: [{}], p", ["a", "b", "c"][..states[node]].join(", "))
+        } else {
+            "normal".into()
+        };
+        let names = parents.iter().map(name).join(", ");
+        text += &format!(
+            "  N{node}: {{static: {}, parents: [{names}], {kind}: {}",
+            is_static[node],
+            table(&parents)
+        );
+        let present = parents.iter().copied().filter(|(_, earlier)| !earlier).collect_vec();
+        text += &if present.len() < parents.len() {
+            format!(", first: {}}}\n", table(&present))
+        } else {
+            "}\n".into()
+        };
+    }
+    compiled(&text)
+}
+
+/// Columns with gaps for some nodes and, unless `is_plain`, a few findings of the other kinds.
+fn random_series(rng: &mut StdRng, network: &Network, is_plain: bool) -> Series {
+    let mut series = Series { steps: rng.random_range(1..=4), ..Series::default() };
+    let time = network.time().unwrap();
+    for node in time.slice() {
+        let (states, steps) =
+            (network.node(node).states.len(), if time.is_static(node) { 1 } else { series.steps });
+        if rng.random() {
+            let seen = (0..steps).map(|_| rng.random_ratio(5, 6).then(|| rng.random::<f64>()));
+            series.columns.push(match states {
+                0 => (node, Column::Numbers(seen.map(|x| x.unwrap_or(f64::NAN)).collect())),
+                _ => (
+                    node,
+                    Column::States(
+                        seen.map(|x| x.map_or(Column::UNSEEN, |x| (x * states as f64) as u32)).collect(),
+                    ),
+                ),
+            });
+        } else if !is_plain && rng.random() {
+            let finding = match rng.random_range(0..3) {
+                _ if states == 0 => Finding::reading(1.5, true),
+                0 => Finding::forced(1),
+                1 => Finding::ruled_out([0]),
+                _ => Finding::soft((0..states).map(|_| rng.random_range(0.1..2.0)).collect()),
+            };
+            series.findings.entry(rng.random_range(0..steps)).or_default().set(node, finding);
+        }
+    }
+    series
+}
+
+/// The findings of the first `steps`, on the unrolled network.
+fn unrolled_findings(network: &Network, series: &Series, steps: usize) -> Findings {
+    let at = |step| series.at(step).map_nodes(|node| Some(network.time().unwrap().at(node, step)));
+    (0..steps)
+        .flat_map(|step| at(step).iter().map(|(node, finding)| (node, finding.clone())).collect_vec())
+        .collect()
+}
+
+/// The logarithm of the evidence, and then the row for `asked` at `step`.
+fn unrolled_row(
+    engine: &mut Engine,
+    findings: &Findings,
+    asked: &[NodeId],
+    step: usize,
+) -> Result<Vec<f64>, InferError> {
+    let nodes = asked.iter().map(|&node| engine.network().time().unwrap().at(node, step)).collect_vec();
+    let beliefs = engine.beliefs(findings, &nodes, &Progress::default())?;
+    let numbers = nodes.iter().flat_map(|&node| match beliefs.density(node) {
+        Some(mixture) => vec![mixture.mean(), mixture.variance()],
+        None => beliefs.of(node).unwrap().to_vec(),
+    });
+    Ok([beliefs.log_evidence].into_iter().chain(numbers).collect())
+}
+
+fn rows(tracked: &Tracked) -> impl Iterator<Item = Vec<f64>> {
+    tracked.rows().map(|(_, log_evidence, row)| [&[log_evidence], row].concat())
+}
+
+fn tracker(network: &Arc<Network>, series: &Series, asked: &[NodeId]) -> Tracker {
+    Tracker::new(network, &series.nodes(), asked, MEMORY).unwrap()
+}
+
+fn filtered(
+    network: &Arc<Network>,
+    series: &Series,
+    asked: &[NodeId],
+) -> (Vec<Vec<f64>>, Result<(), TrackError>) {
+    let mut found = Vec::new();
+    let result = tracker(network, series, asked).filter(series, &Progress::default(), |tracked| {
+        found.extend(rows(tracked));
+        Ok(())
+    });
+    (found, result)
+}
+
+#[test]
+fn filtering_and_smoothing_match_the_unrolled_network() {
+    let (mut answered, mut impossible) = ([0; 5], 0);
+    for seed in 0..500 {
+        let (rng, shape) = (&mut seeded(seed), seed as usize % 5);
+        let (discrete, gaussian, is_markov) =
+            [(3, 0, true), (4, 0, false), (0, 4, false), (2, 2, false), (1, 2, false)][shape];
+        let network = &random_model(rng, discrete, gaussian, is_markov);
+        let series = &random_series(rng, network, is_markov);
+        let count = rng.random_range(1..=3);
+        let asked = &Tracker::every_node(network).into_iter().sample(rng, count);
+        let engine = &mut Engine::new(Arc::new(network.unrolled(series.steps).unwrap()), MEMORY);
+        let mut expected =
+            |seen, step| unrolled_row(engine, &unrolled_findings(network, series, seen), asked, step);
+        let (found, result) = filtered(network, series, asked);
+        for (step, row) in found.iter().enumerate() {
+            assert_relative_eq!(row[..], expected(step + 1, step).unwrap()[..], epsilon = 1e-9);
+        }
+        match result.and_then(|()| tracker(network, series, asked).smooth(series, &Progress::default())) {
+            Ok(smoothed) => {
+                assert_eq!([found.len(), smoothed.log_evidence.len()], [series.steps; 2]);
+                for (step, row) in rows(&smoothed).enumerate() {
+                    assert_relative_eq!(row[..], expected(series.steps, step).unwrap()[..], epsilon = 1e-9);
+                }
+                answered[shape] += 1;
+            }
+            Err(TrackError::Impossible { step, .. }) => {
+                assert!(step == found.len() && expected(step + 1, step).is_err(), "{seed}");
+                impossible += 1;
+            }
+            Err(error) => assert!(matches!(error, TrackError::Growth { .. }) && shape > 2, "{seed}: {error}"),
+        }
+    }
+    assert!(answered.iter().all(|&count| count > 30) && impossible > 10, "{answered:?} {impossible}");
+}
+
+#[test]
+fn the_likeliest_path_and_the_expected_counts_match_the_unrolled_network() {
+    let (mut answered, progress) = (0, &Progress::default());
+    for seed in 0..200 {
+        let (rng, is_markov) = (&mut seeded(seed), seed % 2 == 0);
+        let network = &random_model(rng, 4, 0, is_markov);
+        let (series, time) = (&random_series(rng, network, is_markov), network.time().unwrap());
+        let engine = &mut Engine::new(Arc::new(network.unrolled(series.steps).unwrap()), MEMORY);
+        let (findings, ids) =
+            (unrolled_findings(network, series, series.steps), engine.network().ids().collect_vec());
+        let tracker = &mut tracker(network, series, &Tracker::every_node(network));
+        let Ok(best) = engine.most_probable(&findings, &ids, progress) else {
+            assert!(matches!(tracker.likeliest(series, 4, progress), Err(TrackError::Impossible { .. })));
+            continue;
+        };
+        let (paths, mut with_path) = (tracker.likeliest(series, 4, progress).unwrap(), findings.clone());
+        for (node, step) in time.slice().cartesian_product(0..series.steps) {
+            let finding = Finding::observed(paths[node][step] as usize);
+            with_path.add(time.at(node, step), network.node(node), finding).unwrap();
+        }
+        let last = tracker.trellis(series, progress).unwrap().pop().unwrap();
+        let score = last.iter().filter_map(|cell| cell.score.ln()).fold(f64::MIN, f64::max);
+        assert_close(&[engine.log_probability(&with_path, progress).unwrap(), score], &[best.log_joint; 2]);
+
+        let free = ids.iter().copied().filter(|&node| !findings.is_forced(node)).collect_vec();
+        let (families, mut found) = (
+            engine.families(&findings, &free, progress).unwrap(),
+            tracker.expectations(series, progress).unwrap(),
+        );
+        for (node, table) in free.into_iter().zip(families.tables) {
+            let (origin, step) = time.origin(node);
+            found.sums[time.at(origin, step.min(1))].iter_mut().zip(table).for_each(|(sum, p)| *sum -= p);
+        }
+        assert!(found.sums.iter().flatten().all(|rest| rest.abs() < 1e-10), "{seed}");
+        assert_close(&[found.log_evidence], &[families.log_evidence]);
+        answered += 1;
+    }
+    assert!(answered > 100, "{answered}");
+}
+
+fn series_of(node: NodeId, steps: usize, column: Column) -> Series {
+    Series { steps, columns: vec![(node, column)], ..Series::default() }
+}
+
+#[test]
+fn a_state_that_is_far_behind_can_become_the_only_one() {
+    let network = &compiled(
+        "  Coin: {parents: [Coin@-1], p: [1, 0], first: 0.5}
+  Toss: {states: [h, t, edge], parents: [Coin], p: [[0.5, 0.5, 0], [0.001, 0.998, 0.001]]}",
+    );
+    let series = &series_of(1, 401, Column::States([vec![0; 400], vec![2]].concat()));
+    let expected = [0.5f64.ln() + 401.0 * 0.001f64.ln(), 0.0, 1.0];
+    let (tracker, progress) = (&mut tracker(network, series, &[0]), &Progress::default());
+    assert_close(&filtered(network, series, &[0]).0[400], &expected);
+    assert_close(&rows(&tracker.smooth(series, progress).unwrap()).next().unwrap(), &expected);
+    assert_eq!(tracker.likeliest(series, 1, progress).unwrap(), [[1; 401]]);
+}
+
+#[test]
+fn a_reading_far_out_keeps_its_density() {
+    let network = &compiled(
+        "  Regime: {parents: [Regime@-1], p: [0.5, 0.5], first: 1}
+  Price: {parents: [Regime], normal: [{mean: 0, sd: 1}, {mean: 60, sd: 1}]}",
+    );
+    let found = filtered(network, &series_of(1, 1, Column::Numbers(vec![60.0])), &[0]).0;
+    assert_close(&found[0], &[-1800.0 - std::f64::consts::TAU.ln() / 2.0, 1.0, 0.0]);
+    let far = series_of(1, 1, Column::Numbers(vec![1e200]));
+    assert_eq!(filtered(network, &far, &[0]).1, Err(TrackError::OutOfRange { step: 0 }));
+}
+
+#[test]
+fn exact_readings_fix_a_state_that_has_no_noise() {
+    let network = &compiled(
+        "  Speed: {static: true, normal: {mean: 0, sd: 1e6}}
+  Place: {parents: [Place@-1, Speed], normal: {mean: 0, slopes: {Place@-1: 1, Speed: 0.3}, sd: 0}, first: {mean: 0, sd: 7}}
+  Radar: {parents: [Place], normal: {mean: 0, slopes: {Place: 1}, sd: 0}}",
+    );
+    let series = |last| series_of(2, 5, Column::Numbers(vec![f64::NAN, 1.3, 1.6, f64::NAN, last]));
+    let smoothed =
+        tracker(network, &series(2.2), &[0, 1]).smooth(&series(2.2), &Progress::default()).unwrap();
+    assert_relative_eq!(smoothed.numbers[..4], [1.0, 0.0, 1.0, 0.0], epsilon = 1e-9);
+    assert!(matches!(filtered(network, &series(2.3), &[0]).1, Err(TrackError::Impossible { step: 4, .. })));
+}
+
+#[test]
+fn the_working_has_the_numbers_of_the_textbook() {
+    let (network, progress) =
+        (&Arc::new(crate::load("umbrella").unwrap().compile().unwrap()), &Progress::default());
+    let series = &series_of(1, 2, Column::States(vec![0, 0]));
+    let tracker = &mut tracker(network, series, &[0]);
+    let (steps, trellis) =
+        (tracker.working(series, progress).unwrap(), tracker.trellis(series, progress).unwrap());
+    assert_eq!(tracker.interface(), [0]);
+    let found = [
+        steps[0].updated.interface[0],
+        steps[1].predicted.nodes[0],
+        steps[0].backward[0],
+        steps[0].log_likelihood,
+    ];
+    assert_close(&found, &[9.0 / 11.0, 6.9 / 11.0, 0.69 / 1.1, 0.55f64.ln()]);
+    assert_close(&[trellis[1][1].score.to_f64()], &[0.45 * 0.3 * 0.2]);
+    assert_eq!([trellis[0][1].from, trellis[1][1].from], [None, Some(0)]);
+}
+
+#[test]
+fn a_random_walk_has_its_gain_and_its_moments() {
+    let network = &compiled(
+        "  X: {parents: [X@-1], normal: {mean: 0, slopes: {X@-1: 1}, variance: 2}, first: {mean: 0, variance: 3}}
+  Y: {parents: [X], normal: {mean: 0, slopes: {X: 1}, variance: 1}}",
+    );
+    let (series, progress) = (&series_of(1, 2, Column::Numbers(vec![4.0])), &Progress::default());
+    let tracker = &mut tracker(network, series, &[0, 1]);
+    assert_close(&[tracker.working(series, progress).unwrap()[0].gains[0].gains[0].1], &[0.75]);
+    // X is N(3, 0.75), and then 2 wider.
+    let moments = [1.0, 3.0, 3.0, 3.0, 9.75, 9.75, 3.0, 9.75, 11.75];
+    assert_close(&tracker.expectations(series, progress).unwrap().sums[2], &moments);
+}
+
+#[test]
+fn a_step_costs_its_cliques_and_not_the_square_of_the_interface() {
+    let chain = |at| format!("  C{at}: {{parents: [C{at}@-1], p: [0.9, 0.2], first: 1}}\n");
+    let network = &compiled(&(0..14).map(chain).join(""));
+    let (every, series) = (Tracker::every_node(network), Series { steps: 2, ..Series::default() });
+    let smoothed = Tracker::new(network, &[], &every, 1 << 25).unwrap().smooth(&series, &Progress::default());
+    assert_close(&smoothed.unwrap().numbers[54..], &[0.9, 0.1]);
+    assert!(matches!(
+        Tracker::new(network, &[], &every, 1 << 20),
+        Err(TrackError::Infer(InferError::Memory { .. }))
+    ));
+}
+
+#[test]
+fn cancelling_stops_it() {
+    let (network, progress) = (&random_model(&mut seeded(1), 3, 0, false), Progress::default());
+    let series = Series { steps: 10, ..Series::default() };
+    progress.cancel();
+    let stopped = tracker(network, &series, &[0]).smooth(&series, &progress);
+    assert_eq!(stopped, Err(crate::progress::Cancelled.into()));
+}

@@ -1,0 +1,57 @@
+//! The findings at each step of a network that repeats.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::{Finding, Findings, NodeId};
+
+/// Nodes go by their ids at step 0. A static node may have a finding at any step, but is forced only at the first.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Series {
+    /// Those past the last finding are predicted.
+    pub steps: usize,
+    /// Observations in bulk. A column may end early.
+    pub columns: Vec<(NodeId, Column)>,
+    /// Findings of any kind, by step. One replaces what a column has for the same node.
+    pub findings: BTreeMap<usize, Findings>,
+}
+
+/// What was seen of one node, from the first step on.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Column {
+    /// [`Column::UNSEEN`] is a gap.
+    States(Vec<u32>),
+    /// NaN is a gap.
+    Numbers(Vec<f64>),
+}
+
+impl Column {
+    pub const UNSEEN: u32 = u32::MAX;
+
+    fn at(&self, step: usize) -> Option<Finding> {
+        match self {
+            Self::States(states) => states
+                .get(step)
+                .filter(|&&state| state != Self::UNSEEN)
+                .map(|&state| Finding::observed(state as usize)),
+            Self::Numbers(numbers) => {
+                numbers.get(step).filter(|x| !x.is_nan()).map(|&x| Finding::reading(x, false))
+            }
+        }
+    }
+}
+
+impl Series {
+    /// The nodes that may have a finding at some step.
+    pub fn nodes(&self) -> Vec<NodeId> {
+        let in_columns = self.columns.iter().map(|&(node, _)| node);
+        in_columns.chain(self.findings.values().flat_map(Findings::nodes)).unique().collect()
+    }
+
+    pub fn at(&self, step: usize) -> Findings {
+        let seen = self.columns.iter().filter_map(|(node, column)| Some((*node, column.at(step)?)));
+        let others = self.findings.get(&step).into_iter().flat_map(Findings::iter);
+        seen.chain(others.map(|(node, finding)| (node, finding.clone()))).collect()
+    }
+}
