@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time bayescope beside pyAgrum, pgmpy, pybnesian and numpy, and print the results as Markdown tables.
+"""Time bayescope beside pyAgrum, pgmpy, pybnesian, hmmlearn and numpy, and print the results as Markdown tables.
 
 The method is in docs/benchmarks.md. Needs the packages in requirements.txt beside this file.
 """
@@ -31,6 +31,7 @@ import pandas as pd
 import pyagrum as gum
 import pyarrow as pa
 import pybnesian
+from hmmlearn.hmm import CategoricalHMM
 from pgmpy.factors.continuous import LinearGaussianCPD
 from pgmpy.models import LinearGaussianBayesianNetwork
 
@@ -43,6 +44,7 @@ CASES, PEER_CASES = 101, 4
 FAR_BEHIND = 2
 ROWS, TRIALS = 200_000, 10_000_000
 HIDDEN_STAGES, SEEN_STAGES = 11, 300
+STEPS, SYMBOLS = 1_000_000, 8
 # pyAgrum reads tables in single precision.
 AGREEMENT = 1e-4
 
@@ -456,8 +458,45 @@ def learning(bench: Bench) -> None:
     print_row("Geometric mean", "", "", "", f"**{statistics.geometric_mean(ratios):.1f}**", "", "")
 
 
+def hidden_markov_model(bench: Bench, states: int, file: Path) -> CategoricalHMM:
+    """A random model, which is also written to the file."""
+    rng, model = np.random.default_rng(bench.seed), CategoricalHMM(states, implementation="scaling")
+    model.startprob_ = rng.dirichlet(np.ones(states))
+    model.transmat_ = rng.dirichlet(np.ones(states), states)
+    model.emissionprob_ = rng.dirichlet(np.ones(SYMBOLS), states)
+    hidden = {"parents": ["H@-1"], "p": model.transmat_.tolist(), "first": model.startprob_.tolist()}
+    seen = {"parents": ["H"], "p": model.emissionprob_.tolist()}
+    nodes = {"H": {"states": list(range(states)), **hidden}, "Y": {"states": list(range(SYMBOLS)), **seen}}
+    file.write_text(json.dumps({"nodes": nodes}))
+    return model
+
+
+def series(bench: Bench) -> None:
+    file, rows, peer_output = (bench.folder / name for name in ("hmm.yaml", "series.csv", "peer.csv"))
+    seen = np.random.default_rng(bench.seed).integers(SYMBOLS, size=(STEPS, 1))
+    pd.DataFrame(seen, columns=["Y"]).to_csv(rows, index=False)
+    print_head("hmmlearn in memory, to set beside benches/speed (ms)", "States", "Filter", "Smooth", "Decode")
+    for states in (4, 16, 64):
+        model = hidden_markov_model(bench, states, file)
+        calls = (model.score, model.predict_proba, model.decode)
+        print_row(states, *(f"{best(partial(call, seen)) * 1e3:,.0f}" for call in calls))
+
+    def peer_track(call: Callable[[object], object]) -> None:
+        pd.DataFrame(call(pd.read_csv(rows).to_numpy())).to_csv(peer_output)
+
+    print_head(f"{STEPS:,} steps of 16 states, CSV to CSV (ms)", "`--show`", "`track`", "pandas, hmmlearn", "Ratio")
+    model = hidden_markov_model(bench, 16, file)
+    for show, call in [("smoothed", model.predict_proba), ("likeliest", model.predict)]:
+        ours, peer = bench.time("track", file, "H", "--series", rows, "--show", show), best(partial(peer_track, call))
+        answers, expected = pd.read_csv(bench.output).filter(like="H"), pd.read_csv(peer_output, index_col=0)
+        # Paths that tie may differ at a few steps.
+        if np.isclose(answers, expected, rtol=0, atol=AGREEMENT).mean() < 0.99:
+            sys.exit(f"{show}: the answers differ from hmmlearn's")
+        print_row(show, *beside(ours, peer))
+
+
 def main() -> None:
-    every = (exact, hard, reading, weighting, data, decisions, gaussian, learning)
+    every = (exact, hard, reading, weighting, data, decisions, gaussian, learning, series)
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run one section; may be repeated")
