@@ -71,6 +71,9 @@ fn track(args: TrackArgs, console: &Console, progress: &Progress) -> anyhow::Res
     let nodes = shown.iter().map(|&node| &variables[node]).collect_vec();
     let mut printer =
         Printer { out: console.out(), json: console.json, nodes, places: tracker.places(), held: Vec::new() };
+    if !console.json {
+        printer.header(args.show)?;
+    }
 
     let (most, mut is_over) = (args.steps.unwrap_or(usize::MAX), false);
     while !is_over {
@@ -102,7 +105,9 @@ fn track(args: TrackArgs, console: &Console, progress: &Progress) -> anyhow::Res
             reader.clear();
         }
         read?;
-        tracker.check_length(reader.series.steps)?;
+        if !is_over {
+            tracker.check_length(reader.series.steps, reader.step_bytes())?;
+        }
     }
     match args.show {
         Show::Filtered => {}
@@ -161,9 +166,14 @@ impl<W: Write> Printer<'_, W> {
         if self.held.len() > 1 << 16 { self.flush() } else { Ok(()) }
     }
 
-    fn header(&mut self, names: Vec<String>) -> io::Result<()> {
-        self.held.extend(b"step");
-        for name in names {
+    fn header(&mut self, show: Show) -> io::Result<()> {
+        let columns = |node: &&Variable| match &node.states[..] {
+            _ if show == Show::Likeliest => vec![node.name.clone()],
+            [] => MOMENTS.map(|moment| format!("{}.{moment}", node.name)).to_vec(),
+            states => states.iter().map(|state| format!("{}={state}", node.name)).collect(),
+        };
+        self.held.extend(if show == Show::Likeliest { "step" } else { "step,log_evidence" }.as_bytes());
+        for name in self.nodes.iter().flat_map(columns) {
             self.held.push(b',');
             self.held.extend(stdout_field()(&name));
         }
@@ -171,15 +181,6 @@ impl<W: Write> Printer<'_, W> {
     }
 
     fn beliefs(&mut self, tracked: &Tracked) -> io::Result<()> {
-        if tracked.first_step == 0 && !tracked.log_evidence.is_empty() && !self.json {
-            let columns = |node: &&Variable| match &node.states[..] {
-                [] => MOMENTS.map(|moment| format!("{}.{moment}", node.name)).to_vec(),
-                states => states.iter().map(|state| format!("{}={state}", node.name)).collect(),
-            };
-            self.header(
-                ["log_evidence".into()].into_iter().chain(self.nodes.iter().flat_map(columns)).collect(),
-            )?;
-        }
         let mut digits = zmij::Buffer::new();
         for (step, log_evidence, row) in tracked.rows() {
             if self.json {
@@ -211,9 +212,6 @@ impl<W: Write> Printer<'_, W> {
     }
 
     fn paths(&mut self, paths: &[Vec<u32>]) -> io::Result<()> {
-        if !self.json {
-            self.header(self.nodes.iter().map(|node| node.name.clone()).collect())?;
-        }
         let cells = |node: &&Variable| node.states.iter().map(|state| stdout_field()(state)).collect_vec();
         let cells = self.nodes.iter().map(cells).collect_vec();
         for step in 0..paths.first().map_or(0, Vec::len) {

@@ -24,6 +24,7 @@ mod rows;
 mod scale;
 mod series;
 mod time;
+mod unrolling;
 
 pub use decisions::Rule;
 pub use definition::Model;
@@ -41,4 +42,5 @@ pub use node::{Domain, Node, Nodes, Parent};
 pub use rows::{Discrete, Rows, Variable, check_row, find_node};
 pub use scale::{Levels, Scale};
 pub use series::{Column, Series};
-pub use time::{TableKey, Unrolling, name_at};
+pub use time::{TableKey, name_at};
+pub use unrolling::Unrolling;

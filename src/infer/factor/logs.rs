@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use super::scalar::Scaled;
+use super::scalar::{Scalar, Scaled};
 use crate::model::NodeId;
 
 /// The power of two that stands for the infinite ratio of a point mass to a density.
@@ -73,4 +73,17 @@ impl LogFactor {
     pub fn is_outweighed(part: Scaled, total: Scaled) -> bool {
         part.exponent() < total.exponent() - POINT_MASS / 2
     }
+}
+
+/// Only what is impossible comes out as 0, and only what is certain as 1.
+pub fn normalised<W: Scalar>(values: &[W]) -> impl Iterator<Item = f64> {
+    let total = values.iter().copied().fold(W::ZERO, |sum, value| sum + value);
+    let is_zero = move |value: W| {
+        value == W::ZERO || (!W::BOUNDED && LogFactor::is_outweighed(value.widen(), total.widen()))
+    };
+    let is_certain = values.iter().filter(|&&value| !is_zero(value)).count() == 1;
+    let most = if is_certain { 1.0 } else { 1f64.next_down() };
+    values.iter().map(
+        move |&value| if is_zero(value) { 0.0 } else { value.share_of(total).clamp(0f64.next_up(), most) },
+    )
 }

@@ -11,6 +11,6 @@ mod scalar;
 
 pub use dense::{Axes, Factor, Odometer, StridedAxis, list_offsets};
 pub use kernel::Scratch;
-pub use logs::{LogFactor, LogWeight};
+pub use logs::{LogFactor, LogWeight, normalised};
 pub use parallel::multiply;
 pub use scalar::{ExponentRange, Scalar, Scaled, normalise_logs};

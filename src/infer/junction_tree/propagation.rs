@@ -10,7 +10,7 @@ use super::factor_graph::{FactorGraph, InitialPotential, QueryKind};
 use super::schedule::{MessageId, MessageSource, Schedule};
 use crate::infer::InferError;
 use crate::infer::factor::{
-    self, Axes, ExponentRange, LogFactor, Odometer, Scalar, Scaled, Scratch, StridedAxis,
+    self, Axes, ExponentRange, LogFactor, Odometer, Scalar, Scaled, Scratch, StridedAxis, normalised,
 };
 use crate::model::NodeId;
 use crate::progress::{Cancelled, Progress};
@@ -211,19 +211,6 @@ fn posteriors<'a, W: Scalar>(
         reduction.scatter(normalised(propagation.values(message)), &mut all[start..]);
     }
     all
-}
-
-/// Only what is impossible comes out as 0, and only what is certain as 1.
-fn normalised<W: Scalar>(values: &[W]) -> impl Iterator<Item = f64> {
-    let total = values.iter().copied().fold(W::ZERO, |sum, value| sum + value);
-    let is_zero = move |value: W| {
-        value == W::ZERO || (!W::BOUNDED && LogFactor::is_outweighed(value.widen(), total.widen()))
-    };
-    let is_certain = values.iter().filter(|&&value| !is_zero(value)).count() == 1;
-    let most = if is_certain { 1.0 } else { 1f64.next_down() };
-    values.iter().map(
-        move |&value| if is_zero(value) { 0.0 } else { value.share_of(total).clamp(0f64.next_up(), most) },
-    )
 }
 
 /// The traceback of max-product: from the last maximum to the first, chooses the states that attained it.

@@ -26,7 +26,7 @@ const STRETCH: usize = 1 << 14;
 /// Calls a function with the least number of lanes that holds the states.
 macro_rules! with_lanes {
     ($markov:ident.$function:ident $arguments:tt) => {
-        match $markov.first.len() {
+        match $markov.states() {
             ..=4 => $markov.$function::<4>$arguments,
             5..=16 => $markov.$function::<16>$arguments,
             17..=32 => $markov.$function::<32>$arguments,
@@ -99,8 +99,12 @@ impl Markov {
         (tables.map(least).product::<f64>() >= FLOOR).then_some(markov)
     }
 
+    pub fn states(&self) -> usize {
+        self.first.len()
+    }
+
     fn rows<'a>(&self, table: &'a [f64]) -> std::slice::Chunks<'a, f64> {
-        table.chunks(table.len() / self.first.len())
+        table.chunks(table.len() / self.states())
     }
 
     fn sensor(&self, node: NodeId) -> &[f64] {
@@ -113,7 +117,7 @@ impl Markov {
         let likelihoods = |table: &[f64]| {
             let of_state = |state| padded(&self.rows(table).map(|row| row[state]).collect_vec());
             let of_gap = self.rows(table).map(|row| if MAX { row[argmax(row)] } else { 1.0 }).collect_vec();
-            (0..table.len() / self.first.len()).map(of_state).chain([padded(&of_gap)]).collect()
+            (0..table.len() / self.states()).map(of_state).chain([padded(&of_gap)]).collect()
         };
         let has_effect = |node: NodeId| !seen(series, node).is_empty() || (MAX && node != self.hidden);
         let sensors = self.sensors.iter().filter(|(node, _)| has_effect(*node));
@@ -130,7 +134,7 @@ impl Markov {
         }
         let mut numbers = Vec::new();
         let asked = asked.iter().map(|&node| (node, seen(series, node), self.sensor(node))).collect_vec();
-        for (step, belief) in (first..).zip(beliefs.chunks(self.first.len())) {
+        for (step, belief) in (first..).zip(beliefs.chunks(self.states())) {
             for &(node, seen, table) in &asked {
                 let states = 0..table.len() / belief.len();
                 let predicted =
@@ -159,7 +163,7 @@ impl Markov {
         }
         with_lanes!(self.filter_in(belief, series, steps.clone(), tracked));
         if let Some(&log_evidence) = tracked.log_evidence.last() {
-            let last = &tracked.numbers[tracked.numbers.len() - self.first.len()..];
+            let last = &tracked.numbers[tracked.numbers.len() - self.states()..];
             belief.discrete = last.iter().map(|&p| Scaled::new(p)).collect();
             (belief.steps, belief.log_evidence) = (belief.steps + tracked.log_evidence.len(), log_evidence);
             tracked.numbers = self.spread(std::mem::take(&mut tracked.numbers), series, steps.start, asked);
@@ -177,7 +181,7 @@ impl Markov {
         let last = lanes(&belief.discrete.iter().map(|p| p.to_f64()).collect_vec());
         let mut predicted = if belief.steps == 0 { lanes(&self.first) } else { tables.predict(&last) };
         sweep(&tables, &mut predicted, steps, |_, _, updated, likelihood| {
-            tracked.numbers.extend(&updated[..self.first.len()]);
+            tracked.numbers.extend(&updated[..self.states()]);
             tracked.log_evidence.push(likelihood);
         });
         for likelihood in &mut tracked.log_evidence {
@@ -205,7 +209,7 @@ impl Markov {
         series: &Series,
         progress: &Progress,
     ) -> Result<Option<(f64, Vec<f64>)>, Cancelled> {
-        let (states, mut tables) = (self.first.len(), self.tables::<N, false>(series));
+        let (states, mut tables) = (self.states(), self.tables::<N, false>(series));
         let (mut beliefs, mut evidence) = (Vec::with_capacity(series.steps * states), Scaled::one());
         let mut message = lanes(&self.first);
         progress.begin(2 * series.steps as u64);

@@ -8,7 +8,7 @@ use super::error::TrackError;
 use super::interface::{Interface, acting_parents};
 use super::kalman::{Growth, Kalman, State};
 use super::square_root::Normal;
-use super::tree::{Tree, normalise};
+use super::tree::Tree;
 use crate::infer::factor::{LogFactor, Scaled};
 use crate::infer::{InferError, ZeroRowError};
 use crate::model::{Finding, Findings, Network, NodeId, Unrolling};
@@ -158,7 +158,7 @@ impl Slice {
         for (at, kalman) in
             self.kalmans.iter_mut().enumerate().filter(|(_, kalman)| !kalman.switches.is_empty())
         {
-            kalman.retain(self.tree.posterior(1 + at, progress)?.iter().map(|weight| !weight.is_zero()));
+            kalman.retain(self.tree.posterior(1 + at, progress)?.iter().map(|&p| p > 0.0));
         }
         for (kalman, noises) in self.kalmans.iter_mut().zip(&after.gaussian) {
             kalman.look_back(noises);
@@ -247,7 +247,8 @@ impl Slice {
             self.check_zero_rows(progress)?;
         }
         let mut discrete = self.tree.message::<MAX>(self.outgoing, progress)?;
-        normalise(&mut discrete);
+        let total: Scaled = discrete.iter().copied().sum();
+        discrete.iter_mut().for_each(|weight| *weight = *weight / total);
         // A total of maxima is the largest of these, and not their sum.
         let share =
             if MAX { discrete.iter().fold(Scaled::ZERO, |best, &own| best.max(own)) } else { Scaled::one() };
@@ -266,9 +267,8 @@ impl Slice {
                 (self.network.node(leaves.node), self.network.with_zero_rows().contains(&leaves.node));
             let Some(table) = leaves.table.filter(|_| has_zero_rows) else { continue };
             let family = self.tree.posterior(table, progress)?;
-            let is_reached = |row: &usize| {
-                family[row * node.states.len()..][..node.states.len()].iter().any(|p| !p.is_zero())
-            };
+            let is_reached =
+                |row: &usize| family[row * node.states.len()..][..node.states.len()].iter().any(|&p| p > 0.0);
             if let Some(row) = node.zero_rows().find(is_reached) {
                 return Err(ZeroRowError::Reached(self.network.zero_row(leaves.node, row)).into());
             }
@@ -287,10 +287,6 @@ impl Slice {
         Ok(Hindsight { discrete: Some(self.tree.message::<false>(INCOMING, progress)?), gaussian })
     }
 
-    fn probabilities(&mut self, leaf: usize, progress: &Progress) -> Result<Vec<f64>, TrackError> {
-        Ok(self.tree.posterior(leaf, progress)?.into_iter().map(Scaled::to_f64).collect())
-    }
-
     /// The Kalman filter that has the Gaussian `node`, and its place there.
     fn place(&self, node: NodeId) -> Option<(usize, usize)> {
         let place = |kalman: &Kalman| kalman.nodes.iter().position(|&other| other == self.ids[node]);
@@ -306,9 +302,9 @@ impl Slice {
     ) -> Result<(), TrackError> {
         for &node in nodes {
             if let Some(leaves) = &self.discrete[node] {
-                numbers.extend(self.probabilities(leaves.likelihood, progress)?);
+                numbers.extend(self.tree.posterior(leaves.likelihood, progress)?);
             } else if let Some((at, place)) = self.place(node) {
-                let weights = self.probabilities(1 + at, progress)?;
+                let weights = self.tree.posterior(1 + at, progress)?;
                 let mixture = self.kalmans[at].mixture(place, &weights);
                 numbers.extend([mixture.mean(), mixture.variance()]);
             }
@@ -324,11 +320,11 @@ impl Slice {
         progress: &Progress,
     ) -> Result<(), TrackError> {
         if let Some(table) = self.discrete[node].as_ref().and_then(|leaves| leaves.table) {
-            sums.iter_mut().zip(self.probabilities(table, progress)?).for_each(|(sum, p)| *sum += p);
+            sums.iter_mut().zip(self.tree.posterior(table, progress)?).for_each(|(sum, p)| *sum += p);
         } else if let Some((at, place)) =
             self.place(node).filter(|&(at, place)| place >= self.kalmans[at].incoming)
         {
-            let weights = self.probabilities(1 + at, progress)?;
+            let weights = self.tree.posterior(1 + at, progress)?;
             self.kalmans[at].add_moments(&self.network, self.kalmans[at].nodes[place], &weights, sums);
         }
         Ok(())

@@ -22,7 +22,7 @@ pub struct Tracker {
     pub(super) interface: Interface,
     /// The first step, and every other.
     pub(super) slices: [Slice; 2],
-    pub(super) markov: Option<Markov>,
+    markov: Option<Markov>,
     /// As far as filtering has come.
     belief: Belief,
     memory_limit: u64,
@@ -119,24 +119,35 @@ impl Tracker {
         Ok(())
     }
 
-    /// Refuses to look back over more `steps` than there is memory for.
-    pub fn check_length(&self, steps: usize) -> Result<(), TrackError> {
+    /// Refuses to hold more `steps` than there is memory for, at `bytes` each.
+    pub fn check_length(&self, steps: usize, bytes: f64) -> Result<(), TrackError> {
+        let (most, limit) = ((self.memory_limit as f64 / bytes) as usize, self.memory_limit);
+        if steps > most { Err(TrackError::TooLong { most, limit }) } else { Ok(()) }
+    }
+
+    /// What the slices hold for each step when they look back: a belief, and a row of the answer.
+    pub(super) fn step_bytes(&self) -> f64 {
         let entries = self.network.combinations(&self.interface.discrete).count() as f64;
         let gaussian: f64 = self.slices[1].kalmans.iter().map(|kalman| kalman.bytes(&self.network)[0]).sum();
-        let belief = size_of::<Belief>() as f64 + entries * size_of::<Scaled>() as f64 + gaussian;
-        let each = belief + 8.0 * (1 + self.width() + self.interface.relevant.len()) as f64;
-        let (most, limit) = ((self.memory_limit as f64 / each) as usize, self.memory_limit);
-        if steps > most { Err(TrackError::TooLong { most, limit }) } else { Ok(()) }
+        (size_of::<Belief>() + 8 * (1 + self.width())) as f64
+            + entries * size_of::<Scaled>() as f64
+            + gaussian
+    }
+
+    /// The fast path, if it suits the model and `series`.
+    fn markov(&self, series: &Series) -> Option<&Markov> {
+        self.markov.as_ref().filter(|_| series.findings.is_empty())
     }
 
     /// The belief at each step, given the whole series.
     pub fn smooth(&mut self, series: &Series, progress: &Progress) -> Result<Tracked, TrackError> {
-        self.check_length(series.steps)?;
-        if let Some(markov) = self.markov.as_ref().filter(|_| series.findings.is_empty())
-            && let Some(tracked) = markov.smooth(series, &self.asked, progress)?
-        {
-            return Ok(tracked);
+        if let Some(markov) = self.markov(series) {
+            self.check_length(series.steps, 8.0 * (1 + markov.states() + self.width()) as f64)?;
+            if let Some(tracked) = markov.smooth(series, &self.asked, progress)? {
+                return Ok(tracked);
+            }
         }
+        self.check_length(series.steps, self.step_bytes())?;
         let (asked, width) = (self.asked.clone(), self.width());
         let (mut numbers, mut row) = (vec![0.0; series.steps * width], Vec::new());
         let log_evidence = self.look_back(series, progress, |step, slice, _, _| {
@@ -154,7 +165,7 @@ impl Tracker {
         series: &Series,
         progress: &Progress,
     ) -> Result<Vec<Belief>, TrackError> {
-        self.check_length(series.steps)?;
+        self.check_length(series.steps, self.step_bytes())?;
         let mut beliefs = Vec::with_capacity(series.steps + 1);
         beliefs.push(self.slices[0].start());
         for step in 0..series.steps {
@@ -198,11 +209,11 @@ impl Tracker {
         if let Some(group) = self.interface.groups.first() {
             return Err(TrackError::NotDiscrete(self.network.slice().swap_remove(group.nodes[0]).name));
         }
-        self.check_length(series.steps)?;
-        if let Some(markov) = self.markov.as_ref().filter(|_| series.findings.is_empty())
-            && let Some(paths) = markov.likeliest(series, &self.asked[..count], progress)?
-        {
-            return Ok(paths);
+        if let Some(markov) = self.markov(series) {
+            self.check_length(series.steps, (4 * (markov.states() + count)) as f64)?;
+            if let Some(paths) = markov.likeliest(series, &self.asked[..count], progress)? {
+                return Ok(paths);
+            }
         } else if !self.network.with_zero_rows().is_empty() {
             self.forward::<false>(series, progress)?;
         }

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use crate::infer::factor::{Axes, Odometer, Scalar, Scaled, Scratch, StridedAxis, multiply};
+use crate::infer::factor::{Axes, Odometer, Scalar, Scaled, Scratch, StridedAxis, multiply, normalised};
 use crate::infer::junction_tree::elimination_order;
 use crate::model::NodeId;
 use crate::progress::{Cancelled, Progress};
@@ -151,11 +151,10 @@ impl Tree {
     }
 
     /// The posterior over the scope of `leaf`.
-    pub fn posterior(&mut self, leaf: usize, progress: &Progress) -> Result<Vec<Scaled>, Cancelled> {
+    pub fn posterior(&mut self, leaf: usize, progress: &Progress) -> Result<Vec<f64>, Cancelled> {
         let mut weights = self.message::<false>(leaf, progress)?;
         weights.iter_mut().zip(&self.scaled.up[leaf]).for_each(|(weight, &own)| *weight = *weight * own);
-        normalise(&mut weights);
-        Ok(weights)
+        Ok(normalised(&weights).collect())
     }
 
     /// For each leaf, its entry in the likeliest assignment, after collecting maxima.
@@ -172,13 +171,6 @@ impl Tree {
         }
         entries
     }
-}
-
-/// Scales `weights` to sum to 1, and gives the sum that they had.
-pub fn normalise(weights: &mut [Scaled]) -> Scaled {
-    let total: Scaled = weights.iter().copied().sum();
-    weights.iter_mut().for_each(|weight| *weight = *weight / total);
-    total
 }
 
 fn entries(scope: &[(NodeId, usize)]) -> f64 {

@@ -7,8 +7,7 @@ use super::error::TrackError;
 use super::kalman::Gain;
 use super::slice::Hindsight;
 use super::tracker::Tracker;
-use super::tree::normalise;
-use crate::infer::factor::Scaled;
+use crate::infer::factor::{Scaled, normalised};
 use crate::model::{Findings, NodeId, Series};
 use crate::progress::Progress;
 
@@ -49,12 +48,6 @@ pub struct TrellisCell {
     pub from: Option<usize>,
 }
 
-fn probabilities(weights: &[Scaled]) -> Vec<f64> {
-    let mut weights = weights.to_vec();
-    normalise(&mut weights);
-    weights.into_iter().map(Scaled::to_f64).collect()
-}
-
 impl Tracker {
     /// The discrete nodes that one step hands to the next.
     pub fn interface(&self) -> &[NodeId] {
@@ -78,7 +71,7 @@ impl Tracker {
     /// Predicting, updating and the backward message, at each step.
     pub fn working(&mut self, series: &Series, progress: &Progress) -> Result<Vec<WorkedStep>, TrackError> {
         let (mut before, mut steps) = (self.slices[0].start(), Vec::new());
-        self.check_length(series.steps.saturating_mul(3))?;
+        self.check_length(series.steps, 3.0 * self.step_bytes())?;
         for step in 0..series.steps {
             let (slice, findings) = (&mut self.slices[step.min(1)], series.at(step));
             slice.kalmans.iter_mut().for_each(|kalman| kalman.keeps_gains = true);
@@ -86,20 +79,23 @@ impl Tracker {
             let mut stage = |findings: &Findings| {
                 let (belief, mut nodes) = (slice.advance::<false>(&before, findings, progress)?, Vec::new());
                 slice.read(&self.asked, &mut nodes, progress)?;
-                Ok::<_, TrackError>((Stage { interface: probabilities(&belief.discrete), nodes }, belief))
+                Ok::<_, TrackError>((
+                    Stage { interface: normalised(&belief.discrete).collect(), nodes },
+                    belief,
+                ))
             };
             let (predicted, _) = stage(&findings.map_nodes(|node| is_done(node).then_some(node)))?;
             let (updated, after) = stage(&findings)?;
             let gains = slice.kalmans.iter().flat_map(|kalman| kalman.gains()).cloned().collect();
             slice.kalmans.iter_mut().for_each(|kalman| kalman.keeps_gains = false);
-            let backward = probabilities(&vec![Scaled::one(); after.discrete.len()]);
+            let backward = vec![1.0 / after.discrete.len() as f64; after.discrete.len()];
             let log_likelihood = after.log_evidence - before.log_evidence;
             steps.push(WorkedStep { predicted, updated, log_likelihood, backward, gains });
             before = after;
         }
         self.look_back(series, progress, |step, _, _, hindsight| {
             if let Some(message) = &hindsight.discrete {
-                steps[step].backward = probabilities(message);
+                steps[step].backward = normalised(message).collect();
             }
             Ok(())
         })?;
@@ -112,7 +108,7 @@ impl Tracker {
         series: &Series,
         progress: &Progress,
     ) -> Result<Vec<Vec<TrellisCell>>, TrackError> {
-        self.check_length(series.steps.saturating_mul(3))?;
+        self.check_length(series.steps, 3.0 * self.step_bytes())?;
         let (beliefs, mut columns) = (self.forward::<true>(series, progress)?, Vec::new());
         for (before, after) in beliefs.iter().tuple_windows() {
             let (slice, mut column) = (&mut self.slices[before.steps.min(1)], Vec::new());

@@ -74,6 +74,11 @@ impl<'a> SeriesReader<'a> {
         self.lines.clear();
     }
 
+    /// The memory that each step takes here.
+    pub fn step_bytes(&self) -> f64 {
+        8.0 * (1 + self.series.columns.len()) as f64
+    }
+
     /// How many steps the series has had, with those that were cleared.
     pub fn steps(&self) -> usize {
         self.cleared + self.series.steps
