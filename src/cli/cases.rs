@@ -19,6 +19,7 @@ use crate::progress::Progress;
 use crate::text::cells::printable;
 use crate::text::names::listed;
 use crate::text::number::counted;
+use crate::usage::usage;
 
 pub fn run(inputs: &Inputs, file: &Path, ignored: Vec<String>, console: &Console) -> anyhow::Result<()> {
     let choices = &ColumnChoices { ignored, withheld: inputs.nodes.clone(), weight: None };
@@ -36,6 +37,10 @@ fn answer_all(
     let variables = network.nodes().iter().map(|node| &**node).collect_vec();
     let source = DataSource::file(file, console.read_options).live(true);
     let mut cases = accounted_for(Cases::open(&source, &variables, choices, progress), console)?;
+    let needed = network.steps_to_reach(cases.unmatched()).map_err(usage)?;
+    if network.time().is_some_and(|time| needed > time.steps) {
+        return Err(usage(format!("a column is of step {}; give --steps {needed} to reach it", needed - 1)));
+    }
     let (seen, name) = (cases.nodes(), cases.name().to_owned());
     let (out, json) = (console.out(), console.json);
     let mut printer = Printer { out, network, asked, json, field: stdout_field(), passed: Vec::new() };

@@ -26,7 +26,9 @@ fn a_network_is_unrolled_to_the_last_step_that_any_argument_names() {
 #[test]
 fn a_wrong_step_is_answered_with_what_to_type() {
     let sandbox = Sandbox::new();
+    sandbox.write("late.csv", "Umbrella@0,Rain@0,Umbrella@4\ntrue,,true\n");
     for (arguments, words) in [
+        ("query umbrella --cases late.csv", "--steps 5"),
         ("query umbrella Rain", "`Rain@0`"),
         ("query umbrella -e Umbrella=true", "`Umbrella@0`"),
         ("query umbrella Rain@-1", "from `Rain@0` to `Rain@499999`"),
