@@ -280,3 +280,10 @@ fn nodes_chosen_one_after_another_are_eliminated_in_that_order() {
     assert_shows(&explorer, "Eliminate next (3 of 6), after Smoker");
     assert_shows(explorer.press("=lung Enter i P"), "TB or cancer, Smoker,");
 }
+
+#[test]
+fn a_sum_waits_for_the_plan_that_it_depends_on() {
+    let mut explorer = explorer("treatment", SMALL);
+    assert_says(explorer.press("X / =Recovery Enter t N"), "72.2%");
+    assert_says(explorer.press("P"), "the best plan is followed");
+}

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use self::table::{Columns, TableShape};
 use super::decision_block::{DecisionBlock, in_block_order};
 use super::emit::CollectionLayout::{Inline, Lines};
 use super::emit::{OutputEntry, OutputValue, STEP};
@@ -191,26 +190,6 @@ impl<'a> ModelWriter<'a> {
         let kept = kept.filter(|(state, _)| states.contains(state));
         let states = kept.chain(states.iter().map(|&state| (state, None))).unique_by(|(state, _)| *state);
         OutputValue::List(Inline, states.map(|(state, old)| self.state(old, node, state)).collect())
-    }
-
-    fn decision_block(&self, block: DecisionBlock, key: NodeKey, old: Option<&'a Value>) -> OutputValue<'a> {
-        let (DecisionBlock { given, payoffs, .. }, decision) = (block, &self.after.nodes[key]);
-        let was_given = DecisionBlock::of(self.before).map_or(Vec::new(), |(was, _)| was.given);
-        let columns = Columns::Named(self.columns(decision.key, false));
-        let shape = TableShape { columns, given: given.clone(), was_given };
-        let [payoffs, otherwise] = self.table(&shape, &payoffs, part(old, "payoffs"), part(old, "otherwise"));
-        let keys = [
-            prose(old, "name", &decision.title),
-            prose(old, "description", &decision.description),
-            (
-                "options",
-                Some(name_list(part(old, "options"), decision.states(), &self.states[&decision.key])),
-            ),
-            ("given", self.node_list(part(old, "given"), &given)),
-            ("payoffs", payoffs),
-            ("otherwise", otherwise),
-        ];
-        fixed_map(old, keys)
     }
 
     /// The entries of a map whose keys are nodes.

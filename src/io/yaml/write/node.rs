@@ -4,11 +4,14 @@ use itertools::Itertools;
 
 use super::table::{Columns, TableShape};
 use super::{ModelWriter, fixed_map, name_list, part, prose};
+use crate::io::yaml::decision_block::DecisionBlock;
 use crate::io::yaml::emit::CollectionLayout::{Inline, Lines};
 use crate::io::yaml::emit::{OutputEntry, OutputValue};
 use crate::io::yaml::read::{read_bound, read_cost};
 use crate::io::yaml::tree::{Content, Value, items};
-use crate::model::{Cpd, Kind, Levels, LinearGaussian, Model, Node, NoisyOr, ObservationCost, Parent};
+use crate::model::{
+    Cpd, Kind, Levels, LinearGaussian, Model, Node, NodeKey, NoisyOr, ObservationCost, Parent,
+};
 use crate::text::names;
 
 impl<'a> ModelWriter<'a> {
@@ -69,6 +72,31 @@ impl<'a> ModelWriter<'a> {
                 diagnosis.is_watched().then(|| self.state_list(part(old, "watch"), *key, &diagnosis.watched)),
             ),
             ("cost", diagnosis.cost.map(|cost| prices(part(old, "cost"), cost))),
+        ];
+        fixed_map(old, keys)
+    }
+
+    pub(super) fn decision_block(
+        &self,
+        block: DecisionBlock,
+        key: NodeKey,
+        old: Option<&'a Value>,
+    ) -> OutputValue<'a> {
+        let (DecisionBlock { given, payoffs, .. }, decision) = (block, &self.after.nodes[key]);
+        let was_given = DecisionBlock::of(self.before).map_or(Vec::new(), |(was, _)| was.given);
+        let columns = Columns::Named(self.columns(decision.key, false));
+        let shape = TableShape { columns, given: given.clone(), was_given };
+        let [payoffs, otherwise] = self.table(&shape, &payoffs, part(old, "payoffs"), part(old, "otherwise"));
+        let keys = [
+            prose(old, "name", &decision.title),
+            prose(old, "description", &decision.description),
+            (
+                "options",
+                Some(name_list(part(old, "options"), decision.states(), &self.states[&decision.key])),
+            ),
+            ("given", self.node_list(part(old, "given"), &given)),
+            ("payoffs", payoffs),
+            ("otherwise", otherwise),
         ];
         fixed_map(old, keys)
     }

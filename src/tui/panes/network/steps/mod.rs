@@ -8,6 +8,7 @@ mod stepper;
 mod terms_view;
 mod working;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crossterm::event::Event;
@@ -20,10 +21,12 @@ pub use self::working::{Method, Working};
 use super::session::{Session, Situation, Tab};
 use crate::analysis::marks::{Mark, Marks};
 use crate::analysis::working::{Technique, is_sum, techniques_for};
+use crate::infer::InferError;
 use crate::infer::trace::{InitialFactor, Operation};
-use crate::model::{NodeId, NodeKey};
+use crate::model::{Network, NetworkNode, NodeId, NodeKey};
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
+use crate::tui::derived::Derived;
 use crate::tui::widgets::{Scroll, wheel};
 
 const PLAYING_PACE: Duration = Duration::from_millis(700);
@@ -39,6 +42,10 @@ pub struct Steps {
     ways: Vec<Option<&'static Technique>>,
     /// The one of those that the user last switched to.
     chosen: Option<Option<&'static Technique>>,
+    /// The network with the best plan built in, which a sum waits for if a decision bears on it.
+    planned: Derived<(Situation, Option<NodeId>), Result<Arc<Network>, InferError>>,
+    /// The moves made during that wait.
+    pending: Vec<Move>,
     pub playing: bool,
     /// The selection at the last step. The graph follows the steps until the user selects another node.
     selected: Option<NodeKey>,
@@ -54,6 +61,7 @@ impl Steps {
 
     pub fn sync(&mut self, session: &Session, cx: &mut Context) {
         self.refresh(session, cx);
+        self.await_plan(session, cx);
         let (method, shows) = (self.method(), session.shows(Tab::Steps));
         self.playing &= shows;
         match &mut self.stepper {
@@ -68,6 +76,31 @@ impl Steps {
         let was_cancelled = working.is_cancelled();
         working.sync(method, &session.solver, cx);
         self.playing &= was_cancelled || !working.is_cancelled();
+    }
+
+    fn await_plan(&mut self, session: &Session, cx: &mut Context) {
+        let waits =
+            self.working.is_none() && self.ways.get(self.way()) == Some(&None) && session.shows(Tab::Steps);
+        let Some(situation) = session.situation().filter(|_| waits) else {
+            self.pending.clear();
+            return self.planned = Derived::default();
+        };
+        let solver = session.solver.clone();
+        self.planned.update(
+            (situation, working::query(session)),
+            "Planning",
+            cx,
+            move |(now, query), progress| {
+                solver
+                    .with(&now.network, |engine| engine.under_plan(&now.findings, query.as_slice(), progress))
+            },
+        );
+        if let Some(Ok(network)) = self.planned.fresh() {
+            self.working = Working::new(network.clone(), session, cx.theme.digits);
+            for motion in std::mem::take(&mut self.pending) {
+                self.go(motion);
+            }
+        }
     }
 
     pub fn mark(&self, session: &Session, marks: &mut Marks) {
@@ -103,6 +136,8 @@ impl Steps {
             working.go(method, motion);
         } else if let Some(stepper) = &mut self.stepper {
             stepper.go(motion);
+        } else {
+            self.pending.push(motion);
         }
     }
 
@@ -123,7 +158,9 @@ impl Steps {
 
     /// Goes on to the next way of working out the question. `false` if there is only one.
     pub fn switch(&mut self) -> bool {
-        if self.working.is_some() && (self.method() == Method::Enumeration || self.ways.len() == 1) {
+        if self.ways.get(self.way()) == Some(&None)
+            && (self.method() == Method::Enumeration || self.ways.len() == 1)
+        {
             self.adopt(self.method().other());
         } else if self.ways.len() > 1 {
             (self.preferred, self.chosen) =
@@ -153,6 +190,12 @@ impl Steps {
                 (self.ways.len() > 1).then(|| next.map_or("enumeration", |technique| technique.title));
             let lines = cx.theme.lay_out(&stepper.page(other, session, cx), area.width);
             return self.scroll.draw(&lines, None, area, &cx.theme, buf);
+        }
+        if self.working.is_none() && !self.ways.is_empty() {
+            let refusal = self.planned.fresh().and_then(|planned| planned.as_ref().err());
+            let text =
+                refusal.map_or_else(|| pages::waiting(self.planned.is_cancelled(), cx), pages::no_working);
+            return cx.theme.write_lines(text.wrapped(area.width.into()), area, buf);
         }
         if let Some(mut lines) = self.step(session, area, cx) {
             if let Some(note) = pages::power_note(&lines, cx) {
@@ -199,7 +242,8 @@ impl Steps {
         }
         if self.working.is_none() && self.stepper.is_none() && session.shows(Tab::Steps) {
             self.stepper = request.map(Stepper::new);
-            self.working = is_sum.then(|| Working::new(session, cx.theme.digits)).flatten();
+            let network = session.situation().filter(|_| is_sum).and_then(|now| unplanned(now, query));
+            self.working = network.and_then(|network| Working::new(network, session, cx.theme.digits));
         }
     }
 
@@ -230,6 +274,17 @@ impl Steps {
             working.factors.move_cursor(lines);
         }
     }
+}
+
+/// The network for a sum, if it takes no plan to find.
+fn unplanned(Situation { network, findings, .. }: Situation, query: Option<NodeId>) -> Option<Arc<Network>> {
+    if network.nodes().iter().all(NetworkNode::is_chance) {
+        return Some(network);
+    }
+    let is_chance = |node| network.node(node).is_chance();
+    let acts = |decision| network.children(decision).iter().any(|&child| is_chance(child));
+    let is_idle = findings.nodes().chain(query).all(is_chance) && !network.decisions().any(acts);
+    is_idle.then(|| Arc::new(network.under_plan(&[], &findings, query.as_slice())))
 }
 
 /// With `follow`, the graph keeps the lit node in view.

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use ratatui::layout::Rect;
 
 use super::working::{Method, Working};
+use crate::analysis::beliefs::UNDER_PLAN;
 use crate::analysis::working::Notation;
 use crate::infer::InferError;
 use crate::infer::trace::{EliminationError, Formula};
@@ -74,7 +75,10 @@ pub fn page(working: Option<&Working>, method: Method, session: &Session, cx: &C
 
 /// What to press at the start.
 fn invitation(working: &Working, session: &Session, cx: &Context) -> Rich {
-    cx.with_keys(match (working.formula().query(), session.document.query()) {
+    let formula = working.formula();
+    let plan =
+        formula.network().follows_plan(formula.findings()).then(|| format!(" This assumes {UNDER_PLAN}."));
+    let press = cx.with_keys(match (formula.query(), session.document.query()) {
         (None, _) => {
             "Every node is observed, and {evidence.clear} clears one. {steps.next} takes the first step."
         }
@@ -82,7 +86,8 @@ fn invitation(working: &Working, session: &Session, cx: &Context) -> Rich {
             "No query yet. Select a node and press {query.set}, or press {steps.next} to work out this one."
         }
         _ => "{steps.next} takes the first step.",
-    })
+    });
+    press.and(plan.unwrap_or_default(), Role::Plain)
 }
 
 /// Says why the working is by elimination, if the user did not ask for that.
@@ -105,6 +110,10 @@ pub fn power_note(lines: &[Rich], cx: &Context) -> Option<Rich> {
         digits.parse::<f64>().ok().and(places.trim_end_matches('.').parse::<u64>().ok())
     })?;
     Some(Rich::new(format!("e-{places}: move the point {places} places left."), Role::Muted))
+}
+
+pub fn no_working(cause: &InferError) -> Rich {
+    Rich::new(format!("There is no working, because {cause}."), Role::Error)
 }
 
 /// Stands in for what a job has yet to bring.

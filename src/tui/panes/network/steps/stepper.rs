@@ -8,7 +8,6 @@ use crate::infer::InferError;
 use crate::model::NodeId;
 use crate::progress::Progress;
 use crate::report::Report;
-use crate::text::{Rich, Role};
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
 use crate::tui::panes::network::session::{Session, Situation, Solver};
@@ -91,9 +90,7 @@ impl Stepper {
         let derivation = match self.job.last() {
             Some(Ok(derivation)) => derivation,
             Some(Err(error)) => {
-                return report
-                    .say(Rich::new(format!("There is no working, because {error}."), Role::Error))
-                    .clone();
+                return report.say(super::pages::no_working(error)).clone();
             }
             None => return report.say(super::pages::waiting(self.job.is_cancelled(), cx)).clone(),
         };

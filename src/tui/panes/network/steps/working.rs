@@ -7,7 +7,7 @@ use crate::analysis::working::Notation;
 use crate::document::Revision;
 use crate::infer::InferError;
 use crate::infer::trace::{Cells, EliminationError, EliminationPlan, Formula, Scaled, Term, Totals};
-use crate::model::{Node, NodeId};
+use crate::model::{Network, Node, NodeId};
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
 use crate::tui::panes::network::session::{Session, Situation, Solver};
@@ -64,8 +64,9 @@ pub fn query(session: &Session) -> Option<NodeId> {
 }
 
 impl Working {
-    pub fn new(session: &Session, digits: usize) -> Option<Self> {
-        let Situation { revision, network, findings } = session.situation()?;
+    /// `network` is the session's, with any plan built in.
+    pub fn new(network: Arc<Network>, session: &Session, digits: usize) -> Option<Self> {
+        let Situation { revision, findings, .. } = session.situation()?;
         let formula = Arc::new(Formula::new(network, findings, query(session), &[]));
         Some(Self {
             avoids_long_sum: formula.term_count() > MOST_STEPPED.into(),
