@@ -156,3 +156,17 @@ fn about_tells_the_step_before_from_this_one() {
     assert_shows(&explorer, "Children at the next step: Place");
     assert_hides(&explorer, "Parents:");
 }
+
+#[test]
+fn every_key_answers_on_every_kind_of_node() {
+    let commands = ":rule-out :likelihood :intervene :evidence.number :about.range :why.state :why.blanket \
+        :why.sensitivity :why.information :why.joint :why.decide :sample.show :edit.watch";
+    for (text, node) in [(OIL, "Drill"), (OIL, "Cost"), (BODY, "Height"), (LAKE, "Heat"), (RADAR, "Place")] {
+        let mut explorer = opened_with(&Config::default(), text, SMALL);
+        explorer.press(&format!("/ ={node} Enter"));
+        for key in format!("x Enter t v v v v n y e {commands} Space x").split_whitespace() {
+            let before = explorer.press("Esc Esc").picture();
+            assert!(explorer.press(key).picture() != before, "{key} on {node}:\n{}", explorer.screen());
+        }
+    }
+}

@@ -83,9 +83,14 @@ impl NodeColumns {
         let before = if show(view.before) == now { Belief::default() } else { view.before };
         let view = &NodeView { before, ..view.clone() };
         if view.node.states().is_empty() {
-            let gist = gist(view, self.state + self.bar + self.precision.width(theme) + 2, theme);
-            let badge = view.badge().unwrap_or(" ".into());
-            return joined([cursor, name, badge, gist].into_iter().chain(earlier.iter().map(was)));
+            let width = self.state + self.bar + self.precision.width(theme) + 2;
+            let [plot, summary] = gist(view, width, theme);
+            // The summary ends where the other rows' numbers do, with a cell after it for a trend.
+            let is_bare = view.fixing().is_some() && plot.width() + summary.width() < width;
+            let summary = summary.and(if is_bare { " " } else { "" }, Role::Plain);
+            let padding = " ".repeat(width - plot.width() - summary.width());
+            let parts = [cursor, name, view.badge().unwrap_or(" ".into()), plot, padding.into(), summary];
+            return joined(parts.into_iter().chain(earlier.iter().map(was)));
         }
         let state_name = padded(view.state_label(state), self.state - from_state, theme);
         let sign =

@@ -101,7 +101,7 @@ impl Zoom {
                 Self::Tiles => (summary + (SHORTEST_PLOT + 3) * plot, 1),
                 Self::NarrowTiles => (summary, 1),
                 Self::TwoLines => (summary - 1, 0),
-                Self::OneLine => (name + summary + 1, 0),
+                Self::OneLine => (name + brief_width(node, theme) + 4, 0),
             }
         };
         let (around_name, height) = match self {
@@ -203,10 +203,15 @@ fn has_values(node: &Node) -> bool {
 
 /// The cells kept for [`NodeView::summary`].
 fn summary_width(node: &Node, theme: &Theme) -> usize {
+    brief_width(node, theme) + if node.is_utility() { "expected ".len() } else { 0 }
+}
+
+/// The cells for a summary that is all numbers.
+fn brief_width(node: &Node, theme: &Theme) -> usize {
     let unit = node.scale.unit.as_deref().map_or(0, |unit| 1 + theme.width(unit).min(LONGEST_UNIT));
     let number = Precision::Full.width(theme);
     if node.is_utility() {
-        return "expected ".len() + number + unit;
+        return number + unit;
     }
     let state = Zoom::NarrowCards.state_width(node, theme);
     (2 * theme.digits + theme.width(" ± ") + 3 + unit).max(state + number + 3)
@@ -223,17 +228,15 @@ fn number_card(view: &NodeView, zoom: Zoom, inside: usize, theme: &Theme) -> Nod
     lines.into_iter().map(|line| inset(line, inside)).collect()
 }
 
-/// A node of numbers in one line of exactly `width` cells: its plot if there is room, and its summary.
-pub(super) fn gist(view: &NodeView, width: usize, theme: &Theme) -> Rich {
-    let room = summary_width(view.node, theme).min(width);
-    let plot = (width - room).saturating_sub(1);
-    let mut line = Rich::default();
-    if is_plotted(view.node) && plot >= SHORTEST_PLOT {
-        line = joined(plot_lines(view, plot, 1, false, theme)).and(" ", Role::Plain);
+/// A node of numbers in one line of `width` cells: its plot, which is empty if there is no room, and its summary.
+pub(super) fn gist(view: &NodeView, width: usize, theme: &Theme) -> [Rich; 2] {
+    let room = width.saturating_sub(summary_width(view.node, theme) + 1);
+    let mut plot = Rich::default();
+    if is_plotted(view.node) && room >= SHORTEST_PLOT {
+        plot = joined(plot_lines(view, room, 1, false, theme)).and(" ", Role::Plain);
     }
-    line.append(&view.summary(width - line.width(), theme));
-    let padding = " ".repeat(width.saturating_sub(line.width()));
-    line.and(padding, Role::Plain)
+    let summary = view.summary(width - plot.width(), theme);
+    [plot, summary]
 }
 
 /// `bar` and the number for `state` or, on a fixed node, the word for how it was fixed in as many cells.
@@ -292,7 +295,7 @@ fn state_name(view: &NodeView, state: usize, width: usize, theme: &Theme) -> Ric
 
 fn tile(view: &NodeView, zoom: Zoom, inside: usize, theme: &Theme) -> NodeLines {
     if !zoom.shows_states(view.node) {
-        return vec![inset(gist(view, inside - 1, theme), inside)];
+        return vec![inset(joined(gist(view, inside - 1, theme)), inside)];
     }
     let (state, room) = (view.headline(), inside.saturating_sub(Precision::Full.width(theme) + 3));
     let names = zoom.state_width(view.node, theme).min(room);
@@ -330,7 +333,7 @@ fn two_lines(view: &NodeView, width: usize, theme: &Theme) -> NodeLines {
     let sign = view.state_sign(state).filter(|_| view.node.is_decision()).unwrap_or(" ".into());
     let lead = view.badge().map_or(sign, |badge| badge.and(" ", Role::Plain));
     if !Zoom::TwoLines.shows_states(view.node) {
-        let gist = gist(view, width - lead.width() - 1, theme);
+        let gist = joined(gist(view, width - lead.width() - 1, theme));
         return vec![(top, None), (lead.then(&gist), None)];
     }
     let named = lead.and(padded(view.state_label(state), names, theme), view.state_role(state));
@@ -345,7 +348,7 @@ fn two_lines(view: &NodeView, width: usize, theme: &Theme) -> NodeLines {
 fn one_line(view: &NodeView, width: usize, theme: &Theme) -> Rich {
     let (state, names) = (view.headline(), Zoom::OneLine.state_width(view.node, theme));
     let has_states = !view.node.states().is_empty();
-    let taken = if has_states { names + 11 } else { summary_width(view.node, theme) + 4 };
+    let taken = if has_states { names + 11 } else { brief_width(view.node, theme) + 4 };
     let mut name = Rich::new(cut(&view.label(), width.saturating_sub(taken), theme), view.name_role());
     if has_states {
         name = name

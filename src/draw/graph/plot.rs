@@ -17,6 +17,8 @@ use crate::text::{Rich, Role, ascii, cells};
 
 /// Where the widest interval is more than this many times the narrowest, a true scale would flatten it.
 const MOST_UNEVEN: f64 = 12.0;
+/// Intervals that are all this many cells wide give one up to stand apart.
+const PARTED_FROM: f64 = 4.0;
 /// A mixture of more components is drawn from a sample of them, so that a frame stays quick.
 const MOST_DRAWN: usize = 256;
 
@@ -54,9 +56,11 @@ impl Histogram {
         for (at, span) in spans.iter().enumerate() {
             places.push(places[at] + span * cells_a_unit);
         }
+        let are_parted = places.iter().tuple_windows().all(|(start, end)| end - start >= PARTED_FROM);
         let bin = |(at, state): (usize, usize)| {
             let start = (places[at].round() as usize).min(width.saturating_sub(1));
-            (state, start..(places[at + 1].round() as usize).max(start + 1).min(width), spans[at])
+            let end = (places[at + 1].round() as usize).max(start + 1).min(width);
+            (state, start..end - usize::from(are_parted && end < width), spans[at])
         };
         let bins = states.into_iter().enumerate().map(bin).collect();
         Some(Self { bins, bounds: bounds.into_iter().zip(places).collect(), is_to_scale })
@@ -111,17 +115,21 @@ pub fn plot_lines(view: &NodeView, width: usize, rows: usize, is_ticked: bool, t
         if is_ticked {
             (span, ticks) = Axis::new("", span).ticks(width as u16);
         }
+        let drawn = |density: &Mixture, rows, role| {
+            let masses = mixture_masses(&thinned(density), span, width);
+            sparkline_rows(&masses, rows).into_iter().map(move |row| Rich::new(row, role))
+        };
         if let Some((value, (sign, role, _))) = view.value().zip(view.fixing()) {
+            // A slider, under what was expected of the node.
+            if let Some(prior) = view.prior.density.filter(|prior| span.contains(prior.mean())) {
+                lines.splice(..rows - 1, drawn(prior, rows - 1, Role::Frame));
+            }
             let before = ((span.share(value) * width as f64) as usize).min(width - 1);
             lines[rows - 1] = Rich::new("─".repeat(before), Role::Frame)
                 .and(sign.to_string(), view.ink(role))
                 .and("─".repeat(width - 1 - before), Role::Frame);
         } else if let Some(density) = view.belief.density {
-            let masses = mixture_masses(&thinned(density), span, width);
-            lines = sparkline_rows(&masses, rows)
-                .into_iter()
-                .map(|row| Rich::new(row, view.bar_role()))
-                .collect();
+            lines = drawn(density, rows, view.bar_role()).collect();
         }
     }
     lines.extend(is_ticked.then(|| Rich::new(tick_labels(ticks, width, theme), Role::Muted)));
@@ -176,25 +184,20 @@ pub fn density_axis(framed: &Mixture, prior: Option<&Mixture>, mean: f64) -> Int
     Interval::new(span.at(pages), span.at(pages + 1.0))
 }
 
-/// A Gaussian node's density over its `prior`, `width` cells wide, with a `range` shaded.
-pub fn density_chart(
-    view: &NodeView,
-    prior: Option<&Mixture>,
-    range: Option<Between>,
-    width: u16,
-) -> Option<Chart> {
+/// A Gaussian node's density over its prior, `width` cells wide, with a `range` shaded.
+pub fn density_chart(view: &NodeView, range: Option<Between>, width: u16) -> Option<Chart> {
     let (span, steps) = (view.axis?, 2 * usize::from(width));
     let curve = |mixture: &Mixture| {
         let middles = (0..steps).map(|step| span.at((step as f64 + 0.5) / steps as f64));
         middles.zip(mixture_masses(&thinned(mixture), span, steps)).collect_vec()
     };
     let [now, prior] =
-        [view.belief.density.filter(|_| view.value().is_none()), prior].map(|of| of.map(curve));
+        [view.belief.density.filter(|_| view.value().is_none()), view.prior.density].map(|of| of.map(curve));
     let top = now.iter().chain(&prior).flatten().map(|&(_, mass)| mass).fold(1e-9, f64::max);
     let up = Axis::new("", Interval::new(0.0, 1.04 * top)).without_ticks();
     let mut chart = Chart::new(Axis::new("", span), up).grounded();
     if let Some((range, now)) = range.zip(now.clone()) {
-        chart = chart.shaded("", Role::Warning, range, now);
+        chart = chart.shaded("", Role::Magenta, range, now);
     }
     // The tails would only underline the axis.
     let trimmed = |curve: Vec<(f64, f64)>| {
@@ -231,6 +234,7 @@ mod tests {
     #[test]
     fn a_histogram_shows_density_on_a_true_scale_and_else_chance() {
         assert_eq!(heights(&[0.0, 1.0, 3.0], &[0.5, 0.5], 6), "██▄▄▄▄");
+        assert_eq!(heights(&[0.0, 1.0, 2.0], &[0.5, 0.5], 8), "███ ████");
         assert_eq!(heights(&[3.0, 1.0, 0.0], &[0.5, 0.5], 6), "██▄▄▄▄");
         assert_eq!(heights(&[0.0, 5.0, f64::INFINITY], &[0.2, 0.8], 6), "▂▂▂███");
         assert_eq!(heights(&[0.0, 0.0, 1.0, 1000.0], &[0.25, 0.25, 0.5], 6), "▄▄▄▄██");

@@ -42,6 +42,7 @@ fn plain(node: &Node) -> NodeView<'_> {
         earlier_parents: Vec::new(),
         belief: Belief::default(),
         before: Belief::default(),
+        prior: Belief::default(),
         axis: None,
         is_sliding: false,
         stale: false,

@@ -73,6 +73,8 @@ pub struct NodeView<'a> {
     pub belief: Belief<'a>,
     /// The belief before the last change.
     pub before: Belief<'a>,
+    /// The belief with no findings, while there are some.
+    pub prior: Belief<'a>,
     /// What a Gaussian node is drawn over.
     pub axis: Option<Interval>,
     pub stale: bool,

@@ -83,7 +83,7 @@ pub fn ask(app: &mut App, is_forced: bool) {
         Levels::Values(_) => "The number that one of its states stands for.".into(),
         Levels::None => {
             let example = with_unit(exact(stepped(mean, step, 3)), node);
-            format!("A number, such as {example}. The arrows then slide it. Leave it empty for none.")
+            format!("Such as {example}; the arrows then slide it. Leave it empty for none.")
         }
     };
     let title = if is_forced {

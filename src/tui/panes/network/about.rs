@@ -5,7 +5,7 @@ use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
-use super::node_view::{node_view, prior};
+use super::node_view::{marked_range, node_view};
 use super::session::Session;
 use crate::analysis::beliefs::chance;
 use crate::analysis::numbers::with_deviation;
@@ -52,8 +52,7 @@ impl About {
             let rows = (area.height / 3).clamp(8, 14);
             lines = lay_out(&introduce(&view, cx));
             let range = session.range_on(view.node.key);
-            chart = density_chart(&view, prior(session, view.node).density, range, area.width)
-                .map(|chart| (chart, lines.len(), rows));
+            chart = density_chart(&view, range, area.width).map(|chart| (chart, lines.len(), rows));
             if chart.is_some() {
                 lines.extend(vec![Rich::default(); rows.into()]);
             } else if Histogram::new(view.node, 1).is_some() {
@@ -141,7 +140,7 @@ fn describe(view: &NodeView, session: &Session, cx: &Context) -> Report {
             let shares = taken
                 .map(|option| format!("{} {}", node.states()[option], cx.theme.percent(chances[option])));
             report.say(format!(
-                "It pays to look first. The best plan takes {} of the time.",
+                "The best choice depends on what is known by then. The plan takes {} of the time.",
                 names::listed(shares)
             ));
         }
@@ -195,15 +194,10 @@ fn tell_numbers(report: &mut Report, view: &NodeView, session: &Session, cx: &Co
         report.say(Rich::from("Expected value: ").and(worth, ink));
         report.aside("Utilities add up, and the best plan makes their sum highest.");
     }
-    match (session.range_on(node.key), view.belief.density) {
-        (Some(range), Some(density)) => {
-            let chance = cx.theme.percent(density.probability(range));
-            report.say(chance_is(range.event(node.label()), chance).and(".", Role::Plain));
-        }
-        (None, Some(_)) if view.value().is_none() => {
-            report.say(cx.with_keys("{evidence.pick} can mark a range."));
-        }
-        _ => {}
+    if let Some((range, chance)) = marked_range(view, session) {
+        report.say(chance_is(range.event(node.label()), chance).and(".", Role::Plain));
+    } else if view.belief.density.is_some() && view.value().is_none() {
+        report.say(cx.with_keys("{evidence.pick} offers to mark a range."));
     }
 }
 

@@ -1,6 +1,6 @@
 //! The sentence under the graph: the belief in the query, or the best choice where that is the question.
 
-use super::node_view::{node_view, prior};
+use super::node_view::{marked_range, node_view};
 use super::session::Session;
 use crate::analysis::numbers::with_deviation;
 use crate::analysis::wording::{belief_in_words, chance_is};
@@ -59,7 +59,7 @@ fn chance(view: &NodeView, as_formula: bool, session: &Session, cx: &Context) ->
     let state = session.headline(view.node.key);
     let (p, (name, value)) = (view.belief.number(state)?, named(view.node, state, cx));
     let (event, shown) = (format!("{name} = {value}"), cx.theme.percent(p));
-    let with_prior = prior(session, view.node).number(state).filter(|_| !as_formula).and_then(|was| {
+    let with_prior = view.prior.number(state).filter(|_| !as_formula).and_then(|was| {
         let change = if p > was { "up from" } else { "down from" };
         compared(chance_is(&event, shown.clone()), [&shown, &cx.theme.percent(was)], change, cx)
     });
@@ -70,8 +70,7 @@ fn chance(view: &NodeView, as_formula: bool, session: &Session, cx: &Context) ->
 /// The mean and deviation of a Gaussian node, or the chance of the range that is marked on it.
 fn estimate(view: &NodeView, session: &Session, cx: &Context) -> Option<Rich> {
     let (name, has_evidence) = (cells::truncate(view.node.label(), room(cx)), !session.findings().is_empty());
-    if let Some(range) = session.range_on(view.node.key) {
-        let chance = cx.theme.percent(view.belief.density?.probability(range));
+    if let Some((range, chance)) = marked_range(view, session) {
         return Some(
             belief_in_words(range.event(&name), chance, has_evidence, cx.details).and("   ", Role::Plain),
         );
@@ -79,7 +78,7 @@ fn estimate(view: &NodeView, session: &Session, cx: &Context) -> Option<Rich> {
     let now = view.belief.moments(view.node)?;
     let shown = with_deviation(now, cx.theme.digits);
     let sentence = Rich::from(format!("{name} is ")).and(with_unit(&shown, view.node), Role::Query);
-    let with_prior = prior(session, view.node).moments(view.node).filter(|_| !cx.details).and_then(|was| {
+    let with_prior = view.prior.moments(view.node).filter(|_| !cx.details).and_then(|was| {
         let before = with_deviation(was, cx.theme.digits);
         let change = match now.0 > was.0 {
             _ if shown.split(' ').next() == before.split(' ').next() => "against",

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::answer::answer;
-use super::session::{KeyedBeliefs, Posteriors, Session, Situation};
+use super::posteriors::{KeyedBeliefs, Posteriors};
+use super::session::{Session, Situation};
 use crate::analysis::beliefs::evidence_in_words;
 use crate::analysis::marks::{Mark, Marks};
 use crate::document::Revision;

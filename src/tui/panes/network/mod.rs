@@ -10,6 +10,7 @@ mod frame;
 pub mod graph;
 mod node_view;
 mod pane;
+mod posteriors;
 mod sample;
 mod session;
 mod source;

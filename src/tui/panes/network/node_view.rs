@@ -1,10 +1,13 @@
 //! Gathers what the graph and the About tab show of a node. Its belief and its finding are looked up only here.
 
-use super::session::{KeyedBeliefs, Session};
+use super::posteriors::KeyedBeliefs;
+use super::session::Session;
+use crate::analysis::distributions::areas;
 use crate::draw::graph::{Belief, NodeView, density_axis};
 use crate::infer::Mixture;
 use crate::model::{Node, NodeKey};
-use crate::stats::Interval;
+use crate::stats::{Area, Interval};
+use crate::text::number::Between;
 
 pub fn node_view(session: &Session, key: NodeKey) -> NodeView<'_> {
     let (posteriors, nodes) = (&session.posteriors, &session.model().nodes);
@@ -17,6 +20,7 @@ pub fn node_view(session: &Session, key: NodeKey) -> NodeView<'_> {
         finding: session.findings().get(key),
         belief: belief(posteriors.current.as_ref(), node),
         before: belief(posteriors.previous.as_ref(), node),
+        prior: belief(posteriors.priors.as_ref(), node),
         axis: None,
         stale: posteriors.stale,
         is_query: session.document.query() == Some(key),
@@ -28,9 +32,11 @@ pub fn node_view(session: &Session, key: NodeKey) -> NodeView<'_> {
     NodeView { axis: axis(&view, session), ..view }
 }
 
-/// The belief in `node` with no findings, while there are some.
-pub fn prior<'a>(session: &'a Session, node: &Node) -> Belief<'a> {
-    belief(session.posteriors.priors.as_ref(), node)
+/// The range that is marked on a Gaussian node, and its probability as a percentage.
+pub fn marked_range(view: &NodeView, session: &Session) -> Option<(Between, String)> {
+    let (range, density) = session.range_on(view.node.key).zip(view.belief.density)?;
+    let is_certain = range.low == range.high || density.components().iter().all(|part| part.variance == 0.0);
+    Some((range, areas::percent(Area { probability: density.probability(range), is_certain }).to_string()))
 }
 
 pub fn belief<'a>(beliefs: Option<&'a KeyedBeliefs>, node: &Node) -> Belief<'a> {
@@ -42,7 +48,6 @@ fn axis(view: &NodeView, session: &Session) -> Option<Interval> {
     let now = reading.as_ref().or(view.belief.density)?;
     let framed = belief(session.posteriors.framed.as_ref(), view.node).density;
     // The priors come a moment after the first posteriors, and until then the beliefs before those stand in.
-    let prior =
-        prior(session, view.node).density.or(view.before.density.filter(|_| !session.findings().is_empty()));
+    let prior = view.prior.density.or(view.before.density.filter(|_| !session.findings().is_empty()));
     Some(density_axis(framed.unwrap_or(now), prior, now.mean()))
 }

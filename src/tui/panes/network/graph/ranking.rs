@@ -17,7 +17,8 @@ use crate::model::NodeKey;
 use crate::text::{Rich, cells, names};
 use crate::tui::context::Context;
 use crate::tui::panes::network::node_view::{belief, node_view};
-use crate::tui::panes::network::session::{KeyedBeliefs, Session};
+use crate::tui::panes::network::posteriors::KeyedBeliefs;
+use crate::tui::panes::network::session::Session;
 use crate::tui::widgets::Scroll;
 
 /// From this width on there is room for both the belief before the last change and the prior.
