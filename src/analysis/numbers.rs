@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::distributions::areas::figure;
 use super::distributions::{located, mixture_span, mixture_sparkline};
 use super::wording::Wording;
-use crate::infer::Beliefs;
+use crate::infer::{Beliefs, Mixture};
 use crate::model::{Levels, Network, NodeId};
 use crate::report::Align::{Left, Right};
 use crate::report::Table;
@@ -98,12 +98,16 @@ pub fn moments_table(wording: &Wording, nodes: &[NodeId], beliefs: &Beliefs) -> 
     (!rows.is_empty()).then_some(table)
 }
 
+pub fn mixture_area(mixture: &Mixture, range: Between) -> Area {
+    let is_all_or_none = range.low == range.high || (range.low.is_infinite() && range.high.is_infinite());
+    let is_certain = is_all_or_none || mixture.components().iter().all(|part| part.variance == 0.0);
+    Area { probability: mixture.probability(range), is_certain }
+}
+
 /// The probability that `node`, which `beliefs` has, lies in `range`; or why it has none.
 pub fn area(network: &Network, beliefs: &Beliefs, node: NodeId, range: Between) -> Result<Area, String> {
     if let Some(mixture) = beliefs.density(node) {
-        let is_all_or_none = range.low == range.high || (range.low.is_infinite() && range.high.is_infinite());
-        let is_certain = is_all_or_none || mixture.components().iter().all(|part| part.variance == 0.0);
-        return Ok(Area { probability: mixture.probability(range), is_certain });
+        return Ok(mixture_area(mixture, range));
     }
     let (name, levels) = (quoted(&network.node(node).name), &network.node(node).scale.levels);
     match (beliefs.of(node).and_then(|belief| levels.probability(belief, range)), levels) {

@@ -58,7 +58,8 @@ pub fn techniques_for(
     TECHNIQUES.iter().filter(|technique| (technique.objection)(network, findings, query).is_none()).collect()
 }
 
-/// Whether enumeration and elimination can answer the question: it is a sum over states.
+/// Whether enumeration and elimination can answer the question: it is a sum of products of tables.
 pub fn is_sum(network: &Network, findings: &Findings, query: Option<NodeId>) -> bool {
-    findings.nodes().chain(query).all(|node| !network.node(node).states.is_empty())
+    let is_needed = findings.relevant(network, query.as_slice());
+    network.ids().all(|node| !is_needed[node] || network.node(node).has_table())
 }

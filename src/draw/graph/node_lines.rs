@@ -100,7 +100,7 @@ impl Zoom {
                 Self::NarrowCards => (summary.max(21 * plot), rows),
                 Self::Tiles => (summary + (SHORTEST_PLOT + 3) * plot, 1),
                 Self::NarrowTiles => (summary, 1),
-                Self::TwoLines => (summary - 1, 0),
+                Self::TwoLines => (brief_width(node, theme) + 3, 0),
                 Self::OneLine => (name + brief_width(node, theme) + 4, 0),
             }
         };

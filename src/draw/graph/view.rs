@@ -3,7 +3,6 @@
 use super::belief::{Belief, short_amount, with_unit};
 use super::signs::{self, BEST, CHOSEN, FELL, QUERY, ROSE, RULED_OUT, SOMETIMES_BEST, Sign};
 use crate::analysis::beliefs::{headline_state, likeliest_state};
-use crate::analysis::distributions::located;
 use crate::analysis::marks::Mark;
 use crate::analysis::numbers::{rounded_mean, with_deviation};
 use crate::draw::Theme;
@@ -275,7 +274,7 @@ impl NodeView<'_> {
             let mean = short_amount(rounded_mean(moments, theme.digits), theme.digits, room);
             let means =
                 [self.belief, self.before].map(|of| Some(rounded_mean(of.moments(self.node)?, theme.digits)));
-            let trend = self.arrow(means, |mean| located(mean, moments.1, theme.digits));
+            let trend = self.arrow(means, |mean| with_deviation((mean, moments.1), theme.digits));
             return Rich::new(fitting(vec![united(&full), united(&brief), brief, mean], room), ink)
                 .then(&trend);
         }

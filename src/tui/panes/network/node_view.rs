@@ -3,10 +3,11 @@
 use super::posteriors::KeyedBeliefs;
 use super::session::Session;
 use crate::analysis::distributions::areas;
+use crate::analysis::numbers::mixture_area;
 use crate::draw::graph::{Belief, NodeView, density_axis};
 use crate::infer::Mixture;
 use crate::model::{Node, NodeKey};
-use crate::stats::{Area, Interval};
+use crate::stats::Interval;
 use crate::text::number::Between;
 
 pub fn node_view(session: &Session, key: NodeKey) -> NodeView<'_> {
@@ -35,8 +36,7 @@ pub fn node_view(session: &Session, key: NodeKey) -> NodeView<'_> {
 /// The range that is marked on a Gaussian node, and its probability as a percentage.
 pub fn marked_range(view: &NodeView, session: &Session) -> Option<(Between, String)> {
     let (range, density) = session.range_on(view.node.key).zip(view.belief.density)?;
-    let is_certain = range.low == range.high || density.components().iter().all(|part| part.variance == 0.0);
-    Some((range, areas::percent(Area { probability: density.probability(range), is_certain }).to_string()))
+    Some((range, areas::percent(mixture_area(density, range)).to_string()))
 }
 
 pub fn belief<'a>(beliefs: Option<&'a KeyedBeliefs>, node: &Node) -> Belief<'a> {
