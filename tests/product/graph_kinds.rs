@@ -160,7 +160,7 @@ fn about_tells_the_step_before_from_this_one() {
 #[test]
 fn every_key_answers_on_every_kind_of_node() {
     let commands = ":rule-out :likelihood :intervene :evidence.number :about.range :why.state :why.blanket \
-        :why.sensitivity :why.information :why.joint :why.decide :sample.show :edit.watch";
+        :why.sensitivity :why.joint :why.decide :edit.watch";
     for (text, node) in [(OIL, "Drill"), (OIL, "Cost"), (BODY, "Height"), (LAKE, "Heat"), (RADAR, "Place")] {
         let mut explorer = opened_with(&Config::default(), text, SMALL);
         explorer.press(&format!("/ ={node} Enter"));

@@ -66,6 +66,9 @@ fn run(app: &mut App, analysis: &Analysis, action: Action) {
         Action::NextState => {
             app.network.session.pin_query();
             app.network.session.turn_state(1);
+            if app.network.session.asked_state().is_none() {
+                app.cx.say("The query has no states to ask about.");
+            }
         }
         Action::ToggleNode => {
             toggle_node(app);
