@@ -58,8 +58,7 @@ pub fn techniques_for(
     TECHNIQUES.iter().filter(|technique| (technique.objection)(network, findings, query).is_none()).collect()
 }
 
-/// Whether enumeration and elimination can answer the question: it is a sum of products of tables.
+/// Whether enumeration and elimination can answer the question, once any plan is built in: it is a sum over states.
 pub fn is_sum(network: &Network, findings: &Findings, query: Option<NodeId>) -> bool {
-    let is_needed = findings.relevant(network, query.as_slice());
-    network.ids().all(|node| !is_needed[node] || network.node(node).has_table())
+    findings.nodes().chain(query).all(|node| !network.node(node).states.is_empty())
 }
