@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::error::Error;
-use crate::io::table::{Cases, DataSource, OpenError};
+use crate::io::table::{DataSource, OpenError};
 use crate::io::{self, Exported, Fault, Format, ReadOptions, SourceFile, Storage, WriteError};
 use crate::learn::{self, MAX_PRIOR, Prior, Settings, Structure};
 use crate::model::{Evidence, Kind, Model, Node, find_node};
@@ -108,11 +108,9 @@ impl Model {
         }
         let structure = Structure::new(self).map_err(Error::of_model)?;
         let (source, progress) = (DataSource::file(cases, ReadOptions::default()), &Progress::default());
-        let cases =
-            Cases::open(&source, &structure.variables(), &structure.columns(Vec::new(), None), progress)
-                .map_err(|(OpenError::File(error) | OpenError::NearMiss { error, .. })| {
-                    Error::of_file(error)
-                })?;
+        let cases = structure
+            .open(&source, Vec::new(), None, progress)
+            .map_err(|(OpenError::File(error) | OpenError::NearMiss { error, .. })| Error::of_file(error))?;
         let mut warnings = Vec::new();
         if cases.unmatched().next().is_some() {
             warnings.push(format!("ignored the columns that name no node: {}", listed(cases.unmatched())));

@@ -75,19 +75,6 @@ fn answer_all(
     Err(fault.in_file(name).into())
 }
 
-pub fn open_cases<'a>(
-    file: &Path,
-    variables: &[&Variable],
-    choices: &ColumnChoices,
-    console: &Console,
-    progress: &'a Progress,
-) -> anyhow::Result<Cases<'a>> {
-    accounted_for(
-        Cases::open(&DataSource::file(file, console.read_options), variables, choices, progress),
-        console,
-    )
-}
-
 /// Names the columns of a table just `opened` that nothing accounts for.
 pub fn accounted_for<'a>(
     opened: Result<Cases<'a>, OpenError>,

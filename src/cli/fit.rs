@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::cases::open_cases;
+use super::cases::accounted_for;
 use super::console::{Console, network_format, write_network};
 use crate::analysis::learning::{self, parse_prior};
+use crate::io::table::DataSource;
 use crate::io::{self, Exported, Format, Parsed, SourceFile, yaml};
 use crate::learn::{self, Learned, Prior, Settings, Structure};
 use crate::model::{Model, NodeKey, TableKey, name_at};
@@ -61,9 +62,9 @@ pub fn run(args: FitArgs, console: &Console) -> anyhow::Result<()> {
         prior: trust.map_or(Prior::Even(prior), Prior::Trust),
         nodes: (!nodes.is_empty()).then(|| nodes.concat()),
     };
-    let choices = structure.columns(ignore, weight);
+    let data = DataSource::file(data, console.read_options);
     let learned = console.with_progress("Learning", |progress| {
-        let cases = open_cases(&data, &structure.variables(), &choices, console, progress)?;
+        let cases = accounted_for(structure.open(&data, ignore, weight, progress), console)?;
         anyhow::Ok(learn::fit(&structure, cases, &settings, console.config.memory_limit(), progress)?)
     })?;
     if settings.nodes.is_none() && learned.nodes().next().is_none() {
@@ -108,6 +109,7 @@ fn answer(file: &str, model: &Model, learned: &Learned) -> serde_json::Value {
     json!({
         "file": file,
         "cases": learning::amount_json(learned.seen.cases),
+        "series": learned.seen.series,
         "skipped": learned.seen.blank,
         "missing": learning::amount_json(learning::missing_cells(learned)),
         prior: count,

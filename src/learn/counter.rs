@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::layout::{Statistics, Structure};
 use super::{LearnError, MAX_GAP_CELLS};
 use crate::infer::Scatter;
-use crate::model::NodeId;
+use crate::model::{NodeId, Series, graph};
 
 /// In a [`Gap`], the state of a node that was not seen.
 pub(super) const UNOBSERVED: u32 = u32::MAX;
@@ -67,6 +67,10 @@ pub(super) struct CaseCounts {
     pub lightest: f64,
     /// With how many cases have each, in an order that does not depend on how the cases were shared out.
     pub gaps: Vec<(Gap, f64)>,
+    /// Every series with its weight, if any of them has a gap.
+    pub series: Vec<(Series, f64)>,
+    /// -ln P(decisions), under the even odds that stand in for them.
+    pub of_decisions: f64,
 }
 
 pub struct Counter<'a> {
@@ -76,6 +80,7 @@ pub struct Counter<'a> {
     lightest: f64,
     gaps: FxHashMap<Gap, f64>,
     gap_cells: usize,
+    series: Vec<(Series, f64)>,
     seen: CaseTotals,
     /// The case in hand. A Gaussian node that it shows is in state 0.
     states: Vec<u32>,
@@ -96,6 +101,7 @@ impl<'a> Counter<'a> {
             lightest: 1.0,
             gaps: FxHashMap::default(),
             gap_cells: 0,
+            series: Vec::new(),
             seen: CaseTotals { by_node: vec![0.0; slice], ..CaseTotals::default() },
             states: vec![BARREN; nodes],
             numbers: vec![0.0; nodes],
@@ -142,6 +148,73 @@ impl<'a> Counter<'a> {
             self.add_incomplete(weight)?;
         }
         Ok(())
+    }
+
+    /// Adds all the series that there are, each with its weight. Only EM can use those with gaps, so it is given them.
+    pub fn add_series(&mut self, mut all: Vec<(Series, f64)>) -> Result<(), LearnError> {
+        let structure = self.structure;
+        let time = structure.network.time().expect("the model repeats");
+        let is_shown = |series: &Series| (0..series.steps).any(|step| !series.at(step).is_empty());
+        all.retain(|(series, weight)| *weight > 0.0 && is_shown(series));
+        drop_undecided(structure, &mut all);
+        let has_column = structure
+            .slice()
+            .map(|node| all.first().is_some_and(|(series, _)| series.nodes().contains(&node)))
+            .collect_vec();
+        let (mut has_gaps, mut open) = (false, None);
+        for &(ref series, weight) in &all {
+            self.seen.series += 1;
+            self.seen.cases += weight * series.steps as f64;
+            self.lightest = self.lightest.min(weight);
+            self.states.fill(BARREN);
+            for step in 0..series.steps {
+                self.show_step(series, step, weight);
+                for node in if step == 0 { time.slice() } else { time.slice().end..self.states.len() } {
+                    let family = structure.family(node).iter().map(|&(member, _)| member);
+                    let unseen =
+                        family.filter(|&member| self.states[member] == BARREN).collect::<SmallVec<[_; 8]>>();
+                    let is_open = |&&member: &&NodeId| {
+                        member != node
+                            && structure.is_decision[member]
+                            && has_column[structure.origin(member)]
+                    };
+                    let decision = unseen.iter().find(is_open);
+                    open = open.or(decision.map(|&own| (own, step.max(1) - 1 + time.origin(own).1)));
+                    has_gaps |= !unseen.contains(&node)
+                        && unseen.iter().any(|&member| !structure.is_decision[member]);
+                    if unseen.is_empty() {
+                        self.count(node, weight);
+                    }
+                }
+            }
+        }
+        match open.filter(|_| has_gaps) {
+            Some((node, step)) => Err(LearnError::OpenDecision { name: structure.name(node).into(), step }),
+            None => {
+                self.series = if has_gaps { all } else { Vec::new() };
+                Ok(())
+            }
+        }
+    }
+
+    /// Makes `step` the case in hand, with the step before it in the nodes of step 0.
+    fn show_step(&mut self, series: &Series, step: usize, weight: f64) {
+        let time = self.structure.network.time().expect("the model repeats");
+        for &(node, ref column) in &series.columns {
+            let (here, finding) =
+                (time.at(node, step.min(1)), column.at(if time.is_static(node) { 0 } else { step }));
+            if step > 1 {
+                (self.states[node], self.numbers[node]) = (self.states[here], self.numbers[here]);
+            }
+            self.states[here] = BARREN;
+            let Some(finding) = finding else { continue };
+            self.seen.by_node[node] += weight;
+            self.states[here] = finding.state().unwrap_or(0) as u32;
+            if let Some(number) = finding.value() {
+                self.numbers[here] = number;
+                self.columns[node].add(&[number], weight);
+            }
+        }
     }
 
     /// As [`Self::count`] for every node of a discrete network, in flat loops, which take half the time.
@@ -243,17 +316,33 @@ impl<'a> Counter<'a> {
     }
 
     pub(super) fn finish(self) -> (&'a Structure, CaseCounts, CaseTotals) {
-        let Self { structure, mut whole, columns, lightest, .. } = self;
+        let Self { structure, mut whole, columns, lightest, series, .. } = self;
+        let mut of_decisions = 0.0;
         for decision in structure.is_decision.iter().positions(|&is| is) {
-            whole.counts[structure.table(decision)].fill(0.0);
+            let cases: f64 = whole.counts[structure.table(decision)].iter_mut().map(std::mem::take).sum();
+            of_decisions += cases * (structure.states(decision) as f64).ln();
         }
         let mut gaps = self.gaps.into_iter().sorted_unstable_by(|a, b| a.0.cmp(&b.0)).collect_vec();
         if !structure.network.is_discrete() {
             let patterns = gaps.chunk_by(|a, b| a.0.cells == b.0.cells);
             gaps = patterns.flat_map(|alike| condensed(structure, alike)).collect();
         }
-        (structure, CaseCounts { whole, columns, lightest, gaps }, self.seen)
+        (structure, CaseCounts { whole, columns, lightest, gaps, series, of_decisions }, self.seen)
     }
+}
+
+/// Takes out the columns of all that depends on a decision which no series shows. The rest is distributed as it was.
+fn drop_undecided(structure: &Structure, all: &mut [(Series, f64)]) {
+    let is_shown = |node| {
+        let mut columns =
+            all.iter().flat_map(|(series, _)| series.columns.iter().map(move |own| (series.steps, own)));
+        columns.any(|(steps, (own, column))| *own == node && (0..steps).any(|step| column.at(step).is_some()))
+    };
+    let open = structure.slice().filter(|&node| structure.is_decision[node] && !is_shown(node)).collect_vec();
+    let parents = structure.parents_in_time();
+    let children = graph::children(parents.len(), |node| parents[node].iter().copied());
+    let depends = graph::reachable(parents.len(), open, |node| &children[node]);
+    all.iter_mut().for_each(|(series, _)| series.columns.retain(|&(node, _)| !depends[node]));
 }
 
 /// Stands for gaps that are `alike` but for their numbers. If only Gaussian nodes are missing, all that EM computes is

@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::counter::{CaseCounts, Gap, UNOBSERVED};
-use super::layout::Statistics;
-use super::plan::LearningPlan;
+use super::layout::{Expected, Statistics};
+use super::plan::{LearningPlan, ruled_out, rules_out};
+use super::smoother::Smoother;
 use super::{LearnError, Structure};
 use crate::infer::factor::normalise_logs;
 use crate::infer::{Engine, InferError, residual};
@@ -33,12 +34,8 @@ pub(super) struct EStep<'a> {
     small: Vec<SmallGap>,
     large: Vec<(Gap, f64)>,
     engine: Engine,
-}
-
-pub(super) struct Expected {
-    /// Complete only for the free tables, and for those with a row of zeros.
-    pub statistics: Statistics,
-    pub log_likelihood: f64,
+    /// It accounts for the whole of a series with gaps, even the families that were seen in full.
+    smoother: Option<Smoother>,
 }
 
 impl<'a> EStep<'a> {
@@ -55,8 +52,15 @@ impl<'a> EStep<'a> {
                 .flat_map(|node| structure.with_children(node))
                 .any(|node| plan.is_free[node] && gap.state(node).is_some())
         });
-        [(free, free_gaps), (fixed, fixed_gaps)]
-            .map(|(whole, gaps)| Self::new(plan, whole, gaps, memory_limit))
+        let (mut free, mut fixed) = (
+            Self::new(plan, free, free_gaps, memory_limit),
+            Self::new(plan, fixed, fixed_gaps, memory_limit),
+        );
+        if !evidence.series.is_empty() {
+            free.smoother = Some(Smoother::new(plan, evidence.series, evidence.of_decisions, memory_limit));
+            fixed.whole = Statistics::new(structure);
+        }
+        [free, fixed]
     }
 
     fn new(plan: &'a LearningPlan, whole: Statistics, gaps: Vec<(Gap, f64)>, memory_limit: u64) -> Self {
@@ -77,11 +81,11 @@ impl<'a> EStep<'a> {
             }
         });
         let engine = Engine::new(Arc::new(structure.network.clone()), memory_limit);
-        Self { plan, whole, small, large, engine }
+        Self { plan, whole, small, large, engine, smoother: None }
     }
 
     pub fn has_gaps(&self) -> bool {
-        !(self.small.is_empty() && self.large.is_empty())
+        !(self.small.is_empty() && self.large.is_empty() && self.smoother.is_none())
     }
 
     /// Roughly how many entries one round visits. Unlike a time, it is the same on every run.
@@ -92,12 +96,16 @@ impl<'a> EStep<'a> {
         };
         let large = |(gap, _): &(Gap, f64)| gap.cells.len() * ENGINE_WORK;
         8 * self.whole.counts.len()
+            + self.smoother.as_ref().map_or(0, Smoother::work)
             + self.small.iter().map(small).chain(self.large.iter().map(large)).sum::<usize>()
     }
 
     pub fn under(&mut self, tables: &[f64], progress: &Progress) -> Result<Expected, LearnError> {
         progress.check()?;
         let (plan, structure) = (self.plan, self.plan.structure);
+        if let Some(smoother) = &self.smoother {
+            return smoother.under(plan, tables, progress);
+        }
         let logs = logs(structure, tables);
         let log_likelihood = self.of_whole(tables, &logs)?;
         let mut expected = Expected { statistics: self.whole.clone(), log_likelihood };
@@ -192,23 +200,6 @@ fn infer(
         }
     }
     Ok(joints.log_evidence)
-}
-
-/// Whether the table of `node` holds a probability or a variance of 0 that may be kept.
-fn rules_out(plan: &LearningPlan, node: NodeId) -> bool {
-    let mut rows = plan.structure.rows(node).map(|row| &plan.given[row]);
-    if plan.structure.is_gaussian(node) {
-        rows.any(|row| row.ends_with(&[0.0]))
-    } else {
-        !plan.is_free[node] && rows.any(|row| row.contains(&0.0))
-    }
-}
-
-/// The error for cases that have no probability under the tables of `nodes`.
-pub(super) fn ruled_out(plan: &LearningPlan, nodes: impl IntoIterator<Item = NodeId>) -> LearnError {
-    let (fixed, others): (Vec<_>, Vec<_>) = nodes.into_iter().partition(|&node| rules_out(plan, node));
-    let names = |nodes: Vec<NodeId>| listed(nodes.into_iter().map(|node| plan.structure.name(node)).unique());
-    if fixed.is_empty() { LearnError::OutOfRange(names(others)) } else { LearnError::RuledOut(names(fixed)) }
 }
 
 /// The nodes whose tables the gap touches, in order.

@@ -6,8 +6,8 @@
 use itertools::{Itertools, izip};
 
 use super::LearnError;
-use super::e_step::{EStep, Expected};
-use super::layout::Statistics;
+use super::e_step::EStep;
+use super::layout::{Expected, Statistics};
 use super::plan::LearningPlan;
 use crate::progress::Progress;
 

@@ -1,8 +1,10 @@
 //! Why no tables are learned.
 
 use crate::infer::InferError;
+use crate::infer::time::TrackError;
 use crate::model::NetworkError;
 use crate::progress::Cancelled;
+use crate::text::names::quoted;
 use crate::text::number::grouped;
 
 /// The most cells in all the distinct gaps and their surroundings: 512 MiB of them.
@@ -25,6 +27,16 @@ pub enum LearnError {
     Unsound(#[from] NetworkError),
     #[error("the gaps cannot be filled: {0}")]
     Inference(#[from] InferError),
+    #[error("the gaps cannot be filled: {0}")]
+    Tracking(#[from] TrackError),
+    #[error(
+        "{} switches the hidden Gaussian {}, so the gaps can be filled only if every step gives one of the two",
+        quoted(.switch),
+        quoted(.hidden)
+    )]
+    Growth { switch: String, hidden: String },
+    #[error("a series with gaps must give the decision {} at every step, and step {step} lacks it", quoted(.name))]
+    OpenDecision { name: String, step: usize },
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }

@@ -9,10 +9,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::infer::Scatter;
-use crate::io::table::ColumnChoices;
+use crate::io::table::{Cases, ColumnChoices, DataSource, OpenError};
 use crate::model::{
     Cpd, Kind, LinearGaussian, Model, Network, NetworkError, Node, NodeId, TableKey, Variable,
 };
+use crate::progress::Progress;
 
 /// What some cases say of every table, or are expected to.
 #[derive(Clone)]
@@ -41,6 +42,13 @@ impl Statistics {
     pub fn scatter(&mut self, structure: &Structure, node: NodeId, entry: usize) -> &mut Scatter {
         &mut self.scatters[node][structure.row_of(node, entry)]
     }
+}
+
+/// What an E-step gives.
+pub(super) struct Expected {
+    /// Complete only for the free tables, and for those with a row of zeros.
+    pub statistics: Statistics,
+    pub log_likelihood: f64,
 }
 
 pub struct Structure {
@@ -118,14 +126,19 @@ impl Structure {
         self.starts.push(self.starts[node] + if self.holder(node) == node { stride } else { 0 });
     }
 
-    /// The variables that cases are matched against, by [`NodeId`].
-    pub fn variables(&self) -> Vec<&Variable> {
-        self.variables.iter().collect()
-    }
-
-    /// Leaves the columns of utilities unread, and those of decisions that no chance node depends on.
-    pub fn columns(&self, ignored: Vec<String>, weight: Option<String>) -> ColumnChoices {
-        ColumnChoices { ignored, weight, withheld: (self.slice().end..self.variables.len()).collect() }
+    /// Opens a table to learn from. The columns of utilities are not read, nor those of decisions that no chance node
+    /// depends on.
+    pub fn open<'a>(
+        &self,
+        source: &DataSource,
+        ignored: Vec<String>,
+        weight: Option<String>,
+        progress: &'a Progress,
+    ) -> Result<Cases<'a>, OpenError> {
+        let choices =
+            ColumnChoices { ignored, weight, withheld: (self.slice().end..self.variables.len()).collect() };
+        let open = if self.network.time().is_some() { Cases::open_series } else { Cases::open };
+        open(source, &self.variables.iter().collect_vec(), &choices, progress)
     }
 
     /// The nodes of the model, which are those of step 0.
@@ -136,6 +149,15 @@ impl Structure {
     /// The node of step 0 that `node` is, or repeats.
     pub(super) fn origin(&self, node: NodeId) -> NodeId {
         self.network.time().map_or(node, |time| time.origin(node).0)
+    }
+
+    /// For each node of step 0, its parents at any step.
+    pub(super) fn parents_in_time(&self) -> Vec<Vec<NodeId>> {
+        let of_one = |node| {
+            let later = self.network.time().map_or(node, |time| time.at(node, 1));
+            self.network.node(later).parents.iter().map(|&parent| self.origin(parent)).collect()
+        };
+        self.slice().map(of_one).collect()
     }
 
     /// The node whose table serves `node`.
@@ -269,6 +291,11 @@ impl Structure {
         }
         model.compile()
     }
+}
+
+/// Writes `normal` over a row of the tables.
+pub(super) fn write_normal(row: &mut [f64], normal: &LinearGaussian) {
+    row.iter_mut().zip(normal.numbers()).for_each(|(entry, number)| *entry = number);
 }
 
 fn flattened(normals: &[LinearGaussian]) -> Vec<f64> {

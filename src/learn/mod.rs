@@ -4,6 +4,7 @@
 //! nodes that are independent of one another given the rest. Gaps recur from case to case, so the E-step of EM
 //! computes the posterior of each distinct gap only once.
 
+mod baum_welch;
 mod bins;
 mod cells;
 mod counter;
@@ -16,6 +17,7 @@ mod learned;
 mod network;
 mod normals;
 mod plan;
+mod smoother;
 mod starts;
 mod structure;
 
@@ -40,7 +42,7 @@ use crate::progress::Progress;
 /// Each worker has a count for every cell of every table, and reading the file soon sets the pace.
 const MOST_WORKERS: usize = 8;
 
-/// Streams `cases` into counts, and learns from them. `memory_limit` is in bytes.
+/// Streams `cases` into counts, and learns from them. They come from [`Structure::open`]. `memory_limit` is in bytes.
 pub fn fit(
     structure: &Structure,
     cases: Cases,
@@ -49,6 +51,13 @@ pub fn fit(
     progress: &Progress,
 ) -> Result<Learned, FileError> {
     let (name, nodes) = (cases.name().to_owned(), cases.nodes());
+    if let Some(time) = structure.network.time() {
+        let (series, mut counter) =
+            (table::read_series(cases, |node| time.is_static(node))?, Counter::new(structure));
+        let learned =
+            counter.add_series(series).and_then(|()| learn(counter, settings, memory_limit, progress));
+        return learned.map_err(|error| Fault::whole(error).in_file(name));
+    }
     let workers = rayon::current_num_threads().min(MOST_WORKERS);
     let mut counters = (0..workers).map(|_| Counter::new(structure)).collect_vec();
     cases.par_each(&mut counters, |counter, case, weight| {
@@ -103,5 +112,7 @@ fn learn(
 mod dataset_tests;
 #[cfg(test)]
 mod gaussian_tests;
+#[cfg(test)]
+mod series_tests;
 #[cfg(test)]
 mod tests;

@@ -7,20 +7,12 @@ use rand::prelude::*;
 use rand_distr::StandardNormal;
 
 use super::layout::Statistics;
-use super::plan::LearningPlan;
+use super::plan::{LearningPlan, Spread};
 use crate::infer::{Scatter, residual};
 use crate::model::{LinearGaussian, NodeId};
 
 /// The least deviation under EM, as a share of the node's own and of its mean. Cases with gaps need a density.
 const FLOOR: [f64; 2] = [1e-9, 1e-11];
-
-/// Where a node's numbers lie, whatever its parents are.
-#[derive(Clone, Copy)]
-pub(super) struct Spread {
-    pub mean: f64,
-    /// Above 0.
-    pub deviation: f64,
-}
 
 /// Why a Gaussian row is not plainly the least squares of its cases.
 #[derive(Clone, Debug, PartialEq)]
@@ -153,9 +145,4 @@ impl LearningPlan<'_> {
         let intercept = residual(&slopes, |at| spreads[at].mean) + shift;
         LinearGaussian { intercept, slopes, variance: own.deviation.powi(2) * rng.random_range(0.1..0.6) }
     }
-}
-
-/// Writes `normal` over a row of the tables.
-pub(super) fn write(row: &mut [f64], normal: &LinearGaussian) {
-    row.iter_mut().zip(normal.numbers()).for_each(|(entry, number)| *entry = number);
 }

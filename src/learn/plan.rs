@@ -5,10 +5,10 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::counter::CaseCounts;
-use super::layout::Statistics;
-use super::normals::{self, Spread};
+use super::layout::{Statistics, write_normal};
 use super::{CaseTotals, LearnError, Structure};
 use crate::model::{LinearGaussian, NodeId, NodeKey, check_row};
+use crate::text::names::listed;
 
 /// The largest count that a prior may add to a cell.
 pub const MAX_PRIOR: f64 = 1e15;
@@ -33,6 +33,14 @@ impl Default for Settings {
     fn default() -> Self {
         Self { prior: Prior::Even(1.0), nodes: None }
     }
+}
+
+/// Where a node's numbers lie, whatever its parents are.
+#[derive(Clone, Copy)]
+pub(super) struct Spread {
+    pub mean: f64,
+    /// Above 0.
+    pub deviation: f64,
 }
 
 pub(super) struct LearningPlan<'a> {
@@ -95,7 +103,7 @@ impl<'a> LearningPlan<'a> {
             zero_rows: Vec::new(),
             prior: Statistics::new(structure),
             spreads: structure.slice().map(|node| spread(structure, evidence, node)).try_collect()?,
-            has_gaps: !evidence.gaps.is_empty(),
+            has_gaps: !(evidence.gaps.is_empty() && evidence.series.is_empty()),
             lightest: evidence.lightest,
             negligible: 1e-6 * seen.cases.min(1.0),
         };
@@ -115,7 +123,7 @@ impl<'a> LearningPlan<'a> {
                 if let Some(old) = old {
                     row.copy_from_slice(old);
                 } else if structure.is_gaussian(node) {
-                    normals::write(row, &self.flat_normal(node));
+                    write_normal(row, &self.flat_normal(node));
                 }
                 self.has_row[node].push(old.is_some());
             }
@@ -187,10 +195,7 @@ impl<'a> LearningPlan<'a> {
         let sums = statistics.counts.iter().zip(&self.prior.counts).map(|(count, added)| count + added);
         let mut tables = sums.collect_vec();
         for (node, row, cells) in self.normal_rows() {
-            normals::write(
-                &mut tables[cells],
-                &self.fit_normal(node, row, &statistics.scatters[node][row]).0,
-            );
+            write_normal(&mut tables[cells], &self.fit_normal(node, row, &statistics.scatters[node][row]).0);
         }
         self.normalised(tables)
     }
@@ -203,6 +208,23 @@ impl<'a> LearningPlan<'a> {
             sum + self.prior.scatters[node][row].log_likelihood(&LinearGaussian::from_numbers(&tables[cells]))
         })
     }
+}
+
+/// Whether the table of `node` holds a probability or a variance of 0 that may be kept.
+pub(super) fn rules_out(plan: &LearningPlan, node: NodeId) -> bool {
+    let mut rows = plan.structure.rows(node).map(|row| &plan.given[row]);
+    if plan.structure.is_gaussian(node) {
+        rows.any(|row| row.ends_with(&[0.0]))
+    } else {
+        !plan.is_free[node] && rows.any(|row| row.contains(&0.0))
+    }
+}
+
+/// The error for cases that have no probability under the tables of `nodes`.
+pub(super) fn ruled_out(plan: &LearningPlan, nodes: impl IntoIterator<Item = NodeId>) -> LearnError {
+    let (fixed, others): (Vec<_>, Vec<_>) = nodes.into_iter().partition(|&node| rules_out(plan, node));
+    let names = |nodes: Vec<NodeId>| listed(nodes.into_iter().map(|node| plan.structure.name(node)).unique());
+    if fixed.is_empty() { LearnError::OutOfRange(names(others)) } else { LearnError::RuledOut(names(fixed)) }
 }
 
 /// That of the node's column or, if it has none, of its first row.

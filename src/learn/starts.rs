@@ -10,9 +10,9 @@ use rand::prelude::*;
 use rand_distr::{Exp1, StandardNormal};
 
 use super::em::{Effort, Em, EmRun};
-use super::layout::Statistics;
+use super::layout::{Statistics, write_normal};
 use super::plan::LearningPlan;
-use super::{CaseTotals, LearnError, normals};
+use super::{CaseTotals, LearnError};
 use crate::infer::Scatter;
 use crate::model::{LinearGaussian, NodeId};
 
@@ -100,7 +100,7 @@ fn first_start(em: &Em, rng: &mut StdRng) -> Vec<f64> {
         } else {
             plan.random_normal(node, rng)
         };
-        normals::write(&mut weights[cells], &normal);
+        write_normal(&mut weights[cells], &normal);
     }
     plan.normalised(weights)
 }
@@ -131,7 +131,7 @@ fn redrawn(em: &Em, best: &EmRun, nodes: impl Iterator<Item = NodeId>, rng: &mut
     for node in nodes {
         for row in plan.structure.rows(node) {
             if plan.structure.is_gaussian(node) {
-                normals::write(&mut weights[row], &plan.random_normal(node, rng));
+                write_normal(&mut weights[row], &plan.random_normal(node, rng));
             } else {
                 weights[row].fill_with(|| 1e-3 + rng.sample::<f64, _>(Exp1).powf(sharpness));
             }

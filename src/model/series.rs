@@ -29,7 +29,27 @@ pub enum Column {
 impl Column {
     pub const UNSEEN: u32 = u32::MAX;
 
-    fn at(&self, step: usize) -> Option<Finding> {
+    /// One of the same kind, with no steps.
+    pub fn emptied(&self) -> Self {
+        if let Self::States(_) = self { Self::States(Vec::new()) } else { Self::Numbers(Vec::new()) }
+    }
+
+    /// Makes `step` the last, with what `other` has at `row`. Any steps that this adds before it are gaps.
+    pub fn copy_from(&mut self, step: usize, other: &Self, row: usize) {
+        match (self, other) {
+            (Self::States(own), Self::States(states)) => {
+                own.resize(step, Self::UNSEEN);
+                own.push(states[row]);
+            }
+            (Self::Numbers(own), Self::Numbers(numbers)) => {
+                own.resize(step, f64::NAN);
+                own.push(numbers[row]);
+            }
+            _ => unreachable!("the columns are of one node"),
+        }
+    }
+
+    pub fn at(&self, step: usize) -> Option<Finding> {
         match self {
             Self::States(states) => states
                 .get(step)

@@ -9,6 +9,7 @@ mod decisions;
 mod distributions;
 mod editing;
 mod every_key_answers;
+mod fitting;
 mod formats;
 mod graph;
 mod graph_kinds;

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::square_root::Normal;
 use crate::infer::factor::{LogFactor, LogWeight};
-use crate::infer::{Component, Mixture};
+use crate::infer::{Component, Mixture, Scatter};
 use crate::model::{Findings, Network, NodeId};
 
 /// The Gaussian nodes that one step hands to the next.
@@ -255,25 +255,21 @@ impl Kalman {
         }))
     }
 
-    /// Adds E[z z'] to the row of `sums` for each combination of the switches, by its weight. z is 1, the Gaussian
-    /// parents of `node`, and `node`.
-    pub fn add_moments(&self, network: &Network, node: NodeId, weights: &[f64], sums: &mut [f64]) {
+    /// Adds the Gaussian parents of `node` and itself to the scatter of its row, for each combination of the switches.
+    pub fn add_moments(&self, network: &Network, node: NodeId, weights: &[f64], scatters: &mut [Scatter]) {
         let parents = &network.node(node).parents;
         let family = parents
             .iter()
             .chain([&node])
             .filter_map(|node| self.nodes.iter().position(|other| other == node));
-        let family = [None].into_iter().chain(family.map(Some)).collect_vec();
+        let family = family.collect_vec();
         let switches = parents.iter().filter_map(|node| self.switches.iter().position(|other| other == node));
         for (combination, joint, first) in self.joints() {
             let states = network.combinations(&self.switches).states(combination);
             let row = network.rows(node).index(switches.clone().map(|at| states[at]));
-            let mean = |place: Option<usize>| place.map_or(1.0, |place| joint.mean(first + place));
-            let pairs = family.iter().cartesian_product(&family);
-            for (sum, (&a, &b)) in sums[row * family.len().pow(2)..].iter_mut().zip(pairs) {
-                let covariance = a.zip(b).map_or(0.0, |(a, b)| joint.covariance(first + a, first + b));
-                *sum += weights[combination] * (mean(a) * mean(b) + covariance);
-            }
+            let means = family.iter().map(|place| joint.mean(first + place)).collect_vec();
+            let covariance = |a: usize, b: usize| joint.covariance(first + family[a], first + family[b]);
+            scatters[row].add_normal(&means, covariance, weights[combination]);
         }
     }
 }

@@ -10,7 +10,7 @@ use super::kalman::{Growth, Kalman, State};
 use super::square_root::Normal;
 use super::tree::Tree;
 use crate::infer::factor::{LogFactor, Scaled};
-use crate::infer::{InferError, ZeroRowError};
+use crate::infer::{InferError, Scatter, ZeroRowError};
 use crate::model::{Finding, Findings, Network, NodeId, Unrolling};
 use crate::progress::Progress;
 use crate::text::names::listed;
@@ -312,20 +312,21 @@ impl Slice {
         Ok(())
     }
 
-    /// Adds what is expected of the family of `node` in this step to `sums`, if the step has its table.
+    /// Adds what is expected of the family of `node` in this step to `counts` or `scatters`, if the step has its table.
     pub fn add_family(
         &mut self,
         node: NodeId,
-        sums: &mut [f64],
+        counts: &mut [f64],
+        scatters: &mut [Scatter],
         progress: &Progress,
     ) -> Result<(), TrackError> {
         if let Some(table) = self.discrete[node].as_ref().and_then(|leaves| leaves.table) {
-            sums.iter_mut().zip(self.tree.posterior(table, progress)?).for_each(|(sum, p)| *sum += p);
+            counts.iter_mut().zip(self.tree.posterior(table, progress)?).for_each(|(sum, p)| *sum += p);
         } else if let Some((at, place)) =
             self.place(node).filter(|&(at, place)| place >= self.kalmans[at].incoming)
         {
             let weights = self.tree.posterior(1 + at, progress)?;
-            self.kalmans[at].add_moments(&self.network, self.kalmans[at].nodes[place], &weights, sums);
+            self.kalmans[at].add_moments(&self.network, self.kalmans[at].nodes[place], &weights, scatters);
         }
         Ok(())
     }

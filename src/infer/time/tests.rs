@@ -223,9 +223,9 @@ fn the_likeliest_path_and_the_expected_counts_match_the_unrolled_network() {
         );
         for (node, table) in free.into_iter().zip(families.tables) {
             let (origin, step) = time.origin(node);
-            found.sums[time.at(origin, step.min(1))].iter_mut().zip(table).for_each(|(sum, p)| *sum -= p);
+            found.counts[time.at(origin, step.min(1))].iter_mut().zip(table).for_each(|(sum, p)| *sum -= p);
         }
-        assert!(found.sums.iter().flatten().all(|rest| rest.abs() < 1e-10), "{seed}");
+        assert!(found.counts.iter().flatten().all(|rest| rest.abs() < 1e-10), "{seed}");
         assert_close(&[found.log_evidence], &[families.log_evidence]);
         answered += 1;
     }
@@ -306,8 +306,12 @@ fn a_random_walk_has_its_gain_and_its_moments() {
     let tracker = &mut tracker(network, series, &[0, 1]);
     assert_close(&[tracker.working(series, progress).unwrap()[0].gains[0].gains[0].1], &[0.75]);
     // X is N(3, 0.75), and then 2 wider.
-    let moments = [1.0, 3.0, 3.0, 3.0, 9.75, 9.75, 3.0, 9.75, 11.75];
-    assert_close(&tracker.expectations(series, progress).unwrap().sums[2], &moments);
+    let scatter = &tracker.expectations(series, progress).unwrap().scatters[2][0];
+    let (normal, _) = scatter.least_squares(&[0.0]);
+    assert_close(
+        &[scatter.mean(0), scatter.deviation(0).powi(2), normal.slopes[0], normal.variance],
+        &[3.0, 0.75, 1.0, 2.0],
+    );
 }
 
 #[test]

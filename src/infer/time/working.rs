@@ -7,6 +7,7 @@ use super::error::TrackError;
 use super::kalman::Gain;
 use super::slice::Hindsight;
 use super::tracker::Tracker;
+use crate::infer::Scatter;
 use crate::infer::factor::{Scaled, normalised};
 use crate::model::{Findings, NodeId, Series};
 use crate::progress::Progress;
@@ -14,10 +15,10 @@ use crate::progress::Progress;
 /// What is expected of each family given a whole series, summed over the steps at which its node is not forced.
 pub struct Expectations {
     pub log_evidence: f64,
-    /// By id in the network of two steps, so step 0 is apart from the rest. A discrete node's are counts, laid out as
-    /// its table is. A Gaussian node has a square matrix for each row: Σ E[z z'], where z is 1, its Gaussian parents
-    /// and itself.
-    pub sums: Vec<Vec<f64>>,
+    /// By id in the network of two steps, so step 0 is apart from the rest. Each is laid out as the node's table is.
+    pub counts: Vec<Vec<f64>>,
+    /// Likewise for each row of a Gaussian node: the numbers of its Gaussian parents, and its own.
+    pub scatters: Vec<Vec<Scatter>>,
 }
 
 /// A belief part of the way through a step.
@@ -56,16 +57,24 @@ impl Tracker {
 
     /// For the families of the nodes that are asked about.
     pub fn expectations(&mut self, series: &Series, progress: &Progress) -> Result<Expectations, TrackError> {
-        let zeros = |node| match self.network.node(node).normals() {
-            Some(normals) => vec![0.0; normals.len() * (normals[0].slopes.len() + 2).pow(2)],
-            None => vec![0.0; self.network.node(node).table().len()],
-        };
-        let (mut sums, asked) = (self.network.ids().map(zeros).collect_vec(), self.asked.clone());
+        let (nodes, asked) = (self.network.nodes(), self.asked.clone());
+        let mut counts = nodes.iter().map(|node| vec![0.0; node.table().len()]).collect_vec();
+        let mut scatters = nodes
+            .iter()
+            .map(|node| vec![Scatter::default(); node.normals().map_or(0, <[_]>::len)])
+            .collect_vec();
         let log_evidence = self.look_back(series, progress, |_, slice, findings, _| {
-            let mut free = asked.iter().filter(|&&node| !findings.is_forced(node));
-            free.try_for_each(|&node| slice.add_family(node, &mut sums[slice.ids[node]], progress))
+            for &node in asked.iter().filter(|&&node| !findings.is_forced(node)) {
+                slice.add_family(
+                    node,
+                    &mut counts[slice.ids[node]],
+                    &mut scatters[slice.ids[node]],
+                    progress,
+                )?;
+            }
+            Ok(())
         })?;
-        Ok(Expectations { log_evidence, sums })
+        Ok(Expectations { log_evidence, counts, scatters })
     }
 
     /// Predicting, updating and the backward message, at each step.

@@ -116,7 +116,7 @@ impl CaseDecoder {
 pub struct NodeColumn {
     pub position: usize,
     pub node: NodeId,
-    variable: Variable,
+    pub variable: Variable,
     states: NameIndex,
     /// Whether a state may be given by its position, as in Netica's files.
     allows_state_index: bool,

@@ -18,7 +18,7 @@ use crate::progress::Progress;
 use crate::text::names::{self, NameIndex, listed, quoted};
 
 /// The most times that one row may count. Sums of such weights stay far from overflow.
-const MAX_WEIGHT: f64 = 1e15;
+pub(super) const MAX_WEIGHT: f64 = 1e15;
 const TIME_COLUMNS: [&str; 13] = [
     "step",
     "t",
@@ -49,7 +49,9 @@ pub struct Cases<'a> {
     pub(super) reader: RowReader<'a>,
     pub(super) decoder: CaseDecoder,
     memory: DecoderMemory,
-    weight: Option<usize>,
+    pub(super) weight: Option<usize>,
+    /// The column called `step`, if it is no node's and is not ignored.
+    pub(super) step: Option<usize>,
     unmatched: Vec<usize>,
     /// The columns that are not read for a state.
     others: Vec<usize>,
@@ -99,6 +101,7 @@ impl<'a> Cases<'a> {
 
         let nodes = (0..headings.len()).map(|at| cell::refers_to(header.raw(at), find)).collect_vec();
         let mut roles = ColumnRoles::new(headings, &nodes, variables, choices).map_err(in_header)?;
+        let step = roles.unmatched.iter().copied().find(|&at| letters(&headings[at]) == letters("step"));
         roles.unmatched.retain(|&at| {
             names::find(usual, headings[at].split(['(', '[']).next().unwrap_or_default()).is_none()
         });
@@ -129,7 +132,18 @@ impl<'a> Cases<'a> {
             columns.iter().filter(|column| column.takes_numbers).map(|column| column.position).collect_vec();
         let decimals = (!numeric.is_empty()).then(|| reader.decimal_detector(&numeric));
         let decoder = CaseDecoder { columns, width: headings.len(), decimals };
-        Ok(Self { reader, memory: decoder.memory(), decoder, weight, unmatched, others })
+        Ok(Self { reader, memory: decoder.memory(), decoder, weight, step, unmatched, others })
+    }
+
+    /// Has each case give the number in a column that is no node's. Tells where in the case that is.
+    pub(super) fn read_numbers(&mut self, position: usize) -> usize {
+        let (variable, columns) =
+            (Variable::new(&self.reader.columns()[position], [""; 0]), &mut self.decoder.columns);
+        columns.push(NodeColumn::new(position, NodeId::MAX, &variable, false));
+        let numeric = columns.iter().filter(|column| column.takes_numbers).map(|column| column.position);
+        self.decoder.decimals = Some(self.reader.decimal_detector(&numeric.collect_vec()));
+        self.memory = self.decoder.memory();
+        self.decoder.columns.len() - 1
     }
 
     /// What messages call the table.

@@ -16,6 +16,7 @@ mod pipe;
 mod reader;
 mod rows;
 mod series;
+mod several_series;
 mod source;
 mod state_cache;
 mod workbook;
@@ -29,6 +30,7 @@ pub use delimited::pasted_cells;
 pub use header::TOSSES;
 pub use reader::{RowCount, RowReader, TableContent};
 pub use series::SeriesReader;
+pub use several_series::read_series;
 pub use source::DataSource;
 pub use write::{CaseWriter, field};
 

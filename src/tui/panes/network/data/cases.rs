@@ -31,16 +31,6 @@ impl CaseSource {
     pub fn name(&self) -> String {
         if self.table.is_paste() { "Pasted".into() } else { self.table.label() }
     }
-
-    pub fn cases<'a>(
-        &'a self,
-        variables: &[&Variable],
-        choices: ColumnChoices,
-        progress: &'a Progress,
-    ) -> Result<Cases<'a>, OpenError> {
-        let choices = ColumnChoices { ignored: self.ignored.clone(), ..choices };
-        Cases::open(&self.table, variables, &choices, progress)
-    }
 }
 
 #[derive(Default)]
@@ -71,8 +61,9 @@ impl CaseTable {
         };
         let variables: Vec<_> = model.nodes.iter().map(variable).collect();
         let withheld = model.nodes.iter().positions(Node::is_utility).collect();
-        let choices = ColumnChoices { withheld, ..ColumnChoices::default() };
-        let reader = origin.cases(&Vec::from_iter(&variables), choices, progress)?;
+        let choices = ColumnChoices { ignored: origin.ignored.clone(), weight: None, withheld };
+        let open = if model.is_dynamic() { Cases::open_series } else { Cases::open };
+        let reader = open(&origin.table, &Vec::from_iter(&variables), &choices, progress)?;
         let (name, nodes, weight) =
             (reader.name().to_owned(), reader.nodes(), reader.weight().map(String::from));
         let ignored = listed(origin.ignored.iter().map(String::as_str).chain(reader.unmatched()));
@@ -189,8 +180,7 @@ impl FitOutcome {
         progress: &Progress,
     ) -> Result<Self, String> {
         let structure = Structure::new(model).map_err(|error| error.to_string())?;
-        let choices = structure.columns(Vec::new(), request.weight.clone());
-        let cases = origin.cases(&structure.variables(), choices, progress);
+        let cases = structure.open(&origin.table, origin.ignored.clone(), request.weight.clone(), progress);
         let cases = cases.map_err(|error| error.to_string())?;
         let learned = learn::fit(&structure, cases, &request.settings, memory_limit, progress);
         let learned = learned.map_err(|error| error.to_string())?;
