@@ -4,7 +4,8 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::distributions::areas::figure;
-use super::distributions::{located, mixture_span, mixture_sparkline};
+use super::distributions::humps::humps;
+use super::distributions::located;
 use super::wording::Wording;
 use crate::infer::{Beliefs, Mixture};
 use crate::model::{Levels, Network, NodeId};
@@ -86,12 +87,7 @@ pub fn moments_table(wording: &Wording, nodes: &[NodeId], beliefs: &Beliefs) -> 
             Some(_) if findings.is_forced(node) => word("forced"),
             Some(_) if findings.is_settled(node) => word("observed"),
             Some(_) if moments.variance == 0.0 => word("certain"),
-            Some(mixture) => {
-                let span = mixture_span(mixture);
-                let end = |x: f64| Rich::new(located(x, span.width() / 10.0, 3), Role::Muted);
-                let sparkline = mixture_sparkline(mixture, span, SPARKLINE_CELLS);
-                [end(span.low), Rich::new(sparkline, Role::Blue), end(span.high)]
-            }
+            Some(mixture) => humps(mixture, SPARKLINE_CELLS),
         };
         table.row(cells.into_iter().chain(shape.into_iter().filter(|_| has_densities)));
     }

@@ -14,7 +14,7 @@ use crate::draw::Theme;
 use crate::draw::charts::{Stack, conjugate as charts};
 use crate::io::table::{DataSource, RowReader, TableContent};
 use crate::report::{Align, Report, Table};
-use crate::stats::Mixture;
+use crate::stats::DensitySum;
 use crate::stats::conjugate::{ConjugateModel, ConjugatePrior, CredibleInterval, RunningStatistics, Update};
 use crate::text::number::{Between, DecimalMark, counted, significant};
 use crate::text::{Rich, Role, ascii, names};
@@ -87,7 +87,7 @@ pub fn run(args: ConjugateArgs, console: &Console) -> anyhow::Result<()> {
     if console.json {
         let mut answer = answer(&prior, &running, skipped);
         if let Some(between) = args.between {
-            answer["probability"] = Mixture::from(posterior.marginal(0)).area(between).probability.into();
+            answer["probability"] = DensitySum::from(posterior.marginal(0)).area(between).probability.into();
         }
         return console.print_json(&answer);
     }

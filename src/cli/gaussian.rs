@@ -15,7 +15,7 @@ use crate::draw::charts::{self, Chart};
 use crate::io::Fault;
 use crate::io::table::{DataSource, RowCount, RowReader, TableContent};
 use crate::report::Report;
-use crate::stats::Mixture;
+use crate::stats::DensitySum;
 use crate::stats::gaussian::Gaussian;
 use crate::stats::pair::Slice;
 use crate::text::ascii;
@@ -74,7 +74,7 @@ pub fn run(args: GaussianArgs, console: &Console) -> anyhow::Result<()> {
     let is_free = |variable: &usize| given.iter().all(|(fixed, _)| fixed != variable);
     let free = (0..joint.names().len()).filter(is_free).collect_vec();
     let result = joint.conditional(&free, &given).map_err(usage)?;
-    let first = Mixture::from(result.single(0));
+    let first = DensitySum::from(result.single(0));
     if console.json {
         let covariance =
             result.covariance().row_iter().map(|row| row.iter().copied().collect_vec()).collect_vec();

@@ -26,6 +26,8 @@ pub enum InferError {
     ZeroRow(#[from] ZeroRowError),
     #[error(transparent)]
     Decision(#[from] DecisionError),
+    #[error("{0}; the explorer's graph and `query` still give the answer")]
+    Working(#[from] WorkingError),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
 }
@@ -56,4 +58,17 @@ pub enum DecisionError {
     Utility(String),
     #[error("the payoffs are too large to add up, from {} on; give them in a larger unit", quoted(.0))]
     Overflow(String),
+}
+
+/// Why a Gaussian answer cannot be shown step by step.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum WorkingError {
+    #[error("{} Gaussian nodes bear on the question, and at most {limit} can be stepped through", grouped(*.count as u64))]
+    Nodes { count: usize, limit: usize },
+    #[error(
+        "the switches that bear on the question have more than {limit} settings, too many to step through"
+    )]
+    Settings { limit: usize },
+    #[error("the numbers differ so much in size that rounding would spoil the steps")]
+    Rounding,
 }

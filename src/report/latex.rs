@@ -77,7 +77,9 @@ fn math(spans: &[(Span, Role)]) -> String {
             parts.map(|part| format!(r"\text{{{}}}", escaped(part))).join(r"\allowbreak")
         }
         Span::Symbols(text) if text == " " => r"\allowbreak\,".into(),
-        Span::Symbols(text) => text.replace("do(", r"\mathrm{do}(").chars().map(symbol).collect(),
+        Span::Symbols(text) => {
+            text.replace("do(", r"\mathrm{do}(").replace("⁻¹", "^{-1}").chars().map(symbol).collect()
+        }
         Span::Number(text) => number(text),
         Span::Subscript(below) => format!("_{{{}}}", math(&below.0)),
     };
@@ -88,6 +90,11 @@ fn symbol(c: char) -> String {
     let command = match c {
         'α' => r"\alpha ",
         'λ' => r"\lambda ",
+        'μ' => r"\mu ",
+        'σ' => r"\sigma ",
+        'Σ' => r"\Sigma ",
+        '−' => "-",
+        '²' => "^2",
         '∑' => r"\sum",
         '¬' => r"\lnot ",
         '×' => r"\times ",
@@ -106,7 +113,7 @@ fn symbol(c: char) -> String {
 fn number(text: &str) -> String {
     match text.split_once('e') {
         Some((mantissa, exponent)) => format!(r"{mantissa}{{\cdot}}10^{{{exponent}}}"),
-        None => text.replace(',', "{,}").replace('%', r"\%"),
+        None => text.replace(',', "{,}").replace('%', r"\%").replace('≈', r"{\approx}"),
     }
 }
 

@@ -8,7 +8,7 @@ use rand::SeedableRng;
 use rand_distr::{Binomial, Distribution};
 
 use super::special::{fall, stirling_error};
-use super::{Area, Density, Generator, Interval, Mixture, Moments, OutOfRange, ValueRange};
+use super::{Area, Density, DensitySum, Generator, Interval, Moments, OutOfRange, ValueRange};
 use crate::text::number::Between;
 
 pub const MAX_TOSSES: u64 = 1_000_000_000;
@@ -172,7 +172,7 @@ impl Experiment {
                 is_certain: false,
             }
         };
-        let normal = self.normal().map_or(exact, |normal| Mixture::from(normal).area(shares));
+        let normal = self.normal().map_or(exact, |normal| DensitySum::from(normal).area(shares));
         HeadsArea { shares, heads, exact, normal }
     }
 }

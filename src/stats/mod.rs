@@ -4,16 +4,16 @@ pub mod bias;
 pub mod coins;
 pub mod conjugate;
 mod density;
+mod density_sum;
 pub mod gaussian;
-mod mixture;
 pub mod pair;
 mod range;
 mod special;
 mod stream;
 
 pub use density::Density;
+pub use density_sum::{Area, DensitySum};
 pub use gaussian::GaussianFit;
-pub use mixture::{Area, Mixture};
 pub use range::{Interval, MAX_MAGNITUDE, MAX_SHAPE, OutOfRange, ValueRange};
 pub use stream::{Moments, Reservoir};
 

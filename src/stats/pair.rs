@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use itertools::{Itertools, iproduct};
 
 use super::gaussian::{Gaussian, GaussianError};
-use super::{Density, Interval, Mixture};
+use super::{Density, DensitySum, Interval};
 
 /// More components than this could not be drawn afresh for each key.
 pub const MAX_COMPONENTS: usize = 128;
@@ -41,8 +41,8 @@ pub struct Slice {
     pub pair: Gaussian,
     pub at: f64,
     /// Of the first variable. Both have a density for each of `cuts`.
-    pub marginal: Mixture,
-    pub conditional: Mixture,
+    pub marginal: DensitySum,
+    pub conditional: DensitySum,
     /// The likeliest first.
     pub cuts: Vec<Cut>,
     /// The other variables that are fixed.
@@ -78,8 +78,10 @@ impl Slice {
         Ok(Self {
             pair: parts[0].1.clone(),
             at,
-            marginal: Mixture(parts.iter().map(|(cut, pair, _)| (cut.prior, pair.single(0))).collect()),
-            conditional: Mixture(parts.iter().map(|(cut, _, density)| (cut.posterior, *density)).collect()),
+            marginal: DensitySum(parts.iter().map(|(cut, pair, _)| (cut.prior, pair.single(0))).collect()),
+            conditional: DensitySum(
+                parts.iter().map(|(cut, _, density)| (cut.posterior, *density)).collect(),
+            ),
             cuts: parts.into_iter().map(|(cut, ..)| cut).collect(),
             given: fixed,
             units: Default::default(),

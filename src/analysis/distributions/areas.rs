@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::located;
 use crate::report::Report;
 use crate::stats::coins::{Experiment, HeadsArea};
-use crate::stats::{Area, Density, Mixture};
+use crate::stats::{Area, Density, DensitySum};
 use crate::text::number::{self, Between, grouped, significant};
 use crate::text::{Rich, Role};
 
@@ -43,7 +43,7 @@ fn answer(question: &str, area: Area, digits: usize) -> Rich {
 
 /// How `question`, which asks for the probability of `between`, is answered: from z-scores, from the CDF, or
 /// from each component.
-pub fn working(question: &str, mixture: &Mixture, between: Between, digits: usize) -> Report {
+pub fn working(question: &str, mixture: &DensitySum, between: Between, digits: usize) -> Report {
     let mut report = Report::default();
     report.say(answer(question, mixture.area(between), digits));
     if let [(_, only)] = &mixture.0[..] {
@@ -51,7 +51,7 @@ pub fn working(question: &str, mixture: &Mixture, between: Between, digits: usiz
         return report;
     }
     for (at, &(weight, density)) in mixture.0.iter().enumerate().take(MOST_LISTED) {
-        let own = figure(Mixture::from(density).area(between), digits);
+        let own = figure(DensitySum::from(density).area(between), digits);
         report.say(format!("{} {} × {own}", if at == 0 { "=" } else { "+" }, significant(weight, digits)));
     }
     if mixture.0.len() > MOST_LISTED {
@@ -74,7 +74,7 @@ fn from_cdf(density: &Density, between: Between, digits: usize) -> Report {
         }
     };
     // With fewer digits, two values near 1 would seem to differ by nothing.
-    let area = Mixture::from(*density).area(between).probability;
+    let area = DensitySum::from(*density).area(between).probability;
     let value = |x| located(density.tails(x)[0], area / 10.0, digits);
     // Far into the upper tail, both would read 1 whatever the digits.
     let lines = if density.tails(between.low)[1] < 1e-12 { 1 } else { 2 };
@@ -111,7 +111,7 @@ pub fn of_heads(experiment: &Experiment, area: &HeadsArea, digits: usize) -> Rep
     }
     if let Some(normal) = experiment.normal() {
         report.gap().append(working("Bell curve", &normal.into(), area.shares, digits));
-        let corrected = figure(Mixture::from(normal).area(area.bars(experiment)), digits);
+        let corrected = figure(DensitySum::from(normal).area(area.bars(experiment)), digits);
         report.aside(format!("With a continuity correction: {corrected}"));
     }
     report

@@ -9,7 +9,7 @@ use crate::report::{Align, Report, Table};
 use crate::stats::bias::Bias;
 use crate::stats::gaussian::Gaussian;
 use crate::stats::pair::Slice;
-use crate::stats::{Density, Mixture};
+use crate::stats::{Density, DensitySum};
 use crate::text::names::listed;
 use crate::text::number::{Between, from_log, probability, significant};
 use crate::text::{Rich, Role};
@@ -103,7 +103,7 @@ pub fn densities(slice: &Slice, x: f64, digits: usize) -> Table {
 }
 
 /// The working of the probability that the variable `name`, with `given` known, lies in `between`.
-pub fn area(name: &str, given: &[String], density: &Mixture, between: Between, digits: usize) -> Report {
+pub fn area(name: &str, given: &[String], density: &DensitySum, between: Between, digits: usize) -> Report {
     let question = probability_of(&between.event(name), given).replacen('p', "P", 1);
     areas::working(&question, density, between, digits)
 }

@@ -5,13 +5,13 @@ pub mod areas;
 pub mod coins;
 pub mod conjugate;
 pub mod gaussian;
+pub mod humps;
 pub mod observations;
 pub mod stories;
 pub mod tallies;
 
-use crate::infer::Mixture;
 use crate::stats::{Density, Interval};
-use crate::text::number::{Between, significant};
+use crate::text::number::significant;
 
 /// A cell filled from below, by eighths.
 pub const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -19,31 +19,6 @@ pub const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '�
 /// `density` across `span` in exactly `width` cells, scaled to its own peak.
 pub fn sparkline(density: &Density, span: Interval, width: usize) -> String {
     density.outline(span, width).into_iter().map(|share| BLOCKS[(share * 8.0).ceil() as usize]).collect()
-}
-
-/// The span that shows each hump of `mixture` that is not too light to see. For a lone point it has no width.
-pub fn mixture_span(mixture: &Mixture) -> Interval {
-    let heaviest = mixture.components().iter().map(|part| part.weight).fold(0.0, f64::max);
-    let visible = mixture.components().iter().filter(|part| part.weight >= heaviest / 200.0);
-    let spans = visible.map(|part| Interval::around(part.mean, 3.0 * part.variance.sqrt()));
-    spans.fold(Interval::around(mixture.mean(), 0.0), Interval::union)
-}
-
-/// The probability in each of `width` cells across `span`. Drawn by these, a point or a narrow hump cannot fall
-/// between two cells.
-pub fn mixture_masses(mixture: &Mixture, span: Interval, width: usize) -> Vec<f64> {
-    let span = if span.width() > 0.0 { span } else { Interval::around(span.low, span.low.abs().max(1.0)) };
-    let mass = |cell: usize| {
-        let [low, high] = [cell, cell + 1].map(|edge| span.at(edge as f64 / width as f64));
-        mixture
-            .probability(Between { low, high: if cell + 1 < width { high.next_down() } else { span.high } })
-    };
-    (0..width).map(mass).collect()
-}
-
-/// `mixture` across `span` in exactly `width` cells.
-pub fn mixture_sparkline(mixture: &Mixture, span: Interval, width: usize) -> String {
-    sparkline_rows(&mixture_masses(mixture, span, width), 1).concat()
 }
 
 /// `heights` scaled to their peak, in `rows` lines from the top.

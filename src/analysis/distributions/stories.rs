@@ -11,7 +11,7 @@ use crate::stats::conjugate::ConjugateModel::{
 };
 use crate::stats::conjugate::{ConjugateModel, ConjugatePrior, ObservationKind, Prediction, Update};
 use crate::stats::pair::Slice;
-use crate::stats::{Mixture, ValueRange};
+use crate::stats::{DensitySum, ValueRange};
 use crate::text::names::listed;
 use crate::text::number::{Between, counted, exact, grouped, percent, significant};
 use crate::text::{Rich, Role};
@@ -89,7 +89,7 @@ pub fn coins_area(outcomes: &[Outcome], marked: &[HeadsArea]) -> Rich {
 }
 
 /// The middle of `density` and the ends of its 95% interval, as percentages if it is of a share.
-fn figures(density: &Mixture, is_share: bool) -> [String; 3] {
+fn figures(density: &DensitySum, is_share: bool) -> [String; 3] {
     let interval = density.interval(INTERVAL_MASS);
     let (scale, unit) = if is_share { (100.0, "%") } else { (1.0, "") };
     [density.middle(), interval.low, interval.high].map(|x| {
@@ -100,7 +100,7 @@ fn figures(density: &Mixture, is_share: bool) -> [String; 3] {
 }
 
 /// `about 64%, and 95% likely between 39% and 86%`.
-fn expectation(density: &Mixture, is_share: bool) -> Rich {
+fn expectation(density: &DensitySum, is_share: bool) -> Rich {
     let [middle, low, high] = figures(density, is_share);
     Rich::new(format!("about {middle}"), Role::Strong)
         .and(format!(", and 95% likely between {low} and {high}"), Role::Plain)
@@ -256,7 +256,7 @@ pub fn conjugate_result(update: Update, is_flat: bool) -> Rich {
 /// How sure you are that the unknown lies in `between`, now and at first.
 pub fn conjugate_area(update: Update, between: Between) -> Rich {
     let [now, before] = [update.marginal(), update.prior.marginal(update.unknown)]
-        .map(|density| Mixture::from(density).area(between));
+        .map(|density| DensitySum::from(density).area(between));
     let (when, before) = match update.data.count() {
         0 => ("Before any data".into(), String::new()),
         count => {

@@ -8,9 +8,6 @@ use crate::infer::InferError;
 use crate::model::{Findings, Network, NodeId};
 use crate::report::Report;
 
-/// In the order in which the explorer offers them. Enumeration and elimination come after.
-pub const TECHNIQUES: &[Technique] = &[];
-
 /// A way of working out an answer.
 pub struct Technique {
     /// As `steps --method` takes it.
@@ -47,15 +44,6 @@ pub trait Derivation: Send + Sync {
     fn solution(&self, wording: &Wording) -> Report;
 
     fn json(&self, network: &Network) -> Value;
-}
-
-/// Those of [`TECHNIQUES`] that suit the question.
-pub fn techniques_for(
-    network: &Network,
-    findings: &Findings,
-    query: Option<NodeId>,
-) -> Vec<&'static Technique> {
-    TECHNIQUES.iter().filter(|technique| (technique.objection)(network, findings, query).is_none()).collect()
 }
 
 /// Whether enumeration and elimination can answer the question, once any plan is built in: it is a sum over states.

@@ -3,10 +3,25 @@
 mod derivation;
 mod elimination;
 mod enumeration;
+mod gaussian;
 mod notation;
 mod story;
 
-pub use derivation::{Derivation, TECHNIQUES, Technique, is_sum, techniques_for};
+pub use derivation::{Derivation, Technique, is_sum};
 pub use elimination::USUAL_CELLS;
 pub use enumeration::USUAL_TERMS;
 pub use notation::{Notation, TooLong};
+
+use crate::model::{Findings, Network, NodeId};
+
+/// In the order in which the explorer offers them. Enumeration and elimination come after.
+pub const TECHNIQUES: &[Technique] = &[gaussian::TECHNIQUE];
+
+/// Those of [`TECHNIQUES`] that suit the question.
+pub fn techniques_for(
+    network: &Network,
+    findings: &Findings,
+    query: Option<NodeId>,
+) -> Vec<&'static Technique> {
+    TECHNIQUES.iter().filter(|technique| (technique.objection)(network, findings, query).is_none()).collect()
+}

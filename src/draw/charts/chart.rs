@@ -7,7 +7,7 @@ use super::axis::{Axis, Tick, cell_at};
 use super::canvas::{PlotCanvas, PlotPoint, Stroke, shading};
 use crate::config::ThemeName;
 use crate::draw::Theme;
-use crate::stats::{Density, Interval, Mixture};
+use crate::stats::{Density, DensitySum, Interval};
 use crate::text::number::Between;
 use crate::text::{Rich, Role, cells};
 
@@ -94,11 +94,11 @@ impl Chart {
 
     /// The curve of `density` times `scale`, less the tails that would only underline the axis.
     pub fn density(self, name: &str, role: Role, stroke: Stroke, density: &Density, scale: f64) -> Self {
-        self.mixture(name, role, stroke, &Mixture::from(*density), scale)
+        self.mixture(name, role, stroke, &DensitySum::from(*density), scale)
     }
 
     /// Like [`Self::density`].
-    pub fn mixture(self, name: &str, role: Role, stroke: Stroke, density: &Mixture, scale: f64) -> Self {
+    pub fn mixture(self, name: &str, role: Role, stroke: Stroke, density: &DensitySum, scale: f64) -> Self {
         let mut curve = density.curve(self.x.span);
         let faint = (density.peak() / 500.0).min(self.y.span.high / scale / 100.0);
         let first = curve.iter().position(|&(_, y)| y > faint).unwrap_or(curve.len());
@@ -134,7 +134,7 @@ impl Chart {
     }
 
     /// Shades a range under `density`, if one is marked. With the variable's `name`, it is in the legend.
-    pub fn marked(self, name: Option<&str>, between: Option<Between>, density: &Mixture) -> Self {
+    pub fn marked(self, name: Option<&str>, between: Option<Between>, density: &DensitySum) -> Self {
         let Some(between) = between else { return self };
         let curve = density.curve(self.x.span);
         self.shaded(&name.map(|name| between.event(name)).unwrap_or_default(), Role::Magenta, between, curve)

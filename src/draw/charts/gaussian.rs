@@ -5,7 +5,7 @@ use crate::analysis::distributions::gaussian::{axis_name, conditional_name, marg
 use crate::stats::bias::Bias;
 use crate::stats::gaussian::Gaussian;
 use crate::stats::pair::{Contour, RINGS, Slice};
-use crate::stats::{Density, Interval, Mixture};
+use crate::stats::{Density, DensitySum, Interval};
 use crate::text::Role;
 use crate::text::number::Between;
 
@@ -60,7 +60,7 @@ pub fn sliced(
 
 pub fn single(name: &str, density: &Density, marked: Option<Between>) -> Chart {
     let chart = Chart::new(Axis::new(name, density.bulk()), density_axis(density.peak(), true));
-    let chart = chart.marked(Some(name), marked, &Mixture::from(*density));
+    let chart = chart.marked(Some(name), marked, &DensitySum::from(*density));
     chart.density(&format!("p({name})"), Role::Blue, Stroke::Solid, density, 1.0)
 }
 

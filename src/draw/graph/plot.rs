@@ -6,7 +6,8 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::view::NodeView;
-use crate::analysis::distributions::{mixture_masses, mixture_span, sparkline_rows};
+use crate::analysis::distributions::humps::{mixture_masses, mixture_span};
+use crate::analysis::distributions::sparkline_rows;
 use crate::draw::Theme;
 use crate::draw::charts::{Axis, Chart, Stroke};
 use crate::infer::{Component, Mixture};

@@ -8,7 +8,7 @@ use super::elimination::{Eliminated, Equation, Moments};
 use super::fronts::{Fronts, Variables};
 use crate::infer::InferError;
 use crate::infer::factor::LogWeight;
-use crate::model::{Findings, Network, NodeId};
+use crate::model::{Findings, LinearGaussian, Network, NodeId};
 use crate::progress::Progress;
 
 /// What the findings make of a node.
@@ -78,7 +78,7 @@ impl<'a> Readings<'a> {
     }
 
     /// `seeds` with every Gaussian node whose distribution bears on them, parents first.
-    pub(super) fn members(&self, seeds: &[NodeId]) -> Vec<NodeId> {
+    pub fn members(&self, seeds: &[NodeId]) -> Vec<NodeId> {
         let (mut members, mut seen, mut waiting) = (Vec::new(), FxHashSet::default(), seeds.to_vec());
         while let Some(node) = waiting.pop() {
             if seen.insert(node) {
@@ -95,9 +95,22 @@ impl<'a> Readings<'a> {
     }
 
     /// The discrete parents of `members` that have a choice of states, in file order.
-    pub(super) fn switches(&self, members: &[NodeId]) -> Vec<NodeId> {
+    pub fn switches(&self, members: &[NodeId]) -> Vec<NodeId> {
         let parents = members.iter().flat_map(|&node| &self.network.node(node).parents).copied();
         parents.filter(|&parent| self.roles[parent] == Role::Switch).sorted_unstable().dedup().collect()
+    }
+
+    /// The row of a Gaussian `node` when `switches`, which are in file order and include its own, are in `setting`.
+    pub fn normal(&self, node: NodeId, switches: &[NodeId], setting: &[usize]) -> Option<&'a LinearGaussian> {
+        let row = self.network.node(node).parents.iter().fold(0, |row, &parent| {
+            let state = match self.roles[parent] {
+                Role::Switch => setting[switches.partition_point(|&switch| switch < parent)],
+                Role::Fixed(state) => state,
+                _ => return row,
+            };
+            row * self.network.node(parent).states.len() + state
+        });
+        Some(&self.network.node(node).normals()?[row])
     }
 }
 
@@ -184,15 +197,7 @@ impl<'a> Group<'a> {
         let Readings { network, roles, .. } = self.readings;
         let node = *self.members.get(rank)?;
         let parents = &network.node(node).parents;
-        let row = parents.iter().fold(0, |row, &parent| {
-            let state = match roles[parent] {
-                Role::Switch => setting[self.switches.partition_point(|&switch| switch < parent)],
-                Role::Fixed(state) => state,
-                _ => return row,
-            };
-            row * network.node(parent).states.len() + state
-        });
-        let normal = &network.node(node).normals()?[row];
+        let normal = self.readings.normal(node, &self.switches, setting)?;
         let (value, variance) = (normal.intercept, normal.variance);
         let mut equation =
             Equation { coefficients: Default::default(), value, magnitude: value.abs(), variance, rank };

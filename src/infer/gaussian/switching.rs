@@ -185,7 +185,7 @@ impl Readings<'_> {
     }
 
     /// The members of each connected group that has a reading.
-    fn observed_groups(&self) -> Vec<Vec<NodeId>> {
+    pub fn observed_groups(&self) -> Vec<Vec<NodeId>> {
         let (mut groups, mut is_placed) = (Vec::new(), vec![false; self.roles.len()]);
         for node in self.findings.nodes() {
             if matches!(self.roles[node], Role::Observed(_)) && !is_placed[node] {

@@ -90,20 +90,65 @@ fn brute_force(network: &Network, findings: &Findings) -> Vec<World> {
     all.into_iter().filter_map(condition).max_set_by_key(|world| world.point_masses)
 }
 
+fn random_readings(rng: &mut StdRng, network: &Network) -> Findings {
+    let mut findings = random_findings(rng, &network.to_discrete());
+    // Readings come from one setting's means, so that they often fit its variances of 0.
+    let (likely, _) = dense_joint(network, &Findings::default(), &[0; DISCRETE]);
+    for node in DISCRETE..network.nodes().len() {
+        let reading = Finding::reading(likely[node] + f64::from(rng.random_bool(0.3)), rng.random_bool(0.15));
+        findings.set(node, if rng.random_bool(0.4) { reading } else { Finding::default() });
+    }
+    findings
+}
+
+#[test]
+#[cfg(feature = "terminal")]
+fn the_working_comes_to_the_engines_answer() {
+    use crate::infer::trace::{GaussianTrace, Outcome};
+
+    let (progress, mut mixed, mut pruned) = (&Progress::default(), 0, 0);
+    for seed in 0..300 {
+        let rng = &mut seeded(seed);
+        let network = Arc::new(random_mixed(rng));
+        let (findings, mut engine) = (random_readings(rng, &network), Engine::new(network.clone(), 1 << 30));
+        for query in network.ids().sample(rng, 3).into_iter().map(Some).chain([None]) {
+            let trace = GaussianTrace::new(&mut engine, &findings, query, progress);
+            let beliefs = match engine.beliefs(&findings, query.as_slice(), progress) {
+                Ok(beliefs) => beliefs,
+                Err(error) => {
+                    assert_eq!(trace.err(), Some(error), "{seed}");
+                    continue;
+                }
+            };
+            let trace = trace.unwrap_or_else(|error| panic!("{seed}, {query:?}: {error}"));
+            let pairs = match &trace.outcome {
+                Outcome::Evidence(log) => vec![(log + trace.log_total, beliefs.log_evidence)],
+                Outcome::Chances(own) => {
+                    own.iter().copied().zip_eq(beliefs.of(query.unwrap()).unwrap().iter().copied()).collect()
+                }
+                Outcome::Density(own) => {
+                    let exact = beliefs.density(query.unwrap()).unwrap();
+                    vec![(own.mean(), exact.mean()), (own.variance(), exact.variance())]
+                }
+            };
+            for (own, exact) in pairs {
+                assert!((own - exact).abs() < 1e-10 * (1.0 + exact.abs()), "{seed}: {own} for {exact}");
+            }
+            let is_reading = |&node: &NodeId| findings.value(node).is_some() && !findings.is_forced(node);
+            mixed += usize::from(trace.settings.len() > 1 && trace.readings.len() > 1);
+            pruned += usize::from(trace.readings.len() < findings.nodes().filter(is_reading).count());
+        }
+    }
+    assert!(mixed > 20 && pruned > 20, "{mixed} {pruned}");
+}
+
 #[test]
 fn every_answer_agrees_with_brute_force() {
     let (progress, mut impossible, mut certain) = (&Progress::default(), 0, 0);
     for seed in 0..400 {
         let rng = &mut seeded(seed);
         let network = Arc::new(random_mixed(rng));
-        let mut findings = random_findings(rng, &network.to_discrete());
-        // Readings come from one setting's means, so that they often fit its variances of 0.
-        let (likely, _) = dense_joint(&network, &Findings::default(), &[0; DISCRETE]);
-        for node in DISCRETE..network.nodes().len() {
-            let reading =
-                Finding::reading(likely[node] + f64::from(rng.random_bool(0.3)), rng.random_bool(0.15));
-            findings.set(node, if rng.random_bool(0.4) { reading } else { Finding::default() });
-        }
+        let findings = random_readings(rng, &network);
         let (worlds, mut engine) = (brute_force(&network, &findings), Engine::new(network.clone(), 1 << 30));
         let total: f64 = worlds.iter().map(|world| world.weight).sum();
         let beliefs = match engine.beliefs(&findings, &network.ids().collect_vec(), progress) {

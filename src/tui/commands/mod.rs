@@ -14,6 +14,7 @@ mod guard;
 pub mod help;
 mod lesson;
 mod numbers;
+mod pair;
 mod panel;
 mod sample;
 mod shape;
@@ -35,6 +36,7 @@ pub fn all() -> Vec<Command<App>> {
     gaussian::register(&mut list);
     conjugate::register(&mut list);
     evidence::register(&mut list);
+    pair::register(&mut list);
     numbers::register(&mut list);
     steps::register(&mut list);
     panel::register(&mut list);

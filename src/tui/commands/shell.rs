@@ -1,5 +1,6 @@
 //! The commands that work in every pane.
 
+use super::pair::go_to_gaussian;
 use super::{files, help, tour};
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::CommandScope;
@@ -14,7 +15,7 @@ pub fn register(list: &mut CommandList) {
     list.add("tour.end", "Esc", "Leave the tour", |app| app.tour.end())
         .when(Condition(|app| app.tour.is_on(), "the tour to be on"));
     list.add("app.coins", "1", "Go to Coins", |app| app.shown = PaneId::Coins);
-    list.add("app.gaussian", "2", "Go to Gaussian", |app| app.shown = PaneId::Gaussian);
+    list.add("app.gaussian", "2", "Go to Gaussian", go_to_gaussian);
     list.add("app.conjugate", "3", "Go to Conjugate", |app| app.shown = PaneId::Conjugate);
     list.add("app.network", "4", "Go to Network", |app| app.shown = PaneId::Network);
     list.add("app.help", "? F1", "Show the keys that matter in this pane", help::essentials);

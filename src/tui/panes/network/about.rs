@@ -6,6 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::node_view::{marked_range, node_view};
+use super::partners::pairable;
 use super::session::Session;
 use crate::analysis::beliefs::chance;
 use crate::analysis::numbers::with_deviation;
@@ -198,6 +199,9 @@ fn tell_numbers(report: &mut Report, view: &NodeView, session: &Session, cx: &Co
         report.say(chance_is(range.event(node.label()), chance).and(".", Role::Plain));
     } else if view.belief.density.is_some() && view.value().is_none() {
         report.say(cx.with_keys("{evidence.pick} offers to mark a range."));
+    }
+    if pairable(session).is_some() {
+        report.say(cx.with_keys("{app.gaussian} plots it against another node."));
     }
 }
 

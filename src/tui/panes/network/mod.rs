@@ -10,6 +10,7 @@ mod frame;
 pub mod graph;
 mod node_view;
 mod pane;
+pub mod partners;
 mod posteriors;
 mod sample;
 mod session;
@@ -20,4 +21,4 @@ pub mod why;
 
 pub use node_view::node_view;
 pub use pane::NetworkPane;
-pub use session::{Focus, Slide, Solver, Split, Tab};
+pub use session::{Focus, Situation, Slide, Solver, Split, Tab};

@@ -276,12 +276,9 @@ impl Lesson for Gaussians {
                 let short = percent(1.0 / self.sample_size, cx.theme.digits - 1);
                 format!("More samples do not help: the ML estimate stays {short} too small.").into()
             }
-            GaussianTab::Slice if self.slice.is_mixed() => {
-                cx.with_keys("The slice reweighs the humps. {gaussian.reset} shows the example again.")
-            }
-            GaussianTab::Slice if !self.scene.units.is_empty() && !cx.details => {
-                cx.with_keys("The network stays as it is. {gaussian.reset} shows the example again.")
-            }
+            GaussianTab::Slice if self.scene.origin.is_some() => cx.with_keys(
+                "{app.network} goes back to the network. {app.gaussian} brings back what this pane showed before.",
+            ),
             GaussianTab::Slice if correlation.abs() < 1e-9 => {
                 "With no correlation, one tells nothing of the other: the curves are the same.".into()
             }
@@ -295,6 +292,9 @@ impl Lesson for Gaussians {
     }
 
     fn caption(&self) -> Rich {
+        if let Some(origin) = &self.scene.origin {
+            return Rich::new("from ", Role::Muted).and(&origin.network, Role::Strong);
+        }
         match &self.scene.data {
             Some(data) => Rich::new(&data.name, Role::Strong)
                 .and(format!(" · {}", counted(data.rows as usize, "row")), Role::Muted),

@@ -28,6 +28,15 @@ pub struct WeightedGaussian {
     pub covariance: [[f64; 2]; 2],
 }
 
+/// Where a pair of nodes came from.
+pub struct Origin {
+    pub network: String,
+    /// The findings that its joint is under.
+    given: Vec<String>,
+    /// The pane's own scene, to go back to.
+    pub displaced: Scene,
+}
+
 #[derive(Clone)]
 pub struct Scene {
     /// Of a mixture, this has only its moments, which set the axes and the steps and are never drawn.
@@ -46,6 +55,7 @@ pub struct Scene {
     pub marked: Option<Between>,
     /// Those of the first variables, for a pair that came from elsewhere.
     pub units: Vec<String>,
+    pub origin: Option<Arc<Origin>>,
     /// Whether this began as [`Self::heights`].
     is_example: bool,
     /// Each variable's axis as it first was. Axes that followed the Gaussian would hide that it moves.
@@ -59,6 +69,7 @@ impl PartialEq for Scene {
         roles(self) == roles(other)
             && (&self.given, self.marked, &self.units) == (&other.given, other.marked, &other.units)
             && self.mixture.as_ref().map(Arc::as_ptr) == other.mixture.as_ref().map(Arc::as_ptr)
+            && self.origin.as_ref().map(Arc::as_ptr) == other.origin.as_ref().map(Arc::as_ptr)
             && (Arc::ptr_eq(&self.joint, &other.joint) || self.joint == other.joint)
     }
 }
@@ -75,6 +86,7 @@ impl Scene {
             mixture: None,
             marked: None,
             units: Vec::new(),
+            origin: None,
             is_example: false,
             first_axes: Vec::new(),
         };
@@ -84,7 +96,6 @@ impl Scene {
 
     /// Two named variables, the first across and the second up, each with its unit if it has one. The weights need
     /// not sum to 1. Tracing a mixture's contours takes time, so call this from the worker.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn of_pair(
         variables: [(&str, Option<&str>); 2],
         mut parts: Vec<WeightedGaussian>,
@@ -131,6 +142,12 @@ impl Scene {
         scene.given[1] = Some(tidied(at));
         scene.units = variables.map(|(_, unit)| unit.unwrap_or_default().into()).into();
         Ok(scene)
+    }
+
+    /// This pair from `network`, keeping the pane's own scene. That is `old`, unless it is such a pair too.
+    pub fn in_place_of(self, old: &Self, network: String, given: Vec<String>) -> Self {
+        let displaced = old.origin.as_ref().map_or(old, |origin| &origin.displaced).clone();
+        Self { origin: Some(Arc::new(Origin { network, given, displaced })), ..self }
     }
 
     /// The opening example: heights in centimetres, with a deviation of 7 and a correlation of 0.7.
@@ -198,7 +215,9 @@ impl Scene {
             None => vec![("", 1.0, &*self.joint)],
         };
         let units = [self.across, self.up].map(|at| self.units.get(at).cloned().unwrap_or_default());
-        Ok(Slice { units, ..Slice::new(components, self.across, (self.up, at), &others)? })
+        let mut slice = Slice { units, ..Slice::new(components, self.across, (self.up, at), &others)? };
+        slice.given.extend(self.origin.iter().flat_map(|origin| origin.given.clone()));
+        Ok(slice)
     }
 
     /// A mixture's contours, turned as it is plotted.

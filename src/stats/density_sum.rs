@@ -4,11 +4,11 @@ use super::special::bisect;
 use super::{Density, Interval};
 use crate::text::number::Between;
 
-/// The weights sum to 1. A lone density is a mixture of one.
+/// What panes 1 to 3 draw: densities of any family, in the order given and with weights that sum to 1.
 #[derive(Clone, Debug)]
-pub struct Mixture(pub Vec<(f64, Density)>);
+pub struct DensitySum(pub Vec<(f64, Density)>);
 
-impl From<Density> for Mixture {
+impl From<Density> for DensitySum {
     fn from(density: Density) -> Self {
         Self(vec![(1.0, density)])
     }
@@ -22,7 +22,7 @@ pub struct Area {
     pub is_certain: bool,
 }
 
-impl Mixture {
+impl DensitySum {
     fn sum(&self, of: impl Fn(&Density) -> f64) -> f64 {
         self.0.iter().map(|(weight, density)| weight * of(density)).sum()
     }
@@ -103,14 +103,14 @@ mod tests {
             (Density::student(0.0, 1.0, 500.0), "15,inf", 1.45005116e-42),
             (Density::student(0.0, 1.0, 1e5), "-inf,-20", 4.11174696e-89),
         ] {
-            let area = Mixture::from(density.unwrap()).area(range.parse().unwrap());
+            let area = DensitySum::from(density.unwrap()).area(range.parse().unwrap());
             assert_relative_eq!(area.probability, expected, epsilon = 0.0, max_relative = 1e-6);
         }
     }
 
     #[test]
     fn an_interval_of_two_humps_holds_its_mass() {
-        let humps = Mixture(
+        let humps = DensitySum(
             [(0.3, -5.0), (0.7, 1e3)].map(|(w, mean)| (w, Density::normal(mean, 4.0).unwrap())).into(),
         );
         let Interval { low, high } = humps.interval(0.95);
