@@ -18,7 +18,7 @@ const MOST_STATES: usize = 16;
 /// The most bitsets that are worth intersecting for one table.
 const MOST_INTERSECTIONS: usize = 384;
 /// The rows times the candidates from which sharing them among threads pays.
-const PARALLEL_FROM: usize = 1 << 21;
+const PARALLEL_FROM: usize = 1 << 23;
 
 /// A bit for each row.
 struct Bitset {
@@ -197,7 +197,12 @@ fn rows_of(codes: &[u8], state: u8) -> Bitset {
     Bitset::new(codes.len(), codes.chunks(64).map(word))
 }
 
+/// An iterator adaptor that was not inlined would be compiled without the target's vectors, so this has none.
 #[multiversion(targets("x86_64+avx512f+avx512vpopcntdq", "x86_64+avx2+popcnt"))]
 fn count_common(a: &[u64], b: &[u64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum::<u64>() as f64
+    let (b, mut count) = (&b[..a.len()], 0);
+    for at in 0..a.len() {
+        count += u64::from((a[at] & b[at]).count_ones());
+    }
+    count as f64
 }

@@ -15,6 +15,8 @@ use crate::progress::{Cancelled, Progress};
 
 /// How many of a node's best families offer their parents to a family that is expanded nearby.
 const NEAR_FAMILIES: usize = 20;
+/// The most edges that any perturbation turns.
+const WIDEST_TURN: usize = 8;
 /// In units of what one parameter costs.
 const FIRST_TEMPERATURE: f64 = 6.0;
 
@@ -71,7 +73,8 @@ pub fn search(
     }
     (search.state, search.reach) = (search.best.0.clone(), Reach::All);
     search.climb()?;
-    while is_thorough && search.sweep(most_turns, 0.0)? {
+    // Wide perturbations are dear, so they wait until narrow ones have stopped finding anything.
+    while is_thorough && (search.sweep(most_turns, 0.0)? || search.sweep(WIDEST_TURN, 0.0)?) {
         search.climb()?;
     }
     Ok(search.graph())
@@ -80,7 +83,7 @@ pub fn search(
 /// How many sweeps to anneal for, and the most edges that one perturbation turns. More nodes make more hills, and
 /// wider ones. Many rows make each sweep dear, and also set the best graph further above its rivals.
 fn effort(nodes: usize, rows: usize) -> (usize, usize) {
-    if rows > 100_000 { (1, 3) } else { ((nodes / 32).clamp(2, 6), (nodes / 24).clamp(3, 8)) }
+    if rows > 100_000 { (1, 3) } else { ((nodes / 32).clamp(2, 6), (nodes / 24).clamp(3, WIDEST_TURN)) }
 }
 
 impl State {
