@@ -5,7 +5,7 @@ use std::fmt::Display;
 use itertools::Itertools;
 use serde::ser::{Serialize, Serializer};
 
-use crate::model::{Findings, Model, Network, NodeId, NodeKey};
+use crate::model::{Findings, Model, Network, NodeId, NodeKey, Variable};
 use crate::report::{Link, PAGE_WIDTH, Report, Table};
 use crate::text::names::listed;
 use crate::text::number::{amount, grouped, percent, percents_apart};
@@ -167,6 +167,12 @@ pub fn belief_in_words(event: impl Display, value: String, has_evidence: bool, a
     }
     let end = if has_evidence { ", given the evidence." } else { ". No evidence yet." };
     chance_is(event, value).and(end, Role::Plain)
+}
+
+/// For a node that is named several times in a line: its title, unless that is past `room` and its name is shorter.
+pub fn short_name(node: &Variable, room: usize) -> &str {
+    let title = cells::width(node.label());
+    if title > room && cells::width(&node.name) < title { &node.name } else { node.label() }
 }
 
 /// `The chance of Rain = true is 70.8%`, for the caller to finish.

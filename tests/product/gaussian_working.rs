@@ -8,7 +8,7 @@ fn the_steps_build_the_joint_condition_it_and_weigh_the_settings() {
     assert_shows(explorer.press("P"), "Wanted: what to expect of Water");
     assert_shows(explorer.press("."), "1 (noise) + 1×9 + 1×100 = 110");
     assert_shows(explorer.press("n"), "500 + 9(678 − 700)/110 = 498.2");
-    assert_shows(explorer.press("i"), "μ_a + Σ_ab Σ_bb⁻¹ (x_b − μ_b)");
+    assert_shows(explorer.press("i"), "μ_a + Σ_ab Σ_bb⁻¹");
     assert_shows(explorer.press("i N p"), "0.5113");
     assert_shows(explorer.press("n"), "Water in the bottle is 489.2 ± 9.81 ml:");
 }
@@ -68,4 +68,14 @@ fn an_open_decision_follows_the_best_plan() {
 #[test]
 fn a_long_working_is_refused_with_the_way_to_the_answer() {
     Sandbox::new().assert_refused("steps tracking Position@40", 1, &["at most 24", "`query`"]);
+}
+
+#[test]
+fn a_vague_prior_beside_a_sharp_reading_keeps_its_digits() {
+    let sandbox = Sandbox::new();
+    let reading = "Y: {parents: [X], normal: {slopes: {X: 1}, sd: 0.001}}";
+    sandbox.write("vague.yaml", format!("nodes: {{X: {{normal: {{mean: 0, sd: 1e9}}}}, {reading}}}"));
+    let moments = &sandbox.json("steps vague.yaml X -e Y=3")["moments"];
+    assert_number(&moments["mean"], 3.0);
+    assert_number(&moments["variance"], 1e-6);
 }

@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use crate::analysis::Conditioned;
 use crate::analysis::beliefs::described;
+use crate::analysis::wording::short_name;
 use crate::model::NodeId;
 use crate::progress::Progress;
-use crate::text::cells;
 use crate::text::number::exact;
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
@@ -16,8 +16,8 @@ use crate::tui::panes::network::partners::{pairable, partners};
 use crate::tui::panes::network::{Situation, Solver};
 use crate::tui::widgets::{Item, Picker};
 
-/// Each name comes several times in the pane's sentences, so a longer title gives way to the name.
-const LONGEST_TITLE: usize = 16;
+/// A longer title would crowd the pane's sentences.
+const TITLE_CELLS: usize = 18;
 /// More findings than this are just called the evidence.
 const MOST_NAMED: usize = 2;
 
@@ -114,10 +114,9 @@ fn scene(
         }
     });
     let nodes = pair.map(|node| network.node(node));
-    let by_title = nodes[0].label() != nodes[1].label()
-        && nodes.iter().all(|node| cells::width(node.label()) <= LONGEST_TITLE);
-    let variables = nodes
-        .map(|node| (if by_title { node.label() } else { node.name.as_str() }, node.scale.unit.as_deref()));
+    let short = |at: usize| short_name(nodes[at], TITLE_CELLS);
+    let name = |at: usize| if short(0) == short(1) { nodes[at].name.as_str() } else { short(at) };
+    let variables = [0, 1].map(|at| (name(at), nodes[at].scale.unit.as_deref()));
     let mut scene = Scene::of_pair(variables, parts.collect())?;
     if let Some(value) = findings.value(pair[1]) {
         scene.condition(1, value);

@@ -2,13 +2,21 @@
 
 use crate::analysis::Wording;
 use crate::analysis::distributions::located;
+use crate::analysis::wording::short_name;
 use crate::infer::trace::GaussianTrace;
+use crate::model::NodeId;
+use crate::report::Report;
 use crate::report::phrase::{Phrase, joined, number, symbols, words};
 use crate::text::number::{from_log, significant};
-use crate::text::{Rich, Role};
+use crate::text::{Rich, Role, cells};
 
 /// In a panel, a sum shows this many of its terms.
 const MOST_TERMS: usize = 6;
+/// In a panel, a longer title gives way to the node's name, and a longer name is cut.
+const TITLE_CELLS: usize = 10;
+const NAME_CELLS: usize = 24;
+/// From this many rows on, a panel has blank lines between its parts.
+const AIRY: usize = 22;
 
 #[derive(Clone, Copy)]
 pub struct Writer<'a> {
@@ -17,9 +25,24 @@ pub struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    pub fn name(&self, node: NodeId) -> String {
+        let Wording { network, in_panel, .. } = *self.wording;
+        if in_panel {
+            cells::truncate(short_name(network.node(node), TITLE_CELLS), NAME_CELLS)
+        } else {
+            self.wording.name(node)
+        }
+    }
+
     /// The name of the node at a place in the joint.
-    pub fn name(&self, at: usize) -> String {
-        self.wording.name(self.trace.nodes[at])
+    pub fn name_at(&self, at: usize) -> String {
+        self.name(self.trace.nodes[at])
+    }
+
+    /// As on its card, and then as the arithmetic calls it: `Empty bottle (Glass)`.
+    pub fn introduce(&self, node: NodeId) -> String {
+        let (title, short) = (self.wording.name(node), self.name(node));
+        if title == short { title } else { format!("{title} ({short})") }
     }
 
     pub fn figure(&self, x: f64) -> String {
@@ -46,17 +69,34 @@ impl Writer<'_> {
         joined(terms, " + ", if self.wording.in_panel { MOST_TERMS } else { usize::MAX })
     }
 
-    /// `label = working = result`, without a working that only repeats the result.
-    pub fn line(&self, label: &str, working: Phrase, result: String) -> Phrase {
-        let is_plain = ["", result.as_str()].contains(&working.to_string().trim_matches(['(', ')']));
-        let working = if is_plain { Phrase::default() } else { working.symbols(" = ") };
-        words(format!("{label} = ")).then(working).then(self.fresh(result))
+    /// Adds `label = working = result`, without a working that only repeats the result. A line too long for a panel
+    /// breaks after its label.
+    pub fn equate(&self, report: &mut Report, label: String, working: Phrase, result: Phrase) {
+        let is_plain = ["", &result.to_string()].contains(&working.to_string().trim_matches(['(', ')']));
+        let right = if is_plain { result } else { working.symbols(" = ").then(result) };
+        let whole = words(format!("{label} = ")).then(right.clone());
+        if self.wording.in_panel && whole.width() > self.wording.width {
+            match label.rsplit_once(" = ").filter(|_| cells::width(&label) > self.wording.width) {
+                Some((what, formula)) => report.say(what).say(format!("  = {formula}")),
+                None => report.say(label),
+            }
+            .say(words("  = ").then(right));
+        } else {
+            report.formula(whole);
+        }
+    }
+
+    /// A blank line, in a panel that can spare it.
+    pub fn breathe(&self, report: &mut Report) {
+        if self.wording.in_panel && self.wording.rows >= AIRY {
+            report.gap();
+        }
     }
 }
 
-/// A number to follow a sign, in brackets if it is negative.
+/// A number to follow a sign, in brackets if it is negative or has an exponent.
 pub fn operand(text: String) -> Phrase {
-    if text.starts_with('-') { symbols("(").then(number(text)).symbols(")") } else { number(text) }
+    if text.contains(['-', 'e']) { symbols("(").then(number(text)).symbols(")") } else { number(text) }
 }
 
 pub fn product(a: String, b: String) -> Phrase {

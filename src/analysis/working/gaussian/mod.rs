@@ -20,7 +20,7 @@ use crate::model::{Network, NodeId};
 use crate::report::Report;
 use crate::text::Role;
 use crate::text::names::listed;
-use crate::text::number::{counted, exact};
+use crate::text::number::exact;
 
 pub const TECHNIQUE: Technique = Technique {
     name: "gaussian",
@@ -129,13 +129,18 @@ impl GaussianWorking {
             1 => ", then take in the reading",
             _ => ", then take in each reading",
         };
-        let nodes = counted(trace.nodes.len(), "Gaussian node");
-        let mut plan = format!("Build the joint of {nodes}, parents first{then}.");
+        let mut plan = match trace.nodes.len() {
+            1 => format!("Find the mean and variance of {}{then}.", writer.name_at(0)),
+            count => format!("Build the means and covariances of {count} nodes, parents first{then}."),
+        };
         if trace.settings.len() > 1 {
             let switches = listed(trace.switches.iter().map(|&switch| wording.name(switch)));
-            let by = if then.is_empty() { "its chance" } else { "how well it fits what was read" };
+            let by = if then.is_empty() { "its chance" } else { "how well it fits" };
             let count = trace.settings.len();
-            plan += &format!(" Do so for the {count} settings of {switches}, and weigh each by {by}.");
+            plan += &format!(" Do so for each of the {count} settings of {switches}, and weigh it by {by}.");
+        }
+        if wording.in_panel {
+            report.gap();
         }
         report.say(plan);
         if !wording.in_panel {
@@ -159,12 +164,12 @@ impl GaussianWorking {
         }
     }
 
-    /// `Setting 1 of 2: Nozzle = clear`. `None` if there are no switches.
+    /// `Nozzle = clear`. `None` if there are no switches.
     fn supposition(&self, at: usize, wording: &Wording) -> Option<String> {
         let GaussianTrace { switches, settings, .. } = &self.trace;
         let states = switches.iter().zip(&settings[at].states);
-        let states = states.map(|(&switch, &state)| wording.assignment(switch, state)).join(", ");
-        (!switches.is_empty()).then(|| format!("Setting {} of {}: {states}", at + 1, settings.len()))
+        (!switches.is_empty())
+            .then(|| states.map(|(&switch, &state)| wording.assignment(switch, state)).join(", "))
     }
 }
 
@@ -186,7 +191,7 @@ impl Derivation for GaussianWorking {
         let count = format!("Step {step} of {}", self.last_step());
         match this.setting().and_then(|setting| self.supposition(setting, wording)) {
             _ if step == 0 => report.heading("Gaussian conditioning"),
-            Some(supposition) => report.heading(format!("{count} · {supposition}")),
+            Some(supposition) => report.heading(format!("{count}, if {supposition}")),
             None => report.heading(count),
         };
         let rows = wording.rows.saturating_sub(report.lines(wording.width, wording.ascii).len());
@@ -209,9 +214,12 @@ impl Derivation for GaussianWorking {
             marks.edges.extend(network.node(lit[0]).parents.iter().map(|&parent| (parent, lit[0])));
         }
         if let Some(setting) = this.setting() {
-            for (&switch, &state) in trace.switches.iter().zip(&trace.settings[setting].states) {
-                marks.nodes.insert(switch, Mark { state: Some(state), ..Mark::new(Role::Plain, ' ') });
+            let mut supposed =
+                Marks::on(trace.switches.iter().copied(), Mark::new(Role::Magenta, '◆'), "supposed");
+            for (switch, &state) in trace.switches.iter().zip(&trace.settings[setting].states) {
+                supposed.nodes.entry(*switch).and_modify(|mark| mark.state = Some(state));
             }
+            marks.merge(&supposed);
         }
         // In time, one card stands for a node at every step.
         let used =
@@ -226,17 +234,20 @@ impl Derivation for GaussianWorking {
         let subject = self.trace.query.map_or("The evidence".into(), |query| wording.name(query));
         let network = wording.network.name().map(|name| format!("{name}: ")).unwrap_or_default();
         report.title(format!("{network}{subject} by Gaussian conditioning"));
-        let listed = wording.rows.max(1);
+        let (count, listed) = (self.trace.settings.len(), wording.rows.max(1));
         for &step in self.steps.iter().filter(|step| step.setting().is_none_or(|at| at < listed)) {
             match step {
-                Step::Add(at, 0) => {
-                    report.heading(self.supposition(at, wording).unwrap_or("The joint".into()))
-                }
+                Step::Add(at, 0) => report.heading(
+                    self.supposition(at, wording).map_or("The joint".into(), |states| format!("If {states}")),
+                ),
                 Step::Weigh => report.heading("The weights"),
                 Step::Result => report.heading("The result"),
                 _ => &mut report,
             }
             .append(self.body(step, &writer));
+            if matches!(step, Step::Opening) && listed < count {
+                report.say(format!("Only the first {listed} of the {count} settings are written out."));
+            }
         }
         report
     }

@@ -16,7 +16,7 @@ use crate::text::number::{from_log, probability};
 use crate::text::{Rich, Role};
 
 /// The rows of a panel that these steps take besides their list.
-const AROUND_THE_LIST: usize = 6;
+const AROUND_THE_LIST: usize = 9;
 const SPARKLINE_CELLS: usize = 24;
 
 pub fn weigh(writer: &Writer) -> Report {
@@ -26,7 +26,10 @@ pub fn weigh(writer: &Writer) -> Report {
     } else {
         "the reading's density"
     };
-    report.say(format!("Multiply each setting's prior by {each}, and divide by the total."));
+    report.say(format!("The settings that fit best gain weight. Multiply each one's prior by {each}, and divide by the total."));
+    if wording.findings.nodes().any(|node| wording.findings.value(node).is_none()) {
+        report.aside("The priors allow for the findings on discrete nodes.");
+    }
     if wording.details {
         report.formula(formula("P(s | x) = P(s) p(x | s) / ∑ P(s) p(x | s)"));
     }
@@ -39,7 +42,9 @@ pub fn weigh(writer: &Writer) -> Report {
     let headings = chain!(["prior", "density"], roomy.then_some("product"), ["weight"]);
     add_list(&mut report, writer, headings, |setting| {
         let product = if setting.weight > 0.0 { writer.exp(setting.log_product()) } else { number("0") };
-        let given = [number(probability(setting.prior, wording.digits)), writer.exp(setting.density().log)];
+        let is_certain = setting.densities.iter().all(|density| density.point_masses > 0);
+        let density = if is_certain { words("certain") } else { writer.exp(setting.density().log) };
+        let given = [number(probability(setting.prior, wording.digits)), density];
         chain!(given, roomy.then_some(product), [writer.fresh(weight(writer, setting))]).collect()
     });
     report.formula(words("total of the products = ").then(writer.exp(trace.log_total)));
@@ -68,7 +73,7 @@ fn add_list<'a>(
     cells: impl Fn(&Setting) -> Vec<Phrase>,
 ) {
     let Writer { wording, trace } = *writer;
-    let switches = trace.switches.iter().map(|&switch| wording.name(switch)).join(", ");
+    let switches = trace.switches.iter().map(|&switch| writer.name(switch)).join(", ");
     let mut table = Table::labelled([switches], headings.into_iter().map(String::from));
     let mut settings = trace.settings.iter().collect_vec();
     let room =
@@ -81,8 +86,15 @@ fn add_list<'a>(
         let label = states.map(|(&switch, &state)| wording.state(switch, state)).join(", ");
         table.labelled_row([words(label)], cells(setting));
     }
+    let is_airy = wording.in_panel && trace.settings.len() + 2 <= room;
+    if is_airy {
+        report.gap();
+    }
     report.table(table);
     wording.count_rest(report, trace.settings.len(), room);
+    if is_airy {
+        report.gap();
+    }
 }
 
 pub fn result(writer: &Writer) -> Report {
@@ -141,7 +153,10 @@ fn density(writer: &Writer, query: NodeId, mixture: &Mixture) -> Report {
     let parts = trace.settings.iter().filter(|setting| setting.weight > 0.0);
     let parts = parts.filter_map(|setting| Some((weight(writer, setting), trace.component(setting)?)));
     let means = parts.clone().map(|(weight, part)| product(weight, writer.mean(part.mean, part.variance)));
-    report.formula(writer.line("mean", writer.sum(means), writer.mean(mean, variance)));
+    writer.equate(&mut report, "mean".into(), writer.sum(means), number(writer.mean(mean, variance)));
+    if !wording.details {
+        return report;
+    }
     let spreads = parts.map(|(weight, part)| {
         let offset = difference(writer.mean(part.mean, part.variance), writer.mean(mean, variance));
         number(weight)
@@ -151,7 +166,7 @@ fn density(writer: &Writer, query: NodeId, mixture: &Mixture) -> Report {
             .then(offset)
             .symbols("²)")
     });
-    report.formula(writer.line("variance", writer.sum(spreads), writer.figure(variance)));
+    writer.equate(&mut report, "variance".into(), writer.sum(spreads), number(writer.figure(variance)));
     report
 }
 
@@ -168,6 +183,7 @@ fn posterior(writer: &Writer, query: NodeId, chances: &[f64]) -> Report {
         _ if is_switch => "Each state has the weights of the settings that hold it.",
         _ => "Add up each setting's weight times the state's chance under that setting.",
     });
+    writer.breathe(&mut report);
     let shown = wording.shown(chances.len());
     for (state, &p) in chances.iter().enumerate().take(shown) {
         let settings = trace.settings.iter().filter(|one| one.weight > 0.0 && one.chances[state] > 0.0);
@@ -181,7 +197,7 @@ fn posterior(writer: &Writer, query: NodeId, chances: &[f64]) -> Report {
             _ if p > 0.0 && p < 1e-300 => "≈0".into(),
             _ => chance(writer, p),
         };
-        report.formula(writer.line(&format!("P({})", wording.state(query, state)), terms, total));
+        writer.equate(&mut report, format!("P({})", wording.state(query, state)), terms, writer.fresh(total));
     }
     wording.count_rest(&mut report, chances.len(), shown);
     report
