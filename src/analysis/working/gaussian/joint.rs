@@ -175,7 +175,7 @@ pub fn observe(writer: &Writer, setting: &Setting, reading: usize) -> Report {
             name("Normal").symbols("(").then(number(exact(value))).symbols(" | ").then(number(expected));
         let bell = bell.symbols(", ").then(number(writer.figure(variance))).symbols(")");
         let bell =
-            if wording.details { bell } else { words(format!("that bell's height at {}", exact(value))) };
+            if wording.details { bell } else { words(format!("bell curve's height at {}", exact(value))) };
         writer.equate(&mut report, "density".into(), bell, writer.exp(density.log));
         if reading > 0 && reading + 1 == trace.readings.len() {
             let factors = joined(setting.densities.iter().map(|one| writer.exp(one.log)), " × ", usize::MAX);
