@@ -53,9 +53,9 @@ pub fn search(
     let (nodes, parameter_cost) = (start.len(), scorer.sample.cases.ln() / 2.0);
     let (sweeps, most_turns) = effort(nodes, scorer.sample.rows);
     let mut families = Families::new(scorer, constraints);
-    for node in 0..nodes {
+    for (node, parents) in start.iter().enumerate() {
         progress.check()?;
-        families.add(node, start[node].clone());
+        families.add(node, parents.clone());
         families.expand(node, None);
     }
     let order = graph::parents_first(nodes, |node| start[node].iter().copied()).expect("an acyclic start");
