@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::distributions::located;
 use super::learning::count_in_words;
 use crate::learn::{Learned, Remark};
 use crate::model::{Cpd, LinearGaussian, Model, NodeKey};
@@ -47,12 +48,19 @@ impl<'a> RowRegression<'a> {
         count_in_words(self.cases)
     }
 
+    /// What stands for the numbers of a row that was not learned.
+    pub fn excuse(&self) -> Option<&'static str> {
+        let is_few = self.remark == Some(&Remark::TooFew);
+        if self.is_reached { is_few.then_some("too few") } else { Some("no case") }
+    }
+
     /// `165.2`, or `-50 + 0.7 × Height`.
     pub fn mean(&self) -> String {
         let term = |(slope, parent): (&f64, &String)| {
             format!(" {} {} × {parent}", if *slope < 0.0 { '-' } else { '+' }, number(slope.abs()))
         };
-        number(self.normal.intercept) + &self.normal.slopes.iter().zip(&self.parents).map(term).join("")
+        located(self.normal.intercept, self.normal.variance.sqrt(), 4)
+            + &self.normal.slopes.iter().zip(&self.parents).map(term).join("")
     }
 
     pub fn deviation(&self) -> String {
@@ -89,7 +97,7 @@ impl<'a> RowRegression<'a> {
         table.row(["cases".into(), self.cases()]);
         table.row([
             if self.parents.is_empty() { "mean" } else { "intercept" }.into(),
-            amount(self.normal.intercept, 6),
+            located(self.normal.intercept, self.normal.variance.sqrt(), 6),
         ]);
         for (parent, &slope) in self.parents.iter().zip(&self.normal.slopes) {
             table.row([format!("slope of {parent}"), amount(slope, 6)]);
@@ -97,7 +105,7 @@ impl<'a> RowRegression<'a> {
         table.row(["deviation".into(), amount(self.normal.variance.sqrt(), 6)]);
         let mut report = Report::default();
         report.table(table);
-        if !self.is_reached || self.remark == Some(&Remark::TooFew) {
+        if self.excuse().is_some() {
             return report.aside("Too few cases reached this row to settle it.").clone();
         }
         let (all, variance) = (self.cases + self.trusted, self.normal.variance);

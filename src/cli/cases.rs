@@ -14,7 +14,7 @@ use crate::analysis::wording::Object;
 use crate::infer::Beliefs;
 use crate::io::Fault;
 use crate::io::table::{self, Case, Cases, ColumnChoices, DataSource, OpenError};
-use crate::model::{Finding, Findings, Network, NodeId, Variable};
+use crate::model::{Finding, Findings, Network, NodeId};
 use crate::progress::Progress;
 use crate::text::cells::printable;
 use crate::text::names::listed;

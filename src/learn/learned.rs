@@ -7,7 +7,7 @@ use super::plan::LearningPlan;
 use super::{CaseTotals, LearnError, Prior, Remark, Structure};
 use crate::model::{Cpd, KeyIndex, Model, NodeId, NodeKey, TableKey};
 use crate::text::names;
-use crate::text::number::counted;
+use crate::text::number::{counted, tidied};
 
 #[derive(Clone, Debug)]
 pub struct Learned {
@@ -119,6 +119,14 @@ impl Learned {
             return None;
         }
         let mut numbers = all[entries.clone()].to_vec();
+        if structure.is_gaussian(node) {
+            // Rotations leave 25 as 25.000000000000004.
+            for number in
+                numbers.iter_mut().filter(|x| (tidied(**x) - **x).abs() <= 2.0 * f64::EPSILON * x.abs())
+            {
+                *number = tidied(*number);
+            }
+        }
         // The plan's copy of a row has been rescaled, which would change how 0.33, 0.33, 0.33 is written.
         if let Some(old) = structure.written(node) {
             kept.into_iter().for_each(|cells| numbers[cells.clone()].copy_from_slice(&old[cells]));

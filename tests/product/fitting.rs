@@ -27,6 +27,7 @@ fn numbers_are_fitted_and_rows_that_the_cases_cannot_settle_are_kept() {
         assert_number(&answer["moments"][node]["variance"], variance);
         assert_number(&answer["marginals"]["Age"]["0 to 40"], 0.6);
     };
+    assert!(sandbox.read("out.yaml").contains("{mean: 185, sd: 5}"), "{}", sandbox.read("out.yaml"));
     moments("-e Sex=m", "Height", [185.0, 25.0]);
     moments("-e Sex=x", "Height", [170.0, 81.0]);
     moments("-e Height=200", "Weight", [90.0, 3.2]);
@@ -67,6 +68,7 @@ fn the_data_tab_pages_through_numbers_and_shows_a_gaussian_rows_working() {
         assert_shows(&explorer, "-110 + 1 × Height");
         assert_shows(explorer.press("i"), "slope of Height");
         assert_shows(explorer.press("i / =Height Enter"), "no case");
+        assert_shows(&explorer, "too few");
         assert_shows(explorer.press("/ =Weight Enter t >"), "Weight = 52");
     }
 }

@@ -210,11 +210,7 @@ impl Learning<'_> {
         for row in window.clone() {
             let label = if rows.variables().is_empty() { "all".into() } else { rows.label(row) };
             let (marker, role) = if row == chosen { ("▶", Role::Selected) } else { (" ", Role::Plain) };
-            let mut cells = self.cells(node, row, width);
-            if self.table.unreached.binary_search(&row).is_ok() {
-                cells[1..].fill(Rich::default());
-                cells[1] = Rich::new("no case", Role::Warning);
-            }
+            let cells = self.cells(node, row, width);
             table.row([Rich::new(marker, Role::Accent).and(label, role)].into_iter().chain(cells));
         }
         theme.write_lines(theme.lay_out(Report::default().table(table), area.width), area, buf);
@@ -238,13 +234,18 @@ impl Learning<'_> {
     /// A row's cases, and what stands under [`Self::headings`].
     fn cells(&self, node: NodeKey, row: usize, width: usize) -> Vec<Rich> {
         if let Some(regression) = self.regression(node, row) {
+            if let Some(excuse) = regression.excuse() {
+                return vec![regression.cases().into(), Rich::new(excuse, Role::Warning), Rich::default()];
+            }
             let mean = cells::truncate(&regression.mean(), width);
             return vec![regression.cases().into(), mean.into(), regression.deviation().into()];
         }
         let (Some(posterior), state) = (self.posterior(node, row), self.session.headline(node)) else {
             return Vec::new();
         };
-        let picture = if self.cx.details {
+        let picture = if self.table.unreached.binary_search(&row).is_ok() {
+            Rich::new("no case", Role::Warning)
+        } else if self.cx.details {
             posterior.sparkline(state, width)
         } else {
             self.cx.theme.percent(posterior.mean(state)).into()
