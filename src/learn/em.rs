@@ -22,7 +22,11 @@ const TOLERANCE: f64 = 1e-8;
 /// Gaussian rows have no common unit, and a series no count of what is known. With either, a run has converged when
 /// an extrapolation gains less than this for each case: in a trial, and in full.
 const GAINS: [f64; 2] = [1e-7, 1e-11];
-/// There, objectives that differ by less than this for each case are as good as equal.
+/// A hidden Gaussian node has no scale of its own, and EM may creep along that ridge for ever. So after this many
+/// rounds, a run has also converged when the gain in all is too small for any test to tell.
+const CREEPING_ROUNDS: usize = 100;
+const CREEPING_GAIN: f64 = 1e-3;
+/// With [`GAINS`], objectives that differ by less than this for each case are as good as equal.
 const MARGIN: f64 = 1e-6;
 /// The objective falls only when a Gaussian row loses its cases and is reset. After this many falls it is cycling.
 const MOST_FALLS: usize = 3;
@@ -114,7 +118,8 @@ impl Em<'_> {
             } else if gain < -MARGIN * self.cases {
                 falls += 1;
             } else {
-                converged = gain < GAINS[effort as usize] * self.cases;
+                converged = gain < GAINS[effort as usize] * self.cases
+                    || (rounds >= CREEPING_ROUNDS && gain < CREEPING_GAIN * self.plan.lightest);
             }
         }
         Ok(EmRun { last, rounds, converged })

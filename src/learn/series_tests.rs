@@ -122,6 +122,14 @@ fn baum_welch_finds_gaussian_readings_from_nothing() {
 }
 
 #[test]
+fn em_stops_creeping_along_the_scale_of_a_hidden_state() {
+    let truth = model(KALMAN);
+    let all = [series(&mut seeded(5), &truth, 20, &[0.0, 1.0])];
+    let (learned, _) = fit(&truth, &all, &everything(&truth, 0.0));
+    assert!(learned.converged && learned.rounds < 600, "{}", learned.rounds);
+}
+
+#[test]
 fn a_kalman_model_is_recovered_and_keeps_the_first_row_that_one_series_cannot_settle() {
     let (truth, start) = (model(KALMAN), model(&KALMAN.replace("0.8}, sd: 1", "0.1}, sd: 3")));
     let all = [series(&mut seeded(4), &truth, 200, &[0.0, 0.9])];
