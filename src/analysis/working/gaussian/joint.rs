@@ -103,7 +103,8 @@ pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
         let is_related =
             |&other: &usize| parents.iter().any(|&(parent, _)| joint.covariance(parent, other) != 0.0);
         // The parents come first, since the variance needs those.
-        let related = chain(parents.iter().map(|&(parent, _)| parent), 0..at).unique().filter(is_related);
+        let related =
+            chain(parents.iter().map(|&(parent, _)| parent), (0..at).rev()).unique().filter(is_related);
         for other in related.take(if wording.in_panel { (wording.rows / 7).max(2) } else { usize::MAX }) {
             let label = label(writer, &format!("covariance with {}", writer.name_at(other)), ADDING[1]);
             let result = writer.fresh(writer.figure(joint.covariance(at, other)));
