@@ -52,7 +52,11 @@ scenarios: {one: {query: Copy, evidence: {Echo: 1.5}}}
 const SHAPES: [&str; 7] =
     ["a, b, c", "options x, y", "utility", "normal in cm", "normal", "bounds 0, 1, inf", "values 1, 2"];
 
-const TABLES: [(&str, &str); 4] = [
+const TABLES: [(&str, &str); 5] = [
+    (
+        "series.csv",
+        "step,Umbrella,Radar,Rain,Copy,Act\n0,true,420,,1,go\n1,,1e308,true,,\n70,false,-3,false,2,stay\n",
+    ),
     ("cases.csv", "Burglary,Alarm,Copy,Many\ntrue,true,true,a\n,false,,j\nfalse,,false,b\nmaybe,true,,\n"),
     ("heights.csv", "height;weight;警报\n161,5;70;a\n170,5;81;b\n182,5;77;a\n"),
     ("extremes.csv", "a,b,c\n1e308,0,1e-320\n-1e308,0,2e-320\n1,0,0\n"),
@@ -69,7 +73,10 @@ fn errand(rng: &mut StdRng) -> String {
     let shape = shape.replace(' ', " Space =");
     let moves =
         ["Up", "Down", "Left", "Right", "R"].map(|key| if rng.random_bool(0.4) { key } else { "" }).join(" ");
-    let keys = match rng.random_range(0..20) {
+    let keys = match rng.random_range(0..23) {
+        20 => format!("4 {moves} > > Space ={a} Enter t"),
+        21 => format!("4 :time.step ={} Enter Space", [3, 40, 999, 5000].choose(rng).unwrap()),
+        22 => format!("4 o ={} Enter d {moves} Space", ["umbrella", "tracking"].choose(rng).unwrap()),
         0 => format!("Ctrl-P =file.save-as Enter =saved.{ending} Enter r"),
         1 => format!("o =saved.{ending} Enter d"),
         2 => format!("4 o ={table} Enter > F ={a} Enter"),
@@ -182,6 +189,8 @@ fn stress(seed: u64) {
         "awkward.yaml",
         "asia",
         "bottling",
+        "umbrella",
+        "tracking",
         "kinds.yaml",
         "timeless.yaml",
     ]

@@ -21,9 +21,12 @@ nodes:
     parents: [Position]
     normal: {intercept: 0, slopes: {Position: 1}, sd: 50}
 scenarios:
+  Five minutes of radar:
+    query: Position@4
+    evidence: {Radar@0: 420, Radar@1: 760, Radar@2: 830, Radar@3: 1150, Radar@4: 1240}
+  The radar fails for a while:
+    query: Position@5
+    evidence: {Radar@0: 420, Radar@1: 760, Radar@2: 830, Radar@9: 1900, Radar@10: 2080}
   The first reading is near:
-    query: Position
-    evidence: {Radar: 420}
-  The first reading is far:
-    query: Position
-    evidence: {Radar: 700}
+    query: Position@0
+    evidence: {Radar@0: 420}

@@ -11,9 +11,12 @@ nodes:
     first: 0.5                   # the first day has no yesterday
   Umbrella: {parents: [Rain], p: {true: 0.9, false: 0.2}}
 scenarios:
+  Umbrellas two days running:
+    query: Rain@1                # steps count from 0
+    evidence: {Umbrella@0: true, Umbrella@1: true}
+  One day without, in five:
+    query: Rain@2
+    evidence: {Umbrella@0: true, Umbrella@1: true, Umbrella@2: false, Umbrella@3: true, Umbrella@4: true}
   An umbrella on the first day:
-    query: Rain
-    evidence: {Umbrella: true}
-  No umbrella on the first day:
-    query: Rain
-    evidence: {Umbrella: false}
+    query: Rain@0
+    evidence: {Umbrella@0: true}

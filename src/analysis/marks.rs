@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::model::{Network, NodeId, NodeKey};
+use crate::model::{Network, NodeAt, NodeId, NodeKey};
 use crate::text::{Rich, Role};
 
 /// Cleared before every round of syncing, so a mark lasts only while some part keeps setting it.
@@ -24,11 +24,17 @@ impl<N> Default for Marks<N> {
 }
 
 impl Marks {
-    /// The same marks on the nodes of the model that `network` was compiled from.
-    pub fn by_key(self, network: &Network) -> Marks<NodeKey> {
+    /// The same marks on the nodes of the model that `network` was compiled from. In time, only those at
+    /// `step` are kept, and whatever is lit.
+    pub fn by_key(self, network: &Network, step: usize) -> Marks<NodeKey> {
+        let is_at = |node, step| network.id_at(NodeAt { node: network.key(node), step }) == Some(node);
+        let (lit, others): (Vec<_>, Vec<_>) =
+            self.nodes.into_iter().partition(|(_, mark)| mark.role == Role::Lit);
+        let nodes = others.into_iter().filter(|&(node, _)| is_at(node, step)).chain(lit);
+        let edges = self.edges.into_iter().filter(|&(from, to)| is_at(from, network.node_at(to).step));
         Marks {
-            nodes: self.nodes.into_iter().map(|(node, mark)| (network.key(node), mark)).collect(),
-            edges: self.edges.into_iter().map(|(from, to)| (network.key(from), network.key(to))).collect(),
+            nodes: nodes.map(|(node, mark)| (network.key(node), mark)).collect(),
+            edges: edges.map(|(from, to)| (network.key(from), network.key(to))).collect(),
             follow: self.follow.map(|node| network.key(node)),
             legend: self.legend,
         }

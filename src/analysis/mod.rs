@@ -12,6 +12,7 @@ pub mod marks;
 pub mod numbers;
 pub mod regression;
 pub mod structure;
+pub mod trajectory;
 pub mod wording;
 pub mod working;
 

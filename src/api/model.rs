@@ -91,7 +91,7 @@ impl Model {
 
     /// The scenarios saved in the file: each one's name and evidence.
     pub fn scenarios(&self) -> impl ExactSizeIterator<Item = (&str, Evidence)> {
-        let evidence = |findings| Evidence::from_findings(self.in_file_order(findings), self.is_dynamic());
+        let evidence = |findings| Evidence::from_findings(self, findings);
         self.scenarios.iter().map(move |scenario| (scenario.name.as_str(), evidence(&scenario.findings)))
     }
 

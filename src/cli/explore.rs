@@ -36,11 +36,8 @@ pub fn run(args: ExploreArgs, console: &Console) -> anyhow::Result<()> {
     }
     if args.findings.is_given() {
         let network = document.network().map_err(|error| anyhow::anyhow!("{}: {error}", document.name()))?;
-        if args.findings.unrolled(network, &[])?.time().is_some_and(|time| time.steps > 1) {
-            return Err(usage("the explorer opens at step 0; ask about later steps with `query` or `track`"));
-        }
-        let scenario = args.findings.resolve(network)?.map_nodes(|id| Some(network.key(id)));
-        document = document.starting_with(scenario);
+        let network = args.findings.unrolled(network, &[])?;
+        document = document.starting_with(args.findings.resolve(&network)?.placed(|id| network.node_at(id)));
     } else if let Some(folder) = config::state_folder() {
         Bookmarks::new(&folder).resume(&mut document);
     }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::console::Console;
 use crate::analysis::Inputs;
 use crate::io;
-use crate::model::{Evidence, Network, NodeId, Scenario, StepError};
+use crate::model::{Evidence, Network, NetworkScenario, NodeId, StepError};
 use crate::text::names::{self, quoted};
 use crate::text::{ascii, number};
 use crate::usage::usage;
@@ -49,7 +49,7 @@ impl FindingArgs {
     }
 
     /// The findings, with the query of the scenario if one was named.
-    pub fn resolve(&self, network: &Network) -> anyhow::Result<Scenario> {
+    pub fn resolve(&self, network: &Network) -> anyhow::Result<NetworkScenario> {
         let given = self.evidence(network)?.resolve(network).map_err(usage)?;
         let mut scenario =
             self.scenario.as_ref().map(|name| saved(network, name)).transpose()?.unwrap_or_default();
@@ -59,13 +59,16 @@ impl FindingArgs {
         Ok(scenario)
     }
 
-    /// `network`, unrolled to `--steps` or else to the last step that the findings or `names` reach.
+    /// `network`, unrolled to `--steps` or else to the last step that the findings, the scenario or `names` reach.
     pub fn unrolled(&self, network: &Arc<Network>, names: &[&str]) -> anyhow::Result<Arc<Network>> {
         if network.time().is_none() {
             return if self.steps.is_some() { Err(never_repeats("--steps")) } else { Ok(network.clone()) };
         }
         let evidence = self.evidence(network)?;
-        let needed = network.steps_to_reach(evidence.names().chain(names.iter().copied())).map_err(usage)?;
+        let named = network.steps_to_reach(evidence.names().chain(names.iter().copied())).map_err(usage)?;
+        let scenario =
+            self.scenario.as_ref().map(|name| saved(network, name)).transpose()?.unwrap_or_default();
+        let needed = scenario.nodes().map(|node| network.node_at(node).step + 1).fold(named, usize::max);
         match self.steps.unwrap_or(needed) {
             steps if steps < needed => Err(usage(format!(
                 "step {} is named, but --steps {steps} ends at step {}; give --steps {needed} or leave it out",
@@ -118,7 +121,7 @@ fn split<'a>(network: &Network, text: &'a str, form: &str) -> anyhow::Result<(&'
         .ok_or_else(|| usage(format!("{} has no `=`; write it as {form}", quoted(text))))
 }
 
-fn saved(network: &Network, name: &str) -> anyhow::Result<Scenario> {
+fn saved(network: &Network, name: &str) -> anyhow::Result<NetworkScenario> {
     let all = network.scenarios().iter().map(|scenario| &scenario.name).collect_vec();
     let found = names::find(&all, name).map(|at| network.scenarios()[at].clone());
     let choices = if all.is_empty() { "none".into() } else { names::listed(&all) };
@@ -179,7 +182,7 @@ pub fn read_reaching(
     let network =
         findings.unrolled(&network, &nodes.iter().map(String::as_str).chain(listed).collect_vec())?;
     let nodes: Vec<_> = nodes.iter().map(|name| find(&network, name)).try_collect()?;
-    let Scenario { findings, query, .. } = findings.resolve(&network)?;
+    let NetworkScenario { findings, query, .. } = findings.resolve(&network)?;
     let query = nodes.first().copied().or(query);
     let nodes = nodes.into_iter().unique().collect();
     Ok(Inputs { file: file.into(), network, findings, nodes, query })

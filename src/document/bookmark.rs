@@ -9,8 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::Document;
 use crate::io::write_privately;
 use crate::model::edit::carried_by_name;
-use crate::model::{Finding, Findings, Model, NodeKey, Scenario};
+use crate::model::{Finding, MAX_STEPS, Model, NodeAt, Scenario};
 use crate::text::number::counted;
+
+/// They are written after every change, so a series longer than this is left to the table that it came from.
+const MOST_KEPT: usize = 10_000;
 
 #[derive(Clone)]
 pub struct Bookmarks {
@@ -42,9 +45,8 @@ impl Bookmarks {
         let (bookmarks, version) = (self.clone(), document.version().clone());
         // A copy in another format has no scenarios to open on.
         let opening = version.model.scenarios.first().filter(|_| document.path() == Some(&file));
-        let is_needless = opening
-            .map_or((&Findings::default(), None), |first| (&first.findings, first.query))
-            == (document.findings(), document.query());
+        let is_needless =
+            Scenario { name: String::new(), ..opening.cloned().unwrap_or_default() } == version.scenario;
         move || {
             let (file, place) = bookmarks.locate(&file)?;
             if is_needless {
@@ -66,16 +68,22 @@ impl Bookmarks {
     pub fn resume(&self, document: &mut Document) {
         let file = document.path().filter(|_| document.version().is_parsed());
         let Some(left_with) = file.and_then(|file| self.read(file)) else { return };
-        let Scenario { findings, query, .. } = left_with.on(document.model());
-        let lost = left_with.findings.len() - findings.len();
-        if lost == 0 && (&findings, query) == (document.findings(), document.query()) {
+        if left_with.too_many > 0 {
+            let findings = counted(left_with.too_many, "finding");
+            document.resumed =
+                Some(format!("The {findings} were too many to remember; open their table again."));
+            return;
+        }
+        let scenario = left_with.on(document.model());
+        let (findings, lost) = (&scenario.findings, left_with.findings.len() - scenario.findings.len());
+        if lost == 0 && scenario == *document.scenario() {
             return;
         }
         let mut remark = format!("Back where you left off, with {}", counted(findings.len(), "finding"));
         if lost > 0 {
             remark += &format!("; the file has no place for {lost} more");
         }
-        document.set_scenario(findings, query);
+        document.enter(scenario);
         document.resumed = Some(remark + ".");
     }
 }
@@ -84,37 +92,53 @@ impl Bookmarks {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct NamedScenario {
     query: Option<String>,
+    #[serde(default)]
+    query_step: usize,
     findings: Vec<StoredFinding>,
+    /// How many findings there were, if none was kept.
+    #[serde(default)]
+    too_many: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct StoredFinding {
     node: String,
+    #[serde(default)]
+    step: usize,
     /// The states that the positions in `finding` refer to.
     states: Vec<String>,
     finding: Finding,
 }
 
 impl NamedScenario {
-    pub fn of(scenario: &Scenario<NodeKey>, model: &Model) -> Self {
-        let findings = model.in_file_order(&scenario.findings).map(|(node, finding)| StoredFinding {
-            node: node.name.clone(),
-            states: node.states().to_vec(),
-            finding: finding.clone(),
-        });
-        let query = scenario.query.map(|node| model.nodes[node].name.clone());
-        Self { query, findings: findings.collect() }
+    pub fn of(scenario: &Scenario, model: &Model) -> Self {
+        let count = scenario.findings.len();
+        let kept = if count > MOST_KEPT { 0 } else { count };
+        let findings =
+            model.in_order(&scenario.findings).take(kept).map(|(at, node, finding)| StoredFinding {
+                node: node.name.clone(),
+                step: at.step,
+                states: node.states().to_vec(),
+                finding: finding.clone(),
+            });
+        let query = scenario.query.map(|at| model.nodes[at.node].name.clone());
+        let query_step = scenario.query.map_or(0, |at| at.step);
+        Self { query, query_step, findings: findings.collect(), too_many: count - kept }
     }
 
-    /// As much of it as `model` has nodes and states for.
-    pub fn on(&self, model: &Model) -> Scenario<NodeKey> {
+    /// As much of it as `model` has nodes, states and steps for.
+    pub fn on(&self, model: &Model) -> Scenario {
         let index = model.nodes.names();
-        let find = |name: &String| Some(model.nodes.at(index.get(name)?));
-        let findings = self.findings.iter().filter_map(|StoredFinding { node, states, finding }| {
-            let node = find(node)?;
-            Some((node.key, carried_by_name(finding, states, node)?))
+        let find = |name: &String, step| {
+            (step < MAX_STEPS).then_some(NodeAt { node: model.nodes.at(index.get(name)?).key, step })
+        };
+        let findings = self.findings.iter().filter_map(|StoredFinding { node, step, states, finding }| {
+            let at = find(node, *step)?;
+            Some((at, carried_by_name(finding, states, &model.nodes[at.node])?))
         });
-        let query = self.query.as_ref().and_then(find).map(|node| node.key);
-        Scenario { name: String::new(), query, findings: findings.collect() }
+        let query = self.query.as_ref().and_then(|name| find(name, self.query_step));
+        let mut scenario = Scenario { name: String::new(), query, findings: findings.collect() };
+        scenario.fit_steps_of(model);
+        scenario
     }
 }

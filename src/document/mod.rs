@@ -1,5 +1,6 @@
 //! An open network: its text, its model, the findings on it, and their history.
 
+mod asked;
 mod bookmark;
 mod history;
 mod open;

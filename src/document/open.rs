@@ -4,11 +4,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::asked::Asked;
 use super::saving::{BackingFile, digest};
+use super::version::opening_step;
 use super::{ParsedText, Revision, Save, Saved, Snapshot, UndoHistory, Version};
 use crate::io::{Fault, FileError, Format, ReadOptions, SourceFile};
 use crate::model::edit::{Edit, EditError, carried_by_name};
-use crate::model::{Findings, KeyIndex, Model, Network, NetworkError, NodeKey, Problem, Scenario};
+use crate::model::{
+    Finding, Findings, KeyIndex, MAX_STEPS, Model, Network, NetworkError, Node, NodeAt, NodeKey, Problem,
+    Scenario, TimedFindings,
+};
 
 /// Past this much memory, the oldest steps of undo are dropped.
 pub const MAX_UNDO_BYTES: usize = 512 << 20;
@@ -47,8 +52,7 @@ pub struct Document {
     pub(super) file: Option<BackingFile>,
     now: Version,
     network: Result<Arc<Network>, NetworkError>,
-    /// The findings by the ids of `network`. Kept, since they are compared after every event.
-    compiled_findings: Findings,
+    asked: Asked,
     history: UndoHistory<Version, Gesture>,
     /// The revisions of the text when it was opened, and when it was last saved.
     opened: Revision,
@@ -81,7 +85,7 @@ impl Document {
             saved: now.text_revision(),
             now,
             network: network.map(Arc::new),
-            compiled_findings: Findings::default(),
+            asked: Asked::default(),
             history: UndoHistory::new(MAX_UNDO_BYTES),
             opening_fault: None,
             warnings: Vec::new(),
@@ -155,17 +159,55 @@ impl Document {
         self.network.as_ref()
     }
 
+    /// The network for questions: in time, it is unrolled as far as they reach.
+    pub(crate) fn unrolled(&self) -> Option<&Arc<Network>> {
+        self.asked.unrolled.as_ref()
+    }
+
+    /// Why a sound network is not [`Self::unrolled`], as a sentence.
+    pub(crate) fn obstacle(&self) -> Option<&str> {
+        self.asked.obstacle.as_deref()
+    }
+
+    /// Whether the model repeats in time.
+    pub(crate) fn repeats(&self) -> bool {
+        self.asked.repeats
+    }
+
+    /// The step in time that is on show.
+    pub(crate) fn step(&self) -> usize {
+        self.now.step
+    }
+
+    pub(crate) fn go_to(&mut self, step: usize) {
+        self.now.step = step.min(MAX_STEPS - 1);
+        self.compile_findings();
+    }
+
+    /// `node` at the step that is on show.
+    pub(crate) fn at(&self, node: NodeKey) -> NodeAt {
+        let is_static = self.model().nodes.get(node).is_some_and(|node| node.is_static);
+        NodeAt { node, step: if is_static { 0 } else { self.step() } }
+    }
+
+    /// The findings and the query, at all steps.
+    pub(crate) fn scenario(&self) -> &Scenario {
+        &self.now.scenario
+    }
+
+    /// Those at the step that is on show.
     pub(crate) fn findings(&self) -> &Findings<NodeKey> {
-        &self.now.scenario.findings
+        &self.asked.at_step
     }
 
-    /// The findings on [`Self::network`], for the engine. There are none while there is no network.
+    /// All the findings on [`Self::unrolled`], for the engine. There are none without it.
     pub(crate) fn compiled_findings(&self) -> &Findings {
-        &self.compiled_findings
+        &self.asked.compiled
     }
 
+    /// The node that is asked about, at whichever step.
     pub(crate) fn query(&self) -> Option<NodeKey> {
-        self.now.scenario.query
+        Some(self.now.scenario.query?.node)
     }
 
     /// The document as it is now. A clone is cheap, and can be taken to another thread for its text.
@@ -174,8 +216,8 @@ impl Document {
     }
 
     /// Changes the findings and the query, as one step of undo.
-    pub(crate) fn set_scenario(&mut self, findings: Findings<NodeKey>, query: Option<NodeKey>) {
-        let what = match (findings == *self.findings(), query == self.query()) {
+    pub(crate) fn set_scenario(&mut self, findings: TimedFindings, query: Option<NodeAt>) {
+        let what = match (findings == self.scenario().findings, query == self.scenario().query) {
             (true, true) => return,
             (true, false) => "Changed the query.",
             (false, _) => "Changed the findings.",
@@ -185,15 +227,23 @@ impl Document {
         self.advance(next, what, None);
     }
 
-    /// Changes the findings, as one step of undo with the other moves of the slide that has this `number`.
-    pub(crate) fn slide(&mut self, findings: Findings<NodeKey>, number: u64) {
+    /// Like [`Self::set_scenario`], and shows the step that it is about.
+    pub(crate) fn enter(&mut self, scenario: Scenario) {
+        let step = opening_step(&scenario);
+        self.set_scenario(scenario.findings, scenario.query);
+        self.go_to(step);
+    }
+
+    /// Changes a finding, as one step of undo with the other moves of the slide that has this `number`.
+    pub(crate) fn slide(&mut self, node: NodeKey, finding: Finding, number: u64) {
         let mut next = self.now.clone();
-        next.scenario.findings = findings;
+        next.scenario.findings.set(self.at(node), finding);
         self.advance(next, "Slid the finding.", Some(Gesture::Slide(number)));
     }
 
     /// Like [`Self::set_scenario`], for the question that the document opens on, which cannot be undone.
-    pub(crate) fn starting_with(mut self, scenario: Scenario<NodeKey>) -> Self {
+    pub(crate) fn starting_with(mut self, scenario: Scenario) -> Self {
+        self.now.step = opening_step(&scenario);
         self.now.scenario = Scenario { name: String::new(), ..scenario };
         self.compile_findings();
         self
@@ -227,12 +277,16 @@ impl Document {
             network.replace_keys(&keys_as_read, model.nodes.keys());
             Arc::new(network)
         });
-        let findings = before.scenario.findings.iter().filter_map(|(key, finding)| {
-            Some((key, carried_by_name(finding, before.model.nodes[key].states(), model.nodes.get(key)?)?))
-        });
-        let query = before.scenario.query.filter(|&query| model.nodes.contains(query));
-        let scenario = Scenario { name: String::new(), query, findings: findings.collect() };
+        let (old, mut scenario) = (&before.model.nodes, before.scenario.clone());
+        let is_alike = |old: &Node, new: &Node| old.domain == new.domain && !new.is_utility();
+        scenario.findings.carry(
+            |at| model.nodes.get(at.node).is_none_or(|new| !is_alike(&old[at.node], new)),
+            |node, finding| carried_by_name(finding, old[node].states(), model.nodes.get(node)?),
+        );
+        scenario.query.take_if(|query| !model.nodes.contains(query.node));
+        scenario.fit_steps_of(&model);
         self.now.follow(model, scenario);
+        self.asked.unrolled = None;
         self.compile_findings();
     }
 
@@ -262,12 +316,16 @@ impl Document {
     fn compile_since(&mut self, compiled: Revision) {
         if compiled != self.now.revision {
             self.network = self.model().clone().compile().map(Arc::new);
+            self.asked.unrolled = None;
         }
         self.compile_findings();
     }
 
     fn compile_findings(&mut self) {
-        self.compiled_findings = self.findings().map_nodes(|key| self.network.as_ref().ok()?.id(key));
+        if self.now.step > 0 && !self.model().is_dynamic() {
+            self.now.step = 0;
+        }
+        self.asked = Asked::new(&self.now, self.network.as_ref().ok(), self.asked.unrolled.take());
     }
 
     /// The file that it was read from or last saved to as YAML.

@@ -160,7 +160,7 @@ fn ask_at_random(rng: &mut StdRng, document: &mut Document) {
         return;
     };
     let node = variable.key;
-    let (states, mut findings) = (variable.states().len(), document.findings().clone());
+    let (states, mut findings) = (variable.states().len(), document.scenario().findings.clone());
     let finding = match (rng.random_range(0..4), (0..states).choose(rng)) {
         (choice, None) => Finding::reading(rng.random::<f64>() - 0.5, choice == 0),
         (0, Some(state)) => Finding::observed(state),
@@ -168,8 +168,9 @@ fn ask_at_random(rng: &mut StdRng, document: &mut Document) {
         (2, _) => Finding::soft(vec![0.5; states]),
         _ => Finding::ruled_out(1..states),
     };
-    findings.set(node, finding);
-    document.set_scenario(findings, Some(node));
+    document.go_to(rng.random_range(0..3));
+    findings.set(document.at(node), finding);
+    document.set_scenario(findings, Some(document.at(node)));
 }
 
 #[test]
@@ -386,7 +387,7 @@ const PAIR: &str = "nodes:\n  A: {p: 0.1}\n  B: {parents: [A], p: [0.2, 0.3]}\n"
 #[test]
 fn a_node_keeps_its_key_and_its_finding_when_the_text_moves_renames_or_restores_it() {
     let mut document = open(PAIR);
-    document.set_scenario([(key(1), Finding::observed(0))].into_iter().collect(), Some(key(0)));
+    document.set_scenario([(key(1), Finding::observed(0))].into_iter().collect(), Some(key(0).into()));
     assert_eq!(retype(&mut document, &PAIR.replace('A', "X").replace('B', "Y")), [key(0), key(1)]);
     assert_eq!((document.findings().state(key(1)), document.query()), (Some(0), Some(key(0))));
     assert_eq!(retype(&mut document, "nodes:\n  A: {p: 0.1}\n"), [key(0)]);
@@ -404,7 +405,7 @@ fn a_node_keeps_its_key_and_its_finding_when_the_text_moves_renames_or_restores_
 #[test]
 fn another_node_in_the_same_place_takes_neither_the_key_nor_the_finding() {
     let mut document = open(PAIR);
-    document.set_scenario([(key(1), Finding::observed(0))].into_iter().collect(), Some(key(1)));
+    document.set_scenario([(key(1), Finding::observed(0))].into_iter().collect(), Some(key(1).into()));
     assert_eq!(retype(&mut document, "nodes:\n  A: {p: 0.1}\n  C: {p: 0.7}\n"), [key(0), key(2)]);
     assert_eq!((document.findings().len(), document.query()), (0, None));
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::io::yaml::{self, Revised};
 use crate::io::{Fault, Format, Parsed, SourceFile, SourceMap};
 use crate::model::edit::{Edit, EditError};
-use crate::model::{Cpd, Kind, LinearGaussian, Model, Network, NetworkError, NodeKey, Scenario};
+use crate::model::{Cpd, Kind, LinearGaussian, Model, Network, NetworkError, Scenario};
 
 const BLANK: &str = "format: 1\nnodes:\n";
 /// Roughly what a node takes apart from its tables.
@@ -21,7 +21,9 @@ const NODE_BYTES: usize = 400;
 pub struct Version {
     pub(super) model: Arc<Model>,
     /// The findings and the query in use. It has no name.
-    pub(super) scenario: Scenario<NodeKey>,
+    pub(super) scenario: Scenario,
+    /// The step in time that is on show. Moving it is no change, but undo goes back to where a change was made.
+    pub(super) step: usize,
     /// Of the model. While the source is being typed, it lags behind that of the text.
     pub(super) revision: Revision,
     source: Arc<SourceText>,
@@ -57,7 +59,7 @@ impl Version {
         let model = Arc::new(model.unwrap_or_default());
         let scenario =
             Scenario { name: String::new(), ..model.scenarios.first().cloned().unwrap_or_default() };
-        Self { model, scenario, revision: source.revision, source, is_parsed }
+        Self { model, step: opening_step(&scenario), scenario, revision: source.revision, source, is_parsed }
     }
 
     /// The same model under a new text, which has yet to be read.
@@ -73,13 +75,19 @@ impl Version {
         let (model, said) = self.model.edited(edit, &mut scenario)?;
         let unedited = self.source.unedited.as_ref().unwrap_or(&self.model).clone();
         let source = SourceText::new(self.source.format, self.source.text.clone(), Some(unedited));
-        let next =
-            Self { model: Arc::new(model), scenario, revision: source.revision, source, is_parsed: true };
+        let next = Self {
+            model: Arc::new(model),
+            scenario,
+            step: self.step,
+            revision: source.revision,
+            source,
+            is_parsed: true,
+        };
         Ok((next, said))
     }
 
     /// Takes the model that the text has been found to describe.
-    pub(super) fn follow(&mut self, model: Model, scenario: Scenario<NodeKey>) {
+    pub(super) fn follow(&mut self, model: Model, scenario: Scenario) {
         (self.model, self.scenario) = (Arc::new(model), scenario);
         (self.revision, self.is_parsed) = (Revision::next(), true);
     }
@@ -135,7 +143,7 @@ impl Version {
                 Kind::Chance(Cpd::Missing | Cpd::NoisyOr(_)) | Kind::Decision => None,
             })
         }
-        let mut bytes = (1 + self.scenario.findings.len()) * NODE_BYTES;
+        let mut bytes = (1 + self.scenario.findings.entries_apart_from(&next.scenario.findings)) * NODE_BYTES;
         if self.text_revision() != next.text_revision() {
             bytes += self.source.text.len();
         }
@@ -146,6 +154,11 @@ impl Version {
         }
         bytes
     }
+}
+
+/// That of the query, or else of the last finding.
+pub(super) fn opening_step(scenario: &Scenario) -> usize {
+    scenario.query.map_or(scenario.findings.steps().saturating_sub(1), |query| query.step)
 }
 
 /// Names one state of a model or of its text, so that the explorer can tell whether a result is still current. Undo goes

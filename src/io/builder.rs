@@ -314,7 +314,7 @@ impl<'a> Builder<'a> {
             self.model.scenarios.push(Scenario { name: scenario.into(), ..Scenario::default() });
         }
         if let Some(last) = self.model.scenarios.last_mut() {
-            last.findings.set(NodeKey::nth(node), finding);
+            last.findings.set(NodeKey::nth(node).into(), finding);
         }
     }
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::rows::is_zeros;
 use super::{
     Cpd, Domain, KeyIndex, Kind, MAX_NETWORK_ENTRIES, MAX_NODES, Model, Network, NetworkError, NetworkNode,
-    Node, NodeKey, Parent, Problem, RescaledRow, RowFault, Scenario, Variable, check_row, graph,
+    Node, Parent, Problem, RescaledRow, RowFault, Scenario, Variable, check_row, graph,
 };
 use crate::text::cells::truncate;
 use crate::text::names::NameIndex;
@@ -47,7 +47,7 @@ impl Model {
             NetworkNode { variable, table, kind }
         };
         let nodes = self.nodes.into_iter().zip(kinds).map(compiled).collect_vec();
-        Ok(Network {
+        let network = Network {
             name: self.name,
             description: self.description,
             children: graph::children(nodes.len(), |node| nodes[node].parents.iter().copied()),
@@ -55,13 +55,14 @@ impl Model {
             time: None,
             is_planned: false,
             nodes,
-            scenarios: self.scenarios.iter().map(|saved| saved.map_nodes(|key| keys.index(key))).collect(),
+            scenarios: Vec::new(),
             keys,
             index,
             order,
             rescaled,
             with_zero_rows,
-        })
+        };
+        Ok(network.with_scenarios(&self.scenarios))
     }
 
     /// Checks all but the probabilities, which is as much as drawing or fitting needs.
@@ -160,11 +161,11 @@ impl Model {
         cycle.iter().take(MOST_SPELLED).map(name).chain(gap).chain([name(&cycle[0])]).join(" -> ")
     }
 
-    fn check_scenario(&self, scenario: &Scenario<NodeKey>) -> Result<(), String> {
+    fn check_scenario(&self, scenario: &Scenario) -> Result<(), String> {
         let variable = |node| self.nodes.get(node).ok_or_else(|| Problem::NoSuchNode(node).to_string());
-        scenario.query.map(variable).transpose()?;
-        for (node, finding) in scenario.findings.iter() {
-            finding.check(variable(node)?).map_err(|error| error.to_string())?;
+        scenario.query.map(|query| variable(query.node)).transpose()?;
+        for (at, finding) in scenario.findings.iter() {
+            finding.check(variable(at.node)?).map_err(|error| error.to_string())?;
         }
         Ok(())
     }

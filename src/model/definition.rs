@@ -16,7 +16,7 @@ pub struct Model {
     pub(crate) name: Option<String>,
     pub(crate) description: Option<String>,
     pub(crate) nodes: Nodes,
-    pub(crate) scenarios: Vec<Scenario<NodeKey>>,
+    pub(crate) scenarios: Vec<Scenario>,
     /// Set only by the library's `load` and `fit`. The program shows its warnings as they arise.
     pub(crate) warnings: Vec<String>,
 }

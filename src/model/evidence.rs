@@ -1,7 +1,6 @@
 //! Findings by the names of nodes and states, as the library's callers and the command line give them.
 
-use super::time::name_at;
-use super::{Finding, FindingError, Findings, Network, Node, Reading};
+use super::{Finding, FindingError, Findings, Model, Network, Reading, TimedFindings};
 use crate::text::number::exact;
 
 /// What is known or done, by name. A node may also go by its title, and a name in another case is accepted.
@@ -68,13 +67,9 @@ impl Evidence {
         self
     }
 
-    /// In a model that `repeats`, they are findings at step 0.
-    pub(crate) fn from_findings<'a>(
-        findings: impl Iterator<Item = (&'a Node, &'a Finding)>,
-        repeats: bool,
-    ) -> Self {
-        let mut named = Vec::new();
-        for (node, finding) in findings {
+    pub(crate) fn from_findings(model: &Model, findings: &TimedFindings) -> Self {
+        let (mut named, suffix) = (Vec::new(), model.step_suffix());
+        for (at, node, finding) in model.in_order(findings) {
             let state = |&state: &usize| node.states()[state].clone();
             let parts = (finding.observed.iter().map(state).map(NamedFinding::Observed))
                 .chain(finding.ruled_out.iter().map(state).map(NamedFinding::RuledOut))
@@ -87,7 +82,7 @@ impl Evidence {
                         NamedFinding::Observed(exact(value))
                     }
                 }));
-            let name = if repeats && !node.is_static { name_at(&node.name, 0) } else { node.name.clone() };
+            let name = node.name.clone() + &suffix(at);
             named.extend(parts.map(|part| (name.clone(), part)));
         }
         Self(named)

@@ -247,28 +247,6 @@ impl<N: Ord> FromIterator<(N, Finding)> for Findings<N> {
     }
 }
 
-/// Findings and a query. One that is saved in a model has a name.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Scenario<N = NodeId> {
-    pub name: String,
-    pub query: Option<N>,
-    pub findings: Findings<N>,
-}
-
-impl<N> Default for Scenario<N> {
-    fn default() -> Self {
-        Self { name: String::new(), query: None, findings: Findings::default() }
-    }
-}
-
-impl<N: Copy + Ord> Scenario<N> {
-    /// As [`Findings::map_nodes`].
-    pub fn map_nodes<M: Ord>(&self, map: impl Fn(N) -> Option<M>) -> Scenario<M> {
-        let (query, findings) = (self.query.and_then(&map), self.findings.map_nodes(map));
-        Scenario { name: self.name.clone(), query, findings }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

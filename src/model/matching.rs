@@ -20,7 +20,7 @@ impl Model {
         }
         self.nodes.reindex();
         for scenario in &mut self.scenarios {
-            *scenario = scenario.map_nodes(|key| new.get(&key).copied());
+            *scenario = scenario.with_keys(|key| new[&key]);
         }
     }
 

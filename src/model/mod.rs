@@ -20,8 +20,10 @@ mod kind;
 mod matching;
 mod network;
 mod node;
+mod placing;
 mod rows;
 mod scale;
+mod scenario;
 mod series;
 mod time;
 mod unrolling;
@@ -34,13 +36,14 @@ pub use error::{
     RowFault, StepError, ZeroRow,
 };
 pub use evidence::Evidence;
-pub use findings::{Finding, Findings, Reading, Scenario};
+pub use findings::{Finding, Findings, Reading};
 pub use key::{KeyIndex, NodeId, NodeKey};
 pub use kind::{Cpd, Kind, LinearGaussian, NoisyOr};
 pub use network::{Network, NetworkNode};
 pub use node::{Domain, Node, Nodes, Parent};
 pub use rows::{Discrete, Rows, Variable, check_row, find_node};
 pub use scale::{Levels, Scale};
+pub use scenario::{MAX_STEPS, NetworkScenario, NodeAt, Scenario, TimedFindings};
 pub use series::{Column, Series};
 pub use time::{TableKey, name_at};
 pub use unrolling::Unrolling;

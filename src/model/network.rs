@@ -8,8 +8,8 @@ use itertools::Itertools;
 use super::edit::even;
 use super::rows::{find_node, is_zeros, titled};
 use super::{
-    Cpd, Diagnosis, Discrete, Findings, KeyIndex, Kind, LinearGaussian, Model, NodeId, NodeKey, RescaledRow,
-    Rows, Scale, Scenario, Unrolling, Variable, ZeroRow, graph,
+    Cpd, Diagnosis, Discrete, Findings, KeyIndex, Kind, LinearGaussian, Model, NetworkScenario, NodeId,
+    NodeKey, RescaledRow, Rows, Scale, Unrolling, Variable, ZeroRow, graph,
 };
 use crate::text::names::{NameIndex, UnknownName};
 
@@ -121,7 +121,7 @@ pub struct Network {
     pub(super) name: Option<String>,
     pub(super) description: Option<String>,
     pub(super) nodes: Vec<NetworkNode>,
-    pub(super) scenarios: Vec<Scenario>,
+    pub(super) scenarios: Vec<NetworkScenario>,
     pub(super) keys: KeyIndex,
     pub(super) index: NameIndex,
     pub(super) order: Vec<NodeId>,
@@ -196,7 +196,7 @@ impl Network {
         &self.order
     }
 
-    pub fn scenarios(&self) -> &[Scenario] {
+    pub fn scenarios(&self) -> &[NetworkScenario] {
         &self.scenarios
     }
 
@@ -288,7 +288,8 @@ impl Network {
             scenarios: self
                 .scenarios
                 .iter()
-                .map(|saved| saved.map_nodes(|id| Some(NodeKey::nth(id))))
+                .filter(|saved| saved.nodes().all(|node| node < self.nodes.len()))
+                .map(|saved| saved.placed(|node| NodeKey::nth(node).into()))
                 .collect(),
             ..Model::from_variables(nodes)
         };

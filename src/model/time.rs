@@ -73,9 +73,13 @@ impl Model {
         self.nodes.iter().any(Node::has_earlier_parent)
     }
 
-    /// Step 0 alone, with the same keys and names.
+    /// Step 0 alone, with the same keys and names, and no scenarios.
     pub(crate) fn at_first_step(&self) -> Self {
-        Self { nodes: self.nodes.iter().map(Node::at_first_step).collect(), ..self.clone() }
+        Self {
+            nodes: self.nodes.iter().map(Node::at_first_step).collect(),
+            scenarios: Vec::new(),
+            ..self.clone()
+        }
     }
 
     /// A parent as a file names it: `Rain`, or `Rain@-1`.
@@ -105,7 +109,6 @@ impl Model {
             name: self.name.clone(),
             description: self.description.clone(),
             nodes: (0..self.nodes.len() + time.repeating.len()).map(placed).collect(),
-            scenarios: self.scenarios.iter().map(|saved| saved.map_nodes(|key| key_at(key, 0))).collect(),
             ..Self::default()
         };
         let mut network = two_steps.compile().map_err(|error| match error {
@@ -123,7 +126,7 @@ impl Model {
         });
         network.rescaled.iter_mut().for_each(|row| row.node = time.origin(row.node).0);
         (network.keys, network.time) = (self.nodes.keys().iter().copied().collect(), Some(time));
-        Ok(network)
+        Ok(network.with_scenarios(&self.scenarios))
     }
 }
 
@@ -225,9 +228,7 @@ impl Network {
             name: nodes[at].name.clone(),
             problem: Problem::DoubledNode,
         })?;
-        let mut network = Self { index, time: Some(Unrolling { steps, ..time }), ..self.with_nodes(nodes) };
-        network.scenarios.retain(|scenario| scenario.findings.nodes().all(|node| node < network.nodes.len()));
-        Ok(network)
+        Ok(Self { index, time: Some(Unrolling { steps, ..time }), ..self.with_nodes(nodes) })
     }
 }
 

@@ -8,6 +8,7 @@ use ratatui::widgets::{Clear, Widget};
 
 use super::app::App;
 use super::pane::PaneId;
+use super::panes::network::Tab;
 use super::widgets::{Dialog, Tabs, click, hint, without_last_gap};
 use crate::text::{Rich, Role, cells};
 
@@ -117,6 +118,12 @@ fn status_line(app: &App, notice: Rich, row: Rect, buf: &mut Buffer) {
     theme.write(busy, Rect { x: row.x + room, width: row.width - room, ..row }, buf);
 }
 
+/// In time, the keys that turn to another case turn to another step, as the timeline's arrows do.
+fn hint_word<'a>(word: &'a str, app: &App) -> Option<&'a str> {
+    let turns_step = word == "case" && app.shown == PaneId::Network && app.document().repeats();
+    if turns_step { (!app.network.session.is_in(Tab::Time)).then_some("time") } else { Some(word) }
+}
+
 /// As many hints as fit, of the commands that a key would run now. The hint for the help always shows.
 fn footer(app: &App, width: usize) -> Rich {
     let offered = app.offered().collect_vec();
@@ -140,7 +147,8 @@ fn footer(app: &App, width: usize) -> Rich {
         let leads = (command.leads)(app);
         (!leads, !leads && command.hint.is_some_and(|word| MINOR_HINTS.contains(&word)))
     });
-    let hinted = ranked.filter_map(|command| Some((command.hint?, working_key(&command.name)?)));
+    let hinted =
+        ranked.filter_map(|command| Some((hint_word(command.hint?, app)?, working_key(&command.name)?)));
     let mut line = Rich::default();
     for (word, group) in &hinted.chunk_by(|(word, _)| *word) {
         let keys = group.map(|(_, key)| key).collect_vec();

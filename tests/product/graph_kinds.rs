@@ -152,7 +152,7 @@ fn a_number_falls_in_its_interval() {
 #[test]
 fn about_tells_the_step_before_from_this_one() {
     let mut explorer = opened(RADAR);
-    assert_shows(explorer.press("i / =Place Enter"), "From the step before: Place");
+    assert_shows(explorer.press("] i / =Place Enter"), "From the step before: Place");
     assert_shows(&explorer, "Children at the next step: Place");
     assert_hides(&explorer, "Parents:");
 }

@@ -27,6 +27,7 @@ mod steps;
 mod telling_apart;
 mod terminal;
 mod time;
+mod timeline;
 mod watching;
 mod why;
 mod zero_rows;

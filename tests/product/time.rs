@@ -52,7 +52,7 @@ fn check_counts_one_step() {
 fn the_library_unrolls_for_each_question() {
     let model = bayescope::load("umbrella").unwrap();
     let mut inference = model.inference().unwrap();
-    let (_, first_day) = model.scenarios().next().unwrap();
+    let (_, first_day) = model.scenarios().last().unwrap();
     assert_eq!(inference.posteriors(&first_day).unwrap().len(), 2);
     let evidence = first_day.observe("Umbrella@1", "true");
     assert!((inference.posterior("Rain@40", &evidence).unwrap()["true"] - 0.5).abs() < 1e-12);

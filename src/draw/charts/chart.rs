@@ -1,5 +1,6 @@
 //! Bars, curves and points over two axes, under a legend: alone, or stacked over one x axis.
 
+use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -17,6 +18,7 @@ const SMALLEST: (u16, u16) = (12, 4);
 const NAMED_BELOW_FROM: u16 = 10;
 /// Bars this many cells wide give one up to stand apart.
 const PARTED_FROM: u16 = 6;
+const RING: char = '○';
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bar {
@@ -34,6 +36,8 @@ enum Geometry {
     Area(Density),
     /// A range of x, and the curve under which it is shaded.
     Shade(Between, Vec<PlotPoint>),
+    /// A range of y at each of some x, from left to right.
+    Band(Vec<(f64, Interval)>),
 }
 
 struct Series {
@@ -121,6 +125,11 @@ impl Chart {
         self.with(name, role, Geometry::Marks(points, '×'))
     }
 
+    /// Like [`Self::points`], but hollow, and in front of curves that are added later.
+    pub fn rings(self, name: &str, role: Role, points: Vec<PlotPoint>) -> Self {
+        self.with(name, role, Geometry::Marks(points, RING))
+    }
+
     /// Fills under `density`, scaled to its own peak.
     pub fn area(self, role: Role, density: Density) -> Self {
         self.with("", role, Geometry::Area(density))
@@ -138,6 +147,18 @@ impl Chart {
         let Some(between) = between else { return self };
         let curve = density.curve(self.x.span);
         self.shaded(&name.map(|name| between.event(name)).unwrap_or_default(), Role::Magenta, between, curve)
+    }
+
+    /// Shades a range of y at each x, and straight between them. Its edges are dotted, so that it shows
+    /// where it is thinner than a row.
+    pub fn band(self, name: &str, role: Role, ranges: Vec<(f64, Interval)>) -> Self {
+        let edge = |end: fn(Interval) -> f64| ranges.iter().map(move |&(x, range)| (x, end(range)));
+        let edged = self.line("", role, Stroke::Dotted, edge(|range| range.low));
+        edged.line("", role, Stroke::Dotted, edge(|range| range.high)).with(
+            name,
+            role,
+            Geometry::Band(ranges),
+        )
     }
 
     /// A guide across the chart at height `y`.
@@ -171,6 +192,7 @@ impl Chart {
             let swatch = match &series.geometry {
                 Geometry::Bars(_) | Geometry::Area(_) => "█".into(),
                 Geometry::Shade(_, curve) => shading(curve.is_empty(), theme).into(),
+                Geometry::Band(_) => shading(false, theme).into(),
                 Geometry::Line(points, Stroke::Guide)
                     if points.first().map(|p| p.0) == points.last().map(|p| p.0) =>
                 {
@@ -246,7 +268,10 @@ impl Chart {
     /// Draws what lies inside the axes, and nothing else.
     fn render_series(&self, spans: [Interval; 2], plot: Rect, theme: &Theme, buf: &mut Buffer) {
         let mut canvas = PlotCanvas::new(plot, self.is_lettered(theme));
-        self.series.iter().for_each(|series| self.paint(series, spans, plot, theme, &mut canvas));
+        let in_front = |series: &&Series| matches!(series.geometry, Geometry::Marks(_, RING));
+        for series in self.series.iter().sorted_by_key(in_front) {
+            self.paint(series, spans, plot, theme, &mut canvas);
+        }
         canvas.render(theme, buf);
     }
 
@@ -281,6 +306,21 @@ impl Chart {
                     let x = middle.max(between.low).min(between.high);
                     let next = curve.get(curve.partition_point(|point| point.0 < x));
                     canvas.shade(column.into(), next.map_or(0.0, |point| up.share(point.1)), *role);
+                }
+            }
+            Geometry::Band(ranges) => {
+                for (&(left, from), &(right, to)) in ranges.iter().zip(ranges.iter().skip(1)) {
+                    for column in cell_at(across.share(left), width)..=cell_at(across.share(right), width) {
+                        let x = across.at((f64::from(column) + 0.5) / f64::from(width));
+                        let along = Interval::new(left, right).share(x).clamp(0.0, 1.0);
+                        let height = |from: f64, to: f64| lowered(up.share(from + (to - from) * along));
+                        canvas.band(
+                            column.into(),
+                            height(from.low, to.low),
+                            height(from.high, to.high),
+                            *role,
+                        );
+                    }
                 }
             }
             Geometry::Bars(bars) => {

@@ -79,7 +79,7 @@ pub fn with_unit(number: impl Into<String>, node: &Node) -> String {
 }
 
 /// `x` in at most `width` cells: with fewer digits if need be, and then in thousands or millions.
-pub(super) fn short_amount(x: f64, digits: usize, width: usize) -> String {
+pub fn short_amount(x: f64, digits: usize, width: usize) -> String {
     let whole = (2..=digits).rev().map(|digits| amount(x, digits));
     let scaled = (1..=digits).rev().map(|digits| {
         match [(1e9, "G"), (1e6, "M"), (1e3, "k")]

@@ -12,11 +12,12 @@ mod signs;
 mod tests;
 mod view;
 
-pub use belief::{Belief, with_unit};
+pub use belief::{Belief, short_amount, with_unit};
 pub use columns::NodeColumns;
 pub use drawing::{Drawing, Edges};
 pub use legend::{kinds_legend, legend};
 pub use node_lines::{Zoom, node_lines};
 pub use outline::{NodeLines, root_glyph};
 pub use plot::{Histogram, density_axis, density_chart, plot_lines};
+pub use signs::finding_sign;
 pub use view::{NodeView, ShortNames};

@@ -34,6 +34,12 @@ pub(super) fn of_finding(finding: &Finding) -> impl Iterator<Item = Sign> + use<
     parts.into_iter().filter_map(|(holds, sign)| holds.then_some(sign))
 }
 
+/// The one sign that stands for `finding` where there is room for no more.
+pub fn finding_sign(finding: &Finding) -> (char, Role) {
+    let (sign, role, _) = of_finding(finding).next().unwrap_or(OBSERVED);
+    (sign, role)
+}
+
 /// The signs before a node's name, which say what kind it is at any zoom.
 pub(super) fn of_kind(node: &Node) -> impl Iterator<Item = Sign> + use<> {
     let parts = [

@@ -35,6 +35,17 @@ pub struct Beliefs {
 }
 
 impl Beliefs {
+    /// Beliefs that were found elsewhere: for each node in turn, its posterior or else its density, if it has either.
+    pub fn new<'a>(log_evidence: f64, nodes: impl Iterator<Item = (&'a [f64], Option<Mixture>)>) -> Self {
+        let (mut posteriors, mut places, mut densities) = (Vec::new(), Vec::new(), Vec::new());
+        for (posterior, density) in nodes {
+            places.push(posteriors.len()..posteriors.len() + posterior.len());
+            posteriors.extend(posterior);
+            densities.push(density);
+        }
+        Self { log_evidence, posteriors, places, densities, plan: None }
+    }
+
     /// `None` for a node that was not asked about.
     pub fn of(&self, node: NodeId) -> Option<&[f64]> {
         self.places.get(node).filter(|place| !place.is_empty()).map(|place| &self.posteriors[place.clone()])

@@ -51,7 +51,7 @@ impl DecisionBlock {
             given: given.to_vec(),
             payoffs: payoffs.clone(),
         };
-        let scenarios = model.scenarios.iter().flat_map(|saved| saved.findings.nodes().chain(saved.query));
+        let scenarios = model.scenarios.iter().flat_map(|saved| saved.nodes().map(|at| at.node));
         let mut mentioned =
             others.iter().flat_map(|node| &node.parents).map(|parent| parent.node).chain(scenarios);
         let holds = !payoffs.is_empty()

@@ -85,19 +85,21 @@ pub enum Prose {
 impl Model {
     /// The model after `edit`, and a sentence that says what was done. `current` is the findings and the query
     /// in use, which are carried along like the saved scenarios.
-    pub(crate) fn edited(
-        &self,
-        edit: Edit,
-        current: &mut Scenario<NodeKey>,
-    ) -> Result<(Self, String), EditError> {
+    pub(crate) fn edited(&self, edit: Edit, current: &mut Scenario) -> Result<(Self, String), EditError> {
         let (mut model, mut carried) = (self.clone(), current.clone());
-        let said = model.apply(edit, &mut carried)?;
+        let mut said = model.apply(edit, &mut carried)?;
+        let (mut saved, mut dropped) = (std::mem::take(&mut model.scenarios), false);
+        for scenario in saved.iter_mut().chain([&mut carried]) {
+            dropped |= scenario.fit_steps_of(&model);
+        }
+        said += if dropped { " Findings at steps that no longer exist were cleared." } else { "" };
+        model.scenarios = saved;
         model.check_structure()?;
         *current = carried;
         Ok((model, said))
     }
 
-    fn apply(&mut self, edit: Edit, current: &mut Scenario<NodeKey>) -> Result<String, EditError> {
+    fn apply(&mut self, edit: Edit, current: &mut Scenario) -> Result<String, EditError> {
         match edit {
             Edit::AddNode { name, shape } => self.add_node(name, shape),
             Edit::RenameNode { node, name } => self.rename_node(self.present(node)?, name),
@@ -239,7 +241,7 @@ impl Model {
         is_gate
     }
 
-    fn save_scenario(&mut self, name: String, current: &Scenario<NodeKey>) -> Result<String, EditError> {
+    fn save_scenario(&mut self, name: String, current: &Scenario) -> Result<String, EditError> {
         if name.is_empty() {
             return Err(Problem::EmptyName.into());
         }

@@ -71,7 +71,7 @@ impl Model {
         node: NodeKey,
         shape: Shape,
         marginal: &Marginal,
-        current: &mut Scenario<NodeKey>,
+        current: &mut Scenario,
     ) -> Result<String, EditError> {
         let old = self.nodes[node].clone();
         let new = shape.given_to(old.clone());
@@ -137,11 +137,7 @@ impl Model {
     }
 
     /// Starts the tables that could not be kept, and drops what the new kind has no use for.
-    fn settle_in_new_kind(
-        &mut self,
-        old: &Node,
-        current: &mut Scenario<NodeKey>,
-    ) -> Result<String, EditError> {
+    fn settle_in_new_kind(&mut self, old: &Node, current: &mut Scenario) -> Result<String, EditError> {
         let mut node = self.nodes[old.key].clone();
         let mut said = match (node.kind.is_missing(), old.kind.is_missing() || old.is_decision()) {
             (_, true) => "",
@@ -157,16 +153,16 @@ impl Model {
             node.first = Some(self.starting_table(&node.at_first_step())?);
         }
         node.diagnosis = Diagnosis { watched: Vec::new(), cost: node.cpd().and(node.diagnosis.cost) };
-        let mut dropped = false;
-        for scenario in self.scenarios.iter_mut().chain([current]) {
-            let Some(finding) = scenario.findings.clear(node.key) else { continue };
+        let settled = |_, finding: &Finding| {
             let state = match finding.value() {
                 Some(value) => node.scale.levels.state_of(value),
                 None => finding.state().filter(|_| !node.states().is_empty()),
             };
-            dropped |= state.is_none();
-            let settle = if finding.is_forced() { Finding::forced } else { Finding::observed };
-            scenario.findings.set(node.key, state.map(settle).unwrap_or_default());
+            state.map(if finding.is_forced() { Finding::forced } else { Finding::observed })
+        };
+        let mut dropped = false;
+        for scenario in self.scenarios.iter_mut().chain([current]) {
+            dropped |= scenario.findings.carry(|at| at.node == old.key, settled);
         }
         said += if dropped { " Findings that no longer fit were cleared." } else { "" };
         self.nodes[old.key] = node;

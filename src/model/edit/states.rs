@@ -18,12 +18,7 @@ pub fn carried_over(old: &[String], names: &[String]) -> Vec<Option<usize>> {
 
 impl Model {
     /// The structure must be sound with the new `names`.
-    pub(super) fn set_states(
-        &mut self,
-        node: NodeKey,
-        names: &[String],
-        current: &mut Scenario<NodeKey>,
-    ) -> String {
+    pub(super) fn set_states(&mut self, node: NodeKey, names: &[String], current: &mut Scenario) -> String {
         let old = self.nodes[node].clone();
         let origins = carried_over(old.states(), names);
         let new = Node { domain: Domain::States(names.to_vec()), ..old.clone() };
@@ -57,10 +52,9 @@ impl Model {
         }
         let mut dropped = false;
         for scenario in self.scenarios.iter_mut().chain([current]) {
-            let Some(finding) = scenario.findings.clear(node) else { continue };
-            let carried = carried(&finding, &origins).filter(|finding| finding.check(&new).is_ok());
-            dropped |= carried.is_none();
-            scenario.findings.set(node, carried.unwrap_or_default());
+            let fitting =
+                |_, old: &Finding| carried(old, &origins).filter(|finding| finding.check(&new).is_ok());
+            dropped |= scenario.findings.carry(|at| at.node == node, fitting);
         }
         self.nodes[node].domain = new.domain;
         let was_watched =

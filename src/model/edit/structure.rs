@@ -67,7 +67,7 @@ impl Model {
         &mut self,
         node: NodeKey,
         marginal: &Marginal,
-        current: &mut Scenario<NodeKey>,
+        current: &mut Scenario,
     ) -> Result<String, EditError> {
         let mut changed = Vec::new();
         for (parent, child) in self.edges_from(node).into_iter().filter(|&(_, child)| child != node) {
@@ -77,8 +77,8 @@ impl Model {
         let name = self.nodes[node].name.clone();
         self.nodes.remove(node);
         for scenario in self.scenarios.iter_mut().chain([current]) {
-            scenario.query.take_if(|query| *query == node);
-            scenario.findings.clear(node);
+            scenario.query.take_if(|query| query.node == node);
+            scenario.findings.carry(|at| at.node == node, |_, _| None);
         }
         if changed.is_empty() {
             return Ok(format!("Deleted {name}."));

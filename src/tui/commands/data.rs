@@ -1,7 +1,10 @@
 //! The commands of the Data tab: opening a table of cases, paging through it and learning from it.
 
 use super::panel::motion;
+use super::time;
+use crate::document::Revision;
 use crate::io::table::{DataSource, OpenError};
+use crate::model::TimedFindings;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::text::number::{counted, grouped};
@@ -9,9 +12,14 @@ use crate::text::{Rich, Role};
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::pane::PaneId;
-use crate::tui::panes::network::Tab;
-use crate::tui::panes::network::data::{CaseSource, CaseTable, DataTab, FitOutcome, FitRequest};
+use crate::tui::panes::network::data::{
+    CaseSource, CaseTable, DataTab, FitOutcome, FitRequest, read_timeline,
+};
+use crate::tui::panes::network::{Focus, Tab};
 use crate::tui::widgets::{Motion, Prompt, Question};
+
+const CAN_TURN: Condition<App> =
+    Condition(|app| has_cases(app) || app.document().repeats(), "a table of cases; {file.open} opens one");
 
 pub fn register(list: &mut CommandList) {
     list.section("Network: data", Some(PaneId::Network));
@@ -20,12 +28,16 @@ pub fn register(list: &mut CommandList) {
         ask_for_file(false, app)
     })
     .words("CSV dataset import");
-    list.add("data.previous", "<", "Make the previous case the evidence", |app| turn(app, -1))
-        .hint("case")
-        .when(Condition(has_cases, "a table of cases; {file.open} opens one"));
-    list.add("data.next", ">", "Make the next case the evidence", |app| turn(app, 1))
-        .hint("case")
-        .when(Condition(has_cases, "a table of cases; {file.open} opens one"));
+    list.add("data.previous", "<", "Make the previous case the evidence, or go a step back in time", |app| {
+        turn(app, -1)
+    })
+    .hint("case")
+    .when(CAN_TURN);
+    list.add("data.next", ">", "Make the next case the evidence, or go a step on in time", |app| {
+        turn(app, 1)
+    })
+    .hint("case")
+    .when(CAN_TURN);
     list.add("data.case", "", "Go to a case by its number", ask_for_case)
         .when(Condition(has_cases, "a table of cases; {file.open} opens one"));
     list.add("data.learn", "F", "Learn tables from the cases", ask_for_prior).words("fit parameter learning maximum likelihood MLE Laplace smoothing pseudocount Dirichlet EM expectation maximisation maximization missing train");
@@ -59,10 +71,13 @@ pub fn open_cases(app: &mut App, table: DataSource) {
 }
 
 fn has_cases(app: &App) -> bool {
-    app.network.data.cases().is_some_and(|cases| cases.held() > 0)
+    !app.document().repeats() && app.network.data.cases().is_some_and(|cases| cases.held() > 0)
 }
 
 fn turn(app: &mut App, by: isize) {
+    if app.document().repeats() {
+        return time::turn(app, by);
+    }
     let before = app.network.data.case;
     let case = before.map_or(0, |case| case.saturating_add_signed(by));
     app.network.data.show_case(case, &mut app.network.session);
@@ -94,12 +109,19 @@ fn ask_for_file(learn: bool, app: &mut App) {
 /// Reads a table. Whatever is open stays so unless the new one is sound.
 fn open(origin: CaseSource, learn: bool, app: &mut App) {
     let (model, opened) = (app.document().snapshot(), app.document().identity());
-    let job = move |progress: &Progress| (CaseTable::read(&origin, &model, progress), origin, model);
-    app.work("Reading the cases", job, move |app, (cases, mut origin, model)| match cases {
+    let job = move |progress: &Progress| {
+        let cases = CaseTable::read(&origin, &model, progress);
+        let series = (cases.is_ok() && model.is_dynamic()).then(|| read_timeline(&origin, &model, progress));
+        (cases, series, origin, model)
+    };
+    app.work("Reading the cases", job, move |app, (cases, series, mut origin, model)| match cases {
         _ if opened != app.document().identity() => {}
         Ok(cases) => {
+            match series {
+                Some(series) => fill_timeline(series, model.revision, app),
+                None => app.network.session.show(Tab::Data),
+            }
             app.network.data = DataTab::new(origin, model, cases);
-            app.network.session.show(Tab::Data);
             if learn {
                 ask_for_prior(app);
             }
@@ -115,6 +137,23 @@ fn open(origin: CaseSource, learn: bool, app: &mut App) {
             Report::default().say(Rich::new(error.to_string(), Role::Error)).clone(),
         ),
     });
+}
+
+/// `series` was read against the model at `revision`. If it does not fit, the table is still open to learn from.
+fn fill_timeline(series: Result<(TimedFindings, String), String>, revision: Revision, app: &mut App) {
+    let session = &mut app.network.session;
+    session.show(Tab::Time);
+    let is_current = revision == session.document.revision();
+    match series.and_then(|series| is_current.then_some(series).ok_or("the network changed meanwhile".into()))
+    {
+        Ok((findings, said)) => {
+            session.set_findings(findings);
+            session.document.go_to(0);
+            session.focus = Focus::Panel;
+            app.cx.say(Rich::from(said).then(&app.cx.with_keys(" {data.learn} learns from it.")));
+        }
+        Err(cause) => app.cx.fail(format!("The timeline was not filled: {cause}.")),
+    }
 }
 
 fn ask_for_case(app: &mut App) {

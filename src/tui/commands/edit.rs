@@ -6,6 +6,7 @@ use super::guard::{IS_FREE, ON_NODE, on_node};
 use super::shape;
 use crate::document::Document;
 use crate::infer::{InferError, prior};
+use crate::model::Scenario;
 use crate::model::edit::{Edit, Form, Marginal, Prose, Shape};
 use crate::model::{Levels, Node, NodeKey};
 use crate::progress::Progress;
@@ -213,12 +214,12 @@ fn delete(app: &mut App) {
 }
 
 fn save_scenario(app: &mut App) {
-    let (model, findings) = (app.network.session.model(), app.document().findings());
-    let query = app.document().query().map(|query| format!("query {}", model.nodes[query].name));
-    let parts =
-        query.into_iter().chain(model.in_file_order(findings).map(|(node, finding)| finding.describe(node)));
+    let (model, Scenario { query, findings, .. }) = (app.network.session.model(), app.document().scenario());
+    let query = query.map(|at| format!("query {}{}", model.nodes[at.node].name, model.step_suffix()(at)));
+    let mut parts =
+        query.into_iter().chain((!findings.is_empty()).then(|| model.describe_findings(findings)));
     let content =
-        Some(names::listed(parts)).filter(|content| !content.is_empty()).unwrap_or("no findings".into());
+        Some(parts.join(", ")).filter(|content| !content.is_empty()).unwrap_or("no findings".into());
     let saved = model.scenarios.iter().map(|scenario| Item::new(&scenario.name).detail("replace it"));
     let prompt = Prompt::new("Name this scenario").note(format!("It will hold: {content}")).suggesting(saved);
     prompt_edit(app, prompt, |name| Edit::SaveScenario(name.into()));

@@ -4,12 +4,12 @@ use itertools::Itertools;
 
 use super::guard::{ON_NODE, on_node};
 use super::{help, numbers};
-use crate::model::{Finding, Findings, Node, NodeKey};
+use crate::model::{Finding, Node, NodeKey, TimedFindings};
 use crate::text::{names, number};
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::pane::PaneId;
-use crate::tui::panes::network::{Focus, node_view};
+use crate::tui::panes::network::{Focus, Tab, node_view};
 use crate::tui::widgets::{Item, Picker, Prompt};
 
 const HAS_STATES: Condition<App> =
@@ -27,7 +27,10 @@ pub fn register(list: &mut CommandList) {
         .words("evidence finding condition instantiate");
     list.add("evidence.pick", "Enter", "List all that can be done with the node", menu).hint("menu").when(
         Condition(
-            |app| app.network.session.is_on_node() && app.network.session.focus == Focus::Graph,
+            |app| {
+                app.network.session.is_on_node()
+                    && (app.network.session.focus == Focus::Graph || app.network.session.is_in(Tab::Time))
+            },
             "a node in the graph; {panel.focus} goes there",
         ),
     );
@@ -49,10 +52,10 @@ pub fn register(list: &mut CommandList) {
         .words("do operator causal Pearl manipulate");
     list.add("evidence.clear", "x", "Clear what was observed of the node", clear).in_menu();
     list.add("evidence.clear-all", "X", "Clear every finding", |app| {
-        if app.network.session.findings().is_empty() {
+        if !app.network.session.has_evidence() {
             return app.cx.say("There are no findings to clear.");
         }
-        app.network.session.document.set_scenario(Findings::default(), app.document().query());
+        app.network.session.set_findings(TimedFindings::default());
     })
     .when(Condition::ALWAYS);
     list.add("scenario.switch", "s", "Switch to a saved scenario", switch_scenario).when(Condition(
@@ -110,8 +113,9 @@ fn cycle(app: &mut App) {
 }
 
 fn toggle_query(app: &mut App) {
-    let selected = app.network.session.selected();
-    app.network.session.set_query(selected.filter(|_| selected != app.document().query()));
+    let session = &mut app.network.session;
+    let query = session.selected().filter(|&node| !session.is_query(node));
+    session.set_query(query.map(|node| session.document.at(node)));
 }
 
 /// The node's states, each with a remark or else its present belief.
@@ -192,10 +196,10 @@ fn weigh(app: &mut App) {
 
 fn switch_scenario(app: &mut App) {
     let model = app.document().snapshot();
-    let items = model.scenarios.iter().map(|scenario| {
-        let findings = model.in_file_order(&scenario.findings).map(|(node, finding)| finding.describe(node));
-        Item::new(&scenario.name).detail(names::listed(findings))
-    });
+    let items = model
+        .scenarios
+        .iter()
+        .map(|scenario| Item::new(&scenario.name).detail(model.describe_findings(&scenario.findings)));
     app.pick_in_network(Picker::new("Scenarios", items), |app, item| {
         app.network.session.enter_scenario(item)
     });

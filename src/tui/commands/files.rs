@@ -160,7 +160,7 @@ fn after_saving(path: &Path, saved: Saved, intent: Intent, app: &mut App) {
     app.network.session.document.mark_saved(saved);
     app.network.autosave.bookmark(path, &app.network.session.document, &mut app.cx);
     let document = &app.network.session.document;
-    let (findings, scenarios) = (document.findings(), &document.model().scenarios);
+    let (findings, scenarios) = (&document.scenario().findings, &document.model().scenarios);
     let mut aside = String::new();
     if !findings.is_empty() && !scenarios.iter().any(|scenario| scenario.findings == *findings) {
         let key = app.cx.key("scenario.save");

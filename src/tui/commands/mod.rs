@@ -22,6 +22,7 @@ mod shell;
 mod source;
 mod steps;
 mod table;
+mod time;
 pub mod tour;
 mod why;
 
@@ -42,6 +43,7 @@ pub fn all() -> Vec<Command<App>> {
     panel::register(&mut list);
     why::register(&mut list);
     sample::register(&mut list);
+    time::register(&mut list);
     data::register(&mut list);
     edit::register(&mut list);
     connect::register(&mut list);

@@ -83,14 +83,12 @@ pub fn ask(app: &mut App, is_forced: bool) {
         Levels::Values(_) => "The number that one of its states stands for.".into(),
         Levels::None => {
             let example = with_unit(exact(stepped(mean, step, 3)), node);
-            format!("Such as {example}; the arrows then slide it. Leave it empty for none.")
+            let slide = if app.network.session.is_in(Tab::Time) { "" } else { "; the arrows then slide it" };
+            format!("Such as {example}{slide}. Leave it empty for none.")
         }
     };
-    let title = if is_forced {
-        format!("Intervene: set {} to", node.label())
-    } else {
-        format!("Observe {}", node.label())
-    };
+    let name = node.label().to_owned() + &app.document().model().step_suffix()(app.document().at(key));
+    let title = if is_forced { format!("Intervene: set {name} to") } else { format!("Observe {name}") };
     let initial = app.document().findings().value(key).map(exact).unwrap_or_default();
     app.prompt_in_network(Prompt::new(title).note(note).initial(initial), move |app, typed| {
         let session = &mut app.network.session;
@@ -128,10 +126,10 @@ fn mark_range(app: &mut App) {
     });
 }
 
-/// The session drops a slide that has nothing to move.
+/// The session drops a slide that has nothing to move. In the timeline, the arrows go on moving through time.
 fn start_sliding(app: &mut App, step: Step) {
     let session = &mut app.network.session;
-    let Step::By(step) = step else { return };
+    let (Step::By(step), false) = (step, session.is_in(Tab::Time)) else { return };
     let number = session.posteriors.updates;
     session.slide = session.selected().map(|node| Slide { node, step, number, has_moved: false });
     session.focus = Focus::Graph;
@@ -140,8 +138,7 @@ fn start_sliding(app: &mut App, step: Step) {
 fn slide(app: &mut App, up: bool) {
     let session = &mut app.network.session;
     let Some(slide @ Slide { node, step, .. }) = session.slide else { return };
-    let mut findings = session.findings().clone();
-    let Some(reading) = findings.get(node).and_then(|finding| finding.reading) else {
+    let Some(reading) = session.findings().get(node).and_then(|finding| finding.reading) else {
         session.range =
             session.range_on(node).map(|range| (node, range.shifted(if up { step } else { -step })));
         return;
@@ -150,7 +147,6 @@ fn slide(app: &mut App, up: bool) {
     if value == reading.value {
         return app.cx.say("The number is too large to move by so small a step.");
     }
-    findings.set(node, Finding::reading(value, reading.is_forced));
-    session.document.slide(findings, slide.number);
+    session.document.slide(node, Finding::reading(value, reading.is_forced), slide.number);
     session.slide = Some(Slide { has_moved: true, ..slide });
 }

@@ -130,8 +130,9 @@ fn choose_order(app: &mut App) {
         Item::new(node.label()).detail(cost).named([node.name.as_str()])
     });
     let items = nodes.chain([Item::new("(let it choose)").detail("keeps the factors small")]);
-    let selected =
-        choices.iter().position(|&(node, _)| Some(network.key(node)) == app.network.session.selected());
+    let selected = choices.iter().position(|&(node, _)| {
+        Some(node) == app.network.session.selected().and_then(|selected| app.network.session.id(selected))
+    });
     let mut title = format!("Eliminate next ({} of {})", done + 1, plan.order().len());
     if let Some(&last) = plan.order()[..done].last() {
         title += &format!(", after {}", network.node(last).label());

@@ -1,7 +1,7 @@
 //! The guided tour. Each stop asks for a guess before it shows the answer, and every key keeps working.
 
 use super::files::{Intent, leave};
-use crate::model::{Cpd, Finding, Findings, Node};
+use crate::model::{Cpd, Finding, Node};
 use crate::tui::app::App;
 use crate::tui::pane::PaneId;
 
@@ -146,9 +146,9 @@ fn observed(app: &App, name: &str) -> Option<usize> {
 /// Asks about `query` with each of `seen` in its first state.
 fn set_up(app: &mut App, query: &str, seen: &[&str], selected: &str) {
     let key = |name: &str| node(app, name).expect("the example has this node").key;
-    let findings: Findings<_> = seen.iter().map(|name| (key(name), Finding::observed(0))).collect();
+    let findings = seen.iter().map(|name| (key(name), Finding::observed(0))).collect();
     let (query, selected) = (key(query), key(selected));
-    app.network.session.document.set_scenario(findings, Some(query));
+    app.network.session.document.set_scenario(findings, Some(query.into()));
     app.network.session.select(selected);
 }
 

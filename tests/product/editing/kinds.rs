@@ -62,12 +62,14 @@ fn a_switch_is_joined_to_a_measurement() {
 }
 
 #[test]
-fn the_umbrella_world_leaves_room_for_two_findings_in_eighty_keys() {
+fn the_umbrella_world_is_built_and_asked_in_under_eighty_keys() {
     let keys = "Ctrl-N a R a i n Enter c Enter y . 5 Enter . 7 Enter . 3 Enter Esc \
-        a U m b r e l l a Enter c R / R Enter Enter e . 9 Enter . 2 Enter Esc";
-    assert!(keys.split_whitespace().count() + 8 < 80);
+        a U m b r e l l a Enter c R / R Enter Enter e . 9 Enter . 2 Enter Esc \
+        [ [ [ Tab Space Right Space Up";
+    assert!(keys.split_whitespace().count() < 80);
     let (sandbox, mut explorer) = editing("");
-    explorer.press(keys).press(&format!("w ={} Enter", sandbox.root().join("u.yaml").display()));
+    assert_shows(explorer.press(keys), "the chance of Rain = true is 88.3%");
+    explorer.press(&format!("w ={} Enter", sandbox.root().join("u.yaml").display()));
     let answer = sandbox.json("query u.yaml Rain@1 -e Umbrella@0=true -e Umbrella@1=true");
     assert_number(&answer["marginals"]["Rain@1"]["true"], 621.0 / 703.0);
 }

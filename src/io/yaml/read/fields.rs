@@ -96,6 +96,12 @@ pub fn parent_named(index: &NameIndex, name: &str, key_at: impl Fn(usize) -> Nod
     index.get(name).map(|at| key_at(at).into()).or_else(earlier)
 }
 
+/// The position of the node in `Rain@3`, and what follows the `@`. A node's own name is never split.
+pub fn step_named<'a>(index: &NameIndex, name: &'a str) -> Option<(usize, &'a str)> {
+    let (node, step) = name.trim().rsplit_once('@').filter(|_| index.get(name).is_none())?;
+    Some((index.get(node)?, step))
+}
+
 pub fn find_parent(index: &NameIndex, name: &Value) -> Result<Parent, Fault> {
     let typed = name.text("a node's name")?;
     // Textbooks write `Rain@t-1`, `Rain[t-1]`, `Rain(t-1)` or `Rain_t-1`.

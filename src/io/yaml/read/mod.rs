@@ -6,8 +6,8 @@ mod normal;
 
 use itertools::Itertools;
 
-pub use self::fields::parent_named;
 use self::fields::{fields, find_node, name_list, prose, state};
+pub use self::fields::{parent_named, step_named};
 use self::node::NodeFields;
 pub use self::node::{read_bound, read_cost};
 pub use self::normal::read_normal;
@@ -16,7 +16,9 @@ use super::parse::{parse, without_mark};
 use super::tables::{RowLabels, RowParser, WrittenTable, read_number};
 use super::tree::{Content, MapEntry, Value};
 use crate::io::{Fault, Format, NodeOffsets, Parsed, SourceMap, check_size};
-use crate::model::{Finding, Findings, Model, NetworkError, Node, NodeKey, Parent, Problem, Scenario};
+use crate::model::{
+    Finding, Findings, Model, NetworkError, Node, NodeAt, NodeKey, Parent, Problem, Scenario,
+};
 use crate::text::names::{NameIndex, quoted};
 
 /// The newest version of the format. Each holds all of the one before.
@@ -91,7 +93,7 @@ fn in_node(entry: &MapEntry) -> impl FnOnce(Fault) -> Fault {
     |fault| fault.in_node(entry.name())
 }
 
-fn read_scenarios(value: &Value, index: &NameIndex, model: &Model) -> Result<Vec<Scenario<NodeKey>>, Fault> {
+fn read_scenarios(value: &Value, index: &NameIndex, model: &Model) -> Result<Vec<Scenario>, Fault> {
     let entries = value.map("`scenarios`")?;
     let in_scenario =
         |entry: &MapEntry, fault: Fault| fault.prefixed(format!("scenario {}: ", quoted(entry.name())));
@@ -102,7 +104,7 @@ fn read_scenarios(value: &Value, index: &NameIndex, model: &Model) -> Result<Vec
     entries.iter().map(read).collect()
 }
 
-fn read_scenario(entry: &MapEntry, index: &NameIndex, model: &Model) -> Result<Scenario<NodeKey>, Fault> {
+fn read_scenario(entry: &MapEntry, index: &NameIndex, model: &Model) -> Result<Scenario, Fault> {
     type FindingReader = fn(&Value, &Node) -> Result<Finding, Fault>;
     let [query, evidence, ruled_out, soft, forced] = fields(&entry.value, "a scenario", SCENARIO_KEYS)?;
     let kinds: [(_, FindingReader); 4] = [
@@ -111,15 +113,23 @@ fn read_scenario(entry: &MapEntry, index: &NameIndex, model: &Model) -> Result<S
         (soft, read_likelihood),
         (forced, |value, node| read_finding(value, node, true)),
     ];
+    let repeats = model.is_dynamic();
+    let find = |name: &Value| match step_named(index, name.text("a node's name")?) {
+        Some((node, step)) => {
+            model.at_written_step(NodeKey::nth(node), step, repeats).map_err(|cause| name.fault(cause))
+        }
+        None => find_node(index, "node", name).map(NodeAt::from),
+    };
     let mut findings = Findings::default();
     for (map, read) in kinds {
         for MapEntry { key, value } in map.map_or(Ok(&[][..]), |map| map.map("findings"))? {
-            let node = find_node(index, "node", key)?;
-            let variable = &model.nodes[node];
-            findings.add(node, variable, read(value, variable)?).map_err(|error| key.fault(error))?;
+            let at = find(key)?;
+            let variable = &model.nodes[at.node];
+            findings.add(at, variable, read(value, variable)?).map_err(|error| key.fault(error))?;
         }
     }
-    let query = query.map(|name| find_node(index, "node", name)).transpose()?;
+    let query = query.map(find).transpose()?;
+    let findings = findings.iter().map(|(at, finding)| (at, finding.clone())).collect();
     Ok(Scenario { name: entry.name().into(), query, findings })
 }
 

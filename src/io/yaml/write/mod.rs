@@ -13,13 +13,13 @@ use super::decision_block::{DecisionBlock, in_block_order};
 use super::emit::CollectionLayout::{Inline, Lines};
 use super::emit::{OutputEntry, OutputValue, STEP};
 use super::parse::{parse, without_mark};
-use super::read::{parent_named, read};
+use super::read::{parent_named, read, step_named};
 use super::splice::splice;
 use super::tables::RowLabels;
 use super::tree::{MapEntry, Value, entries, items};
 use crate::io::Fault;
 use crate::model::edit::carried_over;
-use crate::model::{Finding, Model, Node, NodeKey, Parent, Scale, Scenario};
+use crate::model::{Finding, Model, Node, NodeAt, NodeKey, Parent, Scale, Scenario};
 use crate::text::names::NameIndex;
 
 pub fn write(model: &Model) -> String {
@@ -141,7 +141,7 @@ impl<'a> ModelWriter<'a> {
             origin.take_if(|origin| Some(*origin) < latest);
             latest = latest.max(*origin);
         }
-        let field = |(scenario, origin): (&'a Scenario<NodeKey>, Option<usize>)| {
+        let field = |(scenario, origin): (&'a Scenario, Option<usize>)| {
             let old = origin.and_then(|origin| entries(old).get(origin));
             named(old, &scenario.name, self.scenario(scenario, old.map(|old| &old.value)))
         };
@@ -149,17 +149,36 @@ impl<'a> ModelWriter<'a> {
             .then(|| OutputValue::Map(Lines, scenarios.iter().zip(origins).map(field).collect()))
     }
 
-    fn scenario(&self, scenario: &'a Scenario<NodeKey>, old: Option<&'a Value>) -> OutputValue<'a> {
+    fn scenario(&self, scenario: &'a Scenario, old: Option<&'a Value>) -> OutputValue<'a> {
         type EmitFinding<'s, 'a> = &'s dyn Fn(NodeKey, &'a Finding, Option<&'a Value>) -> OutputValue<'a>;
-        let findings =
-            self.after.in_file_order(&scenario.findings).map(|(node, finding)| (node.key, finding));
+        let suffix = self.after.step_suffix();
+        let reference = |old, at: NodeAt| {
+            let suffix = suffix(at);
+            let means_node = |written: &str| {
+                keyed_step(self.after, &self.names, written) == Some(at)
+                    && (!suffix.is_empty() || self.names.get(written).is_some())
+            };
+            let mut name = self.after.nodes[at.node].name.clone() + &suffix;
+            // Another node may be called `Rain@3`, and `Rain@03` is the same step.
+            while !suffix.is_empty() && self.names.get(&name).is_some() {
+                name.insert(self.after.nodes[at.node].name.len() + 1, '0');
+            }
+            OutputValue::text(old, name, means_node)
+        };
         let kind = |key, has: fn(&Finding) -> bool, emit: EmitFinding<'_, 'a>| {
-            let findings = findings.clone().filter(|(_, finding)| has(finding));
-            let fields = self.by_node(part(old, key), findings, emit);
+            let meant = |entry: &'a MapEntry| (keyed_step(self.before, &self.old_names, entry.name()), entry);
+            let old: FxHashMap<_, _> = entries(part(old, key)).iter().rev().map(meant).collect();
+            let field = |(at, _, finding): (NodeAt, _, _)| {
+                let old = old.get(&Some(at)).copied();
+                let key = reference(old.map(|old| &old.key), at);
+                OutputEntry { old, key, value: emit(at.node, finding, old.map(|old| &old.value)) }
+            };
+            let findings = self.after.in_order(&scenario.findings).filter(|(.., finding)| has(finding));
+            let fields = findings.map(field).collect_vec();
             (key, (!fields.is_empty()).then_some(OutputValue::Map(Inline, fields)))
         };
         let keys = [
-            ("query", scenario.query.map(|query| self.reference(part(old, "query"), query.into()))),
+            ("query", scenario.query.map(|query| reference(part(old, "query"), query))),
             kind(
                 "evidence",
                 |f| f.observed.is_some() || (f.reading.is_some() && !f.is_forced()),
@@ -238,6 +257,12 @@ impl<'a> ModelWriter<'a> {
 /// `names` are those of `model`.
 fn keyed_parent(model: &Model, names: &NameIndex, name: &str) -> Option<Parent> {
     parent_named(names, name, |position| model.nodes.at(position).key)
+}
+
+/// As [`keyed_parent`], for a name in a scenario. With no step, it is at step 0.
+fn keyed_step(model: &Model, names: &NameIndex, name: &str) -> Option<NodeAt> {
+    let (position, step) = step_named(names, name).or_else(|| Some((names.get(name)?, "0")))?;
+    Some(NodeAt { node: model.nodes.at(position).key, step: step.parse().ok()? })
 }
 
 fn part<'a>(map: Option<&'a Value>, key: &str) -> Option<&'a Value> {

@@ -13,7 +13,7 @@ use crate::analysis::numbers::with_deviation;
 use crate::analysis::wording::chance_is;
 use crate::document::Revision;
 use crate::draw::graph::{Belief, Histogram, NodeView, density_chart, plot_lines, with_unit};
-use crate::model::{Finding, Kind, Node, Parent};
+use crate::model::{Finding, Kind, Node, Parent, Variable};
 use crate::report::{Align, Report, Table};
 use crate::text::number::{amount, counted, exact};
 use crate::text::{Rich, Role, names};
@@ -64,7 +64,7 @@ impl About {
             lines.extend(lay_out(&rest));
         }
         // A short story sets the scene, but a long one must not push the selected node out of sight.
-        let mut story = lay_out(&story(session, edges, cx));
+        let mut story = lay_out(&story_with_size(session, edges, cx));
         let room = usize::from(area.height);
         let figure_end = chart.as_ref().map_or(0, |(_, top, rows)| top + usize::from(*rows) + 3);
         let comes_first = story.len() * 5 <= room * 3 && story.len() + figure_end < room;
@@ -94,10 +94,15 @@ fn tell(report: &mut Report, story: Option<&str>) {
     }
 }
 
-fn story(session: &Session, edges: usize, cx: &Context) -> Report {
+pub fn story(session: &Session) -> Report {
     let (model, mut story) = (session.model(), Report::default());
     story.heading(model.name.as_deref().unwrap_or(session.document.name()));
     tell(&mut story, model.description.as_deref());
+    story
+}
+
+fn story_with_size(session: &Session, edges: usize, cx: &Context) -> Report {
+    let (model, mut story) = (session.model(), story(session));
     if model.description.is_none() && model.nodes.iter().any(|node| node.diagnosis.is_watched()) {
         story.say(cx.with_keys(
             "Enter what you know, and the watched nodes are ranked by chance. {graph.view} turns the view.",
@@ -232,7 +237,7 @@ fn list_relatives(report: &mut Report, view: &NodeView, session: &Session, cx: &
 }
 
 fn list_findings(report: &mut Report, session: &Session, cx: &Context) {
-    let (model, findings) = (session.model(), session.findings());
+    let (model, findings) = (session.model(), session.all_findings());
     let current = model.scenarios.iter().find(|scenario| scenario.findings == *findings);
     let scenario = current.map(|scenario| format!(": {}", scenario.name)).unwrap_or_default();
     report.say(Rich::new("Evidence", Role::Strong).and(scenario, Role::Plain));
@@ -244,8 +249,9 @@ fn list_findings(report: &mut Report, session: &Session, cx: &Context) {
         };
         report.aside(format!("None yet. {} {does}.", cx.key("evidence.cycle")));
     }
-    for (node, finding) in model.in_file_order(findings).take(MOST_FINDINGS) {
-        report.say(Rich::new(finding_in_words(finding, node, cx.details), Role::Evidence));
+    let suffix = model.step_suffix();
+    for (at, node, finding) in model.in_order(findings).take(MOST_FINDINGS) {
+        report.say(Rich::new(finding_in_words(finding, node, &suffix(at), cx.details), Role::Evidence));
     }
     if findings.len() > MOST_FINDINGS {
         report.aside(format!("and {}", counted(findings.len() - MOST_FINDINGS, "more finding")));
@@ -259,12 +265,12 @@ fn list_findings(report: &mut Report, session: &Session, cx: &Context) {
     }
 }
 
-/// With the `details`, as it is typed on the command line.
-fn finding_in_words(finding: &Finding, node: &Node, details: bool) -> String {
+/// With the `details`, as it is typed on the command line. `suffix` follows the name.
+pub fn finding_in_words(finding: &Finding, node: &Node, suffix: &str, details: bool) -> String {
     if details {
-        return finding.describe(node);
+        return finding.describe(&Variable::new(&(node.name.clone() + suffix), node.states()));
     }
-    let (label, states) = (node.label(), node.states());
+    let (label, states) = (node.label().to_owned() + suffix, node.states());
     if let Some(value) = finding.value() {
         let how = if finding.is_forced() { "forced to" } else { "=" };
         return format!("{label} {how} {}", with_unit(exact(value), node));

@@ -2,6 +2,7 @@
 
 use super::node_view::{marked_range, node_view};
 use super::session::Session;
+use crate::analysis::beliefs::headline_state;
 use crate::analysis::numbers::with_deviation;
 use crate::analysis::wording::{belief_in_words, chance_is};
 use crate::draw::graph::{NodeView, with_unit};
@@ -25,13 +26,38 @@ pub fn answer(session: &Session, as_formula: bool, cx: &Context) -> Rich {
     let plan = asks_for_plan.then(|| best_choice(session, cx)).flatten();
     let belief = || {
         let view = node_view(session, query.filter(|query| !of_plan(query))?);
-        if view.node.is_gaussian() {
+        if !view.is_query {
+            at_another_step(view.node, session, cx)
+        } else if view.node.is_gaussian() {
             estimate(&view, session, cx)
         } else {
             chance(&view, as_formula, session, cx)
         }
     };
     plan.or_else(belief).unwrap_or_default()
+}
+
+/// What follows the query's name to say its step.
+fn when(session: &Session) -> String {
+    session.document.scenario().query.map(session.model().step_suffix()).unwrap_or_default()
+}
+
+/// The belief in a query that is not at the step on show, as the timeline has it.
+fn at_another_step(node: &Node, session: &Session, cx: &Context) -> Option<Rich> {
+    let (trajectory, _) = session.trajectory.as_ref().filter(|(_, is_fresh)| *is_fresh)?;
+    let numbers =
+        trajectory.smoothed(trajectory.network.id(node.key)?, session.document.scenario().query?.step)?;
+    let name = cells::truncate(node.label(), room(cx)) + &when(session);
+    let sentence = if node.is_gaussian() {
+        let shown = with_deviation((numbers[0], numbers[1].sqrt()), cx.theme.digits);
+        Rich::from(format!("{name} is ")).and(with_unit(shown, node), Role::Query).and(".", Role::Plain)
+    } else {
+        let asked = session.asked_state().filter(|&(asked, _)| asked == node.key);
+        let state = asked.map_or_else(|| headline_state(node, numbers), |(_, state)| state);
+        let event = format!("{name} = {}", named(node, state, cx).1);
+        belief_in_words(event, cx.theme.percent(numbers[state]), session.has_evidence(), cx.details)
+    };
+    Some(sentence.and("   ", Role::Plain))
 }
 
 fn room(cx: &Context) -> usize {
@@ -58,18 +84,19 @@ fn compared(sentence: Rich, [now, was]: [&str; 2], change: &str, cx: &Context) -
 fn chance(view: &NodeView, as_formula: bool, session: &Session, cx: &Context) -> Option<Rich> {
     let state = session.headline(view.node.key);
     let (p, (name, value)) = (view.belief.number(state)?, named(view.node, state, cx));
-    let (event, shown) = (format!("{name} = {value}"), cx.theme.percent(p));
+    let (event, shown) = (format!("{name}{} = {value}", when(session)), cx.theme.percent(p));
     let with_prior = view.prior.number(state).filter(|_| !as_formula).and_then(|was| {
         let change = if p > was { "up from" } else { "down from" };
         compared(chance_is(&event, shown.clone()), [&shown, &cx.theme.percent(was)], change, cx)
     });
-    let plain = || belief_in_words(&event, shown.clone(), !session.findings().is_empty(), as_formula);
+    let plain = || belief_in_words(&event, shown.clone(), session.has_evidence(), as_formula);
     Some(with_prior.unwrap_or_else(|| plain().and("   ", Role::Plain)))
 }
 
 /// The mean and deviation of a Gaussian node, or the chance of the range that is marked on it.
 fn estimate(view: &NodeView, session: &Session, cx: &Context) -> Option<Rich> {
-    let (name, has_evidence) = (cells::truncate(view.node.label(), room(cx)), !session.findings().is_empty());
+    let (name, has_evidence) =
+        (cells::truncate(view.node.label(), room(cx)) + &when(session), session.has_evidence());
     if let Some((range, chance)) = marked_range(view, session) {
         return Some(
             belief_in_words(range.event(&name), chance, has_evidence, cx.details).and("   ", Role::Plain),

@@ -4,11 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::document::{Bookmarks, Document, Recovery, RecoveryCopy, Revision};
-use crate::model::{Findings, NodeKey};
+use crate::model::Scenario;
 use crate::tui::context::{Context, Effect, Lane, Poll, Task};
 
 /// A revision, with the findings and the query on it.
-type State = (Revision, Findings<NodeKey>, Option<NodeKey>);
+type State = (Revision, Scenario);
 
 #[derive(Default)]
 pub struct Autosave {
@@ -40,7 +40,7 @@ impl Autosave {
             self.watched = document.path().map(PathBuf::from);
             cx.perform(Effect::Watch(self.watched.clone()));
         }
-        let state = |revision| (revision, document.findings().clone(), document.query());
+        let state = |revision| (revision, document.scenario().clone());
         self.copy(document.is_modified().then(|| state(document.version().text_revision())), document, cx);
         let before = self.bookmarked.replace(state(document.identity()));
         if before.as_ref().is_some_and(|(opened, ..)| *opened == document.identity())

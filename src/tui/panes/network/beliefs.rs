@@ -7,11 +7,13 @@ use itertools::Itertools;
 use super::answer::answer;
 use super::posteriors::{KeyedBeliefs, Posteriors};
 use super::session::{Session, Situation};
+use super::timeline::fault_in_words;
 use crate::analysis::beliefs::evidence_in_words;
 use crate::analysis::marks::{Mark, Marks};
+use crate::analysis::trajectory::Trajectory;
 use crate::document::Revision;
 use crate::infer::{Beliefs, DecisionError, Engine, InferError};
-use crate::model::{Findings, NodeId};
+use crate::model::{Findings, NodeAt, NodeId};
 use crate::progress::Progress;
 use crate::text::{Rich, Role, ascii};
 use crate::tui::context::Context;
@@ -20,13 +22,16 @@ use crate::tui::derived::Derived;
 #[derive(Default)]
 pub struct LiveBeliefs {
     job: Derived<BeliefRequest, Result<Arc<Beliefs>, InferError>>,
-    priors: Derived<Revision, Option<Arc<Beliefs>>>,
+    /// By the revision and the number of nodes, which grows with the steps.
+    priors: Derived<(Revision, usize), Option<Arc<Beliefs>>>,
     /// What the beliefs on the screen were computed for.
     answered: Option<Situation>,
     /// The situation against which each belief is shown to have moved.
     baseline: Option<Situation>,
     /// A situation in which all the beliefs together would not fit in memory.
     too_large: Option<(Situation, InferError)>,
+    /// What the beliefs on the screen were read from, and at which step, if there is no situation.
+    tracked: Option<(Arc<Trajectory>, usize)>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -56,8 +61,34 @@ impl LiveBeliefs {
         if cx.theme.ascii {
             ascii::keep_apart(session.model().names());
         }
+        if session.document.obstacle().is_some() {
+            return self.show_tracked(session);
+        } else if self.tracked.take().is_some() {
+            (session.posteriors.current, session.posteriors.framed) = (None, None);
+        }
         self.sync_posteriors(session, cx);
         session.posteriors.priors = self.sync_priors(session, cx);
+        session.posteriors.turn_to(session.document.step());
+    }
+
+    /// A series that is too long to unroll has its beliefs from the timeline.
+    fn show_tracked(&mut self, session: &mut Session) {
+        let (step, updates) = (session.document.step(), session.posteriors.updates + 1);
+        let Some((trajectory, is_fresh)) = session.trajectory.clone() else {
+            return (*self, session.posteriors) =
+                (Self::default(), Posteriors { updates, stale: true, ..Posteriors::default() });
+        };
+        if !self.tracked.as_ref().is_some_and(|(shown, at)| Arc::ptr_eq(shown, &trajectory) && *at == step) {
+            let keyed = |beliefs| KeyedBeliefs {
+                network: trajectory.network.clone(),
+                beliefs: Arc::new(beliefs),
+                step: 0,
+            };
+            let current = trajectory.beliefs(step).map(keyed);
+            session.posteriors = Posteriors { current, updates, ..Posteriors::default() };
+            *self = Self { tracked: Some((trajectory, step)), ..Self::default() };
+        }
+        session.posteriors.stale = !is_fresh;
     }
 
     /// Works only between answers, so that the priors never hold up what the user asked for.
@@ -68,18 +99,19 @@ impl LiveBeliefs {
             self.priors.stop();
             return None;
         };
+        let key = (revision, network.nodes().len());
         if session.posteriors.stale || self.too_large.is_some() {
             self.priors.stop();
         } else {
             let (solver, network) = (session.solver.clone(), network.clone());
-            self.priors.update(revision, "Finding the priors", cx, move |_, progress| {
+            self.priors.update(key, "Finding the priors", cx, move |_, progress| {
                 let nodes = network.ids().collect_vec();
                 let priors =
                     solver.with(&network, |engine| engine.beliefs(&Findings::default(), &nodes, progress));
                 priors.ok().map(Arc::new)
             });
         }
-        Some(KeyedBeliefs { network, beliefs: self.priors.of(&revision)?.clone()? })
+        Some(KeyedBeliefs { network, beliefs: self.priors.of(&key)?.clone()?, step: session.document.step() })
     }
 
     fn sync_posteriors(&mut self, session: &mut Session, cx: &mut Context) {
@@ -90,8 +122,8 @@ impl LiveBeliefs {
         };
         self.too_large.take_if(|(refused, _)| *refused != situation);
         let asked_about = || {
-            let nodes = session.document.query().into_iter().chain(session.selected());
-            nodes.dedup().filter_map(|node| session.id(node)).collect()
+            let query = session.document.query().and_then(|_| session.query_id());
+            query.into_iter().chain(session.selected().and_then(|node| session.id(node))).dedup().collect()
         };
         let request = BeliefRequest { situation, only: self.too_large.as_ref().map(|_| asked_about()) };
         let solver = session.solver.clone();
@@ -114,11 +146,11 @@ impl LiveBeliefs {
     /// The findings that cannot hold together, or the decision that a finding waits for.
     pub fn marks(session: &Session) -> Marks {
         let mark = Mark::new(Role::Error, '!');
-        match (&session.posteriors.error, session.document.network()) {
+        match (&session.posteriors.error, session.document.unrolled()) {
             (Some(InferError::Impossible { conflict, .. }), _) => {
                 Marks::on(conflict.iter().copied(), mark, "in conflict")
             }
-            (Some(InferError::Decision(DecisionError::Waits { decision, .. })), Ok(network)) => {
+            (Some(InferError::Decision(DecisionError::Waits { decision, .. })), Some(network)) => {
                 Marks::on(network.get(decision), mark, "choose this first")
             }
             _ => Marks::default(),
@@ -134,7 +166,12 @@ impl LiveBeliefs {
             return if session.document.version().is_parsed() { advice.into() } else { Rich::default() };
         }
         let Posteriors { current, stale, error, .. } = &session.posteriors;
-        match (session.document.network(), error, current) {
+        if let Some((trajectory, _)) = self.tracked.as_ref().filter(|_| current.is_none() && !stale)
+            && let Some(fault) = &trajectory.fault
+        {
+            return fault_in_words(fault, trajectory);
+        }
+        match (session.document.unrolled().map_or(session.document.network(), Ok), error, current) {
             (Err(unsound), ..) => {
                 Rich::new(format!("No new beliefs until this is mended: {unsound}"), Role::Warning)
             }
@@ -163,7 +200,7 @@ impl LiveBeliefs {
             ),
             (Ok(_), None, Some(beliefs)) if !stale => {
                 let answer = answer(session, cx.details, cx);
-                let has_evidence = !session.findings().is_empty();
+                let has_evidence = session.has_evidence();
                 if let Some(slide) = session.slide.filter(|slide| {
                     answer.is_empty() || !slide.has_moved && session.document.query() != Some(slide.node)
                 }) {
@@ -173,7 +210,11 @@ impl LiveBeliefs {
                     })
                 } else if has_evidence && cx.details {
                     answer.and(
-                        evidence_in_words(session.findings(), beliefs.beliefs.log_evidence, cx.theme.digits),
+                        evidence_in_words(
+                            &first_reading(session),
+                            beliefs.beliefs.log_evidence,
+                            cx.theme.digits,
+                        ),
                         Role::Plain,
                     )
                 } else if !answer.is_empty() {
@@ -211,8 +252,8 @@ impl LiveBeliefs {
         session: &mut Session,
     ) {
         let selected = session.selected().and_then(|node| session.id(node));
-        let posteriors = &mut session.posteriors;
-        let keyed = |beliefs| KeyedBeliefs { network: situation.network.clone(), beliefs };
+        let (posteriors, step) = (&mut session.posteriors, session.document.step());
+        let keyed = |beliefs| KeyedBeliefs { network: situation.network.clone(), beliefs, step };
         let replaced = std::mem::replace(&mut posteriors.current, result.clone().ok().map(keyed));
         // An edit that moves nothing, such as a new title, leaves the last move on show.
         let is_new = self.answered.as_ref().is_none_or(|answered| answered.findings != situation.findings)
@@ -231,6 +272,13 @@ impl LiveBeliefs {
         (posteriors.stale, posteriors.updates, self.answered) =
             (false, posteriors.updates + 1, Some(situation));
     }
+}
+
+/// One observed number at any step makes the probability of the evidence a density.
+fn first_reading(session: &Session) -> Findings<NodeAt> {
+    let readings =
+        session.all_findings().iter().filter(|(_, found)| found.reading.is_some() && !found.is_forced());
+    readings.take(1).map(|(at, finding)| (at, finding.clone())).collect()
 }
 
 fn has_other_variables(one: &Situation, other: &Situation) -> bool {

@@ -72,6 +72,8 @@ fn panel_with_border(session: &Session, pane: Rect) -> Rect {
         (Split::PanelOnly, _) => pane.width,
         // The story needs little room, and it is what shows while the graph is being explored.
         (Split::Both, Tab::About) => (pane.width * 2 / 5).min(48),
+        // The graph of one step is small, and time needs width.
+        (Split::Both, Tab::Time) => pane.width - (pane.width * 3 / 8).clamp(26, 60),
         (Split::Both, _) => (pane.width / 2 + 4).min((pane.width / 3).max(66)),
     };
     Rect { x: pane.right() - width, width, ..pane }

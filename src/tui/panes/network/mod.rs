@@ -17,6 +17,7 @@ mod session;
 mod source;
 pub mod steps;
 mod table;
+mod timeline;
 pub mod why;
 
 pub use node_view::node_view;

@@ -24,7 +24,7 @@ pub fn node_view(session: &Session, key: NodeKey) -> NodeView<'_> {
         prior: belief(posteriors.priors.as_ref(), node),
         axis: None,
         stale: posteriors.stale,
-        is_query: session.document.query() == Some(key),
+        is_query: session.is_query(key),
         is_selected: session.selected() == Some(key),
         is_sliding: session.slide.is_some_and(|slide| slide.node == key),
         mark,
@@ -48,6 +48,6 @@ fn axis(view: &NodeView, session: &Session) -> Option<Interval> {
     let now = reading.as_ref().or(view.belief.density)?;
     let framed = belief(session.posteriors.framed.as_ref(), view.node).density;
     // The priors come a moment after the first posteriors, and until then the beliefs before those stand in.
-    let prior = view.prior.density.or(view.before.density.filter(|_| !session.findings().is_empty()));
+    let prior = view.prior.density.or(view.before.density.filter(|_| session.has_evidence()));
     Some(density_axis(framed.unwrap_or(now), prior, now.mean()))
 }

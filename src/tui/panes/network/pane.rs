@@ -17,6 +17,7 @@ use super::session::{Focus, Session, Split, Tab};
 use super::source::Source;
 use super::steps::Steps;
 use super::table::TableTab;
+use super::timeline::Timeline;
 use super::why::Why;
 use crate::analysis::marks::{Mark, Marks};
 use crate::config::Config;
@@ -43,6 +44,7 @@ pub struct NetworkPane {
     pub table: TableTab,
     pub why: Why,
     pub sample: Sample,
+    pub timeline: Timeline,
     pub data: DataTab,
     pub source: Source,
 }
@@ -77,6 +79,7 @@ impl NetworkPane {
             table: TableTab::default(),
             why: Why::default(),
             sample: Sample::default(),
+            timeline: Timeline::default(),
             data: DataTab::default(),
             source,
         }
@@ -92,6 +95,7 @@ impl NetworkPane {
             Tab::Why if columns != 0 => self.why.turn(columns, session),
             Tab::Why | Tab::Decide => self.why.move_by(rows, session, cx),
             Tab::Sample => self.sample.move_by(rows, columns, session),
+            Tab::Time => self.timeline.go(motion, session, cx),
             Tab::Data => self.data.move_row(rows, session),
             Tab::Source => {}
         }
@@ -110,7 +114,7 @@ impl NetworkPane {
             Some(Tab::Why | Tab::Decide) => self.why.mark(session, &mut marks),
             _ => {}
         }
-        let mut marks = marks.by_key(network);
+        let mut marks = marks.by_key(network, session.document.step());
         if let Some((node, state)) =
             session.asked_state().filter(|(node, _)| session.likely_query() == Some(*node))
         {
@@ -127,6 +131,7 @@ impl Pane for NetworkPane {
         self.source.sync(session, cx);
         session.track_selection();
         self.data.sync(session, cx);
+        self.timeline.sync(session, cx);
         self.frame.sync(session, cx);
         self.connect.sync(session, cx);
         session.follow_attention();
@@ -155,6 +160,7 @@ impl Pane for NetworkPane {
             Some(Tab::Steps) => self.steps.input(event, session),
             Some(Tab::Table) => self.table.input(event, session, cx),
             Some(Tab::Why | Tab::Decide) => self.why.input(event, session, cx),
+            Some(Tab::Time) => self.timeline.input(event, session, cx),
             Some(Tab::Data) => self.data.input(event, session),
             Some(Tab::Source) => self.source.input(event, session, cx),
             Some(Tab::Sample) | None => false,
@@ -171,6 +177,7 @@ impl Pane for NetworkPane {
             Some(Tab::Table) => self.table.render(session, cx, buf),
             Some(Tab::Why | Tab::Decide) => self.why.render(session, cx, buf),
             Some(Tab::Sample) => self.sample.render(session, cx, buf),
+            Some(Tab::Time) => self.timeline.render(session, cx, buf),
             Some(Tab::Data) => self.data.render(session, cx, buf),
             Some(Tab::Source) => self.source.render(session, cx, buf),
             None => {}

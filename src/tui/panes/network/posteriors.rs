@@ -5,25 +5,34 @@ use std::sync::Arc;
 
 use crate::draw::graph::Belief;
 use crate::infer::{Beliefs, InferError};
-use crate::model::{Network, Node, NodeId};
+use crate::model::{Network, Node, NodeAt, NodeId};
 
 /// Beliefs with the network that they were computed on, which may be of an earlier revision.
 #[derive(Clone)]
 pub struct KeyedBeliefs {
     pub network: Arc<Network>,
     pub beliefs: Arc<Beliefs>,
+    /// The step of the network that is on show.
+    pub step: usize,
 }
 
 impl KeyedBeliefs {
-    /// Empty unless the node was asked about, and had the states and the kind that it has now. In time, it is the
-    /// belief at step 0.
+    /// Empty unless the node was asked about, and had the states and the kind that it has now.
     pub fn belief(&self, node: &Node) -> Belief<'_> {
-        let is_alike = |&id: &NodeId| {
-            let then = self.network.node(id);
-            then.states == node.states() && discriminant(then.kind()) == discriminant(&node.kind)
-        };
-        self.network.id(node.key).filter(is_alike).map(|id| Belief::of(&self.beliefs, id)).unwrap_or_default()
+        let id = id_of_alike(&self.network, node)
+            .and_then(|_| self.network.id_at(NodeAt { node: node.key, step: self.step }));
+        id.filter(|id| self.network.ids().contains(id))
+            .map(|id| Belief::of(&self.beliefs, id))
+            .unwrap_or_default()
     }
+}
+
+/// What `node` is in a `network` that may be of an earlier revision, if it had the same states and kind then.
+pub fn id_of_alike(network: &Network, node: &Node) -> Option<NodeId> {
+    network.id(node.key).filter(|&id| {
+        let then = network.node(id);
+        then.states == node.states() && discriminant(then.kind()) == discriminant(&node.kind)
+    })
 }
 
 /// The live beliefs, as the graph and the tabs read them.
@@ -45,12 +54,21 @@ pub struct Posteriors {
 }
 
 impl Posteriors {
+    /// Has every set of beliefs speak of `step`.
+    pub fn turn_to(&mut self, step: usize) {
+        let all = [&mut self.current, &mut self.previous, &mut self.priors, &mut self.framed];
+        for beliefs in all.into_iter().flatten().filter(|beliefs| beliefs.step != step) {
+            (beliefs.step, self.updates) = (step, self.updates + 1);
+        }
+    }
+
     /// The belief in `node`, even if it is stale.
     pub fn now(&self, node: &Node) -> Option<&[f64]> {
         self.current.as_ref()?.belief(node).chances
     }
 
-    pub fn fresh(&self, node: &Node) -> Option<&[f64]> {
-        self.now(node).filter(|_| !self.stale)
+    /// The belief in a node of the present situation.
+    pub fn fresh(&self, node: NodeId) -> Option<&[f64]> {
+        self.current.as_ref().filter(|_| !self.stale)?.beliefs.of(node)
     }
 }

@@ -8,9 +8,10 @@ use super::posteriors::Posteriors;
 use crate::analysis::Wording;
 use crate::analysis::beliefs::headline_state;
 use crate::analysis::marks::Marks;
+use crate::analysis::trajectory::Trajectory;
 use crate::document::{Document, Revision};
 use crate::infer::Engine;
-use crate::model::{Finding, Findings, Model, Network, Node, NodeId, NodeKey};
+use crate::model::{Finding, Findings, Model, Network, Node, NodeAt, NodeId, NodeKey, TimedFindings};
 use crate::text::number::Between;
 use crate::tui::context::Context;
 
@@ -24,6 +25,8 @@ pub enum Tab {
     Sample,
     /// Listed when the network has a decision.
     Decide,
+    /// Listed when the network repeats.
+    Time,
     /// Listed while [`Session::has_data`].
     Data,
     /// Listed only while it shows.
@@ -76,7 +79,9 @@ impl Situation {
 
 impl PartialEq for Situation {
     fn eq(&self, other: &Self) -> bool {
-        self.revision == other.revision && self.findings == other.findings
+        self.revision == other.revision
+            && self.network.ids() == other.network.ids()
+            && self.findings == other.findings
     }
 }
 
@@ -119,6 +124,8 @@ pub struct Session {
     pub areas: Areas,
     pub marks: Marks<NodeKey>,
     pub posteriors: Posteriors,
+    /// In time, the beliefs along all the steps, and whether they are up to date.
+    pub trajectory: Option<(Arc<Trajectory>, bool)>,
     pub solver: Solver,
     /// Set while a command waits for the user to choose a node on the graph, so that it gets Enter and Space.
     pub choosing_node: bool,
@@ -138,6 +145,8 @@ pub struct Session {
 
 impl Session {
     pub fn new(document: Document, memory_limit: u64, seed: u64) -> Self {
+        let (tab, focus) =
+            if document.repeats() { (Tab::Time, Focus::Panel) } else { (Tab::About, Focus::Graph) };
         Self {
             selected: document.query(),
             selected_position: 0,
@@ -146,12 +155,13 @@ impl Session {
             range: None,
             aside: side_plot(&document),
             document,
-            tab: Tab::About,
-            focus: Focus::Graph,
+            tab,
+            focus,
             split: Split::Both,
             areas: Areas::default(),
             marks: Marks::default(),
             posteriors: Posteriors::default(),
+            trajectory: None,
             solver: Solver { engine: Arc::default(), memory_limit },
             choosing_node: false,
             has_data: false,
@@ -169,8 +179,18 @@ impl Session {
         self.document.model()
     }
 
+    /// Those at the step that is on show.
     pub fn findings(&self) -> &Findings<NodeKey> {
         self.document.findings()
+    }
+
+    pub fn all_findings(&self) -> &TimedFindings {
+        &self.document.scenario().findings
+    }
+
+    /// Whether there is a finding at any step.
+    pub fn has_evidence(&self) -> bool {
+        !self.all_findings().is_empty()
     }
 
     /// `None` only when there are no nodes.
@@ -218,40 +238,58 @@ impl Session {
         self.range.filter(|&(marked, _)| marked == node && is_open).map(|(_, range)| range)
     }
 
-    /// What `node` is in the document's network, if that is sound.
+    /// What `node`, at the step on show, is in the situation.
     pub fn id(&self, node: NodeKey) -> Option<NodeId> {
-        self.document.network().ok()?.id(node)
+        self.document.unrolled()?.id_at(self.document.at(node))
     }
 
-    /// `None` while the model is not a sound network.
+    /// What the likely query is in the situation. In time, it may be at another step than the one on show.
+    pub fn query_id(&self) -> Option<NodeId> {
+        self.document.unrolled()?.id_at(self.likely_query_at()?)
+    }
+
+    /// `None` while the model is not a sound network, or has a [`Document::obstacle`].
     pub fn situation(&self) -> Option<Situation> {
-        let network = self.document.network().ok()?.clone();
+        let network = self.document.unrolled()?.clone();
         let findings = self.document.compiled_findings().clone();
         Some(Situation { revision: self.document.revision(), network, findings })
     }
 
-    /// Replaces the finding of `node`. An empty finding clears it.
+    /// Replaces the finding of `node` at the step on show. An empty finding clears it.
     pub fn set_finding(&mut self, node: NodeKey, finding: Finding) {
-        let mut findings = self.document.findings().clone();
-        findings.set(node, finding);
-        self.document.set_scenario(findings, self.document.query());
+        let mut findings = self.all_findings().clone();
+        findings.set(self.document.at(node), finding);
+        self.set_findings(findings);
     }
 
-    pub fn set_query(&mut self, query: Option<NodeKey>) {
-        self.document.set_scenario(self.document.findings().clone(), query);
+    pub fn set_findings(&mut self, findings: TimedFindings) {
+        self.document.set_scenario(findings, self.document.scenario().query);
+    }
+
+    pub fn set_query(&mut self, query: Option<NodeAt>) {
+        self.document.set_scenario(self.all_findings().clone(), query);
+    }
+
+    /// Whether `node`, at the step on show, is the query.
+    pub fn is_query(&self, node: NodeKey) -> bool {
+        self.document.scenario().query == Some(self.document.at(node))
     }
 
     /// Makes the likely query the query, so that it no longer follows the selection.
     pub fn pin_query(&mut self) {
-        self.set_query(self.likely_query());
+        self.set_query(self.likely_query_at());
     }
 
     /// Takes the findings and the query of a saved scenario, if there is one at that position.
     pub fn enter_scenario(&mut self, at: usize) {
         if let Some(scenario) = self.model().scenarios.get(at).cloned() {
-            self.selected = scenario.query.or(self.selected);
-            self.document.set_scenario(scenario.findings, scenario.query);
+            self.selected = scenario.query.map(|query| query.node).or(self.selected);
+            self.document.enter(scenario);
         }
+    }
+
+    pub fn likely_query_at(&self) -> Option<NodeAt> {
+        self.document.scenario().query.or_else(|| Some(self.document.at(self.likely_query()?)))
     }
 
     /// The query or, if there is none, the node that a question would be about: the selected one if it is
@@ -291,12 +329,22 @@ impl Session {
         let listed = |tab: &Tab| match tab {
             _ if *tab == self.tab => true,
             Tab::Decide => self.model().nodes.iter().any(|node| node.is_decision()),
+            Tab::Time => self.document.repeats(),
             Tab::Data => self.has_data,
             Tab::Source => false,
             _ => true,
         };
-        let all =
-            [Tab::About, Tab::Steps, Tab::Table, Tab::Why, Tab::Sample, Tab::Decide, Tab::Data, Tab::Source];
+        let all = [
+            Tab::About,
+            Tab::Steps,
+            Tab::Table,
+            Tab::Why,
+            Tab::Sample,
+            Tab::Decide,
+            Tab::Time,
+            Tab::Data,
+            Tab::Source,
+        ];
         all.into_iter().filter(listed).collect()
     }
 

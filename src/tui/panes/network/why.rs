@@ -14,7 +14,7 @@ use crate::analysis::{
 };
 use crate::draw::Theme;
 use crate::infer::InferError;
-use crate::model::NodeKey;
+use crate::model::{NodeAt, NodeKey};
 use crate::report::{CursorStop, Report};
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
@@ -105,20 +105,22 @@ impl Why {
     }
 
     fn agenda(&self, view: &str, session: &Session, cx: &Context) -> Agenda {
-        let (Ok(network), Some(selected)) =
-            (session.document.network(), session.selected().and_then(|node| session.id(node)))
+        let (Some(network), Some(selected)) =
+            (session.document.unrolled(), session.selected().and_then(|node| session.id(node)))
         else {
-            return Agenda::default().advising("This needs a network with every table complete.");
+            return Agenda::default().advising(
+                session.document.obstacle().unwrap_or("This needs a network with every table complete."),
+            );
         };
         let selection = Selection {
             network,
             findings: session.document.compiled_findings(),
             selected,
             target: session.likely_query().and_then(|node| {
-                Some(TargetState { node: network.id(node)?, state: session.headline(node) })
+                Some(TargetState { node: session.query_id()?, state: session.headline(node) })
             }),
             is_query_pinned: session.document.query().is_some(),
-            chosen: self.chosen.iter().filter_map(|&node| network.id(node)).collect(),
+            chosen: self.chosen.iter().filter_map(|&node| session.id(node)).collect(),
             key: &|command| cx.key(command),
         };
         let mut agenda = Agenda::default();
@@ -352,11 +354,14 @@ impl Why {
         if let Some(node) = self.stop(session).and_then(|(stop, _)| stop.link.node)
             && let Ok(network) = session.document.network()
         {
-            let node = network.key(node);
+            let NodeAt { node, step } = network.node_at(node);
             if self.is_about_query(session) {
                 session.pin_query();
             }
             session.select(node);
+            if !session.model().nodes[node].is_static {
+                session.document.go_to(step);
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use crate::analysis::learning::{self, parse_nodes, parse_prior};
 use crate::io::FileError;
 use crate::io::table::{Cases, ColumnChoices, DataSource, OpenError, observed, readings};
 use crate::learn::{self, Learned, Prior, Settings, Structure};
-use crate::model::{Finding, Findings, Model, Node, NodeKey, Variable};
+use crate::model::{Finding, Model, Node, NodeKey, TimedFindings, Variable};
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::text::names::listed;
@@ -31,6 +31,20 @@ impl CaseSource {
     pub fn name(&self) -> String {
         if self.table.is_paste() { "Pasted".into() } else { self.table.label() }
     }
+
+    /// Matches its columns to the nodes of `model`, which go by their positions.
+    pub(super) fn open<'a>(&self, model: &Model, progress: &'a Progress) -> Result<Cases<'a>, OpenError> {
+        let variable = |node: &Node| Variable {
+            title: node.title.clone(),
+            scale: node.scale.clone(),
+            ..Variable::new(&node.name, node.states())
+        };
+        let variables: Vec<_> = model.nodes.iter().map(variable).collect();
+        let withheld = model.nodes.iter().positions(Node::is_utility).collect();
+        let choices = ColumnChoices { ignored: self.ignored.clone(), weight: None, withheld };
+        let open = if model.is_dynamic() { Cases::open_series } else { Cases::open };
+        open(&self.table, &Vec::from_iter(&variables), &choices, progress)
+    }
 }
 
 #[derive(Default)]
@@ -54,16 +68,7 @@ pub struct CaseTable {
 
 impl CaseTable {
     pub fn read(origin: &CaseSource, model: &Model, progress: &Progress) -> Result<Self, OpenError> {
-        let variable = |node: &Node| Variable {
-            title: node.title.clone(),
-            scale: node.scale.clone(),
-            ..Variable::new(&node.name, node.states())
-        };
-        let variables: Vec<_> = model.nodes.iter().map(variable).collect();
-        let withheld = model.nodes.iter().positions(Node::is_utility).collect();
-        let choices = ColumnChoices { ignored: origin.ignored.clone(), weight: None, withheld };
-        let open = if model.is_dynamic() { Cases::open_series } else { Cases::open };
-        let reader = open(&origin.table, &Vec::from_iter(&variables), &choices, progress)?;
+        let reader = origin.open(model, progress)?;
         let (name, nodes, weight) =
             (reader.name().to_owned(), reader.nodes(), reader.weight().map(String::from));
         let ignored = listed(origin.ignored.iter().map(String::as_str).chain(reader.unmatched()));
@@ -109,7 +114,7 @@ impl CaseTable {
     }
 
     /// A case as evidence for `query`, whose own column holds the answer.
-    pub fn findings(&self, case: usize, query: Option<NodeKey>) -> Findings<NodeKey> {
+    pub fn findings(&self, case: usize, query: Option<NodeKey>) -> TimedFindings {
         self.shown(case).filter(|&(node, _)| Some(node) != query).collect()
     }
 }

@@ -1,11 +1,13 @@
 //! The Data tab: a table of cases to page through, and the tables that can be learned from it.
 
 mod cases;
+mod series;
 mod view;
 
 use crossterm::event::Event;
 
 pub use self::cases::{CaseSource, CaseTable, FitOutcome, FitRequest};
+pub use self::series::read_timeline;
 use super::session::{Session, Tab};
 use crate::analysis::learning;
 use crate::document::Snapshot;
@@ -45,7 +47,8 @@ impl DataTab {
     }
 
     pub fn sync(&mut self, session: &mut Session, cx: &mut Context) {
-        session.has_data = self.origin.is_some();
+        // A series shows in the timeline, until something is learned from it.
+        session.has_data = self.origin.is_some() && (self.fit.is_some() || !session.document.repeats());
         let (Some(origin), model) = (&self.origin, session.document.snapshot()) else { return };
         let before = self.matched.replace(model.clone());
         if !before.is_some_and(|before| before == model || same_shape(&before, &model)) {
@@ -77,8 +80,7 @@ impl DataTab {
     pub fn show_case(&mut self, case: usize, session: &mut Session) {
         let Some(cases) = self.cases().filter(|cases| cases.held() > 0) else { return };
         let case = case.min(cases.held() - 1);
-        let query = session.document.query();
-        session.document.set_scenario(cases.findings(case, query), query);
+        session.set_findings(cases.findings(case, session.document.query()));
         self.case = Some(case);
     }
 

@@ -61,7 +61,9 @@ fn heading(data: &DataTab, cases: &CaseTable, session: &Session, cx: &Context) -
     let name = Rich::new(cells::truncate(&name, 24), Role::Strong);
     report.say(name.and(format!(" holds {}.", cases.size()), Role::Plain));
     let Some(case) = current_case(data, cases, session) else {
-        report.say(cx.with_keys("{data.next} makes the next case the evidence."));
+        if !session.document.repeats() {
+            report.say(cx.with_keys("{data.next} makes the next case the evidence."));
+        }
         return report;
     };
     let which = Rich::new(format!("Case {}", grouped(case as u64 + 1)), Role::Evidence);
@@ -89,7 +91,7 @@ fn value(node: &Node, finding: &Finding) -> String {
 /// The case that is the evidence now, which it stops being once the user changes a finding.
 fn current_case(data: &DataTab, cases: &CaseTable, session: &Session) -> Option<usize> {
     data.case.filter(|&case| {
-        case < cases.held() && cases.findings(case, session.document.query()) == *session.findings()
+        case < cases.held() && cases.findings(case, session.document.query()) == *session.all_findings()
     })
 }
 

@@ -58,7 +58,7 @@ fn leaders(ranking: &Ranking, session: &Session, most: usize) -> (&'static str, 
         return ("Watched", watched.iter().copied().take(most).collect());
     }
     let open = others.iter().copied().filter(|&node| !session.findings().is_settled(node));
-    ("Moved most", open.take(if session.findings().is_empty() { 0 } else { most }).collect())
+    ("Moved most", open.take(if session.has_evidence() { most } else { 0 }).collect())
 }
 
 impl FocusView {

@@ -168,7 +168,7 @@ impl Ranking {
         session: &Session,
         theme: &Theme,
     ) -> Vec<Rich> {
-        let is_still = session.findings().is_empty() && self.baseline(self.order, session).is_none();
+        let is_still = !session.has_evidence() && self.baseline(self.order, session).is_none();
         let (orders, titles): (&[_], &[_]) = match self.order {
             _ if is_still || width < NARROW => (&[], &[]),
             _ if width >= WIDE => (&[Order::LastMove, Order::FromPrior], &["before", "prior"]),

@@ -5,8 +5,8 @@ use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
 use super::view::{Border, room};
-use crate::model::NodeKey;
 use crate::model::independence::{Relevance, relevance};
+use crate::model::{NodeAt, NodeKey};
 use crate::text::number::grouped;
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
@@ -17,8 +17,8 @@ pub struct RelevantView {
     pub canvas: Canvas,
     /// The query or, while there is none, the node that was selected when the view opened.
     subject: Option<NodeKey>,
-    /// What the nodes were sorted for, and the selected node then. `None` while the network is unsound.
-    basis: Option<(Situation, NodeKey, Option<NodeKey>)>,
+    /// What the nodes were sorted for, and the selected node and the step then. `None` while the network is unsound.
+    basis: Option<(Situation, NodeAt, Option<NodeKey>, usize)>,
     /// The numbers of nodes that are left out as barren, and as independent.
     left_out: [usize; 2],
     /// Whether the selected node shows only because it is selected.
@@ -36,16 +36,19 @@ impl RelevantView {
         let nodes = &session.model().nodes;
         let kept = self.subject.filter(|&node| nodes.contains(node));
         self.subject = session.document.query().or(kept).or(session.likely_query()).or(session.selected());
-        let basis = session.situation().zip(self.subject);
-        let basis = basis.map(|(situation, subject)| (situation, subject, session.selected()));
+        let basis = session.situation().zip(
+            self.subject.map(|node| session.document.scenario().query.unwrap_or(session.document.at(node))),
+        );
+        let basis = basis
+            .map(|(situation, subject)| (situation, subject, session.selected(), session.document.step()));
         if basis != self.basis || basis.is_none() {
             (self.left_out, self.has_guest) = ([0, 0], false);
-            self.canvas.only = basis.as_ref().and_then(|(situation, subject, selected)| {
+            self.canvas.only = basis.as_ref().and_then(|(situation, subject, selected, _)| {
                 let Situation { network, findings, .. } = situation;
-                let relevance = relevance(network, findings, network.id(*subject)?);
+                let relevance = relevance(network, findings, network.id_at(*subject)?);
                 let mut shown = Vec::new();
                 for (position, &node) in nodes.keys().iter().enumerate() {
-                    match relevance[network.id(node)?] {
+                    match relevance[session.id(node)?] {
                         Relevance::Requisite => shown.push(position),
                         // A finding can be entered only on a node that shows.
                         _ if Some(node) == *selected => {
@@ -82,6 +85,7 @@ impl RelevantView {
     fn note(&self, session: &Session) -> Vec<Rich> {
         let [barren, independent] = self.left_out.map(|count| grouped(count as u64));
         let left_out = match self.left_out {
+            _ if session.document.obstacle().is_some() => "In so long a series, every node shows.".into(),
             _ if self.basis.is_none() => "Every node shows until the network is mended.".into(),
             [0, 0] => "No node is left out.".into(),
             [_, 0] => format!("Left out: {barren} leading to no finding."),

@@ -104,8 +104,8 @@ impl Border {
         let stale = session.posteriors.stale && session.posteriors.current.is_some();
         let name =
             Rich::new(self.title, Role::Strong).and(if stale { " … out of date" } else { "" }, Role::Warning);
-        let is_in_time = session.document.network().is_ok_and(|network| network.time().is_some());
-        let name = name.and(if is_in_time { " at step 0" } else { "" }, Role::Plain);
+        let step = session.document.repeats().then(|| format!(" at step {}", session.document.step()));
+        let name = name.and(step.unwrap_or_default(), Role::Plain);
         let remark = if self.remark.is_empty() { String::new() } else { format!(" · {}", self.remark) };
         let titles = [name.clone().and(remark, Role::Muted), name];
         let beside = |title: &Rich| Some(title.clone().and(GAP, Role::Plain).then(overflow.as_ref()?));

@@ -160,7 +160,7 @@ impl Sample {
 fn opening(tab: &Sample, session: &Session, followed: &Followed, cx: &Context) -> Report {
     let mut report = Report::default();
     if cx.details {
-        let given = if session.findings().is_empty() { "" } else { " | evidence" };
+        let given = if session.has_evidence() { " | evidence" } else { "" };
         report.say(Rich::new(format!("P({}{given})", followed.event), Role::Query));
     } else {
         report.say("Where the exact answer takes too long, we make up random cases (samples) and count. This tests how well that works.");
@@ -172,23 +172,22 @@ fn opening(tab: &Sample, session: &Session, followed: &Followed, cx: &Context) -
 
 fn followed(tab: &Sample, session: &Session, cx: &Context) -> Result<Followed, String> {
     if tab.runs.is_empty() {
-        return Err(UNSOUND.into());
+        return Err(session.document.obstacle().unwrap_or(UNSOUND).into());
     } else if is_impossible(session) {
         return Err("The evidence is impossible, so no sample can agree with it.".into());
     }
     let node = session.likely_query().ok_or("Every node is observed, so there is nothing to estimate.")?;
-    let state = session.headline(node);
-    if session.findings().get(node).is_some_and(|finding| finding.state().is_some()) {
+    let (state, id) = (session.headline(node), session.query_id().ok_or(UNSOUND)?);
+    if session.document.compiled_findings().state(id).is_some() {
         let (name, key) = (session.model().nodes[node].label(), cx.key("query.set"));
         return Err(format!(
             "{name} is known, so there is nothing to estimate. {key} asks about the selected node."
         ));
     }
-    let exact = session.posteriors.fresh(&session.model().nodes[node]).map(|belief| belief[state]);
-    let variable = &session.model().nodes[node];
-    let event =
-        [variable.label(), &variable.states()[state]].map(|text| cells::truncate(text, 30)).join(" = ");
-    Ok(Followed { event, node: session.id(node).ok_or(UNSOUND)?, state, exact })
+    let exact = session.posteriors.fresh(id).map(|belief| belief[state]);
+    let variable = session.document.unrolled().ok_or(UNSOUND)?.node(id);
+    let event = [variable.label(), &variable.states[state]].map(|text| cells::truncate(text, 30)).join(" = ");
+    Ok(Followed { event, node: id, state, exact })
 }
 
 fn chart(tab: &Sample, followed: &Followed, details: bool) -> Chart {

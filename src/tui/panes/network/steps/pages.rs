@@ -32,13 +32,12 @@ pub fn typesetter(notation: &Notation, numbers: usize, area: Rect, cx: &Context)
 pub fn page(working: Option<&Working>, method: Method, session: &Session, cx: &Context) -> Report {
     let mut report = Report::default();
     let Some(working) = working else {
-        report.say(match session.document.network() {
-            Err(cause) => {
+        report.say(match (session.document.network(), session.document.obstacle()) {
+            (Err(cause), _) => {
                 Rich::new(format!("There is no working until this is mended: {cause}"), Role::Warning)
             }
-            Ok(_) => {
-                cx.with_keys("There is no working for this question. {query.set} asks about another node.")
-            }
+            (_, Some(obstacle)) => obstacle.into(),
+            _ => cx.with_keys("There is no working for this question. {query.set} asks about another node."),
         });
         return report;
     };

@@ -7,7 +7,7 @@ use crate::analysis::working::Notation;
 use crate::document::Revision;
 use crate::infer::InferError;
 use crate::infer::trace::{Cells, EliminationError, EliminationPlan, Formula, Scaled, Term, Totals};
-use crate::model::{Network, Node, NodeId};
+use crate::model::{Network, NodeId};
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
 use crate::tui::panes::network::session::{Session, Situation, Solver};
@@ -59,8 +59,9 @@ pub struct Working {
 
 /// With every node known there is nothing to ask but the probability of that event.
 pub fn query(session: &Session) -> Option<NodeId> {
-    let is_unknown = |node: &Node| node.cpd().is_some() && !session.findings().is_settled(node.key);
-    session.id(session.likely_query().filter(|_| session.model().nodes.iter().any(is_unknown))?)
+    let Situation { network, findings, .. } = session.situation()?;
+    let is_unknown = |node| network.node(node).is_chance() && !findings.is_settled(node);
+    session.query_id().filter(|_| network.ids().any(is_unknown))
 }
 
 impl Working {
@@ -92,6 +93,7 @@ impl Working {
     pub fn answers(&self, session: &Session) -> bool {
         let formula = self.formula();
         session.document.revision() == self.revision
+            && session.document.unrolled().is_some_and(|network| network.ids() == formula.network().ids())
             && session.document.compiled_findings() == formula.findings()
             && query(session) == formula.query()
     }
