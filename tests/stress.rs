@@ -52,10 +52,14 @@ scenarios: {one: {query: Copy, evidence: {Echo: 1.5}}}
 const SHAPES: [&str; 7] =
     ["a, b, c", "options x, y", "utility", "normal in cm", "normal", "bounds 0, 1, inf", "values 1, 2"];
 
-const TABLES: [(&str, &str); 5] = [
+const TABLES: [(&str, &str); 6] = [
     (
         "series.csv",
         "step,Umbrella,Radar,Rain,Copy,Act\n0,true,420,,1,go\n1,,1e308,true,,\n70,false,-3,false,2,stay\n",
+    ),
+    (
+        "trial.csv",
+        "Id,Dose,Ill,警报\np,1.5,yes,a\nq,2.5,yes,a\nr,,yes,a\ns,7,no,b\nt,8,no,b\nu,9,no,\nv,9.5,no,b\nw,1,yes,a\n",
     ),
     ("cases.csv", "Burglary,Alarm,Copy,Many\ntrue,true,true,a\n,false,,j\nfalse,,false,b\nmaybe,true,,\n"),
     ("heights.csv", "height;weight;警报\n161,5;70;a\n170,5;81;b\n182,5;77;a\n"),
@@ -73,6 +77,7 @@ fn errand(rng: &mut StdRng) -> String {
     let shape = shape.replace(' ', " Space =");
     let moves =
         ["Up", "Down", "Left", "Right", "R"].map(|key| if rng.random_bool(0.4) { key } else { "" }).join(" ");
+    let choices = ["d", "t", "e Down Enter", "e =Gauss Enter", "m Down Enter", "u"].choose(rng).unwrap();
     let keys = match rng.random_range(0..23) {
         20 => format!("4 {moves} > > Space ={a} Enter t"),
         21 => format!("4 :time.step ={} Enter Space", [3, 40, 999, 5000].choose(rng).unwrap()),
@@ -85,6 +90,8 @@ fn errand(rng: &mut StdRng) -> String {
         5 => format!("3 s {downs}Enter e ={a},{b} Enter"),
         6 => format!("4 :likelihood ={a},{b} Enter"),
         7 => format!("4 e ={a} Enter ={b} Enter"),
+        9 => format!("Ctrl-N d o ={table} Enter {downs}{choices} F {moves}"),
+        10 => format!("4 Tab {moves} {choices} F Enter"),
         8 => "4 N W Enter r".into(),
         12 | 13 => format!("4 a =N{name}:{shape} Enter"),
         14 => format!("4 {moves} :edit.states ={shape} Enter"),
@@ -203,7 +210,9 @@ fn stress(seed: u64) {
     ]) {
         std::fs::write(name, text).unwrap();
     }
-    let launch = Launch { document: Document::open(network.as_ref()).unwrap(), seed, ..Launch::default() };
+    let table = (seed % 6 == 5).then(|| "trial.csv".into());
+    let launch =
+        Launch { document: Document::open(network.as_ref()).unwrap(), table, seed, ..Launch::default() };
     let config = Config { ascii: seed % 5 < 2, ..Config::default() };
     let mut explorer = Headless::new(&config, launch, SMALL.0, SMALL.1).unwrap();
     let pane = ["1", "2", "3", "4", "4", "4"][seed as usize % 6];

@@ -11,6 +11,10 @@ pub struct Marks<N = NodeId> {
     pub nodes: HashMap<N, Mark>,
     /// Edges to light, as parent and child.
     pub edges: HashSet<(N, N)>,
+    /// Edges that could as well point the other way.
+    pub undirected: HashSet<(N, N)>,
+    /// Edges that have their place in the layout, but are not drawn yet.
+    pub hidden: HashSet<(N, N)>,
     /// A node to keep in view, in place of the selected one.
     pub follow: Option<N>,
     /// What the marks mean, for the foot of the graph.
@@ -19,7 +23,8 @@ pub struct Marks<N = NodeId> {
 
 impl<N> Default for Marks<N> {
     fn default() -> Self {
-        Self { nodes: HashMap::new(), edges: HashSet::new(), follow: None, legend: None }
+        let [edges, undirected, hidden] = Default::default();
+        Self { nodes: HashMap::new(), edges, undirected, hidden, follow: None, legend: None }
     }
 }
 
@@ -37,6 +42,7 @@ impl Marks {
             edges: edges.map(|(from, to)| (network.key(from), network.key(to))).collect(),
             follow: self.follow.map(|node| network.key(node)),
             legend: self.legend,
+            ..Marks::default()
         }
     }
 

@@ -27,6 +27,16 @@ pub fn direction_in_words(direction: Direction) -> &'static str {
     }
 }
 
+/// A method's name, to follow "by", and what it gives.
+pub fn method_in_words(method: Method) -> (&'static str, &'static str) {
+    match method {
+        Method::Search => ("search", "the graph with the best score (BIC)"),
+        Method::Tree => ("Chow-Liu", "the best tree: one parent each"),
+        Method::Naive => ("naive Bayes", "the target is every node's parent"),
+        Method::Tan => ("TAN", "naive Bayes, and a tree among the rest"),
+    }
+}
+
 pub fn summary(data: &Dataset, request: &Request, learned: &LearnedNetwork) -> Report {
     let LearnedNetwork { nodes, edges, bic, tables, .. } = learned;
     let how = match request.method {

@@ -7,13 +7,14 @@ use super::console::Console;
 use super::inputs::{FindingArgs, NETWORK_HELP};
 use crate::config;
 use crate::document::{Bookmarks, Document};
+use crate::io::table::DataSource;
 use crate::tui::{self, Launch};
 use crate::usage::usage;
 
 #[derive(clap::Args)]
 #[group(id = "explore")]
 pub struct ExploreArgs {
-    #[arg(help = NETWORK_HELP)]
+    #[arg(help = format!("{NETWORK_HELP}; or a table to learn a network from"))]
     network: Option<PathBuf>,
     #[command(flatten)]
     findings: FindingArgs,
@@ -27,8 +28,19 @@ impl ExploreArgs {
 
 pub fn run(args: ExploreArgs, console: &Console) -> anyhow::Result<()> {
     let reference = args.network.as_ref().unwrap_or(&console.config.network);
-    let mut document = Document::open_with(reference, console.read_options)?;
+    let table = args.network.clone().filter(|path| path.is_file() && DataSource::is_table(path));
+    let mut document = match table {
+        Some(_) => Document::default(),
+        None => Document::open_with(reference, console.read_options)?,
+    };
     let has_terminal = !console.json && io::stdout().is_terminal() && io::stdin().is_terminal();
+    if table.is_some() && (!has_terminal || args.findings.is_given()) {
+        let need = if has_terminal { "findings need a network" } else { "the explorer needs a terminal" };
+        let name = reference.display();
+        return Err(usage(format!(
+            "{name} is a table, and {need}; `bayescope learn {name} -o OUT` learns a network from it"
+        )));
+    }
     // Otherwise the explorer opens its source editor at the fault.
     if let Some(fault) = document.opening_fault.clone().filter(|_| !has_terminal || args.findings.is_given())
     {
@@ -49,6 +61,7 @@ pub fn run(args: ExploreArgs, console: &Console) -> anyhow::Result<()> {
     }
     let launch = Launch {
         document,
+        table,
         on_network: args.is_given(),
         seed: console.seed(),
         read_options: console.read_options,

@@ -95,6 +95,17 @@ impl Document {
         document
     }
 
+    /// An empty network, under the name that saving will propose.
+    pub(crate) fn named(name: String) -> Self {
+        Self { name, ..Self::default() }
+    }
+
+    /// Holds `model` only so that it can be drawn: it has no text, and answers no question.
+    pub(crate) fn showing(model: Model) -> Self {
+        let version = Version::from_text(Format::Yaml, "".into(), Some(model));
+        Self::new(String::new(), version, Err(NetworkError::NoNodes))
+    }
+
     /// Opens a file or a bundled example, on its first scenario. A text with a fault opens too, so that it
     /// can be mended: see [`Self::opening_fault`].
     pub fn open(reference: &Path) -> Result<Self, FileError> {

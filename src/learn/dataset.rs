@@ -12,7 +12,7 @@ use crate::model::{Levels, Scale, Variable};
 use crate::progress::Progress;
 use crate::text::names::{self, UnknownName, quoted};
 
-/// The bars in the histogram of a column of numbers.
+/// The most bars in the histogram of a column of numbers.
 const BARS: usize = 12;
 /// Beyond this, the sums of squares of a Gaussian node could overflow.
 const LARGEST_GAUSSIAN: f64 = 1e100;
@@ -178,9 +178,15 @@ impl Dataset {
         let Some((low, high)) = self.weighted(&numbers).map(|(x, _)| x).minmax().into_option() else {
             return Vec::new();
         };
-        let mut bars = vec![0.0; BARS];
+        // Where the numbers go in even steps, each bar takes as many of those, or the bars would be jagged.
+        let step = least_step(held).filter(|step| (high - low) / step < MAX_STATES as f64);
+        let (start, width) = step.map_or((low, (high - low) / BARS as f64), |step| {
+            (low - step / 2.0, step * ((((high - low) / step).round() + 1.0) / BARS as f64).ceil())
+        });
+        let bar = |x: f64| (((x - start) / width) as usize).min(BARS - 1);
+        let mut bars = vec![0.0; bar(high) + 1];
         for (x, weight) in self.weighted(&numbers) {
-            bars[(((x - low) / (high - low) * BARS as f64) as usize).min(BARS - 1)] += weight;
+            bars[bar(x).min(bar(high))] += weight;
         }
         bars
     }
@@ -212,6 +218,12 @@ fn numbers_of(column: &Column) -> Arc<Vec<f64>> {
         ),
         _ => Arc::default(),
     }
+}
+
+/// The least difference between two numbers of a column that has few.
+fn least_step(column: &Column) -> Option<f64> {
+    let Values::Labels { numbers: Some(numbers), .. } = &column.values else { return None };
+    numbers.windows(2).map(|pair| pair[1] - pair[0]).min_by(f64::total_cmp)
 }
 
 /// In a tally, a label may well have one row to itself.

@@ -21,13 +21,14 @@ mod smoother;
 mod starts;
 mod structure;
 
+pub use bins::default_bins;
 pub use counter::{CaseTotals, Counter};
 pub use dataset::{Dataset, Treatment};
 pub use error::{LearnError, MAX_GAP_CELLS};
 use itertools::Itertools;
 pub use layout::Structure;
 pub use learned::{Learned, LearnedTable};
-pub use network::{LearnedNetwork, Request, StructureError, learn_network};
+pub use network::{LearnedNetwork, Recipe, Request, StructureError, learn_network};
 pub use normals::Remark;
 pub use plan::{MAX_PRIOR, Prior, Settings};
 pub use structure::{Direction, Edge, MAX_BOOTSTRAP, Method};

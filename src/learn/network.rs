@@ -26,6 +26,13 @@ pub struct Request {
     pub settings: Settings,
 }
 
+/// All that it takes to learn a network again.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    pub data: Dataset,
+    pub request: Request,
+}
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StructureError {
     /// The request cannot be met, whatever the cases.
@@ -58,8 +65,8 @@ pub struct LearnedNetwork {
     pub tables: Learned,
 }
 
-/// `report` gets each better graph of the search, as the parents of each node, with its BIC. Where there are gaps, that
-/// is the BIC with the gaps filled in. `memory_limit` is in bytes.
+/// `report` gets each graph on the way to the result, as the parents of each node, with its BIC. Where there are gaps,
+/// that is the BIC with the gaps filled in. `memory_limit` is in bytes.
 pub fn learn_network(
     data: &Dataset,
     request: &Request,

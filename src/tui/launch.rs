@@ -9,6 +9,8 @@ use crate::io::ReadOptions;
 pub struct Launch {
     /// What the Network pane holds. By default it is empty.
     pub document: Document,
+    /// A table to learn a network from, in place of the document.
+    pub table: Option<PathBuf>,
     pub on_network: bool,
     pub seed: u64,
     /// For every file that is opened from within.

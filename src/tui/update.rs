@@ -15,8 +15,9 @@ use crate::config::{BadSetting, Config};
 impl App {
     /// The first event must be a resize.
     pub fn start(config: &Config, launch: Launch) -> Result<Self, BadSetting> {
+        let table = launch.table.clone();
         let mut app = Self::new(config, launch, commands::all())?;
-        commands::files::start(&mut app);
+        commands::files::start(table, &mut app);
         Ok(app)
     }
 

@@ -16,6 +16,7 @@ mod graph;
 mod graph_kinds;
 mod layers;
 mod learning;
+mod learning_screens;
 mod library;
 mod manual;
 mod network_file;

@@ -6,7 +6,7 @@ use ratatui::style::Style;
 
 use super::node_lines::{Zoom, node_lines};
 use super::outline::{border_role, root_glyph};
-use super::signs::{CUT, INFORMS};
+use super::signs::{CUT, INFORMS, UNDIRECTED};
 use super::view::NodeView;
 use crate::draw::Theme;
 use crate::draw::diagram::{Area, Arms, Diagram, WireCell};
@@ -25,6 +25,10 @@ pub struct Edges<'a> {
     pub cut: &'a dyn Fn(NodeId, NodeId) -> bool,
     /// Those into a decision, which say only what is known by then. Drawn dotted, with a hollow arrowhead.
     pub informs: &'a dyn Fn(NodeId, NodeId) -> bool,
+    /// Drawn with a double arrow in place of the arrowhead.
+    pub undirected: &'a dyn Fn(NodeId, NodeId) -> bool,
+    /// Not drawn. None of these is `lit` or `near`.
+    pub hidden: &'a dyn Fn(NodeId, NodeId) -> bool,
 }
 
 pub struct Drawing<'a> {
@@ -45,7 +49,8 @@ impl Drawing<'_> {
     /// Says whether any line of a `near` edge shows.
     pub fn render<'s>(&self, view: impl Fn(NodeId) -> NodeView<'s>, edges: &Edges, buf: &mut Buffer) -> bool {
         let mut shows_near = false;
-        let wires = self.diagram.rasterise(self.window(), |_, _| true);
+        let wires = self.diagram.rasterise(self.window(), |parent, child| !(edges.hidden)(parent, child));
+        let undirected = self.diagram.rasterise(self.window(), edges.undirected);
         let [lit, near] = [edges.lit, edges.near].map(|wanted| self.diagram.rasterise(self.window(), wanted));
         let acting = self.diagram.rasterise(self.window(), |parent, child| !(edges.cut)(parent, child));
         let causal = self.diagram.rasterise(self.window(), |parent, child| !(edges.informs)(parent, child));
@@ -65,6 +70,7 @@ impl Drawing<'_> {
                 WireCell::Blank | WireCell::Root => continue,
                 WireCell::Arrow if !acting => (CUT.0, CUT.1),
                 WireCell::Arrow if !causal => (INFORMS.0, INFORMS.1),
+                WireCell::Arrow if undirected.at(x, y) == cell => (UNDIRECTED.0, UNDIRECTED.1),
                 WireCell::Arrow => ('▼', Role::Muted),
                 WireCell::Line(arms) if !acting => (broken(arms, self.theme.ascii), Role::Frame),
                 WireCell::Line(arms) if !causal => (dotted(line(arms, heavy, self.theme.ascii)), Role::Frame),

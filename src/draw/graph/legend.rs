@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::signs::{
     self, BEST, CUT, DECISION, DEVIATION, FELL, FOLLOWS, FORCED, INFORMS, OBSERVED, QUERY, ROSE, RULED_OUT,
-    SOMETIMES_BEST, STATIC, Sign, UTILITY, WEIGHED,
+    SOMETIMES_BEST, STATIC, Sign, UNDIRECTED, UTILITY, WEIGHED,
 };
 use super::view::NodeView;
 use crate::model::Finding;
@@ -30,6 +30,11 @@ pub fn legend<'a>(
         .filter(|&((sign, role, _), is_used)| is_used && shows(sign, role))
         .map(|(sign, _)| entry(sign))
         .collect()
+}
+
+/// The entry for an edge whose direction the data cannot tell.
+pub fn undirected_entry() -> Rich {
+    entry(UNDIRECTED)
 }
 
 /// As [`legend`], for the signs that go with the kinds of the nodes in sight.

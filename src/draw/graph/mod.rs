@@ -15,7 +15,7 @@ mod view;
 pub use belief::{Belief, short_amount, with_unit};
 pub use columns::NodeColumns;
 pub use drawing::{Drawing, Edges};
-pub use legend::{kinds_legend, legend};
+pub use legend::{kinds_legend, legend, undirected_entry};
 pub use node_lines::{Zoom, node_lines};
 pub use outline::{NodeLines, root_glyph};
 pub use plot::{Histogram, density_axis, density_chart, plot_lines};

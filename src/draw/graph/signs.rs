@@ -18,6 +18,7 @@ pub(super) const FELL: Sign = ('↓', Role::Accent, "fell");
 pub(super) const BEST: Sign = ('✓', Role::Good, "best");
 pub(super) const SOMETIMES_BEST: Sign = ('⇄', Role::Good, "sometimes best");
 pub(super) const INFORMS: Sign = ('▽', Role::Muted, "known by then");
+pub(super) const UNDIRECTED: Sign = ('↕', Role::Plain, "either way");
 pub(super) const DECISION: Sign = ('□', Role::Plain, "decision");
 pub(super) const UTILITY: Sign = ('◇', Role::Plain, "utility");
 pub(super) const FOLLOWS: Sign = ('↻', Role::Plain, "follows the step before");

@@ -151,6 +151,8 @@ impl TestPicture {
             near_is_heavy: false,
             cut: &|_, c| cut == Some(c),
             informs: &|_, _| false,
+            undirected: &|_, _| false,
+            hidden: &|_, _| false,
         };
         let theme = Theme { ascii: self.ascii, ..Theme::default() };
         let drawing =

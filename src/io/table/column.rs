@@ -142,7 +142,7 @@ impl ColumnBuilder {
         } else if has_few {
             self.words(&mut note)
         } else {
-            Values::Unusable("holds free text, or too many different words")
+            Values::Unusable("holds ids, free text or too many words")
         };
         Column { name: name.into(), values, note }
     }

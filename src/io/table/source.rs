@@ -1,7 +1,7 @@
 //! Where a table comes from: a file, standard input or a paste.
 
 use std::fmt;
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -35,6 +35,32 @@ impl DataSource {
         let location =
             if path == Path::new("-") { DataLocation::Stdin } else { DataLocation::File(path.into()) };
         Self { location, options, is_live: false }
+    }
+
+    /// Whether the ending of a file's name is one that only tables have.
+    pub fn has_table_name(path: &Path) -> bool {
+        has_ending(path, &[".csv", ".tsv", ".tab", ".cas", ".xlsx", ".xlsm", ".xls"])
+    }
+
+    /// Whether the ending of a file's name would suit a table as well as a network.
+    pub fn has_vague_name(path: &Path) -> bool {
+        has_ending(path, &[".txt", ".dat"])
+    }
+
+    /// Whether a file holds a table and not a network. Where its name does not tell, it must open on a row of cells,
+    /// as no format of networks does.
+    pub fn is_table(path: &Path) -> bool {
+        let first_line = || {
+            let text = text_stream(decode::open(path).ok()?, None, DetectedEncoding::default()).ok()?;
+            BufReader::new(text.take(SAMPLE_BYTES as u64)).lines().next()?.ok()
+        };
+        let is_row = |line: String| {
+            line.trim().contains([',', ';', '\t'])
+                && !line.contains([':', '{'])
+                && !line.trim().starts_with(['#', '/', '%', '<'])
+        };
+        Self::has_table_name(path)
+            || (Self::has_vague_name(path) && path.is_file() && first_line().is_some_and(is_row))
     }
 
     pub fn pasted(text: &str, options: ReadOptions) -> Self {
@@ -126,6 +152,12 @@ impl DataSource {
         let text = text_stream(bytes, self.options.encoding, encoding).map_err(Fault::whole)?;
         delimited::open(text, pipe, hints, self.options.decimal)
     }
+}
+
+/// It looks past `.gz`.
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    endings.iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending))
 }
 
 /// What messages call a table. It includes the encoding, if that could have garbled a name.

@@ -20,8 +20,8 @@ use rand::prelude::*;
 use rand_distr::Poisson;
 use rayon::prelude::*;
 
-use self::constraints::without;
 pub use self::constraints::{Constraints, Graph};
+use self::constraints::{with, without};
 pub use self::directions::Direction;
 use self::gaps::Gaps;
 use self::sample::Sample;
@@ -92,7 +92,7 @@ pub enum SearchError {
     Cancelled(#[from] Cancelled),
 }
 
-/// `report` gets each better graph with its BIC.
+/// `report` gets each better graph with its BIC or, where the best is found at one stroke, that graph edge by edge.
 pub fn find(
     problem: &Problem,
     weights: &[f64],
@@ -116,10 +116,19 @@ pub fn find(
         method: problem.method,
     };
     progress.begin(if bootstrap > 0 { bootstrap as u64 + 1 } else { 0 });
-    let (sample, start) = sorted.completed(weights, progress)?;
+    let mut report = |graph: &Graph, bic| report(&in_file_order(graph), bic);
+    let climbs = problem.method == Method::Search && rank.len() > exact::MOST_NODES;
+    let mut while_climbing = |graph: &Graph, bic| {
+        if climbs {
+            report(graph, bic);
+        }
+    };
+    let (sample, start) = sorted.completed(weights, progress, &mut while_climbing)?;
     let mut scorer = Scorer::new(&sample);
-    let graph = sorted
-        .search(&mut scorer, &start, true, progress, &mut |graph, bic| report(&in_file_order(graph), bic))?;
+    let graph = sorted.search(&mut scorer, &start, true, progress, &mut while_climbing)?;
+    if !climbs {
+        build_up(&graph, &mut scorer, &mut report);
+    }
     progress.advance(1)?;
     let resampled = sorted.bootstrap(weights, bootstrap, progress)?;
 
@@ -146,6 +155,20 @@ pub fn find(
     Ok(found)
 }
 
+/// Reports `graph` as it grows from no edges, by those first that would be worth most alone.
+fn build_up(graph: &Graph, scorer: &mut Scorer, report: &mut dyn FnMut(&Graph, f64)) {
+    let mut scores = (0..graph.len()).map(|node| scorer.score(node, &[])).collect_vec();
+    let edges = graph.iter().enumerate().flat_map(|(b, parents)| parents.iter().map(move |&a| (a, b)));
+    let gains = edges.map(|(a, b)| (scorer.score(b, &[a]) - scores[b], a, b)).collect_vec();
+    let mut grown = vec![Vec::new(); graph.len()];
+    report(&grown, scores.iter().sum());
+    for (_, parent, child) in gains.into_iter().sorted_by(|a, b| b.0.total_cmp(&a.0)) {
+        grown[child] = with(&grown[child], parent);
+        scores[child] = scorer.score(child, &grown[child]);
+        report(&grown, scores.iter().sum());
+    }
+}
+
 /// `graph` with node `old[i]` as node `i`. `new` is the inverse of `old`.
 fn renumbered(graph: &Graph, old: &[usize], new: &[usize]) -> Graph {
     old.iter().map(|&node| graph[node].iter().map(|&parent| new[parent]).sorted().collect()).collect()
@@ -153,14 +176,19 @@ fn renumbered(graph: &Graph, old: &[usize], new: &[usize]) -> Graph {
 
 impl Problem<'_> {
     /// The rows with their gaps filled, and the graph that filled them.
-    fn completed(&self, weights: &[f64], progress: &Progress) -> Result<(Sample, Graph), SearchError> {
+    fn completed(
+        &self,
+        weights: &[f64],
+        progress: &Progress,
+        report: &mut dyn FnMut(&Graph, f64),
+    ) -> Result<(Sample, Graph), SearchError> {
         let (mut sample, mut graph) = (Sample::new(self.cells, weights), self.constraints.required.clone());
         if sample.cases < 2.0 {
             return Err(SearchError::TooFewCases);
         }
         if let Some(mut gaps) = Gaps::first_fill(&mut sample) {
             for _ in 0..GAP_ROUNDS {
-                graph = self.search(&mut Scorer::new(&sample), &graph, false, progress, &mut |_, _| {})?;
+                graph = self.search(&mut Scorer::new(&sample), &graph, false, progress, report)?;
                 gaps.refill(&mut sample, &graph, progress)?;
             }
         }
@@ -190,18 +218,14 @@ impl Problem<'_> {
                 return Err(error(family));
             }
         }
-        let graph = match self.method {
+        Ok(match self.method {
             Method::Search if is_last && start.len() <= exact::MOST_NODES => {
                 exact::search(scorer, constraints, progress)?
             }
-            Method::Search => {
-                return Ok(orders::search(scorer, constraints, start, is_last, progress, report)?);
-            }
+            Method::Search => orders::search(scorer, constraints, start, is_last, progress, report)?,
             Method::Tree | Method::Tan => trees::best(scorer, constraints, progress)?,
             Method::Naive => constraints.required.clone(),
-        };
-        report(&graph, graph.iter().enumerate().map(|(child, parents)| scorer.score(child, parents)).sum());
-        Ok(graph)
+        })
     }
 
     /// The graphs of resamples, in which each case counts a Poisson number of times. They are the same on every run.
@@ -216,9 +240,10 @@ impl Problem<'_> {
             let drawn = weights
                 .iter()
                 .map(|&weight| Poisson::new(weight).map_or(0.0, |cases| cases.sample(&mut rng)));
-            let graph = self.completed(&drawn.collect_vec(), progress).and_then(|(sample, start)| {
-                self.search(&mut Scorer::new(&sample), &start, true, progress, &mut |_, _| {})
-            });
+            let graph =
+                self.completed(&drawn.collect_vec(), progress, &mut |_, _| {}).and_then(|(sample, start)| {
+                    self.search(&mut Scorer::new(&sample), &start, true, progress, &mut |_, _| {})
+                });
             progress.advance(1)?;
             // A resample that is too small to learn from vouches for no edge.
             Ok(graph.unwrap_or_else(|_| self.constraints.required.clone()))

@@ -62,6 +62,12 @@ pub enum Edit {
     },
     /// Several tables at once, as learning gives.
     SetTables(Vec<(TableKey, Cpd)>),
+    /// Other nodes in place of all that there are, as learning a structure gives. They get new keys, so `query` is a
+    /// position. Prose, scenarios and findings go to the nodes of the same names.
+    Replace {
+        model: Box<Model>,
+        query: Option<usize>,
+    },
     /// Turns a table into the noisy-OR that agrees with it where at most one cause holds, or back.
     ToggleNoisyOr(NodeKey),
     /// The states whose chance is to be watched. With none, the node leaves the watch list.
@@ -132,6 +138,7 @@ impl Model {
                 }
                 Ok("Learned the tables.".into())
             }
+            Edit::Replace { model, query } => Ok(self.replace_nodes(*model, query, current)),
             Edit::ToggleNoisyOr(node) => self.toggle_noisy_or(self.present(node)?),
             Edit::Watch { node, states } => self.watch(self.present(node)?, &states),
             Edit::SaveScenario(name) => self.save_scenario(name, current),

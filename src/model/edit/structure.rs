@@ -6,8 +6,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::shape::in_words;
-use super::{EditError, Form, Marginal, Shape};
-use crate::model::{Cpd, Kind, Model, Node, NodeKey, Parent, Problem, Scenario};
+use super::{EditError, Form, Marginal, Shape, carried_by_name};
+use crate::model::{Cpd, Kind, Model, Node, NodeAt, NodeKey, Parent, Problem, Scenario};
 use crate::text::cells::truncate;
 use crate::text::names::{affirmative, listed};
 
@@ -84,6 +84,47 @@ impl Model {
             return Ok(format!("Deleted {name}."));
         }
         Ok(format!("Deleted {name}, and averaged it out of {}.", listed(changed.iter().dedup())))
+    }
+
+    pub(super) fn replace_nodes(
+        &mut self,
+        other: Self,
+        query: Option<usize>,
+        current: &mut Scenario,
+    ) -> String {
+        let old = self.nodes.clone();
+        let keys = other.nodes.iter().map(|_| old.new_key()).collect_vec();
+        let rekeyed = |key: NodeKey| other.nodes.position(key).map_or(key, |at| keys[at]);
+        let (old_names, new_names) = (old.names(), other.nodes.names());
+        let node = |node: &Node| {
+            let namesake = old_names.get(&node.name).map_or(node, |at| old.at(at));
+            Node {
+                key: rekeyed(node.key),
+                parents: node
+                    .parents
+                    .iter()
+                    .map(|&parent| Parent { node: rekeyed(parent.node), ..parent })
+                    .collect(),
+                title: namesake.title.clone(),
+                description: namesake.description.clone(),
+                ..node.clone()
+            }
+        };
+        self.nodes = other.nodes.iter().map(node).collect();
+        self.nodes.next_key = old.next_key.clone();
+        let heir = |at: NodeAt| {
+            let node = old.get(at.node).filter(|_| at.step == 0)?;
+            Some(self.nodes.at(new_names.get(&node.name)?))
+        };
+        for scenario in self.scenarios.iter_mut().chain([&mut *current]) {
+            let findings = scenario.findings.iter().filter_map(|(at, finding)| {
+                Some((heir(at)?.key, carried_by_name(finding, old[at.node].states(), heir(at)?)?))
+            });
+            scenario.findings = findings.collect();
+            scenario.query = scenario.query.and_then(heir).map(|node| node.key.into());
+        }
+        current.query = query.and_then(|at| Some(NodeAt::from(*keys.get(at)?))).or(current.query);
+        "Learned the network.".into()
     }
 
     /// Whether the kinds of the two nodes allow this edge. Cycles are for [`cycle_through`].

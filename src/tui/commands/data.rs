@@ -23,7 +23,7 @@ const CAN_TURN: Condition<App> =
 
 pub fn register(list: &mut CommandList) {
     list.section("Network: data", Some(PaneId::Network));
-    list.leading(|app| app.network.session.is_in(Tab::Data));
+    list.leading(|app| app.network.is_in_cases());
     list.add("data.open", "", "Open a table of cases, to page through or learn from", |app| {
         ask_for_file(false, app)
     })
@@ -43,7 +43,7 @@ pub fn register(list: &mut CommandList) {
     list.add("data.learn", "F", "Learn tables from the cases", ask_for_prior).words("fit parameter learning maximum likelihood MLE Laplace smoothing pseudocount Dirichlet EM expectation maximisation maximization missing train");
 
     list.focused(Condition(
-        |app| app.network.session.is_in(Tab::Data) && app.network.data.fit.is_some(),
+        |app| app.network.is_in_cases() && app.network.data.fit.is_some(),
         "learned tables, with the focus in the Data tab",
     ));
     list.add("data.summary", "Enter", "Say what was learned and what was kept", summarise).hint("summary");
@@ -108,6 +108,10 @@ fn ask_for_file(learn: bool, app: &mut App) {
 
 /// Reads a table. Whatever is open stays so unless the new one is sound.
 fn open(origin: CaseSource, learn: bool, app: &mut App) {
+    app.network.last_table = Some(origin.table.clone());
+    if app.document().model().nodes.is_empty() {
+        return app.cx.run("learning.open");
+    }
     let (model, opened) = (app.document().snapshot(), app.document().identity());
     let job = move |progress: &Progress| {
         let cases = CaseTable::read(&origin, &model, progress);
@@ -132,10 +136,12 @@ fn open(origin: CaseSource, learn: bool, app: &mut App) {
             origin.ignored.extend(columns);
             app.ask(question, move |app, _| open(origin, learn, app));
         }
-        Err(error) => app.page(
-            "The table cannot be used",
-            Report::default().say(Rich::new(error.to_string(), Role::Error)).clone(),
-        ),
+        Err(error) => {
+            let instead = "To learn a new network from it instead, press {app.palette} and type learn new.";
+            let mut report = Report::default();
+            report.say(Rich::new(error.to_string(), Role::Error)).gap().say(app.cx.with_keys(instead));
+            app.page("The table cannot be used", report);
+        }
     });
 }
 

@@ -15,6 +15,8 @@ use crate::tui::command::Condition;
 use crate::tui::context::Effect;
 use crate::tui::pane::PaneId;
 use crate::tui::panes::network::Tab;
+use crate::tui::panes::network::learning::Learning;
+use crate::tui::panes::network::learning::columns::Columns;
 use crate::tui::widgets::{Item, Prompt, Question};
 
 pub fn register(list: &mut CommandList) {
@@ -58,11 +60,16 @@ pub enum Intent {
     /// With what to do once it is open.
     Example(&'static str, fn(&mut App)),
     Open(PathBuf),
+    /// Starts on a new network, with a table to learn it from.
+    Learn(DataSource),
     Recover,
 }
 
 /// Runs once, before the first frame.
-pub fn start(app: &mut App) {
+pub fn start(table: Option<PathBuf>, app: &mut App) {
+    if let Some(path) = table {
+        read_columns(DataSource::file(path, app.cx.read_options), app);
+    }
     look_for_unsaved(false, app);
     tell_warnings(app);
 }
@@ -97,14 +104,10 @@ fn choose(app: &mut App) {
     let prompt = Prompt::new("Open")
         .note(format!("An example; a network in YAML, BIF, XMLBIF, NET, XDSL, UAI, DNE or DSC; or a CSV table of data for {pane}."));
     app.prompt(prompt.suggesting(examples).path(), |app, typed| {
-        let path = typed.trim();
-        let lowercase = path.to_lowercase();
-        let has_ending = |endings: &[&str]| {
-            endings.iter().any(|ending| lowercase.trim_end_matches(".gz").ends_with(ending))
-        };
-        // In the Network pane, a name that says nothing of its kind is taken for a network's.
-        if has_ending(&[".csv", ".tsv", ".cas", ".xlsx", ".xlsm", ".xls"])
-            || (app.shown != PaneId::Network && has_ending(&[".txt", ".dat"]))
+        let path = Path::new(typed.trim());
+        // In the Network pane, a name that says nothing of its kind may be a network's.
+        if DataSource::has_table_name(path)
+            || (app.shown != PaneId::Network && DataSource::has_vague_name(path))
         {
             open_table(app, DataSource::file(path, app.cx.read_options));
         } else {
@@ -138,6 +141,7 @@ fn proceed(intent: Intent, app: &mut App) {
             then(app);
         }
         Intent::Open(path) => load(path, app),
+        Intent::Learn(table) => read_columns(table, app),
         Intent::Recover => restore(app),
     }
 }
@@ -208,18 +212,50 @@ fn load(path: PathBuf, app: &mut App) {
     let options = app.cx.read_options;
     let bookmarks = app.network.autosave.bookmarks.clone();
     let job = move |_: &_| {
+        if DataSource::is_table(&reference) {
+            return Ok(None);
+        }
         let mut document = Document::open_with(&reference, options)?;
         if let Some(bookmarks) = bookmarks {
             bookmarks.resume(&mut document);
         }
-        Ok::<_, FileError>(document)
+        Ok::<_, FileError>(Some(document))
     };
     app.work("Opening", job, move |app, opened| match opened {
         Err(error) => app.cx.fail(error),
+        Ok(None) => open_table(app, DataSource::file(path, options)),
         // Edits made while the file was loading have not been asked about.
         Ok(_) if app.document().version().text_revision() != given_up => leave(Intent::Open(path), app),
-        Ok(document) => show(document, app),
+        Ok(Some(document)) => show(document, app),
     });
+}
+
+fn read_columns(table: DataSource, app: &mut App) {
+    let (given_up, source) = (app.document().version().text_revision(), table.clone());
+    app.cx.say(format!("Reading {}…", table.label()));
+    app.work(
+        "Opening",
+        |progress| Columns::read(source, progress),
+        move |app, columns| {
+            app.cx.message = None;
+            match columns {
+                Err(error) => {
+                    let mut report = Report::default();
+                    report.say(Rich::new(error.to_string(), Role::Error));
+                    app.page("The table cannot be used", report);
+                }
+                Ok(_) if app.document().version().text_revision() != given_up => {
+                    leave(Intent::Learn(table), app)
+                }
+                Ok(columns) => {
+                    let label = table.label();
+                    let stem = Path::new(label.trim_end_matches(".gz")).with_extension("");
+                    show(Document::named(stem.display().to_string().replace('.', "-")), app);
+                    app.network.learning = Some(Learning::new(columns));
+                }
+            }
+        },
+    );
 }
 
 fn save_as(intent: Intent, app: &mut App) {

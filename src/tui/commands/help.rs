@@ -61,6 +61,15 @@ const NETWORK: Essentials = &[
     ["{edit.add} {edit.connect} {table.edit}", "Add a node, connect it to another, edit its table"],
     ["{edit.rename} {edit.delete} {edit.undo}", "Rename, delete, undo; {file.save} saves"],
 ];
+const COLUMNS: Essentials = &[
+    ["{learning.learn}", "Learn a network from the columns"],
+    ["arrows", "Select a column; {learning.find} finds one by name"],
+    ["{learning.bins}", "Choose how many intervals its numbers get, or make it Gaussian"],
+    ["{learning.leave-out}", "Leave it out, or take it back"],
+    ["{learning.target}", "Make it the target: the column to predict"],
+    ["{learning.method}", "Choose how the edges are found"],
+    ["{learning.menu}", "List all that can be done with it; {learning.undo} undoes"],
+];
 const ANYWHERE: Essentials = &[
     ["", ""],
     [
@@ -79,6 +88,7 @@ pub fn essentials(app: &mut App) {
         PaneId::Coins => COINS,
         PaneId::Gaussian => GAUSSIAN,
         PaneId::Conjugate => CONJUGATE,
+        PaneId::Network if app.offered().any(|command| command.name == "learning.menu") => COLUMNS,
         PaneId::Network => NETWORK,
     };
     let mut table = Table::plain([Align::Right, Align::Left]);

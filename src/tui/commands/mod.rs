@@ -12,6 +12,7 @@ mod gaussian;
 mod graph;
 mod guard;
 pub mod help;
+mod learning;
 mod lesson;
 mod numbers;
 mod pair;
@@ -36,6 +37,7 @@ pub fn all() -> Vec<Command<App>> {
     coins::register(&mut list);
     gaussian::register(&mut list);
     conjugate::register(&mut list);
+    learning::register(&mut list);
     evidence::register(&mut list);
     pair::register(&mut list);
     numbers::register(&mut list);
@@ -80,16 +82,20 @@ mod tests {
     /// The commands that share a character differ only in what it is applied to.
     #[test]
     fn a_key_means_the_same_wherever_it_works() {
-        const MEANINGS: [(&str, &[&str]); 15] = [
+        const MEANINGS: [(&str, &[&str]); 19] = [
             ("Space", &["evidence.cycle", "coins.redraw", "gaussian.given", "conjugate.add"]),
             ("n", &["steps.next", "conjugate.add"]),
             ("p", &["steps.previous", "conjugate.remove"]),
             ("f", &[".play", "sample.pause"]),
-            ("e", &["table.edit", "gaussian.enter", "conjugate.values"]),
+            ("e", &["table.edit", "gaussian.enter", "conjugate.values", "learning.bins"]),
             ("x", &["evidence.clear", "conjugate.simulate"]),
             ("s", &["scenario.switch", "conjugate.case"]),
             ("y", &["why.drivers", "conjugate.why"]),
-            ("F", &["data.learn", "conjugate.suit"]),
+            ("F", &["data.learn", "conjugate.suit", "learning.learn"]),
+            ("d", &["edit.delete", "learning.leave-out"]),
+            ("t", &["query.set", "learning.target"]),
+            ("/", &[".find"]),
+            ("m", &[".method"]),
             ("c", &["edit.connect", "connect.accept"]),
             ("!", &["table.next-fault", "data.unreached"]),
             ("]", &["panel.next", ".next-view"]),

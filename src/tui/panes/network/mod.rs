@@ -8,6 +8,7 @@ mod connect;
 pub mod data;
 mod frame;
 pub mod graph;
+pub mod learning;
 mod node_view;
 mod pane;
 pub mod partners;

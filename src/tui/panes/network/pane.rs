@@ -12,6 +12,7 @@ use super::connect::Connect;
 use super::data::DataTab;
 use super::frame::Frame;
 use super::graph::Graph;
+use super::learning::{Learning, View};
 use super::sample::Sample;
 use super::session::{Focus, Session, Split, Tab};
 use super::source::Source;
@@ -22,6 +23,7 @@ use super::why::Why;
 use crate::analysis::marks::{Mark, Marks};
 use crate::config::Config;
 use crate::document::Document;
+use crate::io::table::DataSource;
 use crate::model::NodeKey;
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
@@ -46,6 +48,10 @@ pub struct NetworkPane {
     pub sample: Sample,
     pub timeline: Timeline,
     pub data: DataTab,
+    /// Here if the document was begun from a table.
+    pub learning: Option<Learning>,
+    /// The table that was last opened as cases, even if it did not suit the network.
+    pub last_table: Option<DataSource>,
     pub source: Source,
 }
 
@@ -81,13 +87,30 @@ impl NetworkPane {
             sample: Sample::default(),
             timeline: Timeline::default(),
             data: DataTab::default(),
+            learning: None,
+            last_table: None,
             source,
         }
     }
 
+    /// Whether the Data tab has the cases, and not the columns of a table or what is learned from them.
+    fn has_cases_on_top(&self) -> bool {
+        self.learning.as_ref().is_none_or(|learning| learning.view() == Some(View::Cases))
+    }
+
+    pub fn is_in_cases(&self) -> bool {
+        self.session.is_in(Tab::Data) && self.has_cases_on_top()
+    }
+
     /// Moves the cursor of the tab that shows.
     pub fn move_in_panel(&mut self, motion: Motion, cx: &mut Context) {
+        let has_cases = self.has_cases_on_top();
         let (session, (rows, columns)) = (&mut self.session, motion.offsets(PAGE));
+        match self.learning.as_mut().filter(|_| session.tab == Tab::Data) {
+            Some(learning) if columns != 0 => return learning.turn(columns),
+            Some(learning) if !has_cases => return learning.move_by(rows, session),
+            _ => {}
+        }
         match session.tab {
             Tab::About => self.about.scroll.by(rows),
             Tab::Steps => self.steps.move_by(rows),
@@ -120,19 +143,40 @@ impl NetworkPane {
         {
             marks.nodes.entry(node).or_insert(Mark::new(Role::Query, ' ')).state.get_or_insert(state);
         }
+        if let Some(learning) = &self.learning {
+            learning.mark(session, &mut marks);
+        }
         marks
+    }
+
+    /// Takes in a network that has been learned, which opens as any other does.
+    fn adopt_learned(&mut self, cx: &mut Context) {
+        if self
+            .learning
+            .as_mut()
+            .is_some_and(|learning| learning.adopt(&mut self.session, &mut self.data, cx))
+        {
+            self.graph = Graph::default();
+        }
     }
 }
 
 impl Pane for NetworkPane {
     fn sync(&mut self, cx: &mut Context) {
+        self.adopt_learned(cx);
         let session = &mut self.session;
-        // Only the source changes the document here, so all that follows sees one revision.
+        // Only learning and the source change the document here, so all that follows sees one revision.
         self.source.sync(session, cx);
         session.track_selection();
         self.data.sync(session, cx);
         self.timeline.sync(session, cx);
+        if let Some(learning) = &mut self.learning {
+            learning.share_pane(session);
+        }
         self.frame.sync(session, cx);
+        if let Some(learning) = &mut self.learning {
+            learning.sync(session, &self.data, cx);
+        }
         self.connect.sync(session, cx);
         session.follow_attention();
         self.beliefs.sync(session, cx);
@@ -148,6 +192,11 @@ impl Pane for NetworkPane {
     }
 
     fn input(&mut self, event: &Event, cx: &mut Context) -> bool {
+        if let Some(learning) = self.learning.as_mut().filter(|learning| learning.view().is_none()) {
+            learning.hurry(event, cx);
+            self.adopt_learned(cx);
+            return self.session.shows(Tab::Data) && event.is_mouse();
+        }
         let session = &mut self.session;
         // A click anywhere ends the number that is being typed, unless that is refused.
         if click(event, cx.area).is_some()
@@ -156,6 +205,11 @@ impl Pane for NetworkPane {
             return true;
         }
         let is_taken = match session.panel() {
+            Some(Tab::Data)
+                if self.learning.as_mut().is_some_and(|learning| learning.input(event, session)) =>
+            {
+                true
+            }
             Some(Tab::About) => self.about.input(event, session),
             Some(Tab::Steps) => self.steps.input(event, session),
             Some(Tab::Table) => self.table.input(event, session, cx),
@@ -178,11 +232,18 @@ impl Pane for NetworkPane {
             Some(Tab::Why | Tab::Decide) => self.why.render(session, cx, buf),
             Some(Tab::Sample) => self.sample.render(session, cx, buf),
             Some(Tab::Time) => self.timeline.render(session, cx, buf),
-            Some(Tab::Data) => self.data.render(session, cx, buf),
+            Some(Tab::Data) if self.has_cases_on_top() => self.data.render(session, cx, buf),
             Some(Tab::Source) => self.source.render(session, cx, buf),
-            None => {}
+            Some(Tab::Data) | None => {}
         }
-        self.graph.render(session, cx, buf);
+        let learning = self.learning.as_ref().filter(|_| session.shows(Tab::Data));
+        if let Some(learning) = learning {
+            learning.render(session, cx, buf);
+        }
+        // A search draws the graph that it has so far.
+        if learning.is_none_or(|learning| learning.view().is_some()) {
+            self.graph.render(session, cx, buf);
+        }
     }
 
     fn caption(&self, cx: &Context) -> Rich {
@@ -192,14 +253,22 @@ impl Pane for NetworkPane {
     fn notice(&self, cx: &Context) -> Rich {
         let session = &self.session;
         let urgent = self.connect.notice(session, cx).or_else(|| self.source.notice(session, cx));
+        let urgent = urgent.or_else(|| self.learning.as_ref()?.notice(session, cx));
         urgent.unwrap_or_else(|| self.beliefs.notice(session, cx))
     }
 
     fn pace(&self) -> Option<Duration> {
-        self.steps.pace().or(self.sample.pace(&self.session))
+        self.learning
+            .as_ref()
+            .and_then(Learning::pace)
+            .or(self.steps.pace())
+            .or(self.sample.pace(&self.session))
     }
 
     fn tick(&mut self, cx: &mut Context) {
+        if let Some(learning) = self.learning.as_mut().filter(|learning| learning.pace().is_some()) {
+            return learning.tick();
+        }
         match self.session.tab {
             Tab::Steps => self.steps.tick(),
             Tab::Sample => self.sample.tick(&self.session, cx),

@@ -135,6 +135,8 @@ pub struct Session {
     /// Decisions and utilities that stay off the graph until the user turns to them, as they were on opening.
     pub aside: Vec<Node>,
     pub has_data: bool,
+    /// Whether the edges came from a table.
+    pub is_learned: bool,
     pub seed: u64,
     /// A node, and the name of the state that the user asked about.
     asked: Option<(NodeKey, String)>,
@@ -165,6 +167,7 @@ impl Session {
             solver: Solver { engine: Arc::default(), memory_limit },
             choosing_node: false,
             has_data: false,
+            is_learned: false,
             seed,
         }
     }

@@ -18,7 +18,7 @@ pub const MAX_PAGED_CELLS: usize = 1 << 24;
 
 #[derive(Clone)]
 pub struct CaseSource {
-    table: DataSource,
+    pub table: DataSource,
     /// The columns that the user chose to do without, although they are nearly a node's name.
     pub ignored: Vec<String>,
 }

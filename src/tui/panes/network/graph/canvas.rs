@@ -10,7 +10,7 @@ use super::layout::{GraphLayout, Picture, Subgraph};
 use super::view::{Border, announce, extent, is_cut_off, room, view_area};
 use crate::draw::Theme;
 use crate::draw::diagram::{Area, DiagramError, Direction, Size};
-use crate::draw::graph::{Drawing, Edges, NodeView};
+use crate::draw::graph::{Drawing, Edges, NodeView, undirected_entry};
 use crate::model::NodeKey;
 use crate::text::number::{counted, grouped};
 use crate::text::{Rich, Role};
@@ -94,13 +94,15 @@ impl Canvas {
             return Border { title: "Graph", ..Border::default() };
         };
         let (key, count) = (|node| picture.nodes.at(node).key, picture.nodes.count());
-        let none_is_lit = session.marks.edges.is_empty();
+        let none_is_lit = session.marks.edges.is_empty() && session.marks.hidden.is_empty();
         let edges = Edges {
             lit: &|parent, child| session.marks.edges.contains(&(key(parent), key(child))),
             near: &|parent, child| none_is_lit && (key(parent) == selected || key(child) == selected),
             near_is_heavy: none_is_lit && session.marks.nodes.is_empty() && count > LARGEST_UNTANGLED,
             cut: &|_, child| is_cut_off(key(child), session),
             informs: &|_, child| picture.nodes.at(child).is_decision(),
+            undirected: &|parent, child| session.marks.undirected.contains(&(key(parent), key(child))),
+            hidden: &|parent, child| session.marks.hidden.contains(&(key(parent), key(child))),
         };
         let drawing = self.drawing(picture, session, &cx.theme);
         let shows_near = drawing.render(|node| view(picture, node, session), &edges, buf);
@@ -113,6 +115,9 @@ impl Canvas {
         if edges.near_is_heavy && shows_near {
             let sign = Rich::new(if cx.theme.ascii { "=" } else { "━" }, Role::Accent);
             border.foot = Some(sign.and(" selected node's edges", Role::Muted));
+        }
+        if !session.marks.undirected.is_empty() {
+            border.foot = Some(undirected_entry());
         }
         border
     }

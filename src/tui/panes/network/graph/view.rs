@@ -86,6 +86,8 @@ impl Border {
             panel_legend(session).into_iter().chain(signs).chain(kinds).chain(self.foot).chain(more);
         let mut entries: Vec<Rich> = entries.collect();
         for (sign, meaning) in BASICS.into_iter().filter(|_| self.more.is_empty()) {
+            // A learned arrow says nothing of influence.
+            let meaning = if sign == '▼' && session.is_learned { "one way" } else { meaning };
             entries.push(Rich::new(format!("{sign} {meaning}"), Role::Muted));
             let shown = view_area.positions().any(|at| buf[at].symbol().starts_with(sign));
             if !shown || packed(entries.clone(), session, theme).len() > 1 {
