@@ -20,7 +20,7 @@ pub mod time;
 pub mod trace;
 mod zero_rows;
 
-pub use engine::{Beliefs, Engine, Joints, prior};
+pub use engine::{Beliefs, CaseError, CaseSolver, Engine, Joints, prior};
 pub use error::{DecisionError, InferError, ZeroRowError};
 pub use gaussian::{Component, JointMixture, Mixture};
 pub use scatter::{Scatter, residual};

@@ -1,5 +1,6 @@
 //! The queries that exact inference answers, and their results.
 
+mod cases;
 mod planning;
 
 use std::ops::Range;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+pub use self::cases::{CaseError, CaseSolver};
 use super::decision::{Plan, Timeline};
 use super::error::{InferError, MAX_JOINT_ENTRIES};
 use super::factor::LogFactor;
@@ -27,7 +29,7 @@ pub struct Beliefs {
     pub log_evidence: f64,
     posteriors: Vec<f64>,
     /// For each node, where its posterior lies.
-    places: Vec<Range<usize>>,
+    places: Arc<[Range<usize>]>,
     /// For each node, or empty if the network has no Gaussian node.
     densities: Vec<Option<Mixture>>,
     /// There is one if a decision or a utility was asked about.
@@ -147,12 +149,17 @@ impl Engine {
         let nodes = self.with_states(nodes);
         let QueryResult { log_total, posteriors, .. } =
             self.answer(findings, QueryKind::Marginals(&nodes), progress)?;
+        Ok(Beliefs { log_evidence: log_total, posteriors, places: self.places(&nodes), densities, plan })
+    }
+
+    /// For each node, where its posterior lies when those of `nodes` are end to end.
+    fn places(&self, nodes: &[NodeId]) -> Arc<[Range<usize>]> {
         let (mut places, mut start) = (vec![0..0; self.network.nodes().len()], 0);
-        for node in nodes {
+        for &node in nodes {
             places[node] = start..start + self.network.node(node).states.len();
             start = places[node].end;
         }
-        Ok(Beliefs { log_evidence: log_total, posteriors, places, densities, plan })
+        places.into()
     }
 
     /// The posterior of a few Gaussian `nodes` together.

@@ -12,6 +12,7 @@
 //! 4. `propagation` computes each message, and reads out the posteriors or the MAP assignment.
 //!
 //! A costly query gets a search for an order of its own, and is split into subqueries if that is cheaper still.
+//! For a table of cases, `lanes` runs one schedule on several at a time.
 //!
 //! Nothing ever underflows, so 0 always means impossible. Each message carries bounds on its entries and is
 //! rescaled by a power of two before a product could leave the range of a double. If the entries of one message
@@ -19,12 +20,14 @@
 
 mod clique_tree;
 mod factor_graph;
+mod lanes;
 mod min_fill;
 mod propagation;
 mod schedule;
 mod solver;
 
 pub use factor_graph::{QueryContext, QueryKind};
+pub use lanes::{LANES, Lanes};
 pub use min_fill::{elimination_order, searched_order};
 pub use propagation::QueryResult;
 pub use solver::JunctionTree;

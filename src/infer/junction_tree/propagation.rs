@@ -127,26 +127,6 @@ impl<'a, W: Scalar> Propagation<'a, W> {
         product(&self.scales)
     }
 
-    /// The variables of a product with their axes, fastest first.
-    fn axes(&self, id: MessageId, [a, b]: [MessageId; 2]) -> Axes {
-        let mut scopes = [id, a, b].map(|message| &self.schedule.messages[message].scope[..]);
-        let mut sizes = [id, a, b].map(|message| self.places[message].len());
-        let mut axes = Axes::new();
-        for (rank, _) in union(scopes[1], scopes[2]) {
-            let len = self.schedule.variables.sizes[rank as usize];
-            let strides = std::array::from_fn(|side| match scopes[side] {
-                [first, rest @ ..] if *first == rank => {
-                    (scopes[side], sizes[side]) = (rest, sizes[side] / len);
-                    sizes[side]
-                }
-                _ => 0,
-            });
-            axes.push(StridedAxis { len, strides });
-        }
-        axes.reverse();
-        axes
-    }
-
     fn multiply(
         &mut self,
         id: MessageId,
@@ -155,7 +135,7 @@ impl<'a, W: Scalar> Propagation<'a, W> {
         scratch: &mut Scratch<W>,
         progress: &Progress,
     ) -> Result<(), Cancelled> {
-        let axes = self.axes(id, factors);
+        let axes = axes(self.schedule, self.places, id, factors);
         let place = &self.places[id];
         let (before, rest) = self.block.split_at_mut(place.start);
         let (out, after) = rest.split_at_mut(place.len());
@@ -166,6 +146,26 @@ impl<'a, W: Scalar> Propagation<'a, W> {
         let multiply = if maximise { factor::multiply::<W, true> } else { factor::multiply::<W, false> };
         multiply(axes, out, [a, b], scratch, progress)
     }
+}
+
+/// The variables of a product with their axes, fastest first.
+pub fn axes(schedule: &Schedule, places: &[Range<usize>], id: MessageId, [a, b]: [MessageId; 2]) -> Axes {
+    let mut scopes = [id, a, b].map(|message| &schedule.messages[message].scope[..]);
+    let mut sizes = [id, a, b].map(|message| places[message].len());
+    let mut axes = Axes::new();
+    for (rank, _) in union(scopes[1], scopes[2]) {
+        let len = schedule.variables.sizes[rank as usize];
+        let strides = std::array::from_fn(|side| match scopes[side] {
+            [first, rest @ ..] if *first == rank => {
+                (scopes[side], sizes[side]) = (rest, sizes[side] / len);
+                sizes[side]
+            }
+            _ => 0,
+        });
+        axes.push(StridedAxis { len, strides });
+    }
+    axes.reverse();
+    axes
 }
 
 /// The result of any query whose evidence is possible.
@@ -223,7 +223,9 @@ fn traceback<W: Scalar>(propagation: &Propagation<W>, nodes: &[NodeId]) -> Vec<u
         let ranks: Vec<usize> = union(a, b).map(|(rank, _)| rank as usize).collect();
         let [mut a, mut b] = factors.map(|factor| propagation.values(factor));
         let (mut free, mut free_ranks) = (Axes::new(), Vec::new());
-        for (axis, &rank) in propagation.axes(id, factors).into_iter().zip(ranks.iter().rev()) {
+        for (axis, &rank) in
+            axes(schedule, propagation.places, id, factors).into_iter().zip(ranks.iter().rev())
+        {
             if axis.strides[0] == 0 {
                 free.push(axis);
                 free_ranks.push(rank);
@@ -247,7 +249,7 @@ const INNER_OFFSETS: usize = 64;
 
 /// Factor reduction: moves numbers between a full table and a message, which has only the pruned domains and its
 /// own order of variables. Its entries lie in the table at every sum of an outer and an inner offset.
-struct Reduction<'a> {
+pub struct Reduction<'a> {
     graph: &'a FactorGraph<'a>,
     variables: &'a Variables,
     outer: Vec<usize>,
@@ -257,12 +259,12 @@ struct Reduction<'a> {
 }
 
 impl<'a> Reduction<'a> {
-    fn new(graph: &'a FactorGraph, variables: &'a Variables) -> Self {
+    pub fn new(graph: &'a FactorGraph, variables: &'a Variables) -> Self {
         Self { graph, variables, outer: Vec::new(), inner: Vec::new(), full_len: 0 }
     }
 
     /// For a full table over `full_scope`, of which those that are variables make up `scope`.
-    fn select(&mut self, full_scope: impl DoubleEndedIterator<Item = NodeId>, scope: &[Rank]) {
+    pub fn select(&mut self, full_scope: impl DoubleEndedIterator<Item = NodeId>, scope: &[Rank]) {
         let Self { graph, variables, .. } = *self;
         let mut strides: SmallVec<[usize; 12]> = smallvec![0; scope.len()];
         let (mut start, mut stride) = (0, 1);
@@ -288,6 +290,11 @@ impl<'a> Reduction<'a> {
             }
             offsets[..block].iter_mut().for_each(|offset| *offset += states[0] as usize * stride);
         }
+    }
+
+    /// Where each entry of the message lies in the full table.
+    pub fn offsets(&self) -> impl Iterator<Item = usize> {
+        self.outer.iter().flat_map(|outer| self.inner.iter().map(move |inner| outer + inner))
     }
 
     fn gather<T: Copy, W>(&self, full: &[T], values: &mut [W], convert: impl Fn(T) -> W) {

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::clique_tree::{CliqueTree, Intractable};
 use super::factor_graph::{FactorGraph, QueryContext, QueryKind};
+use super::lanes::Lanes;
 use super::min_fill;
 use super::propagation::{Propagation, QueryResult};
 use super::schedule::{Placement, Schedule};
@@ -87,6 +88,20 @@ impl JunctionTree {
         }
         context.progress.begin(products as u64);
         whole?.map_or(Ok(None), |whole| self.run(&whole, context.progress))
+    }
+
+    /// The posteriors of `asked` for many cases, if lanes suit them. The context has a likelihood on each of `seen`.
+    pub fn lanes(
+        &mut self,
+        context: QueryContext,
+        seen: &[NodeId],
+        asked: &[NodeId],
+    ) -> Result<Option<Lanes>, Cancelled> {
+        match self.compile(context, QueryKind::Marginals(asked)) {
+            Ok(Some(query)) => Ok(Lanes::new(&query.graph, &query.schedule, seen, asked, self.memory_limit)),
+            Err(InferError::Cancelled(cancelled)) => Err(cancelled),
+            Ok(None) | Err(_) => Ok(None),
+        }
     }
 
     /// The multiplications in `subqueries`, if they all fit and cost less than `most`.
