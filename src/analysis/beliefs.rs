@@ -4,10 +4,10 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::numbers::{Moments, moments_table};
+use super::numbers::{Moments, moments_table, with_deviation};
 use super::wording::{Object, Wording, by_state};
 use crate::infer::Beliefs;
-use crate::infer::sampling::{Estimate, SamplingError, SamplingMethod, StateEstimate};
+use crate::infer::sampling::{Estimate, SamplingError, SamplingMethod, SamplingTarget, StateEstimate};
 use crate::model::{Discrete, Findings, Network, NodeId};
 use crate::report::{Report, Table};
 use crate::text::number::{counted, from_log, grouped, percent, probability, told_apart};
@@ -279,7 +279,12 @@ pub fn efficiency(method: SamplingMethod, estimate: &Estimate) -> String {
 /// What could give an estimate where `method` gave none.
 pub fn remedy(method: SamplingMethod, error: &SamplingError) -> Option<&'static str> {
     match error {
-        SamplingError::Impossible | SamplingError::ZeroRow(_) | SamplingError::Cancelled(_) => None,
+        SamplingError::Impossible
+        | SamplingError::NoExactDraw
+        | SamplingError::Exact(_)
+        | SamplingError::ZeroRow(_)
+        | SamplingError::Cancelled(_) => None,
+        SamplingError::Reading => Some("Use likelihood weighting"),
         SamplingError::BlockTooLarge { .. } | SamplingError::Unmixed => {
             Some("Use likelihood weighting, or the exact answer with more memory")
         }
@@ -288,8 +293,13 @@ pub fn remedy(method: SamplingMethod, error: &SamplingError) -> Option<&'static 
     }
 }
 
-/// A bar, an estimate and its error for each state of each node that was asked about.
-pub fn estimates(wording: &Wording, nodes: &[NodeId], method: SamplingMethod, estimate: &Estimate) -> Report {
+/// A bar, an estimate and its error for each state of each node that was asked about, and then the moments.
+pub fn estimates(
+    wording: &Wording,
+    SamplingTarget { nodes, between, .. }: SamplingTarget,
+    method: SamplingMethod,
+    estimate: &Estimate,
+) -> Report {
     let (mut report, samples) = (Report::default(), counted(estimate.samples as usize, "sample"));
     report.heading(format!("Estimated by {} from {samples}", title(method)));
     report.aside(efficiency(method, estimate)).append(given(described(wording.network, wording.findings)));
@@ -297,7 +307,8 @@ pub fn estimates(wording: &Wording, nodes: &[NodeId], method: SamplingMethod, es
         && !wording.findings.is_empty()
     {
         let (evidence, error) = (from_log(log, 3), percent(error, 2));
-        report.say(format!("P(evidence) ≈ {evidence}, with a standard error of {error} of that"));
+        let name = if wording.findings.has_reading() { "Density of the evidence" } else { "P(evidence)" };
+        report.say(format!("{name} ≈ {evidence}, with a standard error of {error} of that"));
     }
     let mut table = Table::labelled(["node", "state", ""], ["estimate", "standard error"]);
     let written = |&found: &StateEstimate| {
@@ -307,8 +318,32 @@ pub fn estimates(wording: &Wording, nodes: &[NodeId], method: SamplingMethod, es
     for (node, states) in nodes.iter().filter_map(|&node| Some((node, estimate.of(node)?))) {
         add_states(&mut table, wording, node, states.iter().map(written));
     }
-    report.gap().table(table);
+    if nodes.iter().any(|&node| estimate.of(node).is_some()) {
+        report.gap().table(table);
+    }
+    if !estimate.moments.is_empty() {
+        report.gap().table(estimated_moments(wording, estimate));
+    }
+    if let Some((range, found)) = between.zip(estimate.inside) {
+        let (chance, [p, error]) = (wording.chance(range.event(&wording.name(nodes[0]))), with_error(found));
+        let error = if error.is_empty() { error } else { format!(", with a standard error of {error}%") };
+        report.gap().say(Rich::from(chance + " ≈ ").and(p, Role::Query).and(error, Role::Plain));
+    }
     report
+}
+
+fn estimated_moments(wording: &Wording, estimate: &Estimate) -> Table {
+    let mut table = Table::labelled(["node"], ["mean ± standard error", "sd ± standard error"]);
+    for (&node, found) in &estimate.moments {
+        let (node, deviation) = (wording.network.node(node), found.variance.sqrt());
+        let error = (found.variance + found.variance_error).sqrt() - deviation;
+        let [mean, deviation] = [(found.mean, found.mean_error), (deviation, error)].map(|figure| {
+            let digits = if figure.1 > 0.0 { 3 } else { 12 };
+            [&with_deviation(figure, digits)].into_iter().chain(&node.scale.unit).join(" ")
+        });
+        table.row([Rich::new(&node.name, Role::Strong), mean.into(), deviation.into()]);
+    }
+    table
 }
 
 #[cfg(test)]

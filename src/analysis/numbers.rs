@@ -105,8 +105,18 @@ pub fn area(network: &Network, beliefs: &Beliefs, node: NodeId, range: Between) 
     if let Some(mixture) = beliefs.density(node) {
         return Ok(mixture_area(mixture, range));
     }
+    area_of_states(network, node, beliefs.of(node).unwrap_or_default(), range)
+}
+
+/// As [`area`], for a node that is not Gaussian.
+pub fn area_of_states(
+    network: &Network,
+    node: NodeId,
+    belief: &[f64],
+    range: Between,
+) -> Result<Area, String> {
     let (name, levels) = (quoted(&network.node(node).name), &network.node(node).scale.levels);
-    match (beliefs.of(node).and_then(|belief| levels.probability(belief, range)), levels) {
+    match (levels.probability(belief, range).filter(|_| !belief.is_empty()), levels) {
         (Some(probability), _) => Ok(Area { probability, is_certain: true }),
         (None, Levels::Bounds(bounds)) => Err(format!(
             "the range cuts an interval of {name}, and nothing says how its probability is spread; end the range at \

@@ -120,6 +120,7 @@ impl Error {
     pub(super) fn of_sampling(network: &Network, error: SamplingError) -> Self {
         match error {
             SamplingError::ZeroRow(error) => Self::of_inference(network, error.into()),
+            SamplingError::Exact(error) => Self::of_inference(network, error),
             SamplingError::Impossible => {
                 Self::Impossible { conflict: Vec::new(), message: error.to_string() }
             }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::error::Error;
 use super::model::DEFAULT_MEMORY_LIMIT;
-use crate::infer::sampling::{MAX_SAMPLES, Sampler, SamplingMethod, SamplingTarget};
+use crate::infer::sampling::{MAX_SAMPLES, MomentsEstimate, Sampler, SamplingMethod, SamplingTarget};
 use crate::infer::{Component, Engine, InferError, Mixture};
 use crate::model::{Evidence, Findings, Levels, Model, Network, NodeId};
 use crate::progress::Progress;
@@ -102,8 +102,9 @@ impl Inference {
         Ok(Mpe { states: best.states.into_iter().map(named).collect(), log_joint: best.log_joint })
     }
 
-    /// The posterior of `node` estimated from `samples` samples, with [`Posterior::standard_error`]. The same `seed`
-    /// gives the same estimate. No samples, or more than 10^10, is [`Error::Invalid`].
+    /// The posterior of `node` estimated from `samples` samples, with [`Posterior::standard_error`] or
+    /// [`Posterior::mean_error`]. The same `seed` gives
+    /// the same estimate. No samples, or more than 10^10, is [`Error::Invalid`].
     pub fn estimate(
         &self,
         node: &str,
@@ -121,17 +122,31 @@ impl Inference {
         let (network, progress) = (&self.unrolled(Some(node), evidence)?, &Progress::default());
         let node = network.find(node).map_err(Error::of_finding)?;
         let findings = &evidence.resolve(network).map_err(Error::of_finding)?;
+        let mut engine = Engine::new(network.clone(), self.memory_limit);
+        let planned = engine
+            .check_no_utility(&[node])
+            .map_err(InferError::from)
+            .and_then(|()| engine.under_plan(findings, &[node], progress));
+        let planned = planned.map_err(|error| Error::of_inference(network, error))?;
         let draw = || {
-            let target = SamplingTarget { network, findings, nodes: &[node] };
+            let target = SamplingTarget { network: &planned, findings, nodes: &[node], between: None };
             let mut sampler = Sampler::new(method, target, seed, self.memory_limit, progress)?;
             sampler.draw(samples, progress)?;
             sampler.estimate()
         };
         let estimate = draw().map_err(|error| Error::of_sampling(network, error))?;
-        let states = estimate.of(node).expect("the node was asked about");
+        let states = estimate.of(node).unwrap_or_default();
+        let estimated = estimate.moments.get(&node).copied();
         let (probabilities, standard_errors) =
             states.iter().map(|state| (state.p, state.standard_error)).unzip();
-        Ok(Posterior { network: network.clone(), node, probabilities, standard_errors, density: None })
+        Ok(Posterior {
+            network: network.clone(),
+            node,
+            probabilities,
+            standard_errors,
+            estimated,
+            density: None,
+        })
     }
 
     /// The network, up to the last step that `node` or `evidence` names if it repeats in time.
@@ -155,6 +170,7 @@ impl Inference {
             node,
             probabilities: beliefs.of(node).unwrap_or_default().to_vec(),
             standard_errors: Vec::new(),
+            estimated: None,
             density: beliefs.density(node).cloned(),
         };
         Ok(nodes.iter().map(posterior).collect())
@@ -180,6 +196,7 @@ pub struct Posterior {
     probabilities: Vec<f64>,
     /// Empty for an exact answer.
     standard_errors: Vec<f64>,
+    estimated: Option<MomentsEstimate>,
     density: Option<Mixture>,
 }
 
@@ -214,7 +231,18 @@ impl Posterior {
         Some(self.moments()?.1)
     }
 
-    /// The normal distributions that a Gaussian node's posterior is a mixture of, by rising mean. Other nodes have none.
+    /// The standard error of [`Self::mean`], if that is an estimate.
+    pub fn mean_error(&self) -> Option<f64> {
+        Some(self.estimated?.mean_error)
+    }
+
+    /// The standard error of [`Self::variance`], if that is an estimate.
+    pub fn variance_error(&self) -> Option<f64> {
+        Some(self.estimated?.variance_error)
+    }
+
+    /// The normal distributions that a Gaussian node's posterior is a mixture of, by rising mean. Other nodes have none,
+    /// and nor has an estimate.
     pub fn components(&self) -> &[Component] {
         self.density.as_ref().map_or(&[], Mixture::components)
     }
@@ -237,7 +265,10 @@ impl Posterior {
     fn moments(&self) -> Option<(f64, f64)> {
         match &self.density {
             Some(mixture) => Some((mixture.mean(), mixture.variance())),
-            None => self.levels()?.moments(&self.probabilities),
+            None if self.standard_errors.is_empty() && self.estimated.is_none() => {
+                self.levels()?.moments(&self.probabilities)
+            }
+            None => self.estimated.map(|found| (found.mean, found.variance)),
         }
     }
 
@@ -262,6 +293,7 @@ impl fmt::Debug for Posterior {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.density {
             Some(mixture) => f.debug_list().entries(mixture.components()).finish(),
+            None if self.probabilities.is_empty() => self.estimated.fmt(f),
             None => f.debug_map().entries(self.iter()).finish(),
         }
     }

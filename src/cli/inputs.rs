@@ -33,7 +33,7 @@ pub struct FindingArgs {
     scenario: Option<String>,
     /// Unroll a network that repeats in time to N steps [default: up to the last step named, as in Rain@3]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = parse_steps)]
-    steps: Option<usize>,
+    pub steps: Option<usize>,
 }
 
 pub fn parse_steps(text: &str) -> Result<usize, &'static str> {

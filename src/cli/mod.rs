@@ -1,6 +1,7 @@
 //! The command line: its arguments, and a file for each subcommand.
 
 mod analyses;
+mod case_layout;
 mod cases;
 mod check;
 mod coins;

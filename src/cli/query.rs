@@ -8,16 +8,15 @@ use serde::Serialize;
 use super::cases;
 use super::console::Console;
 use super::inputs::{self, FindingArgs, NETWORK_HELP};
-use super::sample::parse_count;
+use super::sample::{parse_count, with_cause};
 use crate::analysis::beliefs::{described, estimates, given, posteriors, posteriors_json, remedy};
 use crate::analysis::covariance::covariance;
 use crate::analysis::joint::{self, joint};
-use crate::analysis::numbers::{area, area_in_words};
+use crate::analysis::numbers::{Moments, area, area_in_words, area_of_states};
 use crate::analysis::wording::Object;
 use crate::analysis::{Answer, Inputs};
-use crate::infer::InferError;
 use crate::infer::sampling::{
-    Estimate, Sampler, SamplingError, SamplingMethod, SamplingTarget, StateEstimate,
+    Estimate, MomentsEstimate, Sampler, SamplingError, SamplingMethod, SamplingTarget, StateEstimate,
 };
 use crate::model::NodeId;
 use crate::text::number::Between;
@@ -36,7 +35,7 @@ pub struct QueryArgs {
     #[arg(long, conflicts_with = "cases")]
     joint: bool,
     /// Give the probability that the node lies in this range; either end may be inf or -inf
-    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, conflicts_with_all = ["joint", "cases", "method"])]
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, conflicts_with_all = ["joint", "cases"])]
     between: Option<Between>,
     /// Answer once for each row of a table with a column for each observed node; - is standard input
     #[arg(long, value_name = "FILE.csv")]
@@ -67,10 +66,16 @@ pub fn run(args: QueryArgs, console: &Console) -> anyhow::Result<()> {
         return cases::run(&inputs, file, args.ignore, console);
     } else if args.joint {
         return print_joint(inputs, console);
+    } else if let Some(method) = args.method {
+        return print_estimate(
+            method,
+            args.samples.unwrap_or(DEFAULT_SAMPLES),
+            args.between,
+            inputs,
+            console,
+        );
     } else if let Some(range) = args.between {
         return print_area(range, &inputs, console);
-    } else if let Some(method) = args.method {
-        return print_estimate(method, args.samples.unwrap_or(DEFAULT_SAMPLES), &inputs, console);
     }
     let nodes = inputs.nodes_or_all();
     let beliefs = console.solve(&inputs, |engine| engine.beliefs(&nodes))?;
@@ -80,10 +85,13 @@ pub fn run(args: QueryArgs, console: &Console) -> anyhow::Result<()> {
     console.print(&posteriors(&console.wording(&inputs, usize::MAX), &nodes, &beliefs))
 }
 
-fn print_area(range: Between, inputs: &Inputs, console: &Console) -> anyhow::Result<()> {
+fn node_of_range(inputs: &Inputs) -> anyhow::Result<NodeId> {
     let node = inputs.query.filter(|_| inputs.nodes.len() <= 1);
-    let node = node
-        .ok_or_else(|| usage("--between is about one node, as in: query bottling Water --between 495,inf"))?;
+    node.ok_or_else(|| usage("--between is about one node, as in: query bottling Water --between 495,inf"))
+}
+
+fn print_area(range: Between, inputs: &Inputs, console: &Console) -> anyhow::Result<()> {
+    let node = node_of_range(inputs)?;
     let beliefs = console.solve(inputs, |engine| engine.beliefs(&[node]))?;
     let area = area(&inputs.network, &beliefs, node, range).map_err(usage)?;
     if console.json {
@@ -118,44 +126,44 @@ fn print_joint(mut inputs: Inputs, console: &Console) -> anyhow::Result<()> {
 fn print_estimate(
     method: SamplingMethod,
     samples: u64,
-    inputs: &Inputs,
+    between: Option<Between>,
+    mut inputs: Inputs,
     console: &Console,
 ) -> anyhow::Result<()> {
     if samples == 0 {
         return Err(usage("--samples must be at least 1"));
     }
-    let (nodes, seed) = (&inputs.nodes_or_all(), console.seed());
-    let target = SamplingTarget { network: &inputs.network, findings: &inputs.findings, nodes };
+    if let Some(range) = between {
+        let node = node_of_range(&inputs)?;
+        if inputs.network.node(node).normals().is_none() {
+            let even = vec![1.0; inputs.network.node(node).states.len()];
+            area_of_states(&inputs.network, node, &even, range).map_err(usage)?;
+        }
+        inputs.nodes = vec![node];
+    }
+    let named = inputs.nodes.clone();
+    console.engine(&inputs).check_no_utility(&named)?;
+    console.follow_plan(&mut inputs, &named)?;
+    let (inputs, mut nodes, seed) = (&inputs, inputs.nodes_or_chance(), console.seed());
+    nodes.sort_unstable();
+    let target =
+        SamplingTarget { network: &inputs.network, findings: &inputs.findings, nodes: &nodes, between };
     let estimate = console.with_progress("Sampling", |progress| {
         let mut sampler = Sampler::new(method, target, seed, console.config.memory_limit(), progress)?;
         progress.begin(samples);
         sampler.draw(samples, progress)?;
         sampler.estimate()
     });
-    let estimate = estimate.map_err(|error| with_cause(remedy(method, &error), error, inputs, console))?;
+    let estimate = estimate.map_err(|error| match remedy(method, &error) {
+        Some(remedy) if !matches!(error, SamplingError::NoneAgreed { .. }) => {
+            anyhow::anyhow!("no estimate: {error}. {remedy}")
+        }
+        _ => with_cause(error, inputs, console),
+    })?;
     if console.json {
         return console.print_json(&estimate_json(method, seed, target, &estimate));
     }
-    console.print(&estimates(&console.wording(inputs, usize::MAX), nodes, method, &estimate))
-}
-
-/// Samples cannot tell impossible evidence from rare evidence, or name a conflict. The exact engine may.
-fn with_cause(
-    remedy: Option<&str>,
-    error: SamplingError,
-    inputs: &Inputs,
-    console: &Console,
-) -> anyhow::Error {
-    if !matches!(error, SamplingError::NoneAgreed { .. } | SamplingError::Impossible) {
-        let Some(remedy) = remedy else { return error.into() };
-        return anyhow::anyhow!("no estimate: {error}. {remedy}");
-    }
-    let check = |progress: &_| console.engine(inputs).beliefs(&inputs.findings, &[], progress);
-    match console.with_progress("Checking the evidence", check) {
-        Err(conflict @ InferError::Impossible { .. }) => conflict.into(),
-        Ok(_) => anyhow::anyhow!("{error}. It is possible: draw more samples, or use --method gibbs"),
-        Err(_) => error.into(),
-    }
+    console.print(&estimates(&console.wording(inputs, usize::MAX), target, method, &estimate))
 }
 
 fn estimate_json<'a>(
@@ -165,7 +173,7 @@ fn estimate_json<'a>(
     estimate: &'a Estimate,
 ) -> impl Serialize + 'a {
     #[derive(Serialize)]
-    struct EstimateJson<M> {
+    struct EstimateJson<M, N> {
         estimate: bool,
         method: &'static str,
         seed: u64,
@@ -176,12 +184,25 @@ fn estimate_json<'a>(
         log_evidence_error: Option<f64>,
         marginals: M,
         standard_errors: M,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        moments: Option<N>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        moment_errors: Option<N>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        probability: Option<f64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        probability_error: Option<f64>,
     }
     let by_node = move |part: fn(&StateEstimate) -> f64| {
         Object(target.nodes.iter().filter_map(move |&id: &NodeId| {
             let node = target.network.node(id);
             Some((&node.name, Object(node.states.iter().zip(estimate.of(id)?.iter().map(part)))))
         }))
+    };
+    let moments = move |part: fn(&MomentsEstimate) -> Moments| {
+        let named =
+            estimate.moments.iter().map(move |(&id, found)| (&target.network.node(id).name, part(found)));
+        (!estimate.moments.is_empty()).then_some(Object(named))
     };
     EstimateJson {
         estimate: true,
@@ -194,5 +215,9 @@ fn estimate_json<'a>(
         log_evidence_error: estimate.evidence_error,
         marginals: by_node(|state| state.p),
         standard_errors: by_node(|state| state.standard_error),
+        moments: moments(|found| Moments { mean: found.mean, variance: found.variance }),
+        moment_errors: moments(|found| Moments { mean: found.mean_error, variance: found.variance_error }),
+        probability: estimate.inside.map(|found| found.p),
+        probability_error: estimate.inside.map(|found| found.standard_error),
     }
 }

@@ -8,7 +8,8 @@ use anyhow::bail;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::cases::{accounted_for, stdout_field};
+use super::case_layout::stdout_field;
+use super::cases::accounted_for;
 use super::console::Console;
 use super::inputs::{NETWORK_HELP, load, never_repeats, parse_steps};
 use crate::analysis::wording::Object;

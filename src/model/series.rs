@@ -29,6 +29,13 @@ pub enum Column {
 impl Column {
     pub const UNSEEN: u32 = u32::MAX;
 
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::States(states) => states.len(),
+            Self::Numbers(numbers) => numbers.len(),
+        }
+    }
+
     /// One of the same kind, with no steps.
     pub fn emptied(&self) -> Self {
         if let Self::States(_) = self { Self::States(Vec::new()) } else { Self::Numbers(Vec::new()) }

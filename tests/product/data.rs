@@ -24,7 +24,8 @@ fn each_row_is_answered_in_turn_even_after_one_with_no_answer() {
         answers.iter().map(|answer| answer["line"].as_u64().unwrap()).collect::<Vec<_>>(),
         [2, 4, 5, 6]
     );
-    assert_eq!(answers[0]["marginals"], sandbox.json("query sprinkler Cloudy -e WetGrass=true")["marginals"]);
+    let alone = &sandbox.json("query sprinkler Cloudy -e WetGrass=true")["marginals"]["Cloudy"]["true"];
+    assert_number(&answers[0]["marginals"]["Cloudy"]["true"], alone.as_f64().unwrap());
     assert_number(&answers[1]["marginals"]["Cloudy"]["true"], 0.5);
     assert!(answers[2]["error"].as_str().unwrap().contains("impossible"));
 
@@ -35,7 +36,9 @@ fn each_row_is_answered_in_turn_even_after_one_with_no_answer() {
     );
     let rows: Vec<_> =
         csv::Reader::from_reader(&output.stdout[..]).into_records().map(Result::unwrap).collect();
-    assert!(output.stdout.starts_with(b"line,log_evidence,Cloudy=true,Cloudy=false,error\n"));
+    assert!(
+        output.stdout.starts_with(b"line,log_evidence,Cloudy=true,Cloudy=false,error,Cloudy likeliest\n")
+    );
     assert!(rows[2][4].contains("impossible") && (rows[3][2].parse::<f64>().unwrap() - 0.8).abs() < 1e-12);
 }
 
@@ -147,10 +150,14 @@ fn a_prediction_passes_its_answer_through_and_does_not_read_it() {
     sandbox.write("test.csv", "line,Rain,WetGrass,Note\n7,false,1,\"=a, b\"\n");
     let expected = &sandbox.json("query sprinkler Rain -e WetGrass=true")["marginals"];
     let answer = sandbox.json("query sprinkler Rain --cases test.csv");
-    assert_eq!(&answer["marginals"], expected);
+    assert_number(&answer["marginals"]["Rain"]["true"], expected["Rain"]["true"].as_f64().unwrap());
     assert_eq!(answer["columns"], json!({"line": "7", "Rain": "false", "Note": "=a, b"}));
     let text = sandbox.text("query sprinkler Rain --cases test.csv");
-    assert!(text.contains(",error,line_2,Rain,Note\n") && text.ends_with(",,7,false,\"'=a, b\"\n"), "{text}");
+    assert!(
+        text.contains(",error,line_2,Rain,Note,Rain likeliest\n")
+            && text.ends_with(",,7,false,\"'=a, b\",true\n"),
+        "{text}"
+    );
     sandbox.write("only.csv", "Rain\nunsure\n");
     assert_number(&sandbox.json("query sprinkler Rain --cases only.csv")["marginals"]["Rain"]["true"], 0.5);
 }

@@ -7,6 +7,7 @@ mod asking;
 mod data;
 mod decisions;
 mod distributions;
+mod drawing;
 mod editing;
 mod every_key_answers;
 mod fitting;

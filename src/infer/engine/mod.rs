@@ -45,7 +45,7 @@ impl Beliefs {
             posteriors.extend(posterior);
             densities.push(density);
         }
-        Self { log_evidence, posteriors, places, densities, plan: None }
+        Self { log_evidence, posteriors, places: places.into(), densities, plan: None }
     }
 
     /// `None` for a node that was not asked about.

@@ -147,6 +147,22 @@ impl<'a> Eliminated<'a> {
         if weight.log.is_nan() { Err(InferError::OutOfRange) } else { Ok(Self { fronts, pivots, weight }) }
     }
 
+    /// A value for each variable from their joint posterior, given standard normal `noise`.
+    pub fn draw(&self, mut noise: impl FnMut() -> f64) -> Result<SmallVec<[f64; 8]>, InferError> {
+        let Fronts { step_of, steps } = self.fronts;
+        let mut values: SmallVec<[f64; 8]> = smallvec![0.0; steps.len()];
+        for (step, (front, pivot)) in steps.iter().zip(&self.pivots).enumerate().rev() {
+            let known =
+                front.separator().iter().zip(&pivot.coefficients).map(|(&at, slope)| slope * values[at]);
+            let rest = pivot.value + noise() * pivot.variance.sqrt() - known.sum::<f64>();
+            values[step] = rest / pivot.coefficients[front.separator().len()] + 0.0;
+            if !values[step].is_finite() {
+                return Err(InferError::OutOfRange);
+            }
+        }
+        Ok(step_of.iter().map(|&step| values[step]).collect())
+    }
+
     /// Back substitution, from the last step to the first. The covariance is of `together`, which must be a scope.
     pub fn moments(&self, together: &[usize], progress: &Progress) -> Result<Moments, InferError> {
         let Fronts { step_of, steps } = self.fronts;

@@ -119,13 +119,13 @@ pub struct Group<'a> {
     readings: &'a Readings<'a>,
     /// The discrete nodes that choose the members' rows. A setting is a state for each.
     pub switches: Vec<NodeId>,
-    members: Vec<NodeId>,
+    pub(super) members: Vec<NodeId>,
     /// The variable that stands for each unobserved member.
     variables: FxHashMap<NodeId, usize>,
     /// The variables in each member's equation, and then those that are wanted together.
-    scopes: Vec<Variables>,
+    pub(super) scopes: Vec<Variables>,
     together: &'a [NodeId],
-    fronts: Fronts,
+    pub(super) fronts: Fronts,
 }
 
 impl<'a> Group<'a> {
@@ -193,7 +193,7 @@ impl<'a> Group<'a> {
     }
 
     /// A member less the slopes times its parents is its intercept, with what is known moved to that side.
-    fn equation(&self, rank: usize, setting: &[usize]) -> Option<Equation> {
+    pub(super) fn equation(&self, rank: usize, setting: &[usize]) -> Option<Equation> {
         let Readings { network, roles, .. } = self.readings;
         let node = *self.members.get(rank)?;
         let parents = &network.node(node).parents;

@@ -7,7 +7,10 @@
 //! 2. `elimination` conditions a group under one setting, in the sparse order that `fronts` finds.
 //! 3. `switching` gives the junction tree each group's likelihood as a factor over its switches. The tree gives back
 //!    the posterior over the switches that bear on a node, which weighs the components of its `mixture`.
+//!
+//! `conditional` serves the samplers, which never list the settings.
 
+mod conditional;
 mod elimination;
 mod fronts;
 mod group;
@@ -16,6 +19,7 @@ mod switching;
 #[cfg(test)]
 mod tests;
 
+pub use conditional::Conditional;
 pub use group::{Group, Readings};
 pub use mixture::{Component, Mixture};
 pub use switching::JointMixture;

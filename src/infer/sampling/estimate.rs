@@ -1,12 +1,13 @@
 //! Estimated posteriors with their standard errors, and why a sampler may give none.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::infer::ZeroRowError;
+use crate::infer::{InferError, ZeroRowError};
 use crate::model::{Findings, Network, NodeId};
 use crate::progress::Cancelled;
-use crate::text::number::{counted, grouped};
+use crate::text::number::{Between, counted, grouped};
 
 /// How many samples the errors allow for cases that none has met. A case that is due twice this often is missed
 /// in one run in 50, so two standard errors keep their usual meaning.
@@ -17,13 +18,25 @@ pub(super) const UNMET_SAMPLES: f64 = 2.0;
 pub struct SamplingTarget<'a> {
     pub network: &'a Network,
     pub findings: &'a Findings,
+    /// Chance nodes, none of which depends on a decision; see [`Network::under_plan`].
     pub nodes: &'a [NodeId],
+    /// A range of the one node in `nodes`, whose probability is wanted.
+    pub between: Option<Between>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StateEstimate {
     pub p: f64,
     pub standard_error: f64,
+}
+
+/// Each with its standard error.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MomentsEstimate {
+    pub mean: f64,
+    pub variance: f64,
+    pub mean_error: f64,
+    pub variance_error: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +50,10 @@ pub struct Estimate {
     pub evidence_error: Option<f64>,
     /// The most nodes that were drawn together.
     pub largest_block: usize,
+    /// Of the nodes that are Gaussian, or whose states have values or finite bounds.
+    pub moments: BTreeMap<NodeId, MomentsEstimate>,
+    /// The probability of [`SamplingTarget::between`].
+    pub inside: Option<StateEstimate>,
     pub(super) marginals: Marginals,
 }
 
@@ -70,7 +87,7 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    pub fn new(SamplingTarget { network, findings, nodes }: SamplingTarget) -> Self {
+    pub fn new(SamplingTarget { network, findings, nodes, .. }: SamplingTarget) -> Self {
         let (mut places, mut open) = (vec![0..0; network.nodes().len()], Vec::new());
         for &node in nodes {
             let states = 0..network.node(node).states.len();
@@ -80,7 +97,11 @@ impl Slots {
             places[node] = open.len()..open.len() + allowed.len();
             open.extend(allowed.map(|allowed| allowed && several));
         }
-        let nodes = nodes.iter().map(|&node| (node, places[node].start)).collect();
+        let nodes = nodes
+            .iter()
+            .filter(|&&node| !places[node].is_empty())
+            .map(|&node| (node, places[node].start))
+            .collect();
         Self { nodes, places: places.into(), open }
     }
 
@@ -146,10 +167,29 @@ pub enum SamplingError {
         counted(*.nodes, "node"), grouped(MAX_BLOCK_ENTRIES as u64)
     )]
     BlockTooLarge { nodes: usize },
+    #[error("rejection keeps the samples that match the evidence, and none can match a reading exactly")]
+    Reading,
+    #[error(
+        "the findings tie too many nodes together to draw exact cases, within the limits of memory and of {} table entries",
+        grouped(MAX_BLOCK_ENTRIES as u64)
+    )]
+    NoExactDraw,
+    #[error(transparent)]
+    Exact(InferError),
     #[error(transparent)]
     ZeroRow(#[from] ZeroRowError),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl From<InferError> for SamplingError {
+    fn from(error: InferError) -> Self {
+        match error {
+            InferError::Cancelled(cancelled) => cancelled.into(),
+            InferError::ZeroRow(error) => error.into(),
+            error => Self::Exact(error),
+        }
+    }
 }
 
 impl SamplingError {

@@ -1,79 +1,25 @@
 //! Forward sampling: drawing each node after its parents, which every sampler here is built on.
-//!
-//! Samples are drawn in batches. Drawing one node for all of them at once keeps its table in the cache, and lets
-//! the loops run without a branch.
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rand::RngExt;
-use rayon::prelude::*;
 
-use super::random::{Random, stream};
-use super::{SamplingError, SamplingTarget};
-use crate::infer::check_zero_rows;
+use super::SamplingTarget;
+use super::batch::{Batch, BatchShape};
+use super::normals::Normals;
+use super::random::Random;
+use crate::infer::InferError;
 use crate::infer::factor::normalise_logs;
-use crate::model::{Findings, Network, NodeId};
-use crate::progress::{Cancelled, Progress};
-
-/// Which nodes a batch holds, so that a small question about a large network stays small.
-pub(super) struct BatchShape {
-    /// For each node of the network, how many of those before it are held.
-    places: Vec<usize>,
-    held: usize,
-}
-
-impl BatchShape {
-    pub fn new(is_held: &[bool]) -> Self {
-        let mut shape = Self { places: Vec::new(), held: 0 };
-        for &is_held in is_held {
-            shape.places.push(shape.held);
-            shape.held += usize::from(is_held);
-        }
-        shape
-    }
-
-    /// How many samples a batch holds at most, so that it takes about 2 MiB.
-    pub fn capacity(&self) -> usize {
-        ((1 << 19) / self.held.max(1)).clamp(16, 1024)
-    }
-
-    /// Room for `wanted` samples, or for as many as a batch holds.
-    pub fn batch(&self, wanted: u64) -> Batch<'_> {
-        let len = wanted.min(self.capacity() as u64) as usize;
-        Batch { places: &self.places, states: vec![0; self.held * len], log_weights: vec![0.0; len] }
-    }
-}
-
-pub struct Batch<'a> {
-    places: &'a [usize],
-    /// The states of the first node in every sample, then those of the second, and so on.
-    states: Vec<u32>,
-    pub(super) log_weights: Vec<f64>,
-}
-
-impl Batch<'_> {
-    pub fn samples(&self) -> usize {
-        self.log_weights.len()
-    }
-
-    /// The state of `node` in each sample.
-    pub fn states(&self, node: NodeId) -> &[u32] {
-        &self.states[self.places[node] * self.samples()..][..self.samples()]
-    }
-
-    pub(super) fn states_mut(&mut self, node: NodeId) -> &mut [u32] {
-        let samples = self.samples();
-        &mut self.states[self.places[node] * samples..][..samples]
-    }
-}
+use crate::model::{Network, NodeId};
 
 /// Random numbers lie below this, so that a threshold can lie above them all and a zero is never drawn.
 const SCALE: f64 = (1u32 << 31) as f64;
 
-pub struct Forward {
+pub(super) struct Forward {
     pub(super) shape: BatchShape,
     samplers: Vec<NodeSampler>,
+    pub(super) normals: Option<Arc<Normals>>,
 }
 
 struct NodeSampler {
@@ -95,24 +41,14 @@ enum EvidenceWeight {
 }
 
 impl Forward {
-    /// Samples of every node, with nothing observed. `memory_limit` is in bytes.
-    pub fn new(network: &Network, memory_limit: u64, progress: &Progress) -> Result<Self, SamplingError> {
-        check_zero_rows(network, &Findings::default(), network.with_zero_rows(), memory_limit, progress)??;
-        Ok(Self::over(network, &vec![true; network.nodes().len()], |node| {
-            Some(NodeSampler::plain(network, node))
-        }))
+    /// Draws the rest of what the question needs, for a batch that holds the findings' discrete ancestors.
+    pub(super) fn completing(target: SamplingTarget, normals: &Option<Arc<Normals>>) -> Self {
+        let given = target.findings.relevant(target.network, &[]);
+        Self::over(target, normals, |node| (!given[node]).then(|| NodeSampler::plain(target.network, node)))
     }
 
-    /// Draws the rest of what the question needs, for a batch that holds the findings and their ancestors.
-    pub(super) fn completing(SamplingTarget { network, findings, nodes }: SamplingTarget) -> Self {
-        let given = findings.relevant(network, &[]);
-        Self::over(network, &findings.relevant(network, nodes), |node| {
-            (!given[node]).then(|| NodeSampler::plain(network, node))
-        })
-    }
-
-    pub(super) fn rejecting(target: SamplingTarget) -> Self {
-        Self::toward(target, |node, likelihood| {
+    pub(super) fn rejecting(target: SamplingTarget, normals: &Option<Arc<Normals>>) -> Self {
+        Self::toward(target, normals, |node, likelihood| {
             let largest = likelihood.iter().copied().fold(0.0, f64::max);
             let chances = likelihood.iter().map(|weight| (weight / largest * SCALE).round() as u32).collect();
             let finding = Some(EvidenceWeight::Test { chances, log_largest: largest.ln() });
@@ -120,8 +56,8 @@ impl Forward {
         })
     }
 
-    pub(super) fn weighting(target: SamplingTarget) -> Self {
-        Self::toward(target, |node, likelihood| {
+    pub(super) fn weighting(target: SamplingTarget, normals: &Option<Arc<Normals>>) -> Self {
+        Self::toward(target, normals, |node, likelihood| {
             let variable = target.network.node(node);
             NodeSampler::weighed(target.network, node, &variable.parents, variable.table(), &likelihood)
         })
@@ -129,10 +65,11 @@ impl Forward {
 
     /// Draws only the nodes that the question needs. `observed` makes the step for a node with a likelihood.
     fn toward(
-        SamplingTarget { network, findings, nodes }: SamplingTarget,
+        target @ SamplingTarget { network, findings, .. }: SamplingTarget,
+        normals: &Option<Arc<Normals>>,
         observed: impl Fn(NodeId, Vec<f64>) -> NodeSampler,
     ) -> Self {
-        Self::over(network, &findings.relevant(network, nodes), |node| {
+        Self::over(target, normals, |node| {
             let states = network.node(node).states.len();
             match findings.get(node).map(|finding| finding.likelihood(states)) {
                 None => Some(NodeSampler::plain(network, node)),
@@ -144,13 +81,20 @@ impl Forward {
         })
     }
 
-    fn over(network: &Network, is_held: &[bool], sampler: impl FnMut(NodeId) -> Option<NodeSampler>) -> Self {
+    fn over(
+        SamplingTarget { network, findings, nodes, .. }: SamplingTarget,
+        normals: &Option<Arc<Normals>>,
+        sampler: impl FnMut(NodeId) -> Option<NodeSampler>,
+    ) -> Self {
+        let is_held = findings.relevant(network, nodes);
         let held = network.parents_first().iter().copied().filter(|&node| is_held[node]);
-        Self { shape: BatchShape::new(is_held), samplers: held.filter_map(sampler).collect() }
+        let samplers = held.filter(|&node| network.node(node).has_table()).filter_map(sampler).collect();
+        Self { shape: BatchShape::new(&is_held, normals.is_some()), samplers, normals: normals.clone() }
     }
 
     pub(super) fn cost(&self) -> u64 {
-        self.samplers.iter().map(|sampler| 2 + sampler.parents.len() as u64).sum()
+        let discrete: u64 = self.samplers.iter().map(|sampler| 2 + sampler.parents.len() as u64).sum();
+        discrete + self.normals.as_deref().map_or(0, Normals::cost)
     }
 
     /// The logarithm of a weight that no sample can exceed.
@@ -159,7 +103,9 @@ impl Forward {
             EvidenceWeight::Weigh(by_row) => by_row.iter().copied().fold(f64::NEG_INFINITY, f64::max),
             EvidenceWeight::Test { log_largest, .. } => *log_largest,
         };
-        self.samplers.iter().filter_map(|sampler| sampler.finding.as_ref()).map(largest).sum()
+        let discrete: f64 =
+            self.samplers.iter().filter_map(|sampler| sampler.finding.as_ref()).map(largest).sum();
+        discrete + self.normals.as_deref().map_or(0.0, Normals::log_weight_bound)
     }
 
     /// Roughly the chance of the cases that rounding to the scale of random numbers keeps from being drawn.
@@ -167,30 +113,7 @@ impl Forward {
         self.samplers.len() as f64 / SCALE
     }
 
-    /// Draws `samples` in batches. `summarise` sees each batch on some thread, and `take` gets the results in
-    /// order.
-    pub fn run<T: Send, E: From<Cancelled>>(
-        &self,
-        seed: u64,
-        samples: Range<u64>,
-        progress: &Progress,
-        summarise: impl Fn(&Batch) -> T + Sync,
-        mut take: impl FnMut(T) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let draw = |first: u64| {
-            let mut batch = self.shape.batch(samples.end - first);
-            self.fill(&mut batch, &mut stream(seed, first));
-            progress.advance(batch.samples() as u64).map(|()| summarise(&batch))
-        };
-        for firsts in &samples.clone().step_by(self.shape.capacity()).chunks(8 * rayon::current_num_threads())
-        {
-            let summaries: Result<Vec<T>, _> = firsts.collect_vec().into_par_iter().map(draw).collect();
-            summaries?.into_iter().try_for_each(&mut take)?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn fill(&self, batch: &mut Batch, rng: &mut Random) {
+    pub(super) fn fill(&self, batch: &mut Batch, rng: &mut Random) -> Result<(), InferError> {
         let (mut rows, mut random) = (vec![0; batch.samples()], vec![0; batch.samples()]);
         for sampler in &self.samplers {
             rows.fill(0);
@@ -216,6 +139,7 @@ impl Forward {
                 }
             }
         }
+        self.normals.as_ref().map_or(Ok(()), |normals| normals.fill(batch, rng))
     }
 }
 

@@ -1,19 +1,33 @@
 //! Posteriors estimated from samples. A seed decides every sample, whatever the number of threads.
 
+mod batch;
+mod cases;
 mod estimate;
 mod forward;
 mod gibbs;
+mod moments;
+mod normals;
 mod random;
+mod series;
 mod weighted;
 
-pub use estimate::{Estimate, SamplingError, SamplingTarget, StateEstimate};
-pub use forward::{Batch, Forward};
+use std::sync::Arc;
 
+pub use cases::CaseSampler;
+pub use estimate::{
+    Estimate, MAX_BLOCK_ENTRIES, MomentsEstimate, SamplingError, SamplingTarget, StateEstimate,
+};
+pub use series::{SeriesBlock, SeriesSampler};
+
+use self::forward::Forward;
 use self::gibbs::Gibbs;
+use self::normals::Normals;
 use self::weighted::Weighted;
 use crate::infer::check_zero_rows;
-use crate::progress::{Cancelled, Progress};
+use crate::progress::Progress;
 
+/// The most equations, over all its settings, that an estimate solves in advance for one group of Gaussian nodes.
+const MOST_TABULATED: f64 = (1 << 19) as f64;
 /// The most samples that one command draws.
 pub const MAX_SAMPLES: u64 = 10_000_000_000;
 
@@ -62,17 +76,25 @@ impl Sampler {
         let weighted =
             |forward| Algorithm::Weighted(Box::new(Weighted::new(forward, target, seed, memory_limit)));
         check_zero_rows(target.network, target.findings, target.nodes, memory_limit, progress)??;
+        if method == SamplingMethod::Rejection && target.findings.has_reading() {
+            return Err(SamplingError::Reading);
+        }
+        let fits = |settings: f64, members: usize| {
+            settings * members as f64 <= MOST_TABULATED
+                && settings * size_of::<f64>() as f64 <= memory_limit as f64
+        };
+        let normals = &Normals::new(target, fits, progress)?.map(Arc::new);
         Ok(Self(match method {
-            SamplingMethod::Rejection => weighted(Forward::rejecting(target)),
-            SamplingMethod::Weighting => weighted(Forward::weighting(target)),
+            SamplingMethod::Rejection => weighted(Forward::rejecting(target, normals)),
+            SamplingMethod::Weighting => weighted(Forward::weighting(target, normals)),
             SamplingMethod::Gibbs => {
-                Algorithm::Gibbs(Box::new(Gibbs::new(target, seed, memory_limit, progress)?))
+                Algorithm::Gibbs(Box::new(Gibbs::new(target, normals, seed, memory_limit, progress)?))
             }
         }))
     }
 
     /// Draws `samples` more, advancing `progress` by one for each.
-    pub fn draw(&mut self, samples: u64, progress: &Progress) -> Result<(), Cancelled> {
+    pub fn draw(&mut self, samples: u64, progress: &Progress) -> Result<(), SamplingError> {
         match &mut self.0 {
             Algorithm::Weighted(sampler) => sampler.draw(samples, progress),
             Algorithm::Gibbs(sampler) => sampler.draw(samples, progress),
@@ -105,5 +127,7 @@ impl Sampler {
 
 #[cfg(test)]
 mod coverage;
+#[cfg(test)]
+mod mixed_tests;
 #[cfg(test)]
 mod tests;

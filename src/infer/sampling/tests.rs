@@ -26,8 +26,10 @@ pub(super) fn estimate_within(
     seed: u64,
     memory_limit: u64,
 ) -> Result<Estimate, SamplingError> {
-    let (target, progress) =
-        (SamplingTarget { network, findings, nodes: &network.ids().collect_vec() }, Progress::default());
+    let (target, progress) = (
+        SamplingTarget { network, findings, nodes: &network.ids().collect_vec(), between: None },
+        Progress::default(),
+    );
     let mut sampler = Sampler::new(method, target, seed, memory_limit, &progress)?;
     sampler.draw(samples / 3, &progress)?;
     sampler.draw(samples - samples / 3, &progress)?;
@@ -100,7 +102,7 @@ fn gibbs_is_refused_rather_than_split_nodes_that_zeros_tie() {
         ("Sign", &[1], &[0.9, 0.1, 0.2, 0.8]),
     ]);
     let (network, findings) = (network.compile().unwrap(), [(2, Finding::observed(0))].into_iter().collect());
-    let target = SamplingTarget { network: &network, findings: &findings, nodes: &[0] };
+    let target = SamplingTarget { network: &network, findings: &findings, nodes: &[0], between: None };
     let refusal = |method, bytes| Sampler::new(method, target, 1, bytes, &Progress::default()).err();
     assert_eq!(refusal(SamplingMethod::Gibbs, 8), Some(SamplingError::BlockTooLarge { nodes: 2 }));
     assert_eq!(

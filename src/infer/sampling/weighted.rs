@@ -8,8 +8,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::batch::Batch;
 use super::estimate::{Slots, UNMET_SAMPLES};
-use super::{Batch, Estimate, Forward, SamplingError, SamplingTarget};
+use super::forward::Forward;
+use super::moments::{Measures, Powers};
+use super::normals::Normals;
+use super::random::Random;
+use super::{Estimate, SamplingError, SamplingTarget};
 use crate::infer::domains::Domains;
 use crate::infer::factor::Factor;
 use crate::infer::{Engine, InferError};
@@ -22,6 +27,7 @@ const WORTHWHILE_GAIN: f64 = 1.5;
 pub(super) struct Weighted {
     forward: Forward,
     slots: Slots,
+    measures: Measures,
     seed: u64,
     pub drawn: u64,
     sums: Sums,
@@ -34,11 +40,12 @@ pub(super) struct Weighted {
 
 impl Weighted {
     pub fn new(forward: Forward, target: SamplingTarget, seed: u64, memory_limit: u64) -> Self {
-        let slots = Slots::new(target);
+        let (slots, measures) = (Slots::new(target), Measures::new(target, forward.normals.as_deref()));
         Self {
             log_weight_bound: forward.log_weight_bound(),
             forward,
-            sums: Sums::empty(&slots),
+            sums: Sums::empty(&slots, &measures),
+            measures,
             slots,
             seed,
             drawn: 0,
@@ -53,20 +60,25 @@ impl Weighted {
         self.forward.cost() + self.slots.nodes.len() as u64
     }
 
-    pub fn draw(&mut self, samples: u64, progress: &Progress) -> Result<(), Cancelled> {
+    pub fn draw(&mut self, samples: u64, progress: &Progress) -> Result<(), SamplingError> {
         let range = self.drawn..self.drawn + samples;
-        let summarise = |batch: &Batch| (batch.samples(), Sums::of(batch, &self.slots));
-        self.forward.run(self.seed, range, progress, summarise, |(samples, sums)| {
+        let draw = |batch: &mut Batch, rng: &mut Random| {
+            self.forward.fill(batch, rng)?;
+            Ok((batch.samples(), Sums::of(batch, &self.slots, &self.measures)))
+        };
+        self.forward.shape.run(self.seed, range, progress, draw, |(samples, sums)| {
             self.drawn += samples as u64;
             self.sums.add(&sums);
-            Ok(())
+            Ok::<_, SamplingError>(())
         })?;
         if self.moment.is_none()
             && self.sums.all[0] > 0.0
             && self.heaviest() > WORTHWHILE_GAIN
             && self.unmet() > WORTHWHILE_GAIN * self.total_error()
         {
-            self.moment = Some(Moment::new(&self.network, &self.findings, self.memory_limit, progress)?);
+            let normals = self.forward.normals.as_deref();
+            self.moment =
+                Some(Moment::new(&self.network, &self.findings, normals, self.memory_limit, progress)?);
         }
         Ok(())
     }
@@ -97,7 +109,7 @@ impl Weighted {
     }
 
     pub fn estimate(&self) -> Result<Estimate, SamplingError> {
-        let Sums { log_unit, all: [total, squares], by_slot } = &self.sums;
+        let Sums { log_unit, all: [total, squares], by_slot, powers } = &self.sums;
         if *total == 0.0 {
             return Err(SamplingError::NoneAgreed { drawn: self.drawn });
         }
@@ -108,14 +120,17 @@ impl Weighted {
             // The delta method for a ratio of sums: Σ w² (1[state] − p)² / (Σ w)².
             (p, ((1.0 - p).powi(2) * square + p * p * (squares - square).max(0.0)) / (total * total))
         };
-        Ok(Estimate {
+        let estimate = Estimate {
             samples: self.drawn,
             effective,
             log_evidence: Some(log_unit + (total / self.drawn as f64).ln()),
             evidence_error: Some(self.total_error().hypot(unmet) / total),
             largest_block: 1,
             marginals: self.slots.marginals(self.drawn, unmet / total, of_slot)?,
-        })
+            moments: Default::default(),
+            inside: None,
+        };
+        Ok(self.measures.complete(estimate, powers, &[], unmet / total)?)
     }
 }
 
@@ -124,16 +139,22 @@ struct Sums {
     log_unit: f64,
     all: [f64; 2],
     by_slot: Vec<[f64; 2]>,
+    powers: Vec<Powers>,
 }
 
 impl Sums {
-    fn empty(slots: &Slots) -> Self {
-        Self { log_unit: f64::NEG_INFINITY, all: [0.0; 2], by_slot: vec![[0.0; 2]; slots.count()] }
+    fn empty(slots: &Slots, measures: &Measures) -> Self {
+        Self {
+            log_unit: f64::NEG_INFINITY,
+            all: [0.0; 2],
+            by_slot: vec![[0.0; 2]; slots.count()],
+            powers: measures.empty(),
+        }
     }
 
-    fn of(batch: &Batch, slots: &Slots) -> Self {
+    fn of(batch: &Batch, slots: &Slots, measures: &Measures) -> Self {
         let log_unit = batch.log_weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let mut sums = Self { log_unit, ..Self::empty(slots) };
+        let mut sums = Self { log_unit, ..Self::empty(slots, measures) };
         let alive = batch.log_weights.iter().enumerate().filter(|(_, log)| log.is_finite());
         let weights: Vec<_> = alive.map(|(sample, log)| (sample, (log - log_unit).exp())).collect();
         let add = |sum: &mut [f64; 2], weight: f64| *sum = [sum[0] + weight, sum[1] + weight * weight];
@@ -142,6 +163,7 @@ impl Sums {
             let (states, by_state) = (batch.states(node), &mut sums.by_slot[first..]);
             weights.iter().for_each(|&(sample, weight)| add(&mut by_state[states[sample] as usize], weight));
         }
+        sums.powers = measures.tally(batch, weights.iter().copied());
         sums
     }
 
@@ -155,6 +177,7 @@ impl Sums {
         for (sum, more) in pairs {
             *sum = [sum[0] * mine + more[0] * theirs, sum[1] * mine * mine + more[1] * theirs * theirs];
         }
+        self.powers.iter_mut().zip(&other.powers).for_each(|(sum, more)| sum.add(more, [mine, theirs]));
         self.log_unit = log_unit;
     }
 }
@@ -179,16 +202,20 @@ impl Moment {
     fn new(
         network: &Network,
         findings: &Findings,
+        normals: Option<&Normals>,
         memory_limit: u64,
         progress: &Progress,
     ) -> Result<Self, Cancelled> {
-        let mut engine = Engine::new(Arc::new(network.clone()), memory_limit.min(EXACT_BYTES));
-        match engine.log_probability(findings, progress) {
-            Ok(log) => Ok(Self::LogMean(log)),
-            Err(InferError::Cancelled(cancelled)) => Err(cancelled),
-            Err(_) => log_mean_square_bound(network, findings, BOUND_ENTRIES, progress)
-                .map(Self::LogMeanSquareBound),
+        if normals.is_none_or(Normals::is_tabulated) {
+            let mut engine = Engine::new(Arc::new(network.clone()), memory_limit.min(EXACT_BYTES));
+            match engine.log_probability(findings, progress) {
+                Ok(log) => return Ok(Self::LogMean(log)),
+                Err(InferError::Cancelled(cancelled)) => return Err(cancelled),
+                Err(_) => {}
+            }
         }
+        let discrete = log_mean_square_bound(&network.to_discrete(), findings, BOUND_ENTRIES, progress)?;
+        Ok(Self::LogMeanSquareBound(discrete + 2.0 * normals.map_or(0.0, Normals::log_weight_bound)))
     }
 }
 

@@ -22,7 +22,7 @@ mod state_cache;
 mod workbook;
 mod write;
 
-pub use case_decoder::{Case, observed, readings};
+pub use case_decoder::{observed, readings};
 pub use cases::{Cases, ColumnChoices, OpenError};
 pub use column::{Column, FEW_VALUES, GAP, MAX_STATES, Values};
 pub use columns::Columns;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::*;
 use crate::io::{FileError, ReadOptions};
-use crate::model::{Model, NodeId, Variable};
+use crate::model::{NodeId, Variable};
 use crate::progress::Progress;
 
 fn pasted(text: &str) -> DataSource {
@@ -224,13 +224,9 @@ fn every_name_that_is_written_reads_back_and_none_is_a_formula() {
     let name_lists = [&awkward[..], &["0", "1"], &["(0,5]"]];
     for names in name_lists {
         let variables = names.iter().map(|name| Variable::new(*name, names.iter().copied())).collect_vec();
-        let even = vec![1.0 / names.len() as f64; names.len()];
-        let nodes = variables.iter().map(|variable| (variable.clone(), even.clone().into()));
-        let writer = CaseWriter::new(&Model::from_variables(nodes).compile().unwrap(), field);
-        let states = (0..names.len() as u32).collect_vec();
-        let text =
-            String::from_utf8([writer.header(), &writer.rows(&vec![&states[..]; names.len()])].concat())
-                .unwrap();
+        let writer = CaseWriter::new(&variables.iter().collect_vec(), false, field);
+        let columns = vec![crate::model::Column::States((0..names.len() as u32).collect()); names.len()];
+        let text = String::from_utf8([writer.header(), &writer.rows(&[], &columns)].concat()).unwrap();
         let expected = (0..names.len()).map(|state| (0..names.len()).map(|node| (node, state)).collect_vec());
         assert_eq!(cases(&text, &variables).unwrap(), expected.collect_vec());
         let cells = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes()).into_records();
@@ -246,7 +242,7 @@ fn a_long_table_keeps_its_cases_and_its_lines() {
     };
     let text = format!("line;odd\r\n{}", (2..=60_000).map(row).collect::<String>());
     let mut count = 0;
-    let visit = |line: usize, case: Result<Case, _>| {
+    let visit = |line: usize, case: Result<case_decoder::Case, _>| {
         assert_eq!(case.map(|case| case.states), Ok(&[line as u32 % 2][..]));
         count += 1;
         Ok::<_, FileError>(())

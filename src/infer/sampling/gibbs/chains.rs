@@ -6,9 +6,11 @@ use rayon::prelude::*;
 use super::graph::GibbsGraph;
 use super::sweep::Sweep;
 use crate::infer::sampling::estimate::{Slots, UNMET_SAMPLES};
+use crate::infer::sampling::forward::Forward;
+use crate::infer::sampling::moments::{Measures, Powers};
 use crate::infer::sampling::random::{Random, stream};
-use crate::infer::sampling::{Estimate, Forward, SamplingError, SamplingTarget};
-use crate::progress::{Cancelled, Progress};
+use crate::infer::sampling::{Estimate, SamplingError, SamplingTarget};
+use crate::progress::Progress;
 
 /// The chains in a trial of mixing, and those of them that go on to draw samples.
 const TRIAL_CHAINS: usize = 128;
@@ -49,6 +51,7 @@ struct Chain {
     drawn: u64,
     /// The visits to each slot.
     counts: Vec<u64>,
+    powers: Vec<Powers>,
 }
 
 impl Chains {
@@ -64,12 +67,13 @@ impl Chains {
         let starts = graph.scattered_starts(TRIAL_CHAINS, &mut stream(seed, u64::MAX), progress)?;
         let mut chains = Self::new(graph, sweep, starts, seed, progress)?;
         let target = SamplingTarget { nodes: &graph.sampled_nodes(), ..target };
-        let (slots, rest) = (Slots::new(target), Forward::completing(target));
+        let (slots, rest, measures) =
+            (Slots::new(target), Forward::completing(target, &None), Measures::default());
         let mut burn_in = 0;
         for round in 0..=rounds {
             let sweeps = FIRST_SWEEPS << round;
-            chains.reset_counts(&slots);
-            chains.draw(sweeps * TRIAL_CHAINS as u64, graph, &rest, &slots, progress)?;
+            chains.reset_counts(&slots, &measures);
+            chains.draw(sweeps * TRIAL_CHAINS as u64, graph, &rest, &slots, &measures, progress)?;
             burn_in += sweeps;
             let autocorrelation_time = chains.drawn() as f64 / chains.effective(&chains.shares(&slots));
             if round > 0 && autocorrelation_time * LEAST_EFFECTIVE <= sweeps as f64 {
@@ -93,10 +97,12 @@ impl Chains {
         for (mut at, number) in starts.into_iter().zip(0..) {
             progress.check()?;
             let mut rng = stream(seed, number);
-            if !sweep.run(graph, &mut sweep.chain_state(&mut at), &mut rng) {
+            let mut state = sweep.chain_state(&mut at);
+            graph.redraw(state.at, &mut state.redrawn, &mut rng)?;
+            if !sweep.run(graph, &mut state, &mut rng) {
                 return Err(SamplingError::Impossible);
             }
-            chains.push(Chain { at, rng, drawn: 0, counts: Vec::new() });
+            chains.push(Chain { at, rng, drawn: 0, counts: Vec::new(), powers: Vec::new() });
         }
         Ok(Self { sweep, chains, mixing: MixingEvidence::Independent })
     }
@@ -115,8 +121,10 @@ impl Chains {
     }
 
     /// Starts counting visits to `slots`, from where the chains stand.
-    pub fn reset_counts(&mut self, slots: &Slots) {
-        self.chains.iter_mut().for_each(|chain| (chain.drawn, chain.counts) = (0, vec![0; slots.count()]));
+    pub fn reset_counts(&mut self, slots: &Slots, measures: &Measures) {
+        for chain in &mut self.chains {
+            (chain.drawn, chain.counts, chain.powers) = (0, vec![0; slots.count()], measures.empty());
+        }
     }
 
     /// Shares `samples` more among the chains. `rest` completes each sample.
@@ -126,8 +134,9 @@ impl Chains {
         graph: &GibbsGraph,
         rest: &Forward,
         slots: &Slots,
+        measures: &Measures,
         progress: &Progress,
-    ) -> Result<(), Cancelled> {
+    ) -> Result<(), SamplingError> {
         let (total, count, sampled_nodes) =
             (self.drawn() + samples, self.chains.len() as u64, graph.sampled_nodes());
         self.chains.par_iter_mut().enumerate().try_for_each(|(number, chain)| {
@@ -142,12 +151,15 @@ impl Chains {
                         MixingEvidence::Restarts(exact) if is_due => exact,
                         _ => &self.sweep,
                     };
+                    graph.redraw(chain_state.at, &mut chain_state.redrawn, &mut chain.rng)?;
                     sweep.run(graph, &mut chain_state, &mut chain.rng);
                     for &node in &sampled_nodes {
-                        batch.states_mut(node)[sample] = graph.domains[node][chain_state.at[node] as usize];
+                        batch.states_mut(node)[sample] = graph.state(node, chain_state.at);
                     }
                 }
-                rest.fill(&mut batch, &mut chain.rng);
+                rest.fill(&mut batch, &mut chain.rng)?;
+                let powers = measures.tally(&batch, (0..batch.samples()).map(|sample| (sample, 1.0)));
+                chain.powers.iter_mut().zip(&powers).for_each(|(sum, more)| sum.add(more, [1.0; 2]));
                 for &(node, first) in &slots.nodes {
                     batch.states(node).iter().for_each(|&state| chain.counts[first + state as usize] += 1);
                 }
@@ -180,7 +192,7 @@ impl Chains {
         common.map(|(p, variance)| p * (1.0 - p) / variance).fold(n, f64::min)
     }
 
-    pub fn estimate(&self, slots: &Slots) -> Result<Estimate, SamplingError> {
+    pub fn estimate(&self, slots: &Slots, measures: &Measures) -> Result<Estimate, SamplingError> {
         let samples = self.drawn();
         if samples == 0 {
             return Err(SamplingError::NoneAgreed { drawn: 0 });
@@ -203,13 +215,21 @@ impl Chains {
                 effective.min((n / (burn_in as f64 * UNNOTICED_STAY)).max(chains))
             }
         };
-        Ok(Estimate {
+        let estimate = Estimate {
             samples,
             effective,
             log_evidence: None,
             evidence_error: None,
             largest_block: self.sweep.largest_block(),
             marginals: slots.marginals(samples, UNMET_SAMPLES / independent, |slot| shares[slot])?,
-        })
+            moments: Default::default(),
+            inside: None,
+        };
+        let (mut totals, mut parts) = (measures.empty(), Vec::new());
+        for chain in self.chains.iter().filter(|chain| chain.drawn > 0) {
+            totals.iter_mut().zip(&chain.powers).for_each(|(sum, more)| sum.add(more, [1.0; 2]));
+            parts.extend(self.sweep.is_dependent.then_some(&chain.powers[..]));
+        }
+        Ok(measures.complete(estimate, &totals, &parts, UNMET_SAMPLES / independent)?)
     }
 }

@@ -1,12 +1,17 @@
 //! The findings and their ancestors as factors over the states that are still possible.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rand::RngExt;
+use rand_distr::StandardNormal;
 
 use crate::infer::domains::Domains;
 use crate::infer::factor::normalise_logs;
-use crate::infer::sampling::SamplingError;
+use crate::infer::sampling::normals::Normals;
 use crate::infer::sampling::random::{Random, choose};
+use crate::infer::sampling::{SamplingError, SamplingTarget};
 use crate::model::{Findings, Network, NodeId};
 use crate::progress::{Cancelled, Progress};
 
@@ -19,6 +24,8 @@ const MOST_PRUNING_STEPS: usize = 16;
 pub(super) struct LogFactor {
     pub scope: Vec<NodeId>,
     pub logs: Vec<f64>,
+    /// For the density of a Gaussian node that the chains draw: where its logarithms start among those redrawn.
+    pub redrawn_at: Option<usize>,
 }
 
 impl LogFactor {
@@ -31,8 +38,12 @@ impl LogFactor {
                 logs.push(p.ln() + finding.map_or(0.0, |finding| finding.weight(state).ln()));
             }
         }
-        let family = parents.iter().copied().chain([node]);
-        Self { scope: family.filter(|&member| domains.sizes()[member] > 1).collect(), logs }
+        Self::over(&[parents, &[node]].concat(), domains, logs)
+    }
+
+    fn over(nodes: &[NodeId], domains: &Domains, logs: Vec<f64>) -> Self {
+        let scope = nodes.iter().copied().filter(|&node| domains.sizes()[node] > 1).collect();
+        Self { scope, logs, redrawn_at: None }
     }
 
     /// The logarithm of the largest entry over the smallest, which is ∞ if there is a zero.
@@ -47,11 +58,21 @@ pub(super) struct GibbsGraph {
     /// Their scopes hold only nodes with more than one possible state.
     pub factors: Vec<LogFactor>,
     parents_first: Vec<NodeId>,
+    normals: Option<Arc<Normals>>,
+    /// Each group of `normals` that has no table, with the member and the row of each logarithm that is redrawn.
+    redrawn: Vec<(usize, Vec<(usize, usize)>)>,
 }
 
 impl GibbsGraph {
-    pub fn new(network: &Network, findings: &Findings, progress: &Progress) -> Result<Self, SamplingError> {
-        let relevant = findings.relevant(network, &[]);
+    pub fn new(
+        SamplingTarget { network, findings, .. }: SamplingTarget,
+        normals: &Option<Arc<Normals>>,
+        progress: &Progress,
+    ) -> Result<Self, SamplingError> {
+        let mut relevant = findings.relevant(network, &[]);
+        network.ids().for_each(|node| relevant[node] &= network.node(node).has_table());
+        let network =
+            &*if network.is_discrete() { Cow::Borrowed(network) } else { Cow::Owned(network.to_discrete()) };
         let mut domains = Domains::full(network);
         for _ in 0..MOST_PRUNING_STEPS {
             progress.check()?;
@@ -59,22 +80,71 @@ impl GibbsGraph {
                 break;
             }
         }
-        let mut factors = Vec::new();
-        for node in network.ids().filter(|&node| relevant[node]) {
-            let factor = LogFactor::new(network, findings, &domains, node);
-            if factor.logs.iter().all(|log| log.is_infinite()) {
-                return Err(SamplingError::Impossible);
+        let discrete = network.ids().filter(|&node| relevant[node]);
+        let mut factors =
+            discrete.map(|node| LogFactor::new(network, findings, &domains, node)).collect_vec();
+        let (mut redrawn, mut start) = (Vec::new(), 0);
+        for (number, group) in normals.iter().flat_map(|normals| &normals.groups).enumerate() {
+            let switches = &group.conditional.switches;
+            if let Some(table) = &group.table {
+                let logs = domains.rows(network, switches).into_iter().map(|row| table[row]).collect();
+                factors.push(LogFactor::over(switches, &domains, logs));
+                continue;
             }
-            if !factor.scope.is_empty() {
-                factors.push(factor);
+            let mut entries = Vec::new();
+            for (at, member) in group.conditional.members.iter().enumerate() {
+                let own = member.switches.iter().map(|&(switch, _)| switch).collect_vec();
+                if own.is_empty() {
+                    continue;
+                } else if member.least_variance() == 0.0 {
+                    // Its value would give away its switches, which could then never change.
+                    return Err(SamplingError::BlockTooLarge { nodes: switches.len() });
+                }
+                let rows = domains.rows(network, &own);
+                let flat = LogFactor::over(&own, &domains, vec![0.0; rows.len()]);
+                factors.push(LogFactor { redrawn_at: Some(start), ..flat });
+                start += rows.len();
+                entries.extend(rows.into_iter().map(|row| (at, row)));
             }
+            redrawn.push((number, entries));
         }
+        if factors.iter().any(|factor| factor.logs.iter().all(|log| log.is_infinite())) {
+            return Err(SamplingError::Impossible);
+        }
+        factors.retain(|factor| !factor.scope.is_empty());
         let domain = |node: NodeId| if relevant[node] { domains.of(node).to_vec() } else { Vec::new() };
-        let domains = network.ids().map(domain).collect();
-        Ok(Self { domains, factors, parents_first: network.parents_first().to_vec() })
+        let (domains, parents_first) =
+            (network.ids().map(domain).collect(), network.parents_first().to_vec());
+        Ok(Self { domains, factors, parents_first, normals: normals.clone(), redrawn })
     }
 
-    /// The findings and their ancestors.
+    /// The state of `node` in a chain.
+    pub fn state(&self, node: NodeId, at: &[u32]) -> u32 {
+        self.domains[node][at[node] as usize]
+    }
+
+    pub fn redraws_numbers(&self) -> bool {
+        !self.redrawn.is_empty()
+    }
+
+    /// Draws the hidden Gaussian nodes of the groups that have no table, and puts their densities in `logs`.
+    pub fn redraw(&self, at: &[u32], logs: &mut Vec<f64>, rng: &mut Random) -> Result<(), SamplingError> {
+        logs.clear();
+        let Some(normals) = &self.normals else { return Ok(()) };
+        for (group, entries) in &self.redrawn {
+            let group = &normals.groups[*group].conditional;
+            let given = group.given(|switch| self.state(switch, at) as usize)?;
+            // Every switched member has noise, so what is impossible under one setting is so under all.
+            if !given.weight.is_possible() {
+                return Err(SamplingError::Impossible);
+            }
+            let values = given.draw(|| rng.sample(StandardNormal))?;
+            logs.extend(entries.iter().map(|&(member, row)| group.log_density(member, row, &values)));
+        }
+        Ok(())
+    }
+
+    /// The discrete nodes among the findings and their ancestors.
     pub fn sampled_nodes(&self) -> Vec<NodeId> {
         self.domains.iter().positions(|domain| !domain.is_empty()).collect()
     }
@@ -104,6 +174,9 @@ impl GibbsGraph {
                     completed[node].push(&self.factors[number]);
                 } else {
                     influence[node] += self.factors[number].contrast().min(NEARLY_ZERO.ln());
+                }
+                if self.factors[number].redrawn_at.is_some() {
+                    influence[node] += NEARLY_ZERO.ln();
                 }
             }
         }

@@ -1,18 +1,28 @@
 //! Blocked Gibbs sampling. Nodes that zeros tie together are drawn as one block, so every possible state can
 //! be reached from every other. Barren nodes are drawn forward after each sweep.
+//!
+//! Readings are a factor over their switches, with the hidden Gaussian nodes integrated out. Where the switches are
+//! too many for that, those nodes are a block of their own.
 
 mod chains;
+mod exact;
 mod graph;
 mod sweep;
+
+use std::sync::Arc;
 
 use itertools::Itertools;
 
 use self::chains::{CHAINS, Chains};
+pub(super) use self::exact::ExactDraw;
 use self::graph::{GibbsGraph, NEARLY_ZERO};
 use self::sweep::Sweep;
-use super::estimate::{MAX_BLOCK_ENTRIES, Slots};
-use super::{Estimate, Forward, SamplingError, SamplingTarget};
-use crate::progress::{Cancelled, Progress};
+use super::estimate::Slots;
+use super::forward::Forward;
+use super::moments::Measures;
+use super::normals::Normals;
+use super::{Estimate, SamplingError, SamplingTarget};
+use crate::progress::Progress;
 
 /// The most entries that sums may take when every sweep must make them anew: about a millisecond's worth.
 const MOST_FRESH_ENTRIES: f64 = 50_000.0;
@@ -29,23 +39,26 @@ pub(super) struct Gibbs {
     /// Draws the nodes that the chains leave out.
     rest: Forward,
     slots: Slots,
+    measures: Measures,
 }
 
 impl Gibbs {
     pub fn new(
         target: SamplingTarget,
+        normals: &Option<Arc<Normals>>,
         seed: u64,
         memory_limit: u64,
         progress: &Progress,
     ) -> Result<Self, SamplingError> {
-        let graph = GibbsGraph::new(target.network, target.findings, progress)?;
+        let graph = GibbsGraph::new(target, normals, progress)?;
         let mut chains = BlockChooser { target, graph: &graph, seed, memory_limit, progress }.chains()?;
         // A mode may show only in nodes that were not asked about, so chains on trial are watched in all.
         let watched = if chains.rests_on_trial() { graph.sampled_nodes() } else { Vec::new() };
         let (rest, slots) =
-            (Forward::completing(target), Slots::new(target).watching(target.network, &watched));
-        chains.reset_counts(&slots);
-        Ok(Self { graph, chains, rest, slots })
+            (Forward::completing(target, normals), Slots::new(target).watching(target.network, &watched));
+        let measures = Measures::new(target, normals.as_deref());
+        chains.reset_counts(&slots, &measures);
+        Ok(Self { graph, chains, rest, slots, measures })
     }
 
     pub fn cost(&self) -> u64 {
@@ -53,8 +66,8 @@ impl Gibbs {
         4 * self.chains.sweep.entries() as u64 + self.rest.cost() + self.slots.nodes.len() as u64
     }
 
-    pub fn draw(&mut self, samples: u64, progress: &Progress) -> Result<(), Cancelled> {
-        self.chains.draw(samples, &self.graph, &self.rest, &self.slots, progress)
+    pub fn draw(&mut self, samples: u64, progress: &Progress) -> Result<(), SamplingError> {
+        self.chains.draw(samples, &self.graph, &self.rest, &self.slots, &self.measures, progress)
     }
 
     pub fn drawn(&self) -> u64 {
@@ -62,7 +75,7 @@ impl Gibbs {
     }
 
     pub fn estimate(&self) -> Result<Estimate, SamplingError> {
-        self.chains.estimate(&self.slots)
+        self.chains.estimate(&self.slots, &self.measures)
     }
 }
 
@@ -81,7 +94,7 @@ impl BlockChooser<'_> {
     fn chains(&self) -> Result<Chains, SamplingError> {
         let Self { graph, seed, progress, .. } = *self;
         let mut whole = Sweep::plan(graph, &graph.blocks(0.0), progress)?;
-        if !self.fits(&whole) {
+        if graph.redraws_numbers() || !self.fits(&whole) {
             return self.first_to_mix();
         }
         whole.prepare(graph, progress)?;
@@ -89,7 +102,7 @@ impl BlockChooser<'_> {
         if blocks.len() > whole.block_count() {
             let small = Sweep::plan(graph, &blocks, progress)?;
             if small.fresh_entries <= small.drawing_entries
-                && small.fixed_entries + whole.fixed_entries <= self.room()
+                && small.fixed_entries + whole.fixed_entries <= Sweep::room(self.memory_limit)
                 && let Some(chains) = self.trial(small, FEW_ROUNDS)?
             {
                 return Ok(chains.with_restarts(whole));
@@ -120,13 +133,8 @@ impl BlockChooser<'_> {
         Chains::after_trial(self.target, self.graph, sweep, rounds, self.seed, self.progress)
     }
 
-    /// How many entries the fixed sums may take.
-    fn room(&self) -> f64 {
-        (MAX_BLOCK_ENTRIES as f64).min(self.memory_limit as f64 / size_of::<f64>() as f64)
-    }
-
     fn fits(&self, sweep: &Sweep) -> bool {
-        sweep.fixed_entries <= self.room()
+        sweep.fixed_entries <= Sweep::room(self.memory_limit)
             && sweep.fresh_entries <= MOST_FRESH_ENTRIES.max(sweep.drawing_entries)
     }
 }

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use super::graph::GibbsGraph;
 use crate::infer::factor::normalise_logs;
 use crate::infer::junction_tree::searched_order;
+use crate::infer::sampling::MAX_BLOCK_ENTRIES;
 use crate::infer::sampling::random::{Random, choose};
 use crate::model::NodeId;
 use crate::progress::{Cancelled, Progress};
@@ -16,6 +17,8 @@ use crate::progress::{Cancelled, Progress};
 #[derive(Clone, Copy)]
 enum TableSource {
     Factor(usize),
+    /// A factor that depends on Gaussian nodes, and where it starts among those.
+    Redrawn(usize),
     /// A sum that is the same in every sweep, and where it starts among those.
     Fixed(usize),
     /// A sum that depends on nodes outside its block.
@@ -60,11 +63,18 @@ pub(super) struct Sweep {
 /// The state of a chain, as positions in the graph's domains, with the buffers of a sweep.
 pub(super) struct ChainState<'a> {
     pub at: &'a mut [u32],
+    /// What [`GibbsGraph::redraw`] last gave.
+    pub redrawn: Vec<f64>,
     fresh: Vec<f64>,
     scores: Vec<f64>,
 }
 
 impl Sweep {
+    /// How many entries the fixed sums may take.
+    pub fn room(memory_limit: u64) -> f64 {
+        (MAX_BLOCK_ENTRIES as f64).min(memory_limit as f64 / size_of::<f64>() as f64)
+    }
+
     /// Plans the sums without computing any, so that a plan that is too large costs nothing.
     pub fn plan(graph: &GibbsGraph, blocks: &[Vec<NodeId>], progress: &Progress) -> Result<Self, Cancelled> {
         let mut sweep = Self { sizes: graph.domains.iter().map(Vec::len).collect(), ..Self::default() };
@@ -93,7 +103,9 @@ impl Sweep {
         let first_turn = |scope: &[NodeId]| scope.iter().filter_map(|node| turns.get(node).copied()).min();
         for &factor in factors {
             let scope = graph.factors[factor].scope.clone();
-            waiting[first_turn(&scope).unwrap_or(0)].push((TableSource::Factor(factor), scope));
+            let source =
+                graph.factors[factor].redrawn_at.map_or(TableSource::Factor(factor), TableSource::Redrawn);
+            waiting[first_turn(&scope).unwrap_or(0)].push((source, scope));
         }
         for (turn, &node) in order.iter().enumerate() {
             let tables = std::mem::take(&mut waiting[turn]);
@@ -101,7 +113,9 @@ impl Sweep {
             let (context, outside): (Vec<_>, Vec<_>) =
                 others.unique().partition(|other| turns.contains_key(other));
             let is_fresh = !outside.is_empty()
-                || tables.iter().any(|(source, _)| matches!(source, TableSource::Fresh(_)));
+                || tables
+                    .iter()
+                    .any(|(source, _)| matches!(source, TableSource::Fresh(_) | TableSource::Redrawn(_)));
             let sum = first_turn(&context).map(|next| {
                 let sum = self.reserve(node, &context, is_fresh);
                 waiting[next].push((sum, context.clone()));
@@ -170,7 +184,7 @@ impl Sweep {
     }
 
     pub fn chain_state<'a>(&self, at: &'a mut [u32]) -> ChainState<'a> {
-        ChainState { at, fresh: vec![0.0; self.lengths[1]], scores: Vec::new() }
+        ChainState { at, redrawn: Vec::new(), fresh: vec![0.0; self.lengths[1]], scores: Vec::new() }
     }
 
     /// Redraws every block. `false` means that some block has no possible state, whatever the others hold.
@@ -200,13 +214,14 @@ impl Sweep {
         &self,
         bucket: &Bucket,
         graph: &GibbsGraph,
-        ChainState { at, fresh, scores }: &mut ChainState,
+        ChainState { at, redrawn, fresh, scores }: &mut ChainState,
     ) -> f64 {
         scores.clear();
         scores.resize(self.sizes[bucket.node], 0.0);
         for input in &bucket.inputs {
             let table = match input.source {
                 TableSource::Factor(factor) => &graph.factors[factor].logs,
+                TableSource::Redrawn(start) => &redrawn[start..],
                 TableSource::Fixed(start) => &self.fixed[start..],
                 TableSource::Fresh(start) => &fresh[start..],
             };

@@ -1,5 +1,6 @@
 //! The Sample tab: a sampler closing in on the exact answer or, with the details, all three.
 
+mod followed;
 mod run;
 
 use std::time::Duration;
@@ -8,17 +9,18 @@ use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout};
 
+use self::followed::{Followed, UNSOUND};
 use self::run::{FIRST_SAMPLES, Run};
 use super::session::{Session, Situation, Tab};
-use crate::analysis::beliefs::{efficiency, idea, remedy, with_error, with_range};
+use crate::analysis::beliefs::{efficiency, idea, remedy};
 use crate::draw::charts::{Axis, Chart, Stroke};
 use crate::infer::InferError;
-use crate::infer::sampling::{Estimate, SamplingMethod, StateEstimate};
+use crate::infer::sampling::{Estimate, SamplingMethod};
 use crate::model::NodeId;
 use crate::report::{Align, Report, Table};
 use crate::stats::Interval;
 use crate::text::number::{grouped, percent};
-use crate::text::{Rich, Role, cells};
+use crate::text::{Rich, Role};
 use crate::tui::context::Context;
 
 /// Slow enough to watch the estimates settle.
@@ -31,12 +33,11 @@ const LEAST_CHART_HEIGHT: u16 = 7;
 const ROOMY: u16 = 26;
 /// Below this width the number of samples moves from the table into the words.
 const WIDE: u16 = 52;
-const UNSOUND: &str = "There is nothing to sample until the network is whole.";
 
 #[derive(Default)]
 pub struct Sample {
-    /// What the runs are about, and how many times the user has asked to draw again.
-    sampled: Option<(Situation, u64)>,
+    /// What the runs are about, with any decision that is asked about, and how many times the user has drawn again.
+    sampled: Option<(Situation, Option<NodeId>, u64)>,
     /// One for each of [`SamplingMethod::ALL`].
     runs: Vec<Run>,
     pub draws: u64,
@@ -59,10 +60,14 @@ impl Sample {
         if !session.shows(Tab::Sample) {
             return;
         }
-        let sampled = session.situation().map(|situation| (situation, self.draws));
+        let decision = session.likely_query().filter(|&node| session.model().nodes[node].is_decision());
+        let decision = decision.and_then(|_| session.query_id());
+        let sampled = session.situation().map(|situation| (situation, decision, self.draws));
         if self.sampled != sampled {
             self.runs = sampled.iter().flat_map(|_| SamplingMethod::ALL).map(Run::new).collect();
             (self.sampled, self.extensions, self.paused) = (sampled, 0, false);
+            // Rejection has nothing to show of a reading.
+            self.chosen = self.chosen.max(usize::from(session.document.compiled_findings().has_reading()));
             self.tick(session, cx);
         }
     }
@@ -73,11 +78,11 @@ impl Sample {
     }
 
     pub fn tick(&mut self, session: &Session, cx: &mut Context) {
-        let Some((situation, _)) = &self.sampled else { return };
+        let Some((situation, decision, _)) = &self.sampled else { return };
         for (at, run) in self.runs.iter_mut().enumerate().filter(|(_, run)| run.is_ready(self.extensions)) {
             // With the same random numbers, two methods would seem to make the same mistakes.
             let seed = session.seed.wrapping_add(self.draws * SamplingMethod::ALL.len() as u64 + at as u64);
-            run.draw_portion(situation.clone(), seed, session.solver.memory_limit, cx);
+            run.draw_portion(situation.clone(), *decision, seed, session.solver.clone(), cx);
         }
     }
 
@@ -97,21 +102,6 @@ impl Sample {
 
 fn is_impossible(session: &Session) -> bool {
     matches!(session.posteriors.error, Some(InferError::Impossible { .. }))
-}
-
-/// One state of one node, as the exact engine and the samplers see it.
-struct Followed {
-    /// As `Rain = true`.
-    event: String,
-    node: NodeId,
-    state: usize,
-    exact: Option<f64>,
-}
-
-impl Followed {
-    fn in_estimate(&self, estimate: &Estimate) -> Option<StateEstimate> {
-        estimate.of(self.node)?.get(self.state).copied()
-    }
 }
 
 impl Sample {
@@ -161,7 +151,10 @@ fn opening(tab: &Sample, session: &Session, followed: &Followed, cx: &Context) -
     let mut report = Report::default();
     if cx.details {
         let given = if session.has_evidence() { " | evidence" } else { "" };
-        report.say(Rich::new(format!("P({}{given})", followed.event), Role::Query));
+        report.say(Rich::new(
+            format!("{}({}{given})", if followed.is_mean() { "E" } else { "P" }, followed.event),
+            Role::Query,
+        ));
     } else {
         report.say("Where the exact answer takes too long, we make up random cases (samples) and count. This tests how well that works.");
         let which = format!("Method {} of {}. ", tab.chosen + 1, tab.runs.len());
@@ -172,44 +165,38 @@ fn opening(tab: &Sample, session: &Session, followed: &Followed, cx: &Context) -
 
 fn followed(tab: &Sample, session: &Session, cx: &Context) -> Result<Followed, String> {
     if tab.runs.is_empty() {
-        return Err(session.document.obstacle().unwrap_or(UNSOUND).into());
+        Err(session.document.obstacle().unwrap_or(UNSOUND).into())
     } else if is_impossible(session) {
-        return Err("The evidence is impossible, so no sample can agree with it.".into());
+        Err("The evidence is impossible, so no sample can agree with it.".into())
+    } else {
+        Followed::new(session, cx)
     }
-    let node = session.likely_query().ok_or("Every node is observed, so there is nothing to estimate.")?;
-    let (state, id) = (session.headline(node), session.query_id().ok_or(UNSOUND)?);
-    if session.document.compiled_findings().state(id).is_some() {
-        let (name, key) = (session.model().nodes[node].label(), cx.key("query.set"));
-        return Err(format!(
-            "{name} is known, so there is nothing to estimate. {key} asks about the selected node."
-        ));
-    }
-    let exact = session.posteriors.fresh(id).map(|belief| belief[state]);
-    let variable = session.document.unrolled().ok_or(UNSOUND)?.node(id);
-    let event = [variable.label(), &variable.states[state]].map(|text| cells::truncate(text, 30)).join(" = ");
-    Ok(Followed { event, node: id, state, exact })
 }
 
 fn chart(tab: &Sample, followed: &Followed, details: bool) -> Chart {
     let trace = |run: &Run| {
         let point = |estimate: &Estimate| {
-            Some(((estimate.samples as f64).log10(), followed.in_estimate(estimate)?.p * 100.0))
+            Some(((estimate.samples as f64).log10(), followed.in_estimate(estimate)?.p * followed.scale()))
         };
         run.history.iter().filter_map(point).collect_vec()
     };
     let runs = if details { &tab.runs } else { &tab.runs[tab.chosen..=tab.chosen] };
-    let (traces, exact) = (runs.iter().map(trace).collect_vec(), followed.exact.map(|p| p * 100.0));
+    let (traces, exact) =
+        (runs.iter().map(trace).collect_vec(), followed.exact.map(|p| p * followed.scale()));
     let heights = traces.iter().flatten().map(|&(_, height)| height).chain(exact);
-    let (low, high) = heights.minmax().into_option().filter(|(low, high)| low < high).unwrap_or((0.0, 100.0));
+    let (low, high) = match heights.minmax().into_option() {
+        Some((low, high)) if low < high => (low, high),
+        Some((only, _)) if followed.is_mean() => (only - only.abs().max(1.0), only + only.abs().max(1.0)),
+        _ => (0.0, 100.0),
+    };
     let goal = runs.iter().map(|run| run.goal(tab.extensions)).fold(10 * FIRST_SAMPLES, u64::max);
     let samples = Axis::new(
         if details { "samples" } else { "samples, in tenfold steps" },
         Interval::new((FIRST_SAMPLES as f64).log10(), (goal as f64).log10()),
     )
     .powers_of_ten();
-    let mut chart =
-        Chart::new(samples, Axis::new(if details { "%" } else { "chance, %" }, Interval::new(low, high)))
-            .gutter(5);
+    let mut chart = Chart::new(samples, Axis::new(&followed.axis(details), Interval::new(low, high)))
+        .gutter(if followed.is_mean() { 7 } else { 5 });
     if let Some(exact) = exact {
         chart = chart.level("exact", Role::Green, exact);
     }
@@ -233,7 +220,7 @@ fn numbers(tab: &Sample, session: &Session, followed: &Followed, cx: &Context) -
         let found = current.and_then(|estimate| Some((estimate, followed.in_estimate(estimate)?)));
         let [p, error, wasted] = match found {
             Some((estimate, found)) => {
-                let [p, error] = with_error(found);
+                let [p, error] = followed.with_error(found);
                 [p, error, percent(estimate.wasted(), 2)]
             }
             None => [if run.error.is_some() { "none" } else { "…" }.into(), String::new(), String::new()],
@@ -246,7 +233,7 @@ fn numbers(tab: &Sample, session: &Session, followed: &Followed, cx: &Context) -
 
 fn exact(session: &Session, followed: &Followed, digits: usize) -> Rich {
     match (followed.exact, &session.posteriors.error) {
-        (Some(p), _) => Rich::new(percent(p, digits), Role::Strong),
+        (Some(p), _) => Rich::new(followed.figure(p, digits), Role::Strong),
         (None, Some(InferError::Memory { .. })) => Rich::new("too large", Role::Warning),
         (None, _) => Rich::new("…", Role::Muted),
     }
@@ -267,8 +254,9 @@ fn explanation(tab: &Sample, session: &Session, followed: &Followed, cx: &Contex
     match (&run.error, run.history.last()) {
         (Some(_), _) if !cx.details && !run.is_done(tab.extensions) => {
             let start = Rich::from(format!(
-                "{} samples are still too few to tell the chance of ",
-                grouped(run.drawn)
+                "{} samples are still too few to tell the {} of ",
+                grouped(run.drawn),
+                followed.quantity()
             ));
             report.say(start.and(&followed.event, Role::Query).and(".", Role::Plain));
         }
@@ -285,9 +273,10 @@ fn explanation(tab: &Sample, session: &Session, followed: &Followed, cx: &Contex
         }
         (None, estimate) => {
             if let Some(found) = estimate.and_then(|estimate| followed.in_estimate(estimate)) {
-                let start = Rich::from(format!("{} samples put the chance of ", grouped(run.drawn)));
+                let start =
+                    Rich::from(format!("{} samples put the {} of ", grouped(run.drawn), followed.quantity()));
                 let event = start.and(&followed.event, Role::Query);
-                report.say(event.and(format!(" at {}.", with_range(found)), Role::Plain));
+                report.say(event.and(format!(" at {}.", followed.with_range(found)), Role::Plain));
             }
         }
     }
@@ -303,7 +292,9 @@ fn explanation(tab: &Sample, session: &Session, followed: &Followed, cx: &Contex
             "{panel.focus}, then {sample.down}, shows the next method."
         }));
     } else if is_roomy {
-        report.aside("The error is one standard error, in points. It halves with four times the samples.");
+        let unit = if followed.is_mean() { "" } else { ", in points" };
+        report
+            .aside(format!("The error is one standard error{unit}. It halves with four times the samples."));
     }
     report
 }

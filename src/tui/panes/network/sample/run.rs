@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use itertools::Itertools;
 
 use crate::infer::sampling::{Estimate, MAX_SAMPLES, Sampler, SamplingError, SamplingMethod, SamplingTarget};
+use crate::model::NodeId;
 use crate::progress::Cancelled;
 use crate::tui::context::{Context, Lane, Poll, Task};
-use crate::tui::panes::network::session::Situation;
+use crate::tui::panes::network::session::{Situation, Solver};
 
 pub const FIRST_SAMPLES: u64 = 100;
 /// A run stops at this many samples, or at this many look-ups, until the user asks for more.
@@ -67,8 +68,16 @@ impl Run {
         self.portion.is_none() && !self.is_done(extensions)
     }
 
-    /// Starts a job that draws about a fifth more, and never passes a power of ten.
-    pub fn draw_portion(&mut self, situation: Situation, seed: u64, memory_limit: u64, cx: &mut Context) {
+    /// Starts a job that draws about a fifth more, and never passes a power of ten. The chance nodes are estimated
+    /// under the best plan, and so is the `decision`.
+    pub fn draw_portion(
+        &mut self,
+        situation: Situation,
+        decision: Option<NodeId>,
+        seed: u64,
+        solver: Solver,
+        cx: &mut Context,
+    ) {
         let (method, slot) = (self.method, self.sampler.clone());
         let more = (self.drawn / 5).min(PORTION_WORK / self.cost).max(FIRST_SAMPLES / 5);
         let total = (self.drawn + more).min(10u64.pow(self.drawn.max(1).ilog10() + 1)).max(FIRST_SAMPLES);
@@ -79,9 +88,15 @@ impl Run {
                     Some(sampler) => sampler,
                     empty => {
                         let Situation { network, findings, .. } = &situation;
-                        let target =
-                            SamplingTarget { network, findings, nodes: &network.ids().collect_vec() };
-                        empty.insert(Sampler::new(method, target, seed, memory_limit, progress)?)
+                        let mut network = network.clone();
+                        if network.has_decisions() {
+                            network = solver.with(&network, |engine| {
+                                engine.under_plan(findings, decision.as_slice(), progress)
+                            })?;
+                        }
+                        let nodes = &network.chance_nodes().collect_vec();
+                        let target = SamplingTarget { network: &network, findings, nodes, between: None };
+                        empty.insert(Sampler::new(method, target, seed, solver.memory_limit, progress)?)
                     }
                 };
                 sampler.draw(total.saturating_sub(sampler.drawn()), progress)?;
