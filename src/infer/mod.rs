@@ -1,8 +1,9 @@
 //! Inference on a compiled network.
 //!
-//! [`Engine`] answers exactly, on a junction tree. [`sampling`] estimates posteriors where that would take too much
-//! memory, and [`trace`] gives enumeration and variable elimination step by step, for teaching. They share the
-//! arithmetic of `factor` and the pruning of `domains`.
+//! [`Engine`] answers exactly, on a junction tree, with the help of [`decision`] and `gaussian` for those kinds of
+//! node. [`time`] follows a series. [`sampling`] estimates posteriors where that would take too much memory, and
+//! [`trace`] gives enumeration and variable elimination step by step, for teaching. They share the arithmetic of
+//! `factor` and the pruning of `domains`.
 
 pub mod decision;
 mod domains;
