@@ -50,6 +50,9 @@ pub fn run(args: ExploreArgs, console: &Console) -> anyhow::Result<()> {
         let network = document.network().map_err(|error| anyhow::anyhow!("{}: {error}", document.name()))?;
         let network = args.findings.unrolled(network, &[])?;
         document = document.starting_with(args.findings.resolve(&network)?.placed(|id| network.node_at(id)));
+        if let Some(time) = network.time().filter(|time| time.steps > document.scenario().steps()) {
+            document.go_to(time.steps - 1);
+        }
     } else if let Some(folder) = config::state_folder() {
         Bookmarks::new(&folder).resume(&mut document);
     }

@@ -105,6 +105,15 @@ fn a_scenario_names_only_steps_that_exist() {
 }
 
 #[test]
+fn a_node_that_is_called_as_another_is_at_a_step_keeps_its_own_findings() {
+    let (sandbox, mut explorer) = opened(&STUCK.replace("Glow", "Lamp@1"));
+    explorer.press("Right Space Down Space :scenario.save =both Enter w");
+    let model = bayescope::load(sandbox.root().join("net.yaml")).unwrap();
+    let both = bayescope::Evidence::new().observe("Lamp@1", "true").observe("Lamp@1@1", "true");
+    assert_eq!(model.scenarios().next(), Some(("both", both)));
+}
+
+#[test]
 fn an_impossible_step_is_marked_and_named() {
     let (_sandbox, mut explorer) = opened(STUCK);
     explorer.press("Down Space Right Right Space Space Left");

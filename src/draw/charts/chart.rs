@@ -1,4 +1,4 @@
-//! Bars, curves and points over two axes, under a legend: alone, or stacked over one x axis.
+//! Bars, curves and points over two axes, under a legend.
 
 use itertools::Itertools;
 use ratatui::buffer::Buffer;
@@ -48,8 +48,8 @@ struct Series {
 
 /// Series are drawn in the order in which they are added. Each that has a name is in the legend.
 pub struct Chart {
-    x: Axis,
-    y: Axis,
+    pub(super) x: Axis,
+    pub(super) y: Axis,
     title: Option<Rich>,
     gutter: u16,
     /// Whether heights rise from the foot of the plot. Otherwise a value lies mid-row, level with its tick.
@@ -232,7 +232,8 @@ impl Chart {
             (self.title.clone().map_or_else(legend, |title| vec![title]), 2 + u16::from(is_named_below));
         head.truncate(usize::from(area.height - foot) - 1);
         let height = area.height - head.len() as u16 - foot;
-        let up = self.y.up(height, self.grounded);
+        // Chances keep 0 at the foot, so that each tick is level with the middle of its row.
+        let up = self.y.up(height, self.grounded || self.y.span == Interval::UNIT);
         let labels = up.ticks.iter().map(|tick| tick.label.len() as u16).max().unwrap_or(0);
         let gutter = (labels + 1).max(self.gutter).min(area.width / 2);
         let plot = Rect::new(area.x + gutter, area.y + head.len() as u16, area.width - gutter, height);
@@ -266,7 +267,7 @@ impl Chart {
     }
 
     /// Draws what lies inside the axes, and nothing else.
-    fn render_series(&self, spans: [Interval; 2], plot: Rect, theme: &Theme, buf: &mut Buffer) {
+    pub(super) fn render_series(&self, spans: [Interval; 2], plot: Rect, theme: &Theme, buf: &mut Buffer) {
         let mut canvas = PlotCanvas::new(plot, self.is_lettered(theme));
         let in_front = |series: &&Series| matches!(series.geometry, Geometry::Marks(_, RING));
         for series in self.series.iter().sorted_by_key(in_front) {
@@ -378,52 +379,4 @@ fn render_y_axis(ticks: &[Tick], drop: f64, area: Rect, theme: &Theme, buf: &mut
         Rich::new(cells::right(label, usize::from(area.width) - 1), Role::Muted).and(joint, Role::Frame)
     };
     theme.write_lines((0..area.height).rev().map(line), area, buf);
-}
-
-/// The legend above the rows, and the axis, its labels and its name below.
-const TRIM: u16 = 4;
-
-/// Charts one above another, over the x axis that they share.
-pub struct Stack {
-    /// Each chart with its label. The first gives the legend and the axis.
-    pub rows: Vec<(Rich, Chart)>,
-}
-
-impl Stack {
-    /// The height at which each of `rows` rows gets `lines` lines.
-    pub fn height(rows: usize, lines: u16) -> u16 {
-        rows as u16 * lines + TRIM
-    }
-
-    /// How many rows fit in `height`.
-    pub fn capacity(height: u16) -> usize {
-        height.saturating_sub(TRIM).into()
-    }
-
-    /// Gives where each row was drawn, without its label.
-    pub fn render(&self, area: Rect, theme: &Theme, buf: &mut Buffer) -> Vec<Rect> {
-        let count = self.rows.len().min(Self::capacity(area.height)) as u16;
-        let Some((_, first)) = self.rows.first().filter(|_| count > 0) else { return Vec::new() };
-        let height = area.height - TRIM;
-        let labels = self.rows.iter().map(|(label, _)| theme.width(label.clone()) as u16).max().unwrap_or(0);
-        let gutter = (labels + 1).min(area.width / 2);
-        let plot = Rect::new(area.x + gutter, area.y + 1, area.width - gutter, height);
-        theme.write_lines(first.legend(u16::MAX, false, theme), area, buf);
-        let across = first.x.across(plot.width);
-        across.render_below(plot, area, theme, buf);
-        first.x.render_name(Rect { y: area.bottom() - 1, height: 1, ..plot }, theme, buf);
-        let draw = |(at, (label, chart)): (u16, &(Rich, Chart))| {
-            let [top, bottom] =
-                [at, at + 1].map(|edge| (u32::from(edge) * u32::from(height)).div_ceil(count.into()) as u16);
-            let row = Rect { y: plot.y + top, height: bottom - top, ..plot };
-            let foot = Rect { y: row.bottom() - 1, height: 1, ..row };
-            let indent = labels - theme.width(label.clone()) as u16;
-            let label_area = Rect { x: area.x + indent, width: gutter.saturating_sub(indent), ..foot };
-            theme.write(label.clone(), label_area, buf);
-            theme.write(Rich::new("_".repeat(row.width.into()), Role::Frame), foot, buf);
-            chart.render_series([across.span, chart.y.span], row, theme, buf);
-            row
-        };
-        (0..count).zip(&self.rows).map(draw).collect()
-    }
 }

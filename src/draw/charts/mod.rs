@@ -7,10 +7,12 @@ mod chart;
 pub mod coins;
 pub mod conjugate;
 pub mod gaussian;
+mod stack;
 
 pub use axis::Axis;
 pub use canvas::Stroke;
-pub use chart::{Bar, Chart, Stack, point_letter};
+pub use chart::{Bar, Chart, point_letter};
+pub use stack::Stack;
 
 use crate::stats::Interval;
 

@@ -92,7 +92,7 @@ fn expand(app: &mut App) {
 
 fn toggle_node(app: &mut App) {
     let (why, session) = (&mut app.network.why, &mut app.network.session);
-    let Some(selected) = session.selected() else { return };
+    let Some(selected) = session.selected().map(|node| session.document.at(node)) else { return };
     let in_view = why.shows_chosen_nodes(session);
     match why.chosen.iter().position(|&chosen| chosen == selected) {
         Some(at) if in_view => drop(why.chosen.remove(at)),

@@ -285,3 +285,16 @@ fn a_reading_comes_back_with_a_bookmark_and_with_unsaved_edits() {
         "{saved}"
     );
 }
+
+#[test]
+fn findings_at_steps_come_back_unless_they_are_a_long_table() {
+    let sandbox = Sandbox::new();
+    let text = "nodes: {Rain: {parents: [Rain@-1], p: [0.7, 0.3], first: 0.5}}\n";
+    let open = format!("o ={} Enter", sandbox.write("net.yaml", text).display());
+    remembering(&sandbox).press(&open).press("Right Right Space Right t");
+    let mut explorer = remembering(&sandbox);
+    assert_shows(explorer.press(&open).press("Left"), "The chance of Rain@3 = true is 70.0%");
+    let table = sandbox.write("days.csv", format!("Rain\n{}", "true\n".repeat(10_001)));
+    explorer.press(&format!("o ={} Enter", table.display()));
+    assert_shows(remembering(&sandbox).press(&open), "The 10,001 findings were too many to remember");
+}

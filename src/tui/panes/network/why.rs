@@ -14,7 +14,7 @@ use crate::analysis::{
 };
 use crate::draw::Theme;
 use crate::infer::InferError;
-use crate::model::{NodeAt, NodeKey};
+use crate::model::NodeAt;
 use crate::report::{CursorStop, Report};
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
@@ -40,7 +40,7 @@ pub struct Why {
     /// The view of the Why tab, once one has been chosen.
     why_view: Option<&'static str>,
     /// The nodes of the joint.
-    pub chosen: Vec<NodeKey>,
+    pub chosen: Vec<NodeAt>,
     /// The name of the computation that has the panel to itself.
     pub expanded: Option<&'static str>,
     /// The last reply under each computation's name. One that is out of date shows dimmed until the next comes.
@@ -112,6 +112,7 @@ impl Why {
                 session.document.obstacle().unwrap_or("This needs a network with every table complete."),
             );
         };
+        let chosen = self.chosen.iter().filter_map(|&at| network.id_at(at));
         let selection = Selection {
             network,
             findings: session.document.compiled_findings(),
@@ -120,7 +121,7 @@ impl Why {
                 Some(TargetState { node: session.query_id()?, state: session.headline(node) })
             }),
             is_query_pinned: session.document.query().is_some(),
-            chosen: self.chosen.iter().filter_map(|&node| session.id(node)).collect(),
+            chosen: chosen.filter(|node| network.ids().contains(node)).unique().collect(),
             key: &|command| cx.key(command),
         };
         let mut agenda = Agenda::default();

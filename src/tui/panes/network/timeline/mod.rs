@@ -31,6 +31,8 @@ const AHEAD: usize = 3;
 /// The lines that are kept for the sentence, so that the chart holds still.
 const SENTENCE: u16 = 3;
 const LEAST_CHART: u16 = 9;
+/// Enough for the usual labels of the y axis.
+const LEAST_GUTTER: u16 = 5;
 /// The story shows only if it leaves the chart this many lines.
 const ROOMY_CHART: u16 = 14;
 
@@ -50,6 +52,8 @@ struct Page<'a> {
     grid: Grid<'a>,
     /// With the steps that it spans, which are more than the grid's if the series is long.
     chart: (Range<usize>, Rect),
+    /// The cells left of the plot.
+    gutter: u16,
     sentence: Rect,
 }
 
@@ -108,10 +112,10 @@ impl Timeline {
             return true;
         }
         let Some(at) = click(event, session.areas.panel) else { return false };
-        let Page { grid, chart: (steps, area), .. } = self.page(session, cx);
+        let Page { grid, chart: (steps, area), gutter, .. } = self.page(session, cx);
         let (node, mut step) = grid.hit(at);
-        if let Some(column) = at.x.checked_sub(area.x + grid.gutter).filter(|_| area.contains(at)) {
-            let width = area.width - grid.gutter;
+        if let Some(column) = at.x.checked_sub(area.x + gutter).filter(|_| area.contains(at)) {
+            let width = area.width - gutter;
             let (span, _) = step_axis(&steps).ticks(width);
             step = Some(span.at((f64::from(column) + 0.5) / f64::from(width)).round() as usize);
         }
@@ -128,13 +132,13 @@ impl Timeline {
     }
 
     pub fn render(&self, session: &Session, cx: &Context, buf: &mut Buffer) {
-        let Page { story, grid, chart: (steps, area), sentence } = self.page(session, cx);
+        let Page { story, grid, chart: (steps, area), gutter, sentence } = self.page(session, cx);
         cx.theme.write_lines(story.0, story.1, buf);
         grid.render(buf);
         let Some(curves) = Curves::of_selected(session) else { return };
         let mut place = sentence;
-        match curves.chart(steps, area.width - grid.gutter, cx.details) {
-            Some(chart) => chart.gutter(grid.gutter).render(area, &cx.theme, buf),
+        match curves.chart(steps, area.width - gutter, cx.details) {
+            Some(chart) => chart.gutter(gutter).render(area, &cx.theme, buf),
             None => {
                 place = Rect { y: area.y + 1, height: sentence.bottom().saturating_sub(area.y + 1), ..area }
             }
@@ -159,7 +163,8 @@ impl Timeline {
         let mut story = cx.theme.lay_out(&story(session), area.width);
         story.push(Rich::default());
         if story.len() > spare.into() {
-            story.truncate(usize::from(area.height > grid_height + LEAST_CHART + SENTENCE));
+            let has_room = area.height > grid_height + LEAST_CHART + SENTENCE;
+            story.truncate(usize::from(has_room && session.model().name.is_some()));
         }
         let free = area.height.saturating_sub(story.len() as u16 + grid_height + SENTENCE);
         let [above, below] = [LEAST_CHART, ROOMY_CHART].map(|least| u16::from(free > least));
@@ -180,9 +185,12 @@ impl Timeline {
             scroll.window(total, width, Some(step))
         };
         grid.steps = window(&self.columns, grid.capacity());
-        let widest = usize::from(area.width - grid.gutter);
+        let widest = usize::from(area.width - LEAST_GUTTER);
         let charted = (session.all_findings().steps() + AHEAD).min(widest).max(grid.capacity());
+        // A chart of the same steps as the grid lines up with its columns.
+        let gutter = if charted == grid.capacity() { grid.gutter } else { LEAST_GUTTER };
         Page {
+            gutter,
             story: (story, story_area),
             grid,
             chart: (window(&self.charted, charted), chart_area),
