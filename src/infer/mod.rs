@@ -22,7 +22,7 @@ pub mod trace;
 mod zero_rows;
 
 pub use engine::{Beliefs, CaseError, CaseSolver, Engine, Joints, prior};
-pub use error::{DecisionError, InferError, ZeroRowError};
+pub use error::{DecisionError, InferError, WorkingError, ZeroRowError};
 pub use gaussian::{Component, JointMixture, Mixture};
 pub use scatter::{Scatter, residual};
 pub use zero_rows::check_zero_rows;

@@ -45,5 +45,5 @@ pub use rows::{Discrete, Rows, Variable, check_row, find_node};
 pub use scale::{Levels, Scale};
 pub use scenario::{MAX_STEPS, NetworkScenario, NodeAt, Scenario, TimedFindings};
 pub use series::{Column, Series};
-pub use time::{TableKey, name_at};
+pub use time::{TableKey, name_at, name_without_step};
 pub use unrolling::Unrolling;

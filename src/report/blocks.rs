@@ -15,6 +15,8 @@ pub(super) enum Block {
     Passage(Vec<Phrase>, Link),
     Formula(Phrase),
     Table(Table),
+    /// Lines that are drawn cell by cell, and so need letters of one width.
+    Picture(Vec<Rich>),
     /// A blank line in a terminal. Documents space their blocks themselves.
     Gap,
 }
@@ -63,6 +65,10 @@ impl Report {
     pub fn split_table(&mut self, table: Table) -> &mut Self {
         self.0.extend(table.split().into_iter().map(Block::Table));
         self
+    }
+
+    pub fn picture(&mut self, lines: Vec<Rich>) -> &mut Self {
+        self.push(Block::Picture(lines))
     }
 
     pub fn gap(&mut self) -> &mut Self {
@@ -141,6 +147,9 @@ impl Block {
             Self::Paragraph(text) | Self::Formula(text) => wrap(text, Role::Plain),
             Self::Passage(texts, _) => texts.iter().flat_map(|text| wrap(text, Role::Plain)).collect(),
             Self::Table(table) => table.lines(table_width, ascii),
+            Self::Picture(lines) => {
+                lines.iter().map(|line| line.spelled(ascii).truncated(table_width)).collect()
+            }
             Self::Gap => vec![Rich::default()],
         }
     }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::blocks::{Block, Report};
 use super::phrase::{Phrase, Span};
 use super::table::{Align, PAGE_WIDTH, Table};
-use crate::text::Role;
+use crate::text::{Rich, Role};
 
 /// A name longer than this may be broken across lines.
 const UNBROKEN_NAME: usize = 16;
@@ -23,11 +23,19 @@ pub fn latex(report: &Report) -> String {
         Block::Passage(texts, _) => texts.iter().map(paragraph).join("\n"),
         Block::Formula(text) => format!("\\begin{{quote}}\n{}\n\\end{{quote}}\n", inline(text)),
         Block::Table(rows) => table(rows),
+        Block::Picture(lines) => picture(lines),
         Block::Gap => String::new(),
     };
     let body = report.0.iter().map(block).filter(|text| !text.is_empty()).join("\n");
     let scripts = if body.contains(r"\uni{") { OTHER_SCRIPTS } else { "" };
     format!("{PREAMBLE}{scripts}\n\\begin{{document}}\n\n{body}\n\\end{{document}}\n")
+}
+
+/// Base fonts have no drawing characters, so it is drawn as ASCII mode would.
+fn picture(lines: &[Rich]) -> String {
+    let line =
+        |line: &Rich| format!(r"\mbox{{{}}}", escaped(&line.spelled(true).to_string()).replace(' ', "~"));
+    format!("{{\\ttfamily\\small\n{}\\par}}\n", lines.iter().map(line).join("\\\\*\n"))
 }
 
 /// If a table is too wide for the page, its labels share one column, which wraps.
@@ -77,9 +85,13 @@ fn math(spans: &[(Span, Role)]) -> String {
             parts.map(|part| format!(r"\text{{{}}}", escaped(part))).join(r"\allowbreak")
         }
         Span::Symbols(text) if text == " " => r"\allowbreak\,".into(),
-        Span::Symbols(text) => {
-            text.replace("do(", r"\mathrm{do}(").replace("⁻¹", "^{-1}").chars().map(symbol).collect()
-        }
+        Span::Symbols(text) => text
+            .replace("do(", r"\mathrm{do}(")
+            .replace("max", r"\max")
+            .replace("⁻¹", "^{-1}")
+            .chars()
+            .map(symbol)
+            .collect(),
         Span::Number(text) => number(text),
         Span::Subscript(below) => format!("_{{{}}}", math(&below.0)),
     };
@@ -94,6 +106,9 @@ fn symbol(c: char) -> String {
         'σ' => r"\sigma ",
         'Σ' => r"\Sigma ",
         '−' => "-",
+        'ᵀ' => r"^\top ",
+        '→' => r"\to ",
+        '←' => r"\gets ",
         '²' => "^2",
         '∑' => r"\sum",
         '¬' => r"\lnot ",

@@ -14,6 +14,7 @@ pub fn markdown(report: &Report) -> String {
         Block::Passage(texts, _) => texts.iter().map(paragraph).join("\n"),
         Block::Formula(text) => format!("> {}", paragraph(text)),
         Block::Table(rows) => table(rows),
+        Block::Picture(lines) => lines.iter().map(|line| format!("    {line}\n")).collect(),
         Block::Gap => String::new(),
     };
     report.0.iter().map(block).filter(|text| !text.is_empty()).join("\n")

@@ -67,7 +67,11 @@ fn an_open_decision_follows_the_best_plan() {
 
 #[test]
 fn a_long_working_is_refused_with_the_way_to_the_answer() {
-    Sandbox::new().assert_refused("steps tracking Position@40", 1, &["at most 24", "`query`"]);
+    Sandbox::new().assert_refused(
+        "steps tracking Position@40 --method gaussian",
+        1,
+        &["at most 24", "`query`"],
+    );
 }
 
 #[test]

@@ -29,6 +29,7 @@ mod steps;
 mod telling_apart;
 mod terminal;
 mod time;
+mod time_working;
 mod timeline;
 mod watching;
 mod why;

@@ -102,6 +102,19 @@ fn an_empty_line_of_one_column_is_a_step() {
 }
 
 #[test]
+fn steps_that_a_step_column_passes_over_are_unseen() {
+    let sandbox = Sandbox::new();
+    let track = |text: &str| {
+        sandbox.write("days.csv", text);
+        sandbox.text("track umbrella --series days.csv")
+    };
+    let expected = track("Umbrella\ntrue\nNA\nNA\nfalse\n");
+    assert_eq!(track("step,Umbrella\n0,true\n3,false\n,\n"), expected);
+    assert_eq!(track("Umbrella,Step\ntrue,1\nfalse,4\n"), expected);
+    assert_eq!(track("step,Umbrella\n2,true\n"), track("Umbrella\nNA\nNA\ntrue\n"));
+}
+
+#[test]
 fn each_row_of_a_slow_pipe_is_answered_as_it_comes() {
     let sandbox = Sandbox::new();
     for (arguments, column) in
@@ -149,11 +162,16 @@ fn track_says_why_it_cannot_follow_a_series() {
             "switch.yaml",
             "Gauge\n1\n2\n",
             1,
-            &["`Mode`", "`Level`", "without bound", "`query` can still do 20 steps"],
+            &["`Mode`", "`Level`", "without bound", "`query` can still do 16 steps"],
         ),
         ("switch.yaml --show likeliest", "Level\n1\n2\n", 1, &["discrete"]),
         ("umbrella", "Rain,Umbrela\ntrue,true\n", 1, &["`Umbrela` is nearly `Umbrella`"]),
         ("umbrella", "Umbrella\ntrue\nmaybe\n", 1, &["line 3", "`maybe`"]),
+        ("umbrella", "step,Umbrella\n0,true\n1,true\n1,true\n", 1, &["line 4", "step 1 follows step 1"]),
+        ("umbrella", "step,Umbrella\n1,true\n0,true\n", 1, &["line 3", "step 0 follows step 1"]),
+        ("umbrella", "step,Umbrella\n0,true\n1,true\n0,true\n", 1, &["line 4", "one series at a time"]),
+        ("umbrella", "step,Umbrella\n0,true\n,true\n", 1, &["line 3", "whole number"]),
+        ("umbrella", "step,Umbrella\n1e12,true\n", 1, &["line 2", "passes over"]),
         ("umbrella --steps 1", "Umbrella\ntrue\ntrue\n", 2, &["--steps"]),
         ("umbrella --show smoothed --steps 10000000000", "Umbrella\n", 1, &["memory", "filtering"]),
         ("umbrella Rain@1", "Umbrella\n", 2, &["did you mean `Rain`"]),

@@ -1,11 +1,13 @@
 //! The working of an answer, in words, formulas and tables.
 
+mod arithmetic;
 mod derivation;
 mod elimination;
 mod enumeration;
 mod gaussian;
 mod notation;
 mod story;
+mod time;
 
 pub use derivation::{Derivation, Technique, is_sum};
 pub use elimination::USUAL_CELLS;
@@ -15,7 +17,7 @@ pub use notation::{Notation, TooLong};
 use crate::model::{Findings, Network, NodeId};
 
 /// In the order in which the explorer offers them. Enumeration and elimination come after.
-pub const TECHNIQUES: &[Technique] = &[gaussian::TECHNIQUE];
+pub const TECHNIQUES: &[Technique] = &[time::FILTERING, time::SMOOTHING, time::VITERBI, gaussian::TECHNIQUE];
 
 /// Those of [`TECHNIQUES`] that suit the question.
 pub fn techniques_for(

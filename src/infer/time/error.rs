@@ -16,8 +16,8 @@ pub enum TrackError {
     Impossible { step: usize, conflict: Vec<NodeId>, described: String },
     /// `steps` is how far the unrolled network can be answered.
     #[error(
-        "at step {step}, {} is not seen and switches the hidden Gaussian {}, so the exact belief is a mixture that grows \
-         without bound; `query` can still do {}, with --steps",
+        "at step {step}, {} is not seen and switches the hidden Gaussian {}, so the exact belief is a mixture, which grows \
+         without bound for as long as both go unseen; `track` carries no mixture, but `query` can still do {} or more, with --steps",
         quoted(.switch),
         quoted(.hidden),
         counted(*.steps, "step")

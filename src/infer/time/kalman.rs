@@ -33,14 +33,6 @@ struct Outcome {
     /// The noises of the state that came in, that state, and the step's own nodes.
     joint: Normal,
     state: Normal,
-    gains: Vec<Gain>,
-}
-
-/// How far each node's mean moves, for each unit by which a reading passes what was expected of it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Gain {
-    pub reading: NodeId,
-    pub gains: Vec<(NodeId, f64)>,
 }
 
 pub struct Kalman {
@@ -54,7 +46,6 @@ pub struct Kalman {
     /// The rest is of the step that was last worked out.
     outcomes: Vec<Option<Outcome>>,
     incoming_noises: Vec<usize>,
-    pub keeps_gains: bool,
 }
 
 impl Kalman {
@@ -72,7 +63,6 @@ impl Kalman {
             switches: switches.concat(),
             outcomes: Vec::new(),
             incoming_noises: Vec::new(),
-            keeps_gains: false,
         }
     }
 
@@ -138,19 +128,13 @@ impl Kalman {
         };
         let mut unread =
             nodes[..incoming].iter().copied().filter(|&node| findings.value(node).is_some()).collect_vec();
-        let (mut likelihood, mut kept) = (LogWeight::default(), Vec::new());
-        let mut read = |joint: &mut Normal, unread: &mut Vec<NodeId>, defined: usize| {
+        let mut likelihood = LogWeight::default();
+        let mut read = |joint: &mut Normal, unread: &mut Vec<NodeId>| {
             for (reading, value) in unread.drain(..).filter_map(|node| Some((node, findings.value(node)?))) {
-                let with = |node| joint.covariance(variable(node), variable(reading));
-                if self.keeps_gains && with(reading) > 0.0 {
-                    let gains =
-                        nodes[..defined].iter().map(|&node| (node, with(node) / with(reading))).collect();
-                    kept.push(Gain { reading, gains });
-                }
                 likelihood += joint.observe(variable(reading), noise(reading), value);
             }
         };
-        for (at, &node) in nodes.iter().enumerate().skip(incoming) {
+        for &node in &nodes[incoming..] {
             if let Some(value) = findings.value(node).filter(|_| findings.is_forced(node)) {
                 joint.define(variable(node), value, noise(node), 0.0);
                 continue;
@@ -158,7 +142,7 @@ impl Kalman {
             let parents = &network.node(node).parents;
             // A child then takes the very number that was read, whatever the switches are.
             if unread.iter().any(|reading| parents.contains(reading)) {
-                read(&mut joint, &mut unread, at);
+                read(&mut joint, &mut unread);
             }
             let switched =
                 parents.iter().filter_map(|parent| self.switches.iter().position(|switch| switch == parent));
@@ -171,14 +155,9 @@ impl Kalman {
             }
             unread.extend(findings.value(node).map(|_| node));
         }
-        read(&mut joint, &mut unread, nodes.len());
+        read(&mut joint, &mut unread);
         let state = joint.separate(self.outgoing.iter().map(|&node| variable(node)));
-        Outcome { likelihood, joint, state, gains: kept }
-    }
-
-    /// Those of the last step, in the order in which its readings were taken. None if a switch is uncertain.
-    pub fn gains(&self) -> &[Gain] {
-        self.outcomes.iter().flatten().exactly_one().map_or(&[], |outcome| &outcome.gains)
+        Outcome { likelihood, joint, state }
     }
 
     /// Drops the outcomes that the discrete nodes rule out.

@@ -9,6 +9,7 @@
 //! registers for as long as doubles can hold the numbers.
 
 mod error;
+mod expectations;
 mod interface;
 mod kalman;
 mod markov;
@@ -19,7 +20,8 @@ mod tests;
 mod tracked;
 mod tracker;
 mod tree;
-mod working;
+#[cfg(feature = "terminal")]
+pub mod working;
 
 pub use error::TrackError;
 pub use tracked::Tracked;

@@ -17,6 +17,8 @@ use crate::text::names::listed;
 
 /// The leaf for the message from the step before. The Kalman filters' follow, and the last is for the step after.
 const INCOMING: usize = 0;
+/// The Gaussian nodes, times the combinations of their switches, that the unrolled network answers in a few seconds.
+const QUERY_WORK: f64 = 8e6;
 
 /// What the steps so far say of the interface.
 #[derive(Clone, Debug)]
@@ -229,9 +231,13 @@ impl Slice {
         let each = (network
             .combinations(&moving.chain([time.origin(switch).0]).unique().collect_vec())
             .count()) as f64;
-        let bytes =
-            |steps: i32| each.powi(steps + 1) * (64.0 + 24.0 * f64::from(steps) * kalman.nodes.len() as f64);
-        let steps = step + (1..64).take_while(|&steps| bytes(steps) <= self.memory_limit as f64).count();
+        let is_feasible = |&more: &usize| {
+            let (combinations, nodes) =
+                (each.powi(more as i32 + 1), ((step + more) * kalman.nodes.len()) as f64);
+            combinations * nodes <= QUERY_WORK
+                && combinations * (64.0 + 24.0 * nodes) <= self.memory_limit as f64
+        };
+        let steps = (step + (1..64).take_while(is_feasible).count()).min(time.most_steps());
         TrackError::Growth { step, switch: name(switch), hidden: name(hidden), steps }
     }
 

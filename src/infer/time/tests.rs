@@ -10,14 +10,19 @@ use crate::model::{Column, Finding, Findings, Model, Network, NodeId, Series};
 use crate::progress::Progress;
 use crate::testing::{assert_close, seeded};
 
-const MEMORY: u64 = 1 << 30;
+pub(super) const MEMORY: u64 = 1 << 30;
 
 fn compiled(nodes: &str) -> Arc<Network> {
     Arc::new(Model::parse(&format!("nodes:\n{nodes}")).unwrap().compile().unwrap())
 }
 
 /// `discrete` nodes and then `gaussian` ones, of which some are static. With `is_markov`, a hidden Markov model.
-fn random_model(rng: &mut StdRng, discrete: usize, gaussian: usize, is_markov: bool) -> Arc<Network> {
+pub(super) fn random_model(
+    rng: &mut StdRng,
+    discrete: usize,
+    gaussian: usize,
+    is_markov: bool,
+) -> Arc<Network> {
     let count = discrete + gaussian;
     let states =
         (0..count).map(|node| if node < discrete { rng.random_range(2..=3) } else { 0 }).collect_vec();
@@ -81,7 +86,7 @@ fn random_model(rng: &mut StdRng, discrete: usize, gaussian: usize, is_markov: b
 }
 
 /// Columns with gaps for some nodes and, unless `is_plain`, a few findings of the other kinds.
-fn random_series(rng: &mut StdRng, network: &Network, is_plain: bool) -> Series {
+pub(super) fn random_series(rng: &mut StdRng, network: &Network, is_plain: bool) -> Series {
     let mut series = Series { steps: rng.random_range(1..=4), ..Series::default() };
     let time = network.time().unwrap();
     for node in time.slice() {
@@ -112,7 +117,7 @@ fn random_series(rng: &mut StdRng, network: &Network, is_plain: bool) -> Series 
 }
 
 /// The findings of the first `steps`, on the unrolled network.
-fn unrolled_findings(network: &Network, series: &Series, steps: usize) -> Findings {
+pub(super) fn unrolled_findings(network: &Network, series: &Series, steps: usize) -> Findings {
     let at = |step| series.at(step).map_nodes(|node| Some(network.time().unwrap().at(node, step)));
     (0..steps)
         .flat_map(|step| at(step).iter().map(|(node, finding)| (node, finding.clone())).collect_vec())
@@ -212,9 +217,7 @@ fn the_likeliest_path_and_the_expected_counts_match_the_unrolled_network() {
             let finding = Finding::observed(paths[node][step] as usize);
             with_path.add(time.at(node, step), network.node(node), finding).unwrap();
         }
-        let last = tracker.trellis(series, progress).unwrap().pop().unwrap();
-        let score = last.iter().filter_map(|cell| cell.score.ln()).fold(f64::MIN, f64::max);
-        assert_close(&[engine.log_probability(&with_path, progress).unwrap(), score], &[best.log_joint; 2]);
+        assert_close(&[engine.log_probability(&with_path, progress).unwrap()], &[best.log_joint]);
 
         let free = ids.iter().copied().filter(|&node| !findings.is_forced(node)).collect_vec();
         let (families, mut found) = (
@@ -277,34 +280,13 @@ fn exact_readings_fix_a_state_that_has_no_noise() {
 }
 
 #[test]
-fn the_working_has_the_numbers_of_the_textbook() {
-    let (network, progress) =
-        (&Arc::new(crate::load("umbrella").unwrap().compile().unwrap()), &Progress::default());
-    let series = &series_of(1, 2, Column::States(vec![0, 0]));
-    let tracker = &mut tracker(network, series, &[0]);
-    let (steps, trellis) =
-        (tracker.working(series, progress).unwrap(), tracker.trellis(series, progress).unwrap());
-    assert_eq!(tracker.interface(), [0]);
-    let found = [
-        steps[0].updated.interface[0],
-        steps[1].predicted.nodes[0],
-        steps[0].backward[0],
-        steps[0].log_likelihood,
-    ];
-    assert_close(&found, &[9.0 / 11.0, 6.9 / 11.0, 0.69 / 1.1, 0.55f64.ln()]);
-    assert_close(&[trellis[1][1].score.to_f64()], &[0.45 * 0.3 * 0.2]);
-    assert_eq!([trellis[0][1].from, trellis[1][1].from], [None, Some(0)]);
-}
-
-#[test]
-fn a_random_walk_has_its_gain_and_its_moments() {
+fn a_random_walk_has_its_moments() {
     let network = &compiled(
         "  X: {parents: [X@-1], normal: {mean: 0, slopes: {X@-1: 1}, variance: 2}, first: {mean: 0, variance: 3}}
   Y: {parents: [X], normal: {mean: 0, slopes: {X: 1}, variance: 1}}",
     );
     let (series, progress) = (&series_of(1, 2, Column::Numbers(vec![4.0])), &Progress::default());
     let tracker = &mut tracker(network, series, &[0, 1]);
-    assert_close(&[tracker.working(series, progress).unwrap()[0].gains[0].gains[0].1], &[0.75]);
     // X is N(3, 0.75), and then 2 wider.
     let scatter = &tracker.expectations(series, progress).unwrap().scatters[2][0];
     let (normal, _) = scatter.least_squares(&[0.0]);

@@ -19,9 +19,9 @@ const BATCH_NUMBERS: usize = 1 << 14;
 pub struct Tracker {
     pub(super) network: Arc<Network>,
     pub(super) asked: Vec<NodeId>,
-    pub(super) interface: Interface,
+    interface: Interface,
     /// The first step, and every other.
-    pub(super) slices: [Slice; 2],
+    slices: [Slice; 2],
     markov: Option<Markov>,
     /// As far as filtering has come.
     belief: Belief,
@@ -126,7 +126,7 @@ impl Tracker {
     }
 
     /// What the slices hold for each step when they look back: a belief, and a row of the answer.
-    pub(super) fn step_bytes(&self) -> f64 {
+    fn step_bytes(&self) -> f64 {
         let entries = self.network.combinations(&self.interface.discrete).count() as f64;
         let gaussian: f64 = self.slices[1].kalmans.iter().map(|kalman| kalman.bytes(&self.network)[0]).sum();
         (size_of::<Belief>() + 8 * (1 + self.width())) as f64
@@ -160,7 +160,7 @@ impl Tracker {
     }
 
     /// The belief before each step and after the last, by sums or with `MAX` by maxima.
-    pub(super) fn forward<const MAX: bool>(
+    fn forward<const MAX: bool>(
         &mut self,
         series: &Series,
         progress: &Progress,

@@ -3,14 +3,10 @@
 use itertools::Itertools;
 
 use super::cases::{Cases, MAX_WEIGHT};
-use super::series::SeriesReader;
+use super::series::{SeriesReader, step_of};
 use crate::io::FileError;
 use crate::model::{Column, NodeId, Series};
 use crate::text::names::quoted;
-use crate::text::number::{exact, grouped};
-
-/// The most steps that the numbers in a `step` column may pass over.
-const MAX_SKIPPED_STEPS: usize = 10_000_000;
 
 /// Each series with its weight. A new one starts where the `step` column starts again. A static node's column has
 /// just its one value. `cases` come from [`Cases::open_series`].
@@ -19,7 +15,8 @@ pub fn read_series(
     is_static: impl Fn(NodeId) -> bool,
 ) -> Result<Vec<(Series, f64)>, FileError> {
     let names = cases.decoder.columns.iter().map(|column| column.variable.name.clone()).collect_vec();
-    let extras = [cases.weight, cases.step].map(|column| column.map(|column| cases.read_numbers(column)));
+    let extras =
+        [cases.weight, cases.step.take()].map(|column| column.map(|column| cases.read_numbers(column)));
     let mut reader = SeriesReader::new(cases);
     while reader.read()? {}
     let [weights, steps] = extras.map(|at| match &reader.series.columns[at?].1 {
@@ -69,24 +66,4 @@ pub fn read_series(
         }
     }
     Ok(all.into_iter().map(|(series, weight)| (series, weight.unwrap_or(1.0))).collect())
-}
-
-/// The step that `number` stands for, where `next` is due. The steps that it passes over are added to `skipped`.
-fn step_of(number: f64, origin: f64, next: usize, skipped: &mut usize) -> Result<usize, String> {
-    if number.fract() != 0.0 || number < 0.0 {
-        return Err("a step is a whole number from 0; correct it, or ignore the column `step`".into());
-    }
-    let step = (number - origin) as usize;
-    *skipped = skipped.saturating_add(step.saturating_sub(next));
-    if (1..next).contains(&step) {
-        let before = exact((next - 1) as f64 + origin);
-        Err(format!(
-            "step {} follows step {before}; steps must rise, or start again from {origin}",
-            exact(number)
-        ))
-    } else if *skipped > MAX_SKIPPED_STEPS {
-        Err(format!("the column `step` passes over more than {} steps", grouped(MAX_SKIPPED_STEPS as u64)))
-    } else {
-        Ok(step)
-    }
 }

@@ -2,10 +2,11 @@
 
 use itertools::{Itertools, chain};
 
-use super::arithmetic::{Writer, difference, formula, operand, product};
+use super::writer::Writer;
 use crate::analysis::numbers::with_deviation;
+use crate::analysis::working::arithmetic::{difference, formula, operand, product};
 use crate::infer::trace::{Joint, Regression, Setting};
-use crate::report::phrase::{Phrase, joined, name, number, symbols, words};
+use crate::report::phrase::{Phrase, joined, name, number, words};
 use crate::report::{Report, Table};
 use crate::text::cells;
 use crate::text::number::{exact, significant};
@@ -59,8 +60,8 @@ pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
     let (Writer { wording, trace }, mut report) = (*writer, Report::default());
     let (Regression { intercept, slopes, variance }, joint) = (&setting.regressions[at], &setting.joints[0]);
     let lead = words(format!("Add {}", writer.introduce(trace.nodes[at])));
-    let mean = writer.fresh(writer.mean(joint.mean[at], joint.covariance(at, at)));
-    let total = writer.fresh(writer.figure(joint.covariance(at, at)));
+    let mean = writer.wording.fresh(writer.wording.mean(joint.mean[at], joint.covariance(at, at)));
+    let total = writer.wording.fresh(writer.wording.figure(joint.covariance(at, at)));
     let parents =
         slopes.iter().filter_map(|&(parent, slope)| Some((trace.place(parent)?, slope))).collect_vec();
     if slopes.is_empty() {
@@ -74,7 +75,9 @@ pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
     } else {
         let given = |slope: f64| significant(slope, wording.digits.max(6));
         let sum = |terms: Vec<Phrase>| {
-            writer.sum(chain((*intercept != 0.0).then(|| number(writer.mean(*intercept, 0.0))), terms))
+            writer
+                .wording
+                .sum(chain((*intercept != 0.0).then(|| number(writer.wording.mean(*intercept, 0.0))), terms))
         };
         let terms = slopes.iter().map(|&(parent, slope)| {
             let factor = if slope == 1.0 { Phrase::default() } else { operand(given(slope)).symbols("×") };
@@ -91,12 +94,12 @@ pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
 
         let means = slopes.iter().map(|&(parent, slope)| {
             let variance = trace.place(parent).map_or(0.0, |parent| joint.covariance(parent, parent));
-            product(given(slope), writer.mean(trace.mean(joint, parent, wording.findings), variance))
+            product(given(slope), writer.wording.mean(trace.mean(joint, parent, wording.findings), variance))
         });
-        writer.equate(&mut report, label(writer, "mean", ADDING[0]), sum(means.collect()), mean);
+        writer.wording.equate(&mut report, label(writer, "mean", ADDING[0]), sum(means.collect()), mean);
         let inherited = |other: usize| {
             let term = |&(parent, slope): &(usize, f64)| {
-                product(given(slope), writer.figure(joint.covariance(parent, other)))
+                product(given(slope), writer.wording.figure(joint.covariance(parent, other)))
             };
             parents.iter().map(term).collect_vec()
         };
@@ -107,14 +110,15 @@ pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
             chain(parents.iter().map(|&(parent, _)| parent), (0..at).rev()).unique().filter(is_related);
         for other in related.take(if wording.in_panel { (wording.rows / 7).max(2) } else { usize::MAX }) {
             let label = label(writer, &format!("covariance with {}", writer.name_at(other)), ADDING[1]);
-            let result = writer.fresh(writer.figure(joint.covariance(at, other)));
-            writer.equate(&mut report, label, writer.sum(inherited(other)), result);
+            let result = writer.wording.fresh(writer.wording.figure(joint.covariance(at, other)));
+            writer.wording.equate(&mut report, label, writer.wording.sum(inherited(other)), result);
         }
-        let noise = number(writer.figure(*variance)).words(if parents.is_empty() { "" } else { " (noise)" });
-        writer.equate(
+        let noise =
+            number(writer.wording.figure(*variance)).words(if parents.is_empty() { "" } else { " (noise)" });
+        writer.wording.equate(
             &mut report,
             label(writer, "variance", ADDING[2]),
-            writer.sum(chain([noise], inherited(at))),
+            writer.wording.sum(chain([noise], inherited(at))),
             total,
         );
     }
@@ -131,7 +135,7 @@ pub fn observe(writer: &Writer, setting: &Setting, reading: usize) -> Report {
     let (before, after) = (&setting.joints[reading], &setting.joints[reading + 1]);
     let (seen, variance) =
         (format!("{} reads {}", writer.introduce(trace.nodes[b]), exact(value)), before.covariance(b, b));
-    let expected = writer.mean(before.mean[b], variance);
+    let expected = writer.wording.mean(before.mean[b], variance);
     if !density.is_possible() {
         report.say(format!("{seen}, but under this setting it must be {expected}. So the density is 0."));
         return report;
@@ -155,32 +159,32 @@ pub fn observe(writer: &Writer, setting: &Setting, reading: usize) -> Report {
         let lost = if left > 0.0 { (before.covariance(a, a) / left).log10() as usize } else { 0 };
         let [aa, ab, bb] = [(a, a), (a, b), (b, b)]
             .map(|(i, j)| operand(significant(before.covariance(i, j), (wording.digits + lost).min(15))));
-        let shifted = number(writer.mean(before.mean[a], left)).symbols(" + ").then(ab.clone());
+        let shifted = number(writer.wording.mean(before.mean[a], left)).symbols(" + ").then(ab.clone());
         let shifted = shifted.then(difference(exact(value), expected.clone())).symbols("/").then(bb.clone());
-        writer.equate(
+        writer.wording.equate(
             &mut report,
             label("mean", OBSERVING[0]),
             shifted,
-            writer.fresh(writer.mean(after.mean[a], left)),
+            writer.wording.fresh(writer.wording.mean(after.mean[a], left)),
         );
         let narrowed = aa.symbols(" − ").then(ab).symbols("²/").then(bb);
-        writer.equate(
+        writer.wording.equate(
             &mut report,
             label("variance", OBSERVING[1]),
             narrowed,
-            writer.fresh(writer.figure(left)),
+            writer.wording.fresh(writer.wording.figure(left)),
         );
     }
     if trace.settings.len() > 1 || query.is_none() {
         let bell =
             name("Normal").symbols("(").then(number(exact(value))).symbols(" | ").then(number(expected));
-        let bell = bell.symbols(", ").then(number(writer.figure(variance))).symbols(")");
+        let bell = bell.symbols(", ").then(number(writer.wording.figure(variance))).symbols(")");
         let bell =
             if wording.details { bell } else { words(format!("bell curve's height at {}", exact(value))) };
-        writer.equate(&mut report, "density".into(), bell, writer.exp(density.log));
+        writer.wording.equate(&mut report, "density".into(), bell, writer.exp(density.log));
         if reading > 0 && reading + 1 == trace.readings.len() {
             let factors = joined(setting.densities.iter().map(|one| writer.exp(one.log)), " × ", usize::MAX);
-            writer.equate(
+            writer.wording.equate(
                 &mut report,
                 "density of all the readings".into(),
                 factors,
@@ -212,10 +216,11 @@ fn add_table(
         let headings = shown.iter().map(|&at| name(at, heading_cells));
         let mut table = Table::labelled([String::new()], chain(["mean".into()], headings));
         for (row, &a) in shown.iter().enumerate() {
-            let cell = |text, column| if is_new(a, column) { writer.fresh(text) } else { number(text) };
-            let mean = cell(writer.mean(joint.mean[a], joint.covariance(a, a)), None);
+            let cell =
+                |text, column| if is_new(a, column) { writer.wording.fresh(text) } else { number(text) };
+            let mean = cell(writer.wording.mean(joint.mean[a], joint.covariance(a, a)), None);
             let covariances =
-                shown[..=row].iter().map(|&b| cell(writer.figure(joint.covariance(a, b)), Some(b)));
+                shown[..=row].iter().map(|&b| cell(writer.wording.figure(joint.covariance(a, b)), Some(b)));
             table.labelled_row([words(name(a, heading_cells.saturating_mul(2)))], chain([mean], covariances));
         }
         table

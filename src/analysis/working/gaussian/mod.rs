@@ -1,13 +1,13 @@
 //! The working of a question with Gaussian nodes: its steps in order, its opening, and its JSON.
 
-mod arithmetic;
 mod joint;
 mod weights;
+mod writer;
 
 use itertools::{Itertools, chain};
 use serde_json::{Value, json};
 
-use self::arithmetic::Writer;
+use self::writer::Writer;
 use super::derivation::{Derivation, Technique, is_sum};
 use crate::analysis::beliefs::UNDER_PLAN;
 use crate::analysis::marks::{Mark, Marks};
