@@ -326,7 +326,7 @@ pub fn estimates(
     }
     if let Some((range, found)) = between.zip(estimate.inside) {
         let (chance, [p, error]) = (wording.chance(range.event(&wording.name(nodes[0]))), with_error(found));
-        let error = if error.is_empty() { error } else { format!(", with a standard error of {error}%") };
+        let error = if error.is_empty() { error } else { format!(" {error}% (standard error)") };
         report.gap().say(Rich::from(chance + " ≈ ").and(p, Role::Query).and(error, Role::Plain));
     }
     report

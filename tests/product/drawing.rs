@@ -105,6 +105,21 @@ fn a_table_of_cases_gets_moments_and_the_likeliest_state() {
 }
 
 #[test]
+fn a_long_table_passes_every_cell_through_in_order() {
+    let sandbox = Sandbox::new();
+    let ids: Vec<_> = (0..9000).map(|id| format!("patient number {id} of a long list")).collect();
+    let row = |(at, id)| format!("{},true, {id} \r\n", ["true", "false", ""][at % 3]);
+    sandbox.write(
+        "long.csv",
+        format!("Alarm,Burglary,id\r\n{}", ids.iter().enumerate().map(row).collect::<String>()),
+    );
+    let text = sandbox.text("query burglary Burglary --cases long.csv");
+    assert_eq!((column(&text, "id"), share(&column(&text, "Burglary"), "true")), (ids, 1.0));
+    let answers = column(&text, "Burglary=true");
+    assert!(answers.chunks(3).all(|three| three == &answers[..3]) && answers[0].starts_with("0.3735"));
+}
+
+#[test]
 fn the_sample_tab_follows_a_mean_a_decision_and_a_step() {
     for (example, words) in
         [("bottling", "the mean of"), ("oil", "the chance of"), ("umbrella", "the chance of")]

@@ -32,7 +32,8 @@ impl<'a> CaseSampler<'a> {
         check_zero_rows(network, findings, nodes, memory_limit, progress)??;
         // A setting has a weight, a logarithm, and a copy of that over the pruned domains.
         let room = (MAX_BLOCK_ENTRIES as f64).min(memory_limit as f64 / 32.0);
-        let normals = Normals::new(target, |settings, _| settings <= room, progress)?.map(Into::into);
+        let normals =
+            Normals::new(target, |settings, _| settings <= room, memory_limit, progress)?.map(Into::into);
         let exact = (!findings.is_empty()).then(|| ExactDraw::new(target, &normals, memory_limit, progress));
         Ok(Self { network, exact: exact.transpose()?, rest: Forward::completing(target, &normals) })
     }

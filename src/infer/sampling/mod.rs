@@ -83,7 +83,7 @@ impl Sampler {
             settings * members as f64 <= MOST_TABULATED
                 && settings * size_of::<f64>() as f64 <= memory_limit as f64
         };
-        let normals = &Normals::new(target, fits, progress)?.map(Arc::new);
+        let normals = &Normals::new(target, fits, memory_limit, progress)?.map(Arc::new);
         Ok(Self(match method {
             SamplingMethod::Rejection => weighted(Forward::rejecting(target, normals)),
             SamplingMethod::Weighting => weighted(Forward::weighting(target, normals)),

@@ -18,6 +18,8 @@ use crate::progress::Progress;
 
 /// The logarithm that stands for the infinite ratio of a point mass to a density.
 const POINT_MASS: f64 = (1u64 << 33) as f64;
+/// The bytes that the elimination of a group may always take, since sampling is the way round a low limit.
+const LEAST_MEMORY: u64 = 16 << 20;
 
 pub(super) struct Normals {
     network: Network,
@@ -79,6 +81,7 @@ impl Normals {
     pub fn new(
         target: SamplingTarget,
         fits: impl Fn(f64, usize) -> bool,
+        memory_limit: u64,
         progress: &Progress,
     ) -> Result<Option<Self>, InferError> {
         let SamplingTarget { network, findings, nodes, .. } = target;
@@ -89,7 +92,9 @@ impl Normals {
             return Ok(None);
         }
         let (mut groups, mut reach) = (Vec::new(), vec![Reach::EMPTY; relevant.len()]);
-        for conditional in Conditional::all(&Readings::new(network, findings, MOST_FRONT_BYTES))? {
+        for conditional in
+            Conditional::all(&Readings::new(network, findings, memory_limit.max(LEAST_MEMORY)))?
+        {
             let sizes = conditional.switches.iter().map(|&switch| network.node(switch).states.len() as f64);
             groups.push(
                 if conditional.switches.is_empty() || fits(sizes.product(), conditional.members.len()) {
@@ -144,9 +149,6 @@ impl Normals {
         Ok(())
     }
 }
-
-/// The memory that the elimination of one group may take. Each thread has its own.
-const MOST_FRONT_BYTES: u64 = 1 << 30;
 
 impl WeighedGroup {
     fn tabulated(

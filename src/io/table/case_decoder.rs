@@ -41,7 +41,7 @@ pub struct CaseDecoder {
 
 /// What a decoder has learned from the rows so far.
 pub struct DecoderMemory {
-    caches: Vec<StateCache>,
+    pub caches: Vec<StateCache>,
     decimals: DecimalDetector,
 }
 

@@ -196,6 +196,13 @@ impl<'a> Cases<'a> {
         let Some(batch) = self.reader.read_batch()? else { return Ok(None) };
         if self.others.is_empty() {
             self.decoder.each(&*batch, &mut self.memory, &mut |line, case| visit(line, case, &[]))?;
+        } else if let Some((first_line, states)) = batch.look_up(self.decoder.width, &self.memory.caches) {
+            let mut cells = batch.bare_cells(self.decoder.width, &self.others);
+            cells.iter_mut().for_each(|text| *text = unguarded(cell::tidy(text)));
+            let rows = states.chunks(self.decoder.columns.len()).zip(cells.chunks(self.others.len()));
+            for ((states, cells), line) in rows.zip(first_line..) {
+                visit(line, Ok(Case { states, numbers: &[] }), cells)?;
+            }
         } else {
             self.decoder.parse(&*batch, &mut self.memory, &mut |row, case| {
                 visit(row.line, case, &self.others.iter().map(|&at| unguarded(row.text(at))).collect_vec())

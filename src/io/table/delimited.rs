@@ -14,7 +14,7 @@ use super::pipe::{Pipe, read_ready};
 use super::rows::{
     DataRow, MAX_ROW_BYTES, RowBatch, RowCursor, RowSource, SAMPLE_ROWS, TableHead, TableHints,
 };
-use super::state_cache::{StateCache, look_up_chunk};
+use super::state_cache::{StateCache, bare_cells, look_up_chunk};
 use crate::io::Fault;
 use crate::text::names::quoted;
 use crate::text::number::{DecimalMark, bytes, counted, parse_with};
@@ -116,6 +116,10 @@ impl RowBatch for DelimitedBatch {
 
     fn look_up(&self, width: usize, caches: &[StateCache]) -> Option<(usize, Vec<u32>)> {
         Some((self.chunk.line, look_up_chunk(&self.chunk.text, self.delimiter, width, caches)?))
+    }
+
+    fn bare_cells(&self, width: usize, columns: &[usize]) -> Vec<&str> {
+        bare_cells(&self.chunk.text, self.delimiter, width, columns)
     }
 }
 

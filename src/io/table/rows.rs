@@ -66,6 +66,11 @@ pub trait RowBatch: Send {
     fn look_up(&self, _width: usize, _caches: &[StateCache]) -> Option<(usize, Vec<u32>)> {
         None
     }
+
+    /// The cells in `columns` as written, line after line, of a batch that [`Self::look_up`] has read.
+    fn bare_cells(&self, _width: usize, _columns: &[usize]) -> Vec<&str> {
+        Vec::new()
+    }
 }
 
 /// Lends the rows of a batch one at a time, so that reading allocates nothing for each.

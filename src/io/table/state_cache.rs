@@ -98,6 +98,19 @@ pub fn look_up_chunk(text: &[u8], delimiter: u8, width: usize, columns: &[StateC
     Some(states)
 }
 
+/// The cells in `columns`, line after line, of a text that [`look_up_chunk`] has read.
+pub fn bare_cells<'a>(text: &'a [u8], delimiter: u8, width: usize, columns: &[usize]) -> Vec<&'a str> {
+    let bounds = cell_starts(&[text, &[0; STRIDE]].concat(), delimiter);
+    let cell = |at: usize| {
+        str::from_utf8(&text[bounds[at] as usize..bounds[at + 1] as usize - 1]).unwrap_or_default()
+    };
+    (0..bounds.len() - 1)
+        .step_by(width)
+        .flat_map(|first| columns.iter().map(move |at| first + at))
+        .map(cell)
+        .collect()
+}
+
 /// The start of the text, and the place after each delimiter and line end in its whole strides.
 #[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
 fn cell_starts(text: &[u8], delimiter: u8) -> Vec<u32> {

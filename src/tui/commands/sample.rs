@@ -1,7 +1,7 @@
 //! The commands of the Sample tab.
 
 use super::panel::motion;
-use crate::tui::app::CommandList;
+use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::pane::PaneId;
 use crate::tui::panes::network::Tab;
@@ -20,8 +20,17 @@ pub fn register(list: &mut CommandList) {
     ));
     motion(list, "sample.up", Motion::Up, "Turn to the previous method").hint("method");
     motion(list, "sample.down", Motion::Down, "Turn to the next method").hint("method");
-    motion(list, "sample.left", Motion::Left, "Follow the previous state").hint("state");
-    motion(list, "sample.right", Motion::Right, "Follow the next state").hint("state");
+    let has_states = || {
+        Condition(
+            |app: &App| {
+                let session = &app.network.session;
+                session.likely_query().is_some_and(|node| !session.model().nodes[node].states().is_empty())
+            },
+            "a query that has states",
+        )
+    };
+    motion(list, "sample.left", Motion::Left, "Follow the previous state").when(has_states()).hint("state");
+    motion(list, "sample.right", Motion::Right, "Follow the next state").when(has_states()).hint("state");
 
     list.focused(Condition(
         |app| app.network.session.shows(Tab::Sample),

@@ -103,7 +103,8 @@ impl Run {
                 sampler.estimate()
             };
             let estimate = draw();
-            Portion { estimate, drawn: total, cost: slot.as_ref().map_or(1, |sampler| sampler.cost().max(1)) }
+            let (drawn, cost) = slot.as_ref().map_or((0, 1), |sampler| (total, sampler.cost().max(1)));
+            Portion { estimate, drawn, cost }
         }));
     }
 
