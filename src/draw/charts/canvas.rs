@@ -110,15 +110,6 @@ impl PlotCanvas {
         }
     }
 
-    /// Shades the cells of `column` that lie wholly from `low` to `high`.
-    pub fn band(&mut self, column: usize, low: f64, high: f64, role: Role) {
-        let rows = f64::from(self.area.height);
-        for row in (low * rows).ceil() as usize..(high.min(1.0) * rows) as usize {
-            let cell = self.cell(column, row);
-            (cell.shade, cell.fill_role) = (true, role);
-        }
-    }
-
     /// The dot at a place. Whatever lies outside is brought to just beyond the edge.
     fn dot_at(&self, (x, y): PlotPoint) -> (i32, i32) {
         let along = |share: f64, dots: i32| match share {

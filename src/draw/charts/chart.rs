@@ -36,8 +36,6 @@ enum Geometry {
     Area(Density),
     /// A range of x, and the curve under which it is shaded.
     Shade(Between, Vec<PlotPoint>),
-    /// A range of y at each of some x, from left to right.
-    Band(Vec<(f64, Interval)>),
 }
 
 struct Series {
@@ -149,16 +147,11 @@ impl Chart {
         self.shaded(&name.map(|name| between.event(name)).unwrap_or_default(), Role::Magenta, between, curve)
     }
 
-    /// Shades a range of y at each x, and straight between them. Its edges are dotted, so that it shows
-    /// where it is thinner than a row.
-    pub fn band(self, name: &str, role: Role, ranges: Vec<(f64, Interval)>) -> Self {
+    /// The two edges of a range of y at each x. Shading would be in whole cells, which is too coarse for a thin band.
+    pub fn band(self, name: &str, role: Role, ranges: &[(f64, Interval)]) -> Self {
         let edge = |end: fn(Interval) -> f64| ranges.iter().map(move |&(x, range)| (x, end(range)));
-        let edged = self.line("", role, Stroke::Dotted, edge(|range| range.low));
-        edged.line("", role, Stroke::Dotted, edge(|range| range.high)).with(
-            name,
-            role,
-            Geometry::Band(ranges),
-        )
+        let lower = self.line("", role, Stroke::Guide, edge(|range| range.low));
+        lower.line(name, role, Stroke::Guide, edge(|range| range.high))
     }
 
     /// A guide across the chart at height `y`.
@@ -192,7 +185,6 @@ impl Chart {
             let swatch = match &series.geometry {
                 Geometry::Bars(_) | Geometry::Area(_) => "█".into(),
                 Geometry::Shade(_, curve) => shading(curve.is_empty(), theme).into(),
-                Geometry::Band(_) => shading(false, theme).into(),
                 Geometry::Line(points, Stroke::Guide)
                     if points.first().map(|p| p.0) == points.last().map(|p| p.0) =>
                 {
@@ -307,21 +299,6 @@ impl Chart {
                     let x = middle.max(between.low).min(between.high);
                     let next = curve.get(curve.partition_point(|point| point.0 < x));
                     canvas.shade(column.into(), next.map_or(0.0, |point| up.share(point.1)), *role);
-                }
-            }
-            Geometry::Band(ranges) => {
-                for (&(left, from), &(right, to)) in ranges.iter().zip(ranges.iter().skip(1)) {
-                    for column in cell_at(across.share(left), width)..=cell_at(across.share(right), width) {
-                        let x = across.at((f64::from(column) + 0.5) / f64::from(width));
-                        let along = Interval::new(left, right).share(x).clamp(0.0, 1.0);
-                        let height = |from: f64, to: f64| lowered(up.share(from + (to - from) * along));
-                        canvas.band(
-                            column.into(),
-                            height(from.low, to.low),
-                            height(from.high, to.high),
-                            *role,
-                        );
-                    }
                 }
             }
             Geometry::Bars(bars) => {

@@ -112,7 +112,7 @@ impl<'a> Curves<'a> {
                 heights.minmax().into_option().filter(|(low, high)| (high - low).is_finite())?;
             let unit = self.node.scale.unit.as_ref().map(|unit| format!(" ({unit})"));
             let up = Axis::new(self.name("") + &unit.unwrap_or_default(), Interval::new(low, high));
-            Chart::new(across, up).band("±2 sd", Role::Muted, band)
+            Chart::new(across, up).band("±2 sd", Role::Muted, &band)
         } else {
             Chart::new(across, Axis::new(self.name("="), Interval::UNIT).percentages())
         };

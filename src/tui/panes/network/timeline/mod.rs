@@ -33,6 +33,8 @@ const SENTENCE: u16 = 3;
 const LEAST_CHART: u16 = 9;
 /// Enough for the usual labels of the y axis.
 const LEAST_GUTTER: u16 = 5;
+/// The cells that a step takes in the chart, however long the series.
+const LEAST_STEP: u16 = 2;
 /// The story shows only if it leaves the chart this many lines.
 const ROOMY_CHART: u16 = 14;
 
@@ -185,7 +187,7 @@ impl Timeline {
             scroll.window(total, width, Some(step))
         };
         grid.steps = window(&self.columns, grid.capacity());
-        let widest = usize::from(area.width - LEAST_GUTTER);
+        let widest = usize::from((area.width - LEAST_GUTTER) / LEAST_STEP);
         let charted = (session.all_findings().steps() + AHEAD).min(widest).max(grid.capacity());
         // A chart of the same steps as the grid lines up with its columns.
         let gutter = if charted == grid.capacity() { grid.gutter } else { LEAST_GUTTER };
