@@ -11,6 +11,7 @@ pub mod learning;
 pub mod marks;
 pub mod numbers;
 pub mod regression;
+pub mod score;
 pub mod structure;
 pub mod trajectory;
 pub mod wording;

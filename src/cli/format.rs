@@ -28,6 +28,10 @@ impl FormatArg {
         Ok(())
     }
 
+    pub fn is_text(&self) -> bool {
+        self.format == DocumentFormat::Text
+    }
+
     /// `for_terminal` spaces the report if it is to be text.
     pub fn print(
         &self,

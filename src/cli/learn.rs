@@ -6,12 +6,15 @@ use clap::builder::RangedU64ValueParser;
 use itertools::Itertools;
 
 use super::console::{Console, network_format, write_network};
+use super::score::{fold_count, print_predictions, refusal};
 use crate::analysis::learning::parse_prior;
-use crate::analysis::structure;
+use crate::analysis::{score, structure};
 use crate::io::table::{ColumnChoices, DataSource, MAX_STATES};
 use crate::io::{self, Exported};
+use crate::learn::score::relearned;
 use crate::learn::{
-    Dataset, MAX_BOOTSTRAP, Method, Prior, Request, Settings, StructureError, Treatment, learn_network,
+    Dataset, MAX_BOOTSTRAP, Method, Prior, Recipe, Request, Settings, StructureError, Treatment,
+    learn_network,
 };
 use crate::text::ascii;
 use crate::text::names::{UnknownName, quoted};
@@ -28,7 +31,7 @@ pub struct LearnArgs {
     /// How the edges are chosen
     #[arg(long, value_enum, default_value_t)]
     method: Method,
-    /// The column to predict, for naive and tan; the root, for tree
+    /// The column to predict, for naive, tan and --folds; the root, for tree
     #[arg(long, value_name = "COLUMN", required_if_eq_any = [("method", "naive"), ("method", "tan")])]
     target: Option<String>,
     /// Keep an edge from A to B
@@ -49,6 +52,9 @@ pub struct LearnArgs {
     /// Learn again from N resamples of the cases, and say how often each edge is found
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::from(1..=MAX_BOOTSTRAP as u64))]
     bootstrap: Option<usize>,
+    /// Also check how well --target is predicted, learning bins, edges and tables again without each of K folds
+    #[arg(long, value_name = "K", requires = "target", value_parser = fold_count())]
+    folds: Option<usize>,
     /// The column that says how many times each row counts; by default, NumCases if there is one
     #[arg(long, value_name = "COLUMN")]
     weight: Option<String>,
@@ -91,18 +97,30 @@ pub fn run(args: LearnArgs, console: &Console) -> anyhow::Result<()> {
         error => error.into(),
     })?;
 
+    let recipe = Recipe { data, request };
+    let check = |(column, folds)| {
+        let memory_limit = console.config.memory_limit();
+        console
+            .with_progress("Checking", |progress| relearned(&recipe, column, folds, memory_limit, progress))
+    };
+    let predictions = recipe.request.target.zip(args.folds).map(check).transpose();
+    let Recipe { data, request } = recipe;
+    let predictions = predictions.map_err(|error| refusal(error, &data.name))?;
+
     let Exported { text, notes } = io::write(&learned.model, format)?;
     write_network(&args.output, &text)?;
     ascii::keep_apart(learned.model.names());
     console.warn_each(data.notes.iter().chain(&learned.tables.warnings(&learned.model)).chain(&notes));
-    if request.method == Method::Search && request.target.is_some() {
-        console.warn("a search treats all columns alike; --target is for --method naive, tan and tree");
+    if request.method == Method::Search && request.target.is_some() && predictions.is_none() {
+        console.warn("a search treats all columns alike; --target is for --folds, and for --method naive, tan and tree");
     }
     let name = args.output.display().to_string();
     if console.json {
-        return console.print_json(&structure::to_json(&name, &data, &learned));
+        let json = structure::to_json(&name, &data, &learned);
+        return console.print_json(&score::with_predictions(json, predictions.as_ref()));
     }
-    console.print(structure::summary(&data, &request, &learned).say(format!("Wrote {name}.")))
+    console.print(structure::summary(&data, &request, &learned).say(format!("Wrote {name}.")))?;
+    predictions.map_or(Ok(()), |predictions| print_predictions(&predictions, console))
 }
 
 /// Splits at the first comma that has a column on each side, since a name may hold one of its own.

@@ -17,6 +17,7 @@ mod learn;
 mod print;
 mod query;
 mod sample;
+mod score;
 mod steps;
 mod track;
 
@@ -66,6 +67,8 @@ enum CliCommand {
     Fit(fit::FitArgs),
     /// Learn a whole network from a table: its nodes, edges and tables
     Learn(learn::LearnArgs),
+    /// How well a network accounts for some cases, and predicts a node from the rest
+    Score(score::ScoreArgs),
     /// Histograms of the share of heads, as the number of tosses grows
     Coins(coins::CoinsArgs),
     /// Condition a multivariate Gaussian
@@ -122,6 +125,7 @@ fn dispatch(command: CliCommand, console: &Console) -> anyhow::Result<()> {
         CliCommand::Sample(args) => sample::run(args, console),
         CliCommand::Fit(args) => fit::run(args, console),
         CliCommand::Learn(args) => learn::run(args, console),
+        CliCommand::Score(args) => score::run(args, console),
         CliCommand::Coins(args) => coins::run(args, console),
         CliCommand::Gaussian(args) => gaussian::run(args, console),
         CliCommand::Conjugate(args) => conjugate::run(args, console),

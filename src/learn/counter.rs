@@ -73,6 +73,7 @@ pub(super) struct CaseCounts {
     pub of_decisions: f64,
 }
 
+#[derive(Clone)]
 pub struct Counter<'a> {
     structure: &'a Structure,
     whole: Statistics,
@@ -108,6 +109,11 @@ impl<'a> Counter<'a> {
             done: vec![false; nodes],
             entries: Vec::new(),
         }
+    }
+
+    /// Those so far, each counted by its weight.
+    pub fn cases(&self) -> f64 {
+        self.seen.cases
     }
 
     /// Adds a case `weight` times. It is given as the discrete nodes that it shows, and the Gaussian ones.

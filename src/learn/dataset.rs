@@ -37,6 +37,8 @@ pub struct Dataset {
     pub columns: Arc<[Column]>,
     /// How many times each row counts. A row with 0 has no say in bins, structure or tables.
     pub weights: Arc<[f64]>,
+    /// The line of each row.
+    pub lines: Arc<[usize]>,
     /// The choices that were made in reading, for the user to check.
     pub notes: Vec<String>,
     treatments: Vec<Treatment>,
@@ -58,7 +60,8 @@ impl Dataset {
         choices: &ColumnChoices,
         progress: &Progress,
     ) -> Result<Self, FileError> {
-        let Columns { name, mut columns, weights, mut notes } = Columns::read(source, choices, progress)?;
+        let Columns { name, mut columns, weights, lines, mut notes } =
+            Columns::read(source, choices, progress)?;
         // A separator at the end of each line makes a column of nothing.
         columns.retain(|column| {
             !column.name.is_empty()
@@ -72,13 +75,30 @@ impl Dataset {
         let (bins, is_tally) =
             (default_bins(weights.iter().sum()), weights.iter().any(|&weight| weight != 1.0));
         let treatments = columns.iter().map(|column| default_treatment(column, bins, is_tally)).collect();
-        Ok(Self { name, columns: columns.into(), weights: weights.into(), notes, treatments })
+        Ok(Self {
+            name,
+            columns: columns.into(),
+            weights: weights.into(),
+            lines: lines.into(),
+            notes,
+            treatments,
+        })
     }
 
-    /// The same table with each row's weight multiplied by `factor(row)`. A factor of 0 holds the row out.
-    pub fn reweighted(&self, factor: impl Fn(usize) -> f64) -> Self {
-        let weights = self.weights.iter().enumerate().map(|(row, weight)| weight * factor(row)).collect();
-        Self { weights, ..self.clone() }
+    /// The same table with another weight for each row. A weight of 0 holds the row out.
+    pub fn reweighted(&self, weights: &[f64]) -> Self {
+        Self { weights: weights.into(), ..self.clone() }
+    }
+
+    /// The same table, in which any intervals that `column` has now are its states whatever the weights.
+    pub fn with_fixed_bins(&self, column: usize) -> Self {
+        let mut fixed = self.clone();
+        if let Some(Survey { variable, cells: Cells::States { codes, .. } }) = self.survey(column) {
+            let values = Values::Labels { states: variable.states, numbers: None, codes };
+            (Arc::make_mut(&mut fixed.columns)[column].values, fixed.treatments[column]) =
+                (values, Treatment::States);
+        }
+        fixed
     }
 
     pub fn find(&self, name: &str) -> Result<usize, UnknownName> {

@@ -17,6 +17,7 @@ mod learned;
 mod network;
 mod normals;
 mod plan;
+pub mod score;
 mod smoother;
 mod starts;
 mod structure;

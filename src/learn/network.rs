@@ -164,21 +164,19 @@ impl NodeColumns {
         super::learn(counter, settings, memory_limit, progress)
     }
 
+    /// The node of a column. If it has none, the error ends with the `consequence`.
+    pub(super) fn node(&self, data: &Dataset, column: usize, consequence: &str) -> Result<NodeId, String> {
+        self.columns.binary_search(&column).map_err(|_| {
+            let reason =
+                if let Treatment::LeftOut(reason) = data.treatment(column) { reason } else { "is no node" };
+            let name = quoted(&data.columns[column].name);
+            format!("the column {name} {reason}, so it is left out and {consequence}")
+        })
+    }
+
     /// What `request` asks of the graph, or why no graph could give it.
     fn constraints(&self, data: &Dataset, request: &Request) -> Result<Constraints, String> {
-        let node = |column: usize| {
-            self.columns.binary_search(&column).map_err(|_| {
-                let reason = if let Treatment::LeftOut(reason) = data.treatment(column) {
-                    reason
-                } else {
-                    "is no node"
-                };
-                format!(
-                    "the column {} {reason}, so it is left out and can have no edges",
-                    quoted(&data.columns[column].name)
-                )
-            })
-        };
+        let node = |column: usize| self.node(data, column, "can have no edges");
         let edge = |&(parent, child): &(usize, usize)| Ok::<_, String>((node(parent)?, node(child)?));
         let (count, name) = (self.columns.len(), |node: NodeId| quoted(&self.variables[node].name));
         let mut constraints = Constraints {

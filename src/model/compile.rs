@@ -288,7 +288,7 @@ fn first_repeat<T: Eq + std::hash::Hash>(items: &[T]) -> Option<&T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::NoisyOr;
+    use crate::model::{NodeKey, NoisyOr};
     use crate::testing::two_state_model;
 
     fn error(model: Model) -> String {

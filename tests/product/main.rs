@@ -24,6 +24,7 @@ mod network_file;
 mod numbers;
 mod pairs;
 mod sampling;
+mod scoring;
 mod shell;
 mod steps;
 mod telling_apart;

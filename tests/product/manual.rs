@@ -23,6 +23,7 @@ fn every_command_in_the_manual_succeeds() {
     let mut blocks = 0;
     for (page, text) in pages() {
         let sandbox = Sandbox::new();
+        sandbox.write("penguins.csv", include_str!("../../docs/penguins.csv"));
         for script in text.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap().0) {
             let mut shell = Command::new("sh");
             shell.args(["-ec", script]).current_dir(sandbox.root()).stdin(Stdio::null()).env("PATH", &path);

@@ -2,6 +2,7 @@
 //! takes `details`, it is labelled in symbols with them and in words without.
 
 mod axis;
+pub mod calibration;
 mod canvas;
 mod chart;
 pub mod coins;

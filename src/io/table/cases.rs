@@ -221,19 +221,21 @@ impl<'a> Cases<'a> {
         Ok(())
     }
 
-    /// Gives `take` each case with the weight in `column`.
-    fn each_weighted(
+    /// Gives `take` each case with its line and its weight. The error is that of the first bad row.
+    pub fn each_weighted(
         self,
-        column: usize,
-        mut take: impl FnMut(Case, f64) -> Result<(), String>,
+        mut take: impl FnMut(usize, Case, f64) -> Result<(), String>,
     ) -> Result<(), FileError> {
-        let (name, heading) = (self.reader.name().clone(), self.reader.columns()[column].clone());
-        let mut detector = self.reader.decimal_detector(&[column]);
-        let mut visit = |row: &DataRow, case: Result<Case, Fault>| {
-            let (case, weight) = (case?, weight_of(row, column, &heading, &mut detector)?);
-            take(case, weight).map_err(|cause| Fault::at(row.line, cause))
+        let name = self.reader.name().clone();
+        let mut visit = |line, case: Result<Case, Fault>, weight: Result<f64, Fault>| {
+            let taken =
+                case.and_then(|case| take(line, case, weight?).map_err(|cause| Fault::at(line, cause)));
+            taken.map_err(|fault| fault.in_file(&name))
         };
-        self.each_parsed(|row, case| visit(row, case).map_err(|fault| fault.in_file(&name)))
+        let Some(column) = self.weight else { return self.each(|line, case| visit(line, case, Ok(1.0))) };
+        let (heading, mut detector) =
+            (self.reader.columns()[column].clone(), self.reader.decimal_detector(&[column]));
+        self.each_parsed(|row, case| visit(row.line, case, weight_of(row, column, &heading, &mut detector)))
     }
 
     /// Shares the cases and their weights among `workers`, which run in parallel. The error is that of the
@@ -244,8 +246,8 @@ impl<'a> Cases<'a> {
         take: impl Fn(&mut W, Case, f64) -> Result<(), String> + Sync,
     ) -> Result<(), FileError> {
         // One worker takes all weighted rows, so that their sums round the same way on every run.
-        if let (Some(column), Some(worker)) = (self.weight, workers.first_mut()) {
-            return self.each_weighted(column, |case, weight| take(worker, case, weight));
+        if let (Some(_), Some(worker)) = (self.weight, workers.first_mut()) {
+            return self.each_weighted(|_, case, weight| take(worker, case, weight));
         }
         // What a number means may depend on the rows before it.
         let count = if self.decoder.decimals.is_some() { 1 } else { workers.len() };

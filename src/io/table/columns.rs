@@ -21,6 +21,7 @@ pub struct Columns {
     pub columns: Vec<Column>,
     /// One for each row that is not blank.
     pub weights: Vec<f64>,
+    pub lines: Vec<usize>,
     /// The choices that were made in reading, for the user to check.
     pub notes: Vec<String>,
 }
@@ -40,15 +41,15 @@ impl Columns {
         let mut builders = read.iter().map(|_| ColumnBuilder::default()).collect_vec();
         let mut caches = read.iter().map(|&at| StateCache::new(at, MAX_STATES / 4)).collect_vec();
         let mut decimals = reader.decimal_detector(weight.as_slice());
-        let (mut weights, mut remarks, mut summary) = (Vec::new(), Vec::new(), Ok(()));
+        let (mut weights, mut lines, mut remarks, mut summary) = (Vec::new(), Vec::new(), Vec::new(), Ok(()));
 
         while let Some(batch) = reader.read_batch()? {
             let has_few = weight.is_none() && builders.iter().all(ColumnBuilder::has_few);
-            if has_few && let Some((_, codes)) = batch.look_up(headings.len(), &caches) {
-                let rows = codes
-                    .chunks(read.len())
-                    .filter(|row| row.iter().any(|&code| code != BLANK))
-                    .collect_vec();
+            if has_few && let Some((first_line, codes)) = batch.look_up(headings.len(), &caches) {
+                let numbered = codes.chunks(read.len()).zip(first_line..);
+                let (rows, numbers): (Vec<_>, Vec<_>) =
+                    numbered.filter(|(row, _)| row.iter().any(|&code| code != BLANK)).unzip();
+                lines.extend(numbers);
                 for (at, builder) in builders.iter_mut().enumerate() {
                     builder.extend(rows.iter().map(|row| row[at]));
                 }
@@ -72,6 +73,7 @@ impl Columns {
                 for ((&at, builder), cache) in read.iter().zip(&mut builders).zip(&mut caches) {
                     builder.push(row, at, cache, &mut decimals);
                 }
+                lines.push(row.line);
                 let weight = weight.map(|at| weight_of(row, at, &headings[at], &mut decimals));
                 weights
                     .push(weight.transpose().map_err(|fault| fault.in_file(reader.name()))?.unwrap_or(1.0));
@@ -96,7 +98,7 @@ impl Columns {
         if weight.is_some() || columns.iter().any(Column::holds_numbers) {
             summary.map_err(in_file)?;
         }
-        Ok(Self { name: reader.name().to_string(), columns, weights, notes })
+        Ok(Self { name: reader.name().to_string(), columns, weights, lines, notes })
     }
 }
 

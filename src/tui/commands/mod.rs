@@ -18,6 +18,7 @@ mod numbers;
 mod pair;
 mod panel;
 mod sample;
+mod score;
 mod shape;
 mod shell;
 mod source;
@@ -37,6 +38,7 @@ pub fn all() -> Vec<Command<App>> {
     coins::register(&mut list);
     gaussian::register(&mut list);
     conjugate::register(&mut list);
+    score::register(&mut list);
     learning::register(&mut list);
     evidence::register(&mut list);
     pair::register(&mut list);

@@ -29,7 +29,7 @@ use crate::text::{Rich, Role};
 use crate::tui::context::Context;
 use crate::tui::launch::Launch;
 use crate::tui::pane::Pane;
-use crate::tui::widgets::{Motion, click};
+use crate::tui::widgets::{Motion, click, wheel};
 
 /// The rows in a page of the panel.
 const PAGE: isize = 10;
@@ -95,7 +95,23 @@ impl NetworkPane {
 
     /// Whether the Data tab has the cases, and not the columns of a table or what is learned from them.
     fn has_cases_on_top(&self) -> bool {
-        self.learning.as_ref().is_none_or(|learning| learning.view() == Some(View::Cases))
+        self.learning
+            .as_ref()
+            .map_or(!self.data.score.is_open, |learning| learning.view() == Some(View::Cases))
+    }
+
+    pub fn shows_score(&self) -> bool {
+        let is_chosen = |learning: &Learning| learning.view() == Some(View::Score);
+        self.session.shows(Tab::Data) && self.learning.as_ref().map_or(self.data.score.is_open, is_chosen)
+    }
+
+    fn sync_score(&mut self, cx: &mut Context) {
+        let origin = self.data.origin.as_ref().filter(|_| self.shows_score());
+        let outcome = self.learning.as_ref().and_then(|learning| learning.outcomes.unedited());
+        let column =
+            outcome.zip(self.session.likely_query()).and_then(|(outcome, node)| outcome.column(node));
+        let recipe = outcome.map(|outcome| outcome.recipe.clone()).zip(column);
+        self.data.score.sync(origin, self.data.request.as_deref(), recipe, &self.session, cx);
     }
 
     pub fn is_in_cases(&self) -> bool {
@@ -104,10 +120,11 @@ impl NetworkPane {
 
     /// Moves the cursor of the tab that shows.
     pub fn move_in_panel(&mut self, motion: Motion, cx: &mut Context) {
-        let has_cases = self.has_cases_on_top();
+        let (has_cases, has_score) = (self.has_cases_on_top(), self.shows_score());
         let (session, (rows, columns)) = (&mut self.session, motion.offsets(PAGE));
         match self.learning.as_mut().filter(|_| session.tab == Tab::Data) {
             Some(learning) if columns != 0 => return learning.turn(columns),
+            _ if has_score => return self.data.score.scroll.by(rows),
             Some(learning) if !has_cases => return learning.move_by(rows, session),
             _ => {}
         }
@@ -186,6 +203,7 @@ impl Pane for NetworkPane {
         self.table.sync(session);
         self.why.sync(session, cx);
         self.sample.sync(session, cx);
+        self.sync_score(cx);
 
         self.session.marks = self.marks();
         self.graph.sync(&self.session, cx);
@@ -196,6 +214,10 @@ impl Pane for NetworkPane {
             learning.hurry(event, cx);
             self.adopt_learned(cx);
             return self.session.shows(Tab::Data) && event.is_mouse();
+        }
+        if let Some(lines) = wheel(event, self.session.areas.panel).filter(|_| self.shows_score()) {
+            self.data.score.scroll.by(lines);
+            return true;
         }
         let session = &mut self.session;
         // A click anywhere ends the number that is being typed, unless that is refused.
@@ -232,6 +254,7 @@ impl Pane for NetworkPane {
             Some(Tab::Why | Tab::Decide) => self.why.render(session, cx, buf),
             Some(Tab::Sample) => self.sample.render(session, cx, buf),
             Some(Tab::Time) => self.timeline.render(session, cx, buf),
+            Some(Tab::Data) if self.shows_score() => self.data.score.render(session, cx, buf),
             Some(Tab::Data) if self.has_cases_on_top() => self.data.render(session, cx, buf),
             Some(Tab::Source) => self.source.render(session, cx, buf),
             Some(Tab::Data) | None => {}

@@ -1,12 +1,14 @@
 //! The Data tab: a table of cases to page through, and the tables that can be learned from it.
 
 mod cases;
+mod score;
 mod series;
 mod view;
 
 use crossterm::event::Event;
 
 pub use self::cases::{CaseSource, CaseTable, FitOutcome, FitRequest};
+use self::score::ScoreView;
 pub use self::series::read_timeline;
 use super::session::{Session, Tab};
 use crate::analysis::learning;
@@ -30,6 +32,7 @@ pub struct DataTab {
     /// What was last typed at the prompt for learning.
     pub request: Option<String>,
     pub fit: Option<FitOutcome>,
+    pub score: ScoreView,
     /// The chosen row of a node's table.
     row: Option<(NodeKey, usize)>,
     scroll: Scroll,
@@ -81,7 +84,7 @@ impl DataTab {
         let Some(cases) = self.cases().filter(|cases| cases.held() > 0) else { return };
         let case = case.min(cases.held() - 1);
         session.set_findings(cases.findings(case, session.document.query()));
-        self.case = Some(case);
+        (self.case, self.score.is_open) = (Some(case), false);
     }
 
     /// Gives how many tables were learned, and how many kept.
@@ -93,7 +96,7 @@ impl DataTab {
         let tables = fit.learned.new_tables().map(|(key, table)| (key, table.cpd.clone()));
         session.document.edit(Edit::SetTables(tables.collect())).map_err(|error| error.to_string())?;
         session.show(Tab::Data);
-        self.fit = Some(fit);
+        (self.fit, self.score.is_open) = (Some(fit), false);
         Ok((learned, kept))
     }
 

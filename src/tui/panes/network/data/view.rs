@@ -103,6 +103,12 @@ fn invitation(data: &DataTab, cases: &CaseTable, session: &Session, cx: &Context
     } else {
         "{data.learn} learns the network's chances by counting the cases."
     }));
+    if let Some(query) = session.likely_query().filter(|_| !session.document.repeats()) {
+        let query = cells::truncate(session.model().nodes[query].label(), 24);
+        report.say(
+            cx.with_keys("{data.score} checks how well it predicts ").and(format!("{query}."), Role::Plain),
+        );
+    }
     for (label, list) in [("No column for: ", &cases.absent), ("Columns ignored: ", &cases.ignored)] {
         if !list.is_empty() {
             report.say(Rich::new(label, Role::Warning).and(cells::truncate(list, 120), Role::Plain));

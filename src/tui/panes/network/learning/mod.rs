@@ -33,9 +33,10 @@ pub enum View {
     Edges,
     /// The tab as it is for any network.
     Cases,
+    Score,
 }
 
-const VIEWS: [View; 3] = [View::Columns, View::Edges, View::Cases];
+const VIEWS: [View; 4] = [View::Columns, View::Edges, View::Cases, View::Score];
 
 pub struct Learning {
     pub columns: Columns,
@@ -85,7 +86,7 @@ impl Learning {
         match self.view() {
             Some(View::Columns) => self.columns.move_by(rows),
             Some(View::Edges) => self.edges.move_by(rows, &self.outcomes, session),
-            Some(View::Cases) | None => {}
+            Some(View::Cases | View::Score) | None => {}
         }
     }
 
@@ -138,6 +139,7 @@ impl Learning {
         }
         self.columns.forget_history();
         *data = DataTab::default();
+        data.score.is_training_table = true;
         data.origin = Some(CaseSource::new(self.columns.source.clone()));
         (self.view, self.cases_seen) = (View::Edges, cases_state(data));
         if session.shows(Tab::Data) {
@@ -212,7 +214,7 @@ impl Learning {
             self.view = self.tabs().at(at.x - self.strip.x).unwrap_or(self.view);
             return true;
         }
-        if self.view() == Some(View::Cases) {
+        if matches!(self.view(), Some(View::Cases | View::Score)) {
             return false;
         }
         if self.view() == Some(View::Columns) && self.columns.click(event) {
@@ -225,7 +227,7 @@ impl Learning {
         Tabs::new(VIEWS.map(|view| (view, format!("{view:?}"))), self.view, Rich::from(" "))
     }
 
-    /// Draws the Data tab, but for the cases. During a search it draws the graph too.
+    /// Draws the Data tab, but for the cases and their score. During a search it draws the graph too.
     pub fn render(&self, session: &Session, cx: &Context, buf: &mut Buffer) {
         if let Some(search) = &self.search {
             return search.render(self.columns.has_gaps(), session.areas.panel, cx, buf);
@@ -234,7 +236,7 @@ impl Learning {
         match self.view() {
             Some(View::Columns) => self.columns.render(&self.rules(), session.areas.panel, cx, buf),
             Some(View::Edges) => self.edges.render(&self.outcomes, &self.rules(), session, cx, buf),
-            Some(View::Cases) | None => {}
+            Some(View::Cases | View::Score) | None => {}
         }
     }
 

@@ -84,6 +84,10 @@ impl Outcome {
         self.model.nodes.at(node).key
     }
 
+    pub fn column(&self, node: NodeKey) -> Option<usize> {
+        Some(self.columns[self.model.nodes.position(node)?])
+    }
+
     /// Whether `model` has just these nodes and edges, whatever its names and numbers.
     fn has_structure_of(&self, model: &Model) -> bool {
         let is_same = |(a, b): (&Node, &Node)| {
