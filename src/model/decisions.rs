@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -83,6 +84,20 @@ impl Network {
             nodes[*decision].set_table(given.clone(), choices.iter().flat_map(row).collect());
         }
         self.with_nodes(nodes)
+    }
+
+    /// The same network with other payoffs or probabilities, each run from an offset in its node's table.
+    /// They must leave every row sound, and replace no row of zeros.
+    pub fn with_numbers(&self, runs: impl IntoIterator<Item = (NodeId, usize, Vec<f64>)>) -> Self {
+        let mut network = self.clone();
+        for (node, start, numbers) in runs {
+            let NetworkNode { table, kind, .. } = &mut network.nodes[node];
+            let (Kind::Utility(written) | Kind::Chance(Cpd::Table(written))) = kind else { continue };
+            for table in [table, written].into_iter().filter(|table| !table.is_empty()) {
+                Arc::make_mut(table)[start..][..numbers.len()].copy_from_slice(&numbers);
+            }
+        }
+        network
     }
 
     /// Like [`Self::following`], for a question about the chance nodes and `asked`. A decision or a utility that

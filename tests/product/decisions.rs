@@ -3,7 +3,7 @@
 use bayescope::{Evidence, NodeKind};
 use serde_json::json;
 
-use crate::support::{Sandbox, assert_number};
+use crate::support::{LARGE, SMALL, Sandbox, assert_hides, assert_number, assert_shows, explorer};
 
 /// Coat does not see the sky, but remembers that Plan did.
 const REMEMBERING: &str = "nodes:
@@ -89,4 +89,49 @@ fn a_decision_block_takes_names_that_no_node_has() {
     assert_eq!(inference.decide(&Evidence::new().observe("Decision", "true")).unwrap().policies[0].best, "a");
     assert_eq!(inference.posteriors(&Evidence::new()).unwrap().len(), 2);
     assert_eq!(inference.mpe(&Evidence::new()).unwrap().states.len(), 2);
+}
+
+#[test]
+fn the_plan_and_the_value_of_information_are_told_in_words() {
+    let sandbox = Sandbox::new();
+    let text = sandbox.text("decide oil");
+    for words in [
+        "Test. Then drill, unless Result is diffuse.",
+        "against 20",
+        "closed or open",
+        "Seeing Oil first is worth 32.5",
+    ] {
+        assert!(text.contains(words), "{words}: {text}");
+    }
+    sandbox.write("n.yaml", REMEMBERING);
+    let text = sandbox.text("decide n.yaml -e Plan=go");
+    assert!(
+        text.contains("Coat: on if Sky is true, otherwise off.") && text.contains("remembering Sky"),
+        "{text}"
+    );
+}
+
+#[test]
+fn the_tree_rolls_back_from_the_decide_tab_and_on_the_command_line() {
+    let mut small = explorer("oil", SMALL);
+    assert_shows(small.press(":why.decide n"), "Which plan is best?");
+    assert_shows(small.press("n"), "20.8% × (-80) = -16.67 so far");
+    assert_shows(small.press("N"), "It is worth 22.5");
+    assert_hides(explorer("oil", LARGE).press(":why.decide n n"), "Oil …");
+    let sandbox = Sandbox::new();
+    assert_number(&sandbox.json("steps oil Test")["tree"]["branches"][1]["value"], 20.0);
+    sandbox.assert_refused("steps asia --method tree", 1, &["no utility"]);
+}
+
+#[test]
+fn a_threshold_is_where_the_choice_changes() {
+    let sandbox = Sandbox::new();
+    let cost = &sandbox.json("decide oil --vary Cost --row test")["firmness"]["numbers"][0];
+    assert_number(&cost["below"][0]["value"], -12.5);
+    assert_eq!((&cost["below"][0]["choose"], &cost["above"]), (&json!("skip"), &json!([])));
+    sandbox.assert_refused("decide oil --vary Cost --row tset", 2, &["`tset`"]);
+    assert_shows(
+        explorer("oil", SMALL).press("/ =Cost Enter :why.firmness"),
+        "How firm is it, as Cost varies?",
+    );
 }

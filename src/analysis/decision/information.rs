@@ -12,6 +12,7 @@ use crate::model::{Finding, NodeId};
 /// A lone decision that sees more combinations than this is solved anew for each thing that might be seen.
 const MOST_SIGHTS: usize = 256;
 
+#[derive(Clone)]
 pub struct ValueOfInformation {
     pub node: NodeId,
     /// The expected gain, in the payoffs' units.
@@ -23,21 +24,26 @@ pub struct ValueOfInformation {
 }
 
 /// Something that may be seen, and how the plan fares once it has been.
+#[derive(Clone)]
 pub struct InformedChoice {
     pub state: usize,
     pub p: f64,
-    /// The first open decision's best option then, unless that turns on what else it sees.
-    pub best: Option<usize>,
+    /// Each open decision with its best option then, unless that turns on what else it sees.
+    pub best: Vec<(NodeId, Option<usize>)>,
     /// The expected utility of the best plan then.
     pub value: f64,
     /// By how much that beats keeping to the plan that is best now.
     pub gain: f64,
 }
 
-/// For every node that could be seen first, the most valuable first.
-pub fn values_of_information(engine: &mut Conditioned) -> Result<Vec<ValueOfInformation>, InferError> {
+/// For those of `nodes` that could be seen first, the most valuable first. `nodes` are in file order.
+pub fn values_of_information(
+    engine: &mut Conditioned,
+    nodes: &[NodeId],
+) -> Result<Vec<ValueOfInformation>, InferError> {
     let (network, plan) = (engine.network, engine.plan()?);
-    let telling = network.ids().filter(|&node| plan.standing(node) == Some(Standing::Telling)).collect_vec();
+    let telling =
+        nodes.iter().copied().filter(|&node| plan.standing(node) == Some(Standing::Telling)).collect_vec();
     let seen = network.ids().filter(|&node| plan.standing(node) == Some(Standing::Seen)).collect_vec();
     let mut choices = match &plan.policies[..] {
         _ if telling.is_empty() => Vec::new(),
@@ -53,7 +59,7 @@ pub fn values_of_information(engine: &mut Conditioned) -> Result<Vec<ValueOfInfo
         let value = choices.iter().fold(0.0, |sum, seen| sum + seen.p * seen.gain);
         Some(ValueOfInformation { node, value, standing, choices })
     };
-    Ok(network.ids().filter_map(value_of).sorted_by(|a, b| b.value.total_cmp(&a.value)).collect())
+    Ok(nodes.iter().copied().filter_map(value_of).sorted_by(|a, b| b.value.total_cmp(&a.value)).collect())
 }
 
 fn by_solving_again(
@@ -71,7 +77,7 @@ fn by_solving_again(
         Ok(InformedChoice {
             state,
             p,
-            best: then.policies[0].only_choice(),
+            best: then.policies.iter().map(|policy| (policy.decision, policy.only_choice())).collect(),
             value: then.expected_utility,
             gain,
         })
@@ -151,7 +157,7 @@ fn by_pairwise_joints(
     let planned = (0..sights.count()).map(planned).collect_vec();
     let choices = |(sums, belief): (&Vec<Vec<f64>>, &Vec<f64>)| {
         possible(belief)
-            .map(|(state, p)| informed_choice(state, p, &sums[state], &planned, &allowed))
+            .map(|(state, p)| informed_choice(decision, state, p, &sums[state], &planned, &allowed))
             .collect()
     };
     Ok(sums.iter().zip(&beliefs).map(choices).collect())
@@ -159,6 +165,7 @@ fn by_pairwise_joints(
 
 /// Chooses anew after each sight, from its share of each option's utility. A tie keeps to the `planned` option.
 fn informed_choice(
+    decision: NodeId,
     state: usize,
     p: f64,
     sums: &[f64],
@@ -179,7 +186,7 @@ fn informed_choice(
         }
     }
     let best = if chosen.is_empty() { Some(planned[0]) } else { chosen.into_iter().all_equal_value().ok() };
-    InformedChoice { state, p, best, value, gain }
+    InformedChoice { state, p, best: vec![(decision, best)], value, gain }
 }
 
 #[cfg(test)]
@@ -201,7 +208,9 @@ mod tests {
                 (&mut Engine::new(network.clone(), 1 << 30), BruteForce::new(network, findings));
             let engine = &mut Conditioned { exact, network, findings, progress: &Progress::default() };
             let Ok(plan) = engine.plan() else { continue };
-            for ValueOfInformation { node, value, choices, .. } in values_of_information(engine).unwrap() {
+            for ValueOfInformation { node, value, choices, .. } in
+                values_of_information(engine, &network.ids().collect_vec()).unwrap()
+            {
                 let informed = brute.best(Some(node), None);
                 assert_abs_diff_eq!(value, informed - plan.expected_utility, epsilon = 1e-9);
                 if !choices.is_empty() {

@@ -14,10 +14,12 @@ pub use elimination::USUAL_CELLS;
 pub use enumeration::USUAL_TERMS;
 pub use notation::{Notation, TooLong};
 
+pub use super::decision::TREE;
 use crate::model::{Findings, Network, NodeId};
 
 /// In the order in which the explorer offers them. Enumeration and elimination come after.
-pub const TECHNIQUES: &[Technique] = &[time::FILTERING, time::SMOOTHING, time::VITERBI, gaussian::TECHNIQUE];
+pub const TECHNIQUES: &[Technique] =
+    &[time::FILTERING, time::SMOOTHING, time::VITERBI, gaussian::TECHNIQUE, TREE];
 
 /// Those of [`TECHNIQUES`] that suit the question.
 pub fn techniques_for(

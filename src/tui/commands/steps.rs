@@ -94,7 +94,12 @@ fn engage(app: &mut App) -> Option<&mut Working> {
 
 fn go(app: &mut App, motion: Move) {
     let was_shown = app.network.session.shows(Tab::Steps);
+    let was_deciding = app.network.session.shows(Tab::Decide);
     engage(app);
+    // The tree opens whole, before any of it is rolled back.
+    if was_deciding && matches!(motion, Move::Next) {
+        return;
+    }
     let steps = &mut app.network.steps;
     let (is_at_end, reason) = match motion {
         Move::Next | Move::NextGroup | Move::Result => {

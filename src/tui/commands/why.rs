@@ -2,7 +2,7 @@
 
 use super::guard::ON_NODE;
 use super::panel::motion;
-use crate::analysis::{ANALYSES, Action, Analysis, ViewCommand};
+use crate::analysis::{ANALYSES, Action, Analysis, DECIDE_TAB, ViewCommand};
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::pane::PaneId;
@@ -16,6 +16,15 @@ pub fn register(list: &mut CommandList) {
             let command = list.add(name, keys, help, move |app| run(app, analysis, action)).words(words);
             match action {
                 Action::Show | Action::ToggleNode if !analysis.about_query => command.when(ON_NODE).in_menu(),
+                Action::Expand(_) if analysis.view == DECIDE_TAB => command
+                    .when(Condition(
+                        |app| {
+                            app.network.session.is_on_node()
+                                && app.network.session.tabs().contains(&Tab::Decide)
+                        },
+                        "a network with a decision",
+                    ))
+                    .in_menu(),
                 Action::ClearNodes => command
                     .when(Condition(
                         |app| app.network.why.shows_chosen_nodes(&app.network.session),

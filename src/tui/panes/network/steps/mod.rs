@@ -20,7 +20,7 @@ use self::stepper::{DerivationRequest, Stepper};
 pub use self::working::{Method, Working};
 use super::session::{Session, Situation, Tab};
 use crate::analysis::marks::{Mark, Marks};
-use crate::analysis::working::{Technique, is_sum, techniques_for};
+use crate::analysis::working::{TREE, Technique, is_sum, techniques_for};
 use crate::infer::InferError;
 use crate::infer::trace::{InitialFactor, Operation};
 use crate::model::{Network, NetworkNode, NodeId, NodeKey};
@@ -223,9 +223,20 @@ impl Steps {
     /// Starts again if the question has changed.
     fn refresh(&mut self, session: &Session, cx: &Context) {
         let (situation, query) = (session.situation(), working::query(session));
+        if self
+            .stepper
+            .as_ref()
+            .is_some_and(|Stepper { request, .. }| *request.technique == TREE && request.query != query)
+        {
+            self.chosen = None;
+        }
         self.ways.clear();
         if let Some(Situation { network, findings, .. }) = &situation {
-            self.ways.extend(techniques_for(network, findings, query).into_iter().map(Some));
+            // A question of chance has the tree only while the user has come to it from the Decide tab.
+            let has_tree =
+                self.chosen == Some(Some(&TREE)) || query.is_some_and(|node| !network.node(node).is_chance());
+            let techniques = techniques_for(network, findings, query).into_iter();
+            self.ways.extend(techniques.filter(|&technique| has_tree || *technique != TREE).map(Some));
             self.ways.extend(is_sum(network, findings, query).then_some(None));
         }
         let way = self.ways.get(self.way()).copied();
@@ -249,6 +260,9 @@ impl Steps {
 
     /// Brings the steps into view, about the likely query if there is none yet.
     pub fn engage(&mut self, session: &mut Session, cx: &Context) -> Option<&mut Working> {
+        if session.shows(Tab::Decide) {
+            self.chosen = Some(Some(&TREE));
+        }
         session.show(Tab::Steps);
         session.pin_query();
         self.refresh(session, cx);

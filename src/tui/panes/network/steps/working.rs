@@ -61,7 +61,7 @@ pub struct Working {
 pub fn query(session: &Session) -> Option<NodeId> {
     let Situation { network, findings, .. } = session.situation()?;
     let is_unknown = |node| network.node(node).is_chance() && !findings.is_settled(node);
-    session.query_id().filter(|_| network.ids().any(is_unknown))
+    session.query_id().filter(|&node| !network.node(node).is_chance() || network.ids().any(is_unknown))
 }
 
 impl Working {
