@@ -105,7 +105,13 @@ impl Arguments for DecideArgs {
         } else {
             let (ranking, sums) = (Ranking::new(engine)?, UtilitySums(plan.first.clone()));
             let workings = ranking.workings(self.top.get());
-            vec![Box::new(plan), Box::new(sums), Box::new(ranking), Box::new(workings)]
+            let sums = sums
+                .0
+                .as_ref()
+                .is_some_and(|options| options.has_sums())
+                .then(|| Box::new(sums) as Box<dyn Answer>);
+            let rest: [Box<dyn Answer>; 2] = [Box::new(ranking), Box::new(workings)];
+            [Box::new(plan) as Box<dyn Answer>].into_iter().chain(sums).chain(rest).collect()
         };
         Ok(Printout::new(answers, self.top.get()))
     }

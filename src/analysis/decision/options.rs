@@ -65,6 +65,10 @@ impl ExpectedUtilities {
         Ok(choice)
     }
 
+    pub fn has_sums(&self) -> bool {
+        !self.rows.is_empty()
+    }
+
     /// Whether `option` is the best, or tied with it.
     fn is_best(&self, option: usize) -> bool {
         let (best, own) = (self.utilities[self.best], self.utilities[option]);
@@ -145,7 +149,7 @@ pub struct UtilitySums(pub Option<ExpectedUtilities>);
 
 impl Answer for UtilitySums {
     fn report(&self, wording: &Wording) -> Report {
-        let Some(choice) = self.0.as_ref().filter(|choice| !choice.rows.is_empty()) else {
+        let Some(choice) = self.0.as_ref().filter(|choice| choice.has_sums()) else {
             return Report::default();
         };
         let note = "Sums of probability × payoff, the likeliest outcome first.";
