@@ -10,9 +10,10 @@ use crate::infer::{Beliefs, Engine, InferError, Mixture};
 use crate::model::{Column, Finding, Findings, Network, NodeId, Series, TimedFindings};
 use crate::progress::Progress;
 
-/// Filtering an unrolled network takes a question for each step, so it stops at these.
+/// Filtering an unrolled network takes a question for each step, and with a switch each costs twice the last. So it
+/// stops at these.
 const MOST_UNROLLED_STEPS: usize = 64;
-const MOST_UNROLLED_BYTES: u64 = 64 << 20;
+const MOST_UNROLLED_BYTES: u64 = 4 << 20;
 
 /// Nodes go by their ids at step 0. A belief is a node's probabilities, or its mean and its variance.
 pub struct Trajectory {

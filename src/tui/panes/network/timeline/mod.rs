@@ -31,6 +31,8 @@ const AHEAD: usize = 3;
 /// The lines that are kept for the sentence, so that the chart holds still.
 const SENTENCE: u16 = 3;
 const LEAST_CHART: u16 = 9;
+/// In fewer lines than this, the legend and the axis would leave the curves no height.
+const FLAT_CHART: u16 = 7;
 /// Enough for the usual labels of the y axis.
 const LEAST_GUTTER: u16 = 5;
 /// The cells that a step takes in the chart, however long the series.
@@ -139,7 +141,7 @@ impl Timeline {
         grid.render(buf);
         let Some(curves) = Curves::of_selected(session) else { return };
         let mut place = sentence;
-        match curves.chart(steps, area.width - gutter, cx.details) {
+        match curves.chart(steps, area.width - gutter, cx.details).filter(|_| area.height >= FLAT_CHART) {
             Some(chart) => chart.gutter(gutter).render(area, &cx.theme, buf),
             None => {
                 place = Rect { y: area.y + 1, height: sentence.bottom().saturating_sub(area.y + 1), ..area }
