@@ -10,10 +10,11 @@ use crate::infer::{Beliefs, Engine, InferError, Mixture};
 use crate::model::{Column, Finding, Findings, Network, NodeId, Series, TimedFindings};
 use crate::progress::Progress;
 
-/// Filtering an unrolled network takes a question for each step, and with a switch each costs twice the last. So it
-/// stops at these.
+/// Filtering an unrolled network takes a question for each step, so it stops at these.
 const MOST_UNROLLED_STEPS: usize = 64;
-const MOST_UNROLLED_BYTES: u64 = 4 << 20;
+const MOST_UNROLLED_BYTES: u64 = 16 << 20;
+/// Of the settings of a switch at all the steps, each of which is a Kalman filter of its own.
+const MOST_SETTINGS: usize = 1 << 10;
 
 /// Nodes go by their ids at step 0. A belief is a node's probabilities, or its mean and its variance.
 pub struct Trajectory {
@@ -106,7 +107,15 @@ impl Trajectory {
     /// Whether the tracker has refused a step of `unrolled` that the engine may still do.
     pub fn falls_short_of(&self, unrolled: &Network) -> bool {
         matches!(self.fault, Some(TrackError::Growth { .. } | TrackError::OpenDecision { .. }))
-            && unrolled.time().is_some_and(|time| self.steps() < time.steps.min(MOST_UNROLLED_STEPS))
+            && unrolled.time().is_some_and(|time| self.steps() < time.steps.min(self.most_unrolled()))
+    }
+
+    fn most_unrolled(&self) -> usize {
+        let rows = self.network.nodes().iter().filter_map(|node| Some(node.normals()?.len())).max();
+        match (&self.fault, rows) {
+            (Some(TrackError::Growth { .. }), Some(rows @ 2..)) => MOST_SETTINGS.ilog(rows).max(2) as usize,
+            _ => MOST_UNROLLED_STEPS,
+        }
     }
 
     /// The same beliefs from the `unrolled` network, for as many of its steps as the engine can do.
@@ -119,22 +128,25 @@ impl Trajectory {
     ) -> Self {
         let mut trajectory = Self::empty(&self.network, self.seen);
         let engine = Engine::new(unrolled.clone(), memory_limit.min(MOST_UNROLLED_BYTES));
-        trajectory.fault = trajectory.unroll(engine, findings, progress).err().map(TrackError::from);
-        if unrolled.time().is_some_and(|time| trajectory.steps() < time.steps) {
-            trajectory.fault = trajectory.fault.or(self.fault.clone());
-        }
+        trajectory.fault = match trajectory.unroll(engine, self.most_unrolled(), findings, progress) {
+            Ok(()) if unrolled.time().is_some_and(|time| trajectory.steps() == time.steps) => None,
+            // The tracker's reason is why the network had to be unrolled at all.
+            Ok(()) | Err(InferError::Memory { .. }) => self.fault.clone(),
+            Err(error) => Some(error.into()),
+        };
         trajectory
     }
 
     fn unroll(
         &mut self,
         mut engine: Engine,
+        most: usize,
         findings: &Findings,
         progress: &Progress,
     ) -> Result<(), InferError> {
         let network = engine.network().clone();
         let Some(time) = network.time() else { return Ok(()) };
-        let (steps, slice) = (0..time.steps.min(MOST_UNROLLED_STEPS), Tracker::every_node(&network));
+        let (steps, slice) = (0..time.steps.min(most), Tracker::every_node(&network));
         let nodes_at = |step| slice.iter().map(move |&node| time.at(node, step));
         for step in steps.clone() {
             let so_far = findings.map_nodes(|node| (time.origin(node).1 <= step).then_some(node));

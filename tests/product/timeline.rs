@@ -123,13 +123,14 @@ fn an_impossible_step_is_marked_and_named() {
 
 #[test]
 fn a_switching_filter_is_unrolled() {
-    let (sandbox, explorer) = opened(SWITCHING);
+    let (sandbox, mut explorer) = opened(SWITCHING);
     let chance = |arguments: &str| {
         let answer = sandbox.json(&format!("query net.yaml Mode@1 {arguments}"));
         format!("{:.1}%", 100.0 * answer["marginals"]["Mode@1"]["true"].as_f64().unwrap())
     };
     let [then, hindsight] = ["-e Y@0=0.2 -e Y@1=1.5", "--scenario seen"].map(chance);
     assert_says(&explorer, &format!("{then} on what was known then, and {hindsight} with hindsight"));
+    assert_says(explorer.press(":time.step =10 Enter"), "No beliefs past step 9: Mode switches X unseen");
 }
 
 #[test]

@@ -155,17 +155,20 @@ impl<'a> Curves<'a> {
         };
         let fault = trajectory.fault.as_ref().map(|fault| fault_in_words(fault, trajectory));
         let (then, hindsight) = (self.known_then(step), self.hindsight(step));
-        if let Some(fault) = fault.filter(|_| trajectory.smoothed_steps() <= step) {
+        let (start, fault) =
+            (Rich::from(format!("At step {step}, ")), fault.filter(|_| trajectory.smoothed_steps() <= step));
+        if let Some(fault) =
+            fault.clone().filter(|_| then.is_none() || trajectory.impossible_step().is_some())
+        {
             return fault;
         }
-        let start = Rich::from(format!("At step {step}, "));
         if let Some(finding) =
             self.finding(step).filter(|found| found.state().is_some() || found.reading.is_some())
         {
             let keys = cx.with_keys(". {evidence.cycle} changes that, and {evidence.clear} clears it.");
             return start.and(finding_in_words(finding, self.node, "", false), Role::Evidence).then(&keys);
         }
-        let Some((then, hindsight)) = then.zip(hindsight) else {
+        let Some(then) = then else {
             return format!("{} is a utility. The graph shows its expected value.", self.name(" = ")).into();
         };
         let shown = |belief: &[f64]| match self.node.is_gaussian() {
@@ -176,6 +179,9 @@ impl<'a> Curves<'a> {
         let start = start
             .and(format!("{chance}{} is ", self.name(" = ")), Role::Plain)
             .and(shown(then), Role::Strong);
+        let Some(hindsight) = hindsight else {
+            return start.and(" so far. ", Role::Plain).then(&fault.unwrap_or_default());
+        };
         match trajectory.seen {
             0 => start.then(&cx.with_keys(", with nothing seen yet. {evidence.cycle} observes it.")),
             seen if step >= seen => start.and(format!(", as forecast from step {}.", seen - 1), Role::Plain),
@@ -202,7 +208,7 @@ pub fn fault_in_words(fault: &TrackError, trajectory: &Trajectory) -> Rich {
             return Rich::new(format!("Step {step} is impossible: {described} cannot happen."), Role::Error);
         }
         (TrackError::Growth { switch, hidden, .. }, _) => {
-            format!("{switch} switches {hidden} unseen, so the exact belief grows with every step")
+            format!("{switch} switches {hidden} unseen, so the work multiplies")
         }
         (TrackError::OpenDecision { name, .. }, _) => {
             format!("so long a series needs a choice of {name} at every step")
@@ -211,6 +217,7 @@ pub fn fault_in_words(fault: &TrackError, trajectory: &Trajectory) -> Rich {
     };
     let what = match (trajectory.steps(), trajectory.smoothed_steps()) {
         (0, _) => "No beliefs".into(),
+        (steps, 0) if steps < trajectory.seen => format!("No hindsight, and nothing past step {}", steps - 1),
         (_, 0) => "No hindsight".into(),
         (steps, _) => format!("No beliefs past step {}", steps - 1),
     };
