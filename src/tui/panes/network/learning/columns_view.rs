@@ -21,6 +21,7 @@ const HISTOGRAM_CELLS: usize = 12;
 /// In a panel narrower than this, a row has no room to list states or reasons.
 const WIDE: u16 = 60;
 const WIDEST: u16 = 110;
+const TALLEST_HISTOGRAM: usize = 8;
 const LEAST_DETAIL_LINES: u16 = 4;
 
 impl Columns {
@@ -140,6 +141,12 @@ impl Columns {
         let [mut lines, gaps] = [report, gaps].map(|report| theme.lay_out(&report, area.width));
         let room = usize::from(area.height).saturating_sub(lines.len() + gaps.len());
         let shares = states.iter().zip(&profile.cases).map(|(state, cases)| (state, cases / self.cases));
+        if let Some(ends) = profile.range.filter(|_| data.treatment(self.cursor) != Treatment::States) {
+            let rows = room.saturating_sub(states.len() + 3).min(TALLEST_HISTOGRAM);
+            if rows >= 2 && !profile.histogram.is_empty() {
+                lines.extend(tall_histogram(&profile.histogram, ends, rows, area.width.into()));
+            }
+        }
         if states.len() <= room {
             let most = profile.cases.iter().copied().fold(f64::MIN_POSITIVE, f64::max) / self.cases;
             let mut table = Table::plain([Align::Left, Align::Left, Align::Right]);
@@ -187,6 +194,21 @@ fn histogram(profile: &Profile, treatment: Treatment) -> String {
     let count = pooled.len();
     pooled.push(pooled.iter().copied().fold(0.0, f64::max) * 8.0 / 6.0);
     sparkline_rows(&pooled, 1).concat().chars().take(count).join(if is_few { " " } else { "" })
+}
+
+/// With the least and the greatest number under its ends, and a blank line on either side.
+fn tall_histogram(bars: &[f64], (low, high): (f64, f64), rows: usize, width: usize) -> Vec<Rich> {
+    let each = (width.saturating_sub(2) / bars.len()).clamp(1, 4);
+    let widened = bars.iter().flat_map(|&bar| std::iter::repeat_n(bar, each)).collect_vec();
+    let [low, high] = [low, high].map(|end| significant(end, 6));
+    let axis = format!("  {low} {high:>rest$}", rest = widened.len().saturating_sub(low.len() + 1));
+    let chart =
+        sparkline_rows(&widened, rows).into_iter().map(|row| Rich::new(format!("  {row}"), Role::Blue));
+    [Rich::default()]
+        .into_iter()
+        .chain(chart)
+        .chain([Rich::new(axis, Role::Muted), Rich::default()])
+        .collect()
 }
 
 fn range(profile: &Profile) -> String {

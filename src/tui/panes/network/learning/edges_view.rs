@@ -130,6 +130,12 @@ fn advice(edges: usize, session: &Session, cx: &Context) -> Report {
         report.say(cx.with_keys("{panel.focus} moves here, to choose an edge."));
     }
     report.say(cx.with_keys("{edit.connect} requires an edge, or forbids one."));
+    if session.areas.panel.height >= ROOMY {
+        report.gap().aside(
+            "The score (BIC) weighs how well the graph fits the cases against its size; higher is better. A resample \
+             draws the cases again at random, and learns from those.",
+        );
+    }
     report
 }
 

@@ -146,7 +146,7 @@ impl Learning {
             (session.split, session.focus) = (Split::Both, Focus::Graph);
         }
         // The key that cut the replay short is about to act on the result.
-        self.outcomes.sync(session, cx);
+        self.outcomes.sync(session);
         let next = "{edit.undo} undoes that.";
         cx.say(Rich::from(format!("Learned {edges}. ")).then(&cx.with_keys(next)));
         true
@@ -169,7 +169,8 @@ impl Learning {
     pub fn sync(&mut self, session: &mut Session, data: &DataTab, cx: &mut Context) {
         session.has_data = true;
         self.columns.sync(cx);
-        self.outcomes.sync(session, cx);
+        self.outcomes.sync(session);
+        self.outcomes.resample(self.search.is_none(), session, cx);
         session.is_learned = self.outcomes.current().is_some();
         // Someone who has just opened cases, paged through them or fitted tables to them wants to see them.
         let (was, now) = (std::mem::replace(&mut self.cases_seen, cases_state(data)), &self.cases_seen);

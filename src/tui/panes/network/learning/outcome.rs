@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rayon::ThreadPoolBuilder;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::marks::Marks;
@@ -21,6 +22,8 @@ use crate::tui::panes::network::session::Session;
 /// A search costs about the rows times the square of the nodes, and the bootstrap gets this much in all.
 const BOOTSTRAP_WORK: f64 = 1e9;
 const RESAMPLES: (usize, usize) = (10, 100);
+/// Each holds a resample of the whole table.
+const MOST_THREADS: usize = 4;
 
 /// What the user has said of the edge between two columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,7 +127,10 @@ impl Outcome {
         let (recipe, bootstrap) = (self.recipe.clone(), self.resamples);
         self.bootstrap.update((), "Resampling", cx, move |(), progress| {
             let request = Request { bootstrap, ..recipe.request.clone() };
-            let again = learn_network(&recipe.data, &request, memory_limit, progress, &mut |_, _| {}).ok()?;
+            // In the shared pool, it would hold up every question that is asked meanwhile.
+            let pool = ThreadPoolBuilder::new().num_threads(rayon::current_num_threads().min(MOST_THREADS));
+            let learn = || learn_network(&recipe.data, &request, memory_limit, progress, &mut |_, _| {});
+            let again = pool.build().ok()?.install(learn).ok()?;
             again.edges.iter().map(|edge| edge.strength).collect()
         });
     }
@@ -199,7 +205,7 @@ impl Outcomes {
         Some(outcome.key(target.or(best.map(|edge| edge.child)).unwrap_or(0)))
     }
 
-    pub(super) fn sync(&mut self, session: &Session, cx: &mut Context) {
+    pub(super) fn sync(&mut self, session: &Session) {
         let (model, revision) = (session.model(), session.document.revision());
         if self.compared.replace(revision) != Some(revision) {
             // Each learning gives its nodes new keys.
@@ -209,8 +215,12 @@ impl Outcomes {
             self.is_unedited = self.current().is_some_and(|outcome| outcome.has_structure_of(model));
             self.rules = self.current().map(|outcome| outcome.rules_of(model)).unwrap_or_default();
         }
+    }
+
+    /// Keeps the bootstrap going while its figures are wanted.
+    pub(super) fn resample(&mut self, is_wanted: bool, session: &Session, cx: &mut Context) {
         for (at, outcome) in self.all.iter_mut().enumerate() {
-            if self.current == Some(at) && self.is_unedited && !outcome.edges.is_empty() {
+            if is_wanted && self.current == Some(at) && self.is_unedited && !outcome.edges.is_empty() {
                 outcome.resample(session.solver.memory_limit, cx);
             } else {
                 outcome.bootstrap.stop();
