@@ -143,6 +143,24 @@ fn a_table_with_too_few_columns_says_so() {
 }
 
 #[test]
+fn a_stray_word_among_numbers_is_named_and_its_column_can_be_left_out() {
+    let rows: String = (0..60).map(|n| format!("{n}.5,{},{}\n", n % 2, n % 4)).collect();
+    let (_sandbox, mut explorer) = open_with(&Config::default(), &format!("Dose,A,B\n{rows}<5,1,1\n"), SMALL);
+    assert_shows(explorer.press("F"), "line 62");
+    assert_shows(explorer.press("d F").tick(REPLAY), "Learned 1 edge.");
+}
+
+#[test]
+fn learning_again_keeps_findings_and_titles_and_the_tables_can_be_learned_alone() {
+    let (_sandbox, mut explorer) = open(LARGE);
+    explorer.press("F / =Smoker Enter Space :edit.title =Smokes Enter F Enter").tick(REPLAY);
+    assert_shows(&explorer, "╭ Smokes ");
+    assert_shows(&explorer, "yes observed");
+    assert_shows(explorer.press("F Down Enter =5 Enter"), "Learned 6 tables.");
+    assert_shows(&explorer, "[Cases]");
+}
+
+#[test]
 fn an_open_network_gives_way_only_when_asked_and_keeps_its_edits() {
     let sandbox = Sandbox::new();
     let path = sandbox.write("patients.txt", patients().replace(',', "\t"));

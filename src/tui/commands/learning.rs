@@ -163,9 +163,13 @@ fn learn(app: &mut App) {
     ];
     let items = others.iter().take(if rules > 0 { 3 } else { 2 }).map(|(label, _)| Item::new(*label));
     let items = [Item::new("Learn the edges again").detail(under)].into_iter().chain(items);
-    app.pick(Picker::new("Learn again", items), move |app, item| match item.checked_sub(1) {
-        None => search(app),
-        Some(other) => app.cx.run(others[other].1),
+    // The cases say that this key learns the tables.
+    let first = usize::from(app.network.session.shows(Tab::Data) && view(app) == Some(View::Cases));
+    app.pick(Picker::new("Learn again", items).starting_at(first), move |app, item| {
+        match item.checked_sub(1) {
+            None => search(app),
+            Some(other) => app.cx.run(others[other].1),
+        }
     });
 }
 

@@ -153,6 +153,14 @@ impl Columns {
     /// Why no network can be learned yet.
     pub(super) fn obstacle(&self, cx: &Context) -> Option<Rich> {
         let Choices { data, target, method } = &self.choices;
+        let is_unreadable = |&column: &usize| matches!(data.columns[column].values, Values::Unreadable(_));
+        if let Some(column) = self.used().find(is_unreadable) {
+            let name = quoted(&data.columns[column].name);
+            return Some(Rich::new(
+                format!("The column {name} cannot be read: correct it, or leave it out."),
+                Role::Warning,
+            ));
+        }
         let cause = match self.used().take(2).collect_vec()[..] {
             _ if data.weights.is_empty() => "The table has a header but no rows.".into(),
             [] => "No column can be a node, so there is nothing to learn.".into(),

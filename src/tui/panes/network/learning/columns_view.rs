@@ -120,10 +120,9 @@ impl Columns {
         let (story, keys) = match (data.treatment(self.cursor), &column.values) {
             (BY_CHOICE, _) => ("is left out.".into(), " {learning.leave-out} takes it back."),
             (Treatment::LeftOut(reason), _) => (format!("is left out, since it {reason}."), ""),
-            (_, Values::Unreadable(fault)) => (
-                format!("cannot be read: {fault}."),
-                " Correct that, or leave it out with {learning.leave-out}.",
-            ),
+            (_, Values::Unreadable(fault)) => {
+                (format!("cannot be read: {fault}."), " {learning.leave-out} leaves it out.")
+            }
             (Treatment::States, _) => ("has a state for each value.".into(), ""),
             (Treatment::Bins(_), _) => {
                 ("is cut into intervals with about equal cases.".into(), " {learning.bins} changes that.")

@@ -244,9 +244,11 @@ impl Learning {
     /// What stands in for the line about beliefs.
     pub fn notice(&self, session: &Session, cx: &Context) -> Option<Rich> {
         match self.view() {
-            None => Some(Rich::new("Each new edge is drawn heavy.", Role::Muted)),
+            None => Some(Rich::new("Looking for the edges that account best for the cases.", Role::Muted)),
             _ if session.model().nodes.is_empty() => {
-                Some(cx.with_keys("Press {learning.learn} to learn a network from these columns."))
+                let invitation =
+                    cx.with_keys("Press {learning.learn} to learn a network from these columns.");
+                Some(if self.columns.obstacle(cx).is_none() { invitation } else { Rich::default() })
             }
             _ => None,
         }
