@@ -172,6 +172,13 @@ impl Messages {
             format!("Multiply the belief in each state at step {before} by its chance of leading to {aim}, and add."),
             &[&format!("P(X_{step} | {earlier}) = ∑_x P(X_{step} | x) P(x | {earlier})")],
         );
+        for node in self.chain.layout.state_at(step) {
+            if self.chain.findings.is_forced(node) && self.chain.layout.belongs(node, step) {
+                sheet
+                    .part(Need::Wanted)
+                    .say(format!("{} takes the place of its table.", finding(tables.wording, node)));
+            }
+        }
         self.add_sums(
             &mut sheet,
             (["from", "predicted"], &self.forward[before].updated),
@@ -191,9 +198,8 @@ impl Messages {
             tables.column(headings[1], true, |entry| weights[entry]),
             tables
                 .column("product", false, |entry| belief[entry] * weights[entry])
-                .over(number(tables.figure(total)))
-                .spare(),
-            tables.column("after", false, |entry| after[entry]).over(number("1")),
+                .over(number(tables.figure(total))),
+            tables.column("after", false, |entry| after[entry]).over(number("1")).spare(),
         ];
         tables.add(sheet, Need::Always, [&tables.state_name(), "sum"], &tables.rows(&after), &columns);
     }
@@ -224,10 +230,13 @@ impl Messages {
         let (message, later, likelihood) =
             (&self.backward[step - asked], &self.backward[next - asked], self.chain.likelihood(next));
         let (start, fit) = (focus.map_or("each state".into(), |entry| tables.event(entry)), tables.fit(next));
-        let rest = if next == *last { "1, as nothing is later" } else { "its own message" };
+        let seen = listed(self.chain.seen(next).into_iter().map(|node| finding(wording, node)));
+        let times_seen = if seen.is_empty() { seen } else { format!(", times its {fit} of {seen}") };
+        let times_later = if next < *last { ", times its own message" } else { "" };
         sheet.explain(
             format!(
-                "From {start}, how likely is all that is seen later? Add over step {next}: the move, times the {fit} of what is seen, times {rest}."
+                "From {start}, how likely is what is seen later? Add, for each state at step {next}, the chance of \
+                 moving there{times_seen}{times_later}."
             ),
             &[&format!("b_{step}(X_{step}) = ∑_x P(x | X_{step}) P(e_{next} | x) b_{next}(x)")],
         );

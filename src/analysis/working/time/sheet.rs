@@ -93,14 +93,16 @@ impl<'a> Sheet<'a> {
             self.part(Need::Helpful).aside(format!("{label}, so far:")).table(table);
             return;
         }
-        let mut trail = Rich::from(stages[0].value.as_str());
-        for stage in &stages[1..] {
-            let longer = Rich::from(format!("{} → ", stage.value)).then(&trail);
-            if longer.spelled(self.wording.ascii).width() > width {
-                break;
-            }
-            trail = longer;
-        }
+        let latest = |count: usize| {
+            let earlier = (count < stages.len() || stages[count - 1].name != "start").then_some("…");
+            let values = stages[..count].iter().rev().map(|stage| stage.value.as_str());
+            Rich::from(earlier.into_iter().chain(values).join(" → ")).spelled(self.wording.ascii)
+        };
+        let trail = (2..=stages.len())
+            .rev()
+            .map(latest)
+            .find(|trail| trail.width() <= width)
+            .unwrap_or_else(|| latest(1));
         let (label, part) = (Rich::new(format!("{label}: "), Role::Muted), self.part(Need::Helpful));
         if label.width() + trail.width() <= width {
             part.say(label.then(&trail))
