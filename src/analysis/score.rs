@@ -161,13 +161,15 @@ pub fn calibration_title(predictions: &Predictions) -> Report {
     Report::default().heading(Rich::new("Calibration", Role::Strong).and(subject, Role::Muted)).clone()
 }
 
-/// The points of the plot, for a document.
-pub fn calibration_table(predictions: &Predictions) -> Report {
+/// All that is said of the predictions, with a table in place of the plot.
+pub fn document(predictions: &Predictions, called: &str) -> Report {
     let mut table = Table::labelled([], ["chance given", "came true", "cases"]);
     for point in predictions.calibration() {
         table.row([percent(point.predicted, 3), percent(point.observed, 3), count(point.cases)]);
     }
-    calibration_title(predictions).table(table).clone()
+    let mut report = figures(predictions, called, None);
+    report.append(calibration_title(predictions)).table(table).append(notes(predictions, called));
+    report
 }
 
 /// The rows that call for a word, and how the figures were made.

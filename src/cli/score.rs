@@ -16,7 +16,7 @@ use crate::io::table::DataSource;
 use crate::io::{Parsed, SourceFile};
 use crate::learn::score::{MAX_FOLDS, Predictions, ScoreError, Scoring};
 use crate::learn::{Structure, StructureError};
-use crate::model::find_node;
+use crate::model::{Node, find_node};
 use crate::report::Report;
 use crate::text::ascii;
 use crate::usage::usage;
@@ -75,6 +75,12 @@ pub fn run(args: ScoreArgs, console: &Console) -> anyhow::Result<()> {
         };
         let scores = target.map(predict).transpose().and_then(|found| Ok((found, scoring.likelihood()?)));
         scores.map_err(|error| match error {
+            ScoreError::Unsound(error) if model.nodes.iter().any(Node::lacks_table) => {
+                anyhow::anyhow!(
+                    "{}; `--folds 10` fits the tables to the cases",
+                    source.locate(&source_map, &error)
+                )
+            }
             ScoreError::Unsound(error) => source.locate(&source_map, &error).into(),
             error => refusal(error, &name),
         })
@@ -86,11 +92,7 @@ pub fn run(args: ScoreArgs, console: &Console) -> anyhow::Result<()> {
     let mut report = score::likelihood(&likelihood);
     let Some(predictions) = predictions else { return format.print(report, |report| report, console) };
     if !format.is_text() {
-        let name = &predictions.target.name;
-        report
-            .append(score::figures(&predictions, name, None))
-            .append(score::calibration_table(&predictions));
-        report.append(score::notes(&predictions, name));
+        report.append(score::document(&predictions, &predictions.target.name));
         return format.print(report, |report| report, console);
     }
     console.print(&report)?;

@@ -195,7 +195,7 @@ fn what_cannot_be_scored_is_refused_by_name() {
         ("net.yaml cases.csv --folds 3", 2, &["--target"]),
         ("net.yaml cases.csv --target Ill --folds 3", 1, &["cases.csv", "only one case"]),
         ("net.yaml cases.csv --target Ill --ignore Ill", 1, &["no case gives `Ill`"]),
-        ("bare.yaml cases.csv --target Test", 1, &["bare.yaml", "`Ill`"]),
+        ("bare.yaml cases.csv --target Test", 1, &["bare.yaml", "`Ill`", "--folds"]),
     ] {
         sandbox.assert_refused(&format!("score {arguments}"), status, words);
     }
@@ -210,6 +210,9 @@ fn the_data_tab_holds_cases_out_unless_it_says_otherwise() {
     assert_shows(&explorer, ":score checks how well");
     explorer.press(":data.score");
     insta::assert_snapshot!(explorer.screen());
+    let file = sandbox.root().join("score.csv");
+    explorer.press("W Ctrl-U").type_text(file.to_str().unwrap()).press("Enter");
+    assert!(sandbox.read("score.csv").contains("the network,80.0%,0.699"));
     explorer.press("m");
     assert_shows(&explorer, "Not held out");
     explorer.press("Esc");

@@ -199,8 +199,11 @@ fn learn(request: FitRequest, app: &mut App) {
         match fit.and_then(|fit| app.network.data.adopt(fit, &mut app.network.session)) {
             Ok((learned, kept)) => {
                 let kept = if kept > 0 { format!(" and kept {kept}") } else { String::new() };
-                let undo = app.cx.key("edit.undo");
-                app.cx.say(format!("Learned {}{kept}. {undo} undoes that.", counted(learned, "table")));
+                let next =
+                    if app.document().repeats() { "" } else { " {data.score} checks its predictions." };
+                let text =
+                    format!("Learned {}{kept}. {{edit.undo}} undoes that.{next}", counted(learned, "table"));
+                app.cx.say(app.cx.with_keys(&text));
             }
             Err(error) => app.cx.fail(format!("Nothing was learned: {error}")),
         }

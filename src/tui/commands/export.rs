@@ -19,8 +19,13 @@ const NOT_READY: &str = "There is no result to write yet.";
 
 pub fn export(app: &mut App) {
     let pane = &mut app.network;
-    if matches!(pane.session.panel(), Some(Tab::Why | Tab::Decide)) {
-        let Some(report) = pane.why.document(&pane.session, &app.cx) else { return app.cx.say(NOT_READY) };
+    if pane.shows_score() || matches!(pane.session.panel(), Some(Tab::Why | Tab::Decide)) {
+        let report = if pane.shows_score() {
+            pane.data.score.document(&pane.session)
+        } else {
+            pane.why.document(&pane.session, &app.cx)
+        };
+        let Some(report) = report else { return app.cx.say(NOT_READY) };
         return ask_where(app, "Write this result to", "result.md", move |_| Ok(report.clone()));
     }
     pane.steps.engage(&mut pane.session, &app.cx);

@@ -90,6 +90,11 @@ impl ScoreView {
         });
     }
 
+    pub fn document(&self, session: &Session) -> Option<Report> {
+        let called = session.model().nodes[session.likely_query()?].label();
+        Some(score::document(self.predictions.fresh()?.as_ref().ok()?, called))
+    }
+
     pub fn render(&self, session: &Session, cx: &Context, buf: &mut Buffer) {
         let (area, mut report) = (session.areas.panel, Report::default());
         let called = session.likely_query().map(|node| session.model().nodes[node].label());
