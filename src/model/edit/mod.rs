@@ -2,6 +2,7 @@
 //! and says what it did.
 
 mod numbers;
+mod overlap;
 mod shape;
 mod states;
 mod structure;

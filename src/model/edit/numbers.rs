@@ -32,6 +32,9 @@ pub fn even(states: usize) -> Vec<f64> {
     vec![1.0 / states as f64; states]
 }
 
+/// The old states that a new one is made of, each with its weight.
+pub(super) type Blend = Vec<(usize, f64)>;
+
 /// A table whose rows change with one node's state, seen as blocks that each hold every state of it.
 #[derive(Clone, Copy)]
 pub(super) struct TableAxis {
@@ -43,25 +46,26 @@ pub(super) struct TableAxis {
 
 impl TableAxis {
     /// The table with each of the new states taking the rows of its old one, or else the `average` of the rows of
-    /// all the old ones, each with its weight.
+    /// several.
     pub fn rearranged<T: Clone>(
         self,
         cells: &[T],
-        origins: &[Option<usize>],
-        weights: &[f64],
+        blends: &[Blend],
         average: impl Fn(Vec<(&[T], f64)>) -> Vec<T>,
     ) -> Vec<T> {
-        let mut table = Vec::with_capacity(cells.len() / self.states * origins.len());
+        let mut table = Vec::with_capacity(cells.len() / self.states * blends.len());
         let run = self.run * self.columns;
         for block in cells.chunks(self.states * run) {
-            for origin in origins {
-                if let Some(state) = origin {
+            for blend in blends {
+                if let [(state, _)] = blend[..] {
                     table.extend_from_slice(&block[state * run..][..run]);
                     continue;
                 }
                 for start in (0..run).step_by(self.columns) {
-                    let rows = block.chunks(run).map(|run| &run[start..][..self.columns]);
-                    table.extend(average(rows.zip(weights.iter().copied()).collect()));
+                    let rows = blend
+                        .iter()
+                        .map(|&(state, weight)| (&block[state * run + start..][..self.columns], weight));
+                    table.extend(average(rows.collect()));
                 }
             }
         }

@@ -88,7 +88,7 @@ impl Model {
         let mut said =
             if is_same_kind { String::new() } else { format!("{} is now {}.", old.name, in_words(&new)) };
         if !old.states().is_empty() && !new.states().is_empty() {
-            let changes = self.set_states(node, new.states(), current);
+            let changes = self.set_states(&new, marginal, current);
             if is_same_kind {
                 said = changes;
             } else {

@@ -3,8 +3,10 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::numbers::{even, normalised};
-use crate::model::{Cpd, Domain, Finding, Kind, Model, Node, NodeKey, Scenario, check_row};
+use super::Marginal;
+use super::numbers::{Blend, even, normalised};
+use super::overlap::Overlap;
+use crate::model::{Cpd, Finding, Kind, Model, Node, Scenario, check_row};
 use crate::text::names::{self, affirmative, listed};
 
 /// The old position of each of `names`. Those that are new take the places of those that have gone, as
@@ -17,11 +19,19 @@ pub fn carried_over(old: &[String], names: &[String]) -> Vec<Option<usize>> {
 }
 
 impl Model {
-    /// The structure must be sound with the new `names`.
-    pub(super) fn set_states(&mut self, node: NodeKey, names: &[String], current: &mut Scenario) -> String {
-        let old = self.nodes[node].clone();
-        let origins = carried_over(old.states(), names);
-        let new = Node { domain: Domain::States(names.to_vec()), ..old.clone() };
+    /// The structure must be sound with the states of `shaped`, which the node with its key takes.
+    pub(super) fn set_states(
+        &mut self,
+        shaped: &Node,
+        marginal: &Marginal,
+        current: &mut Scenario,
+    ) -> String {
+        let (node, old) = (shaped.key, self.nodes[shaped.key].clone());
+        let new = Node { domain: shaped.domain.clone(), ..old.clone() };
+        let overlap = Overlap::of(&old.scale.levels, &shaped.scale.levels);
+        let origins = overlap
+            .as_ref()
+            .map_or_else(|| carried_over(old.states(), new.states()), |cut| cut.origins.clone());
         let children = self.children_of(node);
         // Even odds are what a node starts with, and say that no numbers have been chosen yet.
         let is_even = |numbers: &[f64]| numbers.iter().all(|&p| p == 1.0 / old.states().len() as f64);
@@ -29,7 +39,10 @@ impl Model {
             Some(Cpd::Table(numbers)) => !is_even(numbers),
             other => matches!(other, Some(Cpd::NoisyOr(_))),
         };
-        let mut said = summary(&old, &new, &origins, has_numbers);
+        let mut said = match overlap {
+            Some(_) => format!("{} has {} intervals, shared out by overlap.", new.name, origins.len()),
+            None => summary(&old, &new, &origins, has_numbers),
+        };
 
         // A noisy-OR goes by which state means that the cause holds, wherever it stands.
         let holds = affirmative(new.states()).and_then(|state| origins[state]);
@@ -37,17 +50,32 @@ impl Model {
             let gates = children.iter().chain([&node]).filter(|&&other| self.expand_to_table(other)).count();
             said += if gates > 0 { " Noisy-OR was written out in full." } else { "" };
         }
+        let blend = |(state, origin): (usize, &Option<usize>)| -> Blend {
+            let within = origin.map(|origin| vec![(origin, 1.0)]);
+            let across = || overlap.as_ref()?.blend(state, marginal);
+            within
+                .or_else(across)
+                .unwrap_or_else(|| even(old.states().len()).into_iter().enumerate().collect())
+        };
+        let blends = origins.iter().enumerate().map(blend).collect_vec();
         for (parent, child) in self.edges_from(node) {
-            self.rearrange_rows(parent, child, &origins);
+            self.rearrange_rows(parent, child, &blends);
         }
-        if origins.contains(&None) && children.iter().any(|&child| !self.nodes[child].is_decision()) {
+        if overlap.is_none()
+            && origins.contains(&None)
+            && children.iter().any(|&child| !self.nodes[child].is_decision())
+        {
             said += " Its rows in other tables start as the average of the rest.";
         }
         let Node { kind, first, .. } = &mut self.nodes[node];
         for table in first.iter_mut().chain([kind]) {
             let Kind::Chance(Cpd::Table(numbers)) = table else { continue };
             let is_even = is_even(numbers);
-            let carry = |row| if is_even { even(origins.len()) } else { own_row(row, &origins) };
+            let carry = |row| match &overlap {
+                Some(overlap) => overlap.shared_out(row),
+                None if is_even => even(origins.len()),
+                None => own_row(row, &origins),
+            };
             *numbers = numbers.chunks(old.states().len()).flat_map(carry).collect_vec().into();
         }
         let mut dropped = false;
@@ -87,15 +115,17 @@ pub fn carried_by_name(finding: &Finding, old: &[String], node: &Node) -> Option
 }
 
 fn carried(finding: &Finding, origins: &[Option<usize>]) -> Option<Finding> {
-    let now = |state: usize| origins.iter().position(|&origin| origin == Some(state));
-    let needed = |state: Option<usize>| state.map_or(Some(None), |state| now(state).map(Some));
+    let now = |state: usize| origins.iter().positions(move |&origin| origin == Some(state));
+    // Nothing says which part of a split interval was meant.
+    let needed =
+        |state: Option<usize>| state.map_or(Some(None), |state| now(state).exactly_one().ok().map(Some));
     let weights = |weights: &Vec<f64>| {
         let average = weights.iter().map(|weight| weight / weights.len() as f64).sum();
         origins.iter().map(|origin| origin.map_or(average, |state| weights[state])).collect()
     };
     Some(Finding {
         observed: needed(finding.observed)?,
-        ruled_out: finding.ruled_out.iter().copied().filter_map(now).collect(),
+        ruled_out: finding.ruled_out.iter().copied().flat_map(now).collect(),
         soft: finding.soft.as_ref().map(weights),
         forced: needed(finding.forced)?,
         reading: finding.reading,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::numbers::{TableAxis, even, tidy};
+use super::numbers::{Blend, TableAxis, even, tidy};
 use crate::model::{Cpd, Kind, LinearGaussian, Model, Node, NodeKey, Parent, Problem};
 use crate::text::names::affirmative;
 
@@ -107,7 +107,7 @@ impl Model {
 
     /// Makes room in the tables of `child` for a `parent` that it now lists. No belief changes.
     pub(super) fn widen(&mut self, parent: Parent, child: NodeKey) {
-        let copies = vec![Some(0); self.nodes[parent].states().len()];
+        let copies = vec![vec![(0, 1.0)]; self.nodes[parent].states().len()];
         self.change_tables(parent, child, |kind, place| match kind {
             Kind::Chance(Cpd::NoisyOr(gate)) => {
                 gate.strengths.insert(gate.strengths.len() - place.parents_after, NO_EFFECT);
@@ -117,7 +117,7 @@ impl Model {
                     normal.slopes.insert(normal.slopes.len() - place.slopes_after, 0.0);
                 }
             }
-            _ => rearrange(kind, place, &copies, &[1.0]),
+            _ => rearrange(kind, place, 1, &copies),
         });
     }
 
@@ -139,15 +139,17 @@ impl Model {
                     normal.variance = tidy(normal.variance + slope * slope * variance);
                 }
             }
-            (kind, Marginal::States(weights)) => rearrange(kind, place, &[None], weights),
+            (kind, Marginal::States(weights)) => {
+                rearrange(kind, place, weights.len(), &[weights.iter().copied().enumerate().collect()])
+            }
             (_, Marginal::Moments { .. }) => {}
         });
     }
 
     /// Fits the tables of `child` to new states of `parent`, before the states themselves change.
-    pub(super) fn rearrange_rows(&mut self, parent: Parent, child: NodeKey, origins: &[Option<usize>]) {
-        let weights = even(self.nodes[parent].states().len());
-        self.change_tables(parent, child, |kind, place| rearrange(kind, place, origins, &weights));
+    pub(super) fn rearrange_rows(&mut self, parent: Parent, child: NodeKey, blends: &[Blend]) {
+        let states = self.nodes[parent].states().len();
+        self.change_tables(parent, child, |kind, place| rearrange(kind, place, states, blends));
     }
 
     /// The edges that leave `node`, each with its child. A child may have two, which come in its order.
@@ -158,9 +160,9 @@ impl Model {
     }
 }
 
-/// Gives each new state of a parent the rows of its old one, or else the average of all, with `weights`.
-fn rearrange(kind: &mut Kind, place: Place, origins: &[Option<usize>], weights: &[f64]) {
-    let axis = |columns| TableAxis { states: weights.len(), run: place.run, columns };
+/// Gives each new state of a parent, which had this many `states`, its blend of their rows.
+fn rearrange(kind: &mut Kind, place: Place, states: usize, blends: &[Blend]) {
+    let axis = |columns| TableAxis { states, run: place.run, columns };
     match kind {
         Kind::Chance(Cpd::Table(numbers)) => {
             let average = |mut rows: Vec<(&[f64], f64)>| {
@@ -168,13 +170,13 @@ fn rearrange(kind: &mut Kind, place: Place, origins: &[Option<usize>], weights: 
                 rows.retain(|(row, _)| row.iter().any(|&p| p != 0.0));
                 weighted_mean(&rows, place.columns)
             };
-            *numbers = axis(place.columns).rearranged(numbers, origins, weights, average).into();
+            *numbers = axis(place.columns).rearranged(numbers, blends, average).into();
         }
         Kind::Utility(payoffs) => {
-            *payoffs = axis(1).rearranged(payoffs, origins, weights, |rows| weighted_mean(&rows, 1)).into();
+            *payoffs = axis(1).rearranged(payoffs, blends, |rows| weighted_mean(&rows, 1)).into();
         }
         Kind::Chance(Cpd::Gaussian(normals)) => {
-            *normals = axis(1).rearranged(normals, origins, weights, |rows| vec![merged(&rows)]).into();
+            *normals = axis(1).rearranged(normals, blends, |rows| vec![merged(&rows)]).into();
         }
         Kind::Chance(Cpd::Missing | Cpd::NoisyOr(_)) | Kind::Decision => {}
     }

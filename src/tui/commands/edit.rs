@@ -184,7 +184,9 @@ pub fn states(app: &mut App) {
         let shape = shape::parse(typed, old.is_decision())?;
         let keeps_states =
             !old.states().is_empty() && matches!(shape.form, Form::States(_) | Form::Options(_));
-        let marginal = if keeps_states { None } else { quick_prior(app, node).flatten() };
+        // Intervals that are joined are averaged by their chances.
+        let has_bounds = matches!(old.scale.levels, Levels::Bounds(_));
+        let marginal = if keeps_states && !has_bounds { None } else { quick_prior(app, node).flatten() };
         try_edit(app, Edit::Reshape { node, shape, marginal }).map(|said| app.cx.say(said))
     });
 }

@@ -180,3 +180,22 @@ fn a_pasted_payoff_with_thousands_is_never_taken_for_a_decimal() {
         "utility: [0.5, -1200.5]",
     );
 }
+
+#[test]
+fn intervals_that_are_split_or_joined_are_shared_out_by_overlap() {
+    let text = "nodes:\n  Depth: {bounds: [0, 10, 20, inf], p: [0.5, 0.3, 0.2]}\n  Wet: {parents: [Depth], p: [0.1, 0.5, 0.9]}\n";
+    for (bounds, chances) in [
+        ("0, 2, 10, 20, 50, inf", vec![("0 to 2", 0.1), ("2 to 10", 0.4), ("50 to inf", 0.1)]),
+        ("0, 15, inf", vec![("0 to 15", 0.65), ("15 to inf", 0.35)]),
+        ("0, 20, inf", vec![("0 to 20", 0.8)]),
+    ] {
+        let (sandbox, mut explorer) = editing(text);
+        assert_shows(reshape(&mut explorer, "Depth", &format!("bounds {bounds}")), "shared out by overlap");
+        explorer.press("w");
+        let marginals = &sandbox.json("query net.yaml")["marginals"];
+        for (state, chance) in chances {
+            assert_number(&marginals["Depth"][state], chance);
+        }
+        assert_number(&marginals["Wet"]["true"], 0.38);
+    }
+}
