@@ -68,10 +68,8 @@ impl Bookmarks {
     pub fn resume(&self, document: &mut Document) {
         let file = document.path().filter(|_| document.version().is_parsed());
         let Some(left_with) = file.and_then(|file| self.read(file)) else { return };
-        if left_with.too_many > 0 {
-            let findings = counted(left_with.too_many, "finding");
-            document.resumed =
-                Some(format!("The {findings} were too many to remember; open their table again."));
+        if let Some(forgotten) = left_with.forgotten() {
+            document.resumed = Some(forgotten);
             return;
         }
         let scenario = left_with.on(document.model());
@@ -124,6 +122,13 @@ impl NamedScenario {
         let query = scenario.query.map(|at| model.nodes[at.node].name.clone());
         let query_step = scenario.query.map_or(0, |at| at.step);
         Self { query, query_step, findings: findings.collect(), too_many: count - kept }
+    }
+
+    /// What to tell the user if the findings were not kept.
+    pub fn forgotten(&self) -> Option<String> {
+        let findings = counted(self.too_many, "finding");
+        (self.too_many > 0)
+            .then(|| format!("The {findings} were too many to remember; open their table again."))
     }
 
     /// As much of it as `model` has nodes, states and steps for.

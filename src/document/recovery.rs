@@ -172,6 +172,7 @@ impl RecoveryCopy {
         document.follow(document.version().text_revision(), ParsedText::of_text(format, &self.text));
         let scenario = fs::read_to_string(self.lock.path.with_extension(SCENARIO_EXTENSION)).ok();
         if let Some(scenario) = scenario.and_then(|text| serde_yaml::from_str::<NamedScenario>(&text).ok()) {
+            document.resumed = scenario.forgotten();
             let scenario = scenario.on(document.model());
             document = document.starting_with(scenario);
         }

@@ -351,8 +351,14 @@ fn restore(app: &mut App) {
         if app.document().version().text_revision() != given_up {
             return offer(copy, app);
         }
+        let said = match &document.resumed {
+            Some(forgotten) => Rich::new(format!("Restored. {forgotten}"), Role::Warning),
+            None => {
+                format!("Restored the edits to {}. {} saves them.", copy.name, app.cx.key("file.save")).into()
+            }
+        };
         show(document, app);
-        app.cx.say(format!("Restored the edits to {}. {} saves them.", copy.name, app.cx.key("file.save")));
+        app.cx.say(said);
         if let Some(recovery) = app.network.autosave.recovery.clone() {
             app.io(move || recovery.adopt(copy), |_, _| {});
         }

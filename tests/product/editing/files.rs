@@ -297,4 +297,7 @@ fn findings_at_steps_come_back_unless_they_are_a_long_table() {
     let table = sandbox.write("days.csv", format!("Rain\n{}", "true\n".repeat(10_001)));
     explorer.press(&format!("o ={} Enter", table.display()));
     assert_shows(remembering(&sandbox).press(&open), "The 10,001 findings were too many to remember");
+    explorer.press("a =Mud Enter");
+    drop(explorer);
+    assert_shows(remembering(&sandbox).press("r"), "Restored. The 10,001 findings were too many");
 }
