@@ -137,4 +137,5 @@ fn names_stay_text_in_a_document() {
         "{latex}"
     );
     assert!(latex.contains(r"\uni{8B66}{警}") && latex.contains(r"\DeclareRobustCommand\uni"), "{latex}");
+    assert!(latex.contains(r"{03BC}\mu"), "pdflatex sets Greek letters");
 }
