@@ -136,10 +136,10 @@ pub fn summary(model: &Model, learned: &Learned, called: NodeName) -> Report {
     report
 }
 
-/// Why no table was learned. `option` is the one that names tables.
-pub fn why_nothing(learned: &Learned, option: &str) -> String {
+/// Why no table was learned. `ask_for_all` says how to name every table.
+pub fn why_nothing(learned: &Learned, ask_for_all: &str) -> String {
     if learned.remarks.is_empty() {
-        format!("no case shows a node with all its parents; name the tables to learn with {option}")
+        format!("no node is seen with all its parents; {ask_for_all} to learn them all by EM")
     } else {
         "too few cases reached any row to settle it".into()
     }

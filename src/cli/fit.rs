@@ -68,7 +68,7 @@ pub fn run(args: FitArgs, console: &Console) -> anyhow::Result<()> {
         anyhow::Ok(learn::fit(&structure, cases, &settings, console.config.memory_limit(), progress)?)
     })?;
     if settings.nodes.is_none() && learned.nodes().next().is_none() {
-        console.warn(learning::why_nothing(&learned, "--nodes"));
+        console.warn(learning::why_nothing(&learned, "add `--nodes all`"));
     }
     let mut model = before.clone();
     learned.apply(&mut model);

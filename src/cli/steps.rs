@@ -34,7 +34,7 @@ pub struct StepsArgs {
     network: PathBuf,
     /// The node to ask about; without one, the working is that of P(findings)
     node: Option<String>,
-    /// How to work it out [default: the first that suits the question, or elimination with --order]
+    /// How to work it out [default: enumeration, elimination with --order, or else the first that suits]
     #[arg(long, value_parser = PossibleValuesParser::new(methods()))]
     method: Option<String>,
     /// Eliminate these nodes first, in this order

@@ -90,12 +90,13 @@ fn learn(
     let plan = LearningPlan::new(structure, settings, &evidence, &seen)?;
     let [e_step, mut constant] = EStep::split(&plan, evidence, memory_limit);
     let mut em = Em { plan: &plan, e_step, cases: seen.cases, progress };
-    let (statistics, starts, rounds, converged) = if em.e_step.has_gaps() {
-        let (run, starts) = starts::search(&mut em, &seen)?;
-        (run.last.statistics, starts, run.rounds, run.converged)
-    } else {
-        (em.e_step.whole.clone(), 0, 0, true)
-    };
+    let (statistics, starts, rounds, converged) =
+        if em.e_step.has_gaps() && plan.free_nodes().next().is_some() {
+            let (run, starts) = starts::search(&mut em, &seen)?;
+            (run.last.statistics, starts, run.rounds, run.converged)
+        } else {
+            (em.e_step.whole.clone(), 0, 0, true)
+        };
     let (mut all, mut learned) = (plan.maximised(&statistics), Learned::new(structure, settings.prior, seen));
     (learned.starts, learned.rounds, learned.converged) = (starts, rounds, converged);
     learned.take_tables(&plan, &mut all, &em.e_step.whole, &statistics)?;

@@ -127,7 +127,7 @@ pub enum FindingError {
     UnknownState { node: String, typed: String, states: String },
     #[error("{} is outside the intervals of {}, which run from {from} to {to}", quoted(.typed), quoted(.node))]
     OutOfBounds { node: String, typed: String, from: String, to: String },
-    #[error("{} is Gaussian, so a finding on it is a number", quoted(.0))]
+    #[error("{} is Gaussian, so a finding on it is a number like 12.5, with no unit", quoted(.0))]
     NeedsNumber(String),
     #[error("{} has states, so a finding on it is one of them", quoted(.0))]
     NeedsState(String),

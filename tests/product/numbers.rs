@@ -97,3 +97,14 @@ fn the_library_gives_a_mixture() {
     assert_relative_eq!(scale.pdf(680.0).unwrap(), (std::f64::consts::TAU * 101.0).sqrt().recip());
     assert_eq!((scale.get("680"), scale.probability_between(1.0, 0.0)), (None, None));
 }
+
+#[test]
+fn a_reading_that_is_no_plain_number_is_shown_how_to_be_one() {
+    for reading in ["678g", "678,5"] {
+        Sandbox::new().assert_refused(
+            &format!("query bottling -e Scale={reading}"),
+            2,
+            &["like 12.5, with no unit"],
+        );
+    }
+}

@@ -183,6 +183,11 @@ impl NodeColumn {
             }
             _ => match text.strip_prefix('#').and_then(index) {
                 Some(at) => Ok(Some(at)),
+                None if self.takes_numbers => Err(format!(
+                    "{} is neither a finite number nor a state; the states are {}",
+                    quoted(text),
+                    listed(states)
+                )),
                 None => Err(format!("{} is not a state; the states are {}", quoted(text), listed(states))),
             },
         }

@@ -196,7 +196,7 @@ fn learn(request: FitRequest, app: &mut App) {
         // Tables that were edited meanwhile are not to be overwritten unseen.
         let is_current = revision == app.document().revision();
         let fit = fit.and_then(|fit| is_current.then_some(fit).ok_or("the network changed meanwhile".into()));
-        match fit.and_then(|fit| app.network.data.adopt(fit, &mut app.network.session)) {
+        match fit.and_then(|fit| app.network.data.adopt(fit, &mut app.network.session, &app.cx)) {
             Ok((learned, kept)) => {
                 let kept = if kept > 0 { format!(" and kept {kept}") } else { String::new() };
                 let next =

@@ -88,10 +88,16 @@ impl DataTab {
     }
 
     /// Gives how many tables were learned, and how many kept.
-    pub fn adopt(&mut self, fit: FitOutcome, session: &mut Session) -> Result<(usize, usize), String> {
+    pub fn adopt(
+        &mut self,
+        fit: FitOutcome,
+        session: &mut Session,
+        cx: &Context,
+    ) -> Result<(usize, usize), String> {
         let (learned, kept) = (fit.learned.new_tables().count(), fit.learned.kept().count());
         if learned == 0 {
-            return Err(learning::why_nothing(&fit.learned, "`nodes`") + ".");
+            let ask_for_all = format!("press {} and type `nodes all`", cx.key("data.learn"));
+            return Err(learning::why_nothing(&fit.learned, &ask_for_all) + ".");
         }
         let tables = fit.learned.new_tables().map(|(key, table)| (key, table.cpd.clone()));
         session.document.edit(Edit::SetTables(tables.collect())).map_err(|error| error.to_string())?;
