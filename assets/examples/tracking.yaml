@@ -1,14 +1,14 @@
 format: 2
 name: Tracking a ferry
 description: >-
-  A ferry leaves harbour in fog, and its speed drifts from one minute to the next. The radar
-  gives its distance each minute, give or take 50 metres. Where is it, and how fast is it going?
+  A ferry creeps through fog. Each minute a radar reads its distance, give or take 50 metres.
+  Where is it, and how fast is it going?
 nodes:
   Speed:
     unit: m/min
     parents: [Speed@-1]
-    normal: {intercept: 0, slopes: {Speed@-1: 1}, sd: 10}
-    first: {mean: 200, sd: 60}
+    normal: {intercept: 0, slopes: {Speed@-1: 1}, sd: 5}
+    first: {mean: 20, sd: 20}
   Position:
     title: True position
     unit: m
@@ -23,10 +23,10 @@ nodes:
 scenarios:
   Five minutes of radar:
     query: Position@4
-    evidence: {Radar@0: 420, Radar@1: 760, Radar@2: 830, Radar@3: 1150, Radar@4: 1240}
+    evidence: {Radar@0: 420, Radar@1: 540, Radar@2: 450, Radar@3: 590, Radar@4: 520}
   The radar fails for a while:
     query: Position@5
-    evidence: {Radar@0: 420, Radar@1: 760, Radar@2: 830, Radar@9: 1900, Radar@10: 2080}
+    evidence: {Radar@0: 420, Radar@1: 540, Radar@2: 450, Radar@9: 720, Radar@10: 660}
   The first reading is near:
     query: Position@0
     evidence: {Radar@0: 420}

@@ -2,8 +2,8 @@
 format: 2
 name: The umbrella world
 description: >-
-  You work in a room with no window. Each morning a colleague walks in, with or without an
-  umbrella. Wet days tend to follow wet days. Is it raining today?
+  Your room has no window. You see only whether a colleague brings an umbrella, and wet days
+  tend to follow wet days. Is it raining today?
 nodes:
   Rain:
     parents: [Rain@-1]           # yesterday's rain

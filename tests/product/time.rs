@@ -201,5 +201,5 @@ fn the_library_follows_a_series() {
     let mut means = Vec::new();
     let series = series.with_numbers("Radar", [Some(700.0)]).unwrap().with_steps(2);
     series.filter(&["Position"], |step| means.push(step.of(0)[0].round())).unwrap();
-    assert_eq!(means, [660.0, 860.0]);
+    assert_eq!(means, [660.0, 680.0]);
 }

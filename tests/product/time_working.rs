@@ -77,15 +77,15 @@ fn viterbi_draws_its_trellis() {
 #[test]
 fn the_kalman_filter_has_its_gain() {
     let sandbox = Sandbox::new();
-    let question = "steps tracking Position@0 -e Radar@0=700 -e Radar@1=900";
+    let question = "steps tracking Position@0 -e Radar@0=700 -e Radar@1=720";
     let working = sandbox.json(question);
     assert_number(&working["forward"][0]["readings"][0]["gain"][1], 0.8);
-    assert_number(&working["moments"]["mean"], 660.0 + 40.0 * 2000.0 / 8125.0);
+    assert_number(&working["moments"]["mean"], 660.0 + 40.0 * 2000.0 / 4925.0);
     insta::assert_snapshot!(sandbox.text(question));
     let latex = sandbox.text(&format!("{question} --format latex"));
     assert!(latex.contains(r"F P F^\top") && !latex.contains(['ᵀ', '←', '→', '−']), "{latex}");
     let short = sandbox.text(&format!("{question} --limit 2"));
-    assert!(short.contains("8 more stages") && short.contains("669.8 ± 38.8 m"), "{short}");
+    assert!(short.contains("8 more stages") && short.contains("676.2 ± 34.5 m"), "{short}");
 }
 
 #[test]

@@ -145,6 +145,41 @@ fn a_long_table_fills_the_timeline_and_no_tab_answers_from_part_of_it() {
     for keys in ["n", "] ]", "]"] {
         assert_says(explorer.press(keys), "This takes up to 1,000 steps, and the timeline reaches 5,000.");
     }
-    assert_says(explorer.press("] u u"), "88.3% with hindsight");
+    assert_says(explorer.press("] u u"), "88.3%, given all the findings");
     assert_shows(explorer.press("F"), "Learn from");
+}
+
+#[test]
+fn a_series_of_the_sensor_alone_says_what_to_type_to_learn_from_it() {
+    let sandbox = Sandbox::new();
+    let days = sandbox.write("days.csv", "Umbrella\ntrue\ntrue\nfalse\n");
+    let fitted = sandbox.run("fit umbrella days.csv -o out.yaml");
+    assert!(String::from_utf8_lossy(&fitted.stderr).contains("add `--nodes all`"));
+    assert!(!String::from_utf8_lossy(&fitted.stdout).contains("EM filled"));
+    let mut explorer = explorer("umbrella", SMALL);
+    explorer.press(&format!("o ={} Enter F Enter", days.display()));
+    assert_shows(&explorer, "`nodes all`");
+    assert_shows(explorer.press("F").type_text("nodes all").press("Enter"), "Learned 3 tables");
+}
+
+#[test]
+fn a_small_screen_opens_on_the_story() {
+    assert_says(&explorer("tracking", SMALL), "Where is it, and how fast is it going?");
+    assert_says(explorer("umbrella", SMALL).press("Left"), "with hindsight.");
+    assert_says(&explorer("umbrella", LARGE), "Rain = true is 88.3%, given all the findings.");
+}
+
+#[test]
+fn a_cell_of_an_interval_node_may_be_a_number_or_a_state() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "net.yaml",
+        "nodes: {Depth: {bounds: [0, 5, 9], parents: [Depth@-1], otherwise: [0.5, 0.5], first: [0.5, 0.5]}}",
+    );
+    sandbox.write("days.csv", "Depth\nabout 7\n");
+    sandbox.assert_refused(
+        "track net.yaml --series days.csv --show smoothed",
+        1,
+        &["line 2", "neither a finite number nor a state"],
+    );
 }

@@ -145,6 +145,15 @@ impl<'a> Curves<'a> {
         }
     }
 
+    /// Whether the sentence would say only what the status line does: the answer to the query, with no hindsight to add.
+    pub fn repeats_answer(&self) -> bool {
+        let (document, step) = (&self.session.document, self.session.document.step());
+        let is_last =
+            |(trajectory, _): (&Trajectory, _)| trajectory.fault.is_none() && trajectory.seen == step + 1;
+        document.scenario().query == Some(NodeAt { node: self.node.key, step })
+            && self.trajectory.is_some_and(is_last)
+    }
+
     pub fn sentence(&self, cx: &Context) -> Rich {
         let (session, step) = (self.session, self.session.document.step());
         let Some((trajectory, _)) = self.trajectory.filter(|_| self.is_fresh) else {
@@ -185,6 +194,7 @@ impl<'a> Curves<'a> {
         match trajectory.seen {
             0 => start.then(&cx.with_keys(", with nothing seen yet. {evidence.cycle} observes it.")),
             seen if step >= seen => start.and(format!(", as forecast from step {}.", seen - 1), Role::Plain),
+            seen if step + 1 == seen => start.and(", given all the findings.", Role::Plain),
             _ => start
                 .and(" on what was known then, and ", Role::Plain)
                 .and(shown(hindsight), Role::Strong)

@@ -53,6 +53,8 @@ pub struct Timeline {
 /// Where everything is in the panel.
 struct Page<'a> {
     story: (Vec<Rich>, Rect),
+    /// The lines of the story that have no room above the grid.
+    untold: Vec<Rich>,
     grid: Grid<'a>,
     /// With the steps that it spans, which are more than the grid's if the series is long.
     chart: (Range<usize>, Rect),
@@ -136,7 +138,7 @@ impl Timeline {
     }
 
     pub fn render(&self, session: &Session, cx: &Context, buf: &mut Buffer) {
-        let Page { story, grid, chart: (steps, area), gutter, sentence } = self.page(session, cx);
+        let Page { story, untold, grid, chart: (steps, area), gutter, sentence } = self.page(session, cx);
         cx.theme.write_lines(story.0, story.1, buf);
         grid.render(buf);
         let Some(curves) = Curves::of_selected(session) else { return };
@@ -149,6 +151,8 @@ impl Timeline {
         }
         let sentence = if self.tracked.is_cancelled() || self.unrolled.is_cancelled() {
             cx.with_keys("The beliefs are out of date. {network.retry} works them out.")
+        } else if curves.repeats_answer() && (1..=place.height.into()).contains(&untold.len()) {
+            return cx.theme.write_lines(untold, place, buf);
         } else {
             curves.sentence(cx)
         };
@@ -165,8 +169,11 @@ impl Timeline {
         let grid_height = Grid::height(session, rows);
         let spare = area.height.saturating_sub(grid_height + ROOMY_CHART + SENTENCE);
         let mut story = cx.theme.lay_out(&story(session), area.width);
-        story.push(Rich::default());
-        if story.len() > spare.into() {
+        let mut untold = Vec::new();
+        if story.len() < spare.into() {
+            story.push(Rich::default());
+        } else {
+            untold = story.split_off(1);
             let has_room = area.height > grid_height + LEAST_CHART + SENTENCE;
             story.truncate(usize::from(has_room && session.model().name.is_some()));
         }
@@ -196,6 +203,7 @@ impl Timeline {
         Page {
             gutter,
             story: (story, story_area),
+            untold,
             grid,
             chart: (window(&self.charted, charted), chart_area),
             sentence,
