@@ -475,11 +475,13 @@ def series(bench: Bench) -> None:
     file, rows, peer_output = (bench.folder / name for name in ("hmm.yaml", "series.csv", "peer.csv"))
     seen = np.random.default_rng(bench.seed).integers(SYMBOLS, size=(STEPS, 1))
     pd.DataFrame(seen, columns=["Y"]).to_csv(rows, index=False)
-    print_head("hmmlearn in memory, to set beside benches/speed (ms)", "States", "Filter", "Smooth", "Decode")
-    for states in (4, 16, 64):
-        model = hidden_markov_model(bench, states, file)
-        calls = (model.score, model.predict_proba, model.decode)
-        print_row(states, *(f"{best(partial(call, seen)) * 1e3:,.0f}" for call in calls))
+    print_head(f"{STEPS:,} steps in memory (ms)", "States", "Task", "Library", "hmmlearn", "Ratio")
+    for line in subprocess.check_output([*bench.speed, "--series"], cwd=PROJECT).splitlines():
+        own = json.loads(line)
+        model = hidden_markov_model(bench, own["states"], file)
+        calls = {"filter": model.score, "smooth": model.predict_proba, "decode": model.decode}
+        for (task, call), seconds in zip(calls.items(), own["seconds"], strict=True):
+            print_row(own["states"], task, *beside(seconds, best(partial(call, seen))))
 
     def peer_track(call: Callable[[object], object]) -> None:
         pd.DataFrame(call(pd.read_csv(rows).to_numpy())).to_csv(peer_output)

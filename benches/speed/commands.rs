@@ -10,7 +10,7 @@ use crate::networks::Generated;
 use crate::{BINARY, least, ms, timed};
 
 /// In an order in which each finds the files that it needs. `FINDINGS` stands for the twenty observations.
-const COMMANDS: [&str; 17] = [
+const COMMANDS: [&str; 20] = [
     "check random.yaml",
     "convert random.yaml random.bif --force",
     "convert random.bif random.xdsl --force",
@@ -26,8 +26,11 @@ const COMMANDS: [&str; 17] = [
     "query random.bif --method gibbs --samples 1000 FINDINGS",
     "decide decision.yaml FINDINGS",
     "decide stages.yaml",
+    "query gaussian.yaml -e N50=1 -e N99=2",
+    "track tracking --series series.csv --show smoothed",
     "sample random.bif -n 1000 -o cases.csv --force",
     "fit random.bif cases.csv -o fitted.bif --force",
+    "score random.bif cases.csv --target N50",
 ];
 
 fn time_command(line: &str, network: &Generated) -> Duration {

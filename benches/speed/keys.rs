@@ -6,6 +6,7 @@ use std::time::Duration;
 use bayescope::program::{Config, Document, Headless, Launch};
 use itertools::Itertools;
 
+use crate::networks::Generated;
 use crate::{RUNS, ms, timed};
 
 const DISTRIBUTIONS: [(&str, &str); 3] = [
@@ -26,6 +27,11 @@ const NETWORK: [&str; 4] = [
     "/ Down Down Down Enter Space / Enter t y :information Tab j Tab :independence j l :blanket :explanation :joint j :joint ] ]",
     "e =0.5 Enter PageDown Esc u a =Extra Enter c k Enter r =Other Enter u u u E End =# =x Esc u",
 ];
+
+const DECIDING: &str = "/ =D1 Enter Space x t n n . N :why.decide i j :why.worth :why.firmness";
+const SLIDING: &str =
+    "/ =N20 Enter Space =1 Enter l l l h Esc j t n n . N :about.range =>0 Enter l l Esc 2 l l 4";
+const FOLLOWING: &str = "> > > < Tab l l PageDown End j j Space =5 Enter l l Esc x u Home i";
 
 struct Timing {
     frame: Duration,
@@ -74,7 +80,8 @@ pub fn name_of(network: &Path) -> String {
     network.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-pub fn report(networks: &[PathBuf]) {
+/// The other kinds of model come from `generated`.
+pub fn report(networks: &[PathBuf], generated: &Generated) {
     println!(
         "| Keys | Median frame, ms | Slowest frame, ms | Longest work behind a key, ms |\n|---|--:|--:|--:|"
     );
@@ -84,5 +91,10 @@ pub fn report(networks: &[PathBuf]) {
     for network in networks {
         print_row(&name_of(network), &NETWORK.map(|script| measure(network, true, script)));
     }
+    let file = |name: &str| generated.folder.join(name);
+    print_row("stages.yaml", &[measure(&file("stages.yaml"), true, DECIDING)]);
+    print_row("gaussian.yaml", &[measure(&file("gaussian.yaml"), true, SLIDING)]);
+    let following = format!("o ={} Enter {FOLLOWING}", file("series.csv").display());
+    print_row("tracking, with series.csv", &[measure("tracking".as_ref(), true, &following)]);
     println!();
 }

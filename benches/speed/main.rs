@@ -2,7 +2,8 @@
 //! any networks named. It prints Markdown tables.
 //!
 //!     cargo bench --bench speed -- [NETWORK...]
-//!     cargo bench --bench speed -- --gaussian NETWORK CASES.json
+//!
+//! `compare.py` calls it with `--gaussian` and `--series`, to set the library beside its peers.
 
 mod commands;
 mod gaussian;
@@ -43,6 +44,9 @@ fn main() -> anyhow::Result<()> {
     {
         return gaussian::report(network, cases);
     }
+    if std::env::args().any(|argument| argument == "--series") {
+        return series::report();
+    }
     let scratch = tempfile::tempdir()?;
     let generated: Vec<_> =
         SIZES.iter().map(|&nodes| networks::generate(nodes, scratch.path())).collect::<Result<_, _>>()?;
@@ -50,8 +54,7 @@ fn main() -> anyhow::Result<()> {
     let largest = generated.last().map(|network| network.folder.join("random.yaml"));
     let opened: Vec<_> = ["burglary".into()].into_iter().chain(named).chain(largest).collect();
     start::report(&opened, scratch.path());
-    keys::report(&opened);
+    keys::report(&opened, &generated[1]);
     commands::report(&generated);
-    series::report();
     Ok(())
 }

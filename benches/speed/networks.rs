@@ -11,7 +11,8 @@ const REACH: usize = 10;
 
 pub struct Generated {
     pub nodes: usize,
-    /// Holds `random.yaml`, the same with a decision as `decision.yaml`, and `stages.yaml` with about as many nodes.
+    /// Holds `random.yaml`, the same with a decision as `decision.yaml`, `stages.yaml` and `gaussian.yaml` with about as many nodes,
+    /// and `series.csv` with a hundred times as many steps for the `tracking` example.
     pub folder: PathBuf,
 }
 
@@ -54,7 +55,28 @@ pub fn generate(nodes: usize, scratch: &Path) -> std::io::Result<Generated> {
         &format!("  D: {{options: [a, b]}}\n  U: {{parents: [N{}, D], utility: {payoffs:?}}}\n", nodes / 2);
     std::fs::write(folder.join("decision.yaml"), text)?;
     std::fs::write(folder.join("stages.yaml"), stages(nodes / 3, rng))?;
+    std::fs::write(folder.join("gaussian.yaml"), gaussian(nodes, rng))?;
+    let reading = |step: usize| format!("{:.2}\n", step as f64 + rng.random_range(-2.0..2.0));
+    std::fs::write(
+        folder.join("series.csv"),
+        String::from("Radar\n") + &(0..100 * nodes).map(reading).join(""),
+    )?;
     Ok(Generated { nodes, folder })
+}
+
+/// Gaussian nodes with up to three parents.
+fn gaussian(nodes: usize, rng: &mut StdRng) -> String {
+    let mut text = String::from("nodes:\n");
+    for node in 0..nodes {
+        let parents = (node.saturating_sub(REACH)..node).sample(rng, 3);
+        let slopes =
+            parents.iter().map(|parent| format!("N{parent}: {}", rng.random_range(-0.5..0.5))).join(", ");
+        let parents = parents.iter().map(|parent| format!("N{parent}")).join(", ");
+        text += &format!(
+            "  N{node}: {{parents: [{parents}], normal: {{mean: 0, slopes: {{{slopes}}}, sd: 1}}}}\n"
+        );
+    }
+    text
 }
 
 /// A run of decisions, each of which sees a binary state and acts on the next.

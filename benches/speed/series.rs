@@ -1,13 +1,14 @@
-//! The library on a long series of a hidden Markov model.
+//! The library on a long series of a hidden Markov model, for `compare.py` to set beside hmmlearn.
 
 use std::hint::black_box;
 
 use bayescope::Model;
 use itertools::Itertools;
 use rand::prelude::*;
+use serde_json::json;
 
 use crate::networks::random_row;
-use crate::{least, ms, timed};
+use crate::{least, timed};
 
 const STEPS: usize = 1_000_000;
 const SYMBOLS: usize = 8;
@@ -22,10 +23,8 @@ fn hidden_markov_model(rng: &mut StdRng, states: usize) -> Model {
     Model::parse(&format!("nodes:\n  H: {hidden}\n  Y: {seen}\n")).expect("a generated model")
 }
 
-pub fn report() {
-    println!(
-        "\n| States, a million steps | `filter`, ms | `smooth`, ms | `likeliest`, ms |\n|---|--:|--:|--:|"
-    );
+/// Prints a line of JSON for each number of states, with the seconds to filter, smooth and decode.
+pub fn report() -> anyhow::Result<()> {
     for states in [4, 16, 64] {
         let rng = &mut StdRng::seed_from_u64(1);
         let inference = hidden_markov_model(rng, states).inference().expect("a parsed model");
@@ -38,6 +37,7 @@ pub fn report() {
             least(|| timed(|| series.smooth(&["H"], read).expect("a possible series"))),
             least(|| timed(|| drop(series.likeliest(&["H"]).expect("a possible series")))),
         ];
-        println!("| {states} | {} |", times.map(ms).join(" | "));
+        println!("{}", json!({"states": states, "seconds": times.map(|time| time.as_secs_f64())}));
     }
+    Ok(())
 }

@@ -24,18 +24,17 @@ struct RandomCase {
     findings: Findings,
     engine: Engine,
     target: TargetState,
-    rng: StdRng,
 }
 
 impl RandomCase {
     fn new(network: Network, findings: Findings, mut rng: StdRng) -> Self {
         let target = TargetState { node: 0, state: rng.random_range(0..network.node(0).states.len()) };
         let network = Arc::new(network);
-        Self { engine: Engine::new(network.clone(), 1 << 30), network, findings, target, rng }
+        Self { engine: Engine::new(network.clone(), 1 << 30), network, findings, target }
     }
 
     fn ask<T>(&mut self, ask: impl FnOnce(&mut Conditioned, TargetState) -> Result<T, InferError>) -> T {
-        let Self { engine: exact, network, findings, target, .. } = self;
+        let Self { engine: exact, network, findings, target } = self;
         ask(&mut Conditioned { exact, network, findings, progress: &Progress::default() }, *target).unwrap()
     }
 

@@ -8,6 +8,8 @@ use crate::infer::InferError;
 use crate::model::{Findings, Network, NodeId};
 use crate::report::Report;
 
+type Derive = fn(&mut Conditioned, Option<NodeId>) -> Result<Box<dyn Derivation>, InferError>;
+
 /// A way of working out an answer.
 pub struct Technique {
     /// As `steps --method` takes it.
@@ -17,7 +19,7 @@ pub struct Technique {
     /// Why it does not suit a question, if it does not.
     pub objection: fn(&Network, &Findings, Option<NodeId>) -> Option<&'static str>,
     /// Works out the query. It runs on the worker.
-    pub derive: fn(&mut Conditioned, Option<NodeId>) -> Result<Box<dyn Derivation>, InferError>,
+    pub derive: Derive,
 }
 
 impl PartialEq for Technique {

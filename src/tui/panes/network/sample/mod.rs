@@ -195,7 +195,7 @@ fn chart(tab: &Sample, followed: &Followed, details: bool) -> Chart {
         Interval::new((FIRST_SAMPLES as f64).log10(), (goal as f64).log10()),
     )
     .powers_of_ten();
-    let mut chart = Chart::new(samples, Axis::new(&followed.axis(details), Interval::new(low, high)))
+    let mut chart = Chart::new(samples, Axis::new(followed.axis(details), Interval::new(low, high)))
         .gutter(if followed.is_mean() { 7 } else { 5 });
     if let Some(exact) = exact {
         chart = chart.level("exact", Role::Green, exact);
