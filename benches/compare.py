@@ -273,6 +273,9 @@ def data(bench: Bench) -> None:
     print_row(f"`sample` {ROWS:,} rows of alarm, beside pyAgrum", *beside(ours, peer))
     ours = bench.time("fit", file, rows, "-o", bench.folder / "fitted.bif", "--force")
     print_row("`fit` alarm to those rows, beside pyAgrum", *beside(ours, best(peer_fit)))
+    bench.run("sample", file, "-n", ROWS // 2, "-o", rows, "--force")
+    ours = bench.time("query", file, "HYPOVOLEMIA", "--cases", rows)
+    print_row(f"`query --cases` for one node, on {ROWS // 2:,} rows", f"{ours * 1e3:,.2f}", "", "")
     for tosses in (10, 500):
         peer = best(partial(np.random.default_rng(bench.seed).binomial, tosses, 0.5, TRIALS))
         ours = bench.time("coins", "--json", "--tosses", tosses, "--trials", TRIALS)
