@@ -10,6 +10,8 @@ pub struct Progress {
     total: AtomicU64,
     rounds_done: AtomicU64,
     rounds: AtomicU64,
+    parts_done: AtomicU64,
+    parts: AtomicU64,
 }
 
 /// The work stopped because its result is no longer wanted.
@@ -31,6 +33,13 @@ impl Progress {
         self.rounds.store(rounds as u64, Relaxed);
     }
 
+    /// Like [`Self::round`], for work whose parts count rounds of their own.
+    pub fn part(&self, done: usize, parts: usize) {
+        self.round(0, 0);
+        self.parts_done.store(done as u64, Relaxed);
+        self.parts.store(parts as u64, Relaxed);
+    }
+
     /// Counts finished units. Work calls this or [`Self::check`] every few milliseconds.
     pub fn advance(&self, units: u64) -> Result<(), Cancelled> {
         self.done.fetch_add(units, Relaxed);
@@ -47,9 +56,12 @@ impl Progress {
 
     /// The finished share of the work, when its size is known.
     pub fn share(&self) -> Option<f64> {
-        let (total, rounds) = (self.total.load(Relaxed), self.rounds.load(Relaxed));
+        let total = self.total.load(Relaxed);
         let stage = (total > 0).then(|| (self.done.load(Relaxed) as f64 / total as f64).min(1.0));
-        let whole = || (self.rounds_done.load(Relaxed) as f64 + stage.unwrap_or(0.0)) / rounds as f64;
-        if rounds > 0 { Some(whole().min(1.0)) } else { stage }
+        let within = |inner: Option<f64>, done: &AtomicU64, count: &AtomicU64| match count.load(Relaxed) {
+            0 => inner,
+            count => Some(((done.load(Relaxed) as f64 + inner.unwrap_or(0.0)) / count as f64).min(1.0)),
+        };
+        within(within(stage, &self.rounds_done, &self.rounds), &self.parts_done, &self.parts)
     }
 }

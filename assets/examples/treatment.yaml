@@ -37,7 +37,7 @@ nodes:
     utility: {true: -40, false: 0}
 scenarios:
   Before the swab:
-    query: Recovery
+    query: Treat
   The swab is positive:
     query: Recovery
     evidence: {Swab: positive}

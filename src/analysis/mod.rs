@@ -18,6 +18,7 @@ pub mod wording;
 pub mod working;
 
 pub use conditioning::{Conditioned, TargetState};
+pub use decision::plan_in_a_line;
 pub use declaration::{
     Action, Agenda, Analysis, AnalysisSubcommand, Answer, Arguments, CommandLine, Computation, DECIDE_TAB,
     Inputs, MAX_LISTED, Printout, Selection, ViewCommand,

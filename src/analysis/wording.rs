@@ -66,7 +66,7 @@ impl<'a> Wording<'a> {
 
     pub fn name(&self, node: NodeId) -> String {
         let node = self.network.node(node);
-        cells::truncate(if self.in_panel { node.label() } else { &node.name }, LONGEST_NAME)
+        cells::truncate(if self.in_panel { in_a_sentence(node.label()) } else { &node.name }, LONGEST_NAME)
     }
 
     pub fn state(&self, node: NodeId, state: usize) -> String {
@@ -156,6 +156,11 @@ impl<'a> Wording<'a> {
         let share = if value > 0.0 { value / largest } else { 0.0 };
         Rich::new(cells::bar(share, self.width.min(100) / 6), Role::Blue)
     }
+}
+
+/// `label` without the question mark that a title may end in.
+pub fn in_a_sentence(label: &str) -> &str {
+    label.strip_suffix('?').filter(|rest| !rest.is_empty()).unwrap_or(label)
 }
 
 /// That `event` has the chance `value`, with the value picked out. The value comes early, since a

@@ -100,6 +100,23 @@ impl Network {
         network
     }
 
+    /// The same network, in which `roots` have a joint distribution in proportion to `weights`.
+    pub fn with_joint(&self, roots: &[NodeId], weights: &[f64]) -> Self {
+        let (mut nodes, mut weights) = (self.nodes.clone(), weights.to_vec());
+        // By the chain rule, each is a child of those before it.
+        for (at, &root) in roots.iter().enumerate().rev() {
+            let states = nodes[root].states.len();
+            let sums = weights.chunks(states).map(|row| row.iter().sum::<f64>()).collect_vec();
+            let conditional = |(row, &sum): (&[f64], &f64)| {
+                if sum > 0.0 { row.iter().map(|weight| weight / sum).collect() } else { even(states) }
+            };
+            let table = weights.chunks(states).zip(&sums).flat_map(conditional).collect();
+            nodes[root].set_table(roots[..at].to_vec(), table);
+            weights = sums;
+        }
+        self.with_nodes(nodes)
+    }
+
     /// Like [`Self::following`], for a question about the chance nodes and `asked`. A decision or a utility that
     /// none of them depends on is left out: it keeps its id and its kind, and loses its edges.
     pub fn under_plan(&self, rules: &[Rule], findings: &Findings, asked: &[NodeId]) -> Self {

@@ -11,6 +11,8 @@ use crate::text::{Rich, Role};
 const UNBROKEN_NAME: usize = 16;
 /// A table of up to this many rows is kept on one page.
 const UNBROKEN_ROWS: usize = 12;
+/// Likewise a picture of up to this many lines.
+const UNBROKEN_LINES: usize = 40;
 const PREAMBLE: &str = include_str!("preamble.tex");
 const OTHER_SCRIPTS: &str = include_str!("other-scripts.tex");
 
@@ -35,7 +37,8 @@ pub fn latex(report: &Report) -> String {
 fn picture(lines: &[Rich]) -> String {
     let line =
         |line: &Rich| format!(r"\mbox{{{}}}", escaped(&line.spelled(true).to_string()).replace(' ', "~"));
-    format!("{{\\ttfamily\\small\n{}\\par}}\n", lines.iter().map(line).join("\\\\*\n"))
+    let end = if lines.len() <= UNBROKEN_LINES { "\\\\*\n" } else { "\\\\\n" };
+    format!("{{\\ttfamily\\small\n{}\\par}}\n", lines.iter().map(line).join(end))
 }
 
 /// If a table is too wide for the page, its labels share one column, which wraps.
@@ -72,6 +75,10 @@ fn tabular(table: &Table, columns: &str) -> String {
 fn inline(phrase: &Phrase) -> String {
     let is_text = |(span, _): &(Span, Role)| matches!(span, Span::Words(_));
     let run = |spans: &[(Span, Role)]| match spans {
+        // Base fonts have no blocks to draw a bar with, and its number stands beside it.
+        [(Span::Words(text), Role::Blue)] if text.chars().all(|c| matches!(c, '▀'..='▐' | ' ')) => {
+            String::new()
+        }
         [(Span::Words(text) | Span::Name(text), _)] => escaped(text),
         _ => format!("${}$", math(spans)),
     };

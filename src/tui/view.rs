@@ -118,10 +118,19 @@ fn status_line(app: &App, notice: Rich, row: Rect, buf: &mut Buffer) {
     theme.write(busy, Rect { x: row.x + room, width: row.width - room, ..row }, buf);
 }
 
-/// In time, the keys that turn to another case turn to another step, as the timeline's arrows do.
+/// In time, the keys that turn to another case turn to another step, as the timeline's arrows do. A decision is
+/// chosen, and a utility has nothing to observe.
 fn hint_word<'a>(word: &'a str, app: &App) -> Option<&'a str> {
+    let session = &app.network.session;
+    if word == "observe"
+        && app.shown == PaneId::Network
+        && let Some(node) = session.selected().map(|node| &session.model().nodes[node])
+        && node.cpd().is_none()
+    {
+        return node.is_decision().then_some("choose");
+    }
     let turns_step = word == "case" && app.shown == PaneId::Network && app.document().repeats();
-    if turns_step { (!app.network.session.is_in(Tab::Time)).then_some("time") } else { Some(word) }
+    if turns_step { (!session.is_in(Tab::Time)).then_some("time") } else { Some(word) }
 }
 
 /// As many hints as fit, of the commands that a key would run now. The hint for the help always shows.

@@ -135,3 +135,81 @@ fn a_threshold_is_where_the_choice_changes() {
         "How firm is it, as Cost varies?",
     );
 }
+
+#[test]
+fn the_examples_open_on_their_question_with_every_option_and_the_plan() {
+    let oil = explorer("oil", SMALL);
+    for words in
+        ["✓test", " skip", "⇄drill", "⇄leave", "unless Result is diffuse. It is worth 22.5.", "Space choose"]
+    {
+        assert_shows(&oil, words);
+    }
+    let treatment = explorer("treatment", SMALL);
+    for words in ["⇄prescribe", "⇄wait", "Prescribe if Swab is positive, otherwise wait."] {
+        assert_shows(&treatment, words);
+    }
+    assert_hides(explorer("oil", SMALL).press("/ =Reward Enter"), "Space observe  ");
+}
+
+#[test]
+fn a_title_loses_its_question_mark_within_a_sentence() {
+    let mut oil = explorer("oil", (200, 45));
+    assert_hides(&oil, "?,");
+    assert_shows(oil.press("Space"), "Test: chose test");
+    assert_shows(oil.press("X n"), "Test = test");
+}
+
+#[test]
+fn the_foot_of_the_decide_tab_says_what_the_keys_do_now() {
+    let mut oil = explorer("oil", SMALL);
+    assert_shows(oil.press(":why.decide"), "how firm the plan is");
+    assert_shows(oil.press("/ =Cost Enter :why.firmness"), "Esc goes back to the plan.");
+    assert_shows(oil.press("Esc"), "against 20");
+}
+
+#[test]
+fn a_group_is_taken_whole_even_before_the_working_has_come() {
+    assert_shows(explorer("oil", SMALL).press("."), "3/20 Average over Oil");
+}
+
+#[test]
+fn a_working_by_stages_shows_its_averages_and_a_long_tree_can_cross_pages() {
+    let chain = |stages: usize| {
+        let stage = |at| {
+            format!(
+                "  S{at}: {{p: 0.25}}\n  D{at}: {{options: [a, b], parents: [S{at}]}}\n  \
+                 U{at}: {{parents: [S{at}, D{at}], utility: [8, 0, -9, -4]}}\n"
+            )
+        };
+        (0..stages).map(stage).fold("nodes:\n".to_owned(), |text, stage| text + &stage)
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("long.yaml", chain(6));
+    let text = sandbox.text("steps long.yaml --method tree");
+    assert!(text.contains("75.0% × (-4) + 25.0% × 8 = -1."), "{text}");
+    sandbox.write("short.yaml", chain(3));
+    assert!(!sandbox.text("steps short.yaml --method tree --format latex").contains(r"\\*"));
+    assert!(!sandbox.text("decide oil --format latex").contains('█'));
+}
+
+#[test]
+fn a_plan_in_time_says_how_far_it_looks() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "n.yaml",
+        "nodes:
+  Worn: {parents: [Worn@-1, Fix@-1], p: [0.1, 0.95, 0.05, 0.3], first: 0.2}
+  Fix: {options: [fix, run], parents: [Worn]}
+  Pay: {parents: [Worn, Fix], utility: [-5, -4, 3, 10]}",
+    );
+    assert!(sandbox.text("decide n.yaml").contains("the payoffs of 1 step only"));
+    assert_number(&sandbox.json("decide n.yaml --steps 2")["expected_utility"], 13.36);
+}
+
+#[test]
+fn a_written_plan_does_not_assume_itself() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.root().join("plan.md");
+    explorer("oil", SMALL).press(":why.decide W").paste(path.to_str().unwrap()).press("Enter");
+    assert!(sandbox.read("plan.md").starts_with("## Test?"), "{}", sandbox.read("plan.md"));
+}

@@ -204,8 +204,7 @@ fn the_focus_view_shows_what_all_the_findings_together_have_moved() {
 
 #[test]
 fn the_examples_keep_their_boxes_in_a_small_window_and_fill_a_large_one() {
-    place_of(&explorer("oil", SMALL), "╔");
-    // Influence diagrams are too deep and too wide for boxes beside the working.
+    // Influence diagrams are too deep and too wide for boxes with all their options.
     for example in crate::support::examples().filter(|name| name != "oil" && name != "treatment") {
         for keys in ["", "n"] {
             place_of(explorer(&example, SMALL).press(keys), "╔");

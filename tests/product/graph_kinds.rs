@@ -70,8 +70,8 @@ fn each_kind_of_node_shows_its_number_at_every_zoom_and_in_every_view() {
 #[test]
 fn choosing_an_option_is_a_finding_that_later_findings_may_wait_for() {
     let mut explorer = opened(OIL);
-    assert_shows(&explorer, "Best choice for Test: test. The plan is worth 22.5.");
-    assert_shows(explorer.press("/ =Drill Enter"), "Drill depends on what is seen.");
+    assert_shows(&explorer, "Best plan: Test. Then drill, unless Result is diffuse. It is worth 22.5.");
+    assert_shows(explorer.press("/ =Drill Enter"), "Space choose");
     assert_shows(&explorer, "Known by then: Test, Result");
     assert_shows(explorer.press("/ =Result Enter Space"), "Choose an option of Test first");
     assert_shows(&explorer, "! choose this first");

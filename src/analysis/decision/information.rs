@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
+use super::reduced::Reduced;
 use crate::analysis::conditioning::{Conditioned, JointEntry, PairwiseJoints, possible, supposing};
 use crate::infer::decision::{Plan, Policy, Standing, beats};
 use crate::infer::{Engine, InferError};
@@ -62,30 +64,44 @@ pub fn values_of_information(
     Ok(nodes.iter().copied().filter_map(value_of).sorted_by(|a, b| b.value.total_cmp(&a.value)).collect())
 }
 
+/// Solves for each state of each candidate: a reduced diagram if there is one, and otherwise the whole.
 fn by_solving_again(
     engine: &mut Conditioned,
     plan: &Plan,
     candidates: &[NodeId],
 ) -> Result<Vec<Vec<InformedChoice>>, InferError> {
     let Conditioned { network, findings, progress, .. } = *engine;
-    let beliefs = engine.beliefs(candidates)?;
+    let (beliefs, reduced) = (engine.beliefs(candidates)?, Reduced::new(network, findings, plan));
+    let parts = candidates.len() * (1 + usize::from(reduced.is_some()));
+    let (mut weights, mut regardless) = (FxHashMap::default(), Vec::new());
+    if let Some(Reduced { border, .. }) = &reduced {
+        progress.part(0, 2);
+        let joints = PairwiseJoints::new(engine, border, candidates)?;
+        joints.visit(engine, |JointEntry { node, state, row, p }| {
+            weights.entry((node, state)).or_insert_with(|| vec![0.0; joints.rows.len()])[row] = p;
+        })?;
+        regardless = joints.rows;
+    }
     let mut uninformed = Engine::new(Arc::new(network.following(&plan.rules)), engine.exact.memory_limit());
-    let mut informed = |node: NodeId, (state, p): (usize, f64)| {
-        let findings = supposing(findings, [(node, state)]);
-        let then = engine.given(&findings).plan()?;
-        let gain = then.gain_over(&*uninformed.plan(&findings, progress)?);
-        Ok(InformedChoice {
-            state,
-            p,
-            best: then.policies.iter().map(|policy| (policy.decision, policy.only_choice())).collect(),
-            value: then.expected_utility,
-            gain,
-        })
-    };
-    let choices = |&node: &NodeId| {
-        possible(beliefs.of(node).expect("it was asked about")).map(|seen| informed(node, seen)).collect()
-    };
-    candidates.iter().map(choices).collect()
+    let mut all = Vec::new();
+    for (at, &node) in candidates.iter().enumerate() {
+        progress.part(parts - candidates.len() + at, parts);
+        let mut choices = Vec::new();
+        for (state, p) in possible(beliefs.of(node).expect("it was asked about")) {
+            let [then, kept] = if let Some(reduced) = &reduced {
+                reduced.solve(weights.get(&(node, state)).unwrap_or(&regardless), engine)?
+            } else {
+                let findings = supposing(findings, [(node, state)]);
+                [engine.given(&findings).plan()?, uninformed.plan(&findings, progress)?]
+            };
+            let decisions = plan.policies.iter().map(|policy| policy.decision);
+            let best = decisions.zip(then.policies.iter().map(Policy::only_choice)).collect();
+            let (value, gain) = (then.expected_utility, then.gain_over(&kept));
+            choices.push(InformedChoice { state, p, best, value, gain });
+        }
+        all.push(choices);
+    }
+    Ok(all)
 }
 
 /// With one open decision, a few propagations serve all the candidates together. It has `seen` some nodes anyway.
@@ -202,12 +218,15 @@ mod tests {
     fn an_observation_is_worth_what_it_adds_to_the_best_plan() {
         // For one open decision and for several, how many nodes were worth something.
         let mut valuable = [0; 2];
+        let mut reduced = 0;
         for seed in 0..400 {
             let (network, findings) = &random_case(&mut seeded(seed));
             let (exact, brute) =
                 (&mut Engine::new(network.clone(), 1 << 30), BruteForce::new(network, findings));
             let engine = &mut Conditioned { exact, network, findings, progress: &Progress::default() };
             let Ok(plan) = engine.plan() else { continue };
+            reduced +=
+                usize::from(plan.policies.len() > 1 && Reduced::new(network, findings, &plan).is_some());
             for ValueOfInformation { node, value, choices, .. } in
                 values_of_information(engine, &network.ids().collect_vec()).unwrap()
             {
@@ -225,5 +244,6 @@ mod tests {
             }
         }
         assert!(valuable.iter().all(|&count| count > 15), "{valuable:?}");
+        assert!(reduced > 15, "{reduced}");
     }
 }

@@ -14,6 +14,7 @@ use crate::analysis::wording::{Object, Wording, names};
 use crate::infer::InferError;
 use crate::infer::decision::{Plan, Policy, PolicyRow};
 use crate::model::{Findings, Network};
+use crate::progress::Progress;
 use crate::report::Report;
 use crate::text::names::listed;
 use crate::text::number::{amount, counted, told_apart};
@@ -24,6 +25,7 @@ const LONGEST_REASON: usize = 400;
 /// A rule that has a sentence gets a table too, if the plan has no more rules than this.
 const FEW_RULES: usize = 3;
 const FEWEST_ROWS: usize = 8;
+const MOST_ROWS_IN_A_LINE: usize = 64;
 
 pub struct BestPlan {
     pub plan: Arc<Plan>,
@@ -49,12 +51,7 @@ impl BestPlan {
             return report;
         };
         let (shown, rest) = self.rules.split_at(most.min(self.rules.len()));
-        let mut text = Rich::from("Best plan:");
-        for (at, rule) in shown.iter().enumerate() {
-            text.push(" ", Role::Plain);
-            text.push(rule.sentence(wording, at == 0), Role::Good);
-        }
-        report.say(text);
+        report.say(sentences(shown, wording));
         if !rest.is_empty() {
             let count = rest.iter().map(|rule| 1 + rule.followers.len()).sum();
             wording.rest_of_list(&mut report, format!("and {}", counted(count, "more decision")));
@@ -67,6 +64,7 @@ impl BestPlan {
         let against = rival.map(|(option, value)| {
             let (value, choice) = (shown(value), rules::choice(wording, first.decision, option));
             match first.only_choice() {
+                Some(_) if self.plan.policies.len() == 1 => format!(", against {value} for {choice}"),
                 Some(_) => format!(", against {value} if you start with {choice}"),
                 None => format!(", against {value} for {choice} whatever you see"),
             }
@@ -80,6 +78,11 @@ impl BestPlan {
         let mut report = Report::default();
         if self.plan.is_order_assumed {
             report.aside("The arrows leave the order of the decisions open, so that of the file is assumed.");
+        }
+        if let Some(time) = wording.network.time() {
+            let more = if wording.in_panel { "" } else { " --steps looks further." };
+            report
+                .aside(format!("The plan counts the payoffs of {} only.{more}", counted(time.steps, "step")));
         }
         let mut remembering = self.rules.iter().filter(|rule| !rule.remembered.is_empty());
         if let Some(rule) = remembering.next() {
@@ -97,6 +100,27 @@ impl BestPlan {
     }
 }
 
+fn sentences(rules: &[ShortRule], wording: &Wording) -> Rich {
+    let mut text = Rich::from("Best plan:");
+    for (at, rule) in rules.iter().enumerate() {
+        text.push(" ", Role::Plain);
+        text.push(rule.sentence(wording, at == 0), Role::Good);
+    }
+    text
+}
+
+/// A small plan and its worth, if it is more than one choice and fits the width. It is quick enough for any frame.
+pub fn plan_in_a_line(plan: &Plan, wording: &Wording) -> Option<Rich> {
+    let rows = plan.policies.iter().map(|policy| policy.rows.len()).sum::<usize>();
+    if !(2..=MOST_ROWS_IN_A_LINE).contains(&rows) {
+        return None;
+    }
+    let rules = rules::shortened(wording.network, plan, &Progress::default()).ok()?;
+    let worth = wording.amount(plan.expected_utility);
+    let line = sentences(&rules, wording).and(" It is worth ", Role::Plain).and(worth, Role::Query);
+    Some(line.and(".", Role::Plain)).filter(|line| line.width() <= wording.width)
+}
+
 impl Answer for BestPlan {
     fn report(&self, wording: &Wording) -> Report {
         let Some((first, options)) = self.plan.policies.first().zip(self.first.as_ref()) else {
@@ -109,6 +133,7 @@ impl Answer for BestPlan {
         }
         if self.plan.policies.len() == 1 && first.given.is_empty() {
             report.gap().say(options.verdict()).append(options.report(wording));
+            report.append(self.assumptions(wording));
             return report;
         }
         let most = wording.rows.div_ceil(2);

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::plan::BestPlan;
-use super::stages::{Stages, opening};
+use super::stages::{Stages, opening, product};
 use super::tree::{Tree, levels};
 use super::tree_lines::Picture;
 use crate::analysis::conditioning::Conditioned;
@@ -13,7 +13,7 @@ use crate::analysis::wording::Wording;
 use crate::analysis::working::{Derivation, Technique};
 use crate::infer::InferError;
 use crate::model::{Network, NodeId};
-use crate::report::phrase::{joined, number, symbols, words};
+use crate::report::phrase::{joined, number, words};
 use crate::report::{Phrase, Report};
 use crate::text::names::listed;
 use crate::text::number::{amount, told_apart};
@@ -123,11 +123,7 @@ impl Rollback {
         }
         let taken = &fork.children[..step.taken];
         let term = |&child: &usize| {
-            let (p, value) =
-                (wording.percent(branches[child].probability.unwrap_or(1.0)), branches[child].value);
-            let amount = number(wording.amount(value));
-            let amount = if value < 0.0 { symbols("(").then(amount).symbols(")") } else { amount };
-            let term = number(p).symbols(" × ").then(amount);
+            let term = product(wording, branches[child].probability.unwrap_or(1.0), branches[child].value);
             if wording.in_panel && taken.last() == Some(&child) { term.rich(Role::Lit).into() } else { term }
         };
         let (summed, spelled) = taken.split_at(if taken.len() > most { taken.len() - 1 } else { 0 });

@@ -127,7 +127,7 @@ impl ShortRule {
                 format!("{then}{name} goes by {}.", listed(self.given.iter().map(|&node| wording.name(node))))
             }
             Some(clause) if !options_speak(wording.network, self.decision) => {
-                format!("{then}{}.", answering(&name, &clause))
+                format!("{then}{}.", answering(wording, self.decision, &clause))
             }
             Some(clause) if is_first => {
                 let mut letters = clause.chars();
@@ -251,8 +251,11 @@ fn options_speak(network: &Network, decision: NodeId) -> bool {
         && !network.decisions().any(is_shared)
 }
 
-fn answering(name: &str, answer: &str) -> String {
-    format!("{name}{} {answer}", if name.ends_with('?') { "" } else { ":" })
+fn answering(wording: &Wording, decision: NodeId, answer: &str) -> String {
+    let (name, label) = (wording.name(decision), wording.network.node(decision).label());
+    let asked =
+        if wording.in_panel && label.strip_suffix('?') == Some(name.as_str()) { label } else { &name };
+    format!("{asked}{} {answer}", if asked.ends_with('?') { "" } else { ":" })
 }
 
 /// An option, with its decision's name if it would not be clear alone.

@@ -11,12 +11,15 @@ use crate::analysis::wording::Wording;
 use crate::analysis::working::Derivation;
 use crate::infer::decision::{Policy, PolicyRow};
 use crate::model::Network;
-use crate::report::{Link, Report, Table};
+use crate::report::phrase::{number, symbols};
+use crate::report::{Link, Phrase, Report, Table};
 use crate::text::names::listed;
 use crate::text::number::{amount, from_log, told_apart};
 use crate::text::{Rich, Role};
 
 const SENTENCES: usize = 4;
+/// In the panel, a sum stops after this many terms.
+const MOST_TERMS: usize = 3;
 
 pub struct Stages {
     best: BestPlan,
@@ -34,6 +37,13 @@ pub fn opening(wording: &Wording) -> Report {
     );
     report.append(given(described(wording.network, wording.findings).filter(|said| said != UNDER_PLAN)));
     report
+}
+
+/// `20.8% × (-80)`
+pub fn product(wording: &Wording, p: f64, value: f64) -> Phrase {
+    let amount = number(wording.amount(value));
+    let amount = if value < 0.0 { symbols("(").then(amount).symbols(")") } else { amount };
+    number(wording.percent(p)).symbols(" × ").then(amount)
 }
 
 impl Stages {
@@ -101,9 +111,16 @@ impl Stages {
         wording.list(&mut report, table, order.iter().map(|&at| line(&policy.rows[at])));
         let [own, rest, all] =
             [*average, policy.elsewhere, self.best.plan.expected_utility].map(|x| wording.amount(x));
+        let term = |&at: &usize| {
+            let PolicyRow { probability, choice, utilities, .. } = &policy.rows[at];
+            product(wording, *probability, utilities[*choice].unwrap_or(0.0)).to_string()
+        };
+        let most = if wording.in_panel { MOST_TERMS } else { wording.rows };
+        let terms = order.iter().take(most).map(term).chain((order.len() > most).then(|| "…".into()));
+        let sum = format!("On average, {} = {own}.", { terms }.join(" + "));
         report.say(match policy.elsewhere {
-            0.0 => format!("That is {own} on average."),
-            _ => format!("That is {own} on average. The other payoffs add {rest}, making {all}."),
+            0.0 => sum,
+            _ => format!("{sum} The other payoffs add {rest}, making {all}."),
         });
         report
     }
@@ -121,7 +138,7 @@ impl Derivation for Stages {
                 report = self.introduction(wording, stage);
                 // The headings, the count of the rest and the average take the other lines.
                 let rows =
-                    wording.rows.saturating_sub(report.lines(wording.width, wording.ascii).len() + 6).max(1);
+                    wording.rows.saturating_sub(report.lines(wording.width, wording.ascii).len() + 8).max(1);
                 report.section(self.cases(&Wording { rows, ..*wording }, stage))
             }
             None if step == 0 => report.heading("Which plan is best?").say(self.reason()),

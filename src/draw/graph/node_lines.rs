@@ -1,5 +1,7 @@
 //! One node as lines of text, at each zoom.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use super::outline::{NodeLines, boxed, joined, tags};
@@ -14,6 +16,8 @@ use crate::text::{Rich, Role, cells, names};
 
 /// A card with more states than this shows the likeliest, and counts the rest.
 const MOST_STATE_ROWS: usize = 8;
+/// A decision with up to this many options shows them all on a tile, since one alone would pass for the plan.
+const MOST_OPTION_ROWS: usize = 3;
 const SHORTEST_BAR: usize = 3;
 pub(super) const OBSERVED_WIDTH: usize = "observed".len();
 /// In fewer cells than this, a density has no shape.
@@ -85,8 +89,8 @@ impl Zoom {
                 Self::LargeCards => (belief + 17, 2 * (states + mean) + 1),
                 Self::Cards => (belief + 12, states + mean),
                 Self::NarrowCards => (narrow, states + mean),
-                Self::Tiles => (narrow, 1),
-                Self::NarrowTiles => (belief, 1),
+                Self::Tiles => (narrow, brief_rows(node)),
+                Self::NarrowTiles => (belief, brief_rows(node)),
                 Self::TwoLines => (state + OBSERVED_WIDTH + 3, 0),
                 Self::OneLine => (name + state + 11 + usize::from(node.is_decision()), 0),
             }
@@ -109,7 +113,7 @@ impl Zoom {
             Self::Cards => (8, rows + 2),
             Self::NarrowCards | Self::Tiles => (6, rows + 2),
             Self::NarrowTiles => (4, rows + 2),
-            Self::TwoLines => (3, 2),
+            Self::TwoLines => (3, 1 + brief_rows(node)),
             Self::OneLine => (0, 1),
         };
         let past = usize::from(self <= Self::NarrowCards && node.has_earlier_parent());
@@ -297,10 +301,27 @@ fn tile(view: &NodeView, zoom: Zoom, inside: usize, theme: &Theme) -> NodeLines 
     if !zoom.shows_states(view.node) {
         return vec![inset(joined(gist(view, inside - 1, theme)), inside)];
     }
-    let (state, room) = (view.headline(), inside.saturating_sub(Precision::Full.width(theme) + 3));
+    let room = inside.saturating_sub(Precision::Full.width(theme) + 3);
     let names = zoom.state_width(view.node, theme).min(room);
-    let belief = belief(view, state, gauge(view, state, room - names), Precision::Full, theme);
-    vec![(joined([state_name(view, state, names, theme), " ".into(), belief]), Some(state))]
+    let row = |state: usize| {
+        let belief = belief(view, state, gauge(view, state, room - names), Precision::Full, theme);
+        (joined([state_name(view, state, names, theme), " ".into(), belief]), Some(state))
+    };
+    brief_states(view).map(row).collect()
+}
+
+/// The rows that `node` has under its name where a chance node has one.
+fn brief_rows(node: &Node) -> usize {
+    let options = node.states().len();
+    if node.is_decision() && options <= MOST_OPTION_ROWS { options.max(1) } else { 1 }
+}
+
+/// The states in those rows.
+fn brief_states(view: &NodeView) -> Range<usize> {
+    match brief_rows(view.node) {
+        1 => view.headline()..view.headline() + 1,
+        rows => 0..rows,
+    }
 }
 
 /// A bar on a dotted track, for where no other bar stands by to show the scale.
@@ -329,19 +350,26 @@ fn two_lines(view: &NodeView, width: usize, theme: &Theme) -> NodeLines {
     let gap = " ".repeat(usize::from(view.is_selected && spare > 1));
     let top = name.and(&gap, Role::Plain).then(&tags(view, spare - gap.len(), theme));
 
-    let (state, names) = (view.headline(), Zoom::TwoLines.state_width(view.node, theme));
+    let rows = brief_states(view).map(|state| line_below(view, state, width, theme));
+    std::iter::once((top, None)).chain(rows).collect()
+}
+
+/// A line under the name of a node that has no box.
+fn line_below(view: &NodeView, state: usize, width: usize, theme: &Theme) -> (Rich, Option<usize>) {
+    let names = Zoom::TwoLines.state_width(view.node, theme);
     let sign = view.state_sign(state).filter(|_| view.node.is_decision()).unwrap_or(" ".into());
-    let lead = view.badge().map_or(sign, |badge| badge.and(" ", Role::Plain));
+    let lead = view.badge().filter(|_| state == view.headline()).unwrap_or(sign);
+    let lead = if view.badge().is_some() { lead.and(" ", Role::Plain) } else { lead };
     if !Zoom::TwoLines.shows_states(view.node) {
         let gist = joined(gist(view, width - lead.width() - 1, theme));
-        return vec![(top, None), (lead.then(&gist), None)];
+        return (lead.then(&gist), None);
     }
     let named = lead.and(padded(view.state_label(state), names, theme), view.state_role(state));
     // The last cell stays free, to keep the next node apart.
     let used = named.width() + Precision::FiveCells.width(theme) + 2 + usize::from(view.badge().is_none());
     let gauge = gauge(view, state, width.saturating_sub(used));
     let bottom = joined([named, " ".into(), belief(view, state, gauge, Precision::FiveCells, theme)]);
-    vec![(top, None), (bottom, Some(state))]
+    (bottom, Some(state))
 }
 
 /// `Alarm=true 28%`, with the panel's badge before it and one tag after it.
@@ -350,7 +378,8 @@ fn one_line(view: &NodeView, width: usize, theme: &Theme) -> Rich {
     let has_states = !view.node.states().is_empty();
     let taken = if has_states { names + 11 } else { brief_width(view.node, theme) + 4 };
     let mut name = Rich::new(cut(&view.label(), width.saturating_sub(taken), theme), view.name_role());
-    if has_states {
+    let varies = view.plan_sign() == Some(signs::SOMETIMES_BEST) && view.singled.is_none();
+    if has_states && !varies {
         name = name
             .and("=", Role::Muted)
             .and(cut(view.state_label(state), names, theme), view.state_role(state));
@@ -362,6 +391,7 @@ fn one_line(view: &NodeView, width: usize, theme: &Theme) -> Rich {
         _ if !has_states => view.summary(spare, theme),
         Some((_, role, word)) if word.len() < spare => Rich::new(word, role),
         Some((sign, role, _)) => Rich::new(format!("{sign} "), role),
+        None if varies => Rich::new("varies", view.belief_ink(Role::Good)),
         None if view.node.is_decision() => view.figure(state, Precision::FiveCells, theme),
         None => view.figure(state, Precision::FourCells, theme),
     };

@@ -130,7 +130,9 @@ impl NodeView<'_> {
     /// What stands after the name: that it is the query, and any finding that leaves its state open.
     pub(super) fn tags(&self) -> Vec<Sign> {
         let open = self.finding.filter(|_| self.fixing().is_none()).into_iter().flat_map(signs::of_finding);
-        self.is_query.then_some(QUERY).into_iter().chain(open).collect()
+        // A decision whose title is a question has its question mark already.
+        let asks = self.node.is_decision() && self.node.label().ends_with('?');
+        (self.is_query && !asks).then_some(QUERY).into_iter().chain(open).collect()
     }
 
     /// The side panel's badge.

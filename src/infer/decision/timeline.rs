@@ -20,7 +20,7 @@ pub struct Timeline<'a> {
     /// For each node, the last stage whose choice can affect it.
     pub(super) affected_at: Vec<Option<usize>>,
     /// For each node, the last open decision among its ancestors. Unlike an effect, this passes a fixed decision.
-    pub(super) waits_for: Vec<Option<NodeId>>,
+    pub waits_for: Vec<Option<NodeId>>,
 }
 
 impl<'a> Timeline<'a> {

@@ -63,9 +63,9 @@ impl Beliefs {
         self.plan.as_ref()?.utilities(node)
     }
 
-    /// That of the best plan, if a decision or a utility was asked about.
-    pub fn expected_utility(&self) -> Option<f64> {
-        Some(self.plan.as_ref()?.expected_utility)
+    /// The best plan, if a decision or a utility was asked about.
+    pub fn plan(&self) -> Option<&Plan> {
+        self.plan.as_deref()
     }
 }
 

@@ -233,10 +233,10 @@ fn elimination_traces_a_cell_back_to_a_table() {
 }
 
 #[test]
-fn a_key_that_outruns_the_plan_does_not_skip_to_the_result() {
+fn a_key_that_outruns_the_plan_takes_one_whole_group() {
     let mut explorer = explorer("burglary", SMALL);
     explorer.hold_work(true).press("P m .");
-    assert_shows(explorer.hold_work(false).press("n"), "Step 2 of 8");
+    assert_shows(explorer.hold_work(false).press("n"), "Step 3 of 8");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::partners::pairable;
 use super::session::Session;
 use crate::analysis::beliefs::chance;
 use crate::analysis::numbers::with_deviation;
-use crate::analysis::wording::chance_is;
+use crate::analysis::wording::{chance_is, in_a_sentence};
 use crate::document::Revision;
 use crate::draw::graph::{Belief, Histogram, NodeView, density_chart, plot_lines, with_unit};
 use crate::model::{Finding, Kind, Node, Parent, Variable};
@@ -121,6 +121,7 @@ fn introduce(view: &NodeView, cx: &Context) -> Report {
     let remarks = if remarks.is_empty() { remarks } else { format!(" ({remarks})") };
     let kind = match node.kind {
         Kind::Chance(_) => "",
+        _ if node.label().ends_with('?') => "",
         Kind::Decision => ", a decision",
         Kind::Utility(_) => ", a utility",
     };
@@ -270,7 +271,7 @@ pub fn finding_in_words(finding: &Finding, node: &Node, suffix: &str, details: b
     if details {
         return finding.describe(&Variable::new(&(node.name.clone() + suffix), node.states()));
     }
-    let (label, states) = (node.label().to_owned() + suffix, node.states());
+    let (label, states) = (in_a_sentence(node.label()).to_owned() + suffix, node.states());
     if let Some(value) = finding.value() {
         let how = if finding.is_forced() { "forced to" } else { "=" };
         return format!("{label} {how} {}", with_unit(exact(value), node));

@@ -4,9 +4,10 @@ use super::node_view::{marked_range, node_view};
 use super::session::Session;
 use crate::analysis::beliefs::headline_state;
 use crate::analysis::numbers::with_deviation;
-use crate::analysis::wording::{belief_in_words, chance_is};
+use crate::analysis::wording::{belief_in_words, chance_is, in_a_sentence};
+use crate::analysis::{Wording, plan_in_a_line};
 use crate::draw::graph::{NodeView, with_unit};
-use crate::model::{Node, NodeKey};
+use crate::model::{Findings, Node, NodeKey};
 use crate::text::number::amount;
 use crate::text::{Rich, Role, cells};
 use crate::tui::context::Context;
@@ -67,7 +68,7 @@ fn room(cx: &Context) -> usize {
 /// The node's label and one of its states, cut to fit the sentence together.
 fn named(node: &Node, state: usize, cx: &Context) -> (String, String) {
     let state = cells::truncate(&node.states()[state], room(cx) / 2);
-    (cells::truncate(node.label(), room(cx).saturating_sub(cells::width(&state))), state)
+    (cells::truncate(in_a_sentence(node.label()), room(cx).saturating_sub(cells::width(&state))), state)
 }
 
 /// `sentence`, and how its number, shown as `now`, compares with the prior's. `None` if that is too long.
@@ -118,10 +119,19 @@ fn estimate(view: &NodeView, session: &Session, cx: &Context) -> Option<Rich> {
     Some(with_prior.unwrap_or_else(|| sentence.and(end, Role::Plain)))
 }
 
-/// What to choose at the selected decision, else at the query, else at the first that is open; and the plan's worth.
+/// The whole plan if it fits. Otherwise, what to choose at the selected decision, else at the query, else at the
+/// first that is open; and the plan's worth.
 fn best_choice(session: &Session, cx: &Context) -> Option<Rich> {
     let (nodes, current) = (&session.model().nodes, session.posteriors.current.as_ref()?);
-    let worth = Rich::new(amount(current.beliefs.expected_utility()?, cx.theme.digits), Role::Query);
+    let plan = current.beliefs.plan()?;
+    let worth = Rich::new(amount(plan.expected_utility, cx.theme.digits), Role::Query);
+    let no_findings = Findings::default();
+    let page = Wording::for_page(&current.network, &no_findings, 0, cx.theme.digits);
+    let wording = Wording { in_panel: true, width: usize::from(cx.area.width).saturating_sub(2), ..page };
+    if let Some(line) = plan_in_a_line(plan, &wording) {
+        let gap = " ".repeat((wording.width - line.width()).min(3));
+        return Some(line.and(gap, Role::Plain));
+    }
     let is_open = |&node: &NodeKey| {
         nodes.get(node).is_some_and(Node::is_decision) && !session.findings().is_settled(node)
     };

@@ -254,7 +254,9 @@ impl Why {
         let PanelContents { agenda, situation, .. } =
             self.contents.as_ref().filter(|_| self.view(session).is_some())?;
         let now = situation.as_ref().filter(|_| !agenda.computations.is_empty())?;
-        let mut document = given(described(&now.network, &now.findings));
+        let assumes_plan = self.view(session) != Some(DECIDE_TAB);
+        let conditions = described(&now.network, &now.findings);
+        let mut document = given(conditions.filter(|said| assumes_plan || said != UNDER_PLAN));
         for computation in &agenda.computations {
             let (Ok((answer, _)), _, true) = self.reply(computation, now)? else { return None };
             document.section(answer.report(&now.page_wording(MAX_LISTED, cx.theme.digits)));
@@ -414,18 +416,25 @@ impl Why {
         }
         let (has_focus, next) = (self.has_focus(session), question(self.turned(1)));
         let is_cut = self.lines.len() > self.areas(session, cx)[1].height.into();
-        let worth = "{app.details} shows what finding out first is worth.";
+        let is_expanded = self.expanded.is_some();
         match (has_focus, view == DECIDE_TAB) {
             (false, _) if is_cut => ["{panel.focus}, then {why.down}, shows the rest.", ""],
             (false, false) if cx.details => ["{panel.focus}, then {why.next}, shows the next view.", ""],
             (true, false) if cx.details => ["{why.previous} and {why.next} turn the views.", ""],
             (false, false) => ["{panel.focus}, then {why.next}, asks the next question:", next],
             (true, false) => ["{why.next} asks the next question:", next],
-            (false, true) if session.selected() == session.document.query() => {
-                ["Select another node; {evidence.cycle} observes it.", worth]
+            (false, true) if is_expanded => [
+                "{panel.focus}, then {why.collapse}, goes back to the plan.",
+                "Select a node to try it instead.",
+            ],
+            (true, true) if is_expanded => {
+                ["{why.collapse} goes back to the plan.", "{panel.focus}, then an arrow, tries another node."]
             }
-            (false, true) => ["{evidence.cycle} observes the selected node.", worth],
-            (true, true) => ["{why.down} goes to the next row.", worth],
+            (_, true) if !cx.details => {
+                ["{app.details} shows what finding out first is worth,", "and how firm the plan is."]
+            }
+            (false, true) => ["Select a node to see how firm it is.", ""],
+            (true, true) => ["{why.down} goes to the next row.", ""],
         }
         .map(|line| cx.with_keys(line))
     }

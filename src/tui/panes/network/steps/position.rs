@@ -127,8 +127,10 @@ pub struct Factors {
     pub cells: Option<Result<Cells, EliminationError>>,
     /// Whether to offer the choice of the next node as soon as there is a plan.
     pub wants_choice: bool,
-    /// How many steps are taken. It may run ahead while the plan is on its way.
+    /// How many steps are taken.
     taken: usize,
+    /// The moves made while the plan is on its way.
+    pending: Vec<Move>,
     /// Once the plan comes, go to the start of the elimination that follows this many others.
     resume_after: Option<usize>,
     /// The selected row of the step's own factor.
@@ -165,15 +167,13 @@ impl Factors {
     }
 
     pub fn go(&mut self, motion: Move) {
-        let all = self.plan().map_or(usize::MAX, |plan| plan.steps().len());
+        let Some(all) = self.plan().map(|plan| plan.steps().len()) else { return self.pending.push(motion) };
         let at = self.taken.min(all);
         self.taken = match motion {
             Move::Start => 0,
             Move::PreviousGroup => self.ends_of_groups().rfind(|&end| end < at).unwrap_or(0),
             Move::Previous => at.saturating_sub(1),
             Move::Next => at.saturating_add(1),
-            // Where a group ends is not known yet, and that must not be taken for the end of them all.
-            Move::NextGroup if self.plan().is_none() => at.saturating_add(1),
             Move::NextGroup => self.ends_of_groups().find(|&end| end > at).unwrap_or(all),
             Move::Result => all,
         };
@@ -224,6 +224,9 @@ impl Factors {
         let start = resumed
             .and_then(|(done, plan)| Some(plan.elimination_starts().nth(done)? + 1 - plan.steps().start));
         self.taken = start.unwrap_or(self.taken);
+        for motion in std::mem::take(&mut self.pending) {
+            self.go(motion);
+        }
         Ok(())
     }
 

@@ -31,13 +31,14 @@ impl DerivationRequest {
 pub struct Stepper {
     pub request: DerivationRequest,
     job: Derived<DerivationRequest, Result<Box<dyn Derivation>, InferError>>,
-    /// It may run ahead while the derivation is on its way.
     taken: usize,
+    /// The moves made while the derivation is on its way.
+    pending: Vec<Move>,
 }
 
 impl Stepper {
     pub fn new(request: DerivationRequest) -> Self {
-        Self { request, job: Derived::default(), taken: 0 }
+        Self { request, job: Derived::default(), taken: 0, pending: Vec::new() }
     }
 
     pub fn sync(&mut self, session: &Session, cx: &mut Context) {
@@ -45,6 +46,9 @@ impl Stepper {
         self.job.update(self.request.clone(), "Working it out", cx, move |request, progress| {
             request.derive(&solver, progress)
         });
+        for motion in std::mem::take(&mut self.pending) {
+            self.go(motion);
+        }
     }
 
     pub fn stop(&mut self) {
@@ -56,7 +60,7 @@ impl Stepper {
     }
 
     pub fn step(&self) -> usize {
-        self.derivation().map_or(self.taken, |derivation| self.taken.min(derivation.last_step()))
+        self.taken
     }
 
     pub fn is_finished(&self) -> bool {
@@ -65,15 +69,15 @@ impl Stepper {
     }
 
     pub fn go(&mut self, motion: Move) {
-        let (at, derivation) = (self.step(), self.derivation());
-        let last = derivation.map_or(usize::MAX, |derivation| derivation.last_step());
-        let ends_group = |&step: &usize| derivation.is_none_or(|derivation| derivation.ends_group(step));
+        let Some(derivation) = self.derivation() else { return self.pending.push(motion) };
+        let (at, last) = (self.taken, derivation.last_step());
+        let ends_group = |&step: &usize| derivation.ends_group(step);
         self.taken = match motion {
             Move::Start => 0,
             Move::PreviousGroup => (0..at).rfind(ends_group).unwrap_or(0),
             Move::Previous => at.saturating_sub(1),
-            Move::Next => at.saturating_add(1),
-            Move::NextGroup => (at.saturating_add(1)..last).find(ends_group).unwrap_or(last),
+            Move::Next => last.min(at + 1),
+            Move::NextGroup => (at + 1..last).find(ends_group).unwrap_or(last),
             Move::Result => last,
         };
     }
