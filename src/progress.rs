@@ -65,3 +65,17 @@ impl Progress {
         within(within(stage, &self.rounds_done, &self.rounds), &self.parts_done, &self.parts)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rounds_of_a_part_fill_only_its_share() {
+        let progress = Progress::default();
+        progress.part(1, 4);
+        assert_eq!(progress.share(), Some(0.25));
+        progress.round(1, 2);
+        assert_eq!(progress.share(), Some(0.375));
+    }
+}

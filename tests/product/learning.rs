@@ -147,7 +147,10 @@ fn a_workbook_opens_wherever_a_table_does() {
 
     let answers = sandbox.text("query sprinkler Rain --cases book.xlsx");
     let copied: Vec<_> = answers.lines().skip(1).map(|line| line.splitn(6, ',').last().unwrap()).collect();
-    assert_eq!(copied, ["true,1.125,2024-03-04,Ely,true", "true,990,2024-03-05,Ely,true", "false,#N/A,2024-03-07,Rye,true"]);
+    assert_eq!(
+        copied,
+        ["true,1.125,2024-03-04,Ely,true", "true,990,2024-03-05,Ely,true", "false,#N/A,2024-03-07,Rye,true"]
+    );
     assert!(answers.contains("\n8,") && answers.contains("\"Depth, mm\""), "{answers}");
     let learned = sandbox.json("learn book.xlsx --sheet days -o out.yaml");
     assert_eq!((&learned["cases"], &learned["nodes"]), (&json!(3), &json!(["Rain", "Depth, mm", "Town"])));
