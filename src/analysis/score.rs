@@ -66,6 +66,10 @@ pub fn figures(predictions: &Predictions, called: &str, width: Option<usize>) ->
             Role::Warning,
         ),
     });
+    // The notes explain this, but a small screen shows the figures without them.
+    if matches!(predictions.folds, Some((_, HeldOut::Tables))) {
+        report.aside("Its edges may have seen them.");
+    }
     report.gap().table(against_guess(predictions, width.is_some_and(|width| width >= WIDE)));
     if let Outcome::States(hits) = &predictions.outcome {
         report.section(confusion(hits, &predictions.target.states, width.unwrap_or(usize::MAX)));

@@ -256,8 +256,10 @@ fn default_treatment(column: &Column, bins: usize, is_tally: bool) -> Treatment 
         Values::Unreadable(_) => return Treatment::Bins(bins),
         Values::Labels { states, .. } if states.is_empty() => "is empty",
         Values::Labels { states, .. } if states.len() == 1 => "never varies",
+        // The search would find edges in the values that it draws for the gaps.
+        Values::Labels { codes, .. } if !is_tally && is_nearly_empty(codes) => "is nearly empty",
         Values::Labels { states, numbers, codes } if numbers.as_deref().is_none_or(is_few_and_whole) => {
-            let filled = codes.len() - memchr::memchr_iter(GAP, codes).count();
+            let filled = filled(codes);
             if states.len() == filled && filled > 2 && (!is_tally || filled > FEW_VALUES) {
                 "names each row"
             } else if states.len() > FEW_VALUES && states.len() * 2 > filled {
@@ -272,6 +274,14 @@ fn default_treatment(column: &Column, bins: usize, is_tally: bool) -> Treatment 
         },
     };
     Treatment::LeftOut(reason)
+}
+
+fn filled(codes: &[u8]) -> usize {
+    codes.len() - memchr::memchr_iter(GAP, codes).count()
+}
+
+fn is_nearly_empty(codes: &[u8]) -> bool {
+    filled(codes) <= FEW_VALUES.min(codes.len() / 20)
 }
 
 /// What a column of many whole numbers holds, if they measure nothing.

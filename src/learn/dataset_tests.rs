@@ -50,6 +50,11 @@ fn many_values_become_intervals_or_are_left_out_with_the_reason() {
     assert!(outcome("X", halves("<5")).contains("line 502: in column `X`, `<5` stands among numbers"));
     assert!(outcome("X", |row| format!("1,{row:03}")).contains("ambiguous"));
     assert_eq!(outcome("X", |row| (row * 7 % 600).to_string()), "names each row");
+    let every = |step: usize| {
+        move |row: usize| if row.is_multiple_of(step) { format!("{row}.5") } else { String::new() }
+    };
+    assert_eq!(outcome("X", every(60)), "is nearly empty");
+    assert!(outcome("X", every(50)).ends_with("to inf (588)"));
     assert_eq!(outcome("Date", |row| (45_000 + row / 2).to_string()), "holds dates or times");
     assert_eq!(outcome("PatientID", |row| (row / 3).to_string()), "holds ids");
     assert_eq!(outcome("X", |row| (20_240_101 + row % 28).to_string()), "holds dates or times");

@@ -166,3 +166,14 @@ fn a_workbook_opens_wherever_a_table_does() {
     sandbox.write("vast.xlsx", workbook(&[("Vast", &far)]));
     sandbox.assert_refused("learn vast.xlsx -o no.yaml", 1, &["vast.xlsx"]);
 }
+
+#[test]
+fn yes_and_no_are_one_state_each_with_their_initials() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mixed.csv", format!("A,B\n{}", "Y,p\nY,p\nyes,q\nno,q\nno,q\nN,q\n".repeat(5)));
+    sandbox.write("clean.csv", format!("A,B\n{}", "yes,p\nyes,p\nyes,q\nno,q\nno,q\nno,q\n".repeat(5)));
+    sandbox.json("learn mixed.csv -o mixed.yaml");
+    sandbox.json("learn clean.csv -o clean.yaml");
+    assert_eq!(sandbox.read("mixed.yaml"), sandbox.read("clean.yaml"));
+    assert_eq!(sandbox.json("score mixed.yaml mixed.csv"), sandbox.json("score clean.yaml clean.csv"));
+}

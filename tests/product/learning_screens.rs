@@ -118,6 +118,35 @@ fn an_edge_that_fits_either_way_is_drawn_so() {
 }
 
 #[test]
+fn the_focus_view_of_a_large_graph_shows_which_edges_fit_either_way() {
+    // Each column is a noisy copy of the first.
+    let rng = &mut StdRng::seed_from_u64(1);
+    let mut table = (0..50).map(|column| format!("c{column}")).collect::<Vec<_>>().join(",");
+    for row in 0..100 {
+        let cell = |column| ["x", "y"][(row + usize::from(column > 0 && rng.random_bool(0.2))) % 2];
+        table += &format!("\n{}", (0..50).map(cell).collect::<Vec<_>>().join(","));
+    }
+    let (_sandbox, mut explorer) = open_with(&Config::default(), &table, SMALL);
+    assert_shows(explorer.press("t m =naive Enter F").tick(REPLAY), "Focus · 0 parents, 49 children");
+    let (_sandbox, mut explorer) = open_with(&Config::default(), &table, SMALL);
+    explorer.press("m =tree Enter F").tick(REPLAY).press("/ =c0 Enter");
+    for text in ["Focus", "├↕", "↕ either way"] {
+        assert_shows(&explorer, text);
+    }
+}
+
+#[test]
+fn learning_again_asks_before_it_undoes_edits_of_the_nodes() {
+    let (_sandbox, mut explorer) = open(LARGE);
+    explorer.press("F / =Hand Enter d / =Smoker Enter r =Smokes Enter F Enter");
+    assert_shows(&explorer, "`Smoker`, deleting `Hand`.");
+    assert_shows(explorer.press("Esc").tick(REPLAY), "Smokes");
+    assert_hides(explorer.press("F Enter l").tick(REPLAY), "Smokes");
+    assert_shows(&explorer, "Hand");
+    assert_shows(open(LARGE).1.press("a =Mine Enter F"), "adding `Mine`");
+}
+
+#[test]
 fn saving_proposes_the_tables_name_and_spares_the_table() {
     let (sandbox, mut explorer) = open(SMALL);
     assert_shows(explorer.press("F w"), "patients.yaml");

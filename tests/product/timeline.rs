@@ -146,7 +146,7 @@ fn a_long_table_fills_the_timeline_and_no_tab_answers_from_part_of_it() {
         assert_says(explorer.press(keys), "This takes up to 1,000 steps, and the timeline reaches 5,000.");
     }
     assert_says(explorer.press("] u u"), "88.3%, given all the findings");
-    assert_shows(explorer.press("F"), "Learn from");
+    assert_shows(explorer.press("F"), "Learn from 5,000 steps");
 }
 
 #[test]

@@ -19,5 +19,6 @@ pub use legend::{kinds_legend, legend, undirected_entry};
 pub use node_lines::{Zoom, node_lines};
 pub use outline::{NodeLines, root_glyph};
 pub use plot::{Histogram, density_axis, density_chart, plot_lines};
+pub use signs::UNDIRECTED;
 pub use signs::finding_sign;
 pub use view::{NodeView, ShortNames};

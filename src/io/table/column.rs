@@ -170,7 +170,14 @@ impl ColumnBuilder {
         // Letter case is all that tells the genotypes `AA`, `Aa` and `aa` apart.
         let case_matters = codes.iter().all(|&code| text(code).len() <= 2)
             && codes.iter().map(|&code| names::fold(text(code))).all_equal();
-        let key = |&code: &usize| if case_matters { text(code).into() } else { names::fold(text(code)) };
+        let words = codes.iter().map(|&code| names::fold(text(code))).unique().collect_vec();
+        let abbreviates =
+            words.len() > 2 && words.iter().all(|word| matches!(word.as_str(), "yes" | "y" | "no" | "n"));
+        let key = |&code: &usize| match names::fold(text(code)) {
+            _ if case_matters => text(code).into(),
+            word if abbreviates => word[..1].into(),
+            word => word,
+        };
         // A shorter run of digits is a smaller number, so `grade 9` comes before `grade 10`.
         let natural = |key: &String| {
             let runs = key.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
@@ -183,7 +190,9 @@ impl ColumnBuilder {
             .into_iter()
             .sorted_by_cached_key(|(key, _)| natural(key));
         let mut groups = groups.map(|(_, group)| group).collect_vec();
-        if names::affirmative(&groups.iter().map(|group| text(group[0])).collect_vec()) == Some(1) {
+        if abbreviates
+            || names::affirmative(&groups.iter().map(|group| text(group[0])).collect_vec()) == Some(1)
+        {
             groups.reverse();
         }
         if let Some(group) = groups.iter().find(|group| group.len() > 1) {
@@ -193,6 +202,8 @@ impl ColumnBuilder {
             ));
         }
         let (states, codes) = self.merge(&groups.iter().map(Vec::as_slice).collect_vec());
+        // Against this pair, a table of cases may use any of the four spellings.
+        let states = if abbreviates { vec!["yes".into(), "no".into()] } else { states };
         Values::Labels { states, numbers: None, codes }
     }
 

@@ -9,6 +9,7 @@ use crate::analysis::structure::method_in_words;
 use crate::document::Document;
 use crate::io::table::{Column, DataSource, Values};
 use crate::learn::{Method, Treatment};
+use crate::text::names::listed;
 use crate::text::number::counted;
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::{CommandScope, Condition};
@@ -16,7 +17,7 @@ use crate::tui::pane::PaneId;
 use crate::tui::panes::network::Tab;
 use crate::tui::panes::network::learning::columns::Columns;
 use crate::tui::panes::network::learning::{Learning, View};
-use crate::tui::widgets::{Item, Motion, Picker, Prompt};
+use crate::tui::widgets::{Item, Motion, Picker, Prompt, Question};
 
 const BINS: [usize; 12] = [2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20];
 const METHODS: [Method; 4] = [Method::Search, Method::Tree, Method::Naive, Method::Tan];
@@ -148,9 +149,6 @@ fn open(app: &mut App) {
 
 /// Away from the columns, it asks first whether the edges are to change at all.
 fn learn(app: &mut App) {
-    let search = |app: &mut App| {
-        with_learning(app, |learning, app| learning.learn(&mut app.network.session, &mut app.cx))
-    };
     if !IS_LEARNED.0(app) || (view(app) == Some(View::Columns) && app.network.session.shows(Tab::Data)) {
         return search(app);
     }
@@ -170,6 +168,25 @@ fn learn(app: &mut App) {
             None => search(app),
             Some(other) => app.cx.run(others[other].1),
         }
+    });
+}
+
+/// Asks first if that would undo edits of the nodes.
+fn search(app: &mut App) {
+    let start = |app: &mut App| {
+        with_learning(app, |learning, app| learning.learn(&mut app.network.session, &mut app.cx))
+    };
+    let Some(learning) = &app.network.learning else { return };
+    let edits = listed(learning.edits_at_stake(&app.network.session));
+    if edits.is_empty() {
+        return start(app);
+    }
+    let text = format!(
+        "Learning makes each node from its column, which undoes {edits}. \
+         The Columns view leaves a column out or changes its intervals, and a node's title is kept."
+    );
+    app.ask(Question::new("Undo your edits of the nodes?", text, &[('l', "learn anyway")]), move |app, _| {
+        start(app)
     });
 }
 

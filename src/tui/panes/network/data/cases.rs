@@ -58,6 +58,8 @@ pub struct CaseTable {
     pub absent: String,
     /// The column that says how many times each row counts.
     pub weight: Option<String>,
+    /// Whether each row is a step in time.
+    is_series: bool,
     /// For each column that is read, the position of its node among `keys`.
     nodes: Vec<usize>,
     keys: Vec<NodeKey>,
@@ -77,7 +79,8 @@ impl CaseTable {
         let absent =
             listed(model.nodes.iter().zip(has_column).filter(|(_, has)| !has).map(|(node, _)| &node.name));
         let keys = model.nodes.keys().to_vec();
-        let mut cases = Self { ignored, absent, weight, nodes, keys, ..Self::default() };
+        let mut cases =
+            Self { ignored, absent, weight, is_series: model.is_dynamic(), nodes, keys, ..Self::default() };
         reader.each(|line, case| -> Result<(), FileError> {
             let case = case.map_err(|fault| fault.in_file(&name))?;
             cases.total += 1;
@@ -91,11 +94,11 @@ impl CaseTable {
         Ok(cases)
     }
 
-    /// `5 cases`, or `5 rows, weighted by NumCases`.
+    /// `5 cases`, `5 steps`, or `5 rows, weighted by NumCases`.
     pub fn size(&self) -> String {
         match &self.weight {
             Some(column) => format!("{}, weighted by {column}", counted(self.total, "row")),
-            None => counted(self.total, "case"),
+            None => counted(self.total, if self.is_series { "step" } else { "case" }),
         }
     }
 

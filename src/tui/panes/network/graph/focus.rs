@@ -14,7 +14,9 @@ use super::view::{Border, foot_width, is_cut_off, longest_names, view_area};
 use crate::document::Snapshot;
 use crate::draw::Theme;
 use crate::draw::diagram::Direction;
-use crate::draw::graph::{NodeColumns, NodeLines, Zoom, node_lines, root_glyph};
+use crate::draw::graph::{
+    NodeColumns, NodeLines, UNDIRECTED, Zoom, node_lines, root_glyph, undirected_entry,
+};
 use crate::model::NodeKey;
 use crate::text::number::{counted, grouped};
 use crate::text::{Rich, Role};
@@ -182,6 +184,9 @@ impl FocusView {
         }
         let onward = if session.selected() == Some(blanket.centre) { "next" } else { "focus" };
         let mut foot = Rich::default();
+        if blanket.rows.iter().flatten().any(|&row| blanket.is_undirected(row, session)) {
+            foot = undirected_entry().and("  ", Role::Plain);
+        }
         for (command, word) in [("graph.right", onward), ("graph.left", "back")] {
             let hint = hint(&cx.key(command), word);
             if foot.width() + without_last_gap(&hint).width() <= foot_width(session) {
@@ -246,6 +251,15 @@ impl BlanketRows {
         over.chain([self.centre]).chain(under)
     }
 
+    /// Whether `row` is joined to the card by a learned edge whose direction the data cannot tell.
+    fn is_undirected(&self, row: Row, session: &Session) -> bool {
+        match row {
+            Row::Parent(parent) => session.marks.undirected.contains(&(parent, self.centre)),
+            Row::Child(child) => session.marks.undirected.contains(&(self.centre, child)),
+            Row::Heading | Row::CoParent(_) => false,
+        }
+    }
+
     /// The part of an edge before a row, which joins it to the card.
     fn lead(&self, side: usize, at: usize, session: &Session) -> Rich {
         let (parent, child, glyphs) = match self.rows[side][at] {
@@ -257,9 +271,13 @@ impl BlanketRows {
         if is_cut_off(child, session) {
             return lead.and(&glyphs[..'╭'.len_utf8()], Role::Frame).and("╳", Role::Red);
         }
+        let role = if session.marks.edges.contains(&(parent, child)) { Role::Lit } else { Role::Frame };
+        if self.is_undirected(self.rows[side][at], session) {
+            return lead.and(&glyphs[..'╭'.len_utf8()], role).and(UNDIRECTED.0.to_string(), UNDIRECTED.1);
+        }
         let informs = session.model().nodes[child].is_decision();
         let glyphs = if informs { glyphs.replace('─', "┄").replace('▸', "▹") } else { glyphs.into() };
-        lead.and(glyphs, if session.marks.edges.contains(&(parent, child)) { Role::Lit } else { Role::Frame })
+        lead.and(glyphs, role)
     }
 
     /// Draws, for each side of the card, the rows that show in their place.
@@ -296,6 +314,9 @@ impl BlanketRows {
             let end = match session.model().nodes[self.centre].is_decision() {
                 true => Rich::new("▽", Role::Muted),
                 false if is_cut_off(self.centre, session) => Rich::new("╳", Role::Red),
+                false if self.rows[0].iter().all(|&row| self.is_undirected(row, session)) => {
+                    Rich::new("│", Role::Frame)
+                }
                 false => Rich::new("▼", Role::Muted),
             };
             theme.write(end, Rect::new(x, card.y - 1, 1, 1), buf);

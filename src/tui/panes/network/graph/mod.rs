@@ -27,7 +27,7 @@ use crate::tui::widgets::{click, wheel};
 
 /// A network opens as a graph if it has no more nodes than this, or if the window has [`CELLS_PER_NODE`] for
 /// each. Of any other, a window would show little but wires, so it opens on the nodes that bear on its query
-/// if those are as few, and else in the focus view.
+/// if those are as few, and else in the focus view. So does one that was just learned, whose edges are the news.
 const MOST_ALWAYS_DRAWN: usize = 40;
 const CELLS_PER_NODE: usize = 100;
 /// Cells are about half as wide as they are tall.
@@ -69,7 +69,10 @@ impl Graph {
                 Mode::Canvas
             } else if session.model().nodes.iter().any(|node| node.diagnosis.is_watched()) {
                 Mode::List
-            } else if session.document.query().is_some() && self.relevant.choose_nodes(session) <= most {
+            } else if !session.is_learned
+                && session.document.query().is_some()
+                && self.relevant.choose_nodes(session) <= most
+            {
                 Mode::Relevant
             } else {
                 Mode::Focus

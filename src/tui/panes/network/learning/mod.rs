@@ -21,6 +21,7 @@ use super::session::{Focus, Session, Split, Tab};
 use crate::analysis::marks::Marks;
 use crate::learn::{Recipe, Request};
 use crate::model::NodeKey;
+use crate::text::names::quoted;
 use crate::text::number::counted;
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
@@ -96,6 +97,16 @@ impl Learning {
         self.outcomes.rules().iter().filter(is_used).copied().collect()
     }
 
+    /// The edits of nodes that learning would undo, in words.
+    pub fn edits_at_stake(&self, session: &Session) -> Vec<String> {
+        let (model, outcome) = (session.model(), self.outcomes.current());
+        let is_used = |column| self.columns.is_used(column);
+        let changes = outcome.into_iter().flat_map(|outcome| outcome.changes_of_nodes(model, is_used));
+        let added =
+            model.nodes.iter().filter(|node| outcome.and_then(|outcome| outcome.column(node.key)).is_none());
+        changes.chain(added.map(|node| format!("adding {}", quoted(&node.name)))).collect()
+    }
+
     /// Starts the search, unless the choices cannot give a network.
     pub fn learn(&mut self, session: &mut Session, cx: &mut Context) {
         if let Some(obstacle) = self.columns.obstacle(cx) {
@@ -147,6 +158,7 @@ impl Learning {
         }
         // The key that cut the replay short is about to act on the result.
         self.outcomes.sync(session);
+        session.is_learned = true;
         let next = "{edit.undo} undoes that.";
         cx.say(Rich::from(format!("Learned {edges}. ")).then(&cx.with_keys(next)));
         true

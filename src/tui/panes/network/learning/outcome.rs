@@ -94,13 +94,33 @@ impl Outcome {
     /// Whether `model` has just these nodes and edges, whatever its names and numbers.
     fn has_structure_of(&self, model: &Model) -> bool {
         let is_same = |(a, b): (&Node, &Node)| {
-            (a.key, &a.domain, &a.scale.levels, a.parents.len())
-                == (b.key, &b.domain, &b.scale.levels, b.parents.len())
+            (a.key, a.parents.len()) == (b.key, b.parents.len())
+                && have_same_states(a, b)
                 && b.cpd().is_some()
                 && a.parents.iter().all(|parent| b.parents.contains(parent))
         };
         self.model.nodes.len() == model.nodes.len()
             && self.model.nodes.iter().zip(model.nodes.iter()).all(is_same)
+    }
+
+    /// How `model` has changed the nodes of the columns that are still used, in words.
+    pub(super) fn changes_of_nodes(&self, model: &Model, is_used: impl Fn(usize) -> bool) -> Vec<String> {
+        let mut edits = Vec::new();
+        for (learned, _) in self.model.nodes.iter().zip(&self.columns).filter(|&(_, &column)| is_used(column))
+        {
+            let name = names::quoted(&learned.name);
+            let Some(now) = model.nodes.get(learned.key) else {
+                edits.push(format!("deleting {name}"));
+                continue;
+            };
+            if now.name != learned.name {
+                edits.push(format!("renaming {name}"));
+            }
+            if !have_same_states(learned, now) {
+                edits.push(format!("changing the states of {name}"));
+            }
+        }
+        edits
     }
 
     /// The rules that it was learned under, as the edits that led to `model` have changed them.
@@ -134,6 +154,10 @@ impl Outcome {
             again.edges.iter().map(|edge| edge.strength).collect()
         });
     }
+}
+
+fn have_same_states(a: &Node, b: &Node) -> bool {
+    (&a.domain, &a.scale.levels) == (&b.domain, &b.scale.levels)
 }
 
 #[derive(Default)]
