@@ -25,6 +25,7 @@ from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -282,11 +283,11 @@ def data(bench: Bench) -> None:
         print_row(f"`coins`, {TRIALS:,} trials of {tosses} tosses, beside numpy", *beside(ours, peer))
 
 
-def upkeep(stages: int, hidden: bool, seed: int) -> dict[str, dict]:
+def upkeep(stages: int, hidden: bool, seed: int) -> dict[str, dict[str, Any]]:
     """The nodes of a run of binary decisions, each of which sees the state or, if that is `hidden`, a reading of it."""
     rng = np.random.default_rng(seed)
 
-    def chance(*parents: str) -> dict:
+    def chance(*parents: str) -> dict[str, Any]:
         rows = [[p, 1 - p] for p in rng.uniform(0.1, 0.9, 2 ** len(parents)).tolist()]
         return {"states": ["a", "b"], "parents": parents, "p": rows if parents else rows[0]}
 
@@ -300,7 +301,7 @@ def upkeep(stages: int, hidden: bool, seed: int) -> dict[str, dict]:
     return nodes
 
 
-def peer_plan(nodes: dict[str, dict]) -> float:
+def peer_plan(nodes: dict[str, dict[str, Any]]) -> float:
     """The expected utility of the best plan."""
     diagram = gum.InfluenceDiagram()
     for name, node in nodes.items():
