@@ -1,24 +1,32 @@
 //! The log-likelihood of a discrete node given its parents, from counts.
 //!
-//! Each state of a column has a bitset of its rows, so the count of a cell is an AND and a popcount. That beats
-//! visiting the rows until a table has a few hundred cells.
+//! Each state of a column has a bitset of its rows, so the count of a cell is an AND and a popcount. A cell with
+//! few rows lists them instead, as do all cells if the rows have weights.
+//!
+//! The log-likelihood is Σ n ln n over the family less the same over the parents. Each sum belongs to a set of nodes,
+//! whichever of them is the child, so one count serves many families.
 
-use std::iter::repeat_n;
 use std::ops::Deref;
-use std::sync::OnceLock;
 
 use itertools::Itertools;
 use multiversion::multiversion;
+use rand::prelude::*;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::sample::Sample;
 
 /// A column with more states has no bitsets, which would take more than two bytes a cell.
 const MOST_STATES: usize = 16;
-/// The most bitsets that are worth intersecting for one table.
-const MOST_INTERSECTIONS: usize = 384;
-/// The rows times the candidates from which sharing them among threads pays.
+/// A cell that holds less than one row in this many lists its rows.
+const SPARSE: usize = 2048;
+/// The rows times the cells times the candidates from which sharing them among threads pays.
 const PARALLEL_FROM: usize = 1 << 23;
+/// The most sets whose sums are kept: 64 MiB of them.
+const MOST_REMEMBERED: usize = 7 << 18;
+
+/// Stands for a set of nodes: the XOR of a random number for each (Zobrist hashing).
+type SetKey = u128;
 
 /// A bit for each row.
 struct Bitset {
@@ -52,20 +60,35 @@ pub struct Counts<'a> {
     sample: &'a Sample,
     /// For each column, the rows of each state. It is empty if rows have weights or the states are too many.
     bitsets: Vec<Vec<Bitset>>,
+    /// For each discrete column, the cases in each state.
+    totals: Vec<Vec<f64>>,
     /// n ln n for small whole numbers.
     n_ln_n: Vec<f64>,
+    node_keys: Vec<SetKey>,
+    /// Σ n ln n over the combinations of each set of nodes that has been counted.
+    known: FxHashMap<SetKey, f64>,
 }
 
-/// The cells of a family's table that some case falls in.
-struct Table {
-    family: Vec<usize>,
-    /// Each cell's place in the whole table, in order.
-    places: Vec<usize>,
-    cases: Vec<f64>,
-    /// The rows in each cell, unless the cells are too many.
-    bitsets: Option<Vec<Bitset>>,
-    /// For each row, its cell.
-    cell_of_rows: OnceLock<Vec<u32>>,
+/// One combination of the states of some nodes.
+struct Cell {
+    /// In the whole table.
+    place: usize,
+    cases: f64,
+    rows: RowSet,
+}
+
+enum RowSet {
+    Bits(Bitset),
+    List(Vec<u32>),
+}
+
+impl RowSet {
+    fn each(&self, visit: impl FnMut(u32)) {
+        match self {
+            Self::Bits(bits) => each_one(bits.iter().copied(), visit),
+            Self::List(rows) => rows.iter().copied().for_each(visit),
+        }
+    }
 }
 
 impl<'a> Counts<'a> {
@@ -80,108 +103,180 @@ impl<'a> Counts<'a> {
         Self {
             sample,
             bitsets: bitsets.collect(),
+            totals: (0..sample.columns.len()).into_par_iter().map(|node| sample.table(&[node])).collect(),
             n_ln_n: (0..tabulated).map(|n| n_ln_n(n as f64)).collect(),
+            node_keys: StdRng::seed_from_u64(0).random_iter().take(sample.columns.len()).collect(),
+            known: FxHashMap::default(),
         }
     }
 
-    pub fn log_likelihood(&self, child: usize, parents: &[usize]) -> f64 {
-        let table = self.table(child, parents);
-        self.sum(&table, &table.cases, self.sample.states(child))
+    pub fn log_likelihood(&mut self, child: usize, parents: &[usize]) -> f64 {
+        let keys = self.keys(child, parents);
+        self.recalled(keys).unwrap_or_else(|| {
+            let table = self.table(parents);
+            let of_family = self.split(&table, child).into_iter().map(|n| self.term(n)).sum();
+            self.remembered(keys, [of_family, table.iter().map(|cell| self.term(cell.cases)).sum()])
+        })
     }
 
     /// The log-likelihood with each of `candidates` in turn as one more parent.
-    pub fn extended(&self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<f64> {
-        let table = self.table(child, parents);
-        let with =
-            |&candidate: &usize| self.sum(&table, &self.split(&table, candidate), self.sample.states(child));
-        if self.sample.rows * candidates.len() < PARALLEL_FROM {
-            return candidates.iter().map(with).collect();
-        }
-        candidates.par_iter().map(with).collect()
-    }
-
-    fn table(&self, child: usize, parents: &[usize]) -> Table {
-        let family = [parents, &[child]].concat();
-        let (places, cases, bitsets) = if let Some(cells) = self.intersections(&family) {
-            let (places, cases, bitsets) = cells.into_iter().multiunzip();
-            (places, cases, Some(bitsets))
-        } else {
-            let cases = self.sample.table(&family);
-            let (places, cases) = cases.into_iter().enumerate().filter(|&(_, cases)| cases > 0.0).unzip();
-            (places, cases, None)
-        };
-        Table { family, places, cases, bitsets, cell_of_rows: OnceLock::new() }
-    }
-
-    /// The place, the cases and the rows of each cell that has any.
-    fn intersections(&self, family: &[usize]) -> Option<Vec<(usize, f64, Bitset)>> {
-        let mut cells =
-            vec![(0, 0.0, Bitset::new(self.sample.rows, repeat_n(u64::MAX, self.sample.rows.div_ceil(64))))];
-        for states in family.iter().map(|&node| &self.bitsets[node]) {
-            if states.is_empty() || cells.len() * states.len() > MOST_INTERSECTIONS {
-                return None;
+    pub fn extended(&mut self, child: usize, parents: &[usize], candidates: &[usize]) -> Vec<f64> {
+        let base = self.keys(child, parents);
+        let keys =
+            candidates.iter().map(|&candidate| base.map(|key| key ^ self.node_keys[candidate])).collect_vec();
+        let mut found = keys.iter().map(|&keys| self.recalled(keys)).collect_vec();
+        let unknown = found.iter().positions(Option::is_none).collect_vec();
+        if !unknown.is_empty() {
+            let table = self.table(&[parents, &[child]].concat());
+            let with = |&at: &usize| {
+                self.sums(&table, &self.split(&table, candidates[at]), self.sample.states(child))
+            };
+            let sums: Vec<_> = if self.sample.rows * table.len() * unknown.len() < PARALLEL_FROM {
+                unknown.iter().map(with).collect()
+            } else {
+                unknown.par_iter().map(with).collect()
+            };
+            for (at, sums) in unknown.into_iter().zip(sums) {
+                found[at] = Some(self.remembered(keys[at], sums));
             }
-            let mut finer = Vec::new();
-            for ((place, _, rows), (state, with_state)) in
-                cells.iter().cartesian_product(states.iter().enumerate())
-            {
-                let cases = count_common(rows, with_state);
-                if cases > 0.0 {
-                    let both = rows.iter().zip(with_state.iter()).map(|(a, b)| a & b);
-                    finer.push((place * states.len() + state, cases, Bitset::new(self.sample.rows, both)));
+        }
+        found.into_iter().flatten().collect()
+    }
+
+    /// Those of the family and of its parents.
+    fn keys(&self, child: usize, parents: &[usize]) -> [SetKey; 2] {
+        let of_parents = parents.iter().fold(0, |key, &parent| key ^ self.node_keys[parent]);
+        [of_parents ^ self.node_keys[child], of_parents]
+    }
+
+    fn recalled(&self, [family, parents]: [SetKey; 2]) -> Option<f64> {
+        Some(self.known.get(&family)? - self.known.get(&parents)?)
+    }
+
+    fn remembered(&mut self, keys: [SetKey; 2], sums: [f64; 2]) -> f64 {
+        if self.known.len() >= MOST_REMEMBERED {
+            self.known.clear();
+        }
+        let [family, parents] = [0, 1].map(|at| *self.known.entry(keys[at]).or_insert(sums[at]));
+        family - parents
+    }
+
+    /// The cells of the table over `nodes` that some case falls in, in order.
+    fn table(&self, nodes: &[usize]) -> Vec<Cell> {
+        let count = self.sample.rows;
+        let rows = match self.sample.weights {
+            None => RowSet::Bits(Bitset::new(
+                count,
+                (0..count).step_by(64).map(|row| u64::MAX >> (row + 64).saturating_sub(count)),
+            )),
+            Some(_) => RowSet::List((0..count as u32).collect()),
+        };
+        let mut cells = vec![Cell { place: 0, cases: self.sample.cases, rows }];
+        for &node in nodes {
+            cells = cells.iter().flat_map(|cell| self.divided(cell, node)).collect();
+        }
+        cells
+    }
+
+    /// The parts of `cell` in the states of `node`, if they have any case.
+    fn divided(&self, cell: &Cell, node: usize) -> Vec<Cell> {
+        let (states, codes) = self.sample.columns[node].states().expect("a discrete node");
+        let mut cases = vec![0.0; states];
+        self.count(cell, node, &mut cases);
+        let parts = match (&cell.rows, &self.bitsets[node][..]) {
+            (RowSet::Bits(bits), with_states @ [_, ..]) => {
+                let part = |(with_state, &cases): (&Bitset, &f64)| {
+                    let both = bits.iter().zip(with_state.iter()).map(|(a, b)| a & b);
+                    match cases as usize {
+                        0 => RowSet::List(Vec::new()),
+                        cases if cases < self.sample.rows / SPARSE => {
+                            let mut rows = Vec::with_capacity(cases);
+                            each_one(both, |row| rows.push(row));
+                            RowSet::List(rows)
+                        }
+                        _ => RowSet::Bits(Bitset::new(self.sample.rows, both)),
+                    }
+                };
+                with_states.iter().zip(&cases).map(part).collect_vec()
+            }
+            _ => {
+                let mut lists = vec![Vec::new(); states];
+                cell.rows.each(|row| lists[usize::from(codes[row as usize])].push(row));
+                lists.into_iter().map(RowSet::List).collect()
+            }
+        };
+        let part = |(state, rows)| Cell { place: cell.place * states + state, cases: cases[state], rows };
+        parts.into_iter().enumerate().map(part).filter(|part| part.cases > 0.0).collect()
+    }
+
+    /// Adds the cases of `cell` in each state of `node` to `cases`, which holds zeros.
+    fn count(&self, cell: &Cell, node: usize, cases: &mut [f64]) {
+        let (_, codes) = self.sample.columns[node].states().expect("a discrete node");
+        match (&cell.rows, self.bitsets[node].split_last()) {
+            (RowSet::Bits(bits), Some((_, others))) => {
+                for (cases, with_state) in cases.iter_mut().zip(others) {
+                    *cases = count_common(bits, with_state);
+                }
+                cases[others.len()] = cell.cases - cases.iter().sum::<f64>();
+            }
+            // Counters side by side in one register do not wait for memory.
+            (RowSet::List(rows), Some(_)) if cases.len() <= 4 && rows.len() < 1 << 16 => {
+                let packed: u64 = rows.iter().map(|&row| 1 << (16 * codes[row as usize])).sum();
+                for (state, cases) in cases.iter_mut().enumerate() {
+                    *cases = f64::from((packed >> (16 * state)) as u16);
                 }
             }
-            cells = finer;
+            _ => cell
+                .rows
+                .each(|row| cases[usize::from(codes[row as usize])] += self.sample.weight(row as usize)),
         }
-        Some(cells)
     }
 
-    /// For each state of `candidate`, its cases in each cell of `table`.
-    fn split(&self, table: &Table, candidate: usize) -> Vec<f64> {
-        let cells = table.places.len();
-        if let (Some(bitsets), Some((_, states))) = (&table.bitsets, self.bitsets[candidate].split_last())
-            && cells * states.len() <= MOST_INTERSECTIONS
-        {
-            let mut counts = Vec::with_capacity(cells * (states.len() + 1));
-            for with_state in states {
-                counts.extend(bitsets.iter().map(|rows| count_common(rows, with_state)));
+    /// For each cell of `table`, its cases in each state of `candidate`.
+    fn split(&self, table: &[Cell], candidate: usize) -> Vec<f64> {
+        let states = self.sample.states(candidate);
+        let mut counts = vec![0.0; table.len() * states];
+        // Without weights nothing is rounded, so the largest cell can have just what the others leave.
+        let largest = table
+            .iter()
+            .position_max_by(|a, b| a.cases.total_cmp(&b.cases))
+            .filter(|_| self.sample.weights.is_none());
+        let mut left = self.totals[candidate].clone();
+        for (at, (cell, cases)) in table.iter().zip(counts.chunks_mut(states)).enumerate() {
+            if Some(at) != largest {
+                self.count(cell, candidate, cases);
+                left.iter_mut().zip(cases).for_each(|(left, cases)| *left -= *cases);
             }
-            // The last state has the cases that the others leave.
-            for (cell, cases) in table.cases.iter().enumerate() {
-                counts.push(cases - (0..states.len()).map(|state| counts[state * cells + cell]).sum::<f64>());
-            }
-            return counts;
         }
-        let cell_of_rows = table.cell_of_rows.get_or_init(|| {
-            let mut cell_at = vec![0; self.sample.combinations(&table.family)];
-            for (cell, &place) in table.places.iter().enumerate() {
-                cell_at[place] = cell as u32;
-            }
-            self.sample
-                .combination_of_rows(&table.family)
-                .iter()
-                .map(|&place| cell_at[place as usize])
-                .collect()
-        });
-        let (count, codes) = self.sample.columns[candidate].states().expect("a discrete node's parent");
-        let groups =
-            codes.iter().zip(cell_of_rows).map(|(&code, &cell)| code as usize * cells + cell as usize);
-        self.sample.tally(count * cells, groups)
+        if let Some(at) = largest {
+            counts[at * states..][..states].copy_from_slice(&left);
+        }
+        counts
     }
 
-    /// Σ n ln(n / the cases in its row), over `counts` that run through the cells of `table` once or several times.
-    fn sum(&self, table: &Table, counts: &[f64], states: usize) -> f64 {
-        let term = |n: f64| self.n_ln_n.get(n as u32 as usize).copied().unwrap_or_else(|| n_ln_n(n));
-        let (mut sum, mut start) = (0.0, 0);
-        for row in table.places.chunk_by(|a, b| a / states == b / states) {
-            // A row with one cell adds nothing.
-            for counts in counts.chunks(table.places.len()).take_while(|_| row.len() > 1) {
-                let counts = &counts[start..start + row.len()];
-                sum += counts.iter().map(|&n| term(n)).sum::<f64>() - term(counts.iter().sum());
-            }
-            start += row.len();
+    /// Σ n ln n over the family and over the parents. `counts` has one number or several for each cell of `table`.
+    fn sums(&self, table: &[Cell], counts: &[f64], states: usize) -> [f64; 2] {
+        let (width, mut of_rows, mut rest) = (counts.len() / table.len(), 0.0, counts);
+        for row in table.chunk_by(|a, b| a.place / states == b.place / states) {
+            let counts;
+            (counts, rest) = rest.split_at(row.len() * width);
+            of_rows += (0..width).map(|at| self.term(counts[at..].iter().step_by(width).sum())).sum::<f64>();
         }
-        sum
+        [counts.iter().map(|&n| self.term(n)).sum(), of_rows]
+    }
+
+    fn term(&self, n: f64) -> f64 {
+        self.n_ln_n.get(n as u32 as usize).copied().unwrap_or_else(|| n_ln_n(n))
+    }
+}
+
+/// Visits the position of each bit that is set.
+fn each_one(words: impl Iterator<Item = u64>, mut visit: impl FnMut(u32)) {
+    for (at, mut word) in words.enumerate() {
+        while word != 0 {
+            visit(at as u32 * 64 + word.trailing_zeros());
+            word &= word - 1;
+        }
     }
 }
 
