@@ -25,7 +25,7 @@ const NETWORK: [&str; 4] = [
     "j l j k h / Down Enter Space Space x L J + + + - - - v j j v j :sort v j Space t X ? Esc :",
     "/ Down Down Down Enter Space / Enter t n n . . p N P :steps.eliminate m b m n n . . N Tab j T Esc Tab",
     "/ Down Down Down Enter Space / Enter t y :information Tab j Tab :independence j l :blanket :explanation :joint j :joint ] ]",
-    "e =0.5 Enter PageDown Esc u a =Extra Enter c k Enter r =Other Enter u u u E End =# =x Esc u",
+    "e =0.5 Enter PageDown Esc u a =Extra Enter c k Enter Esc Esc r =Other Enter u u u E End =# =x Esc u",
 ];
 
 const DECIDING: &str = "/ =D1 Enter Space x t n n . N :why.decide i j :why.worth :why.firmness";

@@ -26,7 +26,7 @@ pub struct Reduced {
 }
 
 impl Reduced {
-    /// `None` if the border is too large, or the order of the decisions rests on nodes that would go.
+    /// `None` if no node would go, the border is too large, or the order of the decisions rests on nodes that would go.
     pub fn new(whole: &Network, findings: &Findings, plan: &Plan) -> Option<Self> {
         let timeline = Timeline::new(whole, findings).ok()?;
         let is_kept = |node: NodeId| {
@@ -36,7 +36,8 @@ impl Reduced {
         let kept = whole.ids().filter(|&node| is_kept(node)).collect_vec();
         let parents = kept.iter().flat_map(|&node| &whole.node(node).parents).copied();
         let border = parents.filter(|&node| !is_kept(node)).sorted().dedup().collect_vec();
-        if whole.combinations(&border).count() > MOST_BORDER_ROWS {
+        let is_whole = kept.len() + border.len() == whole.nodes().len();
+        if is_whole || whole.combinations(&border).count() > MOST_BORDER_ROWS {
             return None;
         }
         let members = kept.iter().merge(&border).copied().collect_vec();

@@ -189,7 +189,8 @@ impl Expectations<'_> {
             let bears = |&&node: &&NodeId| {
                 !hidden.is_empty() && self.id(node).is_some() && (is_affected || node != stage.decision)
             };
-            let group = free.iter().filter(bears).chain(&hidden).copied().collect_vec();
+            // Newest first, which is how the tree has them. In the other order, copying out its answer thrashes the cache.
+            let group = free.iter().rev().filter(bears).chain(&hidden).copied().collect_vec();
             let [outer, inner] = [&free, &hidden].map(|nodes| self.offsets(nodes, [&group, &term.scope]));
             Layout { entries: timeline.network.combinations(&group).count(), group, outer, inner }
         };
