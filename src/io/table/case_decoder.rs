@@ -200,7 +200,8 @@ mod tests {
     use rand::prelude::*;
 
     use super::*;
-    use crate::io::table::delimited::{Chunk, ChunkReader, DelimitedBatch};
+    use crate::io::table::chunks::{Chunk, ChunkReader};
+    use crate::io::table::delimited::DelimitedBatch;
     use crate::testing::seeded;
 
     /// A few rows, in which something is odd about once in thirty times.

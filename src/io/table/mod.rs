@@ -7,6 +7,7 @@
 mod case_decoder;
 mod cases;
 mod cell;
+mod chunks;
 mod column;
 mod columns;
 mod delimited;
