@@ -1,10 +1,8 @@
 //! A group with readings, laid out for a sampler that meets its settings one at a time.
 
-use std::f64::consts::TAU;
-
 use itertools::Itertools;
 
-use super::elimination::{Eliminated, Equation};
+use super::elimination::{Eliminated, Equation, log_normal};
 use super::fronts::{Fronts, Variables};
 use super::group::{Group, Readings};
 use crate::infer::InferError;
@@ -75,8 +73,7 @@ impl Conditional {
     pub fn log_density(&self, member: usize, row: usize, values: &[f64]) -> f64 {
         let Equation { coefficients, value, variance, .. } = &self.members[member].rows[row];
         let terms = coefficients.iter().zip(&self.scopes[member]).map(|(slope, &at)| slope * values[at]);
-        let residual = value - terms.sum::<f64>();
-        -0.5 * (residual / variance * residual + (TAU * variance).ln())
+        log_normal(value - terms.sum::<f64>(), *variance)
     }
 
     /// A density that the readings pass under no setting: that at their mean, with the least noise in each member.

@@ -34,11 +34,16 @@ pub struct Equation {
     pub rank: usize,
 }
 
+/// The log density of a normal distribution at `residual` from its mean.
+pub fn log_normal(residual: f64, variance: f64) -> f64 {
+    -0.5 * (residual / variance * residual + (TAU * variance).ln())
+}
+
 impl Equation {
     /// How likely it is to hold, once it has no variable left.
     fn weight(&self) -> LogWeight {
         if self.variance > 0.0 {
-            let log = -0.5 * (self.value / self.variance * self.value + (TAU * self.variance).ln());
+            let log = log_normal(self.value, self.variance);
             // An overflow must not pass for an impossibility.
             LogWeight { point_masses: 0, log: if log.is_finite() { log } else { f64::NAN } }
         } else if self.value.abs() > ROUNDING * self.magnitude {

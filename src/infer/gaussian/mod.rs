@@ -20,6 +20,7 @@ mod switching;
 mod tests;
 
 pub use conditional::Conditional;
+pub use elimination::log_normal;
 pub use group::{Group, Readings};
 pub use mixture::{Component, Mixture};
 pub use switching::JointMixture;

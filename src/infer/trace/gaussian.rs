@@ -1,14 +1,12 @@
 //! A Gaussian answer as a textbook works it out. For each setting of the switches, the joint is built node by node
 //! and conditioned on one reading after another. Then the settings are weighed by prior × density.
 
-use std::f64::consts::TAU;
-
 use itertools::{Itertools, chain};
 use nalgebra::DMatrix;
 
 use crate::infer::error::WorkingError;
 use crate::infer::factor::{LogFactor, LogWeight, normalised};
-use crate::infer::gaussian::Readings;
+use crate::infer::gaussian::{Readings, log_normal};
 use crate::infer::{Beliefs, Component, Engine, InferError, Mixture};
 use crate::model::independence::{connected, is_known};
 use crate::model::{Findings, Network, NodeId};
@@ -48,7 +46,7 @@ impl Joint {
             self.loadings.row_mut(a).zip_apply(&observed, |own, other| *own = sum([*own, -gain * other]));
         }
         self.mean[b] = value;
-        LogWeight { point_masses: 0, log: -0.5 * (miss / variance * miss + (TAU * variance).ln()) }
+        LogWeight { point_masses: 0, log: log_normal(miss, variance) }
     }
 }
 
