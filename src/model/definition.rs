@@ -35,6 +35,7 @@ impl Model {
             kind,
             first: None,
             is_static: false,
+            position: None,
             diagnosis: variable.diagnosis,
         };
         Self { nodes: variables.into_iter().enumerate().map(node).collect(), ..Self::default() }

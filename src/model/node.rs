@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::rows::find_state;
-use super::{Cpd, Diagnosis, Discrete, FindingError, KeyIndex, Kind, NodeKey, Problem, Scale};
+use super::{Cpd, Diagnosis, Discrete, FindingError, KeyIndex, Kind, NodeKey, Position, Problem, Scale};
 use crate::text::names::{self, NameIndex};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +26,7 @@ pub struct Node {
     /// Whether it exists once for all steps, in a model that repeats.
     pub is_static: bool,
     pub diagnosis: Diagnosis,
+    pub position: Option<Position>,
 }
 
 /// The values that a node can take.
@@ -73,6 +74,7 @@ impl Node {
             kind: Kind::Chance(Cpd::Missing),
             first: None,
             is_static: false,
+            position: None,
             diagnosis: Diagnosis::default(),
         }
     }

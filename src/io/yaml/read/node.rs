@@ -71,6 +71,7 @@ impl<'v> NodeFields<'v> {
             scale: Scale { levels: self.levels()?, unit: prose(self.get("unit"), "`unit`")? },
             parents,
             is_static: self.get("static").map_or(Ok(false), read_flag)?,
+            position: None,
             diagnosis: Diagnosis { watched: Vec::new(), cost: self.get("cost").map(read_cost).transpose()? },
             ..Node::new(key, self.entry.name(), [""; 0])
         };
