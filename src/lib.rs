@@ -72,6 +72,7 @@ mod cli;
 #[cfg(feature = "terminal")]
 #[doc(hidden)]
 pub mod program {
+    pub use crate::analysis::practice::{Question, Slip, Verdict};
     pub use crate::cli::main;
     pub use crate::config::Config;
     pub use crate::document::Document;

@@ -10,6 +10,7 @@ pub mod distributions;
 pub mod learning;
 pub mod marks;
 pub mod numbers;
+pub mod practice;
 pub mod regression;
 pub mod score;
 pub mod structure;

@@ -66,6 +66,7 @@ pub fn run(args: ExploreArgs, console: &Console) -> anyhow::Result<()> {
         document,
         table,
         on_network: args.is_given(),
+        practice: false,
         seed: console.seed(),
         read_options: console.read_options,
         state_folder: config::state_folder(),

@@ -12,6 +12,8 @@ pub struct Launch {
     /// A table to learn a network from, in place of the document.
     pub table: Option<PathBuf>,
     pub on_network: bool,
+    /// Whether to start in practice mode. The Network pane then opens on the first step of the working.
+    pub practice: bool,
     pub seed: u64,
     /// For every file that is opened from within.
     pub read_options: ReadOptions,

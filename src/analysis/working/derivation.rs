@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::analysis::marks::Marks;
+use crate::analysis::practice::Question;
 use crate::analysis::{Conditioned, Wording};
 use crate::infer::InferError;
 use crate::model::{Findings, Network, NodeId};
@@ -41,6 +42,12 @@ pub trait Derivation: Send + Sync {
     fn page(&self, step: usize, wording: &Wording) -> Report;
 
     fn marks(&self, step: usize, network: &Network) -> Marks;
+
+    /// What practice asks before it shows `step`, with `part` counting from 0 until there is no more to ask. Meanwhile
+    /// the graph has the step's marks, without the state of any node that is lit.
+    fn question(&self, _step: usize, _part: usize, _wording: &Wording) -> Option<Question> {
+        None
+    }
 
     /// The whole working as a document, with at most `wording.rows` rows in a list.
     fn solution(&self, wording: &Wording) -> Report;
