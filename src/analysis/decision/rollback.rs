@@ -31,6 +31,7 @@ const METHOD: &str = "Work back from the payoffs at the tips. At a chance ○, t
 pub const TREE: Technique = Technique {
     name: "tree",
     title: "the decision tree",
+    is_of_plan: true,
     objection: |network, _, _| network.utilities().next().is_none().then_some("the network has no utility"),
     derive,
 };

@@ -17,10 +17,19 @@ pub struct Technique {
     pub name: &'static str,
     /// Follows "switches to", in the explorer.
     pub title: &'static str,
+    /// Whether it works out the best plan, whatever the query. The Decide tab leads to it.
+    pub is_of_plan: bool,
     /// Why it does not suit a question, if it does not.
     pub objection: fn(&Network, &Findings, Option<NodeId>) -> Option<&'static str>,
     /// Works out the query. It runs on the worker.
     pub derive: Derive,
+}
+
+impl Technique {
+    /// Whether its result is about `query`, as that of a plan is not if the query is a chance node.
+    pub fn answers(&self, network: &Network, query: Option<NodeId>) -> bool {
+        !self.is_of_plan || query.is_some_and(|node| !network.node(node).is_chance())
+    }
 }
 
 impl PartialEq for Technique {

@@ -14,7 +14,7 @@ pub use elimination::USUAL_CELLS;
 pub use enumeration::USUAL_TERMS;
 pub use notation::{Notation, TooLong};
 
-pub use super::decision::TREE;
+use super::decision::TREE;
 use crate::model::{Findings, Network, NodeId};
 
 /// In the order in which the explorer offers them. Enumeration and elimination come after.

@@ -30,17 +30,27 @@ impl Engine {
         asked: &[NodeId],
         progress: &Progress,
     ) -> Result<Arc<Network>, InferError> {
-        let network = self.network.clone();
-        if network.nodes().iter().all(NetworkNode::is_chance) {
+        if let Some(network) = Self::unplanned(&self.network, findings, asked)? {
             return Ok(network);
         }
-        let timeline = Timeline::new(&network, findings)?;
-        let rules = if timeline.bears_on(&network.chance_nodes().chain(asked.iter().copied()).collect_vec()) {
-            self.plan(findings, progress)?.rules.clone()
-        } else {
-            timeline.fixed().collect()
-        };
-        Ok(Arc::new(network.under_plan(&rules, findings, asked)))
+        let plan = self.plan(findings, progress)?;
+        Ok(Arc::new(self.network.under_plan(&plan.rules, findings, asked)))
+    }
+
+    /// What [`Self::under_plan`] gives, if no open decision bears on it. That takes no inference.
+    pub fn unplanned(
+        network: &Arc<Network>,
+        findings: &Findings,
+        asked: &[NodeId],
+    ) -> Result<Option<Arc<Network>>, InferError> {
+        if network.nodes().iter().all(NetworkNode::is_chance) {
+            return Ok(Some(network.clone()));
+        }
+        let timeline = Timeline::new(network, findings)?;
+        let needs_plan =
+            timeline.bears_on(&network.chance_nodes().chain(asked.iter().copied()).collect_vec());
+        Ok((!needs_plan)
+            .then(|| Arc::new(network.under_plan(&timeline.fixed().collect_vec(), findings, asked))))
     }
 
     /// Refuses a question about the states of a utility.

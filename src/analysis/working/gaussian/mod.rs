@@ -25,6 +25,7 @@ use crate::text::number::exact;
 pub const TECHNIQUE: Technique = Technique {
     name: "gaussian",
     title: "Gaussian conditioning",
+    is_of_plan: false,
     objection: |network, findings, query| {
         if query.is_some_and(|node| !network.node(node).is_chance()) {
             Some("it is not about a chance node")

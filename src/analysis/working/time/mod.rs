@@ -19,6 +19,7 @@ const LEAST_LOG_EVIDENCE: f64 = -1e9;
 pub const FILTERING: Technique = Technique {
     name: "filtering",
     title: "filtering",
+    is_of_plan: false,
     objection: |network, findings, query| match Layout::new(network, findings, query) {
         Ok(layout) => {
             (layout.asked < layout.last).then_some("there is a finding after the step that is asked about")
@@ -31,6 +32,7 @@ pub const FILTERING: Technique = Technique {
 pub const SMOOTHING: Technique = Technique {
     name: "smoothing",
     title: "smoothing",
+    is_of_plan: false,
     objection: |network, findings, query| match Layout::new(network, findings, query) {
         Ok(layout) => {
             (layout.asked == layout.last).then_some("there is no finding after the step that is asked about")
@@ -43,6 +45,7 @@ pub const SMOOTHING: Technique = Technique {
 pub const VITERBI: Technique = Technique {
     name: "viterbi",
     title: "the likeliest path",
+    is_of_plan: false,
     objection: |network, findings, query| match Layout::new(network, findings, query) {
         Ok(layout) if layout.is_gaussian => Some("a Gaussian node has no states to make a path of"),
         Ok(layout) => (layout.last == 0).then_some("a path needs a finding or the query after step 0"),

@@ -20,10 +20,10 @@ use self::stepper::{DerivationRequest, Stepper};
 pub use self::working::{Method, Working};
 use super::session::{Session, Situation, Tab};
 use crate::analysis::marks::{Mark, Marks};
-use crate::analysis::working::{TREE, Technique, is_sum, techniques_for};
-use crate::infer::InferError;
+use crate::analysis::working::{TECHNIQUES, Technique, is_sum, techniques_for};
 use crate::infer::trace::{InitialFactor, Operation};
-use crate::model::{Network, NetworkNode, NodeId, NodeKey};
+use crate::infer::{Engine, InferError};
+use crate::model::{Network, NodeId, NodeKey};
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
@@ -44,7 +44,7 @@ pub struct Steps {
     chosen: Option<Option<&'static Technique>>,
     /// The network with the best plan built in, which a sum waits for if a decision bears on it.
     planned: Derived<(Situation, Option<NodeId>), Result<Arc<Network>, InferError>>,
-    /// The moves made during that wait.
+    /// The moves made while the working is on its way.
     pending: Vec<Move>,
     pub playing: bool,
     /// The selection at the last step. The graph follows the steps until the user selects another node.
@@ -69,20 +69,28 @@ impl Steps {
             Some(stepper) => stepper.stop(),
             None => {}
         }
-        let Some(working) = &mut self.working else { return };
-        if !shows {
-            return working.stop();
+        match &mut self.working {
+            Some(working) if shows => {
+                let was_cancelled = working.is_cancelled();
+                working.sync(method, &session.solver, cx);
+                self.playing &= was_cancelled || !working.is_cancelled();
+            }
+            Some(working) => working.stop(),
+            None => {}
         }
-        let was_cancelled = working.is_cancelled();
-        working.sync(method, &session.solver, cx);
-        self.playing &= was_cancelled || !working.is_cancelled();
+        if !self.pending.is_empty() && self.can_move() {
+            for motion in std::mem::take(&mut self.pending) {
+                self.go(motion);
+            }
+            // The new place may lack numbers of its own.
+            self.sync(session, cx);
+        }
     }
 
     fn await_plan(&mut self, session: &Session, cx: &mut Context) {
         let waits =
             self.working.is_none() && self.ways.get(self.way()) == Some(&None) && session.shows(Tab::Steps);
         let Some(situation) = session.situation().filter(|_| waits) else {
-            self.pending.clear();
             return self.planned = Derived::default();
         };
         let solver = session.solver.clone();
@@ -97,9 +105,6 @@ impl Steps {
         );
         if let Some(Ok(network)) = self.planned.fresh() {
             self.working = Working::new(network.clone(), session, cx.theme.digits);
-            for motion in std::mem::take(&mut self.pending) {
-                self.go(motion);
-            }
         }
     }
 
@@ -130,14 +135,21 @@ impl Steps {
         self.playing = !self.is_finished();
     }
 
+    fn can_move(&self) -> bool {
+        let has_steps =
+            |working: &Working| self.method() == Method::Enumeration || working.factors.plan.is_some();
+        self.working.as_ref().is_some_and(has_steps)
+            || self.stepper.as_ref().is_some_and(|stepper| stepper.derivation().is_some())
+    }
+
     pub fn go(&mut self, motion: Move) {
         let method = self.method();
-        if let Some(working) = &mut self.working {
+        if !self.can_move() {
+            self.pending.push(motion);
+        } else if let Some(working) = &mut self.working {
             working.go(method, motion);
         } else if let Some(stepper) = &mut self.stepper {
             stepper.go(motion);
-        } else {
-            self.pending.push(motion);
         }
     }
 
@@ -174,6 +186,7 @@ impl Steps {
     /// Works out sums by `method`, however long they are.
     pub fn adopt(&mut self, method: Method) {
         self.preferred = method;
+        self.pending.clear();
         if self.ways.len() > 1 {
             self.chosen = Some(None);
         }
@@ -223,20 +236,17 @@ impl Steps {
     /// Starts again if the question has changed.
     fn refresh(&mut self, session: &Session, cx: &Context) {
         let (situation, query) = (session.situation(), working::query(session));
-        if self
-            .stepper
-            .as_ref()
-            .is_some_and(|Stepper { request, .. }| *request.technique == TREE && request.query != query)
-        {
+        let request = self.stepper.as_ref().map(|stepper| &stepper.request);
+        if request.is_some_and(|request| request.technique.is_of_plan && request.query != query) {
             self.chosen = None;
         }
         self.ways.clear();
         if let Some(Situation { network, findings, .. }) = &situation {
-            // A question of chance has the tree only while the user has come to it from the Decide tab.
-            let has_tree =
-                self.chosen == Some(Some(&TREE)) || query.is_some_and(|node| !network.node(node).is_chance());
-            let techniques = techniques_for(network, findings, query).into_iter();
-            self.ways.extend(techniques.filter(|&technique| has_tree || *technique != TREE).map(Some));
+            let is_offered = |technique: &&Technique| {
+                technique.answers(network, query) || self.chosen == Some(Some(technique))
+            };
+            self.ways
+                .extend(techniques_for(network, findings, query).into_iter().filter(is_offered).map(Some));
             self.ways.extend(is_sum(network, findings, query).then_some(None));
         }
         let way = self.ways.get(self.way()).copied();
@@ -248,12 +258,17 @@ impl Steps {
         let is_sum = way == Some(None);
         let old_sum = self.working.take_if(|working| !is_sum || !working.answers(session));
         let old_derivation = self.stepper.take_if(|stepper| Some(&stepper.request) != request.as_ref());
+        if old_sum.is_some() || old_derivation.is_some() || self.ways.is_empty() {
+            (self.playing, self.pending) = (false, Vec::new());
+        }
         if old_sum.is_some() || old_derivation.is_some() {
-            (self.playing, self.scroll) = (false, Scroll::default());
+            self.scroll = Scroll::default();
         }
         if self.working.is_none() && self.stepper.is_none() && session.shows(Tab::Steps) {
             self.stepper = request.map(Stepper::new);
-            let network = session.situation().filter(|_| is_sum).and_then(|now| unplanned(now, query));
+            let unplanned =
+                |now: Situation| Engine::unplanned(&now.network, &now.findings, query.as_slice()).ok()?;
+            let network = session.situation().filter(|_| is_sum).and_then(unplanned);
             self.working = network.and_then(|network| Working::new(network, session, cx.theme.digits));
         }
     }
@@ -261,7 +276,7 @@ impl Steps {
     /// Brings the steps into view, about the likely query if there is none yet.
     pub fn engage(&mut self, session: &mut Session, cx: &Context) -> Option<&mut Working> {
         if session.shows(Tab::Decide) {
-            self.chosen = Some(Some(&TREE));
+            self.chosen = Some(TECHNIQUES.iter().find(|technique| technique.is_of_plan));
         }
         session.show(Tab::Steps);
         session.pin_query();
@@ -288,17 +303,6 @@ impl Steps {
             working.factors.move_cursor(lines);
         }
     }
-}
-
-/// The network for a sum, if it takes no plan to find.
-fn unplanned(Situation { network, findings, .. }: Situation, query: Option<NodeId>) -> Option<Arc<Network>> {
-    if network.nodes().iter().all(NetworkNode::is_chance) {
-        return Some(network);
-    }
-    let is_chance = |node| network.node(node).is_chance();
-    let acts = |decision| network.children(decision).iter().any(|&child| is_chance(child));
-    let is_idle = findings.nodes().chain(query).all(is_chance) && !network.decisions().any(acts);
-    is_idle.then(|| Arc::new(network.under_plan(&[], &findings, query.as_slice())))
 }
 
 /// With `follow`, the graph keeps the lit node in view.

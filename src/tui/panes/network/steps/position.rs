@@ -129,8 +129,6 @@ pub struct Factors {
     pub wants_choice: bool,
     /// How many steps are taken.
     taken: usize,
-    /// The moves made while the plan is on its way.
-    pending: Vec<Move>,
     /// Once the plan comes, go to the start of the elimination that follows this many others.
     resume_after: Option<usize>,
     /// The selected row of the step's own factor.
@@ -167,7 +165,7 @@ impl Factors {
     }
 
     pub fn go(&mut self, motion: Move) {
-        let Some(all) = self.plan().map(|plan| plan.steps().len()) else { return self.pending.push(motion) };
+        let Some(all) = self.plan().map(|plan| plan.steps().len()) else { return };
         let at = self.taken.min(all);
         self.taken = match motion {
             Move::Start => 0,
@@ -224,9 +222,6 @@ impl Factors {
         let start = resumed
             .and_then(|(done, plan)| Some(plan.elimination_starts().nth(done)? + 1 - plan.steps().start));
         self.taken = start.unwrap_or(self.taken);
-        for motion in std::mem::take(&mut self.pending) {
-            self.go(motion);
-        }
         Ok(())
     }
 

@@ -32,13 +32,11 @@ pub struct Stepper {
     pub request: DerivationRequest,
     job: Derived<DerivationRequest, Result<Box<dyn Derivation>, InferError>>,
     taken: usize,
-    /// The moves made while the derivation is on its way.
-    pending: Vec<Move>,
 }
 
 impl Stepper {
     pub fn new(request: DerivationRequest) -> Self {
-        Self { request, job: Derived::default(), taken: 0, pending: Vec::new() }
+        Self { request, job: Derived::default(), taken: 0 }
     }
 
     pub fn sync(&mut self, session: &Session, cx: &mut Context) {
@@ -46,9 +44,6 @@ impl Stepper {
         self.job.update(self.request.clone(), "Working it out", cx, move |request, progress| {
             request.derive(&solver, progress)
         });
-        for motion in std::mem::take(&mut self.pending) {
-            self.go(motion);
-        }
     }
 
     pub fn stop(&mut self) {
@@ -69,7 +64,7 @@ impl Stepper {
     }
 
     pub fn go(&mut self, motion: Move) {
-        let Some(derivation) = self.derivation() else { return self.pending.push(motion) };
+        let Some(derivation) = self.derivation() else { return };
         let (at, last) = (self.taken, derivation.last_step());
         let ends_group = |&step: &usize| derivation.ends_group(step);
         self.taken = match motion {
