@@ -49,6 +49,7 @@ mod report;
 mod usage;
 
 #[cfg(feature = "terminal")]
+#[allow(missing_docs, reason = "public only through `program`")]
 mod analysis;
 #[cfg(feature = "terminal")]
 #[allow(missing_docs, reason = "public only through `program`")]
