@@ -31,6 +31,8 @@ pub use model::{Evidence, Model};
 mod progress;
 mod text;
 
+#[cfg(feature = "terminal")]
+mod diagram;
 mod model;
 #[cfg(feature = "terminal")]
 mod stats;
@@ -43,6 +45,9 @@ mod learn;
 mod api;
 
 // The program's own.
+#[cfg(feature = "terminal")]
+mod figure;
+
 #[cfg(feature = "terminal")]
 mod report;
 #[cfg(feature = "terminal")]

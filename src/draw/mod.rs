@@ -1,7 +1,6 @@
 //! The theme, and widgets that the explorer draws and the command line prints.
 
 pub mod charts;
-pub mod diagram;
 pub mod graph;
 mod theme;
 

@@ -26,6 +26,7 @@ mod rows;
 mod scale;
 mod scenario;
 mod series;
+pub mod sketch;
 mod time;
 mod unrolling;
 

@@ -2,9 +2,17 @@
 
 use std::ops::Range;
 
+use super::graph::graph_lines;
 use super::phrase::Phrase;
 use super::table::{Link, Table};
+use crate::figure::{Scene, graph_scene};
+use crate::model::sketch::Sketch;
+use crate::model::{Findings, Network};
+use crate::progress::Progress;
 use crate::text::{Rich, Role};
+
+/// A graph of more nodes could not be read on a page.
+const LARGEST_GRAPH: usize = 60;
 
 #[derive(Clone, Debug)]
 pub(super) enum Block {
@@ -17,6 +25,7 @@ pub(super) enum Block {
     Table(Table),
     /// Lines that are drawn cell by cell, and so need letters of one width.
     Picture(Vec<Rich>),
+    Graph(Sketch, Scene),
     /// A blank line in a terminal. Documents space their blocks themselves.
     Gap,
 }
@@ -69,6 +78,16 @@ impl Report {
 
     pub fn picture(&mut self, lines: Vec<Rich>) -> &mut Self {
         self.push(Block::Picture(lines))
+    }
+
+    /// Adds the structure of `network`, with the nodes that have `findings` marked. CSV leaves it out.
+    pub fn graph(&mut self, network: &Network, findings: &Findings) -> &mut Self {
+        if network.nodes().len() > LARGEST_GRAPH {
+            return self.aside("The graph is too large for a page; `bayescope draw` makes a picture of it.");
+        }
+        let sketch = Sketch::new(&network.to_model(), |node| findings.get(node));
+        let scene = graph_scene(&sketch, &Progress::default()).expect("the graph is small");
+        self.push(Block::Graph(sketch, scene))
     }
 
     pub fn gap(&mut self) -> &mut Self {
@@ -149,6 +168,9 @@ impl Block {
             Self::Table(table) => table.lines(table_width, ascii),
             Self::Picture(lines) => {
                 lines.iter().map(|line| line.spelled(ascii).truncated(table_width)).collect()
+            }
+            Self::Graph(sketch, _) => {
+                graph_lines(sketch, width, ascii).iter().map(|line| line.truncated(table_width)).collect()
             }
             Self::Gap => vec![Rich::default()],
         }

@@ -18,6 +18,7 @@ pub fn csv(report: &Report) -> String {
             Block::Passage(texts, _) => records.extend(texts.chunks(1).map(cells)),
             Block::Table(table) => records.extend(table.rows.iter().map(|row| cells(row))),
             Block::Picture(lines) => records.extend(lines.iter().map(|line| vec![line.to_string()])),
+            Block::Graph(..) => {}
             Block::Gap => records.push(Vec::new()),
         }
     }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::blocks::{Block, Report};
 use super::phrase::{Phrase, Span};
 use super::table::{Align, PAGE_WIDTH, Table};
+use crate::figure::{Point, Scene, tex_escaped, tikz};
 use crate::text::{Rich, Role};
 
 /// A name longer than this may be broken across lines.
@@ -13,7 +14,12 @@ const UNBROKEN_NAME: usize = 16;
 const UNBROKEN_ROWS: usize = 12;
 /// Likewise a picture of up to this many lines.
 const UNBROKEN_LINES: usize = 40;
+/// The most points that a graph takes of a page.
+const ROOM_FOR_GRAPH: Point = Point::new(470.0, 500.0);
+/// PDF allows no larger page.
+const LARGEST_PAGE: Point = Point::new(14_000.0, 14_000.0);
 const PREAMBLE: &str = include_str!("preamble.tex");
+const FONTS: &str = include_str!("fonts.tex");
 const OTHER_SCRIPTS: &str = include_str!("other-scripts.tex");
 
 pub fn latex(report: &Report) -> String {
@@ -26,17 +32,30 @@ pub fn latex(report: &Report) -> String {
         Block::Formula(text) => format!("\\begin{{quote}}\n{}\n\\end{{quote}}\n", inline(text)),
         Block::Table(rows) => table(rows),
         Block::Picture(lines) => picture(lines),
+        Block::Graph(_, scene) => {
+            format!("\\begin{{center}}\n{}\\end{{center}}\n", tikz(scene, ROOM_FOR_GRAPH))
+        }
         Block::Gap => String::new(),
     };
     let body = report.0.iter().map(block).filter(|text| !text.is_empty()).join("\n");
+    let has_graph = report.0.iter().any(|block| matches!(block, Block::Graph(..)));
+    document(&format!("{PREAMBLE}{}", if has_graph { "\\usepackage{tikz}\n" } else { "" }), &body)
+}
+
+/// A document whose one page is just large enough for `scene`.
+pub fn latex_picture(scene: &Scene) -> String {
+    document("\\documentclass[tikz,border=6pt]{standalone}\n", &tikz(scene, LARGEST_PAGE))
+}
+
+fn document(preamble: &str, body: &str) -> String {
     let scripts = if body.contains(r"\uni{") { OTHER_SCRIPTS } else { "" };
-    format!("{PREAMBLE}{scripts}\n\\begin{{document}}\n\n{body}\n\\end{{document}}\n")
+    format!("{preamble}{FONTS}{scripts}\n\\begin{{document}}\n\n{body}\n\\end{{document}}\n")
 }
 
 /// Base fonts have no drawing characters, so it is drawn as ASCII mode would.
 fn picture(lines: &[Rich]) -> String {
     let line =
-        |line: &Rich| format!(r"\mbox{{{}}}", escaped(&line.spelled(true).to_string()).replace(' ', "~"));
+        |line: &Rich| format!(r"\mbox{{{}}}", tex_escaped(&line.spelled(true).to_string()).replace(' ', "~"));
     let end = if lines.len() <= UNBROKEN_LINES { "\\\\*\n" } else { "\\\\\n" };
     format!("{{\\ttfamily\\small\n{}\\par}}\n", lines.iter().map(line).join(end))
 }
@@ -79,7 +98,7 @@ fn inline(phrase: &Phrase) -> String {
         [(Span::Words(text), Role::Blue)] if text.chars().all(|c| matches!(c, '▀'..='▐' | ' ')) => {
             String::new()
         }
-        [(Span::Words(text) | Span::Name(text), _)] => escaped(text),
+        [(Span::Words(text) | Span::Name(text), _)] => tex_escaped(text),
         _ => format!("${}$", math(spans)),
     };
     phrase.0.chunk_by(|a, b| !is_text(a) && !is_text(b)).map(run).collect()
@@ -89,7 +108,7 @@ fn math(spans: &[(Span, Role)]) -> String {
     let span = |(span, _): &(Span, Role)| match span {
         Span::Words(text) | Span::Name(text) => {
             let parts = text.split_inclusive(|c| text.len() > UNBROKEN_NAME && " _".contains(c));
-            parts.map(|part| format!(r"\text{{{}}}", escaped(part))).join(r"\allowbreak")
+            parts.map(|part| format!(r"\text{{{}}}", tex_escaped(part))).join(r"\allowbreak")
         }
         Span::Symbols(text) if text == " " => r"\allowbreak\,".into(),
         Span::Symbols(text) => text
@@ -137,23 +156,4 @@ fn number(text: &str) -> String {
         Some((mantissa, exponent)) => format!(r"{mantissa}{{\cdot}}10^{{{exponent}}}"),
         None => text.replace(',', "{,}").replace('%', r"\%").replace('≈', r"{\approx}"),
     }
-}
-
-fn escaped(text: &str) -> String {
-    let escape = |c: char| match c {
-        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!(r"\{c}"),
-        '\\' => r"\textbackslash{}".into(),
-        '~' => r"\textasciitilde{}".into(),
-        '^' => r"\textasciicircum{}".into(),
-        '`' => r"\textasciigrave{}".into(),
-        '\'' => r"\textquotesingle{}".into(),
-        '"' => r"\textquotedbl{}".into(),
-        // At the start of a row, these would be read as part of the line break before it.
-        '[' | '*' => format!("{{{c}}}"),
-        _ if c.is_ascii() => c.into(),
-        _ => format!(r"\uni{{{:04X}}}{{{c}}}", u32::from(c)),
-    };
-    let would_join = |before: char, c: char| before == c && "<>-,".contains(c);
-    let kerned = |(before, c)| if would_join(before, c) { format!(r"\kern0pt{{}}{c}") } else { escape(c) };
-    [' '].into_iter().chain(text.chars()).tuple_windows().map(kerned).collect()
 }

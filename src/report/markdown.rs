@@ -3,8 +3,10 @@
 use itertools::Itertools;
 
 use super::blocks::{Block, Report};
+use super::graph::graph_lines;
 use super::phrase::{Phrase, Span};
 use super::table::{Align, Table};
+use crate::text::Rich;
 
 pub fn markdown(report: &Report) -> String {
     let block = |block: &Block| match block {
@@ -14,10 +16,15 @@ pub fn markdown(report: &Report) -> String {
         Block::Passage(texts, _) => texts.iter().map(paragraph).join("\n"),
         Block::Formula(text) => format!("> {}", paragraph(text)),
         Block::Table(rows) => table(rows),
-        Block::Picture(lines) => lines.iter().map(|line| format!("    {line}\n")).collect(),
+        Block::Picture(lines) => picture(lines),
+        Block::Graph(sketch, _) => picture(&graph_lines(sketch, usize::MAX, false)),
         Block::Gap => String::new(),
     };
     report.0.iter().map(block).filter(|text| !text.is_empty()).join("\n")
+}
+
+fn picture(lines: &[Rich]) -> String {
+    lines.iter().map(|line| format!("    {line}\n")).collect()
 }
 
 /// A name at the start of a paragraph must not open a list, a rule or a block of code.

@@ -3,6 +3,7 @@
 
 mod blocks;
 mod csv;
+mod graph;
 mod latex;
 mod markdown;
 pub mod panel;
@@ -11,7 +12,7 @@ mod table;
 
 pub use self::blocks::{CursorStop, Report};
 pub use self::csv::csv;
-pub use self::latex::latex;
+pub use self::latex::{latex, latex_picture};
 pub use self::markdown::markdown;
 pub use self::phrase::Phrase;
 pub use self::table::{Align, GAP, Link, PAGE_WIDTH, Table, fit_columns};

@@ -84,3 +84,19 @@ fn the_widest_column_gives_way_first_and_none_past_its_least() {
     assert_eq!(fit_columns(&[(20, 6), (9, 6), (8, 8)], 30), [13, 9, 8]);
     assert_eq!(fit_columns(&[(20, 6), (9, 6), (8, 8)], 5), [6, 6, 8]);
 }
+
+#[test]
+fn a_graph_is_cells_in_text_and_tikz_in_latex_and_nothing_in_csv() {
+    use crate::model::{Finding, Model};
+
+    let text = "nodes:\n  A&B: {p: 0.5}\n  C: {parents: [A&B], p: [0.1, 0.2]}";
+    let network = Model::parse(text).unwrap().compile().unwrap();
+    let mut report = Report::default();
+    report.graph(&network, &[(1, Finding::observed(0))].into_iter().collect());
+    let drawn = "╭─────╮\n│ A&B │\n╰──┬──╯\n   │\n   ▼\n╭─────╮\n│ ● C │\n╰─────╯\n● observed\n";
+    assert_eq!(markdown(&report), drawn.lines().map(|line| format!("    {line}\n")).collect::<String>());
+    assert!(report.lines(80, true).iter().all(|line| line.to_string().is_ascii()));
+    let document = latex(&report);
+    assert!(document.contains(r"\usepackage{tikz}") && document.contains(r"{A\&B};"), "{document}");
+    assert_eq!(csv(&report), "");
+}

@@ -6,13 +6,14 @@ use std::path::Path;
 use syn::{Item, UseTree, Visibility};
 
 /// A module imports only from the layers above its own.
-const LAYERS: [&[&str]; 12] = [
+const LAYERS: [&[&str]; 13] = [
     &["progress", "text", "usage"],
-    &["stats", "model"],
+    &["stats", "model", "diagram"],
     &["infer"],
     &["io"],
     &["learn"],
     &["api"],
+    &["figure"],
     &["report"],
     &["analysis", "document"],
     &["config"],

@@ -8,8 +8,8 @@ use super::node_lines::{Zoom, node_lines};
 use super::outline::{border_role, root_glyph};
 use super::signs::{CUT, INFORMS, UNDIRECTED};
 use super::view::NodeView;
+use crate::diagram::{Area, Arms, Diagram, WireCell};
 use crate::draw::Theme;
-use crate::draw::diagram::{Area, Arms, Diagram, WireCell};
 use crate::model::NodeId;
 use crate::text::{Role, cells};
 
@@ -73,8 +73,8 @@ impl Drawing<'_> {
                 WireCell::Arrow if undirected.at(x, y) == cell => (UNDIRECTED.0, UNDIRECTED.1),
                 WireCell::Arrow => ('▼', Role::Muted),
                 WireCell::Line(arms) if !acting => (broken(arms, self.theme.ascii), Role::Frame),
-                WireCell::Line(arms) if !causal => (dotted(line(arms, heavy, self.theme.ascii)), Role::Frame),
-                WireCell::Line(arms) => (line(arms, heavy, self.theme.ascii), Role::Frame),
+                WireCell::Line(arms) if !causal => (dotted(arms.glyph(heavy, self.theme.ascii)), Role::Frame),
+                WireCell::Line(arms) => (arms.glyph(heavy, self.theme.ascii), Role::Frame),
             };
             shows_near |= acting && near && cell != WireCell::Arrow;
             buf[at].set_char(glyph).set_style(match (acting, lit, near) {
@@ -150,49 +150,6 @@ fn is_part(part: WireCell, cell: WireCell) -> bool {
     }
 }
 
-/// Each glyph with the weight of its arms, up, down, left and right: none, light or heavy.
-#[rustfmt::skip]
-pub(super) const GLYPHS: [(char, &str); 44] = [
-    ('│', "ll.."), ('─', "..ll"), ('╯', "l.l."), ('╰', "l..l"), ('╮', ".ll."), ('╭', ".l.l"),
-    ('┃', "HH.."), ('━', "..HH"), ('┛', "H.H."), ('┗', "H..H"), ('┓', ".HH."), ('┏', ".H.H"),
-    ('┬', ".lll"), ('┳', ".HHH"), ('┯', ".lHH"), ('┱', ".HHl"), ('┲', ".HlH"),
-    ('┴', "l.ll"), ('┻', "H.HH"), ('┷', "l.HH"), ('┹', "H.Hl"), ('┺', "H.lH"),
-    ('├', "ll.l"), ('┣', "HH.H"), ('┠', "HH.l"), ('┡', "Hl.H"), ('┢', "lH.H"),
-    ('┤', "lll."), ('┫', "HHH."), ('┨', "HHl."), ('┩', "HlH."), ('┪', "lHH."),
-    ('┼', "llll"), ('╋', "HHHH"), ('╂', "HHll"), ('┿', "llHH"), ('╃', "HlHl"), ('╄', "HllH"),
-    ('╅', "lHHl"), ('╆', "lHlH"), ('╇', "HlHH"), ('╈', "lHHH"), ('╉', "HHHl"), ('╊', "HHlH"),
-];
-
-/// The glyph with these `arms`, of which those that are also in `heavy` are heavy.
-pub(super) fn line(arms: Arms, heavy: Arms, ascii: bool) -> char {
-    let sides =
-        [(arms.up, heavy.up), (arms.down, heavy.down), (arms.left, heavy.left), (arms.right, heavy.right)];
-    let weights = sides.map(|side| match side {
-        (false, _) => b'.',
-        (true, false) => b'l',
-        (true, true) => b'H',
-    });
-    if ascii {
-        return ascii_line(&weights);
-    }
-    let found = GLYPHS.iter().find(|(_, arms)| arms.as_bytes() == weights);
-    found.expect("a wire, lit or not, never ends inside a cell").0
-}
-
-/// Were every turn a `+`, one that merely lies under a node or under another wire's turn would seem joined to it.
-/// So `.` leads only down, `'` only up, and `+` both ways.
-fn ascii_line(weights: &[u8; 4]) -> char {
-    match weights {
-        b"ll.." => '|',
-        b"HH.." => '#',
-        b"..ll" => '-',
-        b"..HH" => '=',
-        [b'.', ..] => '.',
-        [_, b'.', ..] => '\'',
-        _ => '+',
-    }
-}
-
 fn dotted(glyph: char) -> char {
     match glyph {
         '─' => '┄',
@@ -203,7 +160,7 @@ fn dotted(glyph: char) -> char {
 
 /// The glyph for a wire that an intervention has cut.
 fn broken(arms: Arms, ascii: bool) -> char {
-    match line(arms, Arms::default(), ascii) {
+    match arms.glyph(Arms::default(), ascii) {
         '-' => '~',
         '|' => ':',
         '─' => '╌',

@@ -7,13 +7,13 @@ use rand::prelude::*;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 
-use super::drawing::{GLYPHS, line};
 use super::view::Precision;
 use super::*;
 use crate::analysis::marks::Mark;
+use crate::diagram::glyphs::GLYPHS;
+use crate::diagram::tests::{braid, random_dag};
+use crate::diagram::{Arms, Diagram, PreviousLayout, Spacing};
 use crate::draw::Theme;
-use crate::draw::diagram::tests::{braid, random_dag};
-use crate::draw::diagram::{Arms, Diagram, PreviousLayout, Spacing};
 use crate::infer::Mixture;
 use crate::model::{Cpd, Domain, Finding, Kind, Levels, Model, Node, NodeKey, Parent, Variable};
 use crate::progress::Progress;
@@ -64,7 +64,7 @@ fn as_read(ascii: &Buffer, is_wire: impl Fn(Position) -> bool) -> Buffer {
     let mut read = ascii.clone();
     for at in ascii.area.positions().filter(|&at| is_wire(at)) {
         let [left, right] = [-1, 1].map(|step| meets_a_line(at, step));
-        let turn = |up, down| line(Arms { up, down, left, right }, Arms::default(), false);
+        let turn = |up, down| Arms { up, down, left, right }.glyph(Arms::default(), false);
         read[at].set_char(match ascii[at].symbol() {
             "|" => '│',
             "-" => '─',

@@ -1,7 +1,7 @@
 //! The commands that move about the graph.
 
+use crate::diagram::Direction;
 use crate::document::Document;
-use crate::draw::diagram::Direction;
 use crate::draw::graph::Zoom;
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;

@@ -8,8 +8,8 @@ use ratatui::layout::{Position, Rect};
 
 use super::layout::{GraphLayout, Picture, Subgraph};
 use super::view::{Border, announce, extent, is_cut_off, room, view_area};
+use crate::diagram::{Area, DiagramError, Direction, Size};
 use crate::draw::Theme;
-use crate::draw::diagram::{Area, DiagramError, Direction, Size};
 use crate::draw::graph::{Drawing, Edges, NodeView, undirected_entry};
 use crate::model::NodeKey;
 use crate::text::number::{counted, grouped};

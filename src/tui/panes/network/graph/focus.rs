@@ -11,9 +11,9 @@ use rustc_hash::FxHashSet;
 use super::ranking::Ranking;
 use super::rows::{NodeRows, Subject};
 use super::view::{Border, foot_width, is_cut_off, longest_names, view_area};
+use crate::diagram::Direction;
 use crate::document::Snapshot;
 use crate::draw::Theme;
-use crate::draw::diagram::Direction;
 use crate::draw::graph::{
     NodeColumns, NodeLines, UNDIRECTED, Zoom, node_lines, root_glyph, undirected_entry,
 };

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use crate::diagram::{Diagram, DiagramError, PreviousLayout, Size, Spacing};
 use crate::document::{Revision, Snapshot};
 use crate::draw::Theme;
-use crate::draw::diagram::{Diagram, DiagramError, PreviousLayout, Size, Spacing};
 use crate::draw::graph::{ShortNames, Zoom};
 use crate::model::{Node, NodeKey};
 use crate::progress::{Cancelled, Progress};

@@ -19,7 +19,7 @@ use self::ranking::{ListView, Order, Ranking};
 use self::relevant::RelevantView;
 use self::view::{invite, room};
 use super::session::{Focus, Session, Split};
-use crate::draw::diagram::Direction::{self, Left, Up};
+use crate::diagram::Direction::{self, Left, Up};
 use crate::draw::graph::Zoom;
 use crate::model::{Finding, NodeKey};
 use crate::tui::context::Context;

@@ -4,8 +4,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Margin, Rect};
 use ratatui::widgets::{Clear, Widget};
 
+use crate::diagram::{Direction, Size};
 use crate::draw::Theme;
-use crate::draw::diagram::{Direction, Size};
 use crate::draw::graph;
 use crate::model::{Model, NodeKey};
 use crate::text::{Rich, Role, cells};

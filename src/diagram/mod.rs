@@ -10,6 +10,7 @@
 //! spreads the 37 nodes of the ALARM network over 177x84 cells; and it cannot keep nodes still through an edit.
 
 mod geometry;
+pub mod glyphs;
 mod layers;
 mod order;
 mod place;
