@@ -77,11 +77,13 @@ pub struct Mark {
     pub badge: char,
     /// A state to single out.
     pub state: Option<usize>,
+    /// Stands beside that state, in place of all the node's beliefs.
+    pub word: Option<&'static str>,
 }
 
 impl Mark {
     pub fn new(role: Role, badge: char) -> Self {
-        Self { role, badge, state: None }
+        Self { role, badge, state: None, word: None }
     }
 
     /// The badge, as both the graph and its legend draw it. In reverse video a single sign is hard to make out.

@@ -11,15 +11,16 @@ use serde_json::{Map, Value, json};
 use super::console::Console;
 use super::format::FormatArg;
 use super::inputs::{self, FindingArgs, NETWORK_HELP, find};
+use super::sample::parse_count;
 use crate::analysis::Inputs;
 use crate::analysis::beliefs::{UNDER_PLAN, given};
 use crate::analysis::wording::{Array, names};
 use crate::analysis::working::{
-    Notation, TECHNIQUES, Technique, TooLong, USUAL_CELLS, USUAL_TERMS, is_sum, techniques_for,
+    Notation, SAMPLERS, TECHNIQUES, Technique, TooLong, USUAL_CELLS, USUAL_TERMS, is_sum, techniques_for,
 };
 use crate::infer::trace::{
-    Cells, Cost, EliminationError, EliminationPlan, FactorCell, Formula, InitialFactor, Operation, Scaled,
-    Term, Totals,
+    Cells, Cost, Draws, EliminationError, EliminationPlan, FactorCell, Formula, InitialFactor, Operation,
+    Scaled, Term, Totals,
 };
 use crate::model::{Network, NodeId};
 use crate::report::Report;
@@ -27,6 +28,7 @@ use crate::usage::usage;
 
 const ENUMERATION: &str = "enumeration";
 const ELIMINATION: &str = "elimination";
+const GIBBS: &str = "gibbs";
 
 #[derive(clap::Args)]
 pub struct StepsArgs {
@@ -34,12 +36,21 @@ pub struct StepsArgs {
     network: PathBuf,
     /// The node to ask about; without one, the working is that of P(findings)
     node: Option<String>,
-    /// How to work it out [default: enumeration, elimination with --order, or else the first that suits]
+    /// How to work it out [default: enumeration, elimination with --order, gibbs with --start, or else the first that suits]
     #[arg(long, value_parser = PossibleValuesParser::new(methods()))]
     method: Option<String>,
     /// Eliminate these nodes first, in this order
     #[arg(long, value_name = "A,B")]
     order: Vec<String>,
+    /// For a sampler: take these random numbers in turn, in place of those of --seed
+    #[arg(long, value_name = "U1,U2", allow_hyphen_values = true)]
+    random: Vec<String>,
+    /// For a sampler: draw N samples [default: 10, or as many as --random gives]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    samples: Option<u64>,
+    /// For gibbs: the states to start from; a node that is left out starts in its likeliest
+    #[arg(long, value_name = "NODE=STATE,...")]
+    start: Vec<String>,
     /// List at most N terms [default: 1000], or N cells of each factor [default: 100]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -49,6 +60,19 @@ pub struct StepsArgs {
     findings: FindingArgs,
 }
 
+impl StepsArgs {
+    fn draws(&self, network: &Network, console: &Console) -> anyhow::Result<Draws> {
+        let numbers = Draws::parse_numbers(&self.random.join(","))
+            .map_err(|error| usage(format!("--random: {error}")))?;
+        if self.samples == Some(0) || (numbers.is_empty() && !self.random.is_empty()) {
+            return Err(usage("there would be no sample; --samples and --random each need at least one"));
+        }
+        let start = Draws::parse_start(&self.start.join(","), network)
+            .map_err(|error| usage(format!("--start: {error}")))?;
+        Ok(Draws { numbers, seed: console.seed(), samples: self.samples.map(|count| count as usize), start })
+    }
+}
+
 fn methods() -> Vec<&'static str> {
     [ENUMERATION, ELIMINATION].into_iter().chain(TECHNIQUES.iter().map(|technique| technique.name)).collect()
 }
@@ -56,13 +80,22 @@ fn methods() -> Vec<&'static str> {
 pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
     args.format.check(console)?;
     let method = args.method.as_deref().or((!args.order.is_empty()).then_some(ELIMINATION));
+    let method = method.or((!args.start.is_empty()).then_some(GIBBS));
     if method != Some(ELIMINATION) && !args.order.is_empty() {
         return Err(usage("--order is for --method elimination; enumeration takes the nodes in file order"));
+    }
+    if method != Some(GIBBS) && !args.start.is_empty() {
+        return Err(usage("--start is for --method gibbs; the other samplers start each sample afresh"));
+    }
+    let is_sampling = SAMPLERS.iter().any(|sampler| Some(sampler.name) == method);
+    if !is_sampling && (!args.random.is_empty() || args.samples.is_some()) {
+        return Err(usage("--random and --samples are for --method rejection, weighting or gibbs"));
     }
     let mut inputs =
         inputs::read_reaching(&args.network, args.node.as_slice(), &args.order, &args.findings, console)?;
     if let Some(technique) = technique(method, &inputs)? {
-        let derivation = console.solve(&inputs, |engine| (technique.derive)(engine, inputs.query))?;
+        let draws = args.draws(&inputs.network, console)?;
+        let derivation = console.solve(&inputs, |engine| (technique.derive)(engine, inputs.query, &draws))?;
         if console.json {
             return console.print_json(&derivation.json(&inputs.network));
         }
@@ -102,7 +135,8 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
 /// `None` for enumeration or elimination, which is the default for a sum about a chance node.
 fn technique(method: Option<&str>, inputs: &Inputs) -> anyhow::Result<Option<&'static Technique>> {
     let Inputs { network, findings, query, .. } = inputs;
-    let (suited, is_sum) = (techniques_for(network, findings, *query), is_sum(network, findings, *query));
+    let (mut suited, is_sum) = (techniques_for(network, findings, *query), is_sum(network, findings, *query));
+    suited.retain(|technique| !technique.is_sampler() || method == Some(GIBBS));
     let objection = match TECHNIQUES.iter().find(|technique| Some(technique.name) == method) {
         Some(named) => match (named.objection)(network, findings, *query) {
             None => return Ok(Some(named)),

@@ -60,7 +60,7 @@ pub enum DecisionError {
     Overflow(String),
 }
 
-/// Why a Gaussian answer cannot be shown step by step.
+/// Why an answer cannot be shown step by step.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum WorkingError {
     #[error("{} Gaussian nodes bear on the question, and at most {limit} can be stepped through", grouped(*.count as u64))]
@@ -71,4 +71,8 @@ pub enum WorkingError {
     Settings { limit: usize },
     #[error("the numbers differ so much in size that rounding would spoil the steps")]
     Rounding,
+    #[error("at most {} samples of this network can be stepped through", grouped(*.limit as u64))]
+    Samples { limit: usize },
+    #[error("Gibbs cannot start there: {0}")]
+    Start(String),
 }

@@ -1,6 +1,7 @@
 //! The working of an answer: the `steps` command, and the Steps tab.
 
 mod command;
+mod samples;
 mod tab;
 
 /// A fair coin N0 with `count` children, each of which has a child of its own. The scenario sees those.

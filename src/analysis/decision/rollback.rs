@@ -33,7 +33,7 @@ pub const TREE: Technique = Technique {
     title: "the decision tree",
     is_of_plan: true,
     objection: |network, _, _| network.utilities().next().is_none().then_some("the network has no utility"),
-    derive,
+    derive: |engine, query, _| derive(engine, query),
 };
 
 fn derive(engine: &mut Conditioned, _: Option<NodeId>) -> Result<Box<dyn Derivation>, InferError> {

@@ -6,10 +6,11 @@ use crate::analysis::marks::Marks;
 use crate::analysis::practice::Question;
 use crate::analysis::{Conditioned, Wording};
 use crate::infer::InferError;
+use crate::infer::trace::Draws;
 use crate::model::{Findings, Network, NodeId};
 use crate::report::Report;
 
-type Derive = fn(&mut Conditioned, Option<NodeId>) -> Result<Box<dyn Derivation>, InferError>;
+type Derive = fn(&mut Conditioned, Option<NodeId>, &Draws) -> Result<Box<dyn Derivation>, InferError>;
 
 /// A way of working out an answer.
 pub struct Technique {
@@ -21,7 +22,7 @@ pub struct Technique {
     pub is_of_plan: bool,
     /// Why it does not suit a question, if it does not.
     pub objection: fn(&Network, &Findings, Option<NodeId>) -> Option<&'static str>,
-    /// Works out the query. It runs on the worker.
+    /// Works out the query. It runs on the worker. Only a sampler uses the draws.
     pub derive: Derive,
 }
 

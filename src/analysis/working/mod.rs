@@ -6,6 +6,7 @@ mod elimination;
 mod enumeration;
 mod gaussian;
 mod notation;
+mod samples;
 mod story;
 mod time;
 
@@ -13,13 +14,22 @@ pub use derivation::{Derivation, Technique, is_sum};
 pub use elimination::USUAL_CELLS;
 pub use enumeration::USUAL_TERMS;
 pub use notation::{Notation, TooLong};
+pub use samples::SAMPLERS;
 
 use super::decision::TREE;
 use crate::model::{Findings, Network, NodeId};
 
 /// In the order in which the explorer offers them. Enumeration and elimination come after.
-pub const TECHNIQUES: &[Technique] =
-    &[time::FILTERING, time::SMOOTHING, time::VITERBI, gaussian::TECHNIQUE, TREE];
+pub const TECHNIQUES: &[Technique] = &[
+    time::FILTERING,
+    time::SMOOTHING,
+    time::VITERBI,
+    gaussian::TECHNIQUE,
+    TREE,
+    samples::REJECTION,
+    samples::WEIGHTING,
+    samples::GIBBS,
+];
 
 /// Those of [`TECHNIQUES`] that suit the question.
 pub fn techniques_for(

@@ -245,12 +245,12 @@ pub(super) fn gist(view: &NodeView, width: usize, theme: &Theme) -> [Rich; 2] {
 
 /// `bar` and the number for `state` or, on a fixed node, the word for how it was fixed in as many cells.
 pub(super) fn belief(view: &NodeView, state: usize, bar: Rich, precision: Precision, theme: &Theme) -> Rich {
-    let Some((fixed, (sign, role, word))) = view.fixed().zip(view.fixing()) else {
+    let Some((fixed, (sign, role, word))) = view.standing() else {
         return bar.then(&view.figure(state, precision, theme));
     };
     let width = bar.width() + precision.width(theme) + 1;
     match word {
-        _ if state != fixed => " ".repeat(width).into(),
+        _ if Some(state) != fixed => " ".repeat(width).into(),
         _ if word.len() > width => Rich::new(cells::left(&sign.to_string(), width), role),
         _ => Rich::new(cells::left(word, width), view.ink(role)),
     }
@@ -304,6 +304,9 @@ fn tile(view: &NodeView, zoom: Zoom, inside: usize, theme: &Theme) -> NodeLines 
     let room = inside.saturating_sub(Precision::Full.width(theme) + 3);
     let names = zoom.state_width(view.node, theme).min(room);
     let row = |state: usize| {
+        if view.is_blank() {
+            return inset(Rich::default(), inside);
+        }
         let belief = belief(view, state, gauge(view, state, room - names), Precision::Full, theme);
         (joined([state_name(view, state, names, theme), " ".into(), belief]), Some(state))
     };
@@ -364,6 +367,9 @@ fn line_below(view: &NodeView, state: usize, width: usize, theme: &Theme) -> (Ri
         let gist = joined(gist(view, width - lead.width() - 1, theme));
         return (lead.then(&gist), None);
     }
+    if view.is_blank() {
+        return (lead, None);
+    }
     let named = lead.and(padded(view.state_label(state), names, theme), view.state_role(state));
     // The last cell stays free, to keep the next node apart.
     let used = named.width() + Precision::FiveCells.width(theme) + 2 + usize::from(view.badge().is_none());
@@ -379,7 +385,7 @@ fn one_line(view: &NodeView, width: usize, theme: &Theme) -> Rich {
     let taken = if has_states { names + 11 } else { brief_width(view.node, theme) + 4 };
     let mut name = Rich::new(cut(&view.label(), width.saturating_sub(taken), theme), view.name_role());
     let varies = view.plan_sign() == Some(signs::SOMETIMES_BEST) && view.singled.is_none();
-    if has_states && !varies {
+    if has_states && !varies && !view.is_blank() {
         name = name
             .and("=", Role::Muted)
             .and(cut(view.state_label(state), names, theme), view.state_role(state));
@@ -389,6 +395,7 @@ fn one_line(view: &NodeView, width: usize, theme: &Theme) -> Rich {
     let spare = width.saturating_sub(line.width() + 1);
     let belief = match view.fixing() {
         _ if !has_states => view.summary(spare, theme),
+        _ if view.mark.is_some_and(|mark| mark.word.is_some()) => Rich::default(),
         Some((_, role, word)) if word.len() < spare => Rich::new(word, role),
         Some((sign, role, _)) => Rich::new(format!("{sign} "), role),
         None if varies => Rich::new("varies", view.belief_ink(Role::Good)),

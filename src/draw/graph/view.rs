@@ -127,6 +127,21 @@ impl NodeView<'_> {
         if self.node.is_decision() { Some(CHOSEN) } else { signs::of_finding(finding).next() }
     }
 
+    /// The state that has a word in place of the beliefs, and that word.
+    pub(super) fn standing(&self) -> Option<(Option<usize>, Sign)> {
+        match self.mark.and_then(|mark| Some((mark, mark.word?))) {
+            Some((mark, word)) => {
+                Some((mark.state, (' ', if mark.role == Role::Lit { Role::Plain } else { mark.role }, word)))
+            }
+            None => self.fixed().map(Some).zip(self.fixing()),
+        }
+    }
+
+    /// Whether the side panel has taken away its beliefs, and given it no state.
+    pub(super) fn is_blank(&self) -> bool {
+        matches!(self.standing(), Some((None, _)))
+    }
+
     /// What stands after the name: that it is the query, and any finding that leaves its state open.
     pub(super) fn tags(&self) -> Vec<Sign> {
         let open = self.finding.filter(|_| self.fixing().is_none()).into_iter().flat_map(signs::of_finding);

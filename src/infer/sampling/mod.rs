@@ -17,6 +17,8 @@ pub use cases::CaseSampler;
 pub use estimate::{
     Estimate, MAX_BLOCK_ENTRIES, MomentsEstimate, SamplingError, SamplingTarget, StateEstimate,
 };
+#[cfg(feature = "terminal")]
+pub(super) use random::{Random, stream};
 pub use series::{SeriesBlock, SeriesSampler};
 
 use self::forward::Forward;

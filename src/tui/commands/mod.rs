@@ -18,6 +18,7 @@ mod numbers;
 mod pair;
 mod panel;
 mod sample;
+mod samples;
 mod score;
 mod shape;
 mod shell;

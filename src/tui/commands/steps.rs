@@ -5,6 +5,8 @@ use itertools::Itertools;
 use super::export;
 use super::guard::ON_NODE;
 use super::panel::motion;
+use super::samples::{self, choose_sampler};
+use crate::analysis::working::SAMPLERS;
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::pane::PaneId;
@@ -45,6 +47,7 @@ pub fn register(list: &mut CommandList) {
         app.network.steps.adopt(Method::Elimination)
     })
     .words("VE factor sum out bucket");
+    samples::register(list);
     list.add("steps.largest", "b", "Jump to the biggest term of the sum", seek_largest).when(Condition(
         |app| shown(app, Method::Enumeration).is_some(),
         "enumeration to be showing; {steps.method} switches to it",
@@ -89,15 +92,18 @@ fn shown(app: &App, method: Method) -> Option<&Working> {
 }
 
 fn engage(app: &mut App) -> Option<&mut Working> {
+    if app.network.session.shows(Tab::Sample) {
+        choose_sampler(app, SAMPLERS[app.network.sample.chosen]);
+    }
     app.network.steps.engage(&mut app.network.session, &app.cx)
 }
 
 fn go(app: &mut App, motion: Move) {
     let was_shown = app.network.session.shows(Tab::Steps);
-    let was_deciding = app.network.session.shows(Tab::Decide);
+    let had_own_way = matches!(app.network.session.panel(), Some(Tab::Decide | Tab::Sample));
     engage(app);
-    // The tree opens whole, before any of it is rolled back.
-    if was_deciding && matches!(motion, Move::Next) {
+    // The tree opens whole, before any of it is rolled back, and samples open on their method.
+    if had_own_way && matches!(motion, Move::Next) {
         return;
     }
     let steps = &mut app.network.steps;

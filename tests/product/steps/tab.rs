@@ -10,7 +10,7 @@ fn opened(yaml: &str) -> Headless {
 }
 
 /// The words of the side panel, as one line.
-fn panel(explorer: &Headless) -> String {
+pub fn panel(explorer: &Headless) -> String {
     let screen = explorer.screen();
     let lines = screen.lines().filter_map(|line| line.rsplit_once("││"));
     let words = lines.flat_map(|(_, line)| line.trim_end_matches(['│', '▼', '▲']).split_whitespace());
@@ -18,7 +18,7 @@ fn panel(explorer: &Headless) -> String {
 }
 
 #[track_caller]
-fn assert_says(explorer: &Headless, text: &str) {
+pub fn assert_says(explorer: &Headless, text: &str) {
     assert!(panel(explorer).contains(text), "no {text:?} in\n{}", explorer.screen());
 }
 

@@ -33,7 +33,7 @@ pub const TECHNIQUE: Technique = Technique {
             is_sum(network, findings, query).then_some("it has no Gaussian query and no reading")
         }
     },
-    derive,
+    derive: |engine, query, _| derive(engine, query),
 };
 
 /// The first number of two is the place of a setting.

@@ -2,7 +2,7 @@
 
 mod belief;
 mod kalman;
-mod sheet;
+pub(super) mod sheet;
 mod tables;
 mod trellis;
 mod viterbi;
@@ -26,7 +26,7 @@ pub const FILTERING: Technique = Technique {
         }
         Err(objection) => Some(objection),
     },
-    derive: follow,
+    derive: |engine, query, _| follow(engine, query),
 };
 
 pub const SMOOTHING: Technique = Technique {
@@ -39,7 +39,7 @@ pub const SMOOTHING: Technique = Technique {
         }
         Err(objection) => Some(objection),
     },
-    derive: follow,
+    derive: |engine, query, _| follow(engine, query),
 };
 
 pub const VITERBI: Technique = Technique {
@@ -51,7 +51,7 @@ pub const VITERBI: Technique = Technique {
         Ok(layout) => (layout.last == 0).then_some("a path needs a finding or the query after step 0"),
         Err(objection) => Some(objection),
     },
-    derive: |engine, query| {
+    derive: |engine, query, _| {
         let (layout, beliefs) = prepare(engine, query)?;
         Ok(Box::new(viterbi::Viterbi::new(chain(engine, layout, &beliefs)?, engine.progress)?))
     },

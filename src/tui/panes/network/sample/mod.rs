@@ -46,7 +46,7 @@ pub struct Sample {
     pub paused: bool,
     retries: u64,
     /// The run that is explained, and the only one shown without the details.
-    chosen: usize,
+    pub chosen: usize,
 }
 
 impl Sample {
@@ -124,7 +124,7 @@ impl Sample {
         let words = theme.lay_out(&explanation(self, session, &followed, cx), area.width);
         // Room for the usual explanation keeps the chart from jumping as the words change.
         let words_height = (words.len() as u16).max(if !cx.details {
-            5
+            6
         } else if area.height < ROOMY {
             3
         } else {
@@ -291,6 +291,9 @@ fn explanation(tab: &Sample, session: &Session, followed: &Followed, cx: &Contex
         } else {
             "{panel.focus}, then {sample.down}, shows the next method."
         }));
+        if !followed.is_mean() && !session.document.compiled_findings().has_reading() {
+            report.say(cx.with_keys("{steps.next} shows each draw, step by step."));
+        }
     } else if is_roomy {
         let unit = if followed.is_mean() { "" } else { ", in points" };
         report

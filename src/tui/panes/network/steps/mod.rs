@@ -21,7 +21,7 @@ pub use self::working::{Method, Working};
 use super::session::{Session, Situation, Tab};
 use crate::analysis::marks::{Mark, Marks};
 use crate::analysis::working::{TECHNIQUES, Technique, is_sum, techniques_for};
-use crate::infer::trace::{InitialFactor, Operation};
+use crate::infer::trace::{Draws, InitialFactor, Operation};
 use crate::infer::{Engine, InferError};
 use crate::model::{Network, NodeId, NodeKey};
 use crate::text::{Rich, Role};
@@ -47,6 +47,8 @@ pub struct Steps {
     /// The moves made while the working is on its way.
     pending: Vec<Move>,
     pub playing: bool,
+    /// For a sampler. Its seed is added to the session's.
+    pub draws: Draws,
     /// The selection at the last step. The graph follows the steps until the user selects another node.
     selected: Option<NodeKey>,
     /// For the pages at either end.
@@ -120,6 +122,7 @@ impl Steps {
 
     pub fn reset(&mut self) {
         (self.preferred, self.chosen, self.playing) = (Method::Enumeration, None, false);
+        self.draws = Draws::default();
     }
 
     pub fn input(&mut self, event: &Event, session: &Session) -> bool {
@@ -183,6 +186,15 @@ impl Steps {
         true
     }
 
+    /// Works the question out by `technique`, unless that does not suit it.
+    pub fn choose(&mut self, technique: &'static Technique, session: &Session) -> Result<(), &'static str> {
+        let objection =
+            |now: Situation| (technique.objection)(&now.network, &now.findings, working::query(session));
+        session.situation().and_then(objection).map_or(Ok(()), Err)?;
+        self.chosen = Some(Some(technique));
+        Ok(())
+    }
+
     /// Works out sums by `method`, however long they are.
     pub fn adopt(&mut self, method: Method) {
         self.preferred = method;
@@ -242,7 +254,11 @@ impl Steps {
         }
         self.ways.clear();
         if let Some(Situation { network, findings, .. }) = &situation {
+            let is_sampling = self.chosen.flatten().is_some_and(Technique::is_sampler);
             let is_offered = |technique: &&Technique| {
+                if technique.is_sampler() {
+                    return is_sampling;
+                }
                 technique.answers(network, query) || self.chosen == Some(Some(technique))
             };
             self.ways
@@ -254,6 +270,7 @@ impl Steps {
             technique,
             situation,
             query,
+            draws: Draws { seed: session.seed.wrapping_add(self.draws.seed), ..self.draws.clone() },
         });
         let is_sum = way == Some(None);
         let old_sum = self.working.take_if(|working| !is_sum || !working.answers(session));

@@ -5,6 +5,7 @@ use crate::analysis::marks::Marks;
 use crate::analysis::working::{Derivation, Technique};
 use crate::analysis::{Conditioned, Wording};
 use crate::infer::InferError;
+use crate::infer::trace::Draws;
 use crate::model::NodeId;
 use crate::progress::Progress;
 use crate::report::Report;
@@ -17,13 +18,18 @@ pub struct DerivationRequest {
     pub technique: &'static Technique,
     pub situation: Situation,
     pub query: Option<NodeId>,
+    pub draws: Draws,
 }
 
 impl DerivationRequest {
     pub fn derive(&self, solver: &Solver, progress: &Progress) -> Result<Box<dyn Derivation>, InferError> {
         let Situation { network, findings, .. } = &self.situation;
         solver.with(network, |exact| {
-            (self.technique.derive)(&mut Conditioned { exact, network, findings, progress }, self.query)
+            (self.technique.derive)(
+                &mut Conditioned { exact, network, findings, progress },
+                self.query,
+                &self.draws,
+            )
         })
     }
 }
@@ -89,11 +95,18 @@ impl Stepper {
         let derivation = match self.job.last() {
             Some(Ok(derivation)) => derivation,
             Some(Err(error)) => {
-                return report.say(super::pages::no_working(error)).clone();
+                report.say(super::pages::no_working(error));
+                if self.request.technique.is_sampler() {
+                    report.gap().say(cx.with_keys("{steps.random} takes other numbers, and another start."));
+                }
+                return report;
             }
             None => return report.say(super::pages::waiting(self.job.is_cancelled(), cx)).clone(),
         };
         let press = match self.step() {
+            0 if self.request.technique.is_sampler() => {
+                "{steps.next} takes the first step. {steps.random} takes your own numbers."
+            }
             0 => "{steps.next} takes the first step.",
             step if step == derivation.last_step() => "{steps.export} writes this working to a file.",
             _ => "",

@@ -1,0 +1,121 @@
+//! What the samples add up to, beside the exact answer.
+
+use super::Samples;
+use super::pages::spelled;
+use super::row::MOST_OUTCOMES;
+use crate::analysis::Wording;
+use crate::analysis::beliefs::likeliest_state;
+use crate::analysis::working::time::sheet::{Need, Sheet};
+use crate::infer::trace::{Scaled, shares};
+use crate::report::panel::rows_near;
+use crate::report::{Report, Table};
+use crate::text::number::{counted, grouped};
+use crate::text::{Rich, Role};
+
+impl Samples {
+    /// The query's states after `count` samples. The sum of the state that has just `grown` is lit.
+    pub(super) fn tally(&self, count: usize, grown: Option<usize>, wording: &Wording) -> Report {
+        let (sums, query) = (self.trace.tally(self.query, count), self.query);
+        let (estimate, is_empty) = (shares(&sums), sums.iter().all(|sum| sum.is_zero()));
+        let sum = if self.is_weighting() { "weight" } else { "count" };
+        let headings = [sum, "estimate"].into_iter().chain(self.exact.as_ref().map(|_| "exact"));
+        let mut table = Table::labelled([wording.name(query)], headings.map(String::from));
+        let most = if wording.in_panel { MOST_OUTCOMES } else { wording.rows };
+        let listed =
+            rows_near(&[grown.unwrap_or(likeliest_state(&estimate))], sums.len(), most.min(sums.len()));
+        for &state in &listed {
+            let sum = if self.is_weighting() {
+                sums[state].to_digits(wording.digits)
+            } else {
+                sums[state].to_grouped()
+            };
+            let sum = Rich::new(sum, if grown == Some(state) { Role::Lit } else { Role::Plain });
+            let share = Rich::new(
+                if is_empty { "none".into() } else { wording.percent(estimate[state]) },
+                Role::Query,
+            );
+            let exact =
+                self.exact.as_ref().map(|exact| Rich::new(wording.percent(exact[state]), Role::Green));
+            table.row([wording.state(query, state).into(), sum, share].into_iter().chain(exact));
+        }
+        let mut report = Report::default();
+        report.table(table);
+        if listed.len() < sums.len() {
+            report.aside(format!("and {}", counted(sums.len() - listed.len(), "more state")));
+        }
+        report
+    }
+
+    /// What the sample at `at` adds to the tally.
+    pub(super) fn verdict(&self, at: usize, wording: &Wording) -> String {
+        let sample = &self.trace.samples[at];
+        let event = wording.assignment(self.query, sample.states[self.query]);
+        match (self.is_weighting(), sample.weight().is_zero()) {
+            (true, true) => "Its weight is 0, so it counts for nothing.".into(),
+            (true, false) => {
+                format!("Its weight, {}, goes to {event}.", sample.weight().to_digits(wording.digits))
+            }
+            (false, true) => "It is rejected, so it is not counted.".into(),
+            (false, false) => format!("It counts once for {event}."),
+        }
+    }
+
+    pub(super) fn count_page(&self, at: usize, wording: &Wording) -> Report {
+        let sample = &self.trace.samples[at];
+        let mut sheet = Sheet::new(wording, format!("{}: the tally", self.place(at)));
+        sheet.part(Need::Helpful).say(spelled(&self.reached(&sample.draws), &sample.states, wording) + ".");
+        sheet.part(Need::Always).say(self.verdict(at, wording));
+        let grown = (!sample.weight().is_zero()).then_some(sample.states[self.query]);
+        sheet.part(Need::Always).append(self.tally(at + 1, grown, wording));
+        sheet.part(Need::Spare).aside(self.division(at + 1, wording));
+        sheet.finish()
+    }
+
+    /// How the estimate comes from the first `count` samples, or why there is none.
+    fn division(&self, count: usize, wording: &Wording) -> String {
+        let total: Scaled = self.trace.tally(self.query, count).into_iter().sum();
+        match total.to_count().unwrap_or(0) {
+            _ if count == 0 => {
+                "The numbers ran out before the first sample was whole, so there is no estimate.".into()
+            }
+            _ if total.is_zero() && self.is_weighting() => {
+                "Every weight is 0, so there is no estimate.".into()
+            }
+            _ if total.is_zero() => "Every sample was rejected, so there is no estimate.".into(),
+            _ if self.is_weighting() => {
+                format!(
+                    "An estimate is a state's weight divided by the total, {}.",
+                    total.to_digits(wording.digits)
+                )
+            }
+            _ if self.is_gibbs() => {
+                format!("An estimate is a state's share of the {}.", counted(count, "sample"))
+            }
+            kept => format!(
+                "An estimate is a state's share of the samples kept, {} of {}.",
+                grouped(kept),
+                grouped(count as u64)
+            ),
+        }
+    }
+
+    pub(super) fn result(&self, wording: &Wording) -> Report {
+        let (trace, count, mut sheet) =
+            (&self.trace, self.trace.samples.len(), Sheet::new(wording, "The estimate"));
+        sheet.part(Need::Always).say(self.division(count, wording));
+        sheet.part(Need::Always).append(self.tally(count, None, wording));
+        if trace.unused > 0 && count > 0 {
+            let left = counted(trace.unused, "number");
+            sheet
+                .part(Need::Wanted)
+                .say(format!("The numbers ran out. An unfinished sample, of {left}, is dropped."));
+        }
+        let has_zero = |node| trace.network.node(node).written().contains(&0.0) && !trace.is_decision(node);
+        sheet.part(Need::Helpful).aside(if self.is_gibbs() && trace.members().any(has_zero) {
+            "A table has a 0 in it, so changing one node at a time may never reach some states."
+        } else {
+            "With more samples, the estimate closes in on the exact answer."
+        });
+        sheet.finish()
+    }
+}
