@@ -70,7 +70,11 @@ impl<'a> Wording<'a> {
     }
 
     pub fn state(&self, node: NodeId, state: usize) -> String {
-        cells::truncate(&self.network.node(node).states[state], LONGEST_NAME)
+        let node = self.network.node(node);
+        cells::truncate(
+            if self.in_panel { node.state_label(state) } else { &node.states[state] },
+            LONGEST_NAME,
+        )
     }
 
     pub fn assignment(&self, node: NodeId, state: usize) -> String {
@@ -188,7 +192,7 @@ pub fn chance_is(event: impl Display, value: String) -> Rich {
 /// Each parent of `node` with its state in `row`: `Cloudy = true`.
 pub fn parent_states(model: &Model, node: NodeKey, row: usize) -> Vec<String> {
     let rows = model.rows(node);
-    let states = rows.variables().iter().zip(rows.labels(row));
+    let states = rows.variables().iter().zip(rows.titles(row));
     states.map(|(parent, state)| format!("{} = {state}", parent.label())).collect()
 }
 

@@ -296,9 +296,16 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
     write_property(out, "label", (word != name).then_some(name))?;
     write_property(out, "description", export.network.description())?;
     writeln!(out, "}}")?;
+    // Few tools draw a BIF, so it gets no made-up layout.
+    let is_drawn = export.variables.iter().any(|variable| variable.position.is_some());
     for (node, variable) in export.nodes() {
         writeln!(out, "variable {} {{", variable.name)?;
         writeln!(out, "  type discrete [ {} ] {{ {} }};", variable.states.len(), variable.states.join(", "))?;
+        if is_drawn {
+            let (x, y) = export.positions[node];
+            writeln!(out, "  property position = ({x}, {y});")?;
+        }
+        write_property(out, "observed", export.observed(node).map(|state| &*variable.states[state]))?;
         write_property(out, "label", variable.title.as_deref())?;
         write_property(out, "description", variable.description.as_deref())?;
         export

@@ -5,15 +5,17 @@ use std::cell::LazyCell;
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cpt::CptEntries;
 use super::error::{Fault, Lines};
 use super::parsed::{NodeOffsets, Parsed, SourceMap};
-use super::stand_ins::OwnProperties;
+use super::properties::OwnProperties;
 use crate::model::{
     Cpd, Diagnosis, Finding, Kind, Levels, LinearGaussian, MAX_NETWORK_ENTRIES, MAX_NODES, Model,
-    NetworkError, NodeId, NodeKey, ObservationCost, Problem, Rows, Scale, Scenario, Variable,
+    NetworkError, NodeId, NodeKey, ObservationCost, Position, Problem, Rows, Scale, Scenario, StateTitles,
+    Variable,
 };
 use crate::text::names::{NameIndex, quoted};
 
@@ -36,6 +38,8 @@ pub struct Declaration {
     pub sort: Sort,
     /// Those of a Gaussian node or a utility are dummies, and are dropped.
     pub states: Vec<String>,
+    /// Left out, with a warning, unless there is one for each state. A blank one is none.
+    pub state_titles: Vec<String>,
     pub scale: Scale,
     pub title: Option<String>,
     pub description: Option<String>,
@@ -43,6 +47,7 @@ pub struct Declaration {
     pub observed: Option<(usize, String)>,
     pub own_properties: OwnProperties,
     pub diagnosis: Diagnosis,
+    pub position: Option<Position>,
 }
 
 /// Why a node of some `kind`, such as "a function node", is refused.
@@ -146,6 +151,8 @@ impl<'a> Builder<'a> {
             description: declared.description.and_then(says_more),
             states: if is_real { Vec::new() } else { declared.states },
             scale: Scale { levels: Levels::None, unit: declared.scale.unit.filter(|unit| !unit.is_empty()) },
+            state_titles: StateTitles::default(),
+            position: declared.position,
             parents: Vec::new(),
             diagnosis: declared.diagnosis,
         };
@@ -172,6 +179,7 @@ impl<'a> Builder<'a> {
                 given => given,
             };
             self.set_levels(at, node, levels);
+            self.set_state_titles(at, node, declared.state_titles);
         }
         if !declared.own_properties.is_empty() {
             self.own_properties.push((node, declared.own_properties));
@@ -197,6 +205,18 @@ impl<'a> Builder<'a> {
             Err(problem) => {
                 self.warn(at, node, format!("the numbers of its states are left out, since {problem}"))
             }
+        }
+    }
+
+    fn set_state_titles(&mut self, at: usize, node: NodeId, titles: Vec<String>) {
+        if titles.len() == self.state_count(node) {
+            self.variables[node].state_titles = titles.into_iter().map(Some).collect();
+        } else if titles.iter().any(|title| !title.is_empty()) {
+            self.warn(
+                at,
+                node,
+                "the titles of its states are left out, since there is not one for each state",
+            );
         }
     }
 
@@ -344,6 +364,17 @@ impl<'a> Builder<'a> {
     pub fn finish(mut self) -> Parsed {
         for (node, own_properties) in self.own_properties {
             own_properties.restore(&mut self.variables[node]);
+        }
+        // Tools that draw nothing put every node on the same spot.
+        let positions = || self.variables.iter().filter_map(|variable| variable.position);
+        let is_undrawn = positions().nth(1).is_some() && positions().all_equal();
+        for Variable { position, states, state_titles, .. } in &mut self.variables {
+            position.take_if(|_| is_undrawn);
+            if !state_titles.is_empty() {
+                let says_more =
+                    |(at, state): (usize, &String)| state_titles.get(at).filter(|title| title != state);
+                *state_titles = states.iter().enumerate().map(says_more).collect();
+            }
         }
         self.model.scenarios.retain(|scenario| !self.incomplete.contains(&scenario.name));
         self.model.nodes = Model::from_variables(self.variables.into_iter().zip(self.kinds)).nodes;

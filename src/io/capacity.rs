@@ -2,9 +2,14 @@
 
 use itertools::Itertools;
 
+use super::builder::SAVED_EVIDENCE;
 use super::format::Format;
+use super::xml::is_attribute_text;
 use crate::infer::decision::{memory_arrows, order_arrows};
-use crate::model::{Levels, Model, Network, NetworkError, Node, NodeId, Scale};
+use crate::model::{
+    Diagnosis, Finding, Levels, Model, Network, NetworkError, Node, NodeAt, NodeId, Scale, Scenario,
+    StateTitles, Variable,
+};
 use crate::text::names::quoted;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -34,6 +39,51 @@ impl Format {
             Self::Dne => scale.clone(),
             Self::Net if rises => Scale { levels: scale.levels.clone(), unit: None },
             _ => Scale::default(),
+        }
+    }
+
+    /// The titles that the format has a field for, when the states of `node` are `written` under those names.
+    pub(super) fn held_state_titles(self, node: &Variable, written: &[String]) -> StateTitles {
+        let title = |(state, name): (usize, &String)| match self {
+            Self::Xdsl => node.state_titles.get(state).filter(|title| is_attribute_text(title)),
+            Self::Dne => Some(node.state_label(state)).filter(|label| label != name),
+            _ => None,
+        };
+        written.iter().enumerate().map(title).collect()
+    }
+
+    /// The part of `diagnosis` that the format has fields for. GeNIe gives a node one role, and has no range of costs.
+    pub(super) fn held_diagnosis(self, diagnosis: &Diagnosis) -> Diagnosis {
+        if self != Self::Xdsl {
+            return Diagnosis::default();
+        }
+        Diagnosis {
+            watched: diagnosis.watched.clone(),
+            is_observation: diagnosis.is_observation && !diagnosis.is_watched(),
+            cost: diagnosis.cost.filter(|cost| cost.fixed().is_some()),
+        }
+    }
+
+    /// The scenarios whose findings a file of another tool holds. Those are observed states alone, and a scenario goes
+    /// whole or not at all. GeNIe has named cases; Netica and JavaBayes have one set of findings.
+    pub(super) fn held_scenarios(self, model: &Model) -> Vec<&Scenario> {
+        let repeats = model.is_dynamic();
+        let is_held = |(at, finding): (NodeAt, &Finding)| {
+            let node = &model.nodes[at.node];
+            finding.observed.is_some_and(|state| *finding == Finding::observed(state))
+                && (self.holds_decisions() || node.cpd().is_some())
+                && (node.is_static || !repeats)
+        };
+        let fitting = model
+            .scenarios
+            .iter()
+            .filter(|saved| !saved.findings.is_empty() && saved.findings.iter().all(is_held));
+        match self {
+            Self::Xdsl => fitting.filter(|saved| is_attribute_text(&saved.name)).collect(),
+            Self::Dne | Self::Bif | Self::XmlBif => {
+                Vec::from_iter(fitting.min_by_key(|saved| saved.name != SAVED_EVIDENCE))
+            }
+            _ => Vec::new(),
         }
     }
 }

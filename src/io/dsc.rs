@@ -3,7 +3,7 @@
 use super::builder::{Builder, Declaration};
 use super::cpt::{CptBuilder, CptEntries};
 use super::error::Fault;
-use super::grammar::{discrete_states, heading};
+use super::grammar::{discrete_states, heading, position};
 use super::lexer::{Lexer, Syntax, Token};
 use super::parsed::Parsed;
 use crate::model::{NodeId, Rows};
@@ -58,6 +58,7 @@ fn node(lexer: &mut Lexer) -> Result<Declaration, Fault> {
             "type" => declared.states = discrete_states(lexer)?,
             "name" => declared.title = Some(lexer.text()?),
             "description" => declared.description = Some(lexer.text()?),
+            "position" => declared.position = position(lexer)?,
             _ => lexer.skip_to(b';')?,
         }
     }

@@ -6,9 +6,12 @@ use itertools::Itertools;
 use super::capacity::{self, WriteError};
 use super::error::MAX_NESTING;
 use super::format::Format;
+use super::properties::own_properties;
 use super::reorder::over_parents;
-use super::stand_ins::{Naming, fitted, own_properties};
-use crate::model::{Kind, Model, Network, NetworkNode, NodeId, Parent, Variable, graph};
+use super::stand_ins::{Naming, fitted};
+use crate::model::{
+    Kind, Model, Network, NetworkNode, NetworkScenario, NodeId, Parent, Position, Variable, graph,
+};
 use crate::text::names::quoted;
 use crate::text::number::exact;
 
@@ -19,11 +22,13 @@ pub struct Export {
     pub variables: Vec<Variable>,
     /// Every node, each after the parents that the file gives it.
     pub parents_first: Vec<NodeId>,
-    /// The centre of each node in pixels, with y running down and parents above their children.
+    /// The centre of each node in pixels, with y running down.
     pub positions: Vec<(usize, usize)>,
     /// The nodes that repeat, in order.
     pub repeating: Vec<NodeId>,
     pub transitions: Vec<Transition>,
+    /// Those whose findings the format holds.
+    pub scenarios: Vec<NetworkScenario>,
 }
 
 /// A node with parents from the step before, as it is from step 1.
@@ -51,14 +56,19 @@ impl Export {
             network = Model { nodes, scenarios: Vec::new(), ..model.clone() }.compile()?;
         }
         let names = network.nodes().iter().map(|node| node.name.as_str()).collect_vec();
-        let variable = |(node, name): (&NetworkNode, String)| Variable {
-            title: node.title.clone().or_else(|| (name != node.name).then(|| node.name.clone())),
-            states: fitted(&node.states.iter().map(String::as_str).collect_vec(), naming.state, "s"),
-            description: node.description.clone(),
-            scale: format.held_scale(&node.scale),
-            parents: node.parents.clone(),
-            diagnosis: node.diagnosis.clone(),
-            name,
+        let variable = |(node, name): (&NetworkNode, String)| {
+            let states = fitted(&node.states.iter().map(String::as_str).collect_vec(), naming.state, "s");
+            Variable {
+                title: node.title.clone().or_else(|| (name != node.name).then(|| node.name.clone())),
+                description: node.description.clone(),
+                state_titles: format.held_state_titles(node, &states),
+                scale: format.held_scale(&node.scale),
+                parents: node.parents.clone(),
+                diagnosis: format.held_diagnosis(&node.diagnosis),
+                position: node.position,
+                name,
+                states,
+            }
         };
         let mut variables =
             network.nodes().iter().zip(fitted(&names, naming.node, "N")).map(variable).collect_vec();
@@ -68,8 +78,11 @@ impl Export {
         let parents_first =
             graph::parents_first(variables.len(), |node| variables[node].parents.iter().copied())
                 .expect("an implied arrow runs forward in time");
-        let positions = positions(&variables, &parents_first);
-        Ok(Self { network, variables, parents_first, positions, repeating, transitions })
+        let places = model.positions();
+        let places = network.ids().filter_map(|node| Some(places[model.nodes.position(network.key(node))?]));
+        let positions = on_the_page(&places.collect_vec());
+        let scenarios = format.held_scenarios(model).iter().map(|saved| saved.on(&network)).collect();
+        Ok(Self { network, variables, parents_first, positions, repeating, transitions, scenarios })
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Variable)> {
@@ -129,9 +142,31 @@ impl Export {
         }
     }
 
+    /// The state that `node` is seen in, for a format that holds one set of findings.
+    pub fn observed(&self, node: NodeId) -> Option<usize> {
+        self.scenarios.first()?.findings.state(node)
+    }
+
     /// The keys and values that keep what the format has no field for.
     pub fn own_properties(&self, node: NodeId) -> Vec<(String, String)> {
         own_properties(self.network.node(node), &self.variables[node])
+    }
+
+    /// The kinds of thing, other than names, that some node keeps only in [`Self::own_properties`].
+    pub fn in_properties_alone(&self) -> Vec<&'static str> {
+        let kinds = |(real, written): (&NetworkNode, &Variable)| {
+            let is_retitled =
+                real.state_titles.iter().any(|(at, title)| written.state_titles.get(at) != Some(title));
+            let kinds = [
+                (is_retitled, "state titles"),
+                (real.scale.levels != written.scale.levels, "bounds and values"),
+                (real.scale.unit != written.scale.unit, "units"),
+                (real.diagnosis.has_role() && !written.diagnosis.has_role(), "diagnostic roles"),
+                (real.diagnosis.cost != written.diagnosis.cost, "costs"),
+            ];
+            kinds.into_iter().filter_map(|(is_unseen, kind)| is_unseen.then_some(kind))
+        };
+        self.network.nodes().iter().zip(&self.variables).flat_map(kinds).unique().collect()
     }
 
     pub fn titles_and_descriptions(&self) -> impl Iterator<Item = &str> {
@@ -172,17 +207,15 @@ fn transitions(model: &Model, network: &Network) -> Vec<Transition> {
     transitions
 }
 
-fn positions(variables: &[Variable], parents_first: &[NodeId]) -> Vec<(usize, usize)> {
-    const SPACING: (usize, usize) = (160, 100);
-    let (mut depths, mut filled) = (vec![0; variables.len()], vec![0; variables.len()]);
-    let mut positions = vec![(0, 0); variables.len()];
-    for &node in parents_first {
-        let depth = variables[node].parents.iter().map(|&parent| depths[parent] + 1).max().unwrap_or(0);
-        depths[node] = depth;
-        filled[depth] += 1;
-        positions[node] = (filled[depth] * SPACING.0, (depth + 1) * SPACING.1);
-    }
-    positions
+/// `positions` in whole pixels. Tools show nothing left of or above 0, so a drawing that reaches there is moved.
+fn on_the_page(positions: &[Position]) -> Vec<(usize, usize)> {
+    const MARGIN: f64 = 50.0;
+    let shift = |along: fn(&Position) -> f64| {
+        let least = positions.iter().map(along).fold(0.0, f64::min);
+        if least < 0.0 { MARGIN - least } else { 0.0 }
+    };
+    let (right, down) = (shift(|at| at.x), shift(|at| at.y));
+    positions.iter().map(|at| ((at.x + right).round() as usize, (at.y + down).round() as usize)).collect()
 }
 
 /// Adds `numbers`, each as the shortest text that reads back exactly.

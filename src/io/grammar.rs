@@ -8,7 +8,9 @@ use super::builder::{Builder, Declaration, Reference, unsupported};
 use super::error::Fault;
 use super::lexer::{Lexer, TakeName, Token};
 use super::stand_ins::unescape;
+use crate::model::Position;
 use crate::text::names::quoted;
+use crate::text::number::parse_plain;
 
 /// Reads `discrete [ 2 ] { yes, no };`, which DSC writes with `=` before the brace.
 pub fn discrete_states(lexer: &mut Lexer) -> Result<Vec<String>, Fault> {
@@ -76,6 +78,23 @@ pub fn level_numbers(levels: &[impl AsRef<str>]) -> Vec<f64> {
     levels.iter().map(|level| level.as_ref().trim().parse().unwrap_or(f64::NAN)).collect()
 }
 
+/// The numbers of a text such as `(73, 165)`, if it has just `N`.
+pub fn coordinates<const N: usize>(text: &str) -> Option<[f64; N]> {
+    let words = text.split(|c: char| c.is_whitespace() || "(),;".contains(c)).filter(|word| !word.is_empty());
+    words.map(parse_plain).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+fn position_in(text: &str) -> Option<Position> {
+    coordinates(text).and_then(|[x, y]| Position::new(x, y))
+}
+
+/// Reads `(x, y);`. A position changes no belief, so any other value is passed over.
+pub fn position(lexer: &mut Lexer) -> Result<Option<Position>, Fault> {
+    let start = lexer.here();
+    lexer.skip_to(b';')?;
+    Ok(position_in(lexer.since(start)))
+}
+
 pub fn owned(names: Vec<Cow<str>>) -> Vec<String> {
     names.into_iter().map(Cow::into_owned).collect()
 }
@@ -101,6 +120,7 @@ impl Property {
         match self.key.as_str() {
             "label" => node.title = Some(self.value),
             "description" => node.description = Some(self.value),
+            "position" => node.position = position_in(&self.value),
             "observed" => node.observed = Some((self.at, self.value)),
             key => node.own_properties.note(key, &self.value),
         }

@@ -1,14 +1,10 @@
 //! Names in the formats of other tools: quoted where that is enough, and else replaced by a plain stand-in. The
-//! file then keeps the real name in a property that other tools pass over, and reading puts it back. Bounds,
-//! values and units travel the same way where a format has no field for them.
+//! file then keeps the real name in a property that other tools pass over, and reading puts it back.
 
 use std::borrow::Cow;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::model::{Levels, Variable};
-use crate::text::number::exact;
 
 /// Which names a format holds as they are. Every format holds a letter followed by letters, digits and `_`,
 /// unless that is one of its keywords or too long.
@@ -69,84 +65,6 @@ pub fn stem(name: &str, fits: fn(&str) -> bool, prefix: &str) -> String {
         stem
     } else {
         format!("{prefix}{stem}")
-    }
-}
-
-const NAME_KEY: &str = "bayescope_name";
-/// Followed by a number, since some formats want each key only once.
-const STATE_KEY: &str = "bayescope_state_";
-const BOUNDS_KEY: &str = "bayescope_bounds";
-const VALUES_KEY: &str = "bayescope_values";
-const UNIT_KEY: &str = "bayescope_unit";
-
-/// The keys and values that lead from `written` back to `original`. That of a name is the stand-in, a space
-/// and the real name, so that it lapses if another tool renames the stand-in.
-pub fn own_properties(original: &Variable, written: &Variable) -> Vec<(String, String)> {
-    let mut properties = Vec::new();
-    if written.name != original.name {
-        properties.push((NAME_KEY.into(), format!("{} {}", written.name, original.name)));
-    }
-    for (number, (stand_in, state)) in written.states.iter().zip(&original.states).enumerate() {
-        if stand_in != state {
-            properties.push((format!("{STATE_KEY}{number}"), format!("{stand_in} {state}")));
-        }
-    }
-    let numbers = |levels: &[f64]| levels.iter().copied().map(exact).join(" ");
-    match &original.scale.levels {
-        Levels::Bounds(bounds) if written.scale.levels == Levels::None => {
-            properties.push((BOUNDS_KEY.into(), numbers(bounds)))
-        }
-        Levels::Values(values) if written.scale.levels == Levels::None => {
-            properties.push((VALUES_KEY.into(), numbers(values)))
-        }
-        _ => {}
-    }
-    if let (Some(unit), None) = (&original.scale.unit, &written.scale.unit) {
-        properties.push((UNIT_KEY.into(), unit.clone()));
-    }
-    properties
-}
-
-/// What one node's properties give back.
-#[derive(Default)]
-pub struct OwnProperties {
-    name: Option<(String, String)>,
-    states: FxHashMap<String, String>,
-    pub levels: Option<Levels>,
-    unit: Option<String>,
-}
-
-impl OwnProperties {
-    /// Takes note of a property, if it is one of ours.
-    pub fn note(&mut self, key: &str, value: &str) {
-        let pair = || value.split_once(' ').map(|(stand_in, real)| (stand_in.into(), real.into()));
-        let numbers = || value.split_whitespace().map(str::parse).try_collect().ok();
-        match key {
-            NAME_KEY => self.name = pair(),
-            BOUNDS_KEY => self.levels = numbers().map(Levels::Bounds),
-            VALUES_KEY => self.levels = numbers().map(Levels::Values),
-            UNIT_KEY => self.unit = Some(value.into()),
-            _ if key.starts_with(STATE_KEY) => self.states.extend(pair()),
-            _ => {}
-        }
-    }
-
-    /// Whether [`Self::restore`] has nothing to do.
-    pub fn is_empty(&self) -> bool {
-        self.name.is_none() && self.states.is_empty() && self.unit.is_none()
-    }
-
-    pub fn restore(mut self, variable: &mut Variable) {
-        if let Some((_, name)) = self.name.filter(|(stand_in, _)| *stand_in == variable.name) {
-            variable.title.take_if(|title| title == name.trim());
-            variable.name = name;
-        }
-        variable.scale.unit = variable.scale.unit.take().or(self.unit);
-        for state in &mut variable.states {
-            if let Some(real) = self.states.remove(state) {
-                *state = real;
-            }
-        }
     }
 }
 

@@ -2,16 +2,21 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
 use super::capacity::{self, WriteError};
 use super::export::Export;
 use super::format::{Format, check_size};
+use super::loss::losses;
 use super::stand_ins::Naming;
 use super::{bif, dne, dot, net, uai, xdsl, xml, xmlbif, yaml};
-use crate::model::{Cpd, Diagnosis, Model, Node};
+use crate::model::{Cpd, Model, Node};
 use crate::text::names;
 
 #[cfg(test)]
 mod kinds_tests;
+#[cfg(test)]
+mod loss_tests;
 #[cfg(test)]
 mod tests;
 
@@ -55,18 +60,20 @@ fn exported(text: String, mut notes: Vec<String>, format: Format) -> Exported {
 }
 
 fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
-    if format == Format::Dot {
-        return vec![format!(
-            "{format} holds only the drawing of the graph, without states or probabilities"
-        )];
-    }
     let mut notes = Vec::new();
     let mut note = |what: &str| notes.push(format!("{format} {what}"));
+    let lost = losses(model, format).iter().join(", ");
+    if !lost.is_empty() {
+        note(&format!("is written without {lost}"));
+    }
+    if format == Format::Dot {
+        return notes;
+    }
     let nodes_where = |is: fn(&Node) -> bool| {
         names::listed(model.nodes.iter().filter(|node| is(node)).map(|node| &node.name))
     };
     if format == Format::Uai {
-        note("has no names, titles or descriptions: nodes and states become their numbers from 0, in order");
+        note("has no names: nodes and states become their numbers from 0, in order");
     }
     let renamed = names::listed(export.renamed());
     if !renamed.is_empty() {
@@ -83,24 +90,15 @@ fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
     if format == Format::Dne && export.titles_and_descriptions().any(|text| !dne::is_latin_1(text)) {
         note("has no way to say that text is UTF-8, so Netica may garble some titles and descriptions");
     }
-    let unheld = export.network.nodes().iter().filter(|node| format.held_scale(&node.scale) != node.scale);
-    let unheld = names::listed(unheld.map(|node| &node.name));
-    if !unheld.is_empty() && format == Format::Uai {
-        note(&format!("is written without the bounds, values and units of {unheld}"));
-    } else if !unheld.is_empty() {
-        note(&format!(
-            "has no field for some bounds, values or units, so only bayescope will see those of {unheld}"
-        ));
+    let unseen = export.in_properties_alone();
+    if !unseen.is_empty() && format != Format::Uai {
+        note(&format!("has no field for these {}, so only bayescope will see them", unseen.join(", ")));
     }
     let arrows = names::listed(export.added_arrows());
     if !arrows.is_empty() {
         note(&format!(
             "is written with arrows that fix the order of the decisions and what each knows: {arrows}"
         ));
-    }
-    let left_out = nodes_where(|node| node.cpd().is_none());
-    if !format.holds_decisions() && !left_out.is_empty() {
-        note(&format!("is written without the decisions and their payoffs: {left_out}"));
     }
     let certain = nodes_where(|node| node.states().len() == 1);
     if matches!(format, Format::Bif | Format::Net) && !certain.is_empty() {
@@ -109,18 +107,6 @@ fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
     let gates = nodes_where(|node| matches!(node.cpd(), Some(Cpd::NoisyOr(_))));
     if !gates.is_empty() {
         note(&format!("is written with a full table in place of noisy-OR for {gates}"));
-    }
-    if format == Format::Xdsl {
-        let ranges = nodes_where(|node| node.diagnosis.cost.is_some_and(|cost| cost.fixed().is_none()));
-        if !ranges.is_empty() {
-            note(&format!("cannot hold a range of costs, so only bayescope will see the cost of {ranges}"));
-        }
-    } else if model.nodes.iter().any(|node| node.diagnosis != Diagnosis::default()) {
-        note("is written without the watch list and the costs of observing");
-    }
-    let scenarios = names::listed(model.scenarios.iter().map(|scenario| &scenario.name));
-    if !scenarios.is_empty() {
-        note(&format!("is written without the scenarios: {scenarios}"));
     }
     notes
 }

@@ -205,6 +205,11 @@ pub fn is_bare_text(text: &str) -> bool {
     text.trim() == text && !text.contains('\n') && sanitized(text) == text
 }
 
+/// Whether `text` comes back the same from an attribute.
+pub fn is_attribute_text(text: &str) -> bool {
+    !text.contains(['\n', '\t']) && sanitized(text) == text
+}
+
 /// `text` without the characters that XML forbids even when escaped.
 pub fn sanitized(text: &str) -> String {
     let forbidden = |c: char| c.is_control() && c != '\n' && c != '\t' || c == '\u{fffe}' || c == '\u{ffff}';

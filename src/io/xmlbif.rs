@@ -134,6 +134,7 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
         write_property(out, 4, "position", Some(&format!("({x}, {y})")))?;
         write_property(out, 4, "label", variable.title.as_deref())?;
         write_property(out, 4, "description", variable.description.as_deref())?;
+        write_property(out, 4, "observed", export.observed(node).map(|state| &*variable.states[state]))?;
         for (key, value) in export.own_properties(node) {
             write_property(out, 4, &key, Some(&value))?;
         }

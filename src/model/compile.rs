@@ -33,7 +33,18 @@ impl Model {
             .try_collect()?;
         let with_zero_rows = kinds.iter().positions(|(_, has_zero_rows)| *has_zero_rows).collect();
         let compiled = |(node, (kind, has_zero_rows)): (Node, (Kind, bool))| {
-            let Node { name, title, description, domain, scale, parents, diagnosis, .. } = node;
+            let Node {
+                name,
+                title,
+                description,
+                domain,
+                state_titles,
+                scale,
+                parents,
+                diagnosis,
+                position,
+                ..
+            } = node;
             let states = if let Domain::States(states) = domain { states } else { Vec::new() };
             let table = match &kind {
                 Kind::Chance(Cpd::Table(written)) if has_zero_rows => {
@@ -43,7 +54,17 @@ impl Model {
                 _ => Arc::default(),
             };
             let parents = parents.into_iter().map(|parent| id(parent.node)).collect();
-            let variable = Variable { name, title, description, states, scale, parents, diagnosis };
+            let variable = Variable {
+                name,
+                title,
+                description,
+                states,
+                state_titles,
+                scale,
+                parents,
+                diagnosis,
+                position,
+            };
             NetworkNode { variable, table, kind }
         };
         let nodes = self.nodes.into_iter().zip(kinds).map(compiled).collect_vec();

@@ -30,12 +30,13 @@ impl Model {
             title: variable.title,
             description: variable.description,
             domain: if variable.states.is_empty() { Domain::Real } else { Domain::States(variable.states) },
+            state_titles: variable.state_titles,
             scale: variable.scale,
             parents: variable.parents.into_iter().map(|parent| NodeKey::nth(parent).into()).collect(),
             kind,
             first: None,
             is_static: false,
-            position: None,
+            position: variable.position,
             diagnosis: variable.diagnosis,
         };
         Self { nodes: variables.into_iter().enumerate().map(node).collect(), ..Self::default() }
@@ -45,7 +46,8 @@ impl Model {
     pub(crate) fn names(&self) -> impl Iterator<Item = &String> + Clone {
         let nodes =
             self.nodes.iter().flat_map(|node| node.states().iter().chain([&node.name]).chain(&node.title));
-        nodes.chain(self.scenarios.iter().map(|scenario| &scenario.name))
+        let titles = self.nodes.iter().flat_map(|node| node.state_titles.iter().map(|(_, title)| title));
+        nodes.chain(titles).chain(self.scenarios.iter().map(|scenario| &scenario.name))
     }
 
     /// In file order, with those of the step after. So a node may be its own child.

@@ -6,6 +6,8 @@ use itertools::Itertools;
 pub struct Diagnosis {
     /// The states whose chance is watched, in order. GeNIe calls them the fault states of a target.
     pub watched: Vec<usize>,
+    /// Whether GeNIe offers it as something to observe.
+    pub is_observation: bool,
     pub cost: Option<ObservationCost>,
 }
 
@@ -33,11 +35,16 @@ impl Diagnosis {
         !self.watched.is_empty()
     }
 
+    pub fn has_role(&self) -> bool {
+        self.is_watched() || self.is_observation
+    }
+
     /// The watched ones among the node's `states`: `present`, `mild or severe`, `not absent`.
-    pub fn watched_in_words(&self, states: &[String]) -> String {
+    pub fn watched_in_words<'a>(&self, states: impl Iterator<Item = &'a str>) -> String {
+        let states = states.collect_vec();
         match (0..states.len()).filter(|state| self.watched.binary_search(state).is_err()).exactly_one() {
             Ok(other) if states.len() > 2 => format!("not {}", states[other]),
-            _ => self.watched.iter().map(|&state| &states[state]).join(" or "),
+            _ => self.watched.iter().map(|&state| states[state]).join(" or "),
         }
     }
 }

@@ -27,6 +27,7 @@ mod scale;
 mod scenario;
 mod series;
 pub mod sketch;
+mod state_titles;
 mod time;
 mod unrolling;
 
@@ -48,5 +49,6 @@ pub use rows::{Discrete, Rows, Variable, check_row, find_node};
 pub use scale::{Levels, Scale};
 pub use scenario::{MAX_STEPS, NetworkScenario, NodeAt, Scenario, TimedFindings};
 pub use series::{Column, Series};
+pub use state_titles::StateTitles;
 pub use time::{TableKey, name_at, name_without_step};
 pub use unrolling::Unrolling;

@@ -9,7 +9,7 @@ use super::edit::even;
 use super::rows::{find_node, is_zeros, titled};
 use super::{
     Cpd, Diagnosis, Discrete, Findings, KeyIndex, Kind, LinearGaussian, Model, NetworkScenario, NodeId,
-    NodeKey, RescaledRow, Rows, Scale, Unrolling, Variable, ZeroRow, graph,
+    NodeKey, RescaledRow, Rows, Scale, StateTitles, Unrolling, Variable, ZeroRow, graph,
 };
 use crate::text::names::{NameIndex, UnknownName};
 
@@ -41,6 +41,10 @@ impl Discrete for NetworkNode {
 
     fn states(&self) -> &[String] {
         &self.states
+    }
+
+    fn state_titles(&self) -> &StateTitles {
+        &self.state_titles
     }
 
     fn scale(&self) -> &Scale {

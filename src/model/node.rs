@@ -6,7 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::rows::find_state;
-use super::{Cpd, Diagnosis, Discrete, FindingError, KeyIndex, Kind, NodeKey, Position, Problem, Scale};
+use super::{
+    Cpd, Diagnosis, Discrete, FindingError, KeyIndex, Kind, NodeKey, Position, Problem, Scale, StateTitles,
+};
 use crate::text::names::{self, NameIndex};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +20,7 @@ pub struct Node {
     pub title: Option<String>,
     pub description: Option<String>,
     pub domain: Domain,
+    pub state_titles: StateTitles,
     pub scale: Scale,
     pub parents: Vec<Parent>,
     pub kind: Kind,
@@ -69,6 +72,7 @@ impl Node {
             title: None,
             description: None,
             domain: Domain::States(states.into_iter().map(Into::into).collect()),
+            state_titles: StateTitles::default(),
             scale: Scale::default(),
             parents: Vec::new(),
             kind: Kind::Chance(Cpd::Missing),
@@ -90,6 +94,15 @@ impl Node {
             Domain::States(states) => states,
             Domain::Real => &[],
         }
+    }
+
+    /// The title of `state` if it has one to show, else its name.
+    pub fn state_label(&self, state: usize) -> &str {
+        self.state_titles.shown(state).unwrap_or(&self.states()[state])
+    }
+
+    pub fn state_labels(&self) -> impl Iterator<Item = &str> + Clone {
+        (0..self.states().len()).map(|state| self.state_label(state))
     }
 
     /// The state that `typed` refers to.
@@ -137,6 +150,7 @@ impl Node {
     pub fn has_shape_of(&self, other: &Self) -> bool {
         (self.key, &self.name, &self.title, &self.domain, &self.scale, &self.parents)
             == (other.key, &other.name, &other.title, &other.domain, &other.scale, &other.parents)
+            && self.state_titles == other.state_titles
             && (discriminant(&self.kind), self.is_static) == (discriminant(&other.kind), other.is_static)
     }
 
@@ -157,6 +171,10 @@ impl Discrete for Node {
 
     fn states(&self) -> &[String] {
         self.states()
+    }
+
+    fn state_titles(&self) -> &StateTitles {
+        &self.state_titles
     }
 
     fn scale(&self) -> &Scale {

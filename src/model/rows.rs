@@ -3,7 +3,10 @@
 
 use itertools::Itertools;
 
-use super::{Diagnosis, FindingError, Levels, MAX_TABLE_ENTRIES, NodeId, Problem, RowFault, Scale};
+use super::{
+    Diagnosis, FindingError, Levels, MAX_TABLE_ENTRIES, NodeId, Position, Problem, RowFault, Scale,
+    StateTitles,
+};
 use crate::text::cells::printable;
 use crate::text::names::{self, NameIndex, UnknownName};
 use crate::text::number;
@@ -63,6 +66,14 @@ impl<'a, V: Discrete> Rows<'a, V> {
         self.variables.iter().zip(self.states(row)).map(|(variable, state)| variable.states()[state].as_str())
     }
 
+    /// As [`Self::labels`], with a state's title where it has one to show.
+    pub fn titles(&self, row: usize) -> impl Iterator<Item = &'a str> + '_ {
+        let titles = self.variables.iter().zip(self.states(row));
+        titles.map(|(&variable, state)| {
+            variable.state_titles().shown(state).unwrap_or(&variable.states()[state])
+        })
+    }
+
     /// The row as a file labels it: `true, false`. Empty for a root's only row.
     pub fn label(&self, row: usize) -> String {
         self.labels(row).join(", ")
@@ -93,6 +104,7 @@ pub trait Discrete {
     fn name(&self) -> &str;
     fn label(&self) -> &str;
     fn states(&self) -> &[String];
+    fn state_titles(&self) -> &StateTitles;
     fn scale(&self) -> &Scale;
     fn is_utility(&self) -> bool {
         false
@@ -109,9 +121,11 @@ pub struct Variable {
     pub description: Option<String>,
     /// A real-valued node has none.
     pub states: Vec<String>,
+    pub state_titles: StateTitles,
     pub scale: Scale,
     pub parents: Vec<NodeId>,
     pub diagnosis: Diagnosis,
+    pub position: Option<Position>,
 }
 
 impl Variable {
@@ -122,6 +136,15 @@ impl Variable {
     /// The title if there is one, else the name.
     pub fn label(&self) -> &str {
         self.title.as_deref().unwrap_or(&self.name)
+    }
+
+    /// The title of `state` if it has one to show, else its name.
+    pub fn state_label(&self, state: usize) -> &str {
+        self.state_titles.shown(state).unwrap_or(&self.states[state])
+    }
+
+    pub fn state_labels(&self) -> impl Iterator<Item = &str> + Clone {
+        (0..self.states.len()).map(|state| self.state_label(state))
     }
 
     /// The state that `typed` refers to.
@@ -143,6 +166,10 @@ impl Discrete for Variable {
         &self.states
     }
 
+    fn state_titles(&self) -> &StateTitles {
+        &self.state_titles
+    }
+
     fn scale(&self) -> &Scale {
         &self.scale
     }
@@ -152,25 +179,27 @@ impl Discrete for Variable {
     }
 }
 
-/// A state's name is tried first, and then a number that the state holds.
+/// A state's name is tried first, then a number that the state holds, and then its title.
 pub(super) fn find_state(variable: &impl Discrete, typed: &str) -> Result<usize, FindingError> {
     let (node, levels) = (|| variable.name().to_owned(), &variable.scale().levels);
     if let Some(state) = names::find(variable.states(), typed) {
         return Ok(state);
     }
     let x = number::parse(typed).ok();
-    x.and_then(|x| levels.state_of(x)).ok_or_else(|| match levels {
-        _ if variable.is_utility() => FindingError::OnUtility(node()),
-        _ if variable.states().is_empty() => FindingError::NeedsNumber(node()),
-        Levels::Bounds(bounds) if x.is_some() => {
-            let [from, to] = [bounds[0], bounds[bounds.len() - 1]].map(number::exact);
-            FindingError::OutOfBounds { node: node(), typed: typed.into(), from, to }
+    x.and_then(|x| levels.state_of(x)).or_else(|| variable.state_titles().find(typed)).ok_or_else(|| {
+        match levels {
+            _ if variable.is_utility() => FindingError::OnUtility(node()),
+            _ if variable.states().is_empty() => FindingError::NeedsNumber(node()),
+            Levels::Bounds(bounds) if x.is_some() => {
+                let [from, to] = [bounds[0], bounds[bounds.len() - 1]].map(number::exact);
+                FindingError::OutOfBounds { node: node(), typed: typed.into(), from, to }
+            }
+            _ => FindingError::UnknownState {
+                node: node(),
+                typed: typed.into(),
+                states: names::listed(variable.states()),
+            },
         }
-        _ => FindingError::UnknownState {
-            node: node(),
-            typed: typed.into(),
-            states: names::listed(variable.states()),
-        },
     })
 }
 

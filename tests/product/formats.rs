@@ -1,5 +1,6 @@
 //! The files of other tools: reading them, refusing them and writing them.
 
+mod carried;
 mod converting;
 mod damage;
 mod dialects;

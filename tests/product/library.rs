@@ -64,7 +64,7 @@ fn a_model_is_inspected_saved_and_read_back() {
     let node = again.node("Wet").unwrap();
     assert_eq!((node.title(), node.parents()), (Some("Wet lawn"), vec!["Rain"]));
     assert_eq!(node.table(), Some(vec![0.9, 0.1, 0.2, 0.8]));
-    assert!(model.write(Format::Uai).unwrap().notes[0].contains("no names"));
+    assert!(model.write(Format::Uai).unwrap().notes[1].contains("no names"));
     let rescaled = Model::parse("nodes:\n  A: {p: [0.33, 0.66]}").unwrap();
     assert_eq!(rescaled.warnings(), ["text, line 2: node `A`: the row sums to 0.99 and was rescaled to 1"]);
 }

@@ -71,7 +71,7 @@ impl Notation {
 
     /// `true`, in either notation.
     pub(super) fn state(&self, node: NodeId, state: usize) -> Phrase {
-        name(&self.node(node).states[state])
+        name(self.node(node).state_label(state))
     }
 
     /// `A` or `Alarm`; with a state, `¬a` or `Alarm=false`.

@@ -146,7 +146,7 @@ impl Zoom {
 
     /// The cells kept for the name of a state.
     fn state_width(self, variable: &Node, theme: &Theme) -> usize {
-        let longest = variable.states().iter().map(|state| theme.width(state.as_str())).max();
+        let longest = variable.state_labels().map(|state| theme.width(state)).max();
         longest.unwrap_or(0).min(self.longest_names().1)
     }
 
@@ -155,7 +155,7 @@ impl Zoom {
         let (label, state) = self.longest_names();
         let labels = names::shortened(&nodes.iter().map(|node| node.label()).collect_vec(), label);
         let short = |(node, label): (&&Node, String)| {
-            let states = node.states().iter().map(String::as_str).collect_vec();
+            let states = node.state_labels().collect_vec();
             ShortNames { label, states: names::shortened(&states, state) }
         };
         nodes.iter().zip(labels).map(short).collect()

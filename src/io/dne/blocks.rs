@@ -74,7 +74,9 @@ impl<'a> NodeBlock<'a> {
             skip_statement(lexer)?;
             // Of the user's own blocks of fields, only one that holds ours is read.
             let is_ours = word == "user" && lexer.since(start).contains("bayescope_");
-            if let Some(key) = key.or(is_ours.then_some("user")) {
+            // A node may be drawn in several windows, and the first is taken.
+            let is_first_visual = word == "visual" && self.get("visual").is_none();
+            if let Some(key) = key.or(is_first_visual.then_some("visual")).or(is_ours.then_some("user")) {
                 if self.get(key).is_some() {
                     return Err(lexer.fault_at(start, format!("its `{key}` is given twice; remove one")));
                 }

@@ -9,11 +9,11 @@ use super::node::{NeticaNode, state};
 use super::tables::read_tables;
 use crate::io::builder::{Builder, Declaration, SAVED_EVIDENCE, Sort, unsupported};
 use crate::io::error::{Fault, MAX_LIST};
-use crate::io::grammar::{intervals, level_numbers, owned};
+use crate::io::grammar::{intervals, level_numbers, owned, position};
 use crate::io::lexer::{Lexer, Syntax, Token};
 use crate::io::parsed::Parsed;
-use crate::io::stand_ins::OwnProperties;
-use crate::model::{Finding, Levels, MAX_TABLE_ENTRIES, NodeId, Scale};
+use crate::io::properties::OwnProperties;
+use crate::model::{Finding, Levels, MAX_TABLE_ENTRIES, NodeId, Position, Scale};
 use crate::text::names::{self, quoted};
 
 static SYNTAX: Syntax = Syntax::new(b"{}();=", b"/").of_netica();
@@ -95,11 +95,37 @@ fn node<'a>(
         scale: Scale { levels: numbers, unit: block.text("units")? },
         own_properties: block.get("user").map(own_properties).transpose()?.unwrap_or_default(),
         states: states(block, if continuous { intervals(&levels) } else { owned(levels) }, budget)?,
+        state_titles: block.get("statetitles").and_then(state_titles).unwrap_or_default(),
+        position: block.get("visual").and_then(centre),
         title: block.text("title")?,
         description: block.text("comment")?,
         ..Declaration::default()
     };
     Ok((node, declared))
+}
+
+/// Reads a list such as `(, "High")`. The lexer passes over commas, which alone show that an entry is empty.
+fn state_titles(mut list: Lexer) -> Option<Vec<String>> {
+    let mut titles = vec![String::new()];
+    list.expect(b'(').ok()?;
+    loop {
+        let gap_start = list.since(0).len();
+        list.here();
+        titles.extend(list.since(gap_start).matches(',').map(|_| String::new()));
+        if list.eat(b')') {
+            return Some(titles);
+        }
+        titles.last_mut()?.push_str(&list.name("a title").ok()?);
+    }
+}
+
+/// Reads `V1 { center = (x, y); }`, among other fields.
+fn centre(mut visual: Lexer) -> Option<Position> {
+    visual.skip_to(b'{').ok()?;
+    while !(visual.eat_word("center") && visual.eat(b'=')) {
+        visual.skip_to(b';').ok()?;
+    }
+    position(&mut visual).ok()?
 }
 
 /// Reads `U1 { key = "value"; }`.

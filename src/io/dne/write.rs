@@ -22,6 +22,10 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
     writeln!(out, "// ~->[DNET-1]->~\n\nbnet {id} {{")?;
     write_text(out, "title", (id != name).then_some(name))?;
     write_text(out, "comment", export.network.description())?;
+    writeln!(
+        out,
+        "\nvisual V1 {{\n  defdispform = LABELBOX;\n  nodelabeling = TITLE;\n  resolution = 72;\n}};"
+    )?;
     export.parents_first.iter().try_for_each(|&node| write_node(export, node, out))?;
     writeln!(out, "}};")
 }
@@ -36,11 +40,14 @@ fn write_node(export: &Export, node: NodeId, out: &mut String) -> fmt::Result {
     let is_continuous = variable.states.is_empty() || matches!(variable.scale.levels, Levels::Bounds(_));
     writeln!(out, "\nnode {} {{\n  kind = {kind};", variable.name)?;
     writeln!(out, "  discrete = {};", if is_continuous { "FALSE" } else { "TRUE" })?;
+    if !real.is_decision() {
+        writeln!(out, "  chance = {};", if real.has_table() { "CHANCE" } else { "DETERMIN" })?;
+    }
     if !variable.states.is_empty() {
         writeln!(out, "  states = ({});", variable.states.join(", "))?;
     }
-    if variable.states != real.states {
-        writeln!(out, "  statetitles = ({});", real.states.iter().map(|state| string(state)).format(", "))?;
+    if !variable.state_titles.is_empty() {
+        writeln!(out, "  statetitles = ({});", real.state_labels().map(string).format(", "))?;
     }
     if let Levels::Bounds(levels) | Levels::Values(levels) = &variable.scale.levels {
         writeln!(out, "  levels = ({});", level_texts(levels, "INFINITY", ", "))?;
@@ -58,13 +65,17 @@ fn write_node(export: &Export, node: NodeId, out: &mut String) -> fmt::Result {
     }
     write_text(out, "title", variable.title.as_deref())?;
     write_text(out, "comment", variable.description.as_deref())?;
+    if let Some(state) = export.observed(node) {
+        writeln!(out, "  evidence = #{state};")?;
+    }
     let properties = export.own_properties(node);
     if !properties.is_empty() {
         writeln!(out, "  user U1 {{")?;
         properties.iter().try_for_each(|(key, value)| writeln!(out, "    {key} = {};", string(value)))?;
         writeln!(out, "  }};")?;
     }
-    writeln!(out, "}};")
+    let (x, y) = export.positions[node];
+    writeln!(out, "  visual V1 {{\n    center = ({x}, {y});\n  }};\n}};")
 }
 
 fn row(numbers: &[f64]) -> String {

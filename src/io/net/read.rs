@@ -1,14 +1,16 @@
 //! Reads NET: first the nodes, then the potentials.
 
+use itertools::Itertools;
+
 use super::clones::{self, TemporalClone};
 use crate::io::builder::{Builder, Declaration, Reference, Sort, unsupported};
 use crate::io::cpt::CptEntries;
 use crate::io::error::Fault;
-use crate::io::grammar::{heading, intervals, joint_table, level_numbers, owned};
+use crate::io::grammar::{heading, intervals, joint_table, level_numbers, owned, position};
 use crate::io::lexer::{Lexer, Syntax, Token};
 use crate::io::linear::{Dialect, LinearParser};
 use crate::io::parsed::Parsed;
-use crate::model::{Levels, NodeId, RowFault, check_row};
+use crate::model::{Levels, Model, NodeId, RowFault, check_row};
 use crate::text::number::{counted, significant};
 
 static SYNTAX: Syntax = Syntax::new(b"{}();|=", b"%");
@@ -52,7 +54,18 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
     for potential in potentials {
         table(&mut builder, potential)?;
     }
-    clones::fold(builder.finish(), &originals, text)
+    let mut parsed = clones::fold(builder.finish(), &originals, text)?;
+    turn_upside_down(&mut parsed.model);
+    Ok(parsed)
+}
+
+/// In Hugin, y runs up. The drawing keeps its place on the page, except that SamIam's, at negative y, comes onto it.
+fn turn_upside_down(model: &mut Model) {
+    let heights = model.nodes.iter().filter_map(|node| Some(node.position?.y));
+    let Some((least, most)) = heights.minmax().into_option() else { return };
+    for position in model.nodes.iter_mut().filter_map(|node| node.position.as_mut()) {
+        position.y = (least + most).max(0.0) - position.y;
+    }
 }
 
 /// Takes `key =` if it comes next.
@@ -128,6 +141,7 @@ fn node_attributes(lexer: &mut Lexer) -> Result<Declaration, Fault> {
             "states" => declared.states = owned(lexer.list("a state or `)`")?),
             "label" => declared.title = Some(lexer.text()?),
             "HR_Desc" => declared.description = Some(lexer.text()?),
+            "position" => declared.position = position(lexer)?,
             "subtype" => subtype = lexer.text()?,
             "state_values" => values = lexer.list("a number or `)`")?,
             key if matches!(lexer.peek()?, Token::Quoted(_)) => {

@@ -38,12 +38,12 @@ const KEYWORDS: [&str; 15] = [
 ];
 
 pub fn write(export: &Export, out: &mut String) -> fmt::Result {
-    writeln!(out, "net\n{{\n  node_size = (120 40);")?;
+    writeln!(out, "net\n{{\n  node_size = (80 40);")?;
     write_attribute(out, "name", export.network.name())?;
     write_attribute(out, "HR_Desc", export.network.description())?;
     writeln!(out, "}}")?;
     // In Hugin, y runs up.
-    let bottom = export.positions.iter().map(|&(_, y)| y).max().unwrap_or(0);
+    let (top, bottom) = export.positions.iter().map(|&(_, y)| y).minmax().into_option().unwrap_or_default();
     for (node, variable) in export.nodes() {
         let (x, y) = export.positions[node];
         let keyword = match export.network.node(node).kind() {
@@ -62,7 +62,7 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
             Levels::Values(values) => write_levels(out, "number", values)?,
         }
         write_attribute(out, "label", Some(variable.label()))?;
-        writeln!(out, "  position = ({x} {});", bottom - y)?;
+        writeln!(out, "  position = ({x} {});", top + bottom - y)?;
         write_attribute(out, "HR_Desc", variable.description.as_deref())?;
         export
             .own_properties(node)

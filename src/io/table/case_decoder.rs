@@ -160,6 +160,9 @@ impl NodeColumn {
 
     /// The state or the gap that `text` stands for, when it is no state's name.
     fn state_by_alias(&self, text: &str) -> Result<Option<usize>, String> {
+        if let Some(titled) = self.variable.state_titles.find(text) {
+            return Ok(Some(titled));
+        }
         let states = &self.variable.states;
         let index = |digits: &str| {
             digits.parse().ok().filter(|&at: &usize| self.allows_state_index && at < states.len())

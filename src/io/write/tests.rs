@@ -1,10 +1,8 @@
 //! Holds each writer to its reader.
 
-use rand::prelude::*;
-
 use super::*;
 use crate::io::SourceFile;
-use crate::model::{Domain, Finding, Node, NodeKey, NoisyOr, ObservationCost, Scenario, Variable};
+use crate::model::{Domain, Finding, Node, NodeKey, NoisyOr, Scenario, Variable};
 use crate::testing::{random_network, seeded, two_state_model};
 
 const WITH_NAMES: [Format; 5] = [Format::Bif, Format::XmlBif, Format::Net, Format::Xdsl, Format::Dne];
@@ -14,7 +12,10 @@ fn reread(model: &Model, format: Format) -> Model {
     assert_eq!(source.format, format);
     let loaded = source.validate(source.parse().unwrap()).unwrap();
     assert_eq!(loaded.warnings, []);
-    loaded.network.to_model()
+    let mut model = loaded.network.to_model();
+    // The writer made them up.
+    model.nodes.iter_mut().for_each(|node| node.position = None);
+    model
 }
 
 /// Every node with its parents by name, in an order that no format changes.
@@ -39,23 +40,6 @@ fn random_networks_come_back_bit_for_bit() {
         for (numbered, node) in reread(&model, Format::Uai).nodes.iter().zip(model.nodes.iter()) {
             assert_eq!((&numbered.parents, numbered.cpd()), (&node.parents, node.cpd()));
         }
-    }
-}
-
-#[test]
-fn watched_states_and_costs_come_back_or_are_noted() {
-    for seed in 0..20 {
-        let rng = &mut seeded(seed);
-        let mut model = random_network(rng, 8, 0.2).to_model();
-        for node in model.nodes.iter_mut() {
-            let watched = (0..node.states().len()).filter(|_| rng.random_bool(0.3)).collect();
-            let prices: Vec<_> = (0..rng.random_range(0..3)).map(|_| rng.random_range(-1.0..1e4)).collect();
-            node.diagnosis = Diagnosis { watched, cost: ObservationCost::spanning(&prices) };
-        }
-        for format in [Format::Yaml, Format::Xdsl] {
-            assert_eq!(content(&reread(&model, format)), content(&model), "{format}, seed {seed}");
-        }
-        assert!(write(&model, Format::Net).unwrap().notes.iter().any(|note| note.contains("watch list")));
     }
 }
 
@@ -132,9 +116,10 @@ fn whatever_is_lost_is_noted() {
     model.nodes[NodeKey::nth(0)].kind = Cpd::NoisyOr(NoisyOr { strengths: vec![0.5], leak: 0.0 }).into();
     let findings = [(NodeKey::nth(0), Finding::observed(0))].into_iter().collect();
     model.scenarios.push(Scenario { name: "Seen".into(), query: None, findings });
-    let notes = write(&model, Format::Xdsl).unwrap().notes;
+    let notes = write(&model, Format::Dne).unwrap().notes;
     assert_eq!(notes.len(), 3);
-    for (note, lost) in notes.iter().zip(["order", "noisy-OR for Effect", "scenarios: Seen"]) {
+    for (note, lost) in notes.iter().zip(["1 noisy-OR gate, 1 scenario name", "order", "noisy-OR for Effect"])
+    {
         assert!(note.contains(lost), "{note}");
     }
 }

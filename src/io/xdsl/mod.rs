@@ -1,5 +1,6 @@
 //! GeNIe XDSL: networks, influence diagrams, linear equations and dynamic networks.
 
+mod drawing;
 mod node;
 mod noisy_max;
 mod read;
@@ -8,6 +9,3 @@ mod write;
 
 pub use read::read;
 pub use write::{NAMING, write};
-
-/// Holds the range of a cost that depends on other nodes. GeNIe has only whole tables of costs.
-const COST_KEY: &str = "bayescope_cost";

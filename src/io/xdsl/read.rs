@@ -3,9 +3,10 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::drawing::{DrawnNode, drawn_nodes};
 use super::node::{is_on_plate, parents};
 use super::noisy_max::noisy_max;
-use super::{COST_KEY, utilities};
+use super::utilities;
 use crate::io::builder::{Builder, Declaration, Sort, unsupported};
 use crate::io::cpt::CptEntries;
 use crate::io::error::Fault;
@@ -25,7 +26,7 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
     if let Some(genie) = genie {
         builder.name(&genie.attribute("name")?.unwrap_or_default());
         builder.describe(&comment(genie).unwrap_or_default());
-        index_genie_nodes(genie, &mut genie_nodes)?;
+        genie_nodes = drawn_nodes(genie)?;
     }
     let (sums, nodes): (Vec<_>, Vec<_>) =
         root.required("nodes")?.children.iter().partition(|node| node.is("mau"));
@@ -116,17 +117,6 @@ fn refuse_unknown_order(stamp: usize, builder: &Builder) -> Result<(), Fault> {
     }
 }
 
-/// Finds the element with each node's title and description, in submodels too.
-fn index_genie_nodes<'e>(
-    model: &'e Element,
-    genie_nodes: &mut FxHashMap<String, &'e Element<'e>>,
-) -> Result<(), Fault> {
-    for node in model.all("node") {
-        genie_nodes.extend(node.attribute("id")?.map(|id| (id, node)));
-    }
-    model.all("submodel").try_for_each(|submodel| index_genie_nodes(submodel, genie_nodes))
-}
-
 fn comment(element: &Element) -> Option<String> {
     element.all("comment").next().map(|comment| comment.text().replace("\\n", "\n"))
 }
@@ -145,7 +135,7 @@ fn sort(element: &Element) -> Option<Sort> {
 
 fn variable(
     element: &Element,
-    genie_node: Option<&Element>,
+    drawn: Option<DrawnNode>,
     rejects_outliers: bool,
 ) -> Result<Declaration, Fault> {
     let sort = sort(element)
@@ -159,21 +149,25 @@ fn variable(
     let mut declared = Declaration {
         sort,
         states: element.all("state").map(|state| state.required_attribute("id")).try_collect()?,
-        title: genie_node.and_then(|genie_node| genie_node.all("name").next()).map(Element::text),
-        description: genie_node.and_then(comment),
+        state_titles: element
+            .all("state")
+            .map(|state| state.attribute("label").ok().flatten().unwrap_or_default())
+            .collect(),
+        title: drawn.and_then(|drawn| drawn.element.all("name").next()).map(Element::text),
+        description: drawn.and_then(|drawn| comment(drawn.element)),
+        position: drawn.and_then(|drawn| drawn.position),
         ..Declaration::default()
     };
     for property in element.all("property") {
         let (key, value) = (property.attribute("id")?.unwrap_or_default(), property.text());
         declared.own_properties.note(&key, &unescape(value.trim_matches('"')));
-        if key == COST_KEY {
-            declared.diagnosis.cost = prices(property);
-        }
     }
-    if matches!(sort, Sort::Discrete | Sort::Decision)
-        && element.attribute("diagtype")?.is_some_and(|role| role == "target")
-    {
-        declared.diagnosis.watched = fault_states(element, &declared.states)?;
+    match element.attribute("diagtype")?.as_deref() {
+        Some("target") if sort == Sort::Discrete => {
+            declared.diagnosis.watched = fault_states(element, &declared.states)?
+        }
+        Some("observation") => declared.diagnosis.is_observation = true,
+        _ => {}
     }
     Ok(declared)
 }

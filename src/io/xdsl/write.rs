@@ -5,12 +5,11 @@ use std::fmt::{self, Write};
 use itertools::Itertools;
 use quick_xml::escape::{escape, partial_escape};
 
-use super::COST_KEY;
 use crate::io::export::{Export, Transition, push_numbers};
 use crate::io::linear::mean_text;
 use crate::io::stand_ins::{Naming, is_identifier, quote, stem};
 use crate::io::xml::{DECLARATION, is_bare_text, sanitized, write_element};
-use crate::model::{Cpd, Kind, NodeId};
+use crate::model::{Cpd, Diagnosis, Kind, NetworkScenario, NodeId, Variable};
 use crate::text::number;
 
 pub const NAMING: Naming = Naming { node: is_genie_id, state: is_genie_id };
@@ -23,11 +22,14 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
     let name = export.network.name().unwrap_or("Unnamed");
     let id = stem(name, is_identifier, "N");
     writeln!(out, "{DECLARATION}\n<smile version=\"1.0\" id=\"{id}\">\n  <nodes>")?;
-    let has_targets = export.variables.iter().any(|node| node.diagnosis.is_watched());
-    export.parents_first.iter().try_for_each(|&node| write_node(export, node, has_targets, out))?;
+    // GeNIe ranks only the nodes that are marked as observations, where bayescope ranks all but the targets.
+    let diagnoses = || export.network.nodes().iter().map(|node| &node.diagnosis);
+    let observes_all = diagnoses().any(Diagnosis::is_watched) && !diagnoses().any(|node| node.is_observation);
+    export.parents_first.iter().try_for_each(|&node| write_node(export, node, observes_all, out))?;
     writeln!(out, "  </nodes>")?;
     write_transitions(export, out)?;
     write_costs(export, out)?;
+    write_cases(export, out)?;
     writeln!(out, "  <extensions>")?;
     writeln!(out, "    <genie version=\"1.0\" app=\"bayescope\" name=\"{}\">", escape(sanitized(name)))?;
     write_comment(out, 6, export.network.description())?;
@@ -36,7 +38,7 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
             export.positions.iter().fold((0, 0), |(right, bottom), &(x, y)| (x.max(right), y.max(bottom)));
         writeln!(
             out,
-            r#"      <plate leftwidth="20" rightwidth="20">60 40 {} {}</plate>"#,
+            r#"      <plate leftwidth="20" rightwidth="20">20 0 {} {}</plate>"#,
             right + 100,
             bottom + 50
         )?;
@@ -98,7 +100,23 @@ fn write_costs(export: &Export, out: &mut String) -> fmt::Result {
     writeln!(out, "  </observationcost>")
 }
 
-fn write_node(export: &Export, node: NodeId, has_targets: bool, out: &mut String) -> fmt::Result {
+fn write_cases(export: &Export, out: &mut String) -> fmt::Result {
+    if export.scenarios.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "  <cases>")?;
+    for NetworkScenario { name, findings, .. } in &export.scenarios {
+        writeln!(out, "    <case name=\"{}\">", escape(name))?;
+        for (node, state) in findings.iter().filter_map(|(node, finding)| Some((node, finding.observed?))) {
+            let Variable { name, states, .. } = &export.variables[node];
+            writeln!(out, "      <evidence node=\"{name}\" state=\"{}\" />", states[state])?;
+        }
+        writeln!(out, "    </case>")?;
+    }
+    writeln!(out, "  </cases>")
+}
+
+fn write_node(export: &Export, node: NodeId, observes_all: bool, out: &mut String) -> fmt::Result {
     let (variable, kind) = (&export.variables[node], export.network.node(node).kind());
     let tag = match kind {
         Kind::Chance(Cpd::Gaussian(_)) => "equation",
@@ -106,8 +124,8 @@ fn write_node(export: &Export, node: NodeId, has_targets: bool, out: &mut String
         Kind::Decision => "decision",
         Kind::Utility(_) => "utility",
     };
-    // GeNIe ranks only the nodes that are marked as observations, where bayescope ranks all but the targets.
-    let role = match (variable.diagnosis.is_watched(), has_targets && tag == "cpt") {
+    let is_observation = variable.diagnosis.is_observation || observes_all && tag == "cpt";
+    let role = match (variable.diagnosis.is_watched(), is_observation) {
         (true, _) => r#" diagtype="target" ranked="true""#,
         (false, true) => r#" diagtype="observation" ranked="true""#,
         (false, false) => "",
@@ -116,7 +134,8 @@ fn write_node(export: &Export, node: NodeId, has_targets: bool, out: &mut String
     writeln!(out, "    <{tag} id=\"{}\"{role}{plate}>", variable.name)?;
     for (at, state) in variable.states.iter().enumerate() {
         let fault = if variable.diagnosis.watched.contains(&at) { r#" fault="true""# } else { "" };
-        writeln!(out, "      <state id=\"{state}\"{fault} />")?;
+        let label = variable.state_titles.get(at).map(|title| format!(" label=\"{}\"", escape(title)));
+        writeln!(out, "      <state id=\"{state}\"{}{fault} />", label.unwrap_or_default())?;
     }
     if !variable.parents.is_empty() {
         write_element(out, 6, "parents", &export.names(&variable.parents, " "))?;
@@ -125,10 +144,6 @@ fn write_node(export: &Export, node: NodeId, has_targets: bool, out: &mut String
     for (key, value) in export.own_properties(node) {
         let value = partial_escape(sanitized(&quote(&value, &[])));
         writeln!(out, "      <property id=\"{key}\">{value}</property>")?;
-    }
-    if let Some(cost) = variable.diagnosis.cost.filter(|cost| cost.fixed().is_none()) {
-        let [least, most] = [cost.least, cost.most].map(number::exact);
-        writeln!(out, "      <property id=\"{COST_KEY}\">{least} {most}</property>")?;
     }
     writeln!(out, "    </{tag}>")
 }
@@ -146,7 +161,9 @@ fn write_genie_node(export: &Export, node: NodeId, out: &mut String) -> fmt::Res
     let title = export.network.node(node).title.as_ref().or(real_name);
     write_element(out, 8, "name", title.unwrap_or(&variable.name))?;
     STYLE.iter().try_for_each(|style| writeln!(out, "        {style}"))?;
-    write_element(out, 8, "position", &format!("{} {} {} {}", x - 60, y - 20, x + 60, y + 20))?;
+    // A box at the edge of the page shrinks, so that its centre stays.
+    let (across, down) = (x.min(40), y.min(20));
+    write_element(out, 8, "position", &format!("{} {} {} {}", x - across, y - down, x + across, y + down))?;
     write_comment(out, 8, variable.description.as_deref())?;
     writeln!(out, "      </node>")
 }

@@ -187,7 +187,7 @@ impl<'a> RowLabels<'a> {
     }
 
     pub fn state(&self, node: NodeKey, typed: &str) -> Option<usize> {
-        self.states(node).index.get(typed)
+        self.states(node).index.get(typed).or_else(|| self.model.nodes[node].state_titles.find(typed))
     }
 
     /// The row among the combinations of `given` that `label` names, or why it names none.

@@ -191,7 +191,7 @@ impl Model {
             _ => format!(
                 "Watching whether {} is {}.",
                 node.label(),
-                node.diagnosis.watched_in_words(node.states())
+                node.diagnosis.watched_in_words(node.state_labels())
             ),
         })
     }

@@ -9,6 +9,7 @@ use super::numbers::{even, normalised, tidy};
 use super::{EditError, Marginal};
 use crate::model::{
     Cpd, Diagnosis, Domain, Finding, Kind, Levels, LinearGaussian, Model, Node, NodeKey, Scale, Scenario,
+    StateTitles,
 };
 use crate::text::names::listed;
 
@@ -51,7 +52,7 @@ impl Shape {
             Form::Gaussian => (Domain::Real, Cpd::Missing.into()),
             Form::Utility => (Domain::Real, Kind::Utility(Arc::default())),
         };
-        Node { domain, kind, scale: self.scale, first: None, ..node }
+        Node { domain, kind, state_titles: StateTitles::default(), scale: self.scale, first: None, ..node }
     }
 }
 
@@ -152,7 +153,11 @@ impl Model {
         if node.has_earlier_parent() && node.first.is_none() && !node.is_decision() {
             node.first = Some(self.starting_table(&node.at_first_step())?);
         }
-        node.diagnosis = Diagnosis { watched: Vec::new(), cost: node.cpd().and(node.diagnosis.cost) };
+        node.diagnosis = Diagnosis {
+            watched: Vec::new(),
+            is_observation: node.diagnosis.is_observation && node.cpd().is_some(),
+            cost: node.cpd().and(node.diagnosis.cost),
+        };
         let settled = |_, finding: &Finding| {
             let state = match finding.value() {
                 Some(value) => node.scale.levels.state_of(value),

@@ -84,6 +84,13 @@ impl Model {
                 |_, old: &Finding| carried(old, &origins).filter(|finding| finding.check(&new).is_ok());
             dropped |= scenario.findings.carry(|at| at.node == node, fitting);
         }
+        // The title of an interval that was cut anew would name the wrong numbers.
+        let is_recut =
+            |state, was| overlap.is_some() && shaped.scale.levels.range(state) != old.scale.levels.range(was);
+        let title = |(state, origin): (usize, &Option<usize>)| {
+            old.state_titles.get(origin.filter(|&was| !is_recut(state, was))?)
+        };
+        self.nodes[node].state_titles = origins.iter().enumerate().map(title).collect();
         self.nodes[node].domain = new.domain;
         let was_watched =
             |origin: &Option<usize>| origin.is_some_and(|state| old.diagnosis.watched.contains(&state));
@@ -137,7 +144,8 @@ fn summary(old: &Node, new: &Node, origins: &[Option<usize>], has_numbers: bool)
     let kept: FxHashSet<_> = origins.iter().flatten().collect();
     let renamed = states().filter_map(|(name, origin)| {
         let was = &old.states()[(*origin)?];
-        (was != name).then(|| format!("{was} to {name}"))
+        let title = old.state_titles.shown((*origin)?).map(|title| format!(" (its title is still {title})"));
+        (was != name).then(|| format!("{was} to {name}{}", title.unwrap_or_default()))
     });
     let added = states().filter(|(_, origin)| origin.is_none()).map(|(name, _)| name);
     let removed = old.states().iter().enumerate().filter(|(at, _)| !kept.contains(at)).map(|(_, name)| name);

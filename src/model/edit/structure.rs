@@ -9,7 +9,7 @@ use super::shape::in_words;
 use super::{EditError, Form, Marginal, Shape, carried_by_name};
 use crate::model::{Cpd, Kind, Model, Node, NodeAt, NodeKey, Parent, Problem, Scenario};
 use crate::text::cells::truncate;
-use crate::text::names::{affirmative, listed};
+use crate::text::names::{self, affirmative, listed};
 
 /// The shortest cycle that an edge from `parent` to `child` would close, spelled out.
 pub fn cycle_through(model: &Model, parent: NodeKey, child: NodeKey) -> Option<String> {
@@ -98,6 +98,7 @@ impl Model {
         let (old_names, new_names) = (old.names(), other.nodes.names());
         let node = |node: &Node| {
             let namesake = old_names.get(&node.name).map_or(node, |at| old.at(at));
+            let title = |state: &String| namesake.state_titles.get(names::find(namesake.states(), state)?);
             Node {
                 key: rekeyed(node.key),
                 parents: node
@@ -107,6 +108,8 @@ impl Model {
                     .collect(),
                 title: namesake.title.clone(),
                 description: namesake.description.clone(),
+                state_titles: node.states().iter().map(title).collect(),
+                position: namesake.position,
                 ..node.clone()
             }
         };

@@ -140,8 +140,8 @@ fn watch(app: &mut App) {
         return start_watching(app, node, vec![state]);
     }
     let count = variable.states().len();
-    let opposites = variable.states().iter().filter(|_| count > 2).map(|state| format!("not {state}"));
-    let items = variable.states().iter().cloned().chain(opposites).map(Item::new);
+    let opposites = variable.state_labels().filter(|_| count > 2).map(|state| format!("not {state}"));
+    let items = variable.state_labels().map(String::from).chain(opposites).map(Item::new);
     let picker = Picker::new(format!("Watch whether {} is", variable.label()), items);
     app.pick_in_network(picker, move |app, item| {
         let is_chosen = |&state: &usize| if item < count { state == item } else { state != item - count };

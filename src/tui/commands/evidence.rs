@@ -129,7 +129,8 @@ fn state_items(app: &App, verb: &str, remark: impl Fn(usize) -> Option<&'static 
     let item = |(state, name): (usize, &String)| {
         let now = || view.belief.number(state).filter(|_| !view.stale).map(shown);
         let detail = remark(state).map(String::from).or_else(now).unwrap_or_default();
-        Item::new(format!("{verb}{name}")).detail(detail).named([name.as_str()])
+        let label = variable.state_label(state);
+        Item::new(format!("{verb}{label}")).detail(detail).named([name.as_str(), label])
     };
     variable.states().iter().enumerate().map(item).collect()
 }
@@ -181,7 +182,7 @@ fn force(app: &mut App) {
 
 fn weigh(app: &mut App) {
     let (_, variable, finding) = selection(app);
-    let states = names::listed(variable.states());
+    let states = names::listed(variable.state_labels());
     let prompt = Prompt::new(format!("Likelihood for {}", variable.label()))
         .note(format!("How likely what you saw would be under each of: {states}. For example 0.8, 0.2"))
         .initial(finding.soft.iter().flatten().map(|&weight| number::exact(weight)).join(", "));

@@ -199,3 +199,32 @@ fn intervals_that_are_split_or_joined_are_shared_out_by_overlap() {
         assert_number(&marginals["Wet"]["true"], 0.38);
     }
 }
+
+#[test]
+fn state_titles_are_shown_and_follow_their_states() {
+    let (sandbox, mut explorer) = editing(
+        "nodes:
+  Risk:
+    states: [lo, mid, hi]
+    state_titles:
+      lo: Slight  # agreed
+      mid: F7
+      hi: Grave
+    p: [0.5, 0.25, 0.25]
+    position: [10, 2e1]
+  Depth: {bounds: [0, 1, 2], state_titles: [Shallow, Deep], p: [0.5, 0.5], position: here}
+",
+    );
+    for shown in ["Slight", "mid", "Grave"] {
+        assert_shows(&explorer, shown);
+    }
+    assert_hides(&explorer, "F7");
+    reshape(&mut explorer, "Risk", "mid, low");
+    assert_shows(&explorer, "its title is still");
+    assert_saves(&sandbox, &mut explorer, "      low: Slight  # agreed\n");
+    assert_saves(&sandbox, &mut explorer, "position: [10, 2e1]");
+    assert!(!sandbox.read("net.yaml").contains("Grave"));
+    reshape(&mut explorer, "Depth", "bounds 0, 1, 1.5, 2");
+    assert_saves(&sandbox, &mut explorer, "state_titles: {\"0 to 1\": Shallow}");
+    assert_saves(&sandbox, &mut explorer, "position: here");
+}

@@ -29,7 +29,7 @@ fn an_existing_file_is_replaced_only_with_force() {
     sandbox.assert_refused("convert absent.net out.bif --force", 1, &["absent.net"]);
     assert_eq!(sandbox.read("out.bif"), "precious");
     let output = sandbox.run("convert burglary out.bif --force");
-    assert!(String::from_utf8_lossy(&output.stderr).contains("without the scenarios"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains(" scenarios, 1 scenario name, 1 query node"));
     assert_eq!(sandbox.json("check out.bif")["nodes"], 5);
     sandbox.assert_refused("convert burglary out.dsc", 2, &[".yaml .bif .xml .net .xdsl .dne .uai .dot"]);
 }

@@ -8,7 +8,8 @@ use super::*;
 fn assert_reads_as(text: &str, nodes: &str, warnings: &[&str]) {
     let yaml = |model: &Model| {
         let text = model.write(Format::Yaml).unwrap().text;
-        text[text.find("nodes:").unwrap()..].to_owned()
+        let lines = text[text.find("nodes:").unwrap()..].split_inclusive('\n');
+        lines.filter(|line| !line.starts_with("    position: ")).collect::<String>()
     };
     let model = read(text).unwrap();
     assert_eq!(yaml(&model), yaml(&read(&format!("nodes:{nodes}")).unwrap()));
@@ -143,7 +144,7 @@ fn a_format_that_cannot_hold_a_node_names_those_that_can() {
 #[test]
 fn a_decision_that_acts_on_nothing_is_left_out_of_bif() {
     let written = read(PICNICS[1]).unwrap().write(Format::Bif).unwrap();
-    assert!(written.notes[0].contains("Go, Fun, Fare"), "{:?}", written.notes);
+    assert!(written.notes[0].contains("1 decision, 2 utility nodes"), "{:?}", written.notes);
     assert_reads_as(&written.text, &PICNIC[..PICNIC.find("  Go").unwrap()], &[]);
 }
 

@@ -6,11 +6,12 @@ use crate::io::yaml::tree::{Content, MapEntry, Style, Value};
 use crate::model::{Node, NodeKey, Parent};
 use crate::text::names::{NameIndex, UnknownName, listed, quoted};
 
-pub const NODE_KEYS: [&str; 18] = [
+pub const NODE_KEYS: [&str; 21] = [
     "title",
     "description",
     "states",
     "options",
+    "state_titles",
     "bounds",
     "values",
     "unit",
@@ -24,7 +25,9 @@ pub const NODE_KEYS: [&str; 18] = [
     "leak",
     "first",
     "watch",
+    "observation",
     "cost",
+    "position",
 ];
 
 /// The value of each of `keys` in a map that may hold no others. A key with nothing after it is left out.

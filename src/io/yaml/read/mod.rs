@@ -9,7 +9,7 @@ use itertools::Itertools;
 use self::fields::{fields, find_node, name_list, prose, state};
 pub use self::fields::{parent_named, step_named};
 use self::node::NodeFields;
-pub use self::node::{read_bound, read_cost};
+pub use self::node::{read_bound, read_cost, read_position, read_state_titles};
 pub use self::normal::read_normal;
 use super::decision_block::DecisionBlock;
 use super::parse::{parse, without_mark};
@@ -40,7 +40,9 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
     let written: Vec<_> =
         entries.iter().map(|entry| NodeFields::new(entry).map_err(in_node(entry))).try_collect()?;
     let keyed = || written.iter().enumerate().map(|(at, node)| (NodeKey::nth(at), node));
-    let nodes = keyed().map(|(key, node)| node.shape(key, &index).map_err(in_node(node.entry)));
+    let mut warnings = Vec::new();
+    let nodes =
+        keyed().map(|(key, node)| node.shape(key, &index, &mut warnings).map_err(in_node(node.entry)));
     let mut model = Model {
         name: prose(name, "`name`")?,
         description: prose(description, "`description`")?,
@@ -72,7 +74,7 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
             source_map.nodes.push(NodeOffsets { at: entry.key.span.start, ..NodeOffsets::default() });
         }
     }
-    Ok(Parsed { model, source_map, ..Parsed::default() })
+    Ok(Parsed { model, source_map, warnings })
 }
 
 /// A newer format is refused before its unknown keys can be.

@@ -11,18 +11,19 @@ use crate::io::yaml::tree::{Content, MapEntry, Value};
 use crate::io::{CptEntries, Fault};
 use crate::model::{
     Cpd, Diagnosis, Domain, Kind, Levels, LinearGaussian, Model, Node, NodeKey, NoisyOr, ObservationCost,
-    Problem, Scale,
+    Position, Problem, Scale, StateTitles,
 };
 use crate::text::names::{self, NameIndex, quoted};
 use crate::text::number;
 
 /// Each key that makes a node something other than a discrete chance node, with the keys that go with it.
 const KINDS: [(&str, &[&str]); 3] = [
-    ("options", &["bounds", "values"]),
+    ("options", &["bounds", "values", "state_titles"]),
     ("utility", &["otherwise", "first"]),
     ("normal", &["otherwise", "first", "cost"]),
 ];
-const ON_ANY_NODE: [&str; 5] = ["title", "description", "unit", "static", "parents"];
+const ON_ANY_NODE: [&str; 7] =
+    ["title", "description", "unit", "static", "parents", "observation", "position"];
 
 pub struct NodeFields<'v> {
     pub entry: &'v MapEntry,
@@ -62,17 +63,40 @@ impl<'v> NodeFields<'v> {
         self.get(key).map_or(Ok(&[]), |list| list.list(&format!("`{key}`")))
     }
 
+    fn flag(&self, key: &str) -> Result<bool, Fault> {
+        let Some(value) = self.get(key) else { return Ok(false) };
+        value
+            .as_text()
+            .and_then(names::affirms)
+            .ok_or_else(|| value.fault(format!("`{key}` should be true or false")))
+    }
+
+    /// What `read` makes of `key`. It changes no belief, so a fault in it is only a warning.
+    fn cosmetic<T>(
+        &self,
+        key: &str,
+        read: impl Fn(&Value) -> Result<T, Fault>,
+        warnings: &mut Vec<Fault>,
+    ) -> Option<T> {
+        let left_out =
+            |fault: Fault| fault.prefixed(format!("`{key}` is left out: ")).in_node(self.entry.name());
+        read(self.get(key)?).map_err(|fault| warnings.push(left_out(fault))).ok()
+    }
+
     /// The node without its numbers.
-    pub fn shape(&self, key: NodeKey, index: &NameIndex) -> Result<Node, Fault> {
+    pub fn shape(&self, key: NodeKey, index: &NameIndex, warnings: &mut Vec<Fault>) -> Result<Node, Fault> {
         let parents = self.list("parents")?.iter().map(|name| find_parent(index, name)).try_collect()?;
         let mut node = Node {
             title: prose(self.get("title"), "`title`")?,
             description: prose(self.get("description"), "`description`")?,
             scale: Scale { levels: self.levels()?, unit: prose(self.get("unit"), "`unit`")? },
             parents,
-            is_static: self.get("static").map_or(Ok(false), read_flag)?,
-            position: None,
-            diagnosis: Diagnosis { watched: Vec::new(), cost: self.get("cost").map(read_cost).transpose()? },
+            is_static: self.flag("static")?,
+            diagnosis: Diagnosis {
+                watched: Vec::new(),
+                is_observation: self.flag("observation")?,
+                cost: self.get("cost").map(read_cost).transpose()?,
+            },
             ..Node::new(key, self.entry.name(), [""; 0])
         };
         if node.present_parents().contains(&key) {
@@ -92,6 +116,10 @@ impl<'v> NodeFields<'v> {
             }
             None => (Domain::States(self.states(&node)?), Cpd::Missing.into()),
         };
+        node.position = self.cosmetic("position", read_position, warnings);
+        let titles =
+            self.cosmetic("state_titles", |titles| read_state_titles(titles, node.states()), warnings);
+        node.state_titles = titles.unwrap_or_default();
         let watched: Vec<_> = self.list("watch")?.iter().map(|name| state(name, &node)).try_collect()?;
         node.diagnosis.watched = watched.into_iter().sorted().dedup().collect();
         Ok(node)
@@ -191,8 +219,34 @@ fn read_table(
     })
 }
 
-fn read_flag(value: &Value) -> Result<bool, Fault> {
-    value.as_text().and_then(names::affirms).ok_or_else(|| value.fault("`static` should be true or false"))
+pub fn read_position(value: &Value) -> Result<Position, Fault> {
+    let numbers: Vec<_> = value.list("it")?.iter().map(read_number).try_collect()?;
+    let position = numbers.into_iter().collect_tuple().and_then(|(x, y)| Position::new(x, y));
+    position.ok_or_else(|| value.fault("it should be x and y in pixels, such as [120, 80]"))
+}
+
+/// A map from states to their titles, or a list with a title for each.
+pub fn read_state_titles(value: &Value, states: &[String]) -> Result<StateTitles, Fault> {
+    let mut titles = vec![None; states.len()];
+    match &value.content {
+        Content::Map(entries) => {
+            let index = NameIndex::new(states).unwrap_or_default();
+            for MapEntry { key, value } in entries {
+                let state = index.require("state", key.text("a state")?).map_err(|error| key.fault(error))?;
+                if titles[state].replace(value.text("a title")?).is_some() {
+                    return Err(key.fault(Problem::Doubled(states[state].clone())));
+                }
+            }
+        }
+        Content::List(items) if items.is_empty() || items.len() == states.len() => {
+            titles = items.iter().map(|item| item.text("a title").map(Some)).try_collect()?;
+        }
+        _ => {
+            return Err(value
+                .fault("it should be a map such as {low: Low risk}, or a list with a title for each state"));
+        }
+    }
+    Ok(titles.into_iter().collect())
 }
 
 pub fn read_bound(value: &Value) -> Result<f64, Fault> {

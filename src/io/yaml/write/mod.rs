@@ -72,7 +72,13 @@ pub fn revise(text: &str, before: &Model, model: &Model) -> Result<Revised, Faul
 fn version<'a>(mut nodes: impl Iterator<Item = &'a Node>) -> f64 {
     let is_plain = |node: &Node| {
         let is_discrete_chance = node.cpd().is_some() && !node.is_gaussian();
-        is_discrete_chance && node.scale == Scale::default() && !node.is_static && !node.has_earlier_parent()
+        let is_bare =
+            node.position.is_none() && node.state_titles.is_empty() && !node.diagnosis.is_observation;
+        is_discrete_chance
+            && is_bare
+            && node.scale == Scale::default()
+            && !node.is_static
+            && !node.has_earlier_parent()
     };
     if nodes.all(is_plain) { 1.0 } else { 2.0 }
 }

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 
 use super::table::{Columns, TableShape};
-use super::{ModelWriter, fixed_map, name_list, part, prose};
+use super::{ModelWriter, fixed_map, name_list, named, part, prose};
 use crate::io::yaml::decision_block::DecisionBlock;
 use crate::io::yaml::emit::CollectionLayout::{Inline, Lines};
 use crate::io::yaml::emit::{OutputEntry, OutputValue};
-use crate::io::yaml::read::{read_bound, read_cost};
-use crate::io::yaml::tree::{Content, Value, items};
+use crate::io::yaml::read::{read_bound, read_cost, read_position, read_state_titles};
+use crate::io::yaml::tree::{Content, Value, entries, items};
 use crate::model::{
-    Cpd, Kind, Levels, LinearGaussian, Model, Node, NodeKey, NoisyOr, ObservationCost, Parent,
+    Cpd, Kind, Levels, LinearGaussian, Model, Node, NodeKey, NoisyOr, ObservationCost, Parent, Position,
 };
 use crate::text::names;
 
@@ -47,8 +47,6 @@ impl<'a> ModelWriter<'a> {
             Levels::Bounds(bounds) => (Some(levels(part(old, "bounds"), bounds)), None),
             Levels::Values(values) => (None, Some(levels(part(old, "values"), values))),
         };
-        let is_static =
-            part(old, "static").filter(|old| old.as_text().and_then(names::affirms) == Some(node.is_static));
         let keys = [
             prose(old, "title", title),
             prose(old, "description", description),
@@ -57,10 +55,11 @@ impl<'a> ModelWriter<'a> {
                 (needs_states && !states.is_empty() && !node.is_decision()).then(|| state_list("states")),
             ),
             ("options", node.is_decision().then(|| state_list("options"))),
+            ("state_titles", self.state_titles(node, was, part(old, "state_titles"))),
             ("bounds", bounds),
             ("values", values),
             prose(old, "unit", &scale.unit),
-            ("static", is_static.map(OutputValue::Kept).or(node.is_static.then_some(OutputValue::True))),
+            ("static", flag(part(old, "static"), node.is_static)),
             ("parents", self.node_list(part(old, "parents"), parents)),
             (rows_key, rows),
             ("otherwise", otherwise),
@@ -71,9 +70,35 @@ impl<'a> ModelWriter<'a> {
                 "watch",
                 diagnosis.is_watched().then(|| self.state_list(part(old, "watch"), *key, &diagnosis.watched)),
             ),
+            ("observation", flag(part(old, "observation"), diagnosis.is_observation)),
             ("cost", diagnosis.cost.map(|cost| prices(part(old, "cost"), cost))),
+            ("position", position(part(old, "position"), node.position)),
         ];
         fixed_map(old, keys)
+    }
+
+    /// Titles that could not be read stay as they are written, for their author to mend.
+    fn state_titles(
+        &self,
+        node: &'a Node,
+        was: Option<&Node>,
+        old: Option<&'a Value>,
+    ) -> Option<OutputValue<'a>> {
+        let is_same =
+            |old: &&Value| read_state_titles(old, node.states()).unwrap_or_default() == node.state_titles;
+        if let Some(old) = old.filter(is_same).filter(|_| !node.states().is_empty()) {
+            let has_lapsed =
+                node.state_titles.is_empty() && was.is_some_and(|was| !was.state_titles.is_empty());
+            return (!has_lapsed).then_some(OutputValue::Kept(old));
+        }
+        let entry = |(state, title): (usize, &'a String)| {
+            let old_name = was.zip(self.states[&node.key][state]).map(|(was, origin)| &*was.states()[origin]);
+            let old = entries(old).iter().find(|entry| Some(entry.name()) == old_name);
+            let value = OutputValue::exactly(old.map(|old| &old.value), title);
+            named(old, &node.states()[state], value)
+        };
+        (!node.state_titles.is_empty())
+            .then(|| OutputValue::Map(Lines, node.state_titles.iter().map(entry).collect()))
     }
 
     pub(super) fn decision_block(
@@ -164,6 +189,17 @@ fn levels<'a>(old: Option<&'a Value>, numbers: &[f64]) -> OutputValue<'a> {
         old.map_or(OutputValue::Number(x), OutputValue::Kept)
     };
     OutputValue::List(Inline, numbers.iter().enumerate().map(number).collect())
+}
+
+fn flag(old: Option<&Value>, holds: bool) -> Option<OutputValue<'_>> {
+    let old = old.filter(|old| old.as_text().and_then(names::affirms) == Some(holds));
+    old.map(OutputValue::Kept).or(holds.then_some(OutputValue::True))
+}
+
+fn position(old: Option<&Value>, position: Option<Position>) -> Option<OutputValue<'_>> {
+    let new =
+        position.map(|Position { x, y }| OutputValue::List(Inline, [x, y].map(OutputValue::Number).into()));
+    old.filter(|old| read_position(old).ok() == position).map(OutputValue::Kept).or(new)
 }
 
 fn prices(old: Option<&Value>, cost: ObservationCost) -> OutputValue<'_> {

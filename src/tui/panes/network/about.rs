@@ -145,7 +145,7 @@ fn describe(view: &NodeView, session: &Session, cx: &Context) -> Report {
         if let Some(chances) = view.belief.chances.filter(|_| view.belief.best().is_none()) {
             let taken = (0..chances.len()).filter(|&option| view.belief.takes(option));
             let shares = taken
-                .map(|option| format!("{} {}", node.states()[option], cx.theme.percent(chances[option])));
+                .map(|option| format!("{} {}", node.state_label(option), cx.theme.percent(chances[option])));
             report.say(format!(
                 "The best choice depends on what is known by then. The plan takes {} of the time.",
                 names::listed(shares)
@@ -158,12 +158,12 @@ fn describe(view: &NodeView, session: &Session, cx: &Context) -> Report {
 
 fn list_states(report: &mut Report, view: &NodeView, width: usize, cx: &Context) {
     let (node, mut table) = (view.node, Table::plain([Align::Left, Align::Left, Align::Right, Align::Left]));
-    for (state, name) in node.states().iter().enumerate().take(MOST_STATES) {
+    for (state, name) in node.state_labels().enumerate().take(MOST_STATES) {
         let show = |belief: Belief| {
             let x = belief.number(state)?;
             Some(if belief.is_chance() { cx.theme.percent(x) } else { amount(x, cx.theme.digits) })
         };
-        let mut row = vec![Rich::from(name.as_str())];
+        let mut row = vec![Rich::from(name)];
         if let Some((.., how)) = view.fixing() {
             row.extend((view.fixed() == Some(state)).then(|| Rich::new(how, Role::Evidence)));
         } else if let Some(shown) = show(view.belief) {
@@ -180,7 +180,7 @@ fn list_states(report: &mut Report, view: &NodeView, width: usize, cx: &Context)
     }
     let watched = &node.diagnosis.watched;
     if let Some(chances) = view.belief.chances.filter(|_| view.fixed().is_none() && watched.len() > 1) {
-        let states = watched.iter().take(MOST_STATES).map(|&state| &node.states()[state]).join(" + ");
+        let states = watched.iter().take(MOST_STATES).map(|&state| node.state_label(state)).join(" + ");
         report.aside(format!("The watch list has {states}: {}.", cx.theme.percent(chance(chances, watched))));
     }
 }
@@ -271,7 +271,8 @@ pub fn finding_in_words(finding: &Finding, node: &Node, suffix: &str, details: b
     if details {
         return finding.describe(&Variable::new(&(node.name.clone() + suffix), node.states()));
     }
-    let (label, states) = (in_a_sentence(node.label()).to_owned() + suffix, node.states());
+    let (label, states) =
+        (in_a_sentence(node.label()).to_owned() + suffix, node.state_labels().collect_vec());
     if let Some(value) = finding.value() {
         let how = if finding.is_forced() { "forced to" } else { "=" };
         return format!("{label} {how} {}", with_unit(exact(value), node));

@@ -67,7 +67,7 @@ fn room(cx: &Context) -> usize {
 
 /// The node's label and one of its states, cut to fit the sentence together.
 fn named(node: &Node, state: usize, cx: &Context) -> (String, String) {
-    let state = cells::truncate(&node.states()[state], room(cx) / 2);
+    let state = cells::truncate(node.state_label(state), room(cx) / 2);
     (cells::truncate(in_a_sentence(node.label()), room(cx).saturating_sub(cells::width(&state))), state)
 }
 

@@ -36,6 +36,7 @@ impl CaseSource {
     pub(super) fn open<'a>(&self, model: &Model, progress: &'a Progress) -> Result<Cases<'a>, OpenError> {
         let variable = |node: &Node| Variable {
             title: node.title.clone(),
+            state_titles: node.state_titles.clone(),
             scale: node.scale.clone(),
             ..Variable::new(&node.name, node.states())
         };

@@ -83,7 +83,7 @@ fn heading(data: &DataTab, cases: &CaseTable, session: &Session, cx: &Context) -
 fn value(node: &Node, finding: &Finding) -> String {
     finding
         .state()
-        .map(|state| node.states()[state].clone())
+        .map(|state| node.state_label(state).to_owned())
         .or(finding.value().map(exact))
         .unwrap_or_default()
 }
@@ -180,7 +180,7 @@ impl Learning<'_> {
             (Some(posterior), _) => {
                 let (variable, state) = (&self.session.model().nodes[node], self.session.headline(node));
                 let event =
-                    cells::truncate(&format!("{} = {}", variable.label(), variable.states()[state]), 80);
+                    cells::truncate(&format!("{} = {}", variable.label(), variable.state_label(state)), 80);
                 posterior.in_words(state, &event, &with)
             }
             (_, Some(regression)) if self.cx.details => regression.report(),
@@ -206,7 +206,7 @@ impl Learning<'_> {
         let body = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
         let window = self.data.scroll.window(rows.count(), body.height.into(), Some(chosen));
         let longest = |parent: &&Node| {
-            parent.states().iter().take(MOST_MEASURED).map(|state| cells::width(state) + 2).max()
+            parent.state_labels().take(MOST_MEASURED).map(|state| cells::width(state) + 2).max()
         };
         let labels: usize = rows.variables().iter().filter_map(longest).sum();
         let width =
@@ -216,7 +216,11 @@ impl Learning<'_> {
             [(" row".into(), Align::Left)].into_iter().chain(headings.map(|text| (text, Align::Right)));
         let mut table = report::Table::new::<String>(columns);
         for row in window.clone() {
-            let label = if rows.variables().is_empty() { "all".into() } else { rows.label(row) };
+            let label = if rows.variables().is_empty() {
+                "all".into()
+            } else {
+                rows.titles(row).collect::<Vec<_>>().join(", ")
+            };
             let (marker, role) = if row == chosen { ("▶", Role::Selected) } else { (" ", Role::Plain) };
             let cells = self.cells(node, row, width);
             table.row([Rich::new(marker, Role::Accent).and(label, role)].into_iter().chain(cells));
@@ -231,7 +235,7 @@ impl Learning<'_> {
         if variable.is_gaussian() {
             return vec!["mean".into(), "sd".into()];
         }
-        let state = &variable.states()[self.session.headline(node)];
+        let state = variable.state_label(self.session.headline(node));
         if self.cx.details {
             vec![unit_scale(width, &format!("P({})", cells::truncate(state, width - 5)))]
         } else {

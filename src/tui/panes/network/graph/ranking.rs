@@ -179,7 +179,7 @@ impl Ranking {
         let (name, state) = longest_names(model.nodes.keys().iter().copied(), model);
         let watched = self.rows[..self.watched].iter().map(|&node| &model.nodes[node]);
         let state = watched
-            .map(|node| cells::width(&node.diagnosis.watched_in_words(node.states())))
+            .map(|node| cells::width(&node.diagnosis.watched_in_words(node.state_labels())))
             .fold(state, usize::max);
         let columns = NodeColumns::new(width.into(), (name.max(OTHERS.len()), state), orders.len(), theme);
         let row = |&node: &NodeKey| {

@@ -45,7 +45,8 @@ impl NodeRows {
         theme: &Theme,
     ) -> Rich {
         let view = node_view(session, node);
-        let (diagnosis, mut states) = (&view.node.diagnosis, view.node.states().to_vec());
+        let (diagnosis, mut states) =
+            (&view.node.diagnosis, view.node.state_labels().map(String::from).collect_vec());
         let summed = match (view.fixed(), subject) {
             (Some(state), _) | (None, Subject::State(state)) => &[state][..],
             (None, Subject::Watched) => &diagnosis.watched,
@@ -53,7 +54,7 @@ impl NodeRows {
         // The first of the states stands for them all.
         let state = summed[0];
         if summed.len() > 1 {
-            states[state] = diagnosis.watched_in_words(&states);
+            states[state] = diagnosis.watched_in_words(view.node.state_labels());
         }
         let beliefs = [view.belief, view.before].into_iter().chain(earlier.iter().copied()).collect_vec();
         let sum = |chances: &[f64]| vec![chance(chances, summed); chances.len()];

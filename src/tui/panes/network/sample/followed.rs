@@ -43,7 +43,7 @@ impl Followed {
         let current = posteriors.current.as_ref().filter(|_| !posteriors.stale);
         let density = current.and_then(|current| current.beliefs.density(node));
         let mut event = cells::truncate(variable.label(), 30).to_string();
-        event.extend(state.map(|state| format!(" = {}", cells::truncate(&variable.states[state], 30))));
+        event.extend(state.map(|state| format!(" = {}", cells::truncate(variable.state_label(state), 30))));
         Ok(Self {
             event,
             exact: state.map_or(density.map(Mixture::mean), |state| Some(posteriors.fresh(node)?[state])),

@@ -321,7 +321,7 @@ fn label_widths(sheet: &Sheet) -> Vec<(usize, usize)> {
         return vec![widths(causes, causes)];
     }
     let step = sheet.first.is_some().then(|| 1 + widest(sheet.row_labels(0).into_iter().take(1)));
-    let of_parent = |&parent| widest(sheet.model.nodes[parent].states().iter().map(String::as_str));
+    let of_parent = |&parent| widest(sheet.model.nodes[parent].state_labels());
     let column = |(name, states): (String, usize)| {
         let on_two_lines = widest(<[_; 2]>::from(broken(&name, READABLE_LABEL)));
         widths(cells::width(&name).max(states), on_two_lines.max(states))

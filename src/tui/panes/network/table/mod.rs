@@ -239,7 +239,7 @@ impl TableTab {
         let is_set = Self::change(session, cx, |sheet| {
             let partner = sheet.partner(cell).filter(|partner| !self.typed.contains(partner));
             let rest = sheet.set(cell, &typed, partner)?;
-            let state = |cell: Cell| &sheet.node.states()[cell.column];
+            let state = |cell: Cell| sheet.node.state_label(cell.column);
             Ok(rest.zip(partner).map(|(rest, partner)| {
                 format!("{} is {typed}, so {} is now {}.", state(cell), state(partner), exact(rest))
             }))

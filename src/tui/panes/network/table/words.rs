@@ -38,7 +38,7 @@ impl<'a> Sheet<'a> {
 
     pub fn column_name(&self, column: usize) -> String {
         match (self.content, self.sloped(column)) {
-            (Content::Chances, _) => self.node.states()[column].clone(),
+            (Content::Chances, _) => self.node.state_label(column).into(),
             (Content::NoisyOr, _) => "strength".into(),
             (Content::Payoffs, _) => "payoff".into(),
             (Content::Normals, Some(parent)) => format!("per {}", labelled(self.model, parent)),
@@ -61,7 +61,7 @@ impl<'a> Sheet<'a> {
     /// Each parent that has a state in `row`, with that state.
     fn given(&self, row: usize) -> Vec<(Parent, &'a str)> {
         let part = self.part(row);
-        part.given.iter().copied().zip(self.combinations(row).labels(row - part.rows.start)).collect()
+        part.given.iter().copied().zip(self.combinations(row).titles(row - part.rows.start)).collect()
     }
 
     /// One for each of [`Self::label_names`].
@@ -112,7 +112,7 @@ impl<'a> Sheet<'a> {
         let said = |before: String, after: String| {
             Rich::from(before).and(&value, Role::Strong).and(after, Role::Plain)
         };
-        let event = || format!("{name} = {}", self.node.states()[cell.column]);
+        let event = || format!("{name} = {}", self.node.state_label(cell.column));
         match (self.content, self.node.parents.get(cell.row)) {
             (Content::NoisyOr, Some(&cause)) => {
                 let cause = self.model.nodes[cause].label();
@@ -177,7 +177,7 @@ impl<'a> Sheet<'a> {
 pub fn decision(model: &Model, node: &Node, cx: &Context) -> Report {
     let mut report = Report::default();
     report.say(Rich::new(node.label(), Role::Strong).and(" is a decision", Role::Plain));
-    report.gap().say(Rich::from("Its options: ").and(listed(node.states()), Role::Accent));
+    report.gap().say(Rich::from("Its options: ").and(listed(node.state_labels()), Role::Accent));
     let known = |&parent: &Parent| labelled(model, parent);
     if node.parents.is_empty() {
         report.say("No arrow leads into it, so nothing is seen just for this choice.");

@@ -139,7 +139,7 @@ impl<'a> Curves<'a> {
     /// `Rain = true`, or a Gaussian node's name.
     fn name(&self, equals: &str) -> String {
         let name = cells::truncate(self.node.label(), LONGEST_NAME);
-        match self.node.states().get(self.state) {
+        match self.node.state_labels().nth(self.state) {
             Some(state) => format!("{name}{equals}{}", cells::truncate(state, LONGEST_NAME)),
             None => name,
         }

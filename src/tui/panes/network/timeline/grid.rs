@@ -78,7 +78,7 @@ impl<'a> Grid<'a> {
             }));
         }
         if let Some(curves) = Curves::of_selected(session).filter(|curves| !curves.path().is_empty()) {
-            let state = |step: usize| Some(curves.node.states()[*curves.path().get(step)? as usize].as_str());
+            let state = |step: usize| Some(curves.node.state_label(*curves.path().get(step)? as usize));
             let cell = |step| Rich::new(state(step).unwrap_or_default(), Role::Muted);
             lines.push(self.line(Rich::new(PATH, Role::Muted), cell));
         }
@@ -106,7 +106,7 @@ impl<'a> Grid<'a> {
         let (node, session) = (curves.node, self.session);
         let amount = |x| short_amount(x, self.cx.theme.digits, usize::from(self.cell).saturating_sub(2));
         if let Some(finding) = curves.finding(step) {
-            let state = finding.state().map(|state| node.states()[state].clone());
+            let state = finding.state().map(|state| node.state_label(state).to_owned());
             let shown = state
                 .or(finding.value().map(amount))
                 .or_else(|| Some(self.cx.theme.percent(curves.hindsight(step)?[curves.state])));
@@ -117,7 +117,7 @@ impl<'a> Grid<'a> {
             None => "·".into(),
             Some(moments) if node.is_gaussian() => amount(moments[0]),
             Some(chances) if chances.len() == 2 => self.cx.theme.percent(chances[curves.state]),
-            Some(chances) => node.states()[likeliest_state(chances)].clone(),
+            Some(chances) => node.state_label(likeliest_state(chances)).to_owned(),
         };
         let at = NodeAt { node: node.key, step: if node.is_static { 0 } else { step } };
         match (curves.is_fresh, session.document.scenario().query == Some(at)) {
@@ -137,7 +137,7 @@ fn label(node: &Node, session: &Session) -> String {
     let state = Curves::new(session, node).state;
     match node.states() {
         states @ [_, _] if names::affirmative(states) != Some(state) => {
-            format!("{}={}", cells::truncate(node.label(), 12), states[state])
+            format!("{}={}", cells::truncate(node.label(), 12), node.state_label(state))
         }
         _ => node.label().into(),
     }

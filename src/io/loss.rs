@@ -1,0 +1,84 @@
+//! The list of what a model has and a format cannot hold, even in a property that only bayescope reads.
+
+use std::fmt;
+
+use itertools::Itertools;
+
+use super::builder::SAVED_EVIDENCE;
+use super::format::Format;
+use crate::model::{Cpd, Levels, Model, Node};
+use crate::text::number::counted;
+
+/// So many things of one kind, shown as `70 positions`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loss {
+    pub count: usize,
+    /// In the singular. An `s` makes its plural.
+    pub noun: String,
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&counted(self.count, &self.noun))
+    }
+}
+
+/// What `model` has that would not come back from a file in `format`. What belongs to a node or a scenario that is
+/// lost whole is not counted again.
+pub fn losses(model: &Model, format: Format) -> Vec<Loss> {
+    if format == Format::Yaml {
+        return Vec::new();
+    }
+    let (kept, left_out): (Vec<&Node>, Vec<&Node>) =
+        model.nodes.iter().partition(|node| format.holds_decisions() || node.cpd().is_some());
+    let each = |count: fn(&Node) -> usize| kept.iter().copied().map(count).sum::<usize>();
+    let decisions = left_out.iter().filter(|node| node.is_decision()).count();
+    let mut lost = vec![(decisions, "decision"), (left_out.len() - decisions, "utility node")];
+    if format == Format::Dot {
+        lost.push((each(|node| usize::from(!node.is_decision())), "table"));
+        lost.push((each(|node| node.states().len()), "state"));
+    } else {
+        lost.push((each(|node| usize::from(matches!(node.cpd(), Some(Cpd::NoisyOr(_))))), "noisy-OR gate"));
+    }
+    if format == Format::Uai {
+        lost.extend([
+            (usize::from(model.name.is_some()), "network name"),
+            (unlike_their_numbers(kept.iter().map(|node| &node.name)), "node name"),
+            (each(|node| unlike_their_numbers(node.states().iter())), "state name"),
+            (each(|node| usize::from(node.title.is_some())), "title"),
+        ]);
+    }
+    if matches!(format, Format::Uai | Format::Dot) {
+        let descriptions = each(|node| usize::from(node.description.is_some()));
+        lost.extend([
+            (descriptions + usize::from(model.description.is_some()), "description"),
+            (each(|node| usize::from(node.position.is_some())), "position"),
+            (each(|node| node.state_titles.iter().count()), "state title"),
+            (each(|node| if let Levels::Bounds(all) = &node.scale.levels { all.len() } else { 0 }), "bound"),
+            (
+                each(|node| if let Levels::Values(all) = &node.scale.levels { all.len() } else { 0 }),
+                "state value",
+            ),
+            (each(|node| usize::from(node.scale.unit.is_some())), "unit"),
+            (each(|node| usize::from(node.diagnosis.has_role())), "diagnostic role"),
+            (each(|node| usize::from(node.diagnosis.cost.is_some())), "cost"),
+        ]);
+    }
+    if !model.is_dynamic() || format == Format::Dot {
+        lost.push((each(|node| usize::from(node.is_static)), "static mark"));
+    }
+    let held = format.held_scenarios(model);
+    let renamed = held.iter().filter(|saved| format != Format::Xdsl && saved.name != SAVED_EVIDENCE);
+    lost.extend([
+        (model.scenarios.len() - held.len(), "scenario"),
+        (renamed.count(), "scenario name"),
+        (held.iter().filter(|saved| saved.query.is_some()).count(), "query node"),
+    ]);
+    let lost = lost.into_iter().filter(|&(count, _)| count > 0);
+    lost.map(|(count, noun)| Loss { count, noun: noun.into() }).collect_vec()
+}
+
+/// UAI calls nodes and states by their numbers from 0.
+fn unlike_their_numbers<'a>(names: impl Iterator<Item = &'a String>) -> usize {
+    names.enumerate().filter(|(number, name)| **name != number.to_string()).count()
+}
