@@ -3,6 +3,8 @@
 //! The search sees a `Sample` with no gaps. Where the cases have some, `gaps` draws values for them from the graph so far,
 //! and the two take turns (stochastic structural EM). Every family is so scored on the same rows.
 
+mod ad_tree;
+mod bitset;
 mod constraints;
 mod counts;
 mod directions;

@@ -51,7 +51,8 @@ pub fn search(
     report: &mut dyn FnMut(&Graph, f64),
 ) -> Result<Graph, Cancelled> {
     let (nodes, parameter_cost) = (start.len(), scorer.sample.cases.ln() / 2.0);
-    let (sweeps, most_turns) = effort(nodes, scorer.sample.rows);
+    // More nodes make more hills, and wider ones.
+    let (sweeps, most_turns) = ((nodes / 32).clamp(2, 6), (nodes / 24).clamp(3, WIDEST_TURN));
     let mut families = Families::new(scorer, constraints);
     for (node, parents) in start.iter().enumerate() {
         progress.check()?;
@@ -78,12 +79,6 @@ pub fn search(
         search.climb()?;
     }
     Ok(search.graph())
-}
-
-/// How many sweeps to anneal for, and the most edges that one perturbation turns. More nodes make more hills, and
-/// wider ones. Many rows make each sweep dear, and also set the best graph further above its rivals.
-fn effort(nodes: usize, rows: usize) -> (usize, usize) {
-    if rows > 100_000 { (1, 3) } else { ((nodes / 32).clamp(2, 6), (nodes / 24).clamp(3, WIDEST_TURN)) }
 }
 
 impl State {
