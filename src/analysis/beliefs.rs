@@ -125,20 +125,28 @@ pub fn evidence_in_words<N: Copy + Ord>(findings: &Findings<N>, log_evidence: f6
     format!("P(evidence) = {shown}")
 }
 
-/// Adds a row for each state of `node`: its name, a bar, and the two texts that come with its probability.
+/// Adds a row for each state of `node`: its name, a bar, and the figures that come with its probability.
 fn add_states(
     table: &mut Table,
     wording: &Wording,
     node: NodeId,
-    states: impl Iterator<Item = (f64, [String; 2])>,
+    states: impl Iterator<Item = (f64, Vec<String>)>,
 ) {
     let role = if wording.findings.get(node).is_some() { Role::Evidence } else { Role::Blue };
     let node = wording.network.node(node);
-    for (at, (state, (p, [first, second]))) in node.states.iter().zip(states).enumerate() {
-        let name = Rich::new(if at == 0 { &node.name } else { "" }, Role::Strong);
+    for (at, (state, (p, figures))) in node.states.iter().zip(states).enumerate() {
+        let name = Rich::new(if at == 0 || wording.in_document { &node.name } else { "" }, Role::Strong);
         let bar = Rich::new(cells::bar(p, BAR_CELLS).trim_end(), role);
-        table.row([name, state.as_str().into(), bar, first.into(), second.into()]);
+        table.labelled_row([name, state.as_str().into(), bar], figures.into_iter().map(Rich::from));
     }
+}
+
+/// A table for [`add_states`], with these headings over its figures.
+fn table_of_states(wording: &Wording, figures: &[&str]) -> Table {
+    Table::labelled(
+        ["node", "state"].into_iter().chain((!wording.in_document).then_some("")),
+        figures.iter().copied(),
+    )
 }
 
 /// A bar and a probability for each state of each of `nodes`, and then the moments of those that have them.
@@ -147,10 +155,12 @@ pub fn posteriors(wording: &Wording, nodes: &[NodeId], beliefs: &Beliefs) -> Rep
     if !wording.findings.is_empty() {
         report.say(evidence_in_words(wording.findings, beliefs.log_evidence, wording.digits)).gap();
     }
-    let mut table = Table::labelled(["node", "state", ""], ["", "probability"]);
+    // The percentage goes with the bar.
+    let first = usize::from(wording.in_document);
+    let mut table = table_of_states(wording, &["", "probability"][first..]);
     for (node, posterior) in nodes.iter().filter_map(|&node| Some((node, beliefs.of(node)?))) {
         let written = told_apart(posterior, wording.digits, probability);
-        let states = posterior.iter().map(|&p| (p, [wording.percent(p), written(p)]));
+        let states = posterior.iter().map(|&p| (p, [wording.percent(p), written(p)][first..].to_vec()));
         add_states(&mut table, wording, node, states);
     }
     let states = nodes.iter().any(|&node| beliefs.of(node).is_some()).then_some(table);
@@ -172,9 +182,12 @@ fn expected_values(
     nodes: &[NodeId],
     beliefs: &Beliefs,
 ) -> impl Iterator<Item = (NodeId, f64)> + Clone {
-    nodes
-        .iter()
-        .filter_map(|&node| Some((node, network.node(node).payoffs().and(beliefs.utilities(node))?[0]?)))
+    nodes.iter().filter_map(|&node| Some((node, expected_value(network, beliefs, node)?)))
+}
+
+/// `None` unless `node` is a utility.
+pub fn expected_value(network: &Network, beliefs: &Beliefs, node: NodeId) -> Option<f64> {
+    network.node(node).payoffs().and(beliefs.utilities(node))?[0]
 }
 
 /// The posteriors of `nodes` as JSON.
@@ -310,10 +323,10 @@ pub fn estimates(
         let name = if wording.findings.has_reading() { "Density of the evidence" } else { "P(evidence)" };
         report.say(format!("{name} ≈ {evidence}, with a standard error of {error} of that"));
     }
-    let mut table = Table::labelled(["node", "state", ""], ["estimate", "standard error"]);
+    let mut table = table_of_states(wording, &["estimate", "standard error"]);
     let written = |&found: &StateEstimate| {
         let [p, error] = with_error(found);
-        (found.p, [p, if error.is_empty() { "given".into() } else { error + "%" }])
+        (found.p, vec![p, if error.is_empty() { "given".into() } else { error + "%" }])
     };
     for (node, states) in nodes.iter().filter_map(|&node| Some((node, estimate.of(node)?))) {
         add_states(&mut table, wording, node, states.iter().map(written));

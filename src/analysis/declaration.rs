@@ -69,6 +69,8 @@ pub struct Computation {
     /// The decisions and utilities that it may be about, if it runs under the best plan. Otherwise it takes the
     /// network as it is.
     pub under_plan: Option<Vec<NodeId>>,
+    /// Whether it asks under other findings, which may each have another best plan.
+    finds_own_plan: bool,
     /// As text, so that subjects of any type can be compared.
     subject: String,
     compute: Arc<Compute>,
@@ -92,6 +94,7 @@ impl Computation {
             is_headline: false,
             is_detail: false,
             under_plan: None,
+            finds_own_plan: false,
             subject: format!("{subject:?}"),
             compute: Arc::new(move |engine| Ok(Box::new(compute(engine, subject.clone())?))),
         }
@@ -117,8 +120,12 @@ impl Computation {
         Self { is_detail: true, ..self }
     }
 
+    pub fn with_own_plan(self) -> Self {
+        Self { finds_own_plan: true, ..self }
+    }
+
     pub fn run(&self, engine: &mut Conditioned) -> Result<Box<dyn Answer>, InferError> {
-        match &self.under_plan {
+        match self.under_plan.as_ref().filter(|_| !self.finds_own_plan) {
             Some(asked) => engine.under_plan(asked, &*self.compute),
             None => (self.compute)(engine),
         }

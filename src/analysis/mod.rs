@@ -27,6 +27,7 @@ pub use declaration::{
 pub use wording::Wording;
 
 mod blanket;
+mod comparison;
 pub mod covariance;
 mod decision;
 mod independence;
@@ -45,6 +46,7 @@ pub const ANALYSES: &[Analysis] = &[
     blanket::ANALYSIS,
     mpe::ANALYSIS,
     joint::ANALYSIS,
+    comparison::ANALYSIS,
     decision::ANALYSIS,
 ];
 

@@ -70,7 +70,7 @@ pub fn moments_table(wording: &Wording, nodes: &[NodeId], beliefs: &Beliefs) -> 
     let rows =
         nodes.iter().filter_map(|&node| Some((node, Moments::of(network, beliefs, node)?))).collect_vec();
     let has_units = rows.iter().any(|&(node, _)| network.node(node).scale.unit.is_some());
-    let has_densities = rows.iter().any(|&(node, _)| beliefs.density(node).is_some());
+    let has_densities = !wording.in_document && rows.iter().any(|&(node, _)| beliefs.density(node).is_some());
     let mut columns = vec![("node", Left), ("mean", Right), ("sd", Right)];
     columns.extend(has_units.then_some(("unit", Left)));
     if has_densities {

@@ -1,6 +1,5 @@
 //! The subcommands that the analyses declare, such as `explain` and `mpe`.
 
-use std::convert::identity;
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
@@ -9,7 +8,6 @@ use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::console::Console;
-use super::format::FormatArg;
 use super::inputs::{self, FindingArgs, NETWORK_HELP};
 use crate::analysis::beliefs::{UNDER_PLAN, described, given};
 use crate::analysis::{ANALYSES, AnalysisSubcommand, Arguments, CommandLine, Printout};
@@ -18,7 +16,6 @@ use crate::analysis::{ANALYSES, AnalysisSubcommand, Arguments, CommandLine, Prin
 pub struct AnalysisArgs {
     network: PathBuf,
     own: Box<dyn Arguments>,
-    format: FormatArg,
     findings: FindingArgs,
 }
 
@@ -38,9 +35,7 @@ fn subcommands() -> impl Iterator<Item = &'static AnalysisSubcommand> {
 impl clap::Subcommand for AnalysisArgs {
     fn augment_subcommands(cli: clap::Command) -> clap::Command {
         cli.subcommands(subcommands().sorted_by_key(|own| own.help_order).map(|own| {
-            let command = (own.arguments)(FormatArg::augment_args(NetworkArg::augment_args(
-                clap::Command::new(own.name),
-            )));
+            let command = (own.arguments)(NetworkArg::augment_args(clap::Command::new(own.name)));
             FindingArgs::augment_args(command)
         }))
     }
@@ -59,12 +54,7 @@ impl FromArgMatches for AnalysisArgs {
         let found = subcommands().find_map(|own| Some((own.parse, matches.subcommand_matches(own.name)?)));
         let (parse, matches) = found.ok_or_else(|| clap::Error::new(ErrorKind::InvalidSubcommand))?;
         let NetworkArg { network } = NetworkArg::from_arg_matches(matches)?;
-        Ok(Self {
-            network,
-            own: parse(matches)?,
-            format: FormatArg::from_arg_matches(matches)?,
-            findings: FindingArgs::from_arg_matches(matches)?,
-        })
+        Ok(Self { network, own: parse(matches)?, findings: FindingArgs::from_arg_matches(matches)? })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -74,7 +64,6 @@ impl FromArgMatches for AnalysisArgs {
 }
 
 pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
-    args.format.check(console)?;
     let mut inputs = inputs::read_reaching(
         &args.network,
         &args.own.nodes(),
@@ -115,5 +104,5 @@ pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
     for answer in answers {
         report.section(answer.report(&console.wording(&inputs, rows)));
     }
-    args.format.print(report, identity, console)
+    console.print(&report)
 }

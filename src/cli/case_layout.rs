@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
+use std::iter::repeat_n;
 
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::analysis::Inputs;
-use crate::analysis::beliefs::{likeliest_state, posteriors_json};
+use crate::analysis::beliefs::{expected_value, likeliest_state, posteriors_json};
 use crate::analysis::numbers::Moments;
 use crate::analysis::wording::Object;
 use crate::infer::Beliefs;
@@ -123,6 +124,23 @@ impl<'a> Layout<'a> {
         if self.json { &[] } else { &self.header }
     }
 
+    /// For each column, whether it holds numbers that were worked out.
+    pub fn computed(&self) -> Vec<bool> {
+        let [before, after] = self.parts.each_ref().map(|parts| {
+            parts.iter().flat_map(|&(node, part)| match part {
+                Part::States => repeat_n(true, self.network.node(node).states.len()),
+                Part::Mean | Part::Deviation => repeat_n(true, 1),
+                Part::Likeliest => repeat_n(false, 1),
+            })
+        });
+        [false, true]
+            .into_iter()
+            .chain(before)
+            .chain(repeat_n(false, 1 + self.passed.len()))
+            .chain(after)
+            .collect()
+    }
+
     /// How many answers to hold at once. A mixture or a plan may be large, so those are printed one by one.
     pub fn rows_at_once(&self) -> usize {
         if !self.asked.iter().all(|&node| self.network.node(node).has_table()) {
@@ -194,7 +212,7 @@ impl<'a> Layout<'a> {
 
     fn add_part(&self, (node, part): (NodeId, Part), beliefs: Option<&Beliefs>, text: &mut Vec<u8>) {
         let moments = || Moments::of(self.network, beliefs?, node);
-        let payoff = || self.network.node(node).payoffs().and(beliefs?.utilities(node))?[0];
+        let payoff = || expected_value(self.network, beliefs?, node);
         match (part, beliefs.and_then(|beliefs| beliefs.of(node))) {
             (Part::States, Some(posterior)) => posterior.iter().for_each(|&p| add_number(Some(p), text)),
             (Part::States, None) => text.extend(self.network.node(node).states.iter().map(|_| b',')),

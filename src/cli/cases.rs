@@ -48,14 +48,17 @@ fn answer_all(
     let (network, asked) = (&*inputs.network, &asked(inputs));
     let variables = network.nodes().iter().map(|node| &**node).collect_vec();
     let source = DataSource::file(file, console.read_options).live(true);
-    let mut cases = accounted_for(Cases::open(&source, &variables, choices, progress), console)?;
+    let mut cases = opened(Cases::open(&source, &variables, choices, progress), console)?;
     let needed = network.steps_to_reach(cases.unmatched()).map_err(usage)?;
     if network.time().is_some_and(|time| needed > time.steps) {
         return Err(usage(format!("a column is of step {}; give --steps {needed} to reach it", needed - 1)));
     }
+    if cases.unmatched().next().is_some() {
+        console.warn(format!("passed through the columns that name no node: {}", listed(cases.unmatched())));
+    }
     let (seen, name) = (cases.nodes(), cases.name().to_owned());
     let layout = Layout::new(inputs, asked, cases.others(), console.json);
-    let mut out = console.out();
+    let mut out = console.rows(layout.computed());
     out.write_all(layout.header())?;
     // The bar follows the file, so the solver reports to nobody.
     let unwatched = &Progress::default();
@@ -114,12 +117,8 @@ fn answer_all(
     Err(fault.in_file(name).into())
 }
 
-/// Names the columns of a table just `opened` that nothing accounts for.
-pub fn accounted_for<'a>(
-    opened: Result<Cases<'a>, OpenError>,
-    console: &Console,
-) -> anyhow::Result<Cases<'a>> {
-    let cases = match opened {
+fn opened<'a>(result: Result<Cases<'a>, OpenError>, console: &Console) -> anyhow::Result<Cases<'a>> {
+    let cases = match result {
         Err(OpenError::NearMiss { error, columns }) => {
             let ignore =
                 columns.iter().map(|column| format!("--ignore {}", shell_words::quote(column))).join(" ");
@@ -128,6 +127,15 @@ pub fn accounted_for<'a>(
         cases => cases?,
     };
     console.warn_each(cases.note());
+    Ok(cases)
+}
+
+/// Names the columns of a table just opened that nothing accounts for.
+pub fn accounted_for<'a>(
+    result: Result<Cases<'a>, OpenError>,
+    console: &Console,
+) -> anyhow::Result<Cases<'a>> {
+    let cases = opened(result, console)?;
     if cases.unmatched().next().is_some() {
         console.warn(format!("ignored the columns that name no node: {}", listed(cases.unmatched())));
     }

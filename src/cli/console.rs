@@ -15,6 +15,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
+use super::format::{Document, DocumentFormat};
 use crate::analysis::{Conditioned, Inputs, Wording};
 use crate::config::{Config, ThemeName};
 use crate::draw::{Theme, lines_of};
@@ -22,7 +23,7 @@ use crate::infer::{Engine, InferError};
 use crate::io::{Format, ReadOptions, Storage, write_atomically};
 use crate::model::NodeId;
 use crate::progress::Progress;
-use crate::report::Report;
+use crate::report::{self, Report};
 use crate::text::cells;
 use crate::text::number::DecimalMark;
 use crate::tui;
@@ -30,6 +31,8 @@ use crate::usage::usage;
 
 /// The width of prose and plots when the output is not a terminal.
 const PAGE_WIDTH: u16 = 100;
+/// CSV is for working on, so its numbers are hardly rounded.
+const CSV_DIGITS: usize = 12;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
@@ -37,6 +40,9 @@ pub struct CommonArgs {
     /// Print JSON at full precision
     #[arg(long, global = true)]
     json: bool,
+    /// Print the answer as a document [default: text]
+    #[arg(long, global = true)]
+    format: Option<DocumentFormat>,
     /// Make every random result repeatable
     #[arg(long, global = true, value_name = "N")]
     seed: Option<u64>,
@@ -73,22 +79,41 @@ pub struct Console {
     pub read_options: ReadOptions,
     /// The encoding that the network was read in, if it could have garbled a name.
     pub encoding_note: OnceLock<String>,
+    /// As the user gave it.
+    pub format: Option<DocumentFormat>,
+    document: Option<Document>,
     seed: Option<u64>,
 }
 
 impl Console {
     pub fn new(common: CommonArgs) -> anyhow::Result<Self> {
+        let document = common.format.and_then(Document::new);
+        if common.json && document.is_some() {
+            return Err(usage("--json and --format ask for different output; give only one"));
+        }
         let mut config = Config::load(common.config.as_deref(), tui::check_keys)?;
         let no_colour = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         config.theme = common.theme.or(no_colour.then_some(ThemeName::Mono)).unwrap_or(config.theme);
         config.ascii |= common.ascii;
+        if common.format == Some(DocumentFormat::Csv) {
+            config.digits = CSV_DIGITS;
+        }
         // The theme alone decides. Left to itself, crossterm would blank colours in a way that resets bold.
         crossterm::style::force_color_output(true);
         // The name is needed until the program ends, and this keeps the options `Copy`.
         let sheet = common.sheet.map(|name| &*name.leak());
         let read_options = ReadOptions { encoding: common.encoding, decimal: common.decimal, sheet };
         let (theme, encoding_note) = (Theme::new(&config), OnceLock::new());
-        Ok(Self { config, theme, json: common.json, read_options, encoding_note, seed: common.seed })
+        Ok(Self {
+            config,
+            theme,
+            json: common.json,
+            read_options,
+            encoding_note,
+            format: common.format,
+            document,
+            seed: common.seed,
+        })
     }
 
     /// The seed that the user gave, or else a fresh one.
@@ -99,6 +124,26 @@ impl Console {
     /// Buffered standard output. Flush it, so that a failure is seen.
     pub fn out(&self) -> BufWriter<StdoutLock<'static>> {
         BufWriter::with_capacity(1 << 16, io::stdout().lock())
+    }
+
+    pub fn writes_document(&self) -> bool {
+        self.document.is_some()
+    }
+
+    /// Takes rows of CSV, and for each column whether it holds numbers that were worked out. Flush it.
+    pub fn rows(&self, computed: Vec<bool>) -> Box<dyn Write + '_> {
+        match self.document.as_ref().filter(|_| self.format != Some(DocumentFormat::Csv)) {
+            Some(document) => Box::new(document.rows(computed, self.theme.digits)),
+            None => Box::new(self.out()),
+        }
+    }
+
+    /// Prints the document of `--format`, once the command has added all its parts.
+    pub fn finish(&self) -> anyhow::Result<()> {
+        self.document
+            .as_ref()
+            .and_then(Document::text)
+            .map_or(Ok(()), |text| self.print_bytes(text.as_bytes()))
     }
 
     pub fn warn(&self, warning: impl Display) {
@@ -128,18 +173,33 @@ impl Console {
     }
 
     pub fn width(&self) -> u16 {
+        if self.writes_document() {
+            return report::PAGE_WIDTH as u16;
+        }
         let terminal = io::stdout().is_terminal().then(crossterm::terminal::size).and_then(Result::ok);
         terminal.map_or(PAGE_WIDTH, |(width, _)| width.clamp(40, 160))
     }
 
     /// Tables are never cut to fit, since nothing here can scroll to the rest.
     pub fn print(&self, report: &Report) -> anyhow::Result<()> {
+        if let Some(document) = &self.document {
+            document.add(report.clone());
+            return Ok(());
+        }
         let lines = report.lines_with_whole_tables(self.width().into(), self.theme.ascii);
         self.print_lines(lines.into_iter().map(|line| self.theme.line(line)))
     }
 
-    /// Prints the cells that `draw` paints in `height` rows.
+    /// A document spaces its blocks itself.
+    pub fn print_spaced(&self, report: Report) -> anyhow::Result<()> {
+        self.print(&if self.writes_document() { report } else { report.spaced() })
+    }
+
+    /// Prints the cells that `draw` paints in `height` rows. A document has the numbers, and leaves these out.
     pub fn print_picture(&self, height: u16, draw: impl FnOnce(Rect, &mut Buffer)) -> anyhow::Result<()> {
+        if self.writes_document() {
+            return Ok(());
+        }
         let mut buf = Buffer::empty(Rect::new(0, 0, self.width(), height));
         draw(buf.area, &mut buf);
         self.theme.finish(&mut buf);
@@ -161,7 +221,12 @@ impl Console {
     /// For a printed analysis, with at most `rows` in each list.
     pub fn wording<'a>(&self, Inputs { network, findings, .. }: &'a Inputs, rows: usize) -> Wording<'a> {
         let Theme { digits, ascii, .. } = self.theme;
-        Wording { ascii, width: self.width().into(), ..Wording::for_page(network, findings, rows, digits) }
+        Wording {
+            ascii,
+            width: self.width().into(),
+            in_document: self.writes_document(),
+            ..Wording::for_page(network, findings, rows, digits)
+        }
     }
 
     pub fn engine(&self, inputs: &Inputs) -> Engine {

@@ -9,7 +9,7 @@ use super::console::Console;
 use crate::analysis::Inputs;
 use crate::io;
 use crate::model::{Evidence, Network, NetworkScenario, NodeId, StepError};
-use crate::text::names::{self, quoted};
+use crate::text::names::quoted;
 use crate::text::{ascii, number};
 use crate::usage::usage;
 
@@ -122,10 +122,7 @@ fn split<'a>(network: &Network, text: &'a str, form: &str) -> anyhow::Result<(&'
 }
 
 fn saved(network: &Network, name: &str) -> anyhow::Result<NetworkScenario> {
-    let all = network.scenarios().iter().map(|scenario| &scenario.name).collect_vec();
-    let found = names::find(&all, name).map(|at| network.scenarios()[at].clone());
-    let choices = if all.is_empty() { "none".into() } else { names::listed(&all) };
-    found.ok_or_else(|| usage(format!("unknown scenario {}; the network has: {choices}", quoted(name))))
+    network.scenario(name).cloned().map_err(usage)
 }
 
 /// The node that an argument gives by its name or its title.

@@ -102,13 +102,20 @@ fn run() -> anyhow::Result<()> {
     }
     let Cli { command, explore, common } = cli.unwrap_or_else(|error| error.exit());
     let console = &Console::new(common)?;
+    if console.writes_document() && matches!(command, None | Some(CliCommand::Print(_))) {
+        return Err(usage(
+            "--format is for a command that answers, as in: bayescope query burglary --format markdown",
+        ));
+    }
     let Some(command) = command else { return explore::run(explore, console) };
     if explore.is_given() {
         return Err(usage(
             "the network and its findings go after the command, as in: bayescope query burglary -e Alarm=true",
         ));
     }
-    dispatch(command, console).map_err(|error| match (error.downcast_ref(), console.encoding_note.get()) {
+    let outcome = dispatch(command, console);
+    console.finish()?;
+    outcome.map_err(|error| match (error.downcast_ref(), console.encoding_note.get()) {
         (Some(UsageError(cause)), Some(note)) if !cause.is_ascii() => usage(format!("{cause} ({note})")),
         _ => error,
     })

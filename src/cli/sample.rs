@@ -98,7 +98,7 @@ pub fn run(args: SampleArgs, console: &Console) -> anyhow::Result<()> {
         anyhow::Ok(out.flush()?)
     };
     let Some(path) = output.filter(|path| path != Path::new("-")) else {
-        return draw(&mut console.out(), true);
+        return draw(&mut console.rows(Vec::new()), true);
     };
     let name = path.display().to_string();
     require_force(&path, path.is_file(), force)?;

@@ -7,7 +7,6 @@ use ratatui::layout::Rect;
 
 use super::cases::accounted_for;
 use super::console::Console;
-use super::format::FormatArg;
 use super::inputs::pass_on;
 use crate::analysis::learning::parse_prior;
 use crate::analysis::score;
@@ -46,8 +45,6 @@ pub struct ScoreArgs {
     /// Leave a column unread, even if its name is a node's or nearly so
     #[arg(long, value_name = "COLUMN")]
     ignore: Vec<String>,
-    #[command(flatten)]
-    format: FormatArg,
 }
 
 pub fn fold_count() -> RangedU64ValueParser<usize> {
@@ -55,8 +52,7 @@ pub fn fold_count() -> RangedU64ValueParser<usize> {
 }
 
 pub fn run(args: ScoreArgs, console: &Console) -> anyhow::Result<()> {
-    let ScoreArgs { network, data, target, folds, prior, weight, ignore, format } = args;
-    format.check(console)?;
+    let ScoreArgs { network, data, target, folds, prior, weight, ignore } = args;
     let source = SourceFile::open_with(&network, console.read_options)?;
     let Parsed { model, source_map, warnings } = source.parse_as_given()?;
     ascii::keep_apart(model.names());
@@ -89,14 +85,12 @@ pub fn run(args: ScoreArgs, console: &Console) -> anyhow::Result<()> {
         let json = score::likelihood_json(&likelihood);
         return console.print_json(&score::with_predictions(json, predictions.as_ref()));
     }
-    let mut report = score::likelihood(&likelihood);
-    let Some(predictions) = predictions else { return format.print(report, |report| report, console) };
-    if !format.is_text() {
-        report.append(score::document(&predictions, &predictions.target.name));
-        return format.print(report, |report| report, console);
-    }
-    console.print(&report)?;
+    console.print(&score::likelihood(&likelihood))?;
+    let Some(predictions) = predictions else { return Ok(()) };
     print_predictions(&predictions, console)?;
+    if console.writes_document() {
+        return Ok(());
+    }
     console.print(Report::default().aside(if folds.is_some() {
         "`learn --target NODE --folds K` learns the intervals and edges again too."
     } else {
@@ -117,6 +111,9 @@ pub fn refusal(error: ScoreError, table: &str) -> anyhow::Error {
 /// After a blank line.
 pub fn print_predictions(predictions: &Predictions, console: &Console) -> anyhow::Result<()> {
     let (name, mut report) = (&predictions.target.name, Report::default());
+    if console.writes_document() {
+        return console.print(&score::document(predictions, name));
+    }
     report.gap().append(score::figures(predictions, name, Some(console.width().into())));
     console.print(report.section(score::calibration_title(predictions)))?;
     let width = console.width().min(PLOT.0);

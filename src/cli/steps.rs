@@ -9,7 +9,6 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::console::Console;
-use super::format::FormatArg;
 use super::inputs::{self, FindingArgs, NETWORK_HELP, find};
 use super::sample::parse_count;
 use crate::analysis::Inputs;
@@ -23,7 +22,6 @@ use crate::infer::trace::{
     Scaled, Term, Totals,
 };
 use crate::model::{Network, NodeId};
-use crate::report::Report;
 use crate::usage::usage;
 
 const ENUMERATION: &str = "enumeration";
@@ -55,8 +53,6 @@ pub struct StepsArgs {
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
-    format: FormatArg,
-    #[command(flatten)]
     findings: FindingArgs,
 }
 
@@ -78,7 +74,6 @@ fn methods() -> Vec<&'static str> {
 }
 
 pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
-    args.format.check(console)?;
     let method = args.method.as_deref().or((!args.order.is_empty()).then_some(ELIMINATION));
     let method = method.or((!args.start.is_empty()).then_some(GIBBS));
     if method != Some(ELIMINATION) && !args.order.is_empty() {
@@ -100,7 +95,7 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
             return console.print_json(&derivation.json(&inputs.network));
         }
         let solution = derivation.solution(&console.wording(&inputs, args.limit.unwrap_or(USUAL_TERMS)));
-        return args.format.print(solution, Report::spaced, console);
+        return console.print_spaced(solution);
     }
     let first = ordered(&inputs.network, &args.order)?;
     let asked = [&first[..], inputs.query.as_slice()].concat();
@@ -129,7 +124,7 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
         report
     });
     let advised = |error: TooLong| anyhow::anyhow!("{error}. Lower --limit, or use --json");
-    args.format.print(solution.map_err(advised)?, Report::spaced, console)
+    console.print_spaced(solution.map_err(advised)?)
 }
 
 /// `None` for enumeration or elimination, which is the default for a sum about a chance node.

@@ -70,8 +70,13 @@ fn track(args: TrackArgs, console: &Console, progress: &Progress) -> anyhow::Res
     let mut reader = SeriesReader::new(accounted_for(cases, console)?);
     let mut tracker = Tracker::new(network, &reader.series.nodes(), &asked, console.config.memory_limit())?;
     let nodes = shown.iter().map(|&node| &variables[node]).collect_vec();
-    let mut printer =
-        Printer { out: console.out(), json: console.json, nodes, places: tracker.places(), held: Vec::new() };
+    let numbers = if args.show == Show::Likeliest {
+        0
+    } else {
+        1 + tracker.places()[..nodes.len()].iter().map(Range::len).sum::<usize>()
+    };
+    let out = console.rows([vec![false], vec![true; numbers]].concat());
+    let mut printer = Printer { out, json: console.json, nodes, places: tracker.places(), held: Vec::new() };
     if !console.json {
         printer.header(args.show)?;
     }

@@ -69,6 +69,7 @@ impl Model {
         };
         let nodes = self.nodes.into_iter().zip(kinds).map(compiled).collect_vec();
         let network = Network {
+            longer: None,
             name: self.name,
             description: self.description,
             children: graph::children(nodes.len(), |node| nodes[node].parents.iter().copied()),

@@ -167,6 +167,7 @@ impl Network {
         let nodes = members.iter().map(member).collect_vec();
         let parents = |node: NodeId| nodes[node].parents.iter().copied();
         Self {
+            longer: None,
             name: None,
             description: None,
             scenarios: Vec::new(),

@@ -133,6 +133,8 @@ pub struct Network {
     pub(super) rescaled: Vec<RescaledRow>,
     pub(super) with_zero_rows: Vec<NodeId>,
     pub(super) time: Option<Unrolling>,
+    /// What a single step was cut from, since it cannot tell how to go on.
+    pub(super) longer: Option<Arc<Network>>,
     pub(super) is_discrete: bool,
     /// Whether it came from [`Self::under_plan`], and some of its chance nodes were open decisions.
     pub(super) is_planned: bool,
@@ -267,6 +269,7 @@ impl Network {
     pub(super) fn with_nodes(&self, nodes: Vec<NetworkNode>) -> Self {
         let parents = |node: NodeId| nodes[node].parents.iter().copied();
         Self {
+            longer: None,
             name: self.name.clone(),
             description: self.description.clone(),
             scenarios: self.scenarios.clone(),

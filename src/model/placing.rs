@@ -6,7 +6,7 @@ use super::{
     Finding, Findings, MAX_STEPS, Model, Network, NetworkScenario, Node, NodeAt, NodeId, NodeKey, Scenario,
     StepError, TimedFindings, Variable,
 };
-use crate::text::names::{listed, quoted};
+use crate::text::names::{self, listed, quoted};
 use crate::text::number::grouped;
 
 impl Scenario {
@@ -33,6 +33,14 @@ impl Scenario {
 impl Network {
     pub(super) fn with_scenarios(self, saved: &[Scenario]) -> Self {
         Self { scenarios: saved.iter().map(|scenario| scenario.on(&self)).collect(), ..self }
+    }
+
+    /// The saved scenario that `name` refers to.
+    pub fn scenario(&self, name: &str) -> Result<&NetworkScenario, String> {
+        let all = self.scenarios.iter().map(|scenario| &scenario.name).collect_vec();
+        let choices = || if all.is_empty() { "none".into() } else { listed(&all) };
+        let found = names::find(&all, name).map(|at| &self.scenarios[at]);
+        found.ok_or_else(|| format!("unknown scenario {}; the network has: {}", quoted(name), choices()))
     }
 
     /// As [`Self::id`], at a step that the network need not be unrolled to.

@@ -199,11 +199,14 @@ impl Network {
         steps.try_fold(1, |most, step| Ok(most.max(step? + 1)))
     }
 
-    /// A network that repeats, over `steps` steps. It must have at least two to begin with, as it has when compiled.
+    /// A network that repeats, over `steps` steps.
     pub fn unrolled(&self, steps: usize) -> Result<Self, NetworkError> {
         let Some(time) = self.time.clone().filter(|time| time.steps != steps) else {
             return Ok(self.clone());
         };
+        if let Some(longer) = &self.longer {
+            return longer.unrolled(steps);
+        }
         let most = time.most_steps();
         if !(1..=most).contains(&steps) {
             return Err(NetworkError::Steps { most });
@@ -228,7 +231,8 @@ impl Network {
             name: nodes[at].name.clone(),
             problem: Problem::DoubledNode,
         })?;
-        Ok(Self { index, time: Some(Unrolling { steps, ..time }), ..self.with_nodes(nodes) })
+        let longer = (steps == 1).then(|| self.clone().into());
+        Ok(Self { index, longer, time: Some(Unrolling { steps, ..time }), ..self.with_nodes(nodes) })
     }
 }
 

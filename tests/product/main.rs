@@ -4,9 +4,11 @@
 mod support;
 
 mod asking;
+mod comparing;
 mod data;
 mod decisions;
 mod distributions;
+mod documents;
 mod drawing;
 mod editing;
 mod every_key_answers;

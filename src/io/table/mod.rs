@@ -25,6 +25,7 @@ mod write;
 
 pub use case_decoder::{observed, readings};
 pub use cases::{Cases, ColumnChoices, OpenError};
+pub use cell::unguarded;
 pub use column::{Column, FEW_VALUES, GAP, MAX_STATES, Values};
 pub use columns::Columns;
 pub use delimited::pasted_cells;
