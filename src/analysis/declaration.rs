@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::conditioning::{Conditioned, TargetState};
 use super::marks::Marks;
+use super::practice::Question;
 use super::wording::Wording;
 use crate::infer::InferError;
 use crate::model::{Findings, Network, NodeId};
@@ -45,6 +46,11 @@ pub trait Answer: Send {
 
     fn marks(&self, _network: &Network, _findings: &Findings) -> Marks {
         Marks::default()
+    }
+
+    /// What practice asks before it shows this.
+    fn question(&self, _wording: &Wording) -> Option<Question> {
+        None
     }
 
     /// How long its list may be in a panel of `height` lines, of which earlier sections have `used` some.

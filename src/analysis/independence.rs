@@ -10,6 +10,7 @@ use super::declaration::{
 };
 use super::information::outcomes;
 use super::marks::{Mark, Marks};
+use super::practice::Question;
 use super::wording::{AROUND_A_LIST, Wording, fifth_of_panel, names};
 use crate::model::independence::{
     Blanket, Connection, Junction, MAX_PATHS, Path, Shape, is_known, separated,
@@ -26,8 +27,11 @@ const LONGEST_PATH: usize = 20;
 const MOST_REASONS: usize = 3;
 const LINES_A_PATH: usize = 4;
 
+/// The view, and the computation in it, that practice asks about.
+pub const VERDICT: [&str; 2] = ["Paths", "paths"];
+
 pub const ANALYSIS: Analysis = Analysis {
-    view: "Paths",
+    view: VERDICT[0],
     question: "Which nodes can tell about the query?",
     about_query: true,
     agenda,
@@ -53,7 +57,7 @@ fn agenda(selection: &Selection) -> Agenda {
         return Agenda::of([separated])
             .advising(format!("{first} another node in the graph, to see whether it can tell anything about the query, and by which path."));
     }
-    let paths = Computation::on_graph("paths", [target.node, selected], Connection::between);
+    let paths = Computation::on_graph(VERDICT[1], [target.node, selected], Connection::between);
     let has_numbers = target.is_number(network) || network.node(selected).states.is_empty();
     if has_numbers || findings.is_forced(selected) || is_known(network, findings, target.node) {
         return Agenda::of([paths, separated]);
@@ -192,6 +196,30 @@ impl Answer for Connection {
         })
     }
 
+    fn question(&self, wording: &Wording) -> Option<Question> {
+        let [from, to] = self.ends.map(|end| wording.name(end));
+        let known =
+            wording.findings.nodes().filter(|node| !self.ends.contains(node)).map(|node| wording.name(node));
+        let known = known
+            .reduce(|list, name| format!("{list}, {name}"))
+            .map_or("no evidence".into(), |list| format!("evidence on {list}"));
+        let mut given = Report::default();
+        for path in self.paths.iter().take(MOST_REASONS) {
+            // What decides a path is its first block, or else its colliders.
+            let block = path.cut.or(path.blocks().next().map(|at| at.node));
+            let is_collider =
+                |node| path.junctions.iter().any(|at| at.node == node && at.shape == Shape::Collider);
+            given.say(arrows(wording, path, |node| block.map_or(is_collider(node), |block| block == node)));
+        }
+        if self.paths.len() > MOST_REASONS || !self.complete {
+            given.aside("and more paths");
+        }
+        let options = ["independent", "they can depend on each other"].map(String::from).into();
+        let hint = "Evidence blocks a chain or a fork. Where arrows meet, the path is open only with evidence there or below.";
+        let prompt = format!("With {known}, how do {from} and {to} stand?");
+        Some(Question::choice(prompt, options, usize::from(!self.is_independent())).given(given).hint(hint))
+    }
+
     /// Lights the open path or, if there is none, marks what blocks the others.
     fn marks(&self, _: &Network, _: &Findings) -> Marks {
         if let Some(path) = self.paths.first().filter(|path| path.is_open()) {
@@ -235,14 +263,20 @@ fn count_unlisted(wording: &Wording, connection: &Connection, report: &mut Repor
 
 /// `Open: Burglary → Alarm ← Earthquake`
 fn route(wording: &Wording, path: &Path) -> Rich {
-    let mut line =
+    let lead =
         if path.is_open() { Rich::new("Open: ", Role::Good) } else { Rich::new("Blocked: ", Role::Red) };
-    line.push(wording.name(path.nodes[0]), Role::Plain);
+    lead.then(&arrows(wording, path, |_| false))
+}
+
+fn arrows(wording: &Wording, path: &Path, is_lit: impl Fn(NodeId) -> bool) -> Rich {
+    let mut line = Rich::from(wording.name(path.nodes[0]));
     let skipped = LONGEST_PATH / 2..path.nodes.len().saturating_sub(LONGEST_PATH / 2);
     for (at, (&node, &(_, child))) in (1..).zip(path.nodes[1..].iter().zip(&path.edges)) {
         let arrow = if child == node { " → " } else { " ← " };
         if !skipped.contains(&at) {
-            line = line.and(arrow, Role::Muted).and(wording.name(node), Role::Plain);
+            line = line
+                .and(arrow, Role::Muted)
+                .and(wording.name(node), if is_lit(node) { Role::Lit } else { Role::Plain });
         } else if at == skipped.start {
             line.push(format!("{arrow}({})", counted(skipped.len(), "node")), Role::Muted);
         }

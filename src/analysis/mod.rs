@@ -24,6 +24,7 @@ pub use declaration::{
     Action, Agenda, Analysis, AnalysisSubcommand, Answer, Arguments, CommandLine, Computation, DECIDE_TAB,
     Inputs, MAX_LISTED, Printout, Selection, ViewCommand,
 };
+pub use independence::VERDICT;
 pub use wording::Wording;
 
 mod blanket;

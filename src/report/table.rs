@@ -83,6 +83,17 @@ impl Table {
         self.row(labels.take(self.labels()).chain(numbers.into_iter().map(C::into)));
     }
 
+    /// With some numbers lit. `is_lit` takes a row under the headings, and a number's place in it.
+    pub fn lit(mut self, is_lit: impl Fn(usize, usize) -> bool) -> Self {
+        let labels = self.labels();
+        for (row, cells) in self.rows.iter_mut().skip(1).enumerate() {
+            for (_, cell) in cells[labels..].iter_mut().enumerate().filter(|&(at, _)| is_lit(row, at)) {
+                *cell = cell.rich(Role::Lit).into();
+            }
+        }
+        self
+    }
+
     /// With more rows, each about something.
     pub fn with_linked_rows(mut self, rows: impl IntoIterator<Item = (Vec<Rich>, Link)>) -> Self {
         for (cells, link) in rows {

@@ -14,6 +14,7 @@ use super::launch::Launch;
 use super::pane::{Pane, PaneId};
 use super::panes::distributions::{Coins, Conjugate, Gaussians, LessonPane};
 use super::panes::network::NetworkPane;
+use super::practice::Practice;
 use super::tour::Tour;
 use super::widgets::{Dialog, Picker, Prompt, Question, Response};
 use crate::config::{BadSetting, Config};
@@ -38,6 +39,8 @@ pub struct App {
     pub network: NetworkPane,
     pub shown: PaneId,
     pub tour: Tour,
+    /// Here while practice mode is on.
+    pub practice: Option<Practice>,
     pub commands: Rc<[Command<Self>]>,
     /// The first is open, and takes every key. Results that arrive meanwhile may add others.
     pub dialogs: VecDeque<(Dialog, Accept)>,
@@ -60,6 +63,7 @@ impl App {
             cx,
             shown: if launch.on_network { PaneId::Network } else { PaneId::Coins },
             tour: Tour::new(!launch.on_network),
+            practice: None,
             coins: LessonPane::new(Coins::new(&config.coins, launch.seed)),
             gaussian: LessonPane::new(Gaussians::new(config.gaussian.clone(), launch.seed)),
             conjugate: LessonPane::new(Conjugate::new(config.conjugate.clone(), launch.seed)),
@@ -96,6 +100,16 @@ impl App {
         (pane, &mut self.cx)
     }
 
+    /// Whether an answer is being typed, in practice mode.
+    pub fn is_answering(&self) -> bool {
+        self.practice.as_ref().is_some_and(Practice::is_typing)
+    }
+
+    /// While this holds, characters run no commands.
+    pub fn takes_text(&self) -> bool {
+        self.is_answering() || self.pane().takes_text()
+    }
+
     /// The commands that work now, in the pane that shows.
     pub fn offered(&self) -> impl Iterator<Item = &Command<Self>> {
         let is_here = |command: &Command<Self>| command.is_global() || command.pane == Some(self.shown);
@@ -104,10 +118,10 @@ impl App {
 
     /// The name of the command among `offered` that `key` would run.
     pub fn command_for<'a>(&self, key: Key, offered: &[&'a Command<Self>]) -> Option<&'a str> {
-        let (keymap, is_typing) = (&self.cx.keymap, self.pane().takes_text());
+        let (keymap, is_typing) = (&self.cx.keymap, self.takes_text());
+        let field = if self.is_answering() { CommandScope::Question } else { CommandScope::Focus };
         // While the user types, only chords and the field's own keys are commands.
-        let reaches =
-            |scope| !is_typing || key.is_chord() || (scope == CommandScope::Focus && !key.types_text());
+        let reaches = |scope| !is_typing || key.is_chord() || (scope == field && !key.types_text());
         let bound = offered
             .iter()
             .filter(|command| keymap.keys(&command.name).contains(&key) && reaches(command.scope));

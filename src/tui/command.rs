@@ -52,6 +52,8 @@ pub enum CommandScope {
     Pane,
     /// In a tab, a text field or a mode, while that has the focus.
     Focus,
+    /// In any pane, while practice asks a question.
+    Question,
 }
 
 impl<App> Command<App> {
@@ -96,7 +98,7 @@ impl<App> Command<App> {
 
     /// Whether it works whichever pane shows.
     pub fn is_global(&self) -> bool {
-        self.scope <= CommandScope::Anywhere
+        self.scope <= CommandScope::Anywhere || self.scope == CommandScope::Question
     }
 }
 

@@ -26,6 +26,17 @@ pub enum Effect {
     Quit,
 }
 
+/// Where practice mode stands, as far as the panes need to know.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum PracticePhase {
+    #[default]
+    Off,
+    /// A question stands in for what it asks about.
+    Asking,
+    /// What shows has been worked out, and the rest stays hidden.
+    Showing,
+}
+
 #[derive(Default)]
 pub struct Context {
     /// All of the pane, as the next frame will draw it.
@@ -35,6 +46,7 @@ pub struct Context {
     pub read_options: ReadOptions,
     /// Whether the screens show their mathematics, beyond the story in words.
     pub details: bool,
+    pub practice: PracticePhase,
     /// Shows until the next key.
     pub message: Option<Rich>,
     /// Counts the user's requests to start cancelled work again.
@@ -45,6 +57,14 @@ pub struct Context {
 }
 
 impl Context {
+    pub fn is_practising(&self) -> bool {
+        self.practice != PracticePhase::Off
+    }
+
+    pub fn is_asking(&self) -> bool {
+        self.practice == PracticePhase::Asking
+    }
+
     /// The key now bound to a command, for text that tells the user what to press.
     pub fn key(&self, command: &str) -> String {
         self.keymap.name_for(command)

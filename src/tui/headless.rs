@@ -9,6 +9,7 @@ use super::context::{Activity, Effect, Job, Lane};
 use super::key::Key;
 use super::launch::Launch;
 use super::view;
+use crate::analysis::practice::Question;
 use crate::config::{BadSetting, Config};
 use crate::draw::lines_of;
 
@@ -100,6 +101,11 @@ impl Headless {
     #[cfg(test)]
     pub(super) fn app(&mut self) -> &mut App {
         &mut self.app
+    }
+
+    /// What practice mode is asking, if anything.
+    pub fn question(&self) -> Option<&Question> {
+        self.app.practice.as_ref()?.question.as_ref()
     }
 
     pub fn is_idle(&self) -> bool {

@@ -12,7 +12,7 @@ pub struct Launch {
     /// A table to learn a network from, in place of the document.
     pub table: Option<PathBuf>,
     pub on_network: bool,
-    /// Whether to start in practice mode. The Network pane then opens on the first step of the working.
+    /// Whether to start in practice mode. The Network pane then opens on the Steps tab, unless it shows the Why tab.
     pub practice: bool,
     pub seed: u64,
     /// For every file that is opened from within.

@@ -12,6 +12,7 @@ mod pane;
 mod widgets;
 
 mod panes;
+mod practice;
 mod tour;
 
 mod app;

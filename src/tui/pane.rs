@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
 
 use super::context::Context;
+use crate::analysis::practice::Question;
 use crate::text::Rich;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +31,15 @@ impl PaneId {
     }
 }
 
+/// What practice asks about the place where a pane stands.
+pub struct Quiz {
+    pub questions: Vec<Question>,
+    /// Left blank by the pane while one of them is asked.
+    pub area: Rect,
+    /// What to press for more, as [`Context::with_keys`] takes it. Empty leaves the pane its own notice.
+    pub next: &'static str,
+}
+
 pub trait Pane {
     /// Runs after every event. It takes in results, and starts the work that follows from what has changed.
     fn sync(&mut self, cx: &mut Context);
@@ -43,6 +54,8 @@ pub trait Pane {
 
     /// What to notice, for the line above the footer.
     fn notice(&self, cx: &Context) -> Rich;
+
+    fn quiz(&self, cx: &Context) -> Quiz;
 
     /// How often [`Pane::tick`] should run, while something plays.
     fn pace(&self) -> Option<Duration>;

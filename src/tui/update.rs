@@ -6,6 +6,7 @@ use crossterm::event::{Event, KeyCode, KeyEventKind, MouseEventKind};
 use ratatui::layout::Rect;
 
 use super::app::App;
+use super::context::PracticePhase;
 use super::key::Key;
 use super::launch::Launch;
 use super::widgets::{Dialog, Response};
@@ -15,9 +16,12 @@ use crate::config::{BadSetting, Config};
 impl App {
     /// The first event must be a resize.
     pub fn start(config: &Config, launch: Launch) -> Result<Self, BadSetting> {
-        let table = launch.table.clone();
+        let (table, practises) = (launch.table.clone(), launch.practice);
         let mut app = Self::new(config, launch, commands::all())?;
         commands::files::start(table, &mut app);
+        if practises {
+            app.cx.run("practice.toggle");
+        }
         Ok(app)
     }
 
@@ -51,12 +55,12 @@ impl App {
 
     /// How long to wait between ticks, while something plays.
     pub fn pace(&self) -> Option<Duration> {
-        self.pane().pace().filter(|_| self.dialogs.is_empty())
+        self.pane().pace().filter(|_| self.dialogs.is_empty() && !self.cx.is_asking())
     }
 
     pub fn tick(&mut self) {
         let (pane, cx) = self.pane_mut();
-        if pane.pace().is_some() {
+        if pane.pace().is_some() && !cx.is_asking() {
             pane.tick(cx);
         }
         self.settle();
@@ -70,6 +74,9 @@ impl App {
             self.cx.area = view::pane_area(self);
             let (pane, cx) = self.pane_mut();
             pane.sync(cx);
+            if self.sync_practice() {
+                continue;
+            }
             let Some(name) = self.cx.queued.pop_front() else { break };
             self.run(&name);
         }
@@ -79,8 +86,18 @@ impl App {
         }
     }
 
+    /// Takes up the pane's next question. Says whether the phase changed, which the pane has yet to learn.
+    fn sync_practice(&mut self) -> bool {
+        let quiz = self.practice.is_some().then(|| self.pane().quiz(&self.cx));
+        let phase = self.practice.as_mut().zip(quiz).map_or(PracticePhase::Off, |(practice, quiz)| {
+            practice.sync(quiz);
+            if practice.question.is_some() { PracticePhase::Asking } else { PracticePhase::Showing }
+        });
+        std::mem::replace(&mut self.cx.practice, phase) != phase
+    }
+
     fn is_typing(&self) -> bool {
-        self.dialog().map_or_else(|| self.pane().takes_text(), Dialog::takes_text)
+        self.dialog().map_or_else(|| self.takes_text(), Dialog::takes_text)
     }
 
     fn input(&mut self, event: &Event) {
@@ -107,6 +124,9 @@ impl App {
             return self.shown = pane;
         }
         self.tour.is_offered &= key.is_none();
+        if self.practice.as_mut().is_some_and(|practice| practice.input(event)) {
+            return;
+        }
         let (pane, cx) = self.pane_mut();
         if pane.input(event, cx) {
             return;
@@ -121,7 +141,7 @@ impl App {
     fn press(&mut self, key: Key) {
         if let Some(name) = self.command_for(key, &self.offered().collect::<Vec<_>>()).map(String::from) {
             self.run(&name);
-        } else if !self.pane().takes_text() {
+        } else if !self.takes_text() {
             commands::help::excuse_key(self, key);
         }
     }

@@ -9,6 +9,7 @@ use ratatui::widgets::{Clear, Widget};
 use super::app::App;
 use super::pane::PaneId;
 use super::panes::network::Tab;
+use super::practice::Practice;
 use super::widgets::{Dialog, Tabs, click, hint, without_last_gap};
 use crate::text::{Rich, Role, cells};
 
@@ -58,11 +59,17 @@ pub fn render(app: &App, buf: &mut Buffer) {
     }
     let (pane, cx) = (app.pane(), &app.cx);
     pane.render(cx, buf);
+    let practice = app.practice.as_ref();
+    if let Some(practice) = practice {
+        practice.render(cx, buf);
+    }
     let row = |y| Rect::new(1, y, screen.width - 2, 1);
-    top_line(app, app.tour.invitation(cx).unwrap_or_else(|| pane.caption(cx)), row(0), buf);
+    let caption = practice.map(Practice::caption).or_else(|| app.tour.invitation(cx));
+    top_line(app, caption.unwrap_or_else(|| pane.caption(cx)), row(0), buf);
     let banner = banner(app);
     let banner_top = (screen.height - 1).saturating_sub(banner.len() as u16).max(TALLEST_MESSAGE as u16);
-    status_line(app, pane.notice(cx), row(banner_top - 1), buf);
+    let notice = practice.and_then(|practice| practice.notice(cx));
+    status_line(app, notice.unwrap_or_else(|| pane.notice(cx)), row(banner_top - 1), buf);
     let banner_area = Rect { y: banner_top, height: screen.height - 1 - banner_top, ..screen };
     Clear.render(banner_area, buf);
     theme.write_lines(banner, banner_area.inner(Margin::new(1, 0)), buf);

@@ -25,6 +25,7 @@ mod manual;
 mod network_file;
 mod numbers;
 mod pairs;
+mod practice;
 mod sampling;
 mod scoring;
 mod shell;

@@ -9,6 +9,7 @@ use super::tree::{Tree, levels};
 use super::tree_lines::Picture;
 use crate::analysis::conditioning::Conditioned;
 use crate::analysis::marks::{Mark, Marks};
+use crate::analysis::practice::{Question, Slip};
 use crate::analysis::wording::Wording;
 use crate::analysis::working::{Derivation, Technique};
 use crate::infer::InferError;
@@ -192,6 +193,37 @@ impl Derivation for Rollback {
         let mark = Mark { state: outcome.map(|(_, state)| state), ..Mark::new(Role::Lit, '▶') };
         let meaning = if branch.chosen.is_some() { "choosing" } else { "averaging" };
         Marks { follow: branch.fork, ..Marks::on(branch.fork, mark, meaning) }
+    }
+
+    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
+        let own = self.step(step).filter(|_| part == 0)?;
+        let (branches, fork) = (&self.tree.0, &self.tree.0[own.fork]);
+        let taken = &fork.children[..own.taken];
+        let before = Picture { is_known: self.picture(step - 1).is_known, lit: taken, ..self.picture(step) };
+        let mut given = Report::default();
+        given.table(before.table(wording, wording.rows));
+        let task = format!("{step}/{} {}.", self.steps.len(), self.task(wording, own.fork));
+        let name = |&child: &usize| self.tree.outcome(child).map(|(node, state)| wording.state(node, state));
+        let question = if fork.chosen.is_some() {
+            Question::new(format!("{task} What is the best option worth?"), fork.value)
+                .slip(Slip::WrongRow, taken.iter().map(|&child| branches[child].value))
+                .arithmetic(wording.amount(fork.value))
+                .hint("A choice is worth as much as its highest option.")
+        } else {
+            let terms = taken
+                .iter()
+                .map(|&child| (branches[child].probability.unwrap_or(1.0), branches[child].value))
+                .collect_vec();
+            let what = match taken {
+                _ if self.is_whole(own) => "What is it worth?".into(),
+                [only] => format!("What does {} add to it?", name(only)?),
+                _ => format!("What do {} add to it together?", listed(taken.iter().filter_map(name))),
+            };
+            Question::new(format!("{task} {what}"), self.tree.sum(taken))
+                .arithmetic(terms.iter().map(|&(p, value)| product(wording, p, value)).join(" + "))
+                .averaging(&terms)
+        };
+        Some(question.given(given))
     }
 
     fn solution(&self, wording: &Wording) -> Report {

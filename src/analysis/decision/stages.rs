@@ -7,6 +7,7 @@ use super::plan::BestPlan;
 use crate::analysis::beliefs::{UNDER_PLAN, described, given};
 use crate::analysis::declaration::Answer;
 use crate::analysis::marks::{Mark, Marks};
+use crate::analysis::practice::Question;
 use crate::analysis::wording::Wording;
 use crate::analysis::working::Derivation;
 use crate::infer::decision::{Policy, PolicyRow};
@@ -20,6 +21,8 @@ use crate::text::{Rich, Role};
 const SENTENCES: usize = 4;
 /// In the panel, a sum stops after this many terms.
 const MOST_TERMS: usize = 3;
+/// Practice does not ask for an average over more cases than this.
+const MOST_CASES: usize = 8;
 
 pub struct Stages {
     best: BestPlan,
@@ -153,6 +156,26 @@ impl Derivation for Stages {
         let mut marks = Marks::on([*decision], Mark::new(Role::Lit, '▶'), "choosing");
         marks.merge(&Marks::on(given.iter().copied(), Mark::new(Role::Blue, '★'), "known, and matters"));
         Marks { follow: Some(*decision), ..marks }
+    }
+
+    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
+        let stage = self.stage(step).filter(|_| part == 0)?;
+        let (Policy { decision, given, rows, .. }, (_, average)) =
+            (&self.best.plan.policies[stage], &self.rankings[stage]);
+        (2..=MOST_CASES).contains(&rows.len()).then(|| {
+            let cases = wording.network.combinations(given);
+            let case = |own: &PolicyRow| {
+                (cases.label(own.row), own.probability, own.utilities[own.choice].unwrap_or(0.0))
+            };
+            let prompt = format!("What is the best option of {} worth, on average?", wording.name(*decision));
+            Question::average(
+                prompt,
+                *average,
+                ["chance", "worth"],
+                &rows.iter().map(case).collect_vec(),
+                wording.digits,
+            )
+        })
     }
 
     fn solution(&self, wording: &Wording) -> Report {

@@ -56,7 +56,7 @@ pub fn setting(model: ConjugateModel) -> &'static str {
 }
 
 /// Each parameter, with the digits that show one more observation.
-fn parameters(belief: &ConjugatePrior, digits: usize) -> Vec<String> {
+pub(super) fn parameters(belief: &ConjugatePrior, digits: usize) -> Vec<String> {
     let shown = |(key, value): (&ParameterSpec, f64)| match key.range {
         ValueRange::Real => located(value, belief.marginal(0).bulk().width() / 8.0, digits),
         _ if value >= 1e8 => significant(value, digits),
@@ -205,24 +205,38 @@ fn factors(model: ConjugateModel) -> &'static [[&'static str; 3]] {
     }
 }
 
-/// Each equation of the update: the factor that it comes from, its formula, and its numbers.
-fn equations(update: Update, digits: usize) -> Vec<(usize, String, String)> {
+/// How one parameter is updated.
+pub(super) struct Equation {
+    /// The factor that it comes from.
+    factor: usize,
+    pub parameter: usize,
+    pub formula: String,
+    pub numbers: String,
+}
+
+pub(super) fn equations(update: Update, digits: usize) -> Vec<Equation> {
+    let equation = |factor, parameter, formula: &str, numbers| Equation {
+        factor,
+        parameter,
+        formula: formula.into(),
+        numbers,
+    };
     let Update { prior, data, unknown } = update;
     let (old, new) = (parameters(prior, digits), parameters(&update.posterior(), digits));
     let (n, moments, number) = (data.count(), &data.moments, |x| significant(x, digits));
     let mean = located(moments.mean(), (moments.scatter() / (n as f64).powi(2)).sqrt(), digits);
     let adds = |factor, formula: &str, at: usize, added: String| {
-        (factor, formula.into(), format!("{} + {added} = {}", old[at], new[at]))
+        equation(factor, at, formula, format!("{} + {added} = {}", old[at], new[at]))
     };
     let [kept, gained] = prior.weights(data).unwrap_or_default().map(number);
     let blend = |factor, formula: &str| {
-        (factor, formula.into(), format!("{kept} × {} + {gained} × {mean} = {}", old[0], new[0]))
+        equation(factor, 0, formula, format!("{kept} × {} + {gained} × {mean} = {}", old[0], new[0]))
     };
     match prior.model() {
         NormalMean => {
             let precisions = format!("1/{} + {n}/{} = 1/{}", old[1], number(prior.known()), new[1]);
             vec![
-                (0, "1/σₙ² = 1/σ₀² + N/σ²".into(), precisions),
+                equation(0, 1, "1/σₙ² = 1/σ₀² + N/σ²", precisions),
                 blend(1, "μₙ = (1−w)μ₀ + w x̄, with w = N σ₀²/(N σ₀² + σ²)"),
             ]
         }
@@ -287,7 +301,7 @@ fn product(model: ConjugateModel, width: usize, ascii: bool) -> Report {
 pub fn why(update: Update, width: usize, ascii: bool, digits: usize) -> Report {
     let mut report = product(update.prior.model(), width, ascii);
     report.aside("Up to constants. Matching exponents add:").gap();
-    for (factor, formula, numbers) in equations(update, digits) {
+    for Equation { factor, formula, numbers, .. } in equations(update, digits) {
         report.say(Rich::new(formula, COLOURS[factor])).say(format!("   = {numbers}"));
     }
     report

@@ -7,6 +7,7 @@ pub mod conjugate;
 pub mod gaussian;
 pub mod humps;
 pub mod observations;
+pub mod questions;
 pub mod stories;
 pub mod tallies;
 

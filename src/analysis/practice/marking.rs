@@ -37,9 +37,7 @@ impl Question {
     }
 
     fn judge_choice(&self, text: &str) -> Verdict {
-        let places = || 0..self.options.len();
-        let named = || places().find(|&at| self.options[at].eq_ignore_ascii_case(text));
-        match places().find(|&at| self.typed(at as f64) == text).or_else(named).map(|at| at as f64) {
+        match (0..self.options.len()).map(|at| at as f64).find(|&at| self.typed(at) == text) {
             None => Verdict::Unreadable,
             Some(at) if at == self.answer => Verdict::Right,
             Some(at) => self
@@ -142,10 +140,10 @@ mod tests {
     }
 
     #[test]
-    fn an_option_goes_by_its_number_or_its_name() {
+    fn an_option_goes_by_its_number_unless_it_is_one() {
         let choice = |options: [&str; 2]| Question::choice("", options.map(String::from).into(), 1);
-        let verdicts = ["2", "No", "1", "3"].map(|text| choice(["yes", "no"]).judge(text));
-        assert_eq!(verdicts, [Verdict::Right, Verdict::Right, Verdict::Wrong, Verdict::Unreadable]);
+        let verdicts = ["2", "1", "3"].map(|text| choice(["yes", "no"]).judge(text));
+        assert_eq!(verdicts, [Verdict::Right, Verdict::Wrong, Verdict::Unreadable]);
         assert_eq!(choice(["0", "1"]).judge("1"), Verdict::Right);
     }
 }

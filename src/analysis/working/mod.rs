@@ -6,6 +6,7 @@ mod elimination;
 mod enumeration;
 mod gaussian;
 mod notation;
+mod questions;
 mod samples;
 mod story;
 mod time;

@@ -141,7 +141,7 @@ impl Notation {
         action.words(".")
     }
 
-    fn states(&self, states: &[(NodeId, usize)]) -> Phrase {
+    pub(super) fn states(&self, states: &[(NodeId, usize)]) -> Phrase {
         joined(states.iter().map(|&(node, state)| self.mention(node, Some(state))), ", ", MOST_PARTS)
     }
 

@@ -76,7 +76,7 @@ const ANYWHERE: Essentials = &[
         "{app.coins} {app.gaussian} {app.conjugate} {app.network}",
         "Go to a pane; {tour.next} takes a tour of them",
     ],
-    ["{app.details}", "Show or hide the details, such as formulas"],
+    ["{app.details} {practice.toggle}", "Show the details, such as formulas; practise, with answers hidden"],
     ["{file.open}", "Open an example, a network or a table of data"],
     ["{app.palette}", "Find any other command by a word, such as Gibbs or utility"],
     ["{app.back}", "Back out of anything; {app.quit} quits"],
@@ -146,7 +146,7 @@ pub fn palette(app: &mut App) {
     let is_listed = |command: &&Command<App>| {
         !command.is_motion
             && command.name != "app.palette"
-            && (command.scope != CommandScope::Focus || command.works_now(app))
+            && (command.scope < CommandScope::Focus || command.works_now(app))
     };
     let commands = app.commands.iter().filter(is_listed).sorted_by_key(|command| {
         (!command.works_now(app), command.pane != Some(app.shown), command.pane.is_some())

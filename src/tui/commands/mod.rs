@@ -17,6 +17,7 @@ mod lesson;
 mod numbers;
 mod pair;
 mod panel;
+mod practice;
 mod sample;
 mod samples;
 mod score;
@@ -57,6 +58,7 @@ pub fn all() -> Vec<Command<App>> {
     files::register(&mut list);
     graph::register(&mut list);
     shell::register(&mut list);
+    practice::register(&mut list);
     list.commands
 }
 
@@ -87,7 +89,7 @@ mod tests {
     fn a_key_means_the_same_wherever_it_works() {
         const MEANINGS: [(&str, &[&str]); 19] = [
             ("Space", &["evidence.cycle", "coins.redraw", "gaussian.given", "conjugate.add"]),
-            ("n", &["steps.next", "conjugate.add"]),
+            ("n", &["steps.next", "conjugate.add", "practice.reveal"]),
             ("p", &["steps.previous", "conjugate.remove"]),
             ("f", &[".play", "sample.pause"]),
             ("e", &["table.edit", "gaussian.enter", "conjugate.values", "learning.bins"]),

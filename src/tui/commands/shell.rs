@@ -1,7 +1,7 @@
 //! The commands that work in every pane.
 
 use super::pair::go_to_gaussian;
-use super::{files, help, tour};
+use super::{files, help, practice, tour};
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::CommandScope;
 use crate::tui::command::Condition;
@@ -24,11 +24,14 @@ pub fn register(list: &mut CommandList) {
     })
     .words("mathematics precision bits advanced");
     list.add("app.palette", ": Ctrl-P", "Find any command", help::palette);
-    list.add("app.back", "Esc", "Back out, or cancel running work", cancel_work)
-        .scope(CommandScope::Fallback);
+    list.add("app.back", "Esc", "Back out, or cancel running work", back).scope(CommandScope::Fallback);
     list.add("app.interrupt", "Ctrl-C", "Cancel running work, or else quit", interrupt);
     list.add("app.suspend", "Ctrl-Z", "Suspend to the shell", |app| app.cx.perform(Effect::Suspend));
     list.add("app.quit", "q", "Quit, asking first about unsaved edits", files::quit);
+}
+
+fn back(app: &mut App) {
+    if app.activity.is_none() && app.practice.is_some() { practice::toggle(app) } else { cancel_work(app) }
 }
 
 fn cancel_work(app: &mut App) {

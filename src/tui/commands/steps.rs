@@ -99,6 +99,9 @@ fn engage(app: &mut App) -> Option<&mut Working> {
 }
 
 fn go(app: &mut App, motion: Move) {
+    if app.cx.is_practising() && app.network.session.shows(Tab::Why) && motion == Move::Next {
+        return app.network.session.select_next_unknown();
+    }
     let was_shown = app.network.session.shows(Tab::Steps);
     let had_own_way = matches!(app.network.session.panel(), Some(Tab::Decide | Tab::Sample));
     engage(app);

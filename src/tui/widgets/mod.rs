@@ -8,6 +8,7 @@ mod scroll;
 mod tabs;
 
 pub use dialog::{Dialog, Picker, Prompt, Question, Response, text_width};
+pub use field::Field;
 pub use hint::{hint, without_last_gap};
 pub use list::Item;
 pub use scroll::{Motion, Scroll, click, mark_more, wheel};

@@ -1,6 +1,7 @@
 //! The working of a question with Gaussian nodes: its steps in order, its opening, and its JSON.
 
 mod joint;
+mod questions;
 mod weights;
 mod writer;
 
@@ -12,6 +13,7 @@ use super::derivation::{Derivation, Technique, is_sum};
 use crate::analysis::beliefs::UNDER_PLAN;
 use crate::analysis::marks::{Mark, Marks};
 use crate::analysis::numbers::Moments;
+use crate::analysis::practice::Question;
 use crate::analysis::wording::{Object, by_state, names};
 use crate::analysis::{Conditioned, Wording};
 use crate::infer::InferError;
@@ -228,6 +230,21 @@ impl Derivation for GaussianWorking {
         let unused = self.left_out.iter().copied().filter(|&node| !used.contains(&network.key(node)));
         marks.merge(&Marks::on(unused, Mark::new(Role::Muted, '·'), "left out"));
         marks
+    }
+
+    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
+        let (this, settings, writer) =
+            (self.steps[step], &self.trace.settings, &Writer { wording, trace: &self.trace });
+        let supposition = this.setting().and_then(|setting| self.supposition(setting, wording));
+        let lead = supposition.map(|states| format!("Suppose {states}. ")).unwrap_or_default();
+        let questions = match this {
+            Step::Opening => Vec::new(),
+            Step::Add(setting, node) => questions::add(writer, &lead, &settings[setting], node),
+            Step::Observe(setting, reading) => questions::observe(writer, &lead, &settings[setting], reading),
+            Step::Weigh => questions::weigh(writer),
+            Step::Result => Vec::from_iter(questions::result(writer)),
+        };
+        questions.into_iter().nth(part)
     }
 
     fn solution(&self, wording: &Wording) -> Report {

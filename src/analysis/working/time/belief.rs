@@ -7,6 +7,7 @@ use super::sheet::{Need, Sheet, Stage, document, evidence, finding, lit, own_nam
 use super::tables::{Tables, doubles, logs, state_json};
 use crate::analysis::Wording;
 use crate::analysis::marks::Marks;
+use crate::analysis::practice::Question;
 use crate::analysis::wording::by_state;
 use crate::analysis::working::Derivation;
 use crate::infer::time::working::{Chain, Forward, Layout, weighed};
@@ -384,6 +385,39 @@ impl Derivation for Messages {
             Page::Combine => lit(network, &layout.state_at(layout.asked), "combining", layout.asked),
             Page::ReadOff(_) => lit(network, layout.query.as_slice(), "reading off", layout.asked),
             Page::Opening | Page::Result => Marks::default(),
+        }
+    }
+
+    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
+        let (tables, Layout { asked, query, .. }) =
+            (Tables { wording, chain: &self.chain }, &self.chain.layout);
+        let (forward, backward) = (&self.forward, &self.backward);
+        match self.pages[step] {
+            Page::Update(step) => {
+                tables.ask_update(step, &forward[step].predicted, &forward[step].likelihood, part)
+            }
+            Page::Combine => {
+                let lead = format!("Step {asked}, with all that is seen later. ");
+                tables.ask_weighing(&lead, "message", [&forward[*asked].updated, &backward[0]], part)
+            }
+            _ if part > 0 => None,
+            Page::Predict(step, to) => {
+                Some(tables.ask_prediction(step, to?, &forward[step - 1].updated, &forward[step].predicted))
+            }
+            Page::Back(step, from) => {
+                Some(tables.ask_message(step, from?, &backward[step - asked], &backward[step + 1 - asked]))
+            }
+            Page::ReadOff(state) => {
+                let (query, state) = query.zip(state)?;
+                Some(tables.ask_sum(
+                    format!("What is the chance of {}?", wording.assignment(query, state)),
+                    &self.belief,
+                    (state, &self.chain.marginal(query, &self.belief)),
+                    |state| wording.state(query, state),
+                    |entry, state| self.chain.chance(query, state, entry),
+                ))
+            }
+            Page::Opening | Page::Result => None,
         }
     }
 

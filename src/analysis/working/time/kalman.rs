@@ -4,10 +4,12 @@ use itertools::Itertools;
 use nalgebra::DMatrix;
 use serde_json::{Value, json};
 
+use super::kalman_questions as ask;
 use super::sheet::{Need, Sheet, Stage, document, evidence, finding, lit, own_name, state_name};
 use crate::analysis::Wording;
 use crate::analysis::marks::Marks;
 use crate::analysis::numbers::with_deviation;
+use crate::analysis::practice::{MOST_STATES, Question};
 use crate::analysis::working::Derivation;
 use crate::analysis::working::arithmetic::{difference, operand, product};
 use crate::infer::time::working::{Forecast, KalmanTrace, Layout, Moments, Reading};
@@ -354,6 +356,29 @@ impl Derivation for Kalman {
             }
             Page::Opening | Page::Result => Marks::default(),
         }
+    }
+
+    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
+        let (KalmanTrace { layout, steps, answer }, names) = (&self.trace, self.names(wording));
+        let nodes = names.iter().map(String::as_str).enumerate().take(MOST_STATES);
+        let questions = match self.pages[step] {
+            Page::Predict(step, place) => {
+                ask::forecast(wording, &format!("Step {step}: predict. "), &steps[step].forecasts[place])
+            }
+            Page::Innovation(step, at) => ask::innovation(wording, step, self.reading(step, at)),
+            Page::Gain(step, at) => {
+                nodes.map(|node| ask::gain(wording, step, self.reading(step, at), node)).collect()
+            }
+            Page::Update(step, at) => {
+                nodes.flat_map(|node| ask::update(wording, step, self.reading(step, at), node)).collect()
+            }
+            Page::Back(step) => nodes
+                .map(|(place, _)| ask::back(wording, step, [&steps[step], &steps[step + 1]], place, &names))
+                .collect(),
+            Page::Result if layout.place(answer.node).is_none() => ask::forecast(wording, "", answer),
+            Page::Opening | Page::Result => Vec::new(),
+        };
+        questions.into_iter().nth(part)
     }
 
     fn solution(&self, wording: &Wording) -> Report {

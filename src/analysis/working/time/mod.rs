@@ -2,6 +2,8 @@
 
 mod belief;
 mod kalman;
+pub(super) mod kalman_questions;
+mod questions;
 pub(super) mod sheet;
 mod tables;
 mod trellis;

@@ -143,7 +143,7 @@ impl Tables<'_> {
     }
 
     /// With `corner` over the labels of `rows`. If `foot` is not empty, it labels the columns' feet.
-    fn table(&self, [corner, foot]: [&str; 2], rows: &[usize], columns: &[Column]) -> Table {
+    pub fn table(&self, [corner, foot]: [&str; 2], rows: &[usize], columns: &[Column]) -> Table {
         let width = self.widest_label() + columns.iter().map(Column::width).sum::<usize>();
         let is_narrow = self.wording.in_panel && width > self.wording.width;
         let columns = columns.iter().filter(|column| !(column.is_spare && is_narrow)).collect_vec();

@@ -8,6 +8,7 @@ use super::tables::{Tables, doubles, logs, state_json};
 use super::trellis::{MOST_ROWS, Picture};
 use crate::analysis::Wording;
 use crate::analysis::marks::Marks;
+use crate::analysis::practice::Question;
 use crate::analysis::working::Derivation;
 use crate::infer::time::working::{Chain, Trellis};
 use crate::infer::trace::Scaled;
@@ -259,6 +260,22 @@ impl Derivation for Viterbi {
             Page::Cell(step, _) => lit(network, &self.chain.in_use(step), "in use", step),
             Page::Trace(step) => lit(network, &self.chain.layout.state_at(step), "tracing", step),
             Page::Opening | Page::Result => Marks::default(),
+        }
+    }
+
+    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
+        let (tables, Trellis { scores, from, path }) =
+            (Tables { wording, chain: &self.chain }, &self.trellis);
+        match self.pages[step] {
+            Page::Start => tables.ask_first_score(&scores[0], part),
+            _ if part > 0 => None,
+            Page::Cell(step, to) => {
+                Some(tables.ask_score(step, [from[step][to]?, to], &scores[step - 1], scores[step][to]))
+            }
+            Page::Trace(step) => {
+                tables.ask_path(step, path[step], &scores[step], path.get(step + 1).copied())
+            }
+            Page::Opening | Page::Result => None,
         }
     }
 

@@ -11,4 +11,4 @@ mod tests;
 
 pub use chain::{Chain, Forward, Trellis, weighed};
 pub use layout::Layout;
-pub use linear::{Forecast, KalmanTrace, Moments, Reading};
+pub use linear::{Forecast, KalmanStep, KalmanTrace, Moments, Reading};

@@ -8,12 +8,13 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position, Rect};
 
 use super::parameter::{Control, Parameter, item, row};
+use crate::analysis::practice::Question;
 use crate::document::UndoHistory;
 use crate::draw::Theme;
 use crate::report::Report;
 use crate::text::{Rich, Role, ascii};
 use crate::tui::context::Context;
-use crate::tui::pane::Pane;
+use crate::tui::pane::{Pane, Quiz};
 use crate::tui::widgets::{Motion, Scroll, Tabs, click, cycled, item_at, wheel};
 
 const FRAME_TIME: Duration = Duration::from_millis(160);
@@ -64,6 +65,14 @@ pub trait Lesson: Sized {
     fn notes(&self, tab: Self::Tab) -> &'static [&'static str];
     fn notice(&self, tab: Self::Tab, cx: &Context) -> Rich;
     fn caption(&self) -> Rich;
+
+    /// What practice asks before it shows the picture, and what to press for more.
+    fn questions(&self, _digits: usize) -> (Vec<Question>, &'static str) {
+        (
+            Vec::new(),
+            "There is nothing to ask here. {app.gaussian}, {app.conjugate} and {app.network} have questions.",
+        )
+    }
 
     /// Whether the picture takes the full width even with details, with the parameters on one line under it.
     fn is_wide(_tab: Self::Tab) -> bool {
@@ -173,6 +182,9 @@ impl<L: Lesson> Pane for LessonPane<L> {
     }
 
     fn input(&mut self, event: &Event, cx: &mut Context) -> bool {
+        if cx.is_asking() {
+            return false;
+        }
         let LessonAreas { picture, list, facts, .. } = LessonAreas::new(self, cx.area);
         if let Some(at) = click(event, Rect { height: 1, ..picture }) {
             self.show(self.tabs().at(at.x.saturating_sub(picture.x + 2)).unwrap_or(self.tab));
@@ -205,6 +217,10 @@ impl<L: Lesson> Pane for LessonPane<L> {
     fn render(&self, cx: &Context, buf: &mut Buffer) {
         let (LessonAreas { picture, panel, list, facts }, theme) =
             (LessonAreas::new(self, cx.area), &cx.theme);
+        if cx.is_asking() {
+            theme.frame(Rich::new("Work it out", Role::Strong), false, cx.area, buf);
+            return;
+        }
         let inside = theme.frame(self.tabs().line(), false, picture, buf);
         if !self.details {
             let above = Rect { y: inside.y, height: inside.height - list.height, ..list };
@@ -233,6 +249,11 @@ impl<L: Lesson> Pane for LessonPane<L> {
             lines.extend([Rich::default()].into_iter().chain(more));
         }
         self.facts.draw(&lines, None, facts, theme, buf);
+    }
+
+    fn quiz(&self, cx: &Context) -> Quiz {
+        let (questions, next) = self.lesson.questions(cx.theme.digits);
+        Quiz { questions, area: cx.area.inner(Margin::new(2, 1)), next }
     }
 
     fn caption(&self, _cx: &Context) -> Rich {

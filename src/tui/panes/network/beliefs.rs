@@ -61,7 +61,11 @@ impl LiveBeliefs {
         if cx.theme.ascii {
             ascii::keep_apart(session.model().names());
         }
-        if session.document.obstacle().is_some() {
+        if session.hides_answers {
+            let updates = session.posteriors.updates + u64::from(session.posteriors.current.is_some());
+            return (*self, session.posteriors) =
+                (Self::default(), Posteriors { updates, ..Posteriors::default() });
+        } else if session.document.obstacle().is_some() {
             return self.show_tracked(session);
         } else if self.tracked.take().is_some() {
             (session.posteriors.current, session.posteriors.framed) = (None, None);

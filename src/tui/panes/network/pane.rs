@@ -28,7 +28,7 @@ use crate::model::NodeKey;
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
 use crate::tui::launch::Launch;
-use crate::tui::pane::Pane;
+use crate::tui::pane::{Pane, Quiz};
 use crate::tui::widgets::{Motion, click, wheel};
 
 /// The rows in a page of the panel.
@@ -142,7 +142,7 @@ impl NetworkPane {
     }
 
     /// What the graph is to show besides the beliefs.
-    fn marks(&self) -> Marks<NodeKey> {
+    fn marks(&self, cx: &Context) -> Marks<NodeKey> {
         let session = &self.session;
         if let Some(marks) = self.connect.marks() {
             return marks;
@@ -151,8 +151,12 @@ impl NetworkPane {
         let mut marks = LiveBeliefs::marks(session);
         match session.panel() {
             Some(Tab::Steps) => self.steps.mark(session, &mut marks),
+            _ if cx.is_asking() || session.withholds_panel() => {}
             Some(Tab::Why | Tab::Decide) => self.why.mark(session, &mut marks),
             _ => {}
+        }
+        for mark in marks.nodes.values_mut().filter(|mark| cx.is_asking() && mark.role == Role::Lit) {
+            mark.state = None;
         }
         let mut marks = marks.by_key(network, session.document.step());
         if let Some((node, state)) =
@@ -200,12 +204,17 @@ impl Pane for NetworkPane {
 
         self.about.sync(session);
         self.steps.sync(session, cx);
+        let is_worked_out = session.shows(Tab::Steps) && self.steps.has_result() && !cx.is_asking();
+        if session.hides_answers != (cx.is_practising() && !is_worked_out) {
+            session.hides_answers ^= true;
+            self.beliefs.sync(session, cx);
+        }
         self.table.sync(session);
         self.why.sync(session, cx);
         self.sample.sync(session, cx);
         self.sync_score(cx);
 
-        self.session.marks = self.marks();
+        self.session.marks = self.marks(cx);
         self.graph.sync(&self.session, cx);
     }
 
@@ -248,6 +257,11 @@ impl Pane for NetworkPane {
         let session = &self.session;
         Frame::render(session, cx, buf);
         match session.panel() {
+            _ if cx.is_asking() => {}
+            _ if session.withholds_panel() => {
+                let note = cx.with_keys("This tab would give the answers away. {steps.next} goes on with the questions, and {practice.toggle} ends practice.");
+                cx.theme.write_lines(note.wrapped(session.areas.panel.width.into()), session.areas.panel, buf)
+            }
             Some(Tab::About) => self.about.render(session, cx, buf),
             Some(Tab::Steps) => self.steps.render(session, cx, buf),
             Some(Tab::Table) => self.table.render(session, cx, buf),
@@ -259,7 +273,7 @@ impl Pane for NetworkPane {
             Some(Tab::Source) => self.source.render(session, cx, buf),
             Some(Tab::Data) | None => {}
         }
-        let learning = self.learning.as_ref().filter(|_| session.shows(Tab::Data));
+        let learning = self.learning.as_ref().filter(|_| session.shows(Tab::Data) && !session.hides_answers);
         if let Some(learning) = learning {
             learning.render(session, cx, buf);
         }
@@ -278,6 +292,25 @@ impl Pane for NetworkPane {
         let urgent = self.connect.notice(session, cx).or_else(|| self.source.notice(session, cx));
         let urgent = urgent.or_else(|| self.learning.as_ref()?.notice(session, cx));
         urgent.unwrap_or_else(|| self.beliefs.notice(session, cx))
+    }
+
+    fn quiz(&self, cx: &Context) -> Quiz {
+        let session = &self.session;
+        let questions = match session.panel() {
+            Some(Tab::Steps) => self.steps.questions(session, cx),
+            Some(Tab::Why) => self.why.questions(session, cx),
+            _ => Vec::new(),
+        };
+        let is_busy =
+            session.choosing_node || session.shows(Tab::Source) || session.document.network().is_err();
+        let next = match session.panel() {
+            Some(Tab::Why) => {
+                "{steps.next} asks about the next node. {evidence.cycle} observes the selected one."
+            }
+            _ if is_busy || !session.hides_answers => "",
+            _ => "The answers are hidden. {steps.next} goes on, and {practice.toggle} ends practice.",
+        };
+        Quiz { questions, area: session.areas.panel, next }
     }
 
     fn pace(&self) -> Option<Duration> {

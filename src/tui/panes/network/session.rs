@@ -134,6 +134,8 @@ pub struct Session {
     pub range: Option<(NodeKey, Between)>,
     /// Decisions and utilities that stay off the graph until the user turns to them, as they were on opening.
     pub aside: Vec<Node>,
+    /// Set in practice mode, until the working on show is complete.
+    pub hides_answers: bool,
     pub has_data: bool,
     /// Whether the edges came from a table.
     pub is_learned: bool,
@@ -166,6 +168,7 @@ impl Session {
             trajectory: None,
             solver: Solver { engine: Arc::default(), memory_limit },
             choosing_node: false,
+            hides_answers: false,
             has_data: false,
             is_learned: false,
             seed,
@@ -210,6 +213,20 @@ impl Session {
     pub fn select(&mut self, node: NodeKey) {
         self.selected = Some(node);
         self.track_selection();
+    }
+
+    /// Selects the next chance node that is neither known nor the query, going round at the end.
+    pub fn select_next_unknown(&mut self) {
+        self.pin_query();
+        let nodes = &self.model().nodes;
+        let is_unknown = |&node: &NodeKey| {
+            nodes[node].cpd().is_some() && !self.findings().is_settled(node) && !self.is_query(node)
+        };
+        let mut later =
+            nodes.keys().iter().copied().cycle().skip(self.selected_position + 1).take(nodes.len());
+        if let Some(next) = later.find(is_unknown) {
+            self.select(next);
+        }
     }
 
     /// Notes where the selected node stands, which any change to the document may have altered.
@@ -361,6 +378,11 @@ impl Session {
     /// The tab that shows, unless the graph has the whole pane.
     pub fn panel(&self) -> Option<Tab> {
         (self.split != Split::GraphOnly).then_some(self.tab)
+    }
+
+    /// Whether the tab that shows is kept blank, since it would give answers away.
+    pub fn withholds_panel(&self) -> bool {
+        self.hides_answers && matches!(self.panel(), Some(Tab::Sample | Tab::Decide | Tab::Time | Tab::Data))
     }
 
     pub fn shows(&self, tab: Tab) -> bool {

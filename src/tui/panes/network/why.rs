@@ -8,9 +8,10 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use super::session::{Session, Situation, Tab};
 use crate::analysis::beliefs::{UNDER_PLAN, described, given};
 use crate::analysis::marks::Marks;
+use crate::analysis::practice::Question;
 use crate::analysis::{
     ANALYSES, Action, Agenda, Analysis, Answer, Computation, Conditioned, DECIDE_TAB, MAX_LISTED, Selection,
-    TargetState, Wording,
+    TargetState, VERDICT, Wording,
 };
 use crate::draw::Theme;
 use crate::infer::InferError;
@@ -88,7 +89,9 @@ impl Why {
         }
         let mut agenda = self.agenda(view, session, cx);
         self.expanded.take_if(|name| agenda.computations.iter().all(|computation| computation.name != *name));
-        if let Some(name) = self.expanded {
+        if session.hides_answers {
+            agenda.computations.retain(|computation| computation.name == VERDICT[1]);
+        } else if let Some(name) = self.expanded {
             agenda.computations.retain(|computation| computation.name == name || computation.is_headline);
         } else if !cx.details {
             agenda.computations.retain(|computation| !computation.is_detail);
@@ -264,6 +267,18 @@ impl Why {
         Some(document)
     }
 
+    /// What practice asks about the answers that show, even if they are out of date.
+    pub fn questions(&self, session: &Session, cx: &Context) -> Vec<Question> {
+        let Some(PanelContents { agenda, situation: Some(now), .. }) = &self.contents else {
+            return Vec::new();
+        };
+        let question = |computation| {
+            let (reply, then, _) = self.reply(computation, now)?;
+            reply.as_ref().ok()?.0.question(&then.wording(session.areas.panel.width, cx))
+        };
+        agenda.computations.iter().filter_map(question).collect()
+    }
+
     pub fn has_focus(&self, session: &Session) -> bool {
         session.is_in(Tab::Why) || session.is_in(Tab::Decide)
     }
@@ -284,7 +299,8 @@ impl Why {
 
     /// What the panel shows, if it is one of these two tabs.
     fn view(&self, session: &Session) -> Option<&'static str> {
-        let why = session.shows(Tab::Why).then(|| self.why_view.unwrap_or(ANALYSES[0].view));
+        let own = if session.hides_answers { VERDICT[0] } else { self.why_view.unwrap_or(ANALYSES[0].view) };
+        let why = session.shows(Tab::Why).then_some(own);
         why.or(session.shows(Tab::Decide).then_some(DECIDE_TAB))
     }
 
@@ -419,6 +435,7 @@ impl Why {
         let is_expanded = self.expanded.is_some();
         match (has_focus, view == DECIDE_TAB) {
             (false, _) if is_cut => ["{panel.focus}, then {why.down}, shows the rest.", ""],
+            _ if session.hides_answers => ["{steps.next} asks about the next node.", ""],
             (false, false) if cx.details => ["{panel.focus}, then {why.next}, shows the next view.", ""],
             (true, false) if cx.details => ["{why.previous} and {why.next} turn the views.", ""],
             (false, false) => ["{panel.focus}, then {why.next}, asks the next question:", next],

@@ -11,7 +11,8 @@ use super::{
     Case, Conjugate, ConjugateTab, Demonstration, Limit, ObservationSource, Summaries, UserData, prior_shape,
 };
 use crate::analysis::distributions::conjugate::{area, estimates, form, weights};
-use crate::analysis::distributions::{observations, stories};
+use crate::analysis::distributions::{observations, questions, stories};
+use crate::analysis::practice::Question;
 use crate::draw::Theme;
 use crate::report::{Align, Report, Table};
 use crate::stats::conjugate::{ConjugateModel, ObservationKind, Update};
@@ -171,6 +172,15 @@ impl Lesson for Conjugate {
         }
         let misfit = self.misfit(&cx.key("conjugate.suit")).filter(|_| tab != ConjugateTab::Shapes);
         misfit.or_else(|| Some(notice(self.update()?, tab, self.limit(), cx.details))).unwrap_or_default()
+    }
+
+    fn questions(&self, digits: usize) -> (Vec<Question>, &'static str) {
+        let next = if self.has_seen_all() {
+            "That is all your data. {conjugate.values} takes others, and asks again."
+        } else {
+            "{conjugate.add} adds an observation, and asks again."
+        };
+        (self.update().map(|update| questions::update(update, digits)).unwrap_or_default(), next)
     }
 
     fn caption(&self) -> Rich {

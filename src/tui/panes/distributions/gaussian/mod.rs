@@ -9,7 +9,8 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use self::scene::Scene;
 use super::lesson::{Lesson, LessonPane, footnote, split_rows};
 use super::parameter::{Parameter, Step, typed_range};
-use crate::analysis::distributions::{gaussian as words, stories};
+use crate::analysis::distributions::{gaussian as words, questions, stories};
+use crate::analysis::practice::Question;
 use crate::config;
 use crate::draw::Theme;
 use crate::draw::charts::{gaussian as charts, point_letter};
@@ -289,6 +290,13 @@ impl Lesson for Gaussians {
                 "The conditional follows the given value, but never changes its width.".into()
             }
         }
+    }
+
+    fn questions(&self, digits: usize) -> (Vec<Question>, &'static str) {
+        (
+            questions::conditional(&self.slice, digits),
+            "{gaussian.less} or {gaussian.more} changes what is seen, and asks again.",
+        )
     }
 
     fn caption(&self) -> Rich {

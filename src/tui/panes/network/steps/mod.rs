@@ -19,7 +19,9 @@ pub use self::position::Move;
 use self::stepper::{DerivationRequest, Stepper};
 pub use self::working::{Method, Working};
 use super::session::{Session, Situation, Tab};
+use crate::analysis::Wording;
 use crate::analysis::marks::{Mark, Marks};
+use crate::analysis::practice::Question;
 use crate::analysis::working::{TECHNIQUES, Technique, is_sum, techniques_for};
 use crate::infer::trace::{Draws, InitialFactor, Operation};
 use crate::infer::{Engine, InferError};
@@ -30,6 +32,8 @@ use crate::tui::derived::Derived;
 use crate::tui::widgets::{Scroll, wheel};
 
 const PLAYING_PACE: Duration = Duration::from_millis(700);
+/// The rows of a question that its prompt and its field take.
+const AROUND_THE_GIVEN: u16 = 6;
 
 #[derive(Default)]
 pub struct Steps {
@@ -164,6 +168,27 @@ impl Steps {
     pub fn is_finished(&self) -> bool {
         self.working.as_ref().is_none_or(|working| working.is_finished(self.method()))
             && self.stepper.as_ref().is_none_or(Stepper::is_finished)
+    }
+
+    /// Whether the last step shows, with its numbers.
+    pub fn has_result(&self) -> bool {
+        let has_numbers = |working: &Working| {
+            working.totals.is_some() && self.method() == Method::Enumeration
+                || working.factors.cells.is_some()
+        };
+        self.can_move() && self.is_finished() && self.working.as_ref().is_none_or(has_numbers)
+    }
+
+    /// What practice asks before it shows this step.
+    pub fn questions(&self, session: &Session, cx: &Context) -> Vec<Question> {
+        let (area, room) =
+            (session.areas.panel, session.areas.panel.height.saturating_sub(AROUND_THE_GIVEN).into());
+        match (&self.working, &self.stepper) {
+            (Some(working), _) => working.questions(self.method(), room),
+            (_, Some(stepper)) => stepper
+                .questions(&Wording { rows: room, ..stepper.request.situation.wording(area.width, cx) }),
+            _ => Vec::new(),
+        }
     }
 
     /// Where the working that shows stands among `ways`.

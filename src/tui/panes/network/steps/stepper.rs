@@ -2,6 +2,7 @@
 
 use super::position::Move;
 use crate::analysis::marks::Marks;
+use crate::analysis::practice::Question;
 use crate::analysis::working::{Derivation, Technique};
 use crate::analysis::{Conditioned, Wording};
 use crate::infer::InferError;
@@ -87,6 +88,14 @@ impl Stepper {
         self.derivation().map_or_else(Marks::default, |derivation| {
             derivation.marks(self.step(), &self.request.situation.network)
         })
+    }
+
+    /// The result often only repeats the step before, and one key reaches it, so it has that step's questions too.
+    pub fn questions(&self, wording: &Wording) -> Vec<Question> {
+        let Some(derivation) = self.derivation() else { return Vec::new() };
+        let first = self.taken.saturating_sub(self.is_finished().into());
+        let of = |step| (0..).map_while(move |part| derivation.question(step, part, wording));
+        (first..=self.taken).flat_map(of).collect()
     }
 
     /// `other` is the title of the next way of working it out, if there is one.

@@ -24,7 +24,7 @@ const MOST_HIDDEN: usize = 3;
 const TALLEST_TABLE: usize = 9;
 /// The lines that lead from a term to the answer.
 const OUTCOME_LINES: usize = 3;
-/// Stands for a product that is still to be worked out.
+/// Stands for a number that is still to be worked out.
 const BLANK: &str = "___";
 
 struct EnumerationStep<'a> {
@@ -35,6 +35,8 @@ struct EnumerationStep<'a> {
     /// How many factors are multiplied in. The last of them is `initial`.
     done: usize,
     initial: InitialFactor,
+    /// In practice mode, what is still to come is left blank.
+    looks_ahead: bool,
     setter: Typesetter,
     /// Of the panel.
     height: usize,
@@ -48,8 +50,18 @@ pub fn lines(working: &Working, area: Rect, cx: &Context) -> Option<Vec<Rich>> {
     let (notation, formula) = (&working.shown_notation(cx), &**working.formula());
     let setter = typesetter(notation, formula.columns(), area, cx);
     let height = area.height.into();
-    let mut step =
-        EnumerationStep { working, notation, formula, term, done, initial, setter, height, column: None };
+    let mut step = EnumerationStep {
+        working,
+        notation,
+        formula,
+        term,
+        done,
+        initial,
+        looks_ahead: !cx.is_practising(),
+        setter,
+        height,
+        column: None,
+    };
     step.column = step.column_width();
     let mut sections = vec![step.question(), step.heading()];
     sections.push(step.factors(height.saturating_sub(sections.iter().map(Section::least).sum())));
@@ -104,7 +116,7 @@ impl EnumerationStep<'_> {
             );
         }
         if let (Some(Ok(totals)), Some(width), Some(_)) =
-            (&self.working.totals, self.column, self.formula.query())
+            (&self.working.totals, self.column, self.formula.query().filter(|_| self.looks_ahead))
         {
             let shares =
                 (0..self.formula.columns()).map(|at| self.notation.share_of(totals, at)[1].to_string());
@@ -170,6 +182,10 @@ impl EnumerationStep<'_> {
         self.across(&texts, width, role)
     }
 
+    fn blank(&self) -> Rich {
+        self.column.map_or(BLANK.into(), |width| self.across(&[BLANK.into()], width, Role::Plain))
+    }
+
     /// Says which state of the query each column is for.
     fn column_headings(&self) -> Vec<Rich> {
         let Some(query) = self.formula.query() else { return Vec::new() };
@@ -190,7 +206,12 @@ impl EnumerationStep<'_> {
         let (name_role, number_role) =
             if at + 1 == self.done { (Role::Strong, Role::Lit) } else { (Role::Plain, Role::Plain) };
         let sign = pointed(at + 1 == self.done, &Rich::new(if at > 0 { "× " } else { "  " }, Role::Muted));
-        let mut lines = self.setter.entry(&sign, &name.rich(name_role), &self.numbers(&entries, number_role));
+        let numbers = if self.looks_ahead || at < self.done {
+            self.numbers(&entries, number_role)
+        } else {
+            self.blank()
+        };
+        let mut lines = self.setter.entry(&sign, &name.rich(name_role), &numbers);
         if self.notation.is_in_words()
             && (at + 1 == self.done || self.is_roomy() && self.count() * LINES_FOR_CONDITIONS <= self.height)
             && let Some(given) = self.notation.conditions_of(self.term, initial)
@@ -202,9 +223,7 @@ impl EnumerationStep<'_> {
             let product = self.numbers(&self.formula.partial_product(self.term, self.done), Role::Strong);
             lines.extend(self.setter.entry(&Rich::new("  = ", Role::Strong), &label, &product));
         } else if at + 1 == self.count() {
-            let unknown =
-                self.column.map_or(BLANK.into(), |width| self.across(&[BLANK.into()], width, Role::Plain));
-            lines.extend(self.setter.entry(&"  = ".into(), &"this term".into(), &unknown));
+            lines.extend(self.setter.entry(&"  = ".into(), &"this term".into(), &self.blank()));
         }
         lines
     }
@@ -288,7 +307,7 @@ impl EnumerationStep<'_> {
         let last = if self.is_whole() { self.term.clone() } else { self.formula.term_before(self.term)? };
         let sums = self.sums();
         let share = match (&sums, &self.working.totals) {
-            (Some(_), _) if self.notation.is_in_words() => {
+            (Some(_), _) if self.notation.is_in_words() || !self.looks_ahead => {
                 let each = self
                     .formula
                     .query()

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::position::{Factors, Move, Terms};
+use crate::analysis::practice::Question;
 use crate::analysis::working::Notation;
 use crate::document::Revision;
 use crate::infer::InferError;
@@ -122,6 +123,25 @@ impl Working {
             Method::Enumeration => self.terms.is_finished(),
             Method::Elimination => self.factors.is_finished(),
         }
+    }
+
+    /// What practice asks before it shows this step, with `room` rows for what is given.
+    pub fn questions(&self, method: Method, room: usize) -> Vec<Question> {
+        let (notation, totals) =
+            (self.notation.spelled_out(), self.totals.as_ref().and_then(|totals| totals.as_ref().ok()));
+        let questions = match (method, self.terms.place()) {
+            _ if self.has_no_answer() => None,
+            (Method::Enumeration, Some((term, done, _))) => Some(notation.term_questions(term, done, totals)),
+            (Method::Enumeration, None) => {
+                totals.filter(|_| self.terms.is_finished()).map(|totals| notation.result_questions(totals))
+            }
+            (Method::Elimination, _) => self
+                .factors
+                .cells()
+                .zip(self.factors.step())
+                .map(|(cells, id)| notation.factor_questions(cells, id, room)),
+        };
+        questions.unwrap_or_default()
     }
 
     fn request(&self, method: Method) -> Option<TraceRequest> {

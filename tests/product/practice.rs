@@ -1,0 +1,195 @@
+//! Practice mode, by its keys, on every working.
+
+use std::collections::HashSet;
+
+use bayescope::program::{Headless, Question, Slip, Verdict};
+use itertools::Itertools;
+
+use crate::support::{LARGE, SMALL, ascii, assert_hides, assert_shows, explorer, explorer_with};
+
+/// Each with its example, the keys that lead to it, and how many times `n` goes on.
+const WORKINGS: [(&str, &str, usize); 21] = [
+    ("burglary", "A", 21),
+    ("burglary", "m A", 8),
+    ("medical-test", "A", 3),
+    ("student", "m A", 8),
+    ("oil", "A", 30),
+    ("umbrella", "A", 12),
+    ("umbrella", "s Down Enter A", 16),
+    ("umbrella", "m A", 16),
+    ("tracking", "A", 12),
+    ("tracking", "Tab / =Position Enter Tab Home t A", 30),
+    ("bottling", "A", 20),
+    ("bottling", "s Down Enter A", 20),
+    ("asia", "A y", 6),
+    ("burglary", "2 A", 0),
+    ("burglary", "3 s =Mean Enter A", 1),
+    ("burglary", "3 s =Precision Enter i y A", 1),
+    ("burglary", "3 s =Both Enter A", 1),
+    ("burglary", "3 s =coin Enter A", 1),
+    ("burglary", "3 s =die Enter A", 1),
+    ("burglary", "3 s =Counts Enter A", 1),
+    ("burglary", "A N", 0),
+];
+
+fn answer(explorer: &mut Headless, text: &str) {
+    explorer.type_text(text).press("Enter");
+}
+
+/// The screen's words, as if nothing were wrapped.
+fn prose(explorer: &Headless) -> String {
+    let screen = explorer.screen();
+    let panel = screen.lines().map(|line| line.trim_end_matches(['│', '▲', '▼']).rsplit('│').next().unwrap());
+    panel.flat_map(str::split_whitespace).join(" ")
+}
+
+/// Whether `text` has a number within a `share` of `value`.
+fn has_number(text: &str, value: f64, share: f64) -> bool {
+    let words = text
+        .split(|c: char| !c.is_ascii_digit() && !".e-%".contains(c))
+        .map(|word| word.trim_end_matches('.'));
+    let number = |word: &str| {
+        word.strip_suffix('%').map_or(word.parse(), |share| share.parse().map(|x: f64| x / 100.0)).ok()
+    };
+    words.filter_map(number).any(|x| (x - value).abs() <= share * value.abs() + 1e-12)
+}
+
+/// Answers every question of every working, after letting `before` at it. `after` sees each step with what it asked.
+fn work_through(
+    size: (u16, u16),
+    mut before: impl FnMut(&mut Headless, &Question),
+    after: impl Fn(&mut Headless, &[Question]),
+) {
+    for (example, keys, steps) in WORKINGS {
+        let (mut explorer, mut count) = (explorer(example, size), 0);
+        explorer.press(keys);
+        for _ in 0..=steps {
+            let mut asked = Vec::new();
+            while let Some(question) = explorer.question().cloned() {
+                before(&mut explorer, &question);
+                answer(&mut explorer, &question.typed(question.answer));
+                assert_shows(&explorer, "Right: ");
+                asked.push(question);
+            }
+            count += asked.len();
+            after(&mut explorer, &asked);
+            explorer.press("n");
+        }
+        assert!(count > 0, "{example} after {keys} asks nothing:\n{}", explorer.screen());
+    }
+}
+
+#[test]
+fn an_answer_is_hidden_until_it_is_given_and_then_its_step_shows_it() {
+    let before = |explorer: &mut Headless, question: &Question| {
+        let given = question.given.lines(200, false).iter().join(" ") + " " + &question.prompt;
+        let is_small_count = question.answer.fract() == 0.0 && question.answer.abs() <= 4.0;
+        let pane = explorer.screen().lines().skip(1).take(usize::from(LARGE.1) - 3).join("\n");
+        assert!(
+            !has_number(&pane, question.answer, 5e-4)
+                || has_number(&given, question.answer, 5e-3)
+                || is_small_count,
+            "{question:?}\n{pane}"
+        );
+        if question.options.is_empty() {
+            let verdict = Question::new("", question.answer).judge(&question.arithmetic);
+            assert!(matches!(verdict, Verdict::Right | Verdict::Close), "{question:?}");
+        }
+    };
+    let after = |explorer: &mut Headless, asked: &[Question]| {
+        // A lesson has its numbers among the details. The key also clears the line that repeats the answer.
+        let screens = [explorer.press("i").screen(), explorer.press("i").screen()].concat();
+        for question in asked.iter().filter(|question| question.options.is_empty()) {
+            assert!(
+                has_number(&screens, question.answer, 5e-3),
+                "{} {}\n{screens}",
+                question.prompt,
+                question.answer
+            );
+        }
+    };
+    work_through(LARGE, before, after);
+}
+
+#[test]
+fn each_slip_is_diagnosed() {
+    let mut seen = HashSet::new();
+    let before = |explorer: &mut Headless, question: &Question| {
+        for &(slip, value) in question.slips.iter().unique_by(|slip| slip.0) {
+            answer(explorer, &question.typed(value));
+            assert!(prose(explorer).contains(slip.diagnosis()), "{slip:?}\n{}", explorer.screen());
+            seen.insert(slip);
+        }
+    };
+    work_through(SMALL, before, |_, _| {});
+    assert_eq!(seen.len(), 7, "{seen:?}");
+}
+
+#[test]
+fn the_slips_of_a_medical_test_are_the_textbook_ones() {
+    let mut explorer = explorer("medical-test", SMALL);
+    explorer.press("A N n n");
+    let question = explorer.question().unwrap().clone();
+    for (text, verdict) in [
+        ("0.001*0.99/(0.001*0.99 + 0.999*0.05)", Verdict::Right),
+        ("99%", Verdict::Slip(Slip::Reversed)),
+        ("0.99/(0.99+0.05)", Verdict::Slip(Slip::PriorLeftOut)),
+        ("0,00099", Verdict::Slip(Slip::NotNormalised)),
+    ] {
+        assert_eq!(question.judge(text), verdict, "{text} for {question:?}");
+    }
+}
+
+#[test]
+fn no_tab_gives_the_answer_away_before_the_end() {
+    for (example, result) in [("burglary", "0.513%"), ("umbrella", "88.3%"), ("oil", "worth 22.5")] {
+        let mut explorer = explorer(example, LARGE);
+        assert_shows(&explorer, result);
+        explorer.press("A");
+        for key in "n n n n ] ] ] ] ] ] ] i ] ] ] ] ] ] ] v v v v z z z".split(' ') {
+            assert_hides(explorer.press(key), result);
+        }
+        explorer.press("N N");
+        while explorer.question().is_some() {
+            assert_hides(&explorer, result);
+            explorer.press("n");
+        }
+        assert_shows(explorer.press("i"), result);
+    }
+}
+
+#[test]
+fn a_wrong_answer_lights_what_is_needed() {
+    let lit = |explorer: &Headless| {
+        let picture = explorer.picture();
+        let panel = picture.area.positions().filter(|at| at.x > 36 && at.y > 1).map(|at| &picture[at]);
+        panel
+            .filter(|cell| cell.modifier.contains(ratatui::style::Modifier::REVERSED))
+            .map(|cell| cell.symbol().trim().to_owned())
+            .join("")
+    };
+    let mut explorer = explorer("burglary", SMALL);
+    assert_eq!(lit(explorer.press("A n")), "");
+    assert_eq!(lit(explorer.press("=0.5 Enter")), "0.001");
+}
+
+#[test]
+fn the_tally_counts_first_tries_and_escape_always_leads_out() {
+    let mut explorer = explorer_with(&ascii(), "burglary", SMALL);
+    assert_shows(explorer.press("A n =0 Enter"), "too rough");
+    assert_shows(explorer.press("Esc =1/1000 Enter"), "1/1 first time");
+    assert_shows(explorer.press("=0.001 Enter =.999 Enter"), "1/2 first time");
+    assert!(explorer.screen().is_ascii());
+    assert_shows(explorer.press("n n"), "The answer: 0.002.");
+    assert!(explorer.press("p p").question().is_none());
+    assert_shows(explorer.press("n n n =1q Enter"), "Write it like");
+    assert_shows(explorer.press("Esc Esc"), "Practice is over, with 1 of 3 right first time.");
+    assert_shows(explorer.press("1 A"), "There is nothing to ask here.");
+}
+
+#[test]
+fn play_waits_at_a_question() {
+    let mut explorer = explorer("burglary", SMALL);
+    let prompt = explorer.press("A f").question().unwrap().prompt.clone();
+    assert_eq!(explorer.tick(5).question().unwrap().prompt, prompt);
+}
