@@ -92,7 +92,7 @@ fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
     }
     let unseen = export.in_properties_alone();
     if !unseen.is_empty() && format != Format::Uai {
-        note(&format!("has no field for these {}, so only bayescope will see them", unseen.join(", ")));
+        note(&format!("is written with properties that only bayescope reads, for {}", unseen.join(", ")));
     }
     let arrows = names::listed(export.added_arrows());
     if !arrows.is_empty() {

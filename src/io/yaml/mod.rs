@@ -4,6 +4,7 @@ mod decision_block;
 mod emit;
 mod examples;
 mod parse;
+mod pieces;
 mod read;
 mod splice;
 mod tables;

@@ -29,7 +29,7 @@ pub fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
 }
 
 /// The tree of a text that has no byte-order mark.
-pub fn parse(text: &str) -> Result<Value, Fault> {
+pub fn parse_whole(text: &str) -> Result<Value, Fault> {
     let mut root = outline(text)?;
     if !root.span.is_empty() {
         ScalarReader(&mut root).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(fault)?;
@@ -96,7 +96,7 @@ fn ambiguous<E: Error>() -> E {
 
 /// The line of the entry that the keys of `path` lead to.
 pub fn line_of(text: &str, path: &[impl AsRef<str>]) -> Option<usize> {
-    let root = parse(without_mark(text)).ok()?;
+    let root = parse_whole(without_mark(text)).ok()?;
     let (first, rest) = path.split_first()?;
     let entry =
         rest.iter().try_fold(root.get(first.as_ref())?, |entry, key| entry.value.get(key.as_ref()))?;
@@ -116,7 +116,8 @@ fn outline(text: &str) -> Result<Value, Fault> {
 
 /// The parser reads `strict`, which has each character where `text` has it.
 fn outline_as(text: &str, strict: &str) -> Result<Value, Fault> {
-    let cursor = OffsetCursor { text, lines: Lines::new(text), character: 0, byte: 0 };
+    let cursor =
+        OffsetCursor { text, lines: Lines::new(text), is_ascii: text.is_ascii(), character: 0, byte: 0 };
     let mut builder = OutlineBuilder {
         cursor,
         open: Vec::new(),
@@ -338,6 +339,7 @@ fn without_properties(mut written: &str) -> &str {
 /// Turns the parser's counts of characters into bytes and lines, by walking from the last place asked for.
 struct OffsetCursor<'a> {
     text: &'a str,
+    is_ascii: bool,
     character: usize,
     byte: usize,
     lines: Lines,
@@ -345,6 +347,10 @@ struct OffsetCursor<'a> {
 
 impl OffsetCursor<'_> {
     fn find(&mut self, marker: Marker) -> (usize, usize) {
+        if self.is_ascii {
+            self.byte = marker.index().min(self.text.len());
+            self.character = self.byte;
+        }
         let (before, after) = self.text.split_at(self.byte);
         for passed in after.chars().take(marker.index().saturating_sub(self.character)) {
             self.character += 1;

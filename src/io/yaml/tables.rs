@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use itertools::Itertools;
 
@@ -163,7 +164,7 @@ pub fn placed_rows<'v>(
 pub struct RowLabels<'a> {
     pub model: &'a Model,
     /// In file order.
-    states: Vec<OnceCell<StateIndex>>,
+    states: Vec<OnceLock<StateIndex>>,
 }
 
 struct StateIndex {

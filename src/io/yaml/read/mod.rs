@@ -5,6 +5,7 @@ mod node;
 mod normal;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use self::fields::{fields, find_node, name_list, prose, state};
 pub use self::fields::{parent_named, step_named};
@@ -12,7 +13,8 @@ use self::node::NodeFields;
 pub use self::node::{read_bound, read_cost, read_position, read_state_titles};
 pub use self::normal::read_normal;
 use super::decision_block::DecisionBlock;
-use super::parse::{parse, without_mark};
+use super::parse::without_mark;
+use super::pieces::{PARALLEL_ABOVE_BYTES, parse};
 use super::tables::{RowLabels, RowParser, WrittenTable, read_number};
 use super::tree::{Content, MapEntry, Value};
 use crate::io::{Fault, Format, NodeOffsets, Parsed, SourceMap, check_size};
@@ -53,12 +55,17 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
     model.check_structure().map_err(locate)?;
 
     let labels = RowLabels::new(&model);
-    let numbers = |(written, node): (&NodeFields, &Node)| {
+    let numbers = |(at, written): (usize, &NodeFields)| {
+        let node = model.nodes.at(at);
         let read = || Ok((written.numbers(node, &labels, &index)?, written.first(node, &labels, &index)?));
         read().map_err(in_node(written.entry))
     };
-    let tables = written.iter().zip(model.nodes.iter()).map(numbers);
-    let tables: Vec<_> = tables.try_collect()?;
+    // Threads meet faults in no fixed order, so a faulty file is read again to find its first.
+    let is_large = text.len() > PARALLEL_ABOVE_BYTES;
+    let tables: Vec<_> = match is_large.then(|| written.par_iter().enumerate().map(numbers).collect()) {
+        Some(Ok::<_, Fault>(tables)) => tables,
+        _ => written.iter().enumerate().map(numbers).try_collect()?,
+    };
     let block = decision.filter(|value| !value.is_null()).map(|value| read_decision(value, &index, &labels));
     let block = block.transpose().map_err(|fault| fault.prefixed("the decision: "))?;
     model.scenarios = scenarios.map_or(Ok(Vec::new()), |value| read_scenarios(value, &index, &model))?;
