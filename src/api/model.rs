@@ -210,7 +210,7 @@ impl<'a> NodeRef<'a> {
         self.node.parents.iter().map(|&parent| self.model.nodes[parent].name.as_str()).collect()
     }
 
-    /// Its CPT before any rescaling, with noisy-OR expanded: the first parent varies slowest, and the node's own state
+    /// Its CPT before any rescaling, with a gate spelled out: the first parent varies slowest, and the node's own state
     /// fastest. `None` if [`load_structure`] found none.
     pub fn table(self) -> Option<Vec<f64>> {
         self.model.numbers(self.node.key).ok().map(Arc::unwrap_or_clone)

@@ -35,7 +35,7 @@ const AWKWARD: [&str; 20] = [
 ];
 
 /// Ways of writing that the bundled examples do not use.
-const STYLES: [&str; 9] = [
+const STYLES: [&str; 10] = [
     "---\r\n# é 警报\r\nname: 'Odd ''one''' # é\r\ndescription: |\r\n  Two\r\n  lines\r\n\r\nnodes:\r\n    \"Sky\": # up\r\n        states:\r\n        - sun # ☀\r\n        - \"rain\"\r\n        - snow\r\n        p: {sun: 1/2, rain: 50%}\r\n    Mood:\r\n        parents: sky\r\n        p:\r\n          - [0.9, 0.1] # fine\r\n          - true: 0.3\r\n            false: 0.7\r\n          - - 0.25\r\n            - 0.75\r\n    Later:",
     "{\n  \"nodes\": {\n    \"A\": {\"p\": 0.5},\n    \"B\": {\"parents\": [\"A\"], \"p\": [0.1, 0.2]}\n  }\n}\n",
     "nodes:\n  A: {states: &levels [low, high], p: &even [0.5, 0.5]}\n  B: &like\n    states: *levels\n    parents: [A]\n    p:\n      LOW: *even\n    otherwise: {high: 1}\n  C: *like\nscenarios:\n  one:\n    evidence:\n      A: low\n    ruled_out: {B: high}\n    soft: {C: {low: 2, high: 1}}\n",
@@ -45,6 +45,7 @@ const STYLES: [&str; 9] = [
     "nodes:\n  Oil: {p: {dry: 0.5, wet: 0.5}}\n  Drill:  # choose\n    options: [drill, leave]\n    parents: Oil\n  Fee: {utility: -1e1, unit: $}\n  Reward:\n    parents: [Drill, Oil]\n    utility:\n      drill, dry: -70  # a loss\n      drill, wet: 50\n    otherwise: 0\n  Unsaid:\n    parents: [Oil]\n    utility:\n",
     "format: 2\nnodes:\n  Depth: {bounds: [-.inf, 5, 10, inf], unit: m, p: [0.3, 0.4, 0.3]}\n  Sex: {p: {female: 0.5, male: 0.5}, static: yes}\n  Height:\n    parents: [Sex]\n    normal: {female: {mean: 165, sd: 7}, male: {mean: 178, variance: 56}}  # tall\n  Weight:\n    parents: [Height, Depth]\n    normal:\n    otherwise:\n      intercept: -50\n      slopes:\n        height: 0.7\n      sd: 6\n  Unfitted: {normal: , parents: [Height]}\n",
     "nodes:\n  Rain:\n    parents: [Rain@-1]  # its past\n    p: {wet: [0.7, 0.3], dry: [0.3, 0.7]}\n    first: {wet: 1/2, dry: 1/2}\n  Mud: {parents: [Rain, Rain@-1, Mud@-1], otherwise: 0.25, first: [0.1, 0.2]}\n  X:\n    parents: [X@-1, Rain]\n    normal:\n      - {slopes: {X@-1: 1}, sd: 1}\n      - {mean: 2, variance: 0}\n    first: {wet: &start {mean: 0, sd: 2}, dry: *start}\n",
+    "nodes:\n  Flu: {p: 0.1}\n  Dose: {p: {one: 0.3, none: 0.5, two: 0.2}}\n  Fever:\n    states: [none, mild, high]\n    parents: [Flu, Dose]\n    noisy_max:\n      Flu: {mild: 0.3, high: 1/2}\n      Dose:\n        one: {mild: 0.1}\n        two: [0.7, 0.2, 0.1]\n    leak: {mild: 0.01}\n",
 ];
 
 fn key(position: usize) -> NodeKey {
@@ -148,7 +149,7 @@ fn random_edit(rng: &mut StdRng, model: &Model) -> Edit {
             change_a_number(rng, changed);
             Edit::SetTable { node, table, first }
         }
-        14 => Edit::ToggleNoisyOr(node),
+        14 => Edit::ToggleGate(node),
         15 => Edit::ToggleStatic(node),
         16 => Edit::SaveScenario(name(rng)),
         _ => Edit::DeleteScenario(model.scenarios.first().cloned().unwrap_or_default().name),
@@ -258,7 +259,7 @@ fn an_edit_touches_only_the_lines_that_it_concerns() {
         Edit::Connect { parent: key(1).into(), child: key(0) },
         Edit::DeleteNode { node: key(1), marginal: None },
         set_states(3, &["rang", "silent"]),
-        Edit::ToggleNoisyOr(key(2)),
+        Edit::ToggleGate(key(2)),
     ];
     insta::assert_snapshot!(edits.map(difference).join("\n"));
 }
@@ -339,7 +340,7 @@ fn a_cycle_and_a_taken_name_are_refused_and_change_nothing() {
 #[test]
 fn removing_a_cause_of_a_noisy_or_averages_it_out() {
     let (mut gate, mut full) = (open(STYLES[3]), open(STYLES[3]));
-    full.edit(Edit::ToggleNoisyOr(key(2))).unwrap();
+    full.edit(Edit::ToggleGate(key(2))).unwrap();
     let tables = [&mut gate, &mut full].map(|document| {
         document
             .edit(Edit::DeleteNode { node: key(1), marginal: Some(Marginal::States(vec![0.9, 0.1])) })
@@ -347,7 +348,7 @@ fn removing_a_cause_of_a_noisy_or_averages_it_out() {
         document.network().unwrap().node(1).table().to_vec()
     });
     assert_close(&tables[0], &tables[1]);
-    assert!(matches!(gate.model().nodes.at(1).cpd(), Some(Cpd::NoisyOr(_))));
+    assert!(matches!(gate.model().nodes.at(1).cpd(), Some(Cpd::NoisyMax(_))));
 }
 
 #[test]

@@ -140,7 +140,11 @@ impl Version {
                     let row = size_of::<LinearGaussian>() + size_of_val(&normals.first()?.slopes[..]);
                     Some((Arc::as_ptr(normals).addr(), normals.len() * row))
                 }
-                Kind::Chance(Cpd::Missing | Cpd::NoisyOr(_)) | Kind::Decision => None,
+                Kind::Chance(Cpd::NoisyMax(gate)) => Some((
+                    Arc::as_ptr(gate).addr(),
+                    gate.causes.iter().map(|effects| size_of_val(&effects[..])).sum(),
+                )),
+                Kind::Chance(Cpd::Missing) | Kind::Decision => None,
             })
         }
         let mut bytes = (1 + self.scenario.findings.entries_apart_from(&next.scenario.findings)) * NODE_BYTES;

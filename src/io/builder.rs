@@ -14,8 +14,8 @@ use super::parsed::{NodeOffsets, Parsed, SourceMap};
 use super::properties::OwnProperties;
 use crate::model::{
     Cpd, Diagnosis, Finding, Kind, Levels, LinearGaussian, MAX_NETWORK_ENTRIES, MAX_NODES, Model,
-    NetworkError, NodeId, NodeKey, ObservationCost, Position, Problem, Rows, Scale, Scenario, StateTitles,
-    Variable,
+    NetworkError, NodeId, NodeKey, NoisyMax, ObservationCost, Position, Problem, Rows, Scale, Scenario,
+    StateTitles, Variable,
 };
 use crate::text::names::{NameIndex, quoted};
 
@@ -276,6 +276,9 @@ impl<'a> Builder<'a> {
             return Err(self.fault(at, node, "it has two tables; remove one"));
         }
         self.variables[node].parents = parents;
+        if self.kinds[node].gate().is_some() {
+            return Ok(0);
+        }
         let entries = self.rows(node).entries(self.columns(node));
         let entries = entries.map_err(|problem| self.fault(at, node, problem))?;
         self.entries += entries;
@@ -283,6 +286,11 @@ impl<'a> Builder<'a> {
             return Err(self.fault(at, node, Problem::NetworkTooLarge));
         }
         Ok(entries)
+    }
+
+    /// Makes `node` a gate. Before its table is opened, an empty gate says that the table needs no room.
+    pub fn set_gate(&mut self, node: NodeId, gate: NoisyMax) {
+        self.kinds[node] = gate.into();
     }
 
     /// Starts the table that `node` has from step 1, which also runs over these parents from the step before. The one

@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::builder::SAVED_EVIDENCE;
 use super::format::Format;
-use crate::model::{Cpd, Levels, Model, Node};
+use super::gates::holds_gate;
+use crate::model::{Levels, Model, Node};
 use crate::text::number::counted;
 
 /// So many things of one kind, shown as `70 positions`.
@@ -38,7 +39,9 @@ pub fn losses(model: &Model, format: Format) -> Vec<Loss> {
         lost.push((each(|node| usize::from(!node.is_decision())), "table"));
         lost.push((each(|node| node.states().len()), "state"));
     } else {
-        lost.push((each(|node| usize::from(matches!(node.cpd(), Some(Cpd::NoisyOr(_))))), "noisy-OR gate"));
+        let spelled = kept.iter().filter(|node| node.gate().is_some() && !holds_gate(format, node));
+        let (or, max): (Vec<&&Node>, Vec<_>) = spelled.partition(|node| model.is_noisy_or(node));
+        lost.extend([(or.len(), "noisy-OR gate"), (max.len(), "noisy-MAX gate")]);
     }
     if format == Format::Uai {
         lost.extend([

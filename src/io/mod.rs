@@ -15,6 +15,7 @@ mod cpt;
 mod decimal;
 mod export;
 mod format;
+mod gates;
 mod grammar;
 mod lexer;
 mod linear;

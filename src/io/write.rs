@@ -9,8 +9,8 @@ use super::export::Export;
 use super::format::{Format, check_size};
 use super::loss::losses;
 use super::stand_ins::Naming;
-use super::{bif, dne, dot, net, uai, xdsl, xml, xmlbif, yaml};
-use crate::model::{Cpd, Model, Node};
+use super::{bif, dne, dot, gates, net, uai, xdsl, xml, xmlbif, yaml};
+use crate::model::{Model, Node};
 use crate::text::names;
 
 #[cfg(test)]
@@ -45,9 +45,11 @@ pub fn write(model: &Model, format: Format) -> Result<Exported, WriteError> {
         Format::Dot => (dot::write, dot::NAMING),
         Format::Dsc => return Err(WriteError::ReadOnly(format)),
     };
-    let network = model.clone().compile()?;
+    model.check_structure()?;
+    let fitted = gates::fitted(model, format)?;
+    let network = Model::clone(&fitted).compile()?;
     capacity::check(model, format)?;
-    let (export, mut text) = (Export::new(model, network, format, naming)?, String::new());
+    let (export, mut text) = (Export::new(&fitted, network, format, naming)?, String::new());
     writer(&export, &mut text).expect("writing to memory");
     Ok(exported(text, notes(model, &export, format), format))
 }
@@ -104,9 +106,18 @@ fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
     if matches!(format, Format::Bif | Format::Net) && !certain.is_empty() {
         note(&format!("holds nodes with a single state, which bnlearn drops or refuses: {certain}"));
     }
-    let gates = nodes_where(|node| matches!(node.cpd(), Some(Cpd::NoisyOr(_))));
-    if !gates.is_empty() {
-        note(&format!("is written with a full table in place of noisy-OR for {gates}"));
+    let gates = || model.nodes.iter().filter(|node| node.gate().is_some());
+    let spelled =
+        names::listed(gates().filter(|node| !gates::holds_gate(format, node)).map(|node| &node.name));
+    if !spelled.is_empty() {
+        note(&format!("is written with a full table in place of noisy-OR or noisy-MAX for {spelled}"));
+    }
+    let reordered =
+        names::listed(gates().filter(|node| gates::reorders_states(format, node)).map(|node| &node.name));
+    if !reordered.is_empty() {
+        note(&format!(
+            "lists a gate's states from the most severe, so their order has changed for {reordered}"
+        ));
     }
     notes
 }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::rows::is_zeros;
 use super::{
     Cpd, Domain, KeyIndex, Kind, MAX_NETWORK_ENTRIES, MAX_NODES, Model, Network, NetworkError, NetworkNode,
-    Node, Parent, Problem, RescaledRow, RowFault, Scenario, Variable, check_row, graph,
+    Node, NoisyMax, Parent, Problem, RescaledRow, RowFault, Scenario, Variable, check_row, graph,
 };
 use crate::text::cells::truncate;
 use crate::text::names::NameIndex;
@@ -51,6 +51,7 @@ impl Model {
                     with_uniform_rows(written, states.len())
                 }
                 Kind::Chance(Cpd::Table(written)) => written.clone(),
+                Kind::Chance(Cpd::NoisyMax(gate)) => Arc::new(gate.table()),
                 _ => Arc::default(),
             };
             let parents = parents.into_iter().map(|parent| id(parent.node)).collect();
@@ -145,7 +146,7 @@ impl Model {
             (Kind::Chance(Cpd::Missing | Cpd::Gaussian(_)), Domain::Real) => {
                 2 + self.gaussian_parents(node).count()
             }
-            (Kind::Chance(Cpd::Missing | Cpd::Table(_) | Cpd::NoisyOr(_)), Domain::States(states)) => {
+            (Kind::Chance(Cpd::Missing | Cpd::Table(_) | Cpd::NoisyMax(_)), Domain::States(states)) => {
                 states.len()
             }
             _ => return Err(Problem::WrongKind),
@@ -200,7 +201,10 @@ impl Model {
     ) -> Result<(Kind, bool), Problem> {
         let node = self.nodes.at(position);
         match &node.kind {
-            Kind::Chance(Cpd::Table(_) | Cpd::NoisyOr(_)) => {
+            Kind::Chance(Cpd::NoisyMax(gate)) => {
+                Ok((self.rescaled_gate(position, gate, rescaled)?.into(), false))
+            }
+            Kind::Chance(Cpd::Table(_)) => {
                 let (table, has_zero_rows) = self.take_table(position, rescaled)?;
                 Ok((Cpd::Table(table).into(), has_zero_rows))
             }
@@ -230,6 +234,7 @@ impl Model {
                     normals.iter().position(|normal| !normal.is_sound() || normal.slopes.len() != slopes);
                 unsound.map_or(Ok(()), |row| Err(Problem::NotNormal(rows.label(row))))
             }
+            Kind::Chance(Cpd::NoisyMax(gate)) => self.check_gate(node, gate),
             Kind::Chance(_) => {
                 let bad = self.numbers(node.key)?.iter().copied().find(|x| !x.is_finite());
                 bad.map_or(Ok(()), |bad| Err(Problem::NotAProbability(bad)))
@@ -263,20 +268,52 @@ impl Model {
                 }
                 Err(fault) => return Err(Problem::Row { row, label: label(), fault }),
             };
-            let miss = (sum - 1.0).abs();
-            if miss > rounding {
+            if (sum - 1.0).abs() > rounding {
                 Arc::make_mut(&mut table)[cells].iter_mut().for_each(|p| *p /= sum);
             }
-            match rescaled.last_mut() {
-                _ if miss <= WARN_BEYOND => {}
-                Some(first) if first.node == position => first.others += 1,
-                _ => {
-                    let name = self.nodes[node].name.clone();
-                    rescaled.push(RescaledRow { node: position, row, name, label: label(), sum, others: 0 });
-                }
-            }
+            self.note_rescaled(position, row, sum, label, rescaled);
         }
         Ok((table, has_zero_rows))
+    }
+
+    fn rescaled_gate(
+        &self,
+        position: usize,
+        gate: &Arc<NoisyMax>,
+        rescaled: &mut Vec<RescaledRow>,
+    ) -> Result<Cpd, Problem> {
+        let (node, levels, mut gate) = (self.nodes.at(position), gate.levels(), gate.clone());
+        self.check_gate(node, &gate)?;
+        let is_off = |effect: &[f64]| (effect.iter().sum::<f64>() - 1.0).abs() > f64::EPSILON * levels as f64;
+        if gate.effects().any(is_off) {
+            let NoisyMax { causes, leak, .. } = Arc::make_mut(&mut gate);
+            let effects = causes.iter_mut().chain([leak]).flat_map(|effects| effects.chunks_mut(levels));
+            for (row, effect) in effects.enumerate().filter(|(_, effect)| is_off(effect)) {
+                let sum: f64 = effect.iter().sum();
+                effect.iter_mut().for_each(|p| *p /= sum);
+                self.note_rescaled(position, row, sum, || self.effect_label(node, row), rescaled);
+            }
+        }
+        Ok(Cpd::NoisyMax(gate))
+    }
+
+    /// Lists a row of the node at `position`, if its `sum` missed 1 by enough to mention.
+    fn note_rescaled(
+        &self,
+        position: usize,
+        row: usize,
+        sum: f64,
+        label: impl Fn() -> String,
+        rescaled: &mut Vec<RescaledRow>,
+    ) {
+        match rescaled.last_mut() {
+            _ if (sum - 1.0).abs() <= WARN_BEYOND => {}
+            Some(first) if first.node == position => first.others += 1,
+            _ => {
+                let name = self.nodes.at(position).name.clone();
+                rescaled.push(RescaledRow { node: position, row, name, label: label(), sum, others: 0 });
+            }
+        }
     }
 }
 
@@ -310,7 +347,6 @@ fn first_repeat<T: Eq + std::hash::Hash>(items: &[T]) -> Option<&T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{NodeKey, NoisyOr};
     use crate::testing::two_state_model;
 
     fn error(model: Model) -> String {
@@ -342,11 +378,8 @@ mod tests {
 
     #[test]
     fn noisy_or_multiplies_the_chances_of_failing() {
-        let root: &[f64] = &[0.5, 0.5];
-        let mut model = two_state_model(&[("A", &[], root), ("B", &[], root), ("C", &[0, 1], &[])]);
-        model.nodes[NodeKey::nth(1)].domain = Domain::States(vec!["no".into(), "yes".into()]);
-        model.nodes[NodeKey::nth(2)].kind =
-            Cpd::NoisyOr(NoisyOr { strengths: vec![0.5, 0.75], leak: 0.5 }).into();
+        let text = "nodes:\n  A: {p: 0.5}\n  B: {p: {no: 0.5, yes: 0.5}}\n  C: {parents: [A, B], noisy_or: [0.5, 0.75], leak: 0.5}";
+        let model = Model::parse(text).unwrap();
         let network = model.compile().unwrap();
         assert_eq!(network.node(2).table(), [0.75, 0.25, 0.9375, 0.0625, 0.5, 0.5, 0.875, 0.125]);
     }

@@ -91,7 +91,11 @@ impl Network {
     pub fn with_numbers(&self, runs: impl IntoIterator<Item = (NodeId, usize, Vec<f64>)>) -> Self {
         let mut network = self.clone();
         for (node, start, numbers) in runs {
-            let NetworkNode { table, kind, .. } = &mut network.nodes[node];
+            let own = &mut network.nodes[node];
+            if own.kind.gate().is_some() {
+                own.set_table(own.parents.clone(), own.table().to_vec());
+            }
+            let NetworkNode { table, kind, .. } = own;
             let (Kind::Utility(written) | Kind::Chance(Cpd::Table(written))) = kind else { continue };
             for table in [table, written].into_iter().filter(|table| !table.is_empty()) {
                 Arc::make_mut(table)[start..][..numbers.len()].copy_from_slice(&numbers);

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{
-    Cpd, Domain, Finding, Findings, Kind, Node, NodeKey, Nodes, NoisyOr, Parent, Problem, Rows, Scenario,
-    Variable, graph,
+    Cpd, Domain, Finding, Findings, Kind, Node, NodeKey, Nodes, NoisyMax, Parent, Problem, Rows, Scenario,
+    Variable, check_row, graph,
 };
+use crate::text::names::affirmative;
 
 /// A Bayesian network: nodes with their states, parents and tables. Get one from [`crate::load`] or [`Model::parse`].
 // Readers produce it and edits change it. `compile` turns it into the `Network` that inference takes.
@@ -95,38 +96,68 @@ impl Model {
         self.combinations(&self.nodes[node].parents)
     }
 
-    /// A node's CPT in full, with noisy-OR expanded. Row sums are not checked.
+    /// A node's CPT in full, with a gate spelled out. Row sums are not checked.
     pub(crate) fn numbers(&self, node: NodeKey) -> Result<Arc<Vec<f64>>, Problem> {
         let expected = self.rows(node).entries(self.nodes[node].states().len())?;
         match self.nodes[node].cpd() {
             Some(Cpd::Missing) => Err(Problem::NoTable),
             Some(Cpd::Table(numbers)) if numbers.len() == expected => Ok(numbers.clone()),
             Some(Cpd::Table(numbers)) => Err(Problem::TableLength { expected, found: numbers.len() }),
-            Some(Cpd::NoisyOr(gate)) => self.expand_noisy_or(node, gate).map(Arc::new),
+            Some(Cpd::NoisyMax(gate)) => {
+                self.check_gate(&self.nodes[node], gate).map(|()| Arc::new(gate.table()))
+            }
             Some(Cpd::Gaussian(_)) | None => Err(Problem::WrongKind),
         }
     }
 
-    fn expand_noisy_or(&self, node: NodeKey, gate: &NoisyOr) -> Result<Vec<f64>, Problem> {
-        let parents = &self.nodes[node].parents;
-        if gate.strengths.len() != parents.len() {
-            return Err(Problem::TableLength { expected: parents.len(), found: gate.strengths.len() });
+    /// Whether `node` is a gate that holds or does not, as each of its causes does.
+    pub(crate) fn is_noisy_or(&self, node: &Node) -> bool {
+        node.gate().is_some_and(|gate| {
+            let mut parents = node.parents.iter().map(|&parent| self.nodes[parent].states()).enumerate();
+            affirmative(node.states()).is_some_and(|holds| gate.level_of(holds) == 1)
+                && parents.all(|(cause, states)| gate.holding_state(cause, states).is_some())
+        })
+    }
+
+    /// What to call the gate of `node`.
+    pub(crate) fn gate_name(&self, node: &Node) -> &'static str {
+        if self.is_noisy_or(node) { "noisy-OR" } else { "noisy-MAX" }
+    }
+
+    /// Checks that `gate` fits `node`, and that each effect is near enough to a distribution to be rescaled.
+    pub(super) fn check_gate(&self, node: &Node, gate: &NoisyMax) -> Result<(), Problem> {
+        let levels = node.states().len();
+        if levels < 2 {
+            return Err(Problem::OneStateGate);
         }
-        if let Some(&bad) = gate.strengths.iter().chain([&gate.leak]).find(|p| !(0.0..=1.0).contains(*p)) {
-            return Err(Problem::NotAProbability(bad));
+        let sizes = node.parents.iter().map(|&parent| self.nodes[parent].states().len() * levels);
+        if !gate.severity.iter().copied().sorted().eq(0..levels)
+            || !gate.causes.iter().map(Vec::len).eq(sizes)
+            || gate.leak.len() != levels
+        {
+            return Err(Problem::WrongKind);
         }
-        // Both sides are carried, since 1 - (1 - p) loses a tiny p.
-        let mut rows = vec![(gate.leak, 1.0 - gate.leak)];
-        for (&parent, &strength) in parents.iter().zip(&gate.strengths) {
-            let active = self.nodes[parent].active_state()?;
-            let split = |(on, off): (f64, f64)| {
-                [0, 1].map(|state| {
-                    if state == active { (on + off * strength, off * (1.0 - strength)) } else { (on, off) }
-                })
-            };
-            rows = rows.into_iter().flat_map(split).collect();
+        for (row, effect) in gate.effects().enumerate() {
+            if let Some(&bad) = effect[1..].iter().find(|p| !(0.0..=1.0).contains(*p)) {
+                return Err(Problem::NotAProbability(bad));
+            }
+            check_row(effect).map_err(|fault| Problem::Row {
+                row,
+                label: self.effect_label(node, row),
+                fault,
+            })?;
         }
-        let on_first = self.nodes[node].active_state()? == 0;
-        Ok(rows.into_iter().flat_map(|(on, off)| if on_first { [on, off] } else { [off, on] }).collect())
+        Ok(())
+    }
+
+    /// `Flu = true` or `leak`, for one of [`NoisyMax::effects`].
+    pub(super) fn effect_label(&self, node: &Node, row: usize) -> String {
+        let mut causes = node
+            .parents
+            .iter()
+            .flat_map(|&parent| self.nodes[parent].states().iter().map(move |state| (parent, state)));
+        causes
+            .nth(row)
+            .map_or("leak".into(), |(parent, state)| format!("{} = {state}", self.nodes[parent].name))
     }
 }

@@ -61,8 +61,8 @@ pub enum Problem {
     TableTooLarge { log_entries: f64 },
     #[error("its table takes the network past the limit of {} numbers", grouped(MAX_NETWORK_ENTRIES as u64))]
     NetworkTooLarge,
-    #[error("noisy-OR needs {} to have two states such as true and false, or yes and no", quoted(.0))]
-    NotTwoSided(String),
+    #[error("a gate needs two states or more")]
+    OneStateGate,
     #[error("{} is not a probability between 0 and 1", significant(*.0, 6))]
     NotAProbability(f64),
     #[error("it has no payoffs")]

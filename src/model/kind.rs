@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Problem;
+use super::{NoisyMax, Problem};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
@@ -14,6 +14,10 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub fn gate(&self) -> Option<&NoisyMax> {
+        if let Self::Chance(Cpd::NoisyMax(gate)) = self { Some(gate) } else { None }
+    }
+
     /// Whether it needs numbers and has none yet.
     pub fn is_missing(&self) -> bool {
         match self {
@@ -32,7 +36,7 @@ pub enum Cpd {
     /// A CPT: one number for each state in each row, in [`super::Rows`] order. Shared, so that copying a model
     /// is cheap.
     Table(Arc<Vec<f64>>),
-    NoisyOr(NoisyOr),
+    NoisyMax(Arc<NoisyMax>),
     /// One for each row of the discrete parents.
     Gaussian(Arc<Vec<LinearGaussian>>),
 }
@@ -43,19 +47,16 @@ impl From<Vec<f64>> for Cpd {
     }
 }
 
+impl From<NoisyMax> for Cpd {
+    fn from(gate: NoisyMax) -> Self {
+        Self::NoisyMax(Arc::new(gate))
+    }
+}
+
 impl<C: Into<Cpd>> From<C> for Kind {
     fn from(cpd: C) -> Self {
         Self::Chance(cpd.into())
     }
-}
-
-/// Each cause that holds brings about the effect on its own, independently of the others.
-#[derive(Clone, Debug, PartialEq)]
-pub struct NoisyOr {
-    /// For each parent, the chance that it alone is enough.
-    pub strengths: Vec<f64>,
-    /// The chance of the effect when no cause holds.
-    pub leak: f64,
 }
 
 /// A normal distribution whose mean is linear in the node's Gaussian parents.

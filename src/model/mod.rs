@@ -4,6 +4,7 @@
 //! A model refers to nodes by [`NodeKey`], and a network by [`NodeId`]. Only [`Network::id`] and
 //! [`Network::key`] lead from one to the other.
 
+mod arithmetic;
 mod compile;
 mod decisions;
 mod definition;
@@ -12,6 +13,7 @@ pub mod edit;
 mod error;
 mod evidence;
 mod findings;
+pub mod gate;
 pub mod graph;
 #[cfg(feature = "terminal")]
 pub mod independence;
@@ -40,8 +42,9 @@ pub use error::{
 };
 pub use evidence::Evidence;
 pub use findings::{Finding, Findings, Reading};
+pub use gate::NoisyMax;
 pub use key::{KeyIndex, NodeId, NodeKey};
-pub use kind::{Cpd, Kind, LinearGaussian, NoisyOr};
+pub use kind::{Cpd, Kind, LinearGaussian};
 pub use network::{Network, NetworkNode};
 pub use node::{Domain, Node, Nodes, Parent};
 pub use position::Position;

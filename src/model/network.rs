@@ -18,7 +18,7 @@ use crate::text::names::{NameIndex, UnknownName};
 pub struct NetworkNode {
     pub(super) variable: Variable,
     pub(super) table: Arc<Vec<f64>>,
-    /// A CPT here is a whole table, which is shared with `table` unless it has rows of zeros.
+    /// A CPT here is a gate or a whole table, which is shared with `table` unless it has rows of zeros.
     pub(super) kind: Kind,
 }
 
@@ -92,7 +92,7 @@ impl NetworkNode {
 
     /// The table to show or to save, with its rows of zeros.
     pub fn written(&self) -> &[f64] {
-        if let Kind::Chance(Cpd::Table(written)) = &self.kind { written } else { &[] }
+        if let Kind::Chance(Cpd::Table(written)) = &self.kind { written } else { self.table() }
     }
 
     /// The rows that were given as all zeros, which is how files mark parents' states that cannot happen.
@@ -105,6 +105,7 @@ impl NetworkNode {
     pub fn parameter_count(&self) -> usize {
         match self.normals() {
             Some(normals) => normals.iter().map(|normal| normal.slopes.len() + 2).sum(),
+            None if let Some(gate) = self.kind.gate() => gate.parameter_count(),
             None => self.table.len() - self.table.len() / self.states.len().max(1),
         }
     }
@@ -286,7 +287,7 @@ impl Network {
         }
     }
 
-    /// The same network, open to change, with every table in full. One that repeats comes unrolled.
+    /// The same network, open to change. One that repeats comes unrolled.
     pub fn to_model(&self) -> Model {
         let nodes = self.nodes.iter().map(|node| (node.variable.clone(), node.kind.clone()));
         let mut model = Model {

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::rows::find_state;
 use super::{
-    Cpd, Diagnosis, Discrete, FindingError, KeyIndex, Kind, NodeKey, Position, Problem, Scale, StateTitles,
+    Cpd, Diagnosis, Discrete, FindingError, KeyIndex, Kind, NodeKey, NoisyMax, Position, Scale, StateTitles,
 };
-use crate::text::names::{self, NameIndex};
+use crate::text::names::NameIndex;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
@@ -115,6 +115,10 @@ impl Node {
         if let Kind::Chance(cpd) = &self.kind { Some(cpd) } else { None }
     }
 
+    pub fn gate(&self) -> Option<&NoisyMax> {
+        self.kind.gate()
+    }
+
     pub fn cpd_mut(&mut self) -> Option<&mut Cpd> {
         if let Kind::Chance(cpd) = &mut self.kind { Some(cpd) } else { None }
     }
@@ -152,11 +156,6 @@ impl Node {
             == (other.key, &other.name, &other.title, &other.domain, &other.scale, &other.parents)
             && self.state_titles == other.state_titles
             && (discriminant(&self.kind), self.is_static) == (discriminant(&other.kind), other.is_static)
-    }
-
-    /// The state in which the node holds, as a cause or the effect of a noisy-OR.
-    pub(super) fn active_state(&self) -> Result<usize, Problem> {
-        names::affirmative(self.states()).ok_or_else(|| Problem::NotTwoSided(self.name.clone()))
     }
 }
 

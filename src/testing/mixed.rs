@@ -4,8 +4,9 @@ use itertools::Itertools;
 use rand::prelude::*;
 
 use super::random_row;
+use crate::model::gate::no_effect;
 use crate::model::{
-    Cpd, Domain, Kind, Levels, LinearGaussian, Model, Node, NodeKey, Parent, Scale, Variable,
+    Cpd, Domain, Kind, Levels, LinearGaussian, Model, Node, NodeKey, NoisyMax, Parent, Scale, Variable,
 };
 
 /// The chance of each feature.
@@ -19,6 +20,8 @@ pub struct Features {
     pub scales: f64,
     /// That a parent is from the step before. If this is not 0, one node is static.
     pub earlier: f64,
+    /// That a chance node with several states, and no parent from the step before, is a noisy-MAX.
+    pub gates: f64,
 }
 
 /// A sound model with up to three parents to a node, in no helpful order.
@@ -57,8 +60,31 @@ pub fn random_model(rng: &mut StdRng, nodes: usize, features: Features) -> Model
         let node = &model.nodes[key];
         let first = node.has_earlier_parent().then(|| random_numbers(rng, &model, &node.at_first_step()));
         (model.nodes[key].kind, model.nodes[key].first) = (random_numbers(rng, &model, node), first);
+        let node = &model.nodes[key];
+        let can_be_gate = node.cpd().is_some() && node.states().len() > 1 && node.first.is_none();
+        if can_be_gate && features.gates > 0.0 && rng.random_bool(features.gates) {
+            model.nodes[key].kind = random_gate(rng, &model, node).into();
+        }
     }
     model
+}
+
+/// Most of its causes have a state that does nothing.
+pub fn random_gate(rng: &mut StdRng, model: &Model, node: &Node) -> NoisyMax {
+    let levels = node.states().len();
+    let mut gate = NoisyMax::new((0..levels).collect());
+    gate.severity.shuffle(rng);
+    for &parent in &node.parents {
+        let states = model.nodes[parent].states().len();
+        let absent = rng.random_bool(0.9).then(|| rng.random_range(0..states));
+        let effect =
+            |state| if Some(state) == absent { no_effect(levels) } else { random_row(rng, levels, 0.1) };
+        gate.causes.push((0..states).flat_map(effect).collect());
+    }
+    if rng.random_bool(0.7) {
+        gate.leak = random_row(rng, levels, 0.1);
+    }
+    gate
 }
 
 fn random_numbers(rng: &mut StdRng, model: &Model, node: &Node) -> Kind {

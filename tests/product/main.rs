@@ -14,6 +14,7 @@ mod editing;
 mod every_key_answers;
 mod fitting;
 mod formats;
+mod gates;
 mod gaussian_working;
 mod graph;
 mod graph_kinds;

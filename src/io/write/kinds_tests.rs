@@ -7,7 +7,7 @@ use rand::prelude::*;
 
 use super::*;
 use crate::io::SourceFile;
-use crate::model::{Kind, Parent};
+use crate::model::{Cpd, Kind, Parent};
 use crate::testing::{Features, random_model, seeded};
 
 /// Each number of a table, labelled by its node, its parents' states and its column, in no order of the parents.

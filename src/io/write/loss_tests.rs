@@ -85,7 +85,7 @@ fn missing(model: &Model, again: &Model, is_numbered: bool) -> BTreeMap<String, 
         );
         add("cost", gone(&was.cost, &is.cost));
         add("static mark", usize::from(old.is_static && !new.is_static));
-        let is_gate = |node: &Node| matches!(node.cpd(), Some(Cpd::NoisyOr(_)));
+        let is_gate = |node: &Node| node.gate().is_some();
         add("noisy-OR gate", usize::from(is_gate(old) && !is_gate(new)));
     }
     let findings = |model: &Model, saved: &Scenario| {

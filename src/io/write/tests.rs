@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::io::SourceFile;
-use crate::model::{Domain, Finding, Node, NodeKey, NoisyOr, Scenario, Variable};
+use crate::model::{Domain, Finding, Node, NodeKey, NoisyMax, Scenario, Variable};
 use crate::testing::{random_network, seeded, two_state_model};
 
 const WITH_NAMES: [Format; 5] = [Format::Bif, Format::XmlBif, Format::Net, Format::Xdsl, Format::Dne];
@@ -113,12 +113,14 @@ fn a_real_name_lapses_once_another_tool_renames_its_stand_in() {
 #[test]
 fn whatever_is_lost_is_noted() {
     let mut model = two_state_model(&[("Effect", &[1], &[]), ("Cause", &[], &[0.5, 0.5])]);
-    model.nodes[NodeKey::nth(0)].kind = Cpd::NoisyOr(NoisyOr { strengths: vec![0.5], leak: 0.0 }).into();
+    model.nodes[NodeKey::nth(0)].kind =
+        NoisyMax { causes: vec![vec![0.5; 4]], ..NoisyMax::new(vec![1, 0]) }.into();
     let findings = [(NodeKey::nth(0), Finding::observed(0))].into_iter().collect();
     model.scenarios.push(Scenario { name: "Seen".into(), query: None, findings });
     let notes = write(&model, Format::Dne).unwrap().notes;
     assert_eq!(notes.len(), 3);
-    for (note, lost) in notes.iter().zip(["1 noisy-OR gate, 1 scenario name", "order", "noisy-OR for Effect"])
+    for (note, lost) in
+        notes.iter().zip(["1 noisy-MAX gate, 1 scenario name", "order", "noisy-MAX for Effect"])
     {
         assert!(note.contains(lost), "{note}");
     }

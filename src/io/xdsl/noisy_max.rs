@@ -1,42 +1,54 @@
-//! GeNIe's noisy-MAX gate, spelled out as a table.
+//! GeNIe's noisy-MAX gate, whose states run from the most severe to no effect.
+//!
+//! Its `parameters` have a row for each state of each parent, and then one for the leak. State `j` of a parent uses that
+//! parent's row `strengths[j]`. SMILE's documentation gives the inverse, which it holds in memory but does not write.
+
+use std::fmt::{self, Write};
 
 use itertools::Itertools;
 
-use crate::io::cpt::CptEntries;
 use crate::io::error::Fault;
-use crate::io::xml::Element;
-use crate::model::{Rows, check_row};
+use crate::io::export::push_numbers;
+use crate::io::xml::{Element, write_element};
+use crate::model::gate::is_inert;
+use crate::model::{NoisyMax, Rows, check_row};
 
-/// The CPT of a `<noisymax>` element whose parents make `rows`. Each parent, and a leak, brings about some state,
-/// and the strongest of them wins. The node's states run from the strongest to the weakest.
-pub fn noisy_max(gate: &Element, rows: &Rows, states: usize) -> Result<CptEntries, Fault> {
+/// Reads a `<noisymax>` element whose parents make `rows`.
+pub fn read_gate(gate: &Element, rows: &Rows, states: usize) -> Result<NoisyMax, Fault> {
     let sizes = rows.variables().iter().map(|parent| parent.states.len()).collect_vec();
-    let causes = causes(gate.required("parameters")?, sizes.iter().sum::<usize>() + 1, states)?;
-    let (causes, leak) = causes.split_at(causes.len() - states);
-    let mut values = leak.to_vec();
-    for used in rows_used(gate, &sizes)? {
-        let mut longer = Vec::with_capacity(values.len() * used.len());
-        for (so_far, &row) in values.chunks(states).cartesian_product(&used) {
-            push_stronger(so_far, &causes[row * states..][..states], &mut longer);
-        }
-        values = longer;
-    }
-    Ok(CptEntries { values, rows: Vec::new() })
+    let count = sizes.iter().sum::<usize>() + 1;
+    let parameters = parameters(gate.required("parameters")?, count, states)?;
+    let effect = |row: usize| parameters[row * states..][..states].iter().rev().copied();
+    let causes = rows_used(gate, &sizes)?.into_iter().map(|rows| rows.into_iter().flat_map(effect).collect());
+    Ok(NoisyMax {
+        severity: (0..states).rev().collect(),
+        causes: causes.collect(),
+        leak: effect(count - 1).collect(),
+    })
 }
 
-/// Adds the distribution of the stronger of two independent effects. Sums of products keep a tiny chance
-/// exact, where a difference of running totals would lose it.
-fn push_stronger(a: &[f64], b: &[f64], table: &mut Vec<f64>) {
-    let (start, mut a_weaker, mut b_weaker) = (table.len(), 0.0, 0.0);
-    for (&a, &b) in a.iter().zip(b).rev() {
-        table.push(a * b + a * b_weaker + b * a_weaker);
-        (a_weaker, b_weaker) = (a_weaker + a, b_weaker + b);
+/// Writes the children of a `<noisymax>` element. Each parent's last row must be that of a state that does nothing.
+pub fn write_gate(gate: &NoisyMax, out: &mut String) -> fmt::Result {
+    let (mut strengths, mut parameters) = (Vec::new(), Vec::<f64>::new());
+    for cause in 0..gate.causes.len() {
+        let states = gate.effects_of(cause).len();
+        let absent = gate.effects_of(cause).rposition(is_inert).unwrap_or(states - 1);
+        let by_row = (0..states).filter(|&state| state != absent).chain([absent]);
+        parameters.extend(by_row.flat_map(|state| gate.effect(cause, state).iter().rev()));
+        let row = |state| if state == absent { states - 1 } else { state - usize::from(state > absent) };
+        strengths.extend((0..states).map(row));
     }
-    table[start..].reverse();
+    parameters.extend(gate.leak.iter().rev());
+    if !strengths.is_empty() {
+        write_element(out, 6, "strengths", &strengths.iter().join(" "))?;
+    }
+    write!(out, "      <parameters>")?;
+    push_numbers(out, &parameters, " ");
+    writeln!(out, "</parameters>")
 }
 
 /// A distribution for each state of each parent, then one for the leak.
-fn causes(parameters: &Element, count: usize, states: usize) -> Result<Vec<f64>, Fault> {
+fn parameters(parameters: &Element, count: usize, states: usize) -> Result<Vec<f64>, Fault> {
     let values = parameters.probabilities(states)?.values;
     if values.len() != count * states {
         let cause = format!("it needs {} parameters but has {}", count * states, values.len());
@@ -49,8 +61,7 @@ fn causes(parameters: &Element, count: usize, states: usize) -> Result<Vec<f64>,
     Ok(values)
 }
 
-/// For each parent, the row of the parameters that each of its states uses: state `j` uses the parent's row
-/// `strengths[j]`. SMILE's documentation gives the inverse, which it holds in memory but does not write.
+/// For each parent, the row of the parameters that each of its states uses.
 fn rows_used(gate: &Element, sizes: &[usize]) -> Result<Vec<Vec<usize>>, Fault> {
     let strengths = match gate.optional("strengths")? {
         Some(strengths) => strengths.numbers()?.values,

@@ -1,11 +1,11 @@
-//! Reads XDSL. Deterministic and noisy-MAX nodes become tables.
+//! Reads XDSL. Deterministic nodes become tables.
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::drawing::{DrawnNode, drawn_nodes};
 use super::node::{is_on_plate, parents};
-use super::noisy_max::noisy_max;
+use super::noisy_max::read_gate;
 use super::utilities;
 use crate::io::builder::{Builder, Declaration, Sort, unsupported};
 use crate::io::cpt::CptEntries;
@@ -14,7 +14,7 @@ use crate::io::linear::{Dialect, LinearParser};
 use crate::io::parsed::Parsed;
 use crate::io::stand_ins::unescape;
 use crate::io::xml::{self, Element};
-use crate::model::{Finding, NodeId, ObservationCost};
+use crate::model::{Finding, NodeId, NoisyMax, ObservationCost};
 use crate::text::names::{affirmative, quoted};
 use crate::text::number::{self, counted};
 
@@ -40,10 +40,20 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
         builder.declare(element.at, id.into(), declared)?;
     }
     let weights = utilities::weights(&nodes, &sums, &mut builder)?;
+    let later = root.all("dynamic").flat_map(|dynamic| &dynamic.children);
+    let later: FxHashSet<_> = later.filter_map(|table| builder.get(&table.attribute("id").ok()??)).collect();
     for (node, element) in nodes.iter().enumerate() {
         let parents = parents(element).map_err(|fault| builder.in_node(node, fault))?;
-        builder.open_table_under(element.at, node, &parents)?;
-        table(element, &mut builder, node, weights[node])?;
+        // A node with a table for later steps has both spelled out, since one for step 0 cannot be a gate.
+        if element.is("noisymax") && builder.state_count(node) > 1 && !later.contains(&node) {
+            builder.set_gate(node, NoisyMax::default());
+            builder.open_table_under(element.at, node, &parents)?;
+            let gate = read_gate(element, &builder.rows(node), builder.state_count(node));
+            builder.set_gate(node, gate.map_err(|fault| builder.in_node(node, fault))?);
+        } else {
+            builder.open_table_under(element.at, node, &parents)?;
+            table(element, &mut builder, node, weights[node])?;
+        }
     }
     let repeats = later_tables(&root, &on_plate, &mut builder)?;
     if let Some(stamp) = agrum_stamp(&text[..root.at], genie)? {
@@ -220,7 +230,8 @@ fn table(element: &Element, builder: &mut Builder, node: NodeId, weight: f64) ->
         _ if element.is("deterministic") => {
             element.required("resultingstates").and_then(|results| deterministic(results, builder, node))
         }
-        _ if element.is("noisymax") => noisy_max(element, &builder.rows(node), builder.state_count(node)),
+        _ if element.is("noisymax") => read_gate(element, &builder.rows(node), builder.state_count(node))
+            .map(|gate| CptEntries { values: gate.table(), rows: Vec::new() }),
         _ => {
             element.required("probabilities").and_then(|table| table.probabilities(builder.state_count(node)))
         }

@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use itertools::Itertools;
 use quick_xml::escape::{escape, partial_escape};
 
+use super::noisy_max::write_gate;
 use crate::io::export::{Export, Transition, push_numbers};
 use crate::io::linear::mean_text;
 use crate::io::stand_ins::{Naming, is_identifier, quote, stem};
@@ -64,6 +65,7 @@ fn write_transitions(export: &Export, out: &mut String) -> fmt::Result {
 fn write_numbers(export: &Export, node: NodeId, kind: &Kind, out: &mut String) -> fmt::Result {
     let (tag, numbers) = match kind {
         Kind::Chance(Cpd::Table(table)) => ("probabilities", table),
+        Kind::Chance(Cpd::NoisyMax(gate)) => return write_gate(gate, out),
         Kind::Utility(payoffs) => ("utilities", payoffs),
         // XDSL is written with Gaussian nodes only where there are no others, so each has a single row.
         Kind::Chance(Cpd::Gaussian(normals)) => {
@@ -120,11 +122,13 @@ fn write_node(export: &Export, node: NodeId, observes_all: bool, out: &mut Strin
     let (variable, kind) = (&export.variables[node], export.network.node(node).kind());
     let tag = match kind {
         Kind::Chance(Cpd::Gaussian(_)) => "equation",
+        Kind::Chance(Cpd::NoisyMax(_)) => "noisymax",
         Kind::Chance(_) => "cpt",
         Kind::Decision => "decision",
         Kind::Utility(_) => "utility",
     };
-    let is_observation = variable.diagnosis.is_observation || observes_all && tag == "cpt";
+    let is_observation =
+        variable.diagnosis.is_observation || observes_all && export.network.node(node).has_table();
     let role = match (variable.diagnosis.is_watched(), is_observation) {
         (true, _) => r#" diagtype="target" ranked="true""#,
         (false, true) => r#" diagtype="observation" ranked="true""#,

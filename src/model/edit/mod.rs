@@ -1,14 +1,13 @@
 //! Changes to a model. Each keeps its structure sound, carries the tables and scenarios along,
 //! and says what it did.
 
+mod gates;
 mod numbers;
 mod overlap;
 mod shape;
 mod states;
 mod structure;
 mod tables;
-
-use std::sync::Arc;
 
 pub use numbers::{complement, complete_row, even, normalised};
 pub use shape::{Form, Shape};
@@ -17,7 +16,7 @@ pub use structure::cycle_through;
 pub use tables::Marginal;
 
 pub use super::error::EditError;
-use super::{Cpd, Kind, Model, NodeKey, NoisyOr, Parent, Problem, Scenario, TableKey};
+use super::{Cpd, Kind, Model, NodeKey, Parent, Problem, Scenario, TableKey};
 use crate::text::names::quoted;
 
 /// An edit with a `marginal` averages over a node with it. `None` stands for a node with no distribution yet.
@@ -69,8 +68,8 @@ pub enum Edit {
         model: Box<Model>,
         query: Option<usize>,
     },
-    /// Turns a table into the noisy-OR that agrees with it where at most one cause holds, or back.
-    ToggleNoisyOr(NodeKey),
+    /// Turns a table into the noisy-MAX that agrees with it where at most one cause is present, or back.
+    ToggleGate(NodeKey),
     /// The states whose chance is to be watched. With none, the node leaves the watch list.
     Watch {
         node: NodeKey,
@@ -106,7 +105,7 @@ impl Model {
         Ok((model, said))
     }
 
-    fn apply(&mut self, edit: Edit, current: &mut Scenario) -> Result<String, EditError> {
+    pub(crate) fn apply(&mut self, edit: Edit, current: &mut Scenario) -> Result<String, EditError> {
         match edit {
             Edit::AddNode { name, shape } => self.add_node(name, shape),
             Edit::RenameNode { node, name } => self.rename_node(self.present(node)?, name),
@@ -140,7 +139,7 @@ impl Model {
                 Ok("Learned the tables.".into())
             }
             Edit::Replace { model, query } => Ok(self.replace_nodes(*model, query, current)),
-            Edit::ToggleNoisyOr(node) => self.toggle_noisy_or(self.present(node)?),
+            Edit::ToggleGate(node) => self.toggle_gate(self.present(node)?),
             Edit::Watch { node, states } => self.watch(self.present(node)?, &states),
             Edit::SaveScenario(name) => self.save_scenario(name, current),
             Edit::DeleteScenario(name) => {
@@ -194,59 +193,6 @@ impl Model {
                 node.diagnosis.watched_in_words(node.state_labels())
             ),
         })
-    }
-
-    fn toggle_noisy_or(&mut self, node: NodeKey) -> Result<String, EditError> {
-        let name = self.nodes[node].name.clone();
-        if let Some(Cpd::NoisyOr(_)) = self.nodes[node].cpd() {
-            self.expand_to_table(node);
-            return Ok(format!("Wrote out the noisy-OR of {name} as a full table."));
-        }
-        if self.nodes[node].cpd().is_none() || self.nodes[node].has_earlier_parent() {
-            return Err(EditError::Barred(
-                "a noisy-OR is a chance node whose causes are all in its own step".into(),
-            ));
-        }
-        self.nodes[node].kind = Cpd::NoisyOr(self.nearest_gate(node)?).into();
-        Ok(format!("{name} is now a noisy-OR, which keeps the rows with at most one cause where it can."))
-    }
-
-    fn nearest_gate(&self, node: NodeKey) -> Result<NoisyOr, Problem> {
-        let effect = self.nodes[node].active_state()?;
-        let (rows, numbers) = (self.rows(node), self.numbers_or_even(node)?);
-        let causes =
-            rows.variables().iter().map(|parent| parent.active_state()).collect::<Result<Vec<_>, _>>()?;
-        let chance = |cause: Option<usize>| {
-            let states =
-                causes.iter().enumerate().map(|(at, &on)| if Some(at) == cause { on } else { 1 - on });
-            numbers[rows.index(states) * 2 + effect].clamp(0.0, 1.0)
-        };
-        let leak = chance(None);
-        let strength = |cause| numbers::tidy(((chance(Some(cause)) - leak) / (1.0 - leak)).max(0.0));
-        Ok(NoisyOr { strengths: (0..causes.len()).map(strength).collect(), leak })
-    }
-
-    /// The numbers of a node, or even odds if it has none yet.
-    fn numbers_or_even(&self, node: NodeKey) -> Result<Arc<Vec<f64>>, Problem> {
-        let states = self.nodes[node].states().len();
-        match self.numbers(node) {
-            Err(Problem::NoTable) => {
-                Ok(Arc::new(vec![1.0 / states as f64; self.rows(node).entries(states)?]))
-            }
-            other => other,
-        }
-    }
-
-    /// Whether the node was a noisy-OR. One that could not be expanded is left with no table.
-    fn expand_to_table(&mut self, node: NodeKey) -> bool {
-        let is_gate = matches!(self.nodes[node].cpd(), Some(Cpd::NoisyOr(_)));
-        if is_gate {
-            let tidy = |numbers: Arc<Vec<f64>>| {
-                numbers.iter().copied().map(numbers::tidy).collect::<Vec<_>>().into()
-            };
-            self.nodes[node].kind = self.numbers(node).map_or(Cpd::Missing, tidy).into();
-        }
-        is_gate
     }
 
     fn save_scenario(&mut self, name: String, current: &Scenario) -> Result<String, EditError> {

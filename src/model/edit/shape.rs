@@ -22,6 +22,8 @@ pub struct Shape {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     States(Vec<String>),
+    /// States, for a node that is to become a noisy-MAX. One that is a gate already stays one under [`Form::States`].
+    Gate(Vec<String>),
     Options(Vec<String>),
     Gaussian,
     Utility,
@@ -47,7 +49,7 @@ impl Shape {
     /// `node` in this shape, with no numbers.
     pub(super) fn given_to(self, node: Node) -> Node {
         let (domain, kind) = match self.form {
-            Form::States(states) => (Domain::States(states), Cpd::Missing.into()),
+            Form::States(states) | Form::Gate(states) => (Domain::States(states), Cpd::Missing.into()),
             Form::Options(options) => (Domain::States(options), Kind::Decision),
             Form::Gaussian => (Domain::Real, Cpd::Missing.into()),
             Form::Utility => (Domain::Real, Kind::Utility(Arc::default())),
@@ -59,7 +61,7 @@ impl Shape {
 /// What `node` is, to follow its name in a sentence.
 pub(super) fn in_words(node: &Node) -> String {
     match Shape::of(node).form {
-        Form::States(states) => format!("a node with the states {}", listed(states)),
+        Form::States(states) | Form::Gate(states) => format!("a node with the states {}", listed(states)),
         Form::Options(options) => format!("a decision with the options {}", listed(options)),
         Form::Gaussian => "a Gaussian node".into(),
         Form::Utility => "a utility".into(),
@@ -75,10 +77,14 @@ impl Model {
         current: &mut Scenario,
     ) -> Result<String, EditError> {
         let old = self.nodes[node].clone();
+        let becomes_gate = matches!(shape.form, Form::Gate(_)) && old.gate().is_none();
         let new = shape.given_to(old.clone());
         // This refuses before any table is allocated.
         let mut trial = Self { nodes: self.nodes.clone(), ..Self::default() };
         trial.nodes[node] = new.clone();
+        if old.gate().is_some() && new.lacks_table() && !new.is_gaussian() {
+            trial.nodes[node].kind = old.kind.clone();
+        }
         for (parent, child) in new.parents.iter().map(|&parent| (parent, node)).chain(self.edges_from(node)) {
             trial.check_edge(parent, child)?;
         }
@@ -89,7 +95,7 @@ impl Model {
         let mut said =
             if is_same_kind { String::new() } else { format!("{} is now {}.", old.name, in_words(&new)) };
         if !old.states().is_empty() && !new.states().is_empty() {
-            let changes = self.set_states(&new, marginal, current);
+            let changes = self.set_states(&new, marginal, current)?;
             if is_same_kind {
                 said = changes;
             } else {
@@ -107,15 +113,16 @@ impl Model {
         if !is_same_kind {
             said += &self.settle_in_new_kind(&old, current)?;
         }
+        if becomes_gate {
+            said = self.make_gate(node)?;
+        }
         Ok(said)
     }
 
     /// Neither the old states nor a slope says how the children depend on the new values, so they no longer do.
     fn change_domain(&mut self, old: &Node, new: Node, marginal: &Marginal) -> Result<String, EditError> {
         let (node, edges) = (old.key, self.edges_from(old.key));
-        for &other in self.children_of(node).iter().chain([&node]) {
-            self.expand_to_table(other);
-        }
+        self.spell_out(node)?;
         for &(parent, child) in &edges {
             self.average_out(parent, child, marginal);
         }

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Marginal;
 use super::numbers::{Blend, even, normalised};
 use super::overlap::Overlap;
-use crate::model::{Cpd, Finding, Kind, Model, Node, Scenario, check_row};
-use crate::text::names::{self, affirmative, listed};
+use super::{Marginal, gates};
+use crate::model::{Cpd, Finding, Kind, Model, Node, Problem, Scenario, check_row};
+use crate::text::names::{self, listed};
 
 /// The old position of each of `names`. Those that are new take the places of those that have gone, as
 /// after a renaming.
@@ -25,7 +25,7 @@ impl Model {
         shaped: &Node,
         marginal: &Marginal,
         current: &mut Scenario,
-    ) -> String {
+    ) -> Result<String, Problem> {
         let (node, old) = (shaped.key, self.nodes[shaped.key].clone());
         let new = Node { domain: shaped.domain.clone(), ..old.clone() };
         let overlap = Overlap::of(&old.scale.levels, &shaped.scale.levels);
@@ -37,18 +37,15 @@ impl Model {
         let is_even = |numbers: &[f64]| numbers.iter().all(|&p| p == 1.0 / old.states().len() as f64);
         let has_numbers = match old.cpd() {
             Some(Cpd::Table(numbers)) => !is_even(numbers),
-            other => matches!(other, Some(Cpd::NoisyOr(_))),
+            _ => false,
         };
         let mut said = match overlap {
             Some(_) => format!("{} has {} intervals, shared out by overlap.", new.name, origins.len()),
             None => summary(&old, &new, &origins, has_numbers),
         };
 
-        // A noisy-OR goes by which state means that the cause holds, wherever it stands.
-        let holds = affirmative(new.states()).and_then(|state| origins[state]);
-        if holds.is_none() || holds != affirmative(old.states()) || origins.contains(&None) {
-            let gates = children.iter().chain([&node]).filter(|&&other| self.expand_to_table(other)).count();
-            said += if gates > 0 { " Noisy-OR was written out in full." } else { "" };
+        if !shaped.is_decision() && (overlap.is_some() || origins.len() < 2) && self.spell_out(node)? {
+            said += " Its gate was written out in full.";
         }
         let blend = |(state, origin): (usize, &Option<usize>)| -> Blend {
             let within = origin.map(|origin| vec![(origin, 1.0)]);
@@ -69,6 +66,9 @@ impl Model {
         }
         let Node { kind, first, .. } = &mut self.nodes[node];
         for table in first.iter_mut().chain([kind]) {
+            if let Some(gate) = table.gate() {
+                *table = gates::with_states(gate, &origins).into();
+            }
             let Kind::Chance(Cpd::Table(numbers)) = table else { continue };
             let is_even = is_even(numbers);
             let carry = |row| match &overlap {
@@ -98,7 +98,7 @@ impl Model {
         if old.diagnosis.is_watched() && !self.nodes[node].diagnosis.is_watched() {
             said += " It is no longer watched.";
         }
-        said + if dropped { " Findings that needed a removed state were cleared." } else { "" }
+        Ok(said + if dropped { " Findings that needed a removed state were cleared." } else { "" })
     }
 }
 

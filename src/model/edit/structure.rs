@@ -9,7 +9,7 @@ use super::shape::in_words;
 use super::{EditError, Form, Marginal, Shape, carried_by_name};
 use crate::model::{Cpd, Kind, Model, Node, NodeAt, NodeKey, Parent, Problem, Scenario};
 use crate::text::cells::truncate;
-use crate::text::names::{self, affirmative, listed};
+use crate::text::names::{self, listed};
 
 /// The shortest cycle that an edge from `parent` to `child` would close, spelled out.
 pub fn cycle_through(model: &Model, parent: NodeKey, child: NodeKey) -> Option<String> {
@@ -42,7 +42,8 @@ impl Model {
 
     pub(super) fn add_node(&mut self, name: String, shape: Shape) -> Result<String, EditError> {
         self.check_new_name(&name)?;
-        let is_plain = matches!(shape.form, Form::States(_));
+        let is_gate = matches!(shape.form, Form::Gate(_));
+        let is_plain = is_gate || matches!(shape.form, Form::States(_));
         let mut node = shape.given_to(Node::new(self.nodes.new_key(), name, [""; 0]));
         node.kind = self.starting_table(&node)?;
         let said = if is_plain {
@@ -50,8 +51,13 @@ impl Model {
         } else {
             format!("Added {}, {}.", node.name, in_words(&node))
         };
+        let key = node.key;
         self.nodes.push(node);
-        Ok(said)
+        if !is_gate {
+            return Ok(said);
+        }
+        self.nodes[key].kind = Cpd::Missing.into();
+        Ok(format!("{said} {}", self.make_gate(key)?))
     }
 
     pub(super) fn rename_node(&mut self, node: NodeKey, name: String) -> Result<String, EditError> {
@@ -163,16 +169,12 @@ impl Model {
         }
         let parents = [&self.nodes[child].parents[..], &[parent]].concat();
         let slopes = self.gaussian_parents(&self.nodes[child]).count();
-        if !self.nodes[child].is_decision() {
+        if !self.nodes[child].is_decision() && (parent.earlier || self.nodes[child].gate().is_none()) {
             self.combinations(&parents).entries(self.nodes[child].states().len().max(1) + slopes)?;
         }
-        // A first table cannot be a noisy-OR.
-        let needs_table = parent.earlier || affirmative(self.nodes[parent].states()).is_none();
-        let spelled_out = if needs_table && self.expand_to_table(child) {
-            " Its noisy-OR is now a full table."
-        } else {
-            ""
-        };
+        // A first table cannot be a gate.
+        let spelled_out =
+            if parent.earlier && self.spell_out(child)? { " Its gate is now a full table." } else { "" };
         let node = &mut self.nodes[child];
         if parent.earlier && !node.has_earlier_parent() && !node.is_decision() && !node.kind.is_missing() {
             node.first = Some(node.kind.clone());
@@ -183,7 +185,7 @@ impl Model {
         let outcome = match &self.nodes[child].kind {
             Kind::Decision => format!(" {from} is known when {to} is decided."),
             kind if kind.is_missing() || parent.earlier => String::new(),
-            Kind::Chance(Cpd::NoisyOr(_)) => format!(" {from} starts as a cause of strength 0."),
+            Kind::Chance(Cpd::NoisyMax(_)) => format!(" {from} starts as a cause of strength 0."),
             _ if self.nodes[parent].is_gaussian() => " Its slope starts at 0.".into(),
             _ => format!(" The rows of {to} repeat for each state of {from}."),
         };
@@ -209,7 +211,7 @@ impl Model {
         let outcome = match &self.nodes[child].kind {
             kind if kind.is_missing() || *kind == Kind::Decision => String::new(),
             _ if had_first => " One averaged table now serves every step.".into(),
-            Kind::Chance(Cpd::NoisyOr(_)) => format!(" {from} was averaged into the leak of {to}."),
+            Kind::Chance(Cpd::NoisyMax(_)) => format!(" {from} was averaged into the leak of {to}."),
             _ if self.nodes[parent].is_gaussian() => format!(" {to} took in its mean and variance."),
             _ => format!(" The rows of {to} were averaged over the states of {from}."),
         };

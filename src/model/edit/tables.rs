@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::gates::tidied;
 use super::numbers::{Blend, TableAxis, even, tidy};
+use crate::model::gate::{add_effect, no_effect};
 use crate::model::{Cpd, Kind, LinearGaussian, Model, Node, NodeKey, Parent, Problem};
-use crate::text::names::affirmative;
-
-/// The strength that a new cause of a noisy-OR starts with: like repeated rows, it changes no belief.
-const NO_EFFECT: f64 = 0.0;
 
 /// As much of a node's distribution as averaging over it needs.
 #[derive(Clone, Debug, PartialEq)]
@@ -109,8 +107,12 @@ impl Model {
     pub(super) fn widen(&mut self, parent: Parent, child: NodeKey) {
         let copies = vec![vec![(0, 1.0)]; self.nodes[parent].states().len()];
         self.change_tables(parent, child, |kind, place| match kind {
-            Kind::Chance(Cpd::NoisyOr(gate)) => {
-                gate.strengths.insert(gate.strengths.len() - place.parents_after, NO_EFFECT);
+            Kind::Chance(Cpd::NoisyMax(gate)) => {
+                let causes = &mut Arc::make_mut(gate).causes;
+                causes.insert(
+                    causes.len() - place.parents_after,
+                    no_effect(place.columns).repeat(copies.len()),
+                );
             }
             Kind::Chance(Cpd::Gaussian(normals)) if copies.is_empty() => {
                 for normal in Arc::make_mut(normals) {
@@ -123,14 +125,14 @@ impl Model {
 
     /// Averages `parent` out of the tables of `child`, which still lists it.
     pub(super) fn average_out(&mut self, parent: Parent, child: NodeKey, marginal: &Marginal) {
-        let active = affirmative(self.nodes[parent].states());
         self.change_tables(parent, child, |kind, place| match (kind, marginal) {
-            (Kind::Chance(Cpd::NoisyOr(gate)), Marginal::States(weights)) => {
-                // The average of the rows with and without this cause is a noisy-OR with a larger leak.
-                let strength = gate.strengths.remove(gate.strengths.len() - 1 - place.parents_after);
-                gate.leak = tidy(
-                    gate.leak + (1.0 - gate.leak) * strength * active.map_or(0.0, |state| weights[state]),
-                );
+            (Kind::Chance(Cpd::NoisyMax(gate)), Marginal::States(weights)) => {
+                // The average of the rows over this cause is a gate with a larger leak.
+                let gate = Arc::make_mut(gate);
+                let effects = gate.causes.remove(gate.causes.len() - 1 - place.parents_after);
+                let effects = effects.chunks(place.columns).zip(weights.iter().copied()).collect_vec();
+                add_effect(&mut gate.leak, &weighted_mean(&effects, place.columns));
+                gate.leak = tidied(gate.leak.clone());
             }
             (Kind::Chance(Cpd::Gaussian(normals)), &Marginal::Moments { mean, variance }) => {
                 for normal in Arc::make_mut(normals) {
@@ -178,7 +180,13 @@ fn rearrange(kind: &mut Kind, place: Place, states: usize, blends: &[Blend]) {
         Kind::Chance(Cpd::Gaussian(normals)) => {
             *normals = axis(1).rearranged(normals, blends, |rows| vec![merged(&rows)]).into();
         }
-        Kind::Chance(Cpd::Missing | Cpd::NoisyOr(_)) | Kind::Decision => {}
+        Kind::Chance(Cpd::NoisyMax(gate)) => {
+            let effects =
+                Arc::make_mut(gate).causes.iter_mut().nth_back(place.parents_after).expect("it is a cause");
+            let average = |rows: Vec<(&[f64], f64)>| tidied(weighted_mean(&rows, place.columns));
+            *effects = TableAxis { run: 1, ..axis(place.columns) }.rearranged(effects, blends, average);
+        }
+        Kind::Chance(Cpd::Missing) | Kind::Decision => {}
     }
 }
 

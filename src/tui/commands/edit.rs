@@ -41,7 +41,7 @@ pub fn register(list: &mut CommandList) {
     list.add("edit.rename", "r", "Rename the node", rename).in_menu();
     list.add("edit.states", "", "Change the node's states, or its kind", states)
         .in_menu()
-        .words("options decision utility Gaussian normal bounds intervals values unit discretise");
+        .words("options decision utility gate Gaussian normal bounds intervals values unit discretise");
     list.add("edit.static", "", "Give the node one value for all steps, or one at each", |app| {
         apply(app, Edit::ToggleStatic(selected(app)))
     })
@@ -182,8 +182,8 @@ pub fn states(app: &mut App) {
     app.prompt_in_network(prompt, move |app, typed| {
         let old = &app.network.session.model().nodes[node];
         let shape = shape::parse(typed, old.is_decision())?;
-        let keeps_states =
-            !old.states().is_empty() && matches!(shape.form, Form::States(_) | Form::Options(_));
+        let keeps_states = !old.states().is_empty()
+            && matches!(shape.form, Form::States(_) | Form::Gate(_) | Form::Options(_));
         // Intervals that are joined are averaged by their chances.
         let has_bounds = matches!(old.scale.levels, Levels::Bounds(_));
         let marginal = if keeps_states && !has_bounds { None } else { quick_prior(app, node).flatten() };

@@ -7,8 +7,9 @@ use crate::model::{Levels, Scale};
 use crate::text::number::{self, exact};
 
 /// A name, a shape and what that makes.
-pub const EXAMPLES: [(&str, &str, &str); 6] = [
+pub const EXAMPLES: [(&str, &str, &str); 7] = [
     ("Sky", "sun, rain, snow", "a chance node with these states"),
+    ("Fever", "noisy_max none, mild, high", "its worst cause wins"),
     ("Drill", "options drill, leave", "a decision"),
     ("Profit", "utility", "a payoff; higher is better"),
     ("Height", "normal in cm", "a Gaussian number"),
@@ -27,6 +28,13 @@ pub fn parse(typed: &str, is_decision: bool) -> Result<Shape, String> {
         Some(&last) => (typed[..typed.len() - last.len()].trim_end_matches(';'), scale(last.trim())?),
         None => (typed, Scale::default()),
     };
+    if let Some(states) = after_word(names, &["noisy_max", "noisy-max", "noisy_or", "noisy-or"]) {
+        let states = match states {
+            "" => scale.levels.state_names().unwrap_or_else(|| split_states("true, false")),
+            states => split_states(states),
+        };
+        return Ok(Shape { form: Form::Gate(states), scale });
+    }
     let (is_decision, names) =
         match (after_word(names, &["options", "decision"]), after_word(names, &["states"])) {
             (Some(""), _) => return Err("a decision needs its options, as in `options drill, leave`".into()),
@@ -54,6 +62,7 @@ pub fn spell(shape: &Shape) -> String {
     let names = match &shape.form {
         Form::Gaussian => return format!("normal{unit}"),
         Form::Utility => return format!("utility{unit}"),
+        Form::Gate(states) => format!("noisy_max {}", list(states)),
         Form::Options(options) => format!("options {}", list(options)),
         Form::States(states) if shape.scale.levels.state_names().as_ref() == Some(states) => return scale,
         Form::States(states) => match list(states) {

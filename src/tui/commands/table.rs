@@ -21,7 +21,7 @@ pub fn register(list: &mut CommandList) {
         ))
         .in_menu()
         .words("CPT CPD conditional probability parameters payoffs utility mean variance slope options");
-    list.add("table.noisy-or", "", "Turn the table into a noisy-OR, or back", toggle_noisy_or)
+    list.add("table.noisy-or", "", "Turn the table into a noisy-OR or noisy-MAX, or back", toggle_gate)
         .when(ON_CHANCES)
         .in_menu()
         .words("gate canonical leak");
@@ -102,9 +102,9 @@ fn has_rows(app: &App) -> bool {
     app.network.table.has_rows(&app.network.session)
 }
 
-fn toggle_noisy_or(app: &mut App) {
+fn toggle_gate(app: &mut App) {
     app.network.session.show(Tab::Table);
     if let Some(node) = app.network.session.selected() {
-        apply(app, Edit::ToggleNoisyOr(node));
+        apply(app, Edit::ToggleGate(node));
     }
 }

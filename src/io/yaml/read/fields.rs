@@ -6,7 +6,7 @@ use crate::io::yaml::tree::{Content, MapEntry, Style, Value};
 use crate::model::{Node, NodeKey, Parent};
 use crate::text::names::{NameIndex, UnknownName, listed, quoted};
 
-pub const NODE_KEYS: [&str; 21] = [
+pub const NODE_KEYS: [&str; 23] = [
     "title",
     "description",
     "states",
@@ -21,7 +21,9 @@ pub const NODE_KEYS: [&str; 21] = [
     "normal",
     "utility",
     "otherwise",
+    "severity",
     "noisy_or",
+    "noisy_max",
     "leak",
     "first",
     "watch",

@@ -1,6 +1,7 @@
 //! From the tree of a network file to its model.
 
 mod fields;
+mod gate;
 mod node;
 mod normal;
 
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 
 use self::fields::{fields, find_node, name_list, prose, state};
 pub use self::fields::{parent_named, step_named};
+pub use self::gate::{is_by_state, read_effect};
 use self::node::NodeFields;
 pub use self::node::{read_bound, read_cost, read_position, read_state_titles};
 pub use self::normal::read_normal;

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::fields::{NODE_KEYS, fields, find_parent, name_list, parent_named, prose, state};
+use super::gate::WrittenGate;
 use super::normal::{check_labelled, read_normal};
-use crate::io::yaml::tables::{RowLabels, RowParser, WrittenTable, read_chance, read_number};
+use crate::io::yaml::tables::{RowLabels, RowParser, WrittenTable, read_number};
 use crate::io::yaml::tree::{Content, MapEntry, Value};
 use crate::io::{CptEntries, Fault};
 use crate::model::{
-    Cpd, Diagnosis, Domain, Kind, Levels, LinearGaussian, Model, Node, NodeKey, NoisyOr, ObservationCost,
-    Position, Problem, Scale, StateTitles,
+    Cpd, Diagnosis, Domain, Kind, Levels, LinearGaussian, Node, NodeKey, NoisyMax, ObservationCost, Position,
+    Problem, Scale, StateTitles,
 };
 use crate::text::names::{self, NameIndex, quoted};
 use crate::text::number;
@@ -114,6 +115,9 @@ impl<'v> NodeFields<'v> {
                     self.get("options").map_or(Ok(Vec::new()), |options| name_list(options, "`options`"))?;
                 (Domain::States(options), Kind::Decision)
             }
+            None if self.gate()?.is_some() => {
+                (Domain::States(self.states(&node)?), NoisyMax::default().into())
+            }
             None => (Domain::States(self.states(&node)?), Cpd::Missing.into()),
         };
         node.position = self.cosmetic("position", read_position, warnings);
@@ -160,16 +164,27 @@ impl<'v> NodeFields<'v> {
     ) -> Result<(Kind, Vec<u32>), Fault> {
         let rows = self.rows(self.kind.unwrap_or("p")).filter(|_| !node.is_decision());
         let table = WrittenTable { rows, otherwise: self.get("otherwise"), line: self.entry.key.line };
-        match (table.rows.or(table.otherwise), self.get("noisy_or"), self.get("leak")) {
-            (None, None, None) => Ok((node.kind.clone(), Vec::new())),
-            (Some(_), Some(gate), _) => Err(gate.fault("it has both `p` and `noisy_or`; remove one")),
-            (_, None, Some(leak)) => Err(leak.fault("`leak` goes with `noisy_or`")),
-            (None, Some(gate), leak) => {
-                let strengths = read_strengths(gate, node, labels.model)?;
-                let leak = leak.map_or(Ok(0.0), read_chance)?;
-                Ok((Cpd::NoisyOr(NoisyOr { strengths, leak }).into(), Vec::new()))
+        match (table.rows.or(table.otherwise), self.gate()?) {
+            (None, None) => Ok((node.kind.clone(), Vec::new())),
+            (Some(_), Some(gate)) => {
+                Err(gate.causes.fault(format!("it has both `p` and `{}`; remove one", gate.key)))
             }
-            (Some(_), None, None) => read_table(table, node, labels, index),
+            (None, Some(gate)) => Ok((gate.read(node, labels.model)?.into(), Vec::new())),
+            (Some(_), None) => read_table(table, node, labels, index),
+        }
+    }
+
+    fn gate(&self) -> Result<Option<WrittenGate<'v>>, Fault> {
+        let (leak, severity) = (self.get("leak"), self.get("severity"));
+        match (self.get("noisy_or"), self.get("noisy_max"), leak, severity) {
+            (Some(_), Some(second), ..) => {
+                Err(second.fault("it has both `noisy_or` and `noisy_max`; remove one"))
+            }
+            (_, None, _, Some(severity)) => Err(severity.fault("`severity` goes with `noisy_max`")),
+            (Some(causes), ..) => Ok(Some(WrittenGate { key: "noisy_or", causes, leak, severity })),
+            (_, Some(causes), ..) => Ok(Some(WrittenGate { key: "noisy_max", causes, leak, severity })),
+            (_, _, Some(leak), _) => Err(leak.fault("`leak` goes with `noisy_or` or `noisy_max`")),
+            _ => Ok(None),
         }
     }
 
@@ -257,33 +272,4 @@ pub fn read_cost(value: &Value) -> Result<ObservationCost, Fault> {
     let prices: Vec<_> = value.list("`cost`")?.iter().map(read_number).try_collect()?;
     let cost = ObservationCost::spanning(&prices).filter(|_| prices.len() <= 2);
     cost.ok_or_else(|| value.fault("`cost` should be a number, or the least and the most, such as [5, 20]"))
-}
-
-fn read_strengths(gate: &Value, node: &Node, model: &Model) -> Result<Vec<f64>, Fault> {
-    let names = node.parents.iter().map(|&parent| model.parent_name(parent)).collect_vec();
-    let Content::Map(entries) = &gate.content else {
-        let strengths: Vec<_> = gate.list("`noisy_or`")?.iter().map(read_chance).try_collect()?;
-        if strengths.len() != names.len() {
-            let (parents, found) = (names.len(), strengths.len());
-            let cause =
-                format!("`noisy_or` needs a number for each of its {parents} parents but has {found}");
-            return Err(gate.fault(cause));
-        }
-        return Ok(strengths);
-    };
-    let index = NameIndex::new(&names).unwrap_or_default();
-    let mut strengths = vec![None; names.len()];
-    for entry in entries {
-        let parent = index.get(entry.name()).ok_or_else(|| {
-            entry.key.fault(format!("{} is in `noisy_or` but not in `parents`", quoted(entry.name())))
-        })?;
-        if strengths[parent].replace(read_chance(&entry.value)?).is_some() {
-            return Err(entry.key.fault(Problem::Doubled(entry.name().into())));
-        }
-    }
-    let given = |(strength, name): (Option<f64>, String)| {
-        strength
-            .ok_or_else(|| gate.fault(format!("`noisy_or` has no number for the parent {}", quoted(&name))))
-    };
-    strengths.into_iter().zip(names).map(given).collect()
 }

@@ -1,5 +1,6 @@
 //! Writes a model, afresh or into the text that it came from.
 
+mod gate;
 mod node;
 mod table;
 
@@ -126,8 +127,13 @@ impl<'a> ModelWriter<'a> {
             let old = self.before.nodes.position(node.key).and_then(|at| old_nodes.get(at));
             named(old, &node.name, self.node(node, old.map(|old| &old.value)))
         });
+        let has_noisy_max = listed().any(|node| {
+            let old = self.before.nodes.position(node.key).and_then(|at| old_nodes.get(at));
+            self.needs_noisy_max(node, old.map(|old| &old.value))
+        });
+        let version = if has_noisy_max { 2.0 } else { version(listed()) };
         let keys = [
-            ("format", Some(OutputValue::number(part(old, "format"), version(listed())))),
+            ("format", Some(OutputValue::number(part(old, "format"), version))),
             prose(old, "name", &model.name),
             prose(old, "description", &model.description),
             ("nodes", Some(OutputValue::Map(Lines, nodes.collect()))),
@@ -301,8 +307,19 @@ fn fixed_map<'a>(
         let is_vacant = |value: &&Value| {
             value.is_blank() && !["options", "normal", "utility"].contains(&key)
                 || value.is_empty()
-                    && !["p", "noisy_or", "payoffs", "options", "normal", "utility", "bounds", "values"]
-                        .contains(&key)
+                    && ![
+                        "p",
+                        "noisy_or",
+                        "noisy_max",
+                        "leak",
+                        "payoffs",
+                        "options",
+                        "normal",
+                        "utility",
+                        "bounds",
+                        "values",
+                    ]
+                    .contains(&key)
         };
         Some(named(old, key, output.or_else(|| Some(&old?.value).filter(is_vacant).map(OutputValue::Kept))?))
     };

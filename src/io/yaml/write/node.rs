@@ -8,10 +8,8 @@ use crate::io::yaml::decision_block::DecisionBlock;
 use crate::io::yaml::emit::CollectionLayout::{Inline, Lines};
 use crate::io::yaml::emit::{OutputEntry, OutputValue};
 use crate::io::yaml::read::{read_bound, read_cost, read_position, read_state_titles};
-use crate::io::yaml::tree::{Content, Value, entries, items};
-use crate::model::{
-    Cpd, Kind, Levels, LinearGaussian, Model, Node, NodeKey, NoisyOr, ObservationCost, Parent, Position,
-};
+use crate::io::yaml::tree::{Value, entries, items};
+use crate::model::{Cpd, Kind, Levels, LinearGaussian, Model, Node, NodeKey, ObservationCost, Position};
 use crate::text::names;
 
 impl<'a> ModelWriter<'a> {
@@ -27,10 +25,7 @@ impl<'a> ModelWriter<'a> {
             let [rows, _] = self.numbers(&node.at_first_step(), was.as_ref(), part(old, "first"), None);
             rows
         });
-        let [noisy_or, leak] = match node.cpd() {
-            Some(Cpd::NoisyOr(gate)) => self.noisy_or(parents, gate, old),
-            _ => [None, None],
-        };
+        let [severity, other_gate, gate, leak] = self.gate(node, old);
         let lone_row = if parents.is_empty() { &rows } else { &first };
         let needs_states = part(old, "states").is_some()
             || match lone_row {
@@ -63,8 +58,10 @@ impl<'a> ModelWriter<'a> {
             ("parents", self.node_list(part(old, "parents"), parents)),
             (rows_key, rows),
             ("otherwise", otherwise),
-            ("noisy_or", noisy_or),
-            ("leak", leak),
+            severity,
+            other_gate,
+            gate,
+            leak,
             ("first", first),
             (
                 "watch",
@@ -149,29 +146,8 @@ impl<'a> ModelWriter<'a> {
                 table(columns, &normals.iter().flat_map(LinearGaussian::numbers).collect_vec())
             }
             Kind::Utility(payoffs) if !payoffs.is_empty() => table(Columns::Payoff, payoffs),
-            Kind::Chance(Cpd::Missing | Cpd::NoisyOr(_)) | Kind::Decision | Kind::Utility(_) => [None, None],
+            Kind::Chance(Cpd::Missing | Cpd::NoisyMax(_)) | Kind::Decision | Kind::Utility(_) => [None, None],
         }
-    }
-
-    fn noisy_or(
-        &self,
-        parents: &[Parent],
-        gate: &NoisyOr,
-        old: Option<&'a Value>,
-    ) -> [Option<OutputValue<'a>>; 2] {
-        let strengths = match part(old, "noisy_or").map(|old| &old.content) {
-            Some(Content::List(old)) => {
-                let number = |(at, &x)| OutputValue::number(old.get(at), x);
-                OutputValue::List(Inline, gate.strengths.iter().enumerate().map(number).collect())
-            }
-            _ => {
-                let numbers = parents.iter().copied().zip(gate.strengths.iter().copied());
-                let number = |_, x, old| OutputValue::number(old, x);
-                OutputValue::Map(Lines, self.by_node(part(old, "noisy_or"), numbers, number))
-            }
-        };
-        let leak = part(old, "leak");
-        [Some(strengths), (gate.leak != 0.0 || leak.is_some()).then(|| OutputValue::number(leak, gate.leak))]
     }
 }
 

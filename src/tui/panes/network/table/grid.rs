@@ -301,7 +301,11 @@ fn tail(text: &str, length: usize) -> String {
 /// A large table gets the room that any number could need, so that its columns stay still as it scrolls.
 fn number_width(sheet: &Sheet, theme: &Theme) -> usize {
     if sheet.rows * sheet.columns > MOST_MEASURED {
-        return if sheet.content == Content::Chances { theme.digits + 4 } else { WIDEST_NUMBER };
+        return if matches!(sheet.content, Content::Chances | Content::Gate) {
+            theme.digits + 4
+        } else {
+            WIDEST_NUMBER
+        };
     }
     let cells = (0..sheet.rows).cartesian_product(0..sheet.columns).map(|(row, column)| Cell { row, column });
     cells
@@ -316,7 +320,7 @@ fn label_widths(sheet: &Sheet) -> Vec<(usize, usize)> {
         names.into_iter().take(MOST_MEASURED).map(cells::width).max().unwrap_or(0)
     }
     let widths = |wanted: usize, least: usize| (wanted.min(WIDEST_LABEL) + 1, least.min(READABLE_LABEL) + 1);
-    if sheet.content == Content::NoisyOr {
+    if sheet.content == Content::Gate {
         let causes = widest((0..sheet.rows).flat_map(|row| sheet.row_labels(row)));
         return vec![widths(causes, causes)];
     }

@@ -134,7 +134,12 @@ impl TableTab {
                 .gap()
                 .say("Connect a decision or a chance node to it, and each state gets its own payoff.");
         }
-        if sheet.content == Content::NoisyOr && cx.details {
+        if sheet.content == Content::Gate && !sheet.model.is_noisy_or(sheet.node) {
+            report.gap().say(format!(
+                "The rest of a row is {}. Of all that the causes bring about, the state furthest right wins.",
+                sheet.state_at(0)
+            ));
+        } else if sheet.content == Content::Gate && cx.details {
             report.gap().say("P(no effect) = (1 − leak) × Π (1 − strength), over the causes that hold");
         }
         report
@@ -155,7 +160,7 @@ impl TableTab {
                 "Type the mean.".into()
             }
             (Content::Normals, None) => "Type the mean with every Gaussian parent at 0.".into(),
-            (Content::Chances | Content::NoisyOr, _) => {
+            (Content::Chances | Content::Gate, _) => {
                 let partner = sheet.partner(self.cursor).filter(|partner| !self.typed.contains(partner));
                 let follows = if partner.is_some() { " The other state takes the rest." } else { "" };
                 format!("Type 0.25, 1/4 or 25%, or paste from a spreadsheet.{follows}")
@@ -333,7 +338,7 @@ impl TableTab {
     fn paste(&mut self, text: &str, session: &mut Session, cx: &mut Context) {
         self.entry = None;
         Self::change(session, cx, |sheet| {
-            let are_probabilities = matches!(sheet.content, Content::Chances | Content::NoisyOr);
+            let are_probabilities = matches!(sheet.content, Content::Chances | Content::Gate);
             let block = table::pasted_cells(text, are_probabilities).map_err(|fault| fault.to_string())?;
             sheet.paste(self.cursor, &block).map(Some)
         });

@@ -55,7 +55,7 @@ impl Sheet<'_> {
 
     /// How many cells of each line are the parents' states.
     fn label_columns(&self, corner: Cell, lines: &[Vec<String>], width: usize) -> usize {
-        let parents = if self.content == Content::NoisyOr { 0 } else { self.part(corner.row).given.len() };
+        let parents = if self.content == Content::Gate { 0 } else { self.part(corner.row).given.len() };
         let has_words = lines.iter().flatten().any(|cell| !cell.is_empty() && is_word(cell));
         if width > parents && (has_words || width == parents + self.columns) { parents } else { 0 }
     }

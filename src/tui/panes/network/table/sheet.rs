@@ -4,7 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::model::edit::{Edit, complement, complete_row, normalised};
-use crate::model::{Cpd, Kind, LinearGaussian, Model, Node, NodeKey, Parent, RowFault, Rows, check_row};
+use crate::model::gate::rest;
+use crate::model::{
+    Cpd, Kind, LinearGaussian, Model, Node, NodeKey, NoisyMax, Parent, RowFault, Rows, check_row,
+};
 use crate::text::names::quoted;
 use crate::text::number::{self, DecimalMark, exact, significant};
 
@@ -21,8 +24,8 @@ pub struct Cell {
 pub enum Content {
     /// A column for each state.
     Chances,
-    /// One column, with a row for each cause and a last one for the leak.
-    NoisyOr,
+    /// A row for each of [`Sheet::effects`], and a column for each state but that of no effect, which takes the rest.
+    Gate,
     Payoffs,
     /// The intercept, a slope for each Gaussian parent, and the standard deviation.
     Normals,
@@ -37,6 +40,31 @@ pub struct Sheet<'a> {
     pub rows: usize,
     pub first: Option<Part>,
     pub later: Part,
+    /// The rows of a gate.
+    pub effects: Vec<Effect>,
+}
+
+/// A row of a gate.
+pub struct Effect {
+    /// A parent's place and its state. The leak has none.
+    pub cause: Option<(usize, usize)>,
+    pub label: String,
+}
+
+/// A cause that holds or does not has one row, and any other has one for each state.
+fn effects(model: &Model, node: &Node, gate: &NoisyMax) -> Vec<Effect> {
+    let mut effects = Vec::new();
+    for (at, parent) in node.parents.iter().map(|&parent| &model.nodes[parent]).enumerate() {
+        match gate.holding_state(at, parent.states()) {
+            Some(holds) => effects.push(Effect { cause: Some((at, holds)), label: parent.label().into() }),
+            None => effects.extend((0..parent.states().len()).map(|state| Effect {
+                cause: Some((at, state)),
+                label: format!("{} = {}", parent.label(), parent.state_label(state)),
+            })),
+        }
+    }
+    effects.push(Effect { cause: None, label: "(leak)".into() });
+    effects
 }
 
 /// One of a node's tables.
@@ -66,22 +94,24 @@ impl<'a> Sheet<'a> {
         let node = &model.nodes[node];
         let first = node.has_earlier_parent().then(|| Part::new(model, &node.at_first_step(), 0));
         let mut later = Part::new(model, node, first.as_ref().map_or(0, |first| first.rows.end));
+        let mut gate_rows = Vec::new();
         let (content, columns) = match &node.kind {
             Kind::Decision => return None,
             Kind::Utility(_) => (Content::Payoffs, 1),
             _ if node.is_gaussian() => (Content::Normals, later.sloped.len() + 2),
-            Kind::Chance(Cpd::NoisyOr(gate)) if first.is_none() => {
-                later.rows = 0..gate.strengths.len() + 1;
-                (Content::NoisyOr, 1)
+            Kind::Chance(Cpd::NoisyMax(gate)) if first.is_none() => {
+                gate_rows = effects(model, node, gate);
+                later.rows = 0..gate_rows.len();
+                (Content::Gate, gate.levels() - 1)
             }
             // It must have the columns of the first table.
-            Kind::Chance(Cpd::NoisyOr(_)) => {
+            Kind::Chance(Cpd::NoisyMax(_)) => {
                 later.kind = model.numbers(node.key).map_or(Cpd::Missing, Cpd::Table).into();
                 (Content::Chances, node.states().len())
             }
             Kind::Chance(_) => (Content::Chances, node.states().len()),
         };
-        Some(Self { model, node, content, columns, rows: later.rows.end, first, later })
+        Some(Self { model, node, content, columns, rows: later.rows.end, first, later, effects: gate_rows })
     }
 
     pub fn is_first(&self, row: usize) -> bool {
@@ -124,7 +154,11 @@ impl<'a> Sheet<'a> {
             Kind::Chance(Cpd::Table(numbers)) | Kind::Utility(numbers) => {
                 numbers.get(row * self.columns + cell.column).copied()
             }
-            Kind::Chance(Cpd::NoisyOr(gate)) => Some(*gate.strengths.get(row).unwrap_or(&gate.leak)),
+            Kind::Chance(Cpd::NoisyMax(gate)) => {
+                let effect =
+                    self.effects[row].cause.map_or(&gate.leak[..], |(at, state)| gate.effect(at, state));
+                Some(effect[cell.column + 1])
+            }
             Kind::Chance(Cpd::Gaussian(normals)) => match cell.column {
                 0 => Some(normals[row].intercept),
                 column if self.is_deviation(column) => Some(normals[row].variance.sqrt()),
@@ -190,18 +224,28 @@ impl<'a> Sheet<'a> {
             return Err("the first step has no step before it, and so no such slope".into());
         }
         let x = match self.content {
-            Content::Chances | Content::NoisyOr => probability(typed)?,
+            Content::Chances | Content::Gate => probability(typed)?,
             _ if self.is_deviation(cell.column) => variance(typed)?,
             Content::Payoffs | Content::Normals => amount(typed)?,
         };
         let partner = partner.filter(|_| x <= 1.0 && self.get(cell) != Some(x));
         let (columns, slope) = (self.columns, self.slope(cell));
+        let cause = self.effects.get(cell.row).and_then(|effect| effect.cause);
         let (table, row) = self.table_mut(cell.row)?;
         *match table {
             Kind::Chance(Cpd::Table(numbers)) | Kind::Utility(numbers) => {
                 &mut Arc::make_mut(numbers)[row * columns + cell.column]
             }
-            Kind::Chance(Cpd::NoisyOr(gate)) => gate.strengths.get_mut(row).unwrap_or(&mut gate.leak),
+            Kind::Chance(Cpd::NoisyMax(gate)) => {
+                let NoisyMax { causes, leak, .. } = Arc::make_mut(gate);
+                let effect = match cause {
+                    Some((at, state)) => &mut causes[at][state * leak.len()..][..leak.len()],
+                    None => leak,
+                };
+                effect[cell.column + 1] = x;
+                effect[0] = rest(effect);
+                return Ok(None);
+            }
             Kind::Chance(Cpd::Gaussian(normals)) => {
                 let normal = &mut Arc::make_mut(normals)[row];
                 match slope {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::sheet::{Cell, Content, Sheet};
+use super::sheet::{Cell, Content, Effect, Sheet};
 use crate::model::{Model, Node, Parent};
 use crate::report::Report;
 use crate::text::names::listed;
@@ -20,7 +20,7 @@ impl<'a> Sheet<'a> {
         let (name, unit) =
             (self.node.label(), self.node.scale.unit.as_ref().map(|unit| format!(", in {unit}")));
         let (before, after) = match self.content {
-            Content::NoisyOr => ("", " is a noisy-OR".into()),
+            Content::Gate => ("", format!(" is a {}", self.model.gate_name(self.node))),
             Content::Payoffs => ("The payoffs of ", unit.unwrap_or_default()),
             _ if as_formula => {
                 let parents = self.node.parents.iter().map(|&parent| self.in_formula(parent)).collect_vec();
@@ -39,7 +39,8 @@ impl<'a> Sheet<'a> {
     pub fn column_name(&self, column: usize) -> String {
         match (self.content, self.sloped(column)) {
             (Content::Chances, _) => self.node.state_label(column).into(),
-            (Content::NoisyOr, _) => "strength".into(),
+            (Content::Gate, _) if self.model.is_noisy_or(self.node) => "strength".into(),
+            (Content::Gate, _) => self.state_at(column + 1).into(),
             (Content::Payoffs, _) => "payoff".into(),
             (Content::Normals, Some(parent)) => format!("per {}", labelled(self.model, parent)),
             (Content::Normals, None) if column > 0 => "sd".into(),
@@ -49,9 +50,14 @@ impl<'a> Sheet<'a> {
         }
     }
 
+    /// The state of a gate at a level of severity.
+    pub fn state_at(&self, level: usize) -> &str {
+        self.node.gate().map_or("", |gate| self.node.state_label(gate.severity[level]))
+    }
+
     /// What the columns of labels are headed.
     pub fn label_names(&self) -> Vec<String> {
-        if self.content == Content::NoisyOr {
+        if self.content == Content::Gate {
             return vec!["cause".into()];
         }
         let step = self.first.is_some().then(|| "step".into());
@@ -65,11 +71,9 @@ impl<'a> Sheet<'a> {
     }
 
     /// One for each of [`Self::label_names`].
-    pub fn row_labels(&self, row: usize) -> Vec<&'a str> {
-        if self.content == Content::NoisyOr {
-            return vec![
-                self.node.parents.get(row).map_or("(leak)", |&cause| self.model.nodes[cause].label()),
-            ];
+    pub fn row_labels(&self, row: usize) -> Vec<&str> {
+        if self.content == Content::Gate {
+            return vec![&self.effects[row].label];
         }
         let step = self.first.is_some().then(|| if self.is_first(row) { "first" } else { "later" });
         let given = self.given(row);
@@ -95,7 +99,7 @@ impl<'a> Sheet<'a> {
     pub fn rounded(&self, cell: Cell, digits: usize) -> String {
         match (self.get(cell), self.content) {
             (None, _) => if self.has(cell) { "·" } else { "" }.into(),
-            (Some(p), Content::Chances | Content::NoisyOr) => probability(p, digits),
+            (Some(p), Content::Chances | Content::Gate) => probability(p, digits),
             (Some(x), Content::Payoffs | Content::Normals) => amount(x, digits),
         }
     }
@@ -113,13 +117,16 @@ impl<'a> Sheet<'a> {
             Rich::from(before).and(&value, Role::Strong).and(after, Role::Plain)
         };
         let event = || format!("{name} = {}", self.node.state_label(cell.column));
-        match (self.content, self.node.parents.get(cell.row)) {
-            (Content::NoisyOr, Some(&cause)) => {
-                let cause = self.model.nodes[cause].label();
-                said(format!("The chance that {cause} alone brings about {name} is "), ".".into())
+        let outcome = || match self.model.is_noisy_or(self.node) {
+            true => name.into(),
+            false => format!("{name} = {}", self.state_at(cell.column + 1)),
+        };
+        match (self.content, self.effects.get(cell.row)) {
+            (Content::Gate, Some(Effect { cause: Some(_), label })) => {
+                said(format!("The chance that {label} alone brings about {} is ", outcome()), ".".into())
             }
-            (Content::NoisyOr, None) => {
-                said(format!("The chance of {name} with none of its causes is "), ".".into())
+            (Content::Gate, _) => {
+                said(format!("The chance of {} with none of its causes is ", outcome()), ".".into())
             }
             (Content::Payoffs, _) => said(format!("{name} is "), self.when(cell.row)),
             (Content::Normals, _) => self.normal_in_words(cell),

@@ -1,0 +1,93 @@
+//! Noisy-OR and noisy-MAX: in files, in the editor and in answers.
+
+use serde_json::Value;
+
+use crate::support::{LARGE, SMALL, Sandbox, assert_number, assert_shows, explorer};
+
+const FEVER: &str = "format: 2
+nodes:
+  Flu: {p: 0.1}
+  Dose: {p: {single: 0.3, none: 0.5, double: 0.2}}
+  Fever:
+    states: [none, mild, high]
+    parents: [Flu, Dose]
+    noisy_max:
+      Flu: {mild: 0.3, high: 1/2}  # from the survey
+      Dose:
+        single: {mild: 0.1}
+        double: {mild: 0.2, high: 0.1}
+    leak: {mild: 0.01}
+  Sweat: {parents: [Fever], p: [0.1, 0.5, 0.9]}
+";
+
+fn fever() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("net.yaml", FEVER);
+    sandbox
+}
+
+#[track_caller]
+fn assert_fever(sandbox: &Sandbox, file: &str) -> Value {
+    let answer = sandbox.json(&format!("query {file} Fever Sweat -e Flu=true -e Dose=double"));
+    assert_number(&answer["marginals"]["Fever"]["none"], 0.2 * 0.7 * 0.99);
+    assert_number(&answer["marginals"]["Fever"]["high"], 1.0 - 0.5 * 0.9);
+    assert_number(&answer["marginals"]["Sweat"]["true"], 0.1386 * 0.1 + 0.3114 * 0.5 + 0.55 * 0.9);
+    answer
+}
+
+#[test]
+fn a_gate_stays_one_where_the_format_has_them_and_gives_the_same_answers_everywhere() {
+    let sandbox = fever();
+    assert_fever(&sandbox, "net.yaml");
+    for file in ["net.xdsl", "net.bif", "net.net", "net.dne"] {
+        sandbox.text(&format!("convert net.yaml {file}"));
+        assert_fever(&sandbox, file);
+    }
+    assert!(sandbox.read("net.xdsl").contains("<strengths>0 1 0 2 1</strengths>"));
+    sandbox.text("convert net.xdsl back.yaml");
+    assert!(sandbox.read("back.yaml").contains("Flu: {mild: 0.3, high: 0.5}"));
+    assert_fever(&sandbox, "back.yaml");
+}
+
+#[test]
+fn a_wrong_gate_is_refused_at_its_line() {
+    let sandbox = Sandbox::new();
+    let faults: [(&str, &str, &[&str]); 6] = [
+        ("high: 1/2", "high: 0.9", &["line 9", "`Flu`", "sums to 1.2"]),
+        ("single: {mild", "singel: {mild", &["line 11", "`singel`"]),
+        ("leak: {mild: 0.01}", "leak: 0.01", &["line 13", "{mild: 0.1}"]),
+        ("[none, mild", "[low, mild", &["`severity`"]),
+        ("leak: {mild: 0.01}", "severity: [none, mild]", &["line 13", "`severity`", "once"]),
+        ("noisy_max", "noisy_or", &["`Dose`", "`noisy_max`"]),
+    ];
+    for (right, wrong, words) in faults {
+        sandbox.write("net.yaml", FEVER.replace(right, wrong));
+        sandbox.assert_refused("check net.yaml", 1, words);
+    }
+}
+
+#[test]
+fn typing_into_a_noisy_max_changes_that_number_alone() {
+    let sandbox = fever();
+    let mut explorer = explorer(sandbox.root().join("net.yaml"), SMALL);
+    assert_shows(explorer.press("/ =Fever Enter e"), "Fever is a noisy-MAX");
+    assert_shows(&explorer, "Dose = double");
+    assert_shows(explorer.press("=0.6 Enter"), "sums to 1.1");
+    explorer.press("Esc =0.25 Enter w");
+    assert_eq!(sandbox.read("net.yaml"), FEVER.replace("mild: 0.3", "mild: 0.25"));
+}
+
+#[test]
+fn a_noisy_max_keeps_its_meaning_through_new_states_and_through_a_table() {
+    let sandbox = fever();
+    let mut explorer = explorer(sandbox.root().join("net.yaml"), LARGE);
+    explorer.press("/ =Fever Enter :edit.states Ctrl-u =high,none,mild,fatal Enter w");
+    assert!(sandbox.read("net.yaml").contains("severity: [none, mild, high, fatal]"));
+    assert_fever(&sandbox, "net.yaml");
+    explorer.press("u :table.noisy-or w");
+    assert!(!sandbox.read("net.yaml").contains("noisy_max"));
+    assert_fever(&sandbox, "net.yaml");
+    explorer.press(":table.noisy-or w");
+    assert!(sandbox.read("net.yaml").contains("noisy_max"));
+    assert_fever(&sandbox, "net.yaml");
+}
