@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::console::Console;
+use super::draw::PlotsArg;
 use crate::analysis::distributions::areas;
 use crate::analysis::distributions::coins::{formula, measured, tosses_label};
 use crate::config::CoinsConfig;
@@ -33,6 +34,8 @@ pub struct CoinsArgs {
     /// Give the probability that the share of heads lies here, both ends included; either may be inf or -inf
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
     between: Option<Between>,
+    #[command(flatten)]
+    plots: PlotsArg,
 }
 
 pub fn run(args: CoinsArgs, console: &Console) -> anyhow::Result<()> {
@@ -54,6 +57,7 @@ pub fn run(args: CoinsArgs, console: &Console) -> anyhow::Result<()> {
     }
     let area = |outcome: &Outcome| Some(outcome.experiment.area(args.between?));
     let marked: Vec<_> = outcomes.iter().filter_map(area).collect();
+    args.plots.save(|| Ok(coins::plots(&outcomes, &marked, true, args.stack)))?;
     if console.json {
         let run = |(at, outcome): (usize, &Outcome)| {
             let experiment = outcome.experiment;

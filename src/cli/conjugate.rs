@@ -7,11 +7,12 @@ use ratatui::layout::{Constraint, Layout};
 use serde_json::{Map, Value, json};
 
 use super::console::Console;
+use super::draw::PlotsArg;
 use crate::analysis::distributions::conjugate::{self as words, ESTIMATES, INTERVAL_MASS};
 use crate::analysis::distributions::observations::{self, assignment};
 use crate::analysis::distributions::tallies::{Tally, assignments};
 use crate::draw::Theme;
-use crate::draw::charts::{Stack, conjugate as charts};
+use crate::draw::charts::{Chart, PLOT_CELLS, Plot, Stack, conjugate as charts};
 use crate::io::table::{DataSource, RowReader, TableContent};
 use crate::report::{Align, Report, Table};
 use crate::stats::DensitySum;
@@ -52,6 +53,8 @@ pub struct ConjugateArgs {
     /// Give the posterior probability that the first unknown lies here; either end may be inf or -inf
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
     between: Option<Between>,
+    #[command(flatten)]
+    plots: PlotsArg,
 }
 
 pub fn run(args: ConjugateArgs, console: &Console) -> anyhow::Result<()> {
@@ -84,6 +87,8 @@ pub fn run(args: ConjugateArgs, console: &Console) -> anyhow::Result<()> {
             ));
         }
     }
+    args.plots
+        .save(|| Ok(side_by_side(&prior, &running, args.between, PLOT_CELLS.0).map(Plot::Chart).into()))?;
     if console.json {
         let mut answer = answer(&prior, &running, skipped);
         if let Some(between) = args.between {
@@ -206,8 +211,22 @@ fn draw(
     console.print(Report::default().gap().table(table).gap())?;
     console.print_picture(14, |area, buf| {
         let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).spacing(2).areas(area);
-        charts::update(update, charts::span_of_posterior(update), None, marked, true)
-            .render(left, theme, buf);
-        charts::predictive(prior, running, right.width, true).render(right, theme, buf);
+        let [update, prediction] = side_by_side(prior, running, marked, right.width);
+        update.render(left, theme, buf);
+        prediction.render(right, theme, buf);
     })
+}
+
+/// The update of the first unknown, and the prediction in `width` cells.
+fn side_by_side(
+    prior: &ConjugatePrior,
+    running: &RunningStatistics,
+    marked: Option<Between>,
+    width: u16,
+) -> [Chart; 2] {
+    let update = Update { prior, data: running.summary(), unknown: 0 };
+    [
+        charts::update(update, charts::span_of_posterior(update), None, marked, true),
+        charts::predictive(prior, running, width, true),
+    ]
 }

@@ -7,11 +7,12 @@ use ratatui::layout::{Constraint, Layout};
 use serde_json::json;
 
 use super::console::Console;
+use super::draw::PlotsArg;
 use crate::analysis::beliefs;
 use crate::analysis::distributions::gaussian::{area, whole, working};
 use crate::analysis::distributions::observations::{self, assignment};
 use crate::draw::Theme;
-use crate::draw::charts::{self, Chart};
+use crate::draw::charts::{self, Chart, Plot};
 use crate::io::Fault;
 use crate::io::table::{DataSource, RowCount, RowReader, TableContent};
 use crate::report::Report;
@@ -47,6 +48,8 @@ pub struct GaussianArgs {
     /// Give the probability that the first variable that is not given lies here; either end may be inf or -inf
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
     between: Option<Between>,
+    #[command(flatten)]
+    plots: PlotsArg,
 }
 
 /// The joint distribution, with the rows that it was fitted to.
@@ -75,6 +78,12 @@ pub fn run(args: GaussianArgs, console: &Console) -> anyhow::Result<()> {
     let free = (0..joint.names().len()).filter(is_free).collect_vec();
     let result = joint.conditional(&free, &given).map_err(usage)?;
     let first = DensitySum::from(result.single(0));
+    let slice = || {
+        let slice = |(&last, others)| Slice::new([("", 1.0, joint)], free[0], last, others);
+        given.split_last().map(slice).transpose()
+    };
+    let charts = |slice: Option<Slice>| charts(&source, &free, &given, slice.as_ref(), args.between);
+    args.plots.save(|| Ok(charts(slice()?).into_iter().map(Plot::Chart).collect()))?;
     if console.json {
         let covariance =
             result.covariance().row_iter().map(|row| row.iter().copied().collect_vec()).collect_vec();
@@ -95,11 +104,7 @@ pub fn run(args: GaussianArgs, console: &Console) -> anyhow::Result<()> {
     }
     let values = given.iter().map(|&(at, value)| format!("{} = {}", joint.names()[at], exact(value)));
     report.append(beliefs::given(values)).append(whole(&result, digits)).gap();
-    let slice = given
-        .split_last()
-        .map(|(&last, others)| Slice::new([("", 1.0, joint)], free[0], last, others))
-        .transpose()?;
-    if let Some(slice) = &slice {
+    if let Some(slice) = &slice()? {
         report.append(working(slice, console.width().into(), ascii, digits)).gap();
     }
     if let Some(between) = args.between {
@@ -107,7 +112,7 @@ pub fn run(args: GaussianArgs, console: &Console) -> anyhow::Result<()> {
         report.append(area(&result.names()[0], &known, &first, between, digits)).gap();
     }
     console.print(&report)?;
-    let charts = charts(&source, &free, &given, slice.as_ref(), args.between);
+    let charts = charts(slice()?);
     console.print_picture(HEIGHT, |area, buf| {
         let places = Layout::horizontal(vec![Constraint::Fill(1); charts.len()]).spacing(2).split(area);
         for (chart, &place) in charts.iter().zip(places.iter()) {

@@ -8,6 +8,7 @@ mod coins;
 mod conjugate;
 mod console;
 mod convert;
+mod draw;
 mod explore;
 mod fit;
 mod format;
@@ -61,6 +62,8 @@ enum CliCommand {
     Check(check::CheckArgs),
     /// Write a network in another format
     Convert(convert::ConvertArgs),
+    /// Draw the graph with its beliefs, as SVG, TikZ or DOT
+    Draw(draw::DrawArgs),
     /// Draw cases from a network, as CSV
     Sample(sample::SampleArgs),
     /// Learn a network's tables from data
@@ -129,6 +132,7 @@ fn dispatch(command: CliCommand, console: &Console) -> anyhow::Result<()> {
         CliCommand::Track(args) => track::run(args, console),
         CliCommand::Check(args) => check::run(args, console),
         CliCommand::Convert(args) => convert::run(args, console),
+        CliCommand::Draw(args) => draw::run(args, console),
         CliCommand::Sample(args) => sample::run(args, console),
         CliCommand::Fit(args) => fit::run(args, console),
         CliCommand::Learn(args) => learn::run(args, console),

@@ -1,12 +1,14 @@
-//! The theme, and widgets that the explorer draws and the command line prints.
+//! The theme, and widgets that the explorer draws and the command line prints or saves.
 
 pub mod charts;
+mod files;
 pub mod graph;
 mod theme;
 
 use ratatui::buffer::Buffer;
 use ratatui::text::{Line, Span};
 
+pub use self::files::{GraphWriter, scene_writer};
 pub use self::theme::Theme;
 use crate::text::cells;
 

@@ -1,6 +1,6 @@
 //! Points and rectangles in pixels, with y running down, and an index that finds the rectangles near a place.
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashMap;
 
 pub type Point = nalgebra::Vector2<f64>;
@@ -63,6 +63,19 @@ impl Bounds {
             }
         }
         (enters <= leaves).then_some((enters, leaves))
+    }
+
+    /// The pieces of the line through `points` that lie inside.
+    pub fn clipped(self, points: impl Iterator<Item = Point>) -> Vec<Vec<Point>> {
+        let mut pieces: Vec<Vec<Point>> = Vec::new();
+        for (a, b) in points.filter(|point| point.sum().is_finite()).tuple_windows() {
+            let Some((enters, leaves)) = self.crossing(a, b) else { continue };
+            match pieces.last_mut().filter(|_| enters == 0.0) {
+                Some(piece) => piece.push(a.lerp(&b, leaves)),
+                None => pieces.push(vec![a.lerp(&b, enters), a.lerp(&b, leaves)]),
+            }
+        }
+        pieces
     }
 }
 

@@ -15,6 +15,7 @@ use crate::progress::Progress;
 const LEGEND: Font = Font::new(11.0, Colour::Grey);
 /// The length of an arrowhead, and half its width.
 const HEAD: (f64, f64) = (9.0, 3.4);
+const TIPS_APART: f64 = 10.0;
 /// How far a rounded bend may stray from the corner that it cuts.
 const BEND: f64 = 7.0;
 
@@ -22,6 +23,7 @@ pub fn graph_scene(sketch: &Sketch, progress: &Progress) -> Result<Scene, Diagra
     let cards = sketch.cards.iter().map(MeasuredCard::new).collect_vec();
     let places = place(sketch, &cards.iter().map(|card| card.size).collect_vec(), progress)?;
     let (mut scene, mut router) = (Scene::default(), Router::new(&places));
+    let mut arrivals = vec![Vec::new(); cards.len()];
     for &Edge { parent, child, kind } in &sketch.edges {
         progress.check()?;
         let mut way = if parent == child { loop_beside(places[child]) } else { router.route(parent, child) };
@@ -30,9 +32,10 @@ pub fn graph_scene(sketch: &Sketch, progress: &Progress) -> Result<Scene, Diagra
             way.insert(1, (from + to) / 2.0 + 30.0 * across(to - from));
         }
         let last = way.len() - 1;
-        for (card, end, next) in [(parent, 0, 1), (child, last, last - 1)] {
-            way[end] = exit(way[end], way[next], |point| cards[card].holds(point - places[card].centre()));
-        }
+        let is_in = |card: usize, point: Point| cards[card].holds(point - places[card].centre());
+        way[0] = exit(way[0], way[1], |point| is_in(parent, point));
+        way[last] = entry(way[last - 1], way[last], &arrivals[child], |point| is_in(child, point));
+        arrivals[child].push((way[last], way[last] - way[last - 1]));
         arrow(way, kind, &mut scene);
     }
     for (card, &bounds) in cards.iter().zip(&places) {
@@ -49,15 +52,31 @@ pub fn place_steps(slice: &Sketch, unrolled: &mut Sketch, time: &Unrolling) -> R
         let size = &mut sizes[time.origin(node).0];
         *size = size.sup(&MeasuredCard::new(card).size);
     }
-    let places = place(slice, &sizes, &Progress::default())?;
+    let mut places = place(slice, &sizes, &Progress::default())?;
+    let linked = slice
+        .edges
+        .iter()
+        .filter(|edge| edge.kind == EdgeKind::Earlier)
+        .flat_map(|edge| [edge.parent, edge.child]);
+    if !linked.unique().map(|node| places[node].min.y as i64).all_unique() {
+        // Side by side, they would stand in the way of each other's edges to the next step.
+        let mut top = 0.0;
+        for node in
+            (0..places.len()).sorted_by_key(|&node| (places[node].min.y as i64, places[node].min.x as i64))
+        {
+            places[node] = Bounds::new(-sizes[node].x / 2.0, top, sizes[node].x, sizes[node].y);
+            top += sizes[node].y + 1.5 * GAP;
+        }
+    }
     let repeating = time.repeating.iter().map(|&node| places[node]).reduce(Bounds::union);
-    let pitch = repeating.map_or(0.0, |step| step.size().x) + 2.0 * GAP;
-    for (node, card) in unrolled.cards.iter_mut().enumerate() {
+    let pitch = repeating.map_or(0.0, |step| step.size().x) + 2.5 * GAP;
+    let position = |node| {
         let (origin, step) = time.origin(node);
         let step = if time.is_static(node) { (time.steps - 1) as f64 / 2.0 } else { step as f64 };
         let centre = places[origin].centre();
-        card.position = Some(Position { x: centre.x + step * pitch, y: centre.y });
-    }
+        Position { x: centre.x + step * pitch, y: centre.y }
+    };
+    unrolled.positions = Some((0..unrolled.cards.len()).map(position).collect());
     Ok(())
 }
 
@@ -68,10 +87,29 @@ fn across(along: Point) -> Point {
 
 /// The way from a card back to itself, round its top right corner.
 fn loop_beside(card: Bounds) -> Vec<Point> {
-    let corner = card.at(1.0, 1.0);
-    [(-22.0, 12.0), (-22.0, -18.0), (20.0, -18.0), (20.0, 14.0), (-22.0, 14.0)]
-        .map(|(x, y)| corner + Point::new(x, y))
+    let (corner, centre) = (card.at(1.0, 1.0), card.centre());
+    let (left, right, top, foot) =
+        (centre.x.max(corner.x - 24.0), corner.x + 20.0, corner.y - 18.0, corner.y + 14.0);
+    [(left, centre.y), (left, top), (right, top), (right, foot), (centre.x, foot)]
+        .map(|(x, y)| Point::new(x, y))
         .into()
+}
+
+/// Where an edge that runs from `outer` to `inner` meets a shape. It steps aside from the `arrivals` so far, each a
+/// tip and its heading.
+fn entry(
+    outer: Point,
+    inner: Point,
+    arrivals: &[(Point, Point)],
+    is_inside: impl Fn(Point) -> bool,
+) -> Point {
+    let crowding = |tip: Point| arrivals.iter().find(|(other, _)| (other - tip).norm() < TIPS_APART);
+    let (straight, aside) = (exit(inner, outer, &is_inside), across(inner - outer));
+    let Some((_, heading)) = crowding(straight) else { return straight };
+    let away = aside * TIPS_APART.copysign(aside.dot(heading));
+    let aims = [1.0, 2.0, 3.0, -1.0, -2.0, 4.0, -3.0].into_iter().map(|steps| inner + away * steps);
+    let mut tips = aims.filter(|&aim| is_inside(aim)).map(|aim| exit(aim, outer, &is_inside));
+    tips.find(|&tip| crowding(tip).is_none()).unwrap_or(straight)
 }
 
 /// Where the segment from `inner` to `outer` leaves a shape, by bisection.

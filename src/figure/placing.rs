@@ -12,6 +12,8 @@ pub(super) const GAP: f64 = 26.0;
 /// The side of a cell of the layered layout.
 const CELL: f64 = 8.0;
 const SPACING: Spacing = Spacing { gap: 4, clearance: 2, slack: 12, inset: 1, channel: 5, fold: None };
+const SLOPE: f64 = 0.1;
+const TALLEST_CHANNEL: f64 = 200.0;
 /// Of the cards that one overlaps, this many count toward how far the picture is stretched.
 const MOST_NEIGHBOURS: usize = 16;
 /// What it costs to push every card aside, against stretching the picture to e times its area.
@@ -22,8 +24,8 @@ pub(super) fn place(
     sizes: &[Point],
     progress: &Progress,
 ) -> Result<Vec<Bounds>, DiagramError> {
-    if sketch.is_placed() {
-        let centres = authors_centres(sketch);
+    if let Some(positions) = &sketch.positions {
+        let centres = positions.iter().map(|at| Point::new(at.x, at.y)).collect_vec();
         let stretch = stretch(&centres, sizes);
         return Ok(parted(&centres.iter().map(|centre| centre.component_mul(&stretch)).collect_vec(), sizes));
     }
@@ -39,24 +41,20 @@ pub(super) fn place(
         None,
         progress,
     )?;
-    let bounds = |(node, size): (usize, &Point)| {
-        let area = diagram.area(node);
-        Bounds::new(f64::from(area.middle()) * CELL - size.x / 2.0, f64::from(area.y) * CELL, size.x, size.y)
-    };
-    Ok(sizes.iter().enumerate().map(bounds).collect())
-}
-
-/// A node with no position starts at that of a neighbour, or else at the origin.
-fn authors_centres(sketch: &Sketch) -> Vec<Point> {
-    let mut positions = sketch.cards.iter().map(|card| card.position).collect_vec();
-    for edge in &sketch.edges {
-        positions[edge.child] = positions[edge.child].or(positions[edge.parent]);
-        positions[edge.parent] = positions[edge.parent].or(positions[edge.child]);
+    let (mut places, mut lowered) = (vec![Bounds::new(0.0, 0.0, 0.0, 0.0); sizes.len()], 0.0);
+    let middle = |node: usize| f64::from(diagram.area(node).middle()) * CELL;
+    for layer in diagram.layers() {
+        // Edges that run far sideways need more height, or they would merge.
+        let runs = layer.iter().flat_map(|&child| {
+            parents[child].iter().map(move |&parent| (middle(parent) - middle(child)).abs())
+        });
+        lowered += (SLOPE * runs.fold(0.0, f64::max) - 20.0).clamp(0.0, TALLEST_CHANNEL);
+        for &node in layer {
+            let (size, top) = (sizes[node], f64::from(diagram.area(node).y) * CELL + lowered);
+            places[node] = Bounds::new(middle(node) - size.x / 2.0, top, size.x, size.y);
+        }
     }
-    positions
-        .into_iter()
-        .map(|position| position.map_or(Point::zeros(), |at| Point::new(at.x, at.y)))
-        .collect()
+    Ok(places)
 }
 
 /// The factors across and down that part most cards. A few that lie very close are left to be pushed apart, since

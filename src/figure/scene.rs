@@ -46,15 +46,13 @@ impl Colour {
     }
 }
 
-/// The lengths of a dash and of the gap after it.
-pub type Dash = Option<(f64, f64)>;
-
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
     pub fill: Option<Colour>,
     /// With its width.
     pub stroke: Option<(Colour, f64)>,
-    pub dash: Dash,
+    /// The lengths of a dash and of the gap after it.
+    pub dash: Option<(f64, f64)>,
 }
 
 impl Style {

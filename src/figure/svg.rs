@@ -13,7 +13,7 @@ pub fn svg(scene: &Scene) -> String {
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}"
- font-family="Helvetica, Arial, sans-serif" stroke-linejoin="round">
+ font-family="Helvetica, Arial, 'Noto Sans CJK SC', sans-serif" stroke-linejoin="round">
 <rect x="{x}" y="{y}" width="{width}" height="{height}" fill="white"/>
 {shapes}
 </svg>

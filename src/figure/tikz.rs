@@ -7,8 +7,8 @@ use super::scene::{Anchor, Colour, Scene, Segment, Shape, Style, rounded};
 
 const POINTS_IN_A_PIXEL: f64 = 0.75;
 
-/// The picture is shrunk if it would be larger than `room`, in points.
-pub fn tikz(scene: &Scene, room: Point) -> String {
+/// The picture with its size. It is shrunk if it would be larger than `room`. Both are in points.
+pub fn tikz(scene: &Scene, room: Point) -> (String, Point) {
     let page = scene.page();
     let scale = room.component_div(&page.size()).min().min(POINTS_IN_A_PIXEL);
     let mut writer = Writer { origin: page.min, scale, colours: Vec::new() };
@@ -16,11 +16,13 @@ pub fn tikz(scene: &Scene, room: Point) -> String {
     let define = |colour: &Colour| format!("\\definecolor{{{colour:?}}}{{HTML}}{{{}}}\n", colour.hex());
     let colours = writer.colours.iter().map(define).join("");
     let scripts = if commands.contains(r"\uni{") { "\\providecommand\\uni[2]{#2}\n" } else { "" };
-    format!(
+    let corner = writer.point(page.max);
+    let picture = format!(
         "\\begin{{tikzpicture}}[x=1pt, y=-1pt, inner sep=0pt, line join=round]\n\
          {colours}{scripts}\\def\\sized#1{{\\sffamily\\fontsize{{#1}}{{#1}}\\selectfont}}\n\
-         {commands}\n\\end{{tikzpicture}}\n"
-    )
+         \\useasboundingbox (0,0) rectangle {corner};\n{commands}\n\\end{{tikzpicture}}\n"
+    );
+    (picture, page.size() * scale)
 }
 
 /// Lengths are scaled here and not by TikZ, since TeX's arithmetic overflows at 16,384.

@@ -100,7 +100,7 @@ pub fn check(model: &Model, format: Format) -> Result<(), WriteError> {
 /// The arrows into decisions that a file needs so that its own tool solves the same problem. Every tool takes the order
 /// from the arrows alone, and Hugin and aGrUM let a decision know only its parents.
 pub fn implied_arrows(network: &Network, format: Format) -> Result<Vec<(NodeId, NodeId)>, WriteError> {
-    let Some(decision) = network.decisions().last().filter(|_| format != Format::Dot) else {
+    let Some(decision) = network.decisions().last() else {
         return Ok(Vec::new());
     };
     let mut arrows = order_arrows(network);

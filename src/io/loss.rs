@@ -52,10 +52,11 @@ pub fn losses(model: &Model, format: Format) -> Vec<Loss> {
         ]);
     }
     if matches!(format, Format::Uai | Format::Dot) {
+        let is_placed = format == Format::Dot && model.is_placed();
         let descriptions = each(|node| usize::from(node.description.is_some()));
         lost.extend([
             (descriptions + usize::from(model.description.is_some()), "description"),
-            (each(|node| usize::from(node.position.is_some())), "position"),
+            (if is_placed { 0 } else { each(|node| usize::from(node.position.is_some())) }, "position"),
             (each(|node| node.state_titles.iter().count()), "state title"),
             (each(|node| if let Levels::Bounds(all) = &node.scale.levels { all.len() } else { 0 }), "bound"),
             (

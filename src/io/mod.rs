@@ -29,7 +29,7 @@ mod xml;
 // The formats.
 mod bif;
 mod dne;
-mod dot;
+pub mod dot;
 mod dsc;
 mod net;
 mod uai;

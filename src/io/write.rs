@@ -10,6 +10,7 @@ use super::format::{Format, check_size};
 use super::loss::losses;
 use super::stand_ins::Naming;
 use super::{bif, dne, dot, gates, net, uai, xdsl, xml, xmlbif, yaml};
+use crate::model::sketch::Sketch;
 use crate::model::{Model, Node};
 use crate::text::names;
 
@@ -42,7 +43,11 @@ pub fn write(model: &Model, format: Format) -> Result<Exported, WriteError> {
         Format::Xdsl => (xdsl::write, xdsl::NAMING),
         Format::Dne => (dne::write, dne::NAMING),
         Format::Uai => (uai::write, Naming::ANY),
-        Format::Dot => (dot::write, dot::NAMING),
+        Format::Dot => {
+            model.check_structure()?;
+            let text = dot::write(&Sketch::new(model, |_| None));
+            return Ok(Exported { text, notes: loss_note(model, format).into_iter().collect() });
+        }
         Format::Dsc => return Err(WriteError::ReadOnly(format)),
     };
     model.check_structure()?;
@@ -61,16 +66,14 @@ fn exported(text: String, mut notes: Vec<String>, format: Format) -> Exported {
     Exported { text, notes }
 }
 
-fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
-    let mut notes = Vec::new();
-    let mut note = |what: &str| notes.push(format!("{format} {what}"));
+fn loss_note(model: &Model, format: Format) -> Option<String> {
     let lost = losses(model, format).iter().join(", ");
-    if !lost.is_empty() {
-        note(&format!("is written without {lost}"));
-    }
-    if format == Format::Dot {
-        return notes;
-    }
+    (!lost.is_empty()).then(|| format!("{format} is written without {lost}"))
+}
+
+fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
+    let mut notes = Vec::from_iter(loss_note(model, format));
+    let mut note = |what: &str| notes.push(format!("{format} {what}"));
     let nodes_where = |is: fn(&Node) -> bool| {
         names::listed(model.nodes.iter().filter(|node| is(node)).map(|node| &node.name))
     };

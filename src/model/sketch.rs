@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Finding, Kind, Model, Node, Position};
 
-/// A position farther out than this is a fault in the file.
+/// No author places a node farther out than this.
 const FARTHEST: f64 = 1e6;
 
 #[derive(Clone, Debug)]
@@ -13,6 +13,8 @@ pub struct Sketch {
     /// One for each node, in file order.
     pub cards: Vec<Card>,
     pub edges: Vec<Edge>,
+    /// One for each card, unless they are to be laid out.
+    pub positions: Option<Vec<Position>>,
     pub caption: Option<String>,
 }
 
@@ -21,7 +23,6 @@ pub struct Card {
     pub name: String,
     pub label: String,
     pub kind: CardKind,
-    pub position: Option<Position>,
     pub found: Option<Found>,
     pub rows: Vec<StateRow>,
     pub curve: Option<Curve>,
@@ -119,6 +120,15 @@ impl Card {
     }
 }
 
+impl Model {
+    /// Whether most nodes have a position of their own. Some programs give all nodes the same one.
+    pub(crate) fn is_placed(&self) -> bool {
+        let mut positions = self.nodes.iter().filter_map(|node| node.position);
+        let distinct = positions.clone().unique_by(|at| (at.x.to_bits(), at.y.to_bits())).count();
+        2 * distinct > self.nodes.len() && positions.all(|at| at.x.abs().max(at.y.abs()) < FARTHEST)
+    }
+}
+
 impl Sketch {
     /// The structure alone. `finding` takes a node's place in file order.
     pub fn new<'a>(model: &Model, finding: impl Fn(usize) -> Option<&'a Finding>) -> Self {
@@ -147,20 +157,14 @@ impl Sketch {
                     Kind::Decision => CardKind::Decision,
                     Kind::Utility(_) => CardKind::Utility,
                 },
-                position: node.position.filter(|at| at.x.abs() < FARTHEST && at.y.abs() < FARTHEST),
                 found,
                 rows: Vec::new(),
                 curve: None,
                 notes: Vec::new(),
             });
         }
-        Self { name: model.name.clone().unwrap_or("network".into()), cards, edges, caption: None }
-    }
-
-    /// Whether most nodes have a position of their own. Some programs give all nodes the same one.
-    pub fn is_placed(&self) -> bool {
-        let positions = self.cards.iter().filter_map(|card| card.position);
-        2 * positions.unique_by(|at| (at.x.to_bits(), at.y.to_bits())).count() > self.cards.len()
+        let positions = model.is_placed().then(|| model.positions());
+        Self { name: model.name.clone().unwrap_or("network".into()), cards, edges, positions, caption: None }
     }
 
     /// The parents of each node within one step.

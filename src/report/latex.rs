@@ -33,7 +33,7 @@ pub fn latex(report: &Report) -> String {
         Block::Table(rows) => table(rows),
         Block::Picture(lines) => picture(lines),
         Block::Graph(_, scene) => {
-            format!("\\begin{{center}}\n{}\\end{{center}}\n", tikz(scene, ROOM_FOR_GRAPH))
+            format!("\\begin{{center}}\n{}\\end{{center}}\n", tikz(scene, ROOM_FOR_GRAPH).0)
         }
         Block::Gap => String::new(),
     };
@@ -44,7 +44,13 @@ pub fn latex(report: &Report) -> String {
 
 /// A document whose one page is just large enough for `scene`.
 pub fn latex_picture(scene: &Scene) -> String {
-    document("\\documentclass[tikz,border=6pt]{standalone}\n", &tikz(scene, LARGEST_PAGE))
+    let (picture, size) = tikz(scene, LARGEST_PAGE);
+    let [width, height] = [size.x, size.y].map(|length| length.ceil() + 1.0);
+    let preamble = format!(
+        "\\documentclass{{article}}\n\\usepackage[papersize={{{width}pt,{height}pt}},margin=0pt]{{geometry}}\n\
+         \\usepackage{{tikz}}\n\\pagestyle{{empty}}\n\\setlength\\parindent{{0pt}}\n"
+    );
+    document(&preamble, &picture)
 }
 
 fn document(preamble: &str, body: &str) -> String {

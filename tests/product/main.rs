@@ -26,6 +26,7 @@ mod manual;
 mod network_file;
 mod numbers;
 mod pairs;
+mod pictures;
 mod practice;
 mod sampling;
 mod scoring;

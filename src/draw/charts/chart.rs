@@ -18,7 +18,7 @@ const SMALLEST: (u16, u16) = (12, 4);
 const NAMED_BELOW_FROM: u16 = 10;
 /// Bars this many cells wide give one up to stand apart.
 const PARTED_FROM: u16 = 6;
-const RING: char = '○';
+pub(super) const RING: char = '○';
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bar {
@@ -26,7 +26,7 @@ pub struct Bar {
     pub height: f64,
 }
 
-enum Geometry {
+pub(super) enum Geometry {
     Bars(Vec<Bar>),
     Line(Vec<PlotPoint>, Stroke),
     Dots(Vec<PlotPoint>),
@@ -38,21 +38,21 @@ enum Geometry {
     Shade(Between, Vec<PlotPoint>),
 }
 
-struct Series {
-    name: String,
-    role: Role,
-    geometry: Geometry,
+pub(super) struct Series {
+    pub name: String,
+    pub role: Role,
+    pub geometry: Geometry,
 }
 
 /// Series are drawn in the order in which they are added. Each that has a name is in the legend.
 pub struct Chart {
     pub(super) x: Axis,
     pub(super) y: Axis,
-    title: Option<Rich>,
+    pub(super) title: Option<Rich>,
     gutter: u16,
     /// Whether heights rise from the foot of the plot. Otherwise a value lies mid-row, level with its tick.
     grounded: bool,
-    series: Vec<Series>,
+    pub(super) series: Vec<Series>,
 }
 
 impl Chart {

@@ -4,7 +4,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::{Axis, Bar, Chart, Stack, Stroke};
+use super::{Axis, Bar, Chart, PLOT_CELLS, Plot, Stack, Stroke};
 use crate::analysis::distributions::coins::{beside_theory, tosses_label};
 use crate::draw::Theme;
 use crate::stats::Interval;
@@ -159,6 +159,36 @@ pub fn side_by_side(
     }
 }
 
+/// What [`stacked`] or else [`side_by_side`] draws, for a file.
+pub fn plots(outcomes: &[Outcome], areas: &[HeadsArea], details: bool, is_stacked: bool) -> Vec<Plot> {
+    if is_stacked {
+        return vec![Plot::Stack(stack(outcomes, areas, details, 2 * PLOT_CELLS.0))];
+    }
+    let plot = |(at, outcome)| {
+        let chart = marked(histogram(outcome, PLOT_CELLS.0, details), outcome, areas.get(at));
+        Plot::Chart(chart.titled(tosses_label(outcome, details)))
+    };
+    outcomes.iter().enumerate().map(plot).collect()
+}
+
+fn stack(outcomes: &[Outcome], areas: &[HeadsArea], details: bool, width: u16) -> Stack {
+    let own_span = |outcome: &Outcome| {
+        let (fewest, most) = outcome.extent();
+        lattice_span(outcome, fewest as i64, (most - fewest + 1) as f64)
+    };
+    let Some(span) = outcomes.iter().map(own_span).reduce(Interval::union) else {
+        return Stack { rows: Vec::new() };
+    };
+    let labels = outcomes.iter().map(|outcome| tosses_label(outcome, details).width() + 1).max().unwrap_or(0);
+    let column = span.width() / (f64::from(width) - labels as f64).max(1.0);
+    let chart = |outcome| {
+        Bins::at_least(outcome, column).chart(outcome, share_axis(span, details), "trials (own scales)", 1.2)
+    };
+    let row =
+        |(at, outcome)| (tosses_label(outcome, details), marked(chart(outcome), outcome, areas.get(at)));
+    Stack { rows: outcomes.iter().enumerate().map(row).collect() }
+}
+
 /// One above another on one axis, so that the narrowing shows.
 pub fn stacked(
     outcomes: &[Outcome],
@@ -168,19 +198,7 @@ pub fn stacked(
     theme: &Theme,
     buf: &mut Buffer,
 ) {
-    let own_span = |outcome: &Outcome| {
-        let (fewest, most) = outcome.extent();
-        lattice_span(outcome, fewest as i64, (most - fewest + 1) as f64)
-    };
-    let Some(span) = outcomes.iter().map(own_span).reduce(Interval::union) else { return };
-    let labels = outcomes.iter().map(|outcome| tosses_label(outcome, details).width() + 1).max().unwrap_or(0);
-    let column = span.width() / (f64::from(area.width) - labels as f64).max(1.0);
-    let chart = |outcome| {
-        Bins::at_least(outcome, column).chart(outcome, share_axis(span, details), "trials (own scales)", 1.2)
-    };
-    let row =
-        |(at, outcome)| (tosses_label(outcome, details), marked(chart(outcome), outcome, areas.get(at)));
-    let rows = Stack { rows: outcomes.iter().enumerate().map(row).collect() }.render(area, theme, buf);
+    let rows = stack(outcomes, areas, details, area.width).render(area, theme, buf);
     let figures = |outcome| beside_theory(outcome, theme.digits).lines(usize::MAX, theme.ascii);
     let widths = outcomes.iter().flat_map(figures).map(|line| line.width() as u16);
     let width = widths.fold(HEADING.len() as u16, u16::max);

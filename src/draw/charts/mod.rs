@@ -9,11 +9,13 @@ pub mod coins;
 pub mod conjugate;
 pub mod gaussian;
 mod stack;
+mod vector;
 
 pub use axis::Axis;
 pub use canvas::Stroke;
 pub use chart::{Bar, Chart, point_letter};
 pub use stack::Stack;
+pub use vector::{PLOT_CELLS, Plot, plots_scene};
 
 use crate::stats::Interval;
 

@@ -8,6 +8,7 @@ mod node_lines;
 mod outline;
 mod plot;
 mod signs;
+mod sketch;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -21,4 +22,5 @@ pub use outline::{NodeLines, root_glyph};
 pub use plot::{Histogram, density_axis, density_chart, plot_lines};
 pub use signs::UNDIRECTED;
 pub use signs::finding_sign;
+pub use sketch::sketch;
 pub use view::{NodeView, ShortNames};

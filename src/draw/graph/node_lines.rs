@@ -279,15 +279,16 @@ fn card(view: &NodeView, zoom: Zoom, inside: usize, theme: &Theme) -> NodeLines 
 
 /// Every state or, of too many, those that matter most.
 fn shown_states(view: &NodeView) -> Vec<usize> {
-    let states = 0..view.node.states().len();
-    if states.len() <= MOST_STATE_ROWS {
-        return states.collect();
-    }
     let is_named = |state| view.singled == Some(state) || view.fixed() == Some(state);
     let weight =
         |state| if is_named(state) { 2.0 } else { view.belief.chances.map_or(0.0, |chances| chances[state]) };
+    weightiest_states(view.node.states().len(), MOST_STATE_ROWS, weight)
+}
+
+/// All of `count` states if they fit in `rows`. Otherwise one row is left free to count the rest.
+pub(super) fn weightiest_states(count: usize, rows: usize, weight: impl Fn(usize) -> f64) -> Vec<usize> {
     let weightiest = |a: &usize, b: &usize| weight(*b).total_cmp(&weight(*a)).then(a.cmp(b));
-    states.k_smallest_by(MOST_STATE_ROWS - 1, weightiest).sorted().collect()
+    (0..count).k_smallest_by(rows - usize::from(count > rows), weightiest).sorted().collect()
 }
 
 /// One cell for a sign, and then the state's name in `width` cells.

@@ -153,7 +153,7 @@ fn tick_labels(ticks: Vec<(f64, String)>, width: usize, theme: &Theme) -> String
 }
 
 /// The components at evenly spaced shares of the weight, if there are too many to draw.
-fn thinned(mixture: &Mixture) -> Cow<'_, Mixture> {
+pub(super) fn thinned(mixture: &Mixture) -> Cow<'_, Mixture> {
     if mixture.components().len() <= MOST_DRAWN {
         return Cow::Borrowed(mixture);
     }

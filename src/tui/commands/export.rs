@@ -1,9 +1,11 @@
-//! Writes what the panel shows to a file: an analysis, or else the working.
+//! Writes what shows to a file: an analysis, the working, the graph or a pane's plots.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::analysis::working::{Notation, USUAL_CELLS, USUAL_TERMS};
+use crate::draw::charts::{Plot, plots_scene};
+use crate::draw::{GraphWriter, scene_writer};
 use crate::infer::trace::{Cells, EliminationPlan};
 use crate::io::write_atomically;
 use crate::model::NodeId;
@@ -12,7 +14,7 @@ use crate::report::{Report, csv, latex, markdown};
 use crate::text::{Rich, Role};
 use crate::tui::app::App;
 use crate::tui::panes::network::steps::Method;
-use crate::tui::panes::network::{Solver, Tab};
+use crate::tui::panes::network::{Solver, Tab, graph_sketch};
 use crate::tui::widgets::{Prompt, Question};
 
 const NOT_READY: &str = "There is no result to write yet.";
@@ -27,6 +29,9 @@ pub fn export(app: &mut App) {
         };
         let Some(report) = report else { return app.cx.say(NOT_READY) };
         return ask_where(app, "Write this result to", "result.md", move |_| Ok(report.clone()));
+    }
+    if !pane.session.shows(Tab::Steps) {
+        return export_graph(app);
     }
     pane.steps.engage(&mut pane.session, &app.cx);
     let (title, initial) = ("Write the worked solution to", "solution.md");
@@ -47,22 +52,68 @@ pub fn export(app: &mut App) {
     }
 }
 
+fn export_graph(app: &mut App) {
+    let note = "A name that ends in .svg gets SVG, .tex gets TikZ, and .dot Graphviz.";
+    let hint = app.cx.with_keys("To write the working, first show it with {steps.next}.");
+    app.prompt(
+        Prompt::new("Write the graph to").path().initial("graph.svg").note(note),
+        move |app, typed| {
+            let path = PathBuf::from(typed.trim());
+            let writer =
+                GraphWriter::of(&path).ok_or(format!("The name must end in .svg, .tex or .dot. {hint}"))?;
+            write_graph(app, path, writer)
+        },
+    );
+}
+
+fn write_graph(app: &mut App, path: PathBuf, writer: GraphWriter) -> Result<(), String> {
+    let sketch =
+        graph_sketch(&app.network.session, app.cx.theme).ok_or("The beliefs are not up to date yet.")?;
+    make(app, path, move |progress| writer.write(&sketch(), progress));
+    Ok(())
+}
+
+pub fn export_plots(app: &mut App, plots: &[Plot]) {
+    if plots.is_empty() {
+        return app.cx.say(NOT_READY);
+    }
+    let (scene, note) =
+        (Arc::new(plots_scene(plots)), "A name that ends in .svg gets SVG, and .tex gets TikZ.");
+    app.prompt(Prompt::new("Write the plot to").path().initial("plot.svg").note(note), move |app, typed| {
+        let (path, scene) = (PathBuf::from(typed.trim()), scene.clone());
+        let writer = scene_writer(&path).ok_or("The name must end in .svg or .tex.")?;
+        make(app, path, move |_| Ok(writer(&scene)));
+        Ok(())
+    });
+}
+
 fn ask_where(
     app: &mut App,
     title: &str,
     initial: &str,
     report: impl Fn(&Progress) -> anyhow::Result<Report> + Clone + Send + 'static,
 ) {
-    let note = "A name that ends in .md gets Markdown, .tex gets LaTeX, and .csv the tables.";
+    let note = "A name that ends in .md gets Markdown, .tex gets LaTeX, .csv the tables, and .svg the graph.";
     app.prompt(Prompt::new(title).path().initial(initial).note(note), move |app, typed| {
         let (path, report) = (PathBuf::from(typed.trim()), report.clone());
-        let render = renderer(&path).ok_or("The name must end in .md, .tex or .csv.")?;
-        let job = move |progress: &Progress| report(progress).map(|report| render(&report));
-        app.work("Writing the solution", job, |app, text| match text {
-            Ok(text) => write_if_new(path, text, app),
-            Err(error) => app.cx.fail(format!("Nothing was written: {error}")),
-        });
+        match (renderer(&path), GraphWriter::of(&path)) {
+            (Some(render), _) => make(app, path, move |progress| Ok(render(&report(progress)?))),
+            (None, Some(writer)) => write_graph(app, path, writer)?,
+            (None, None) => return Err("The name must end in .md, .tex, .csv, .svg or .dot.".into()),
+        }
         Ok(())
+    });
+}
+
+/// Has the worker make the text, and then writes it.
+fn make(
+    app: &mut App,
+    path: PathBuf,
+    text: impl FnOnce(&Progress) -> anyhow::Result<String> + Send + 'static,
+) {
+    app.work("Writing the file", text, |app, text| match text {
+        Ok(text) => write_if_new(path, text, app),
+        Err(error) => app.cx.fail(format!("Nothing was written: {error}")),
     });
 }
 

@@ -1,5 +1,6 @@
 //! The commands that Coins, Gaussian and Conjugate have in common.
 
+use super::export::export_plots;
 use crate::analysis::distributions::observations;
 use crate::io::table::{DataSource, RowReader, TableContent};
 use crate::progress::Progress;
@@ -63,6 +64,13 @@ pub fn register<L: Lesson + 'static>(
     list.add(&name("previous-view"), "[", "Show the previous tab", with(|pane, _| pane.turn(-1)))
         .when(has_tabs);
     list.add(&name("play"), "f", plays, with(|pane, _| pane.play())).hint("play");
+    list.add(&name("export"), "W", "Write the plots that show, as SVG or TikZ", move |app| {
+        let (LessonPane { lesson, tab, playing, .. }, cx) = pane(app);
+        *playing = false;
+        let plots = if lesson.is_current(*tab) { lesson.plots(*tab, cx) } else { Vec::new() };
+        export_plots(app, &plots);
+    })
+    .words("export save picture figure image slide");
     list.add(&name("undo"), "u", "Undo the last change of parameters or data", with(LessonPane::undo));
     list.add(&name("redo"), "Ctrl-R", "Redo what was undone", with(LessonPane::redo));
 }

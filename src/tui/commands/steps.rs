@@ -69,10 +69,10 @@ pub fn register(list: &mut CommandList) {
     list.add(
         "steps.export",
         "W",
-        "Write the working, or the result that shows, as Markdown, LaTeX or CSV",
+        "Write what shows: the graph as a picture, or the working or a result",
         export::export,
     )
-    .words("export homework report solution");
+    .words("export homework report solution Markdown LaTeX CSV draw figure image SVG TikZ DOT");
 
     list.focused(Condition(has_focus, "the focus in the Steps tab; {panel.focus} moves it"));
     motion(list, "steps.up", Motion::Up, "Select the cell above, or scroll");

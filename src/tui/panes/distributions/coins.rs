@@ -9,7 +9,7 @@ use crate::analysis::distributions::coins::{formula, measured, tosses_label, wor
 use crate::analysis::distributions::{areas, stories};
 use crate::config;
 use crate::draw::Theme;
-use crate::draw::charts::{Stack, coins as charts};
+use crate::draw::charts::{Plot, Stack, coins as charts};
 use crate::progress::Cancelled;
 use crate::report::Report;
 use crate::stats::ValueRange;
@@ -199,6 +199,11 @@ impl Lesson for Coins {
                 charts::side_by_side(outcomes, marked, details, area, theme, buf)
             }
         }
+    }
+
+    fn plots(&self, tab: CoinsTab, cx: &Context) -> Vec<Plot> {
+        let (outcomes, marked) = self.shown(tab);
+        charts::plots(outcomes, marked, cx.details, tab == CoinsTab::Stacked)
     }
 
     fn facts(&self, tab: CoinsTab, _width: u16, theme: &Theme) -> Report {

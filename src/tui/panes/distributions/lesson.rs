@@ -11,6 +11,7 @@ use super::parameter::{Control, Parameter, item, row};
 use crate::analysis::practice::Question;
 use crate::document::UndoHistory;
 use crate::draw::Theme;
+use crate::draw::charts::Plot;
 use crate::report::Report;
 use crate::text::{Rich, Role, ascii};
 use crate::tui::context::Context;
@@ -59,6 +60,8 @@ pub trait Lesson: Sized {
     fn invitation(&self) -> &'static str;
     fn parameters(&self, tab: Self::Tab) -> Vec<Parameter<Self>>;
     fn draw(&self, tab: Self::Tab, area: Rect, cx: &Context, buf: &mut Buffer);
+    /// The charts of `tab`, for a file.
+    fn plots(&self, tab: Self::Tab, cx: &Context) -> Vec<Plot>;
     /// What stands under the parameters, in `width` cells.
     fn facts(&self, tab: Self::Tab, width: u16, theme: &Theme) -> Report;
     /// Paragraphs to follow the facts, as far as there is room.

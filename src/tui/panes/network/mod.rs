@@ -21,6 +21,6 @@ mod table;
 mod timeline;
 pub mod why;
 
-pub use node_view::node_view;
+pub use node_view::{graph_sketch, node_view};
 pub use pane::NetworkPane;
 pub use session::{Focus, Situation, Slide, Solver, Split, Tab};

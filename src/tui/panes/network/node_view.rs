@@ -4,8 +4,10 @@ use super::posteriors::KeyedBeliefs;
 use super::session::Session;
 use crate::analysis::distributions::areas;
 use crate::analysis::numbers::mixture_area;
-use crate::draw::graph::{Belief, NodeView, density_axis};
+use crate::draw::Theme;
+use crate::draw::graph::{Belief, NodeView, density_axis, sketch};
 use crate::infer::Mixture;
+use crate::model::sketch::Sketch;
 use crate::model::{Node, NodeKey};
 use crate::stats::Interval;
 use crate::text::number::Between;
@@ -31,6 +33,25 @@ pub fn node_view(session: &Session, key: NodeKey) -> NodeView<'_> {
         singled: mark.and_then(|mark| mark.state).filter(|&state| state < node.states().len()),
     };
     NodeView { axis: axis(&view, session), ..view }
+}
+
+/// The graph as it shows, to be filled in on the worker. `None` while its beliefs are on their way.
+pub fn graph_sketch(session: &Session, theme: Theme) -> Option<impl FnOnce() -> Sketch + Send + use<>> {
+    if session.posteriors.stale && session.document.network().is_ok() {
+        return None;
+    }
+    let (mut model, findings) = (session.model().clone(), session.findings().clone());
+    let beliefs = session.posteriors.current.clone().filter(|_| !session.posteriors.stale);
+    let (aside, step) = (session.aside.clone(), session.document.step());
+    Some(move || {
+        model.nodes =
+            std::mem::take(&mut model.nodes).into_iter().filter(|node| !aside.contains(node)).collect();
+        let known = |at| (findings.get(model.nodes.at(at).key), belief(beliefs.as_ref(), model.nodes.at(at)));
+        Sketch {
+            caption: model.is_dynamic().then(|| format!("At step {step}.")),
+            ..sketch(&model, known, &theme)
+        }
+    })
 }
 
 /// The range that is marked on a Gaussian node, and its probability as a percentage.

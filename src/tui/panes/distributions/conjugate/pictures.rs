@@ -8,11 +8,12 @@ use super::{Conjugate, ConjugateTab, Summaries};
 use crate::analysis::distributions::conjugate::{prediction, setting, stage_table, why};
 use crate::analysis::distributions::stories;
 use crate::draw::Theme;
-use crate::draw::charts::{Stack, conjugate as charts};
+use crate::draw::charts::{Chart, PLOT_CELLS, Plot, Stack, conjugate as charts};
 use crate::report::Report;
 use crate::stats::Interval;
 use crate::stats::conjugate::{ConjugateModel, SufficientStatistics, Update};
 use crate::text::{Rich, Role};
+use crate::tui::context::Context;
 use crate::tui::panes::distributions::lesson::{footnote, split_rows};
 
 /// The fewest rows in which a chart is worth adding.
@@ -23,11 +24,11 @@ const WHY_WIDTH: u16 = 50;
 const ROOM_FOR_BOTH: u16 = 32;
 
 pub(super) struct Pictures<'a> {
-    pub lesson: &'a Conjugate,
-    pub update: Update<'a>,
-    pub summaries: &'a Summaries,
-    pub theme: &'a Theme,
-    pub details: bool,
+    lesson: &'a Conjugate,
+    update: Update<'a>,
+    summaries: &'a Summaries,
+    theme: &'a Theme,
+    details: bool,
 }
 
 /// The most of `height` that gives each of `rows` rows the same share.
@@ -35,7 +36,32 @@ fn even(rows: usize, height: u16) -> u16 {
     Stack::height(rows, (Stack::capacity(height) / rows).max(1) as u16).min(height)
 }
 
-impl Pictures<'_> {
+impl<'a> Pictures<'a> {
+    /// `None` until the observations are in.
+    pub fn new(lesson: &'a Conjugate, cx: &'a Context) -> Option<Self> {
+        let (update, summaries) = lesson.update().zip(lesson.summaries())?;
+        Some(Self { lesson, update, summaries, theme: &cx.theme, details: cx.details })
+    }
+
+    /// The tab's own chart, for a file.
+    pub fn plot(&self, tab: ConjugateTab) -> Plot {
+        let Self { update, details, .. } = *self;
+        match tab {
+            ConjugateTab::Update | ConjugateTab::Why => Plot::Chart(self.update()),
+            ConjugateTab::Sharpen => Plot::Stack(charts::stages(
+                update,
+                &self.stages(usize::MAX),
+                self.steady_span(update),
+                details,
+            )),
+            ConjugateTab::Predict => {
+                Plot::Chart(charts::predictive(update.prior, &self.summaries.seen, PLOT_CELLS.0, details))
+            }
+            ConjugateTab::Joint => Plot::Chart(self.joint()),
+            ConjugateTab::Shapes => Plot::Stack(charts::shapes(update)),
+        }
+    }
+
     pub fn draw(&self, tab: ConjugateTab, area: Rect, buf: &mut Buffer) {
         let (update, theme) = (self.update, self.theme);
         theme.write(stories::seen(update, &self.summaries.latest, area.width.into(), theme.ascii), area, buf);
@@ -48,19 +74,19 @@ impl Pictures<'_> {
                 self.stack(below, buf);
             }
             ConjugateTab::Sharpen => self.stack(area, buf),
-            ConjugateTab::Update => self.update(self.above_setting(SHORTEST_CHART, area, buf), buf),
+            ConjugateTab::Update => {
+                self.update().render(self.above_setting(SHORTEST_CHART, area, buf), theme, buf)
+            }
             ConjugateTab::Why => match self.why(area, buf) {
-                below if below.height >= SHORTEST_CHART => self.update(below, buf),
+                below if below.height >= SHORTEST_CHART => self.update().render(below, theme, buf),
                 below => _ = self.above_setting(0, below, buf),
             },
             ConjugateTab::Predict => self.predictive(area, buf),
             ConjugateTab::Joint => {
-                let truth = self.lesson.truth().map(|truth| (truth.of(0), truth.of(1)));
                 let mut rings = Report::default();
                 rings.aside("Rings join equal densities, 1 and 2 sd out.");
                 let area = footnote(&rings, SHORTEST_CHART, area, theme, buf);
-                charts::joint(update, [0, 1].map(|unknown| self.span(unknown)), truth)
-                    .render(area, theme, buf);
+                self.joint().render(area, theme, buf);
             }
             ConjugateTab::Shapes => _ = charts::shapes(update).render(area, theme, buf),
         }
@@ -121,7 +147,12 @@ impl Pictures<'_> {
         charts::span_of_stages(update, &self.summaries.whole.stages().collect_vec())
     }
 
-    fn update(&self, area: Rect, buf: &mut Buffer) {
+    fn joint(&self) -> Chart {
+        let truth = self.lesson.truth().map(|truth| (truth.of(0), truth.of(1)));
+        charts::joint(self.update, [0, 1].map(|unknown| self.span(unknown)), truth)
+    }
+
+    fn update(&self) -> Chart {
         let truth = self.lesson.truth().map(|truth| truth.of(self.update.unknown));
         charts::update(
             self.update,
@@ -130,16 +161,15 @@ impl Pictures<'_> {
             self.lesson.case().marked,
             self.details,
         )
-        .render(area, self.theme, buf);
     }
 
     fn update_and_why(&self, area: Rect, buf: &mut Buffer) {
         if !self.details || area.width < WHY_WIDTH + 40 {
-            return self.update(area, buf);
+            return self.update().render(area, self.theme, buf);
         }
         let [left, right] =
             Layout::horizontal([Constraint::Fill(1), Constraint::Length(WHY_WIDTH)]).spacing(2).areas(area);
-        self.update(left, buf);
+        self.update().render(left, self.theme, buf);
         let below = self.why(right, buf);
         if below.height >= SHORTEST_CHART {
             self.predictive(below, buf);

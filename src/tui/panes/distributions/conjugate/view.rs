@@ -14,6 +14,7 @@ use crate::analysis::distributions::conjugate::{area, estimates, form, weights};
 use crate::analysis::distributions::{observations, questions, stories};
 use crate::analysis::practice::Question;
 use crate::draw::Theme;
+use crate::draw::charts::Plot;
 use crate::report::{Align, Report, Table};
 use crate::stats::conjugate::{ConjugateModel, ObservationKind, Update};
 use crate::text::number::counted;
@@ -119,10 +120,13 @@ impl Lesson for Conjugate {
     }
 
     fn draw(&self, tab: ConjugateTab, area: Rect, cx: &Context, buf: &mut Buffer) {
-        if let Some((update, summaries)) = self.update().zip(self.summaries()) {
-            Pictures { lesson: self, update, summaries, theme: &cx.theme, details: cx.details }
-                .draw(tab, area, buf);
+        if let Some(pictures) = Pictures::new(self, cx) {
+            pictures.draw(tab, area, buf);
         }
+    }
+
+    fn plots(&self, tab: ConjugateTab, cx: &Context) -> Vec<Plot> {
+        Pictures::new(self, cx).map(|pictures| pictures.plot(tab)).into_iter().collect()
     }
 
     fn facts(&self, tab: ConjugateTab, width: u16, theme: &Theme) -> Report {

@@ -13,7 +13,7 @@ use crate::analysis::distributions::{gaussian as words, questions, stories};
 use crate::analysis::practice::Question;
 use crate::config;
 use crate::draw::Theme;
-use crate::draw::charts::{gaussian as charts, point_letter};
+use crate::draw::charts::{Chart, PLOT_CELLS, Plot, gaussian as charts, point_letter};
 use crate::report::Report;
 use crate::stats::bias::{Bias, MAX_SAMPLES, SAMPLE_SIZE, SAMPLES};
 use crate::stats::pair::Slice;
@@ -78,21 +78,28 @@ impl Gaussians {
         self.scene.cursor.unwrap_or(self.slice.likeliest().mode())
     }
 
+    /// The contours and the densities, for `height` rows.
+    fn slice_charts(&self, height: u16, details: bool) -> [Chart; 2] {
+        let (slice, x, spans) = (&self.slice, self.cursor(), self.scene.spans(&self.slice));
+        let contours = charts::sliced(slice, self.scene.contours(), spans, self.scene.points(slice), height);
+        let densities = charts::marginal_and_conditional(slice, spans[0], self.scene.marked, details);
+        [
+            contours.points("", Role::Strong, details.then_some((x, slice.at))),
+            densities.points("", Role::Strong, details.then(|| (x, slice.conditional.at(x)))),
+        ]
+    }
+
     fn draw_slice(&self, mut area: Rect, cx: &Context, buf: &mut Buffer) {
-        let (slice, x, spans, theme) = (&self.slice, self.cursor(), self.scene.spans(&self.slice), &cx.theme);
+        let (slice, theme) = (&self.slice, &cx.theme);
         if cx.details {
             let working = words::working(slice, area.width.into(), theme.ascii, theme.digits);
             area = footnote(&working, SHORTEST_CHART, area, theme, buf);
         }
         let [left, right] =
             Layout::horizontal([Constraint::Fill(1); 2]).spacing(1 + area.width / 70).areas(area);
-        let contours =
-            charts::sliced(slice, self.scene.contours(), spans, self.scene.points(slice), area.height);
-        contours.points("", Role::Strong, cx.details.then_some((x, slice.at))).render(left, theme, buf);
-        let densities = charts::marginal_and_conditional(slice, spans[0], self.scene.marked, cx.details);
-        densities
-            .points("", Role::Strong, cx.details.then(|| (x, slice.conditional.at(x))))
-            .render(right, theme, buf);
+        let [contours, densities] = self.slice_charts(area.height, cx.details);
+        contours.render(left, theme, buf);
+        densities.render(right, theme, buf);
     }
 
     fn draw_bias(&self, area: Rect, theme: &Theme, buf: &mut Buffer) {
@@ -223,6 +230,14 @@ impl Lesson for Gaussians {
                 self.draw_slice(above, cx, buf);
                 self.draw_bias(below, theme, buf);
             }
+        }
+    }
+
+    fn plots(&self, tab: GaussianTab, cx: &Context) -> Vec<Plot> {
+        match (tab, self.bias.last()) {
+            (GaussianTab::Slice, _) => self.slice_charts(PLOT_CELLS.1, cx.details).map(Plot::Chart).into(),
+            (GaussianTab::Bias, Some(Some(bias))) => vec![Plot::Chart(charts::bias(bias, &self.slice.pair))],
+            (GaussianTab::Bias, _) => Vec::new(),
         }
     }
 
