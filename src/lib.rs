@@ -63,6 +63,8 @@ mod document;
 #[cfg(feature = "terminal")]
 #[allow(missing_docs, reason = "public only through `program`")]
 mod config;
+#[cfg(feature = "terminal")]
+mod platform;
 
 #[cfg(feature = "terminal")]
 mod draw;

@@ -22,6 +22,7 @@ use crate::draw::{Theme, lines_of};
 use crate::infer::{Engine, InferError};
 use crate::io::{Format, ReadOptions, Storage, write_atomically};
 use crate::model::NodeId;
+use crate::platform;
 use crate::progress::Progress;
 use crate::report::{self, Report};
 use crate::text::cells;
@@ -94,7 +95,7 @@ impl Console {
         let mut config = Config::load(common.config.as_deref(), tui::check_keys)?;
         let no_colour = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         config.theme = common.theme.or(no_colour.then_some(ThemeName::Mono)).unwrap_or(config.theme);
-        config.ascii |= common.ascii;
+        config.ascii |= common.ascii || !platform::is_utf8_locale();
         if common.format == Some(DocumentFormat::Csv) {
             config.digits = CSV_DIGITS;
         }

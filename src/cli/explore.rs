@@ -1,15 +1,19 @@
 //! With no command: the explorer.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::console::Console;
 use super::inputs::{FindingArgs, NETWORK_HELP};
 use crate::config;
 use crate::document::{Bookmarks, Document};
+use crate::io::ReadOptions;
 use crate::io::table::DataSource;
 use crate::tui::{self, Launch};
 use crate::usage::usage;
+
+/// A file of more bytes is read behind the first frame.
+const READ_AT_ONCE: u64 = 32 << 10;
 
 #[derive(clap::Args)]
 #[group(id = "explore")]
@@ -27,34 +31,32 @@ impl ExploreArgs {
 }
 
 pub fn run(args: ExploreArgs, console: &Console) -> anyhow::Result<()> {
-    let reference = args.network.as_ref().unwrap_or(&console.config.network);
-    let table = args.network.clone().filter(|path| path.is_file() && DataSource::is_table(path));
-    let mut document = match table {
-        Some(_) => Document::default(),
-        None => Document::open_with(reference, console.read_options)?,
-    };
+    let (on_network, ExploreArgs { network, findings }) = (args.is_given(), args);
     let has_terminal = !console.json && io::stdout().is_terminal() && io::stdin().is_terminal();
-    if table.is_some() && (!has_terminal || args.findings.is_given()) {
+    let table = network.clone().filter(|path| path.is_file() && DataSource::is_table(path));
+    let reference = network.unwrap_or(console.config.network.clone());
+    if table.is_some() && (!has_terminal || findings.is_given()) {
         let need = if has_terminal { "findings need a network" } else { "the explorer needs a terminal" };
         let name = reference.display();
         return Err(usage(format!(
             "{name} is a table, and {need}; `bayescope learn {name} -o OUT` learns a network from it"
         )));
     }
-    // Otherwise the explorer opens its source editor at the fault.
-    if let Some(fault) = document.opening_fault.clone().filter(|_| !has_terminal || args.findings.is_given())
-    {
-        return Err(fault.into());
-    }
-    if args.findings.is_given() {
-        let network = document.network().map_err(|error| anyhow::anyhow!("{}: {error}", document.name()))?;
-        let network = args.findings.unrolled(network, &[])?;
-        document = document.starting_with(args.findings.resolve(&network)?.placed(|id| network.node_at(id)));
-        if let Some(time) = network.time().filter(|time| time.steps > document.scenario().steps()) {
-            document.go_to(time.steps - 1);
-        }
-    } else if let Some(folder) = config::state_folder() {
-        Bookmarks::new(&folder).resume(&mut document);
+    let (options, is_large) =
+        (console.read_options, reference.metadata().is_ok_and(|file| file.len() > READ_AT_ONCE));
+    let mut launch = Launch {
+        table,
+        on_network,
+        seed: console.seed(),
+        read_options: options,
+        state_folder: config::state_folder(),
+        ..Launch::default()
+    };
+    if launch.table.is_none() && is_large && has_terminal {
+        launch.document = Document::named(reference.display().to_string());
+        launch.opening = Some(Box::new(move || open(&reference, &findings, options, true)));
+    } else if launch.table.is_none() {
+        launch.document = open(&reference, &findings, options, has_terminal)?;
     }
     if !has_terminal {
         return Err(usage(
@@ -62,14 +64,30 @@ pub fn run(args: ExploreArgs, console: &Console) -> anyhow::Result<()> {
              gaussian or conjugate; `bayescope --help` lists them all",
         ));
     }
-    let launch = Launch {
-        document,
-        table,
-        on_network: args.is_given(),
-        practice: false,
-        seed: console.seed(),
-        read_options: console.read_options,
-        state_folder: config::state_folder(),
-    };
     tui::run(&console.config, launch)
+}
+
+/// The document with `findings` set, or else those that it was left with.
+fn open(
+    reference: &Path,
+    findings: &FindingArgs,
+    options: ReadOptions,
+    has_terminal: bool,
+) -> anyhow::Result<Document> {
+    let mut document = Document::open_with(reference, options)?;
+    // Otherwise the explorer opens its source editor at the fault.
+    if let Some(fault) = document.opening_fault.clone().filter(|_| !has_terminal || findings.is_given()) {
+        return Err(fault.into());
+    }
+    if findings.is_given() {
+        let network = document.network().map_err(|error| anyhow::anyhow!("{}: {error}", document.name()))?;
+        let network = findings.unrolled(network, &[])?;
+        document = document.starting_with(findings.resolve(&network)?.placed(|id| network.node_at(id)));
+        if let Some(time) = network.time().filter(|time| time.steps > document.scenario().steps()) {
+            document.go_to(time.steps - 1);
+        }
+    } else if let Some(folder) = config::state_folder() {
+        Bookmarks::new(&folder).resume(&mut document);
+    }
+    Ok(document)
 }

@@ -25,12 +25,11 @@ mod track;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::{CommonArgs, Console};
+use crate::platform;
 use crate::text::cells::printable;
 use crate::text::names::quoted;
 use crate::usage::{UsageError, usage};
@@ -95,8 +94,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> anyhow::Result<()> {
-    // Caught, this signal becomes an error from the write that passed the user's limit on file size.
-    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
+    platform::survive_file_size_limit()?;
     let cli = Cli::try_parse();
     if !cli.as_ref().is_ok_and(|cli| cli.command.is_some())
         && let Some(slip) = misspelled_command()

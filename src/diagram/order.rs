@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use rand::prelude::*;
+use rand::rngs::ChaCha12Rng;
 use rustc_hash::FxHashMap;
 
 use super::PreviousLayout;
@@ -15,7 +16,7 @@ const MOST_ATTEMPTS: usize = 16;
 
 /// An order with few crossings. It stays close to the nodes' own order when that costs nothing.
 pub fn minimise_crossings(layered: &mut LayeredGraph, progress: &Progress) -> Result<(), Cancelled> {
-    let mut rng = StdRng::seed_from_u64(0);
+    let mut rng = ChaCha12Rng::seed_from_u64(0);
     let mut best = (usize::MAX, Vec::new());
     'search: for _ in 0..(EFFORT / layered.items.len().max(1)).clamp(1, MOST_ATTEMPTS) {
         let mut positions = layered.positions();

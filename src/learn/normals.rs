@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use rand::prelude::*;
+use rand::rngs::ChaCha12Rng;
 use rand_distr::StandardNormal;
 
 use super::layout::Statistics;
@@ -133,7 +134,7 @@ impl LearningPlan<'_> {
     }
 
     /// A row somewhere among the node's numbers. No slope is 0, since that of a hidden parent could never leave it.
-    pub fn random_normal(&self, node: NodeId, rng: &mut StdRng) -> LinearGaussian {
+    pub fn random_normal(&self, node: NodeId, rng: &mut ChaCha12Rng) -> LinearGaussian {
         let (spreads, own) = (self.spreads(node), self.spread(node));
         let (parents, is_switched) = (&spreads[..spreads.len() - 1], self.structure.rows(node).count() > 1);
         let slope = |parent: &Spread| {

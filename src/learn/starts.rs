@@ -7,6 +7,7 @@
 
 use itertools::{Itertools, izip};
 use rand::prelude::*;
+use rand::rngs::ChaCha12Rng;
 use rand_distr::{Exp1, StandardNormal};
 
 use super::em::{Effort, Em, EmRun};
@@ -30,7 +31,7 @@ const FEWEST_STARTS: usize = 4;
 
 /// The best run, and how many starts were tried.
 pub(super) fn search(em: &mut Em, seen: &CaseTotals) -> Result<(EmRun, usize), LearnError> {
-    let mut rng = StdRng::seed_from_u64(0);
+    let mut rng = ChaCha12Rng::seed_from_u64(0);
     let first_effort = if em.watches_tables() { Effort::Full } else { Effort::Trial };
     let mut best = em.run(first_start(em, &mut rng), first_effort)?;
     let latent = latent_nodes(em, &best.last.statistics.counts, seen);
@@ -79,7 +80,7 @@ fn rank(em: &Em, run: &EmRun, bonus: f64) -> (bool, f64) {
 
 /// The fully observed families, and one virtual case in each row, spread nearly as the network's own row is. It is
 /// jittered, since EM never tells apart states that start alike, and no entry is 0, since none could leave it.
-fn first_start(em: &Em, rng: &mut StdRng) -> Vec<f64> {
+fn first_start(em: &Em, rng: &mut ChaCha12Rng) -> Vec<f64> {
     let (plan, whole) = (em.plan, &em.e_step.whole);
     let mut weights = whole.counts.clone();
     for row in plan.discrete_rows() {
@@ -123,7 +124,7 @@ fn latent_nodes(em: &Em, counts: &[f64], seen: &CaseTotals) -> Vec<NodeId> {
 }
 
 /// The best tables, with random ones for `nodes`.
-fn redrawn(em: &Em, best: &EmRun, nodes: impl Iterator<Item = NodeId>, rng: &mut StdRng) -> Vec<f64> {
+fn redrawn(em: &Em, best: &EmRun, nodes: impl Iterator<Item = NodeId>, rng: &mut ChaCha12Rng) -> Vec<f64> {
     let (plan, mut weights) = (em.plan, off_zero(em.plan, best.last.to.clone()));
     // Flat tables do best for a node with many children, and sharp ones carry a signal along a chain of hidden
     // nodes.
@@ -161,7 +162,7 @@ fn normal_rows(
 
 /// Merges the two states of `node` that differ least, and splits another in two at random. The usual poor maximum
 /// has two states for one kind of case and one state for two kinds, and random tables seldom avoid it.
-fn split_and_merged(em: &Em, best: &EmRun, node: NodeId, rng: &mut StdRng) -> Vec<f64> {
+fn split_and_merged(em: &Em, best: &EmRun, node: NodeId, rng: &mut ChaCha12Rng) -> Vec<f64> {
     let (plan, structure, tables) = (em.plan, em.plan.structure, free_tables(em.plan, node));
     let (states, mut statistics) = (structure.states(node), best.last.statistics.clone());
     let entropy = |pooled: &[usize]| -> f64 {

@@ -48,6 +48,8 @@ pub struct App {
     /// The work that is running behind the screen.
     pub activity: Option<Activity>,
     pub screen: Rect,
+    /// Why the explorer gave up, to be told once the terminal is back.
+    pub failure: Option<anyhow::Error>,
 }
 
 impl App {
@@ -73,6 +75,7 @@ impl App {
             continuations: VecDeque::new(),
             activity: None,
             screen: Rect::ZERO,
+            failure: None,
         })
     }
 

@@ -11,6 +11,7 @@ pub fn read() -> io::Result<Vec<Event>> {
     let first = loop {
         match event::read()? {
             Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved => {}
+            Event::Key(key) if cfg!(windows) => break Event::Key(without_alt_gr(key)),
             event => break event,
         }
     };
@@ -30,6 +31,15 @@ pub fn read() -> io::Result<Vec<Event>> {
         _ => return Ok(events),
     };
     Ok([KeyCode::Esc, arrow].map(|code| Event::Key(code.into())).into())
+}
+
+/// Windows reports AltGr, which types `[` and `@` on many keyboards, as Ctrl and Alt.
+fn without_alt_gr(mut key: KeyEvent) -> KeyEvent {
+    let alt_gr = KeyModifiers::CONTROL | KeyModifiers::ALT;
+    if key.modifiers.contains(alt_gr) && key.code.as_char().is_some_and(|c| !c.is_ascii_alphanumeric()) {
+        key.modifiers -= alt_gr;
+    }
+    key
 }
 
 /// The key that followed `Esc`, if `key` is how a terminal would send that pair. While the user is

@@ -5,10 +5,15 @@ use std::path::PathBuf;
 use crate::document::Document;
 use crate::io::ReadOptions;
 
+/// Reads a document, on the worker.
+pub type Opening = Box<dyn FnOnce() -> anyhow::Result<Document> + Send>;
+
 #[derive(Default)]
 pub struct Launch {
     /// What the Network pane holds. By default it is empty.
     pub document: Document,
+    /// What replaces the document once it is read. If it fails, so does the explorer.
+    pub opening: Option<Opening>,
     /// A table to learn a network from, in place of the document.
     pub table: Option<PathBuf>,
     pub on_network: bool,

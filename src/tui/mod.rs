@@ -24,9 +24,9 @@ mod view;
 mod update;
 
 mod headless;
-mod platform;
+mod runtime;
 
 pub use headless::Headless;
 pub use launch::Launch;
-pub use platform::run;
+pub use runtime::run;
 pub use update::{check_keys, key_reference};

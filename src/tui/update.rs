@@ -15,10 +15,10 @@ use crate::config::{BadSetting, Config};
 
 impl App {
     /// The first event must be a resize.
-    pub fn start(config: &Config, launch: Launch) -> Result<Self, BadSetting> {
-        let (table, practises) = (launch.table.clone(), launch.practice);
+    pub fn start(config: &Config, mut launch: Launch) -> Result<Self, BadSetting> {
+        let (table, opening, practises) = (launch.table.clone(), launch.opening.take(), launch.practice);
         let mut app = Self::new(config, launch, commands::all())?;
-        commands::files::start(table, &mut app);
+        commands::files::start(table, opening, &mut app);
         if practises {
             app.cx.run("practice.toggle");
         }

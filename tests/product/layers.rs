@@ -16,7 +16,7 @@ const LAYERS: [&[&str]; 13] = [
     &["figure"],
     &["report"],
     &["analysis", "document"],
-    &["config"],
+    &["config", "platform"],
     &["draw"],
     &["tui"],
     &["cli"],

@@ -110,3 +110,34 @@ fn a_closed_pipe_is_a_quiet_success() {
         assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
     }
 }
+
+/// Enough nodes to be read behind the first frame.
+fn long_chain() -> String {
+    let node = |at: usize| format!("  N{at}: {{parents: [N{}], p: {{true: 0.9, false: 0.2}}}}\n", at - 1);
+    format!("nodes:\n  N0: {{p: 0.25}}\n{}", (1..700).map(node).collect::<String>())
+}
+
+#[test]
+fn a_large_file_is_read_behind_the_first_frame_with_its_findings() {
+    let sandbox = Sandbox::new();
+    sandbox.write("chain.yaml", long_chain());
+    let mut terminal = Terminal::start(&sandbox, "chain.yaml -e N1=true");
+    terminal.wait_for("60.0%");
+    assert!(terminal.send("q").finish().success());
+    assert_eq!(Terminal::start(&sandbox, "chain.yaml -e N700=true").finish().exit_code(), 2);
+}
+
+#[test]
+fn a_locale_that_is_not_utf8_gets_ascii_and_a_seed_keeps_its_meaning() {
+    let sandbox = Sandbox::new();
+    for (locale, is_ascii) in
+        [("C", true), ("de_DE.ISO-8859-1", true), ("en_GB.utf8", false), ("UTF-8", false)]
+    {
+        let output = sandbox.command("query asia").env("LC_ALL", locale).output().unwrap();
+        assert_eq!(output.stdout.is_ascii(), is_ascii, "{locale}");
+    }
+    assert_eq!(
+        sandbox.text("sample sprinkler -n 4 --seed 7").replace('\n', " "),
+        "Cloudy,Sprinkler,Rain,WetGrass false,false,false,false false,true,false,true true,false,true,true false,false,false,false "
+    );
+}

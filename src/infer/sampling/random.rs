@@ -1,6 +1,6 @@
-//! The random numbers that a seed stands for.
+//! The random numbers that a seed stands for. Both generators are named ones, which rand promises to keep as they are.
 
-use rand::rngs::StdRng;
+use rand::rngs::ChaCha12Rng;
 pub use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
 
@@ -9,7 +9,7 @@ pub fn stream(seed: u64, number: u64) -> Random {
     let mut key = [0; 32];
     key[..16].copy_from_slice(&(u128::from(seed) << 64 | u128::from(number)).to_le_bytes());
     // The slow generator scatters neighbouring keys, and the quick one does the bulk of the work.
-    Random::from_rng(&mut StdRng::from_seed(key))
+    Random::from_rng(&mut ChaCha12Rng::from_seed(key))
 }
 
 /// Draws from a categorical distribution. It never gives a state of probability 0, even if rounding leaves the

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use rand::prelude::*;
+use rand::rngs::ChaCha12Rng;
 use rand_distr::Binomial;
 
 pub const USUAL_FOLDS: usize = 10;
@@ -23,7 +24,7 @@ pub fn deal(mut rows: Vec<(f64, usize, f64)>, are_numbers: bool, count: usize) -
     };
     let is_tally = rows.iter().all(|(_, _, weight)| weight.fract() == 0.0);
     let cases_in = |weight: f64| if is_tally { weight as u128 } else { 1 };
-    let (mut folds, mut rng, mut next) = (vec![Vec::new(); count], StdRng::seed_from_u64(0), 0);
+    let (mut folds, mut rng, mut next) = (vec![Vec::new(); count], ChaCha12Rng::seed_from_u64(0), 0);
     for stratum in strata {
         let mut left: u128 = stratum.iter().map(|&(_, _, weight)| cases_in(weight)).sum();
         let mut rooms = vec![left / count as u128; count];

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use rand::prelude::*;
+use rand::rngs::ChaCha12Rng;
 use rand_distr::StandardNormal;
 
 use super::constraints::Graph;
@@ -18,7 +19,7 @@ const PSEUDOCOUNT: f64 = 0.01;
 pub struct Gaps {
     /// For each node, the rows that lack it.
     rows: Vec<Vec<usize>>,
-    rng: StdRng,
+    rng: ChaCha12Rng,
 }
 
 /// A node's distribution given its parents.
@@ -32,7 +33,7 @@ impl Gaps {
     /// Fills each gap with a value from elsewhere in its column. `None` if there are no gaps.
     pub fn first_fill(sample: &mut Sample) -> Option<Self> {
         let rows = sample.columns.iter().map(|cells| cells.gaps().collect_vec()).collect_vec();
-        let mut rng = StdRng::seed_from_u64(0);
+        let mut rng = ChaCha12Rng::seed_from_u64(0);
         for (cells, rows) in sample.columns.iter_mut().zip(&rows).filter(|(_, rows)| !rows.is_empty()) {
             let seen = (0..sample.rows).filter_map(|row| cells.get(row)).collect_vec();
             for &row in rows {
@@ -89,7 +90,7 @@ impl Gaps {
 }
 
 /// A position, with chances whose logarithms are `weights` plus any constant.
-fn draw(weights: &mut [f64], rng: &mut StdRng) -> usize {
+fn draw(weights: &mut [f64], rng: &mut ChaCha12Rng) -> usize {
     let (highest, mut total) = (weights.iter().copied().fold(f64::NEG_INFINITY, f64::max), 0.0);
     for weight in weights.iter_mut() {
         total += (*weight - highest).exp();

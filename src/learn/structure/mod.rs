@@ -19,6 +19,7 @@ mod trees;
 
 use itertools::Itertools;
 use rand::prelude::*;
+use rand::rngs::ChaCha12Rng;
 use rand_distr::Poisson;
 use rayon::prelude::*;
 
@@ -238,7 +239,7 @@ impl Problem<'_> {
         progress: &Progress,
     ) -> Result<Vec<Graph>, Cancelled> {
         let graph_of = |seed: usize| {
-            let mut rng = StdRng::seed_from_u64(seed as u64);
+            let mut rng = ChaCha12Rng::seed_from_u64(seed as u64);
             let drawn = weights
                 .iter()
                 .map(|&weight| Poisson::new(weight).map_or(0.0, |cases| cases.sample(&mut rng)));

@@ -6,6 +6,7 @@
 
 use itertools::Itertools;
 use rand::prelude::*;
+use rand::rngs::ChaCha12Rng;
 
 use super::constraints::{Constraints, Graph};
 use super::families::{Families, FamilyId, Reach};
@@ -36,7 +37,7 @@ struct Search<'a, 's> {
     /// The nodes near a change, which may now have a better place.
     waiting: Vec<usize>,
     reach: Reach,
-    rng: StdRng,
+    rng: ChaCha12Rng,
     progress: &'a Progress,
     report: &'a mut dyn FnMut(&Graph, f64),
 }
@@ -63,7 +64,7 @@ pub fn search(
     let family = |node: usize| families.best(node, |parent| start[node].contains(&parent)).unwrap_or(node);
     let mut state = State { order, position: vec![0; nodes], family: (0..nodes).map(family).collect() };
     state.renumber();
-    let (best, rng) = ((state.clone(), f64::NEG_INFINITY), StdRng::seed_from_u64(0));
+    let (best, rng) = ((state.clone(), f64::NEG_INFINITY), ChaCha12Rng::seed_from_u64(0));
     let mut search =
         Search { families, state, best, waiting: Vec::new(), reach: Reach::Near, rng, progress, report };
 

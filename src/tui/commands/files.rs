@@ -13,6 +13,7 @@ use crate::tui::app::{App, CommandList};
 use crate::tui::command::CommandScope;
 use crate::tui::command::Condition;
 use crate::tui::context::Effect;
+use crate::tui::launch::Opening;
 use crate::tui::pane::PaneId;
 use crate::tui::panes::network::Tab;
 use crate::tui::panes::network::learning::Learning;
@@ -66,12 +67,40 @@ pub enum Intent {
 }
 
 /// Runs once, before the first frame.
-pub fn start(table: Option<PathBuf>, app: &mut App) {
+pub fn start(table: Option<PathBuf>, opening: Option<Opening>, app: &mut App) {
+    if let Some(open) = opening {
+        return open_behind(open, app);
+    }
     if let Some(path) = table {
         read_columns(DataSource::file(path, app.cx.read_options), app);
     }
     look_for_unsaved(false, app);
     tell_warnings(app);
+}
+
+fn open_behind(open: Opening, app: &mut App) {
+    let (name, untouched) = (app.document().name().to_owned(), app.document().version().text_revision());
+    app.cx.say(format!("Reading {name}…"));
+    app.work(
+        "Opening",
+        |_| open(),
+        move |app, opened| {
+            app.cx.message = None;
+            match opened {
+                _ if app.document().version().text_revision() != untouched => {
+                    app.cx.warn(format!("{name} was not opened, since you had begun on another network."));
+                }
+                Ok(document) => {
+                    app.network.open(document);
+                    start(None, None, app);
+                }
+                Err(error) => {
+                    app.failure = Some(error);
+                    app.cx.perform(Effect::Quit);
+                }
+            }
+        },
+    );
 }
 
 pub fn quit(app: &mut App) {

@@ -1,17 +1,16 @@
 //! The commands of the Source tab, and the way to the user's own editor.
 
 use std::error::Error;
-use std::process;
 
 use tui_textarea::TextArea;
 
 use super::guard::IS_FREE;
-use crate::io;
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::context::Lane;
 use crate::tui::pane::PaneId;
 use crate::tui::panes::network::{Focus, Tab};
+use crate::{io, platform};
 
 pub fn register(list: &mut CommandList) {
     list.section("Network: edit the source", Some(PaneId::Network));
@@ -59,17 +58,11 @@ fn edit_outside(app: &mut App) {
 /// The editor works on a copy, so the file changes only when the user saves. What it wrote is taken even if
 /// it then fails, since that can be undone and losing it cannot.
 fn run_editor(text: &str) -> Result<String, Box<dyn Error>> {
-    let named = ["VISUAL", "EDITOR"].iter().filter_map(|variable| std::env::var(variable).ok());
-    let command = named.into_iter().find(|command| !command.trim().is_empty()).unwrap_or("vi".into());
-    let words = shell_words::split(&command)?;
-    let (program, arguments) = words.split_first().ok_or("$EDITOR names no program")?;
-    let mut copy = tempfile::Builder::new().prefix("bayescope-").suffix(".yaml").tempfile()?;
-    std::fs::write(copy.path(), text)?;
-    let status = process::Command::new(program).args(arguments).arg(copy.path()).status();
-    status.map_err(|error| {
-        format!("Could not run {program}: {error}. Set $VISUAL or $EDITOR to your editor.")
-    })?;
-    let edited = io::read_text(copy.path());
+    // It is closed first, since Windows lets no editor replace a file that is open.
+    let mut copy = tempfile::Builder::new().prefix("bayescope-").suffix(".yaml").tempfile()?.into_temp_path();
+    std::fs::write(&copy, text)?;
+    platform::edit(&copy)?;
+    let edited = io::read_text(&copy);
     copy.disable_cleanup(edited.is_err());
     Ok(edited?)
 }

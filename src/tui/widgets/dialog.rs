@@ -288,7 +288,9 @@ impl Prompt {
         if accepted {
             match chosen.unwrap_or_else(|| self.field.text().into()) {
                 text if self.listing.is_none() => return Response::Text(text),
-                folder if folder.is_empty() || folder.ends_with('/') => self.field = Field::new(&folder),
+                folder if folder.is_empty() || folder.ends_with(path::is_separator) => {
+                    self.field = Field::new(&folder)
+                }
                 path => return Response::Text(expand_home(&path)),
             }
         } else if code == Some(KeyCode::Tab) {
@@ -347,7 +349,10 @@ fn folder_of(typed: &str) -> &str {
 
 /// No shell stands between the prompt and the file, so `~` is expanded here.
 fn expand_home(typed: &str) -> String {
-    match (typed.strip_prefix("~/"), std::env::home_dir()) {
+    match (
+        typed.strip_prefix('~').and_then(|rest| rest.strip_prefix(path::is_separator)),
+        std::env::home_dir(),
+    ) {
         (Some(rest), Some(home)) => home.join(rest).to_string_lossy().into_owned(),
         _ => typed.into(),
     }

@@ -42,6 +42,7 @@ impl Terminal {
         command.args(shell_words::split(arguments).unwrap());
         command.cwd(sandbox.root());
         command.env_remove("NO_COLOR");
+        command.env("LC_ALL", "C.UTF-8");
         HOME_VARIABLES.iter().for_each(|variable| command.env(variable, sandbox.root()));
         environment.iter().for_each(|(variable, value)| command.env(variable, value));
         let child = pair.slave.spawn_command(command).unwrap();

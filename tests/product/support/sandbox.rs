@@ -32,6 +32,7 @@ impl Sandbox {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(BINARY);
         command.args(shell_words::split(arguments).unwrap()).current_dir(self.root()).stdin(Stdio::null());
+        command.env("LC_ALL", "C.UTF-8");
         command.envs(HOME_VARIABLES.map(|variable| (variable, self.root())));
         command
     }

@@ -8,14 +8,11 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::Event;
 use notify::Watcher;
-use rustix::process;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
-use signal_hook::iterator::Signals;
-use signal_hook::low_level::emulate_default_handler;
 
 use super::terminal::Guard;
 use super::worker::{Finished, Worker};
 use crate::config::Config;
+use crate::platform::{self, Signal};
 use crate::tui::app::App;
 use crate::tui::context::Effect;
 use crate::tui::context::Lane;
@@ -26,7 +23,7 @@ use crate::tui::{input, view};
 /// A frame waits this long for quick work, so that small networks never flash stale numbers.
 const GRACE: Duration = Duration::from_millis(5);
 const PROGRESS_PACE: Duration = Duration::from_millis(100);
-/// Keys typed ahead wait this long for the work that a prompt started, so that they reach the file opened.
+/// Keys typed ahead wait this long for the work that the command line or a prompt started, so that they reach the file opened.
 const TYPE_AHEAD_WAIT: Duration = Duration::from_millis(100);
 
 enum Message {
@@ -34,21 +31,22 @@ enum Message {
     Finished(Finished),
     FileChanged,
     /// With the time at which it came.
-    Signal(i32, Instant),
+    Signal(Signal, Instant),
 }
 
 /// Runs the explorer until the user quits.
 pub fn run(config: &Config, launch: Launch) -> anyhow::Result<()> {
     let app = App::start(config, launch)?;
     let (sender, messages) = mpsc::channel();
-    forward_signals(sender.clone())?;
+    let signalled = sender.clone();
+    platform::forward_signals(move |signal| signalled.send(Message::Signal(signal, Instant::now())).ok())?;
     let guard = Guard::take(config.mouse)?;
     let finished = sender.clone();
     let mut explorer = EventLoop {
         app,
         worker: Worker::new(move |job| drop(finished.send(Message::Finished(job)))),
         read_next: forward_input(sender.clone()),
-        read_at: None,
+        read_at: Some(Instant::now() + TYPE_AHEAD_WAIT),
         guard,
         sender,
         messages,
@@ -57,18 +55,18 @@ pub fn run(config: &Config, launch: Launch) -> anyhow::Result<()> {
         ending: None,
     };
     let outcome = explorer.run();
-    let ending = explorer.ending;
+    let (ending, failure) = (explorer.ending, explorer.app.failure.take());
     drop(explorer);
     if let Some(Ending::Signal(signal)) = ending {
-        emulate_default_handler(signal)?;
+        signal.obey()?;
     }
-    Ok(outcome?)
+    failure.map_or(Ok(outcome?), Err)
 }
 
 #[derive(Clone, Copy)]
 enum Ending {
     Quit,
-    Signal(i32),
+    Signal(Signal),
 }
 
 struct EventLoop {
@@ -149,8 +147,8 @@ impl EventLoop {
             Message::Finished(job) => self.finish(job),
             Message::FileChanged => self.app.file_changed(),
             // Keys pressed in another program signal this one too.
-            Message::Signal(SIGINT | SIGQUIT | SIGTSTP, sent) if sent <= self.lent_until => {}
-            Message::Signal(SIGTSTP, _) => self.suspend()?,
+            Message::Signal(signal, sent) if signal.is_typed() && sent <= self.lent_until => {}
+            Message::Signal(signal, _) if signal.suspends() => self.suspend()?,
             Message::Signal(signal, _) => self.ending = Some(Ending::Signal(signal)),
         }
         self.perform_effects()
@@ -196,14 +194,12 @@ impl EventLoop {
         Ok(())
     }
 
-    /// Stops the whole job, so that a wrapper script does not go on waiting in the foreground.
     fn suspend(&mut self) -> io::Result<()> {
-        // As under `ssh -t`: nobody would be there to continue it.
-        if process::getsid(None)? == process::getpgrp() {
+        if !platform::can_suspend()? {
             self.app.cx.fail("There is no shell here to suspend to.");
             return Ok(());
         }
-        self.guard.lend(|| Ok(process::kill_current_process_group(process::Signal::STOP)?))?;
+        self.guard.lend(platform::suspend)?;
         self.measure()
     }
 
@@ -241,17 +237,9 @@ impl Drop for EventLoop {
 fn forward_input(sender: Sender<Message>) -> Sender<()> {
     let (read_next, permissions) = mpsc::channel();
     let read =
-        move || while sender.send(Message::Input(input::read())).is_ok() && permissions.recv().is_ok() {};
+        move || while permissions.recv().is_ok() && sender.send(Message::Input(input::read())).is_ok() {};
     thread::spawn(read);
     read_next
-}
-
-fn forward_signals(sender: Sender<Message>) -> io::Result<()> {
-    let mut signals = Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP])?;
-    thread::spawn(move || {
-        signals.forever().try_for_each(|signal| sender.send(Message::Signal(signal, Instant::now())).ok())
-    });
-    Ok(())
 }
 
 /// Watches the folder, since most editors save by replacing the file. Where watching is not possible, a

@@ -1,4 +1,4 @@
-//! All that touches the terminal, threads, signals and the clock.
+//! All that touches the terminal, threads and the clock.
 
 mod event_loop;
 mod terminal;
