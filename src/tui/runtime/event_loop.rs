@@ -86,6 +86,8 @@ struct EventLoop {
 
 impl EventLoop {
     fn run(&mut self) -> io::Result<()> {
+        // crossterm listens for a resize only from its first poll.
+        crossterm::event::poll(Duration::ZERO)?;
         self.measure()?;
         let mut next_tick = None;
         while self.ending.is_none() {
