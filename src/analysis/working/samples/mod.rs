@@ -169,7 +169,7 @@ impl Samples {
         }
         let is_drawn = |&node: &NodeId| self.trace.findings.state(node).is_none();
         let drawn = self.reached(draws).into_iter().filter(is_drawn).collect();
-        add(drawn, Mark::new(Role::Green, '✓'), "sampled", "in the sample");
+        add(drawn, Mark::new(Role::Blue, '✓'), "sampled", "in the sample");
         add(
             self.trace.order.iter().copied().filter(is_drawn).collect(),
             Mark::new(Role::Muted, '·'),
@@ -238,6 +238,9 @@ impl Derivation for Samples {
         let (state, word) = match self.steps[step] {
             Step::Conditional(_) => (None, Some("")),
             _ if self.is_weighting() && trace.findings.state(node).is_some() => (None, None),
+            Step::Draw(at, draw) if !self.is_weighting() && samples[at].draws[draw].weight.is_zero() => {
+                (Some(states[node]), Some("rejected"))
+            }
             _ => (Some(states[node]), Some("sampled").filter(|_| !trace.findings.is_forced(node))),
         };
         let mut marks = Marks::on([node], Mark { state, word, ..Mark::new(Role::Lit, '▶') }, "its turn");

@@ -163,11 +163,9 @@ impl Samples {
         if let Some(row) = self.row(sample, sample.draws[draw], wording) {
             sheet.part(Need::Always).picture(row.picture(wording));
             sheet.part(Need::Wanted).append(row.table(wording));
-            let outcome = if let Action::Tested(_) = action { row.outcomes[row.hit].clone() } else { event };
-            let start = format!("{} falls in {}: ", row.number(wording), row.range(row.hit, wording));
-            let verdict = sheet
-                .part(Need::Always)
-                .say(Rich::from(start).and(outcome, Role::Green).and(".", Role::Plain));
+            let start = Rich::from(format!("{} falls on ", row.number(wording)));
+            let fall = start.and(&row.outcomes[row.hit], Role::Warning).and(".", Role::Plain);
+            let verdict = sheet.part(Need::Always).say(fall);
             if trace.method == SamplingMethod::Rejection && weight.is_zero() {
                 verdict
                     .say(Rich::new("That goes against the evidence, so the sample is rejected.", Role::Red));
@@ -185,7 +183,7 @@ impl Samples {
         let so_far = spelled(&self.reached(&sample.draws[..=draw]), &sample.states, wording);
         sheet.part(Need::Spare).say(Rich::new("The sample: ", Role::Muted).and(so_far, Role::Plain));
         if at > 0 {
-            sheet.part(Need::Spare).append(self.tally(at, None, wording));
+            sheet.part(Need::Helpful).append(self.tally(at, None, wording));
         }
         sheet.finish()
     }

@@ -77,7 +77,7 @@ impl Row {
         let parts = edges.iter().tuple_windows().enumerate().filter(|(_, (from, to))| from < to);
         for (nth, (outcome, (&from, &to))) in parts.enumerate() {
             let (glyph, role) = if outcome == self.hit {
-                ("█", Role::Green)
+                ("█", Role::Warning)
             } else {
                 (["░", "▒"][nth % 2], Role::Muted)
             };
@@ -112,7 +112,7 @@ impl Row {
         let mut table = Table::new([("", Align::Left), ("chance", Align::Right), ("numbers", Align::Right)]);
         let listed = self.listed();
         for &at in &listed {
-            let role = if at == self.hit { Role::Green } else { Role::Plain };
+            let role = if at == self.hit { Role::Warning } else { Role::Plain };
             let name = pointed(at == self.hit, &Rich::new(cells::truncate(&self.outcomes[at], 24), role));
             let [chance, range] = [probability(self.chances[at], wording.digits), self.range(at, wording)];
             table.row([name, chance.into(), Rich::new(range, role)]);

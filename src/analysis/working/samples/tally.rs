@@ -1,5 +1,7 @@
 //! What the samples add up to, beside the exact answer.
 
+use itertools::chain;
+
 use super::Samples;
 use super::pages::spelled;
 use super::row::MOST_OUTCOMES;
@@ -11,6 +13,10 @@ use crate::report::panel::rows_near;
 use crate::report::{Report, Table};
 use crate::text::number::{counted, grouped};
 use crate::text::{Rich, Role};
+
+/// A panel lists this many of the latest samples.
+const MOST_RECALLED: usize = 10;
+const NARROWEST_COLUMN: usize = 3;
 
 impl Samples {
     /// The query's states after `count` samples. The sum of the state that has just `grown` is lit.
@@ -68,7 +74,35 @@ impl Samples {
         let grown = (!sample.weight().is_zero()).then_some(sample.states[self.query]);
         sheet.part(Need::Always).append(self.tally(at + 1, grown, wording));
         sheet.part(Need::Spare).aside(self.division(at + 1, wording));
+        self.history(at + 1, &mut sheet);
         sheet.finish()
+    }
+
+    /// Lists the latest of the first `count` samples, a row each, where there is room for a column for every node.
+    fn history(&self, count: usize, sheet: &mut Sheet) {
+        let (wording, nodes) = (sheet.wording, &self.trace.order);
+        if count < 2 || nodes.len() * NARROWEST_COLUMN > wording.width {
+            return;
+        }
+        let names = nodes.iter().map(|&node| wording.name(node));
+        let mut table = Table::labelled(
+            chain([String::new()], names),
+            [if self.is_weighting() { "weight" } else { "" }.into()],
+        );
+        let most = if wording.in_panel { MOST_RECALLED } else { wording.rows };
+        for at in count.saturating_sub(most)..count {
+            let sample = &self.trace.samples[at];
+            let reached = &nodes[..self.reached(&sample.draws).len()];
+            let states = reached.iter().map(|&node| wording.state(node, sample.states[node]));
+            let outcome = match sample.weight() {
+                weight if self.is_weighting() => weight.to_digits(wording.digits),
+                weight => if weight.is_zero() { "rejected" } else { "" }.into(),
+            };
+            table.labelled_row(chain([grouped(at as u64 + 1)], states), [outcome]);
+        }
+        if table.lines(usize::MAX, wording.ascii).iter().all(|line| line.width() <= wording.width) {
+            sheet.part(Need::Spare).table(table);
+        }
     }
 
     /// How the estimate comes from the first `count` samples, or why there is none.
@@ -116,6 +150,7 @@ impl Samples {
         } else {
             "With more samples, the estimate closes in on the exact answer."
         });
+        self.history(count, &mut sheet);
         sheet.finish()
     }
 }

@@ -124,7 +124,7 @@ impl Sample {
         let words = theme.lay_out(&explanation(self, session, &followed, cx), area.width);
         // Room for the usual explanation keeps the chart from jumping as the words change.
         let words_height = (words.len() as u16).max(if !cx.details {
-            6
+            5
         } else if area.height < ROOMY {
             3
         } else {
@@ -281,19 +281,15 @@ fn explanation(tab: &Sample, session: &Session, followed: &Followed, cx: &Contex
         }
     }
     if !cx.details {
-        report.say(Rich::new("Exact answer: ", Role::Green).then(&exact(
-            session,
-            followed,
-            cx.theme.digits - 1,
-        )));
+        let has_steps = !followed.is_mean() && !session.document.compiled_findings().has_reading();
+        let steps = cx.with_keys(if has_steps { ". {steps.next} shows each draw." } else { "" });
+        let exact = exact(session, followed, cx.theme.digits - 1);
+        report.say(Rich::new("Exact answer: ", Role::Green).then(&exact).then(&steps));
         report.say(cx.with_keys(if session.is_in(Tab::Sample) {
             "{sample.up} and {sample.down} change the method."
         } else {
             "{panel.focus}, then {sample.down}, shows the next method."
         }));
-        if !followed.is_mean() && !session.document.compiled_findings().has_reading() {
-            report.say(cx.with_keys("{steps.next} shows each draw, step by step."));
-        }
     } else if is_roomy {
         let unit = if followed.is_mean() { "" } else { ", in points" };
         report
