@@ -1,6 +1,7 @@
 //! Changes to a model. Each keeps its structure sound, carries the tables and scenarios along,
 //! and says what it did.
 
+mod building;
 mod gates;
 mod numbers;
 mod overlap;
@@ -26,6 +27,16 @@ pub enum Edit {
     AddNode {
         name: String,
         shape: Shape,
+    },
+    /// A copy with the same parents and tables and no children, after all the others.
+    Duplicate {
+        node: NodeKey,
+        name: String,
+    },
+    /// Those of the nodes and the edges that are missing, all by name. A parent may be `Rain@-1`.
+    AddStructure {
+        nodes: Vec<String>,
+        edges: Vec<(String, String)>,
     },
     RenameNode {
         node: NodeKey,
@@ -108,6 +119,8 @@ impl Model {
     pub(crate) fn apply(&mut self, edit: Edit, current: &mut Scenario) -> Result<String, EditError> {
         match edit {
             Edit::AddNode { name, shape } => self.add_node(name, shape),
+            Edit::Duplicate { node, name } => self.duplicate(self.present(node)?, name),
+            Edit::AddStructure { nodes, edges } => self.add_structure(&nodes, &edges),
             Edit::RenameNode { node, name } => self.rename_node(self.present(node)?, name),
             Edit::DeleteNode { node, marginal } => {
                 self.delete_node(node, &self.marginal(node, marginal)?, current)

@@ -32,7 +32,7 @@ pub fn cycle_through(model: &Model, parent: NodeKey, child: NodeKey) -> Option<S
 }
 
 impl Model {
-    fn check_new_name(&self, name: &str) -> Result<(), EditError> {
+    pub(super) fn check_new_name(&self, name: &str) -> Result<(), EditError> {
         match name {
             "" => Err(Problem::EmptyName.into()),
             _ if self.nodes.iter().any(|node| node.name == name) => Err(EditError::NameTaken(name.into())),

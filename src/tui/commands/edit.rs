@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::guard::{IS_FREE, ON_NODE, on_node};
-use super::shape;
+use super::{chains, shape};
 use crate::document::Document;
 use crate::infer::{InferError, prior};
 use crate::model::Scenario;
@@ -33,7 +33,10 @@ pub fn register(list: &mut CommandList) {
     list.add("edit.add", "a", "Add a node", add)
         .hint("add")
         .when(IS_FREE)
-        .words("variable new decision utility Gaussian continuous interval");
+        .words("variable new decision utility Gaussian continuous interval structure chain arrows");
+    list.add("edit.duplicate", "", "Duplicate the node, with its parents and its table", duplicate)
+        .in_menu()
+        .words("copy clone");
     list.add("edit.watch", "", "Put the node on the watch list, or take it off", watch)
         .when(ON_CHANCES)
         .in_menu()
@@ -106,27 +109,47 @@ pub fn apply(app: &mut App, edit: Edit) {
 
 fn add(app: &mut App) {
     let examples = shape::EXAMPLES.map(|(name, typed, what)| (format!("{name}: {typed}"), what));
+    let structure = ("A -> C <- B; C -> D, E".into(), "nodes and edges at once");
     let prompt = Prompt::new("Add a node")
         .note("Its name, and what it is if not true or false. For example:")
-        .examples([("Rain".into(), "true or false")].into_iter().chain(examples));
+        .examples([("Rain".into(), "true or false")].into_iter().chain(examples).chain([structure]));
     app.prompt_while(Document::identity, prompt, |app, typed| {
-        let (name, rest) = typed.split_once(':').unwrap_or((typed, ""));
-        let (name, shape) = match shape::parse(rest, false)? {
-            // A name may hold a colon.
-            Shape { form: Form::States(states), scale }
-                if states.len() < 2 && scale.levels == Levels::None =>
-            {
-                (typed, Form::States(vec!["true".into(), "false".into()]).into())
-            }
-            shape => (name, shape),
-        };
-        let said = try_edit(app, Edit::AddNode { name: name.trim().into(), shape })?;
-        let nodes = &app.network.session.model().nodes;
-        app.network.session.select(nodes.at(nodes.len() - 1).key);
-        app.network.session.focus = Focus::Graph;
-        app.cx.say(said);
-        Ok(())
+        let edit = chains::parse(typed, app.network.session.model()).unwrap_or_else(|| one_node(typed))?;
+        add_and_select(app, edit)
     });
+}
+
+fn one_node(typed: &str) -> Result<Edit, String> {
+    let (name, rest) = typed.split_once(':').unwrap_or((typed, ""));
+    let (name, shape) = match shape::parse(rest, false)? {
+        // A name may hold a colon.
+        Shape { form: Form::States(states), scale } if states.len() < 2 && scale.levels == Levels::None => {
+            (typed, Form::States(vec!["true".into(), "false".into()]).into())
+        }
+        shape => (name, shape),
+    };
+    Ok(Edit::AddNode { name: name.trim().into(), shape })
+}
+
+fn duplicate(app: &mut App) {
+    let (node, model) = (selected(app), app.network.session.model());
+    let prompt = Prompt::new(format!("Name the copy of {}", model.nodes[node].name))
+        .initial(model.name_for_copy(node));
+    app.prompt_while(Document::identity, prompt, move |app, typed| {
+        add_and_select(app, Edit::Duplicate { node, name: typed.trim().into() })
+    });
+}
+
+/// Makes an edit, and selects the first node that it adds.
+fn add_and_select(app: &mut App, edit: Edit) -> Result<(), String> {
+    let before = app.network.session.model().nodes.len();
+    let said = try_edit(app, edit)?;
+    if let Some(&added) = app.network.session.model().nodes.keys().get(before) {
+        app.network.session.select(added);
+    }
+    app.network.session.focus = Focus::Graph;
+    app.cx.say(said);
+    Ok(())
 }
 
 /// Asks which states to watch, unless one of two says that the node holds.

@@ -1,5 +1,6 @@
 //! Every command of the explorer, a file for each area, with the dialogs and the jobs that it leads to.
 
+mod chains;
 mod coins;
 mod conjugate;
 mod connect;

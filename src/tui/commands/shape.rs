@@ -128,7 +128,7 @@ fn spell_state(state: &str) -> String {
     if state.contains([',', ';', '"']) || state != state.trim() { in_quotes(state) } else { state.into() }
 }
 
-fn outside_quotes(typed: &str, separator: char) -> Vec<&str> {
+pub fn outside_quotes(typed: &str, separator: char) -> Vec<&str> {
     let mut is_quoted = false;
     let is_cut = |c| {
         is_quoted ^= c == '"';
@@ -137,7 +137,7 @@ fn outside_quotes(typed: &str, separator: char) -> Vec<&str> {
     typed.split(is_cut).collect()
 }
 
-fn split_states(typed: &str) -> Vec<String> {
+pub fn split_states(typed: &str) -> Vec<String> {
     let unquoted = |part: &str| match part.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
         Some(inner) => inner.replace("\"\"", "\""),
         None => part.into(),

@@ -100,3 +100,43 @@ fn the_scenario_chosen_is_deleted_though_the_file_reloads_meanwhile() {
     sandbox.write("net.yaml", format!("{PAIR}scenarios:\n  two: {{}}\n  one: {{}}\n"));
     assert_shows(explorer.touch_file().press("Enter"), "Deleted the scenario `one`");
 }
+
+#[test]
+fn a_typed_structure_adds_what_is_missing_as_one_step_of_undo() {
+    let (sandbox, mut explorer) = editing(PAIR);
+    assert_shows(
+        explorer.press("a").type_text("rain -> Wet <- Garden hose").press("Enter"),
+        "Added 1 node and 1 edge",
+    );
+    explorer.press("a =Rain@-1->Rain;Wet→Slip,Mud Enter w");
+    let saved = sandbox.read("net.yaml");
+    assert!(
+        saved.contains("parents: [Rain, Garden hose]") && saved.contains("Rain@-1") && saved.contains("Mud"),
+        "{saved}"
+    );
+    assert_number(&sandbox.json("query net.yaml Wet@0")["marginals"]["Wet@0"]["true"], 0.3);
+    assert_shows(explorer.press("a =Rain->Wet Enter"), "Nothing changed.");
+    explorer.press("u u w");
+    assert_eq!(sandbox.read("net.yaml"), PAIR);
+}
+
+#[test]
+fn a_typed_structure_with_a_cycle_is_refused_whole() {
+    let (_sandbox, mut explorer) = editing(PAIR);
+    assert_shows(explorer.press("a =Wet->Mist->Rain Enter"), "the cycle Rain → Wet → Mist → Rain");
+    assert_shows(explorer.press("Ctrl-U =Wet->Rain@-1 Enter"), "back in time");
+    assert_hides(explorer.press("Esc"), "unsaved");
+}
+
+#[test]
+fn a_duplicate_has_the_parents_and_the_table_and_its_own_past() {
+    let (sandbox, mut explorer) = editing(PAIR);
+    explorer.press("Down :edit.duplicate Enter :edit.duplicate Enter w");
+    assert_number(&sandbox.json("query net.yaml Wet3 -e Rain=true")["marginals"]["Wet3"]["true"], 0.9);
+    assert_shows(explorer.press(":edit.duplicate =Rain Enter"), "already a node called `Rain`");
+
+    let (sandbox, mut explorer) =
+        editing("nodes:\n  X: {parents: [X@-1], p: {true: 0.7, false: 0.2}, first: 0.4}\n");
+    explorer.press(":edit.duplicate =Y Enter w");
+    assert_number(&sandbox.json("query net.yaml Y@1 -e X@0=false")["marginals"]["Y@1"]["true"], 0.4);
+}
