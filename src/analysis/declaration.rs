@@ -15,6 +15,7 @@ use super::wording::Wording;
 use crate::infer::InferError;
 use crate::model::{Findings, Network, NodeId};
 use crate::report::Report;
+use crate::text::names::one_or_several;
 
 /// The most rows that a list in the panel ever has.
 pub const MAX_LISTED: usize = 500;
@@ -262,9 +263,18 @@ pub trait Arguments {
         &[]
     }
 
+    /// Whether it takes inference, or only the graph.
+    fn needs_numbers(&self) -> bool {
+        true
+    }
+
     /// The nodes that it is about, if it runs under the best plan. Otherwise it takes the network as it is.
     fn under_plan(&self, inputs: &Inputs) -> Option<Vec<NodeId>> {
-        let others = self.other_nodes().iter().filter_map(|name| inputs.network.get(name));
+        let others = self
+            .other_nodes()
+            .iter()
+            .flat_map(|list| one_or_several(list, |name| inputs.network.find(name)))
+            .flatten();
         Some(inputs.nodes.iter().copied().chain(inputs.query).chain(others).collect())
     }
 

@@ -17,7 +17,7 @@ use crate::model::independence::{
 };
 use crate::model::{Finding, Findings, Network, NodeId};
 use crate::report::{Link, Report};
-use crate::text::names::quoted;
+use crate::text::names::{one_or_several, quoted};
 use crate::text::number::counted;
 use crate::text::{Rich, Role};
 use crate::usage::usage;
@@ -72,8 +72,8 @@ struct IndependentArgs {
     x: String,
     /// The other node; without it, list every node that is independent of X, and X's Markov blanket
     y: Option<String>,
-    /// A node whose state is known; repeat it for each
-    #[arg(long, value_name = "NODE")]
+    /// The nodes whose states are known
+    #[arg(long, value_name = "A,B")]
     given: Vec<String>,
 }
 
@@ -86,11 +86,16 @@ impl Arguments for IndependentArgs {
         &self.given
     }
 
+    fn needs_numbers(&self) -> bool {
+        false
+    }
+
     fn run(&self, inputs: &Inputs, _: &mut Conditioned) -> anyhow::Result<Printout> {
         let (Inputs { network, nodes, .. }, mut findings) = (inputs, inputs.findings.clone());
         let mut conditions = described(network, &findings).collect_vec();
-        for name in &self.given {
-            let node = network.find(name).map_err(usage)?;
+        let lists = self.given.iter().map(|list| one_or_several(list, |name| network.find(name)));
+        for node in lists.flatten_ok() {
+            let node = node.map_err(usage)?;
             if !findings.is_settled(node) {
                 // The graph's verdict is the same whichever state or number it is.
                 let is_number = network.node(node).states.is_empty();

@@ -11,6 +11,7 @@ use super::console::Console;
 use super::inputs::{self, FindingArgs, NETWORK_HELP};
 use crate::analysis::beliefs::{UNDER_PLAN, described, given};
 use crate::analysis::{ANALYSES, AnalysisSubcommand, Arguments, CommandLine, Printout};
+use crate::model::Model;
 
 /// The arguments of whichever of them was given.
 pub struct AnalysisArgs {
@@ -69,6 +70,7 @@ pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
         &args.own.nodes(),
         args.own.other_nodes(),
         &args.findings,
+        if args.own.needs_numbers() { Model::compile } else { Model::compile_structure },
         console,
     )?;
     let asked = args.own.under_plan(&inputs);

@@ -80,7 +80,8 @@ fn open(
         return Err(fault.into());
     }
     if findings.is_given() {
-        let network = document.network().map_err(|error| anyhow::anyhow!("{}: {error}", document.name()))?;
+        let network = document.network().or_else(|error| document.structure().ok_or(error));
+        let network = network.map_err(|error| anyhow::anyhow!("{}: {error}", document.name()))?;
         let network = findings.unrolled(network, &[])?;
         document = document.starting_with(findings.resolve(&network)?.placed(|id| network.node_at(id)));
         if let Some(time) = network.time().filter(|time| time.steps > document.scenario().steps()) {

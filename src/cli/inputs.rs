@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::console::Console;
 use crate::analysis::Inputs;
 use crate::io;
-use crate::model::{Evidence, Network, NetworkScenario, NodeId, StepError};
+use crate::model::{Evidence, Model, Network, NetworkError, NetworkScenario, NodeId, StepError};
 use crate::text::names::quoted;
 use crate::text::{ascii, number};
 use crate::usage::usage;
@@ -132,11 +132,18 @@ pub fn find(network: &Network, name: &str) -> anyhow::Result<NodeId> {
 
 /// Loads a network and passes on its warnings.
 pub fn load(reference: &Path, console: &Console) -> anyhow::Result<Arc<Network>> {
+    load_with(reference, Model::compile, console)
+}
+
+/// [`Model::compile`] or, for a question that needs no numbers, [`Model::compile_structure`].
+pub type Compile = fn(Model) -> Result<Network, NetworkError>;
+
+fn load_with(reference: &Path, compile: Compile, console: &Console) -> anyhow::Result<Arc<Network>> {
     let source = io::SourceFile::open_with(reference, console.read_options)?;
     if let Some(note) = source.storage.note() {
         console.encoding_note.get_or_init(|| format!("{} was {note}", source.name));
     }
-    let loaded = source.validate(source.parse()?)?;
+    let loaded = source.validate_with(source.parse()?, compile)?;
     pass_on(&loaded.warnings, console);
     if console.theme.ascii {
         ascii::keep_apart(loaded.network.to_model().names());
@@ -160,7 +167,7 @@ pub fn read(
     findings: &FindingArgs,
     console: &Console,
 ) -> anyhow::Result<Inputs> {
-    read_reaching(file, nodes, &[], findings, console)
+    read_reaching(file, nodes, &[], findings, Model::compile, console)
 }
 
 /// As [`read`], and a network that repeats also reaches the nodes in `others`, each a name or several between commas.
@@ -169,9 +176,10 @@ pub fn read_reaching(
     nodes: &[String],
     others: &[String],
     findings: &FindingArgs,
+    compile: Compile,
     console: &Console,
 ) -> anyhow::Result<Inputs> {
-    let network = load(file, console)?;
+    let network = load_with(file, compile, console)?;
     let listed = others.iter().flat_map(|list| match network.step_named(list) {
         Some(Ok(_)) => vec![list.as_str()],
         _ => list.split(',').collect(),

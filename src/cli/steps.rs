@@ -21,7 +21,7 @@ use crate::infer::trace::{
     Cells, Cost, Draws, EliminationError, EliminationPlan, FactorCell, Formula, InitialFactor, Operation,
     Scaled, Term, Totals,
 };
-use crate::model::{Network, NodeId};
+use crate::model::{Model, Network, NodeId};
 use crate::usage::usage;
 
 const ENUMERATION: &str = "enumeration";
@@ -86,8 +86,15 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
     if !is_sampling && (!args.random.is_empty() || args.samples.is_some()) {
         return Err(usage("--random and --samples are for --method rejection, weighting or gibbs"));
     }
-    let mut inputs =
-        inputs::read_reaching(&args.network, args.node.as_slice(), &args.order, &args.findings, console)?;
+    let compile = if method == Some(ELIMINATION) { Model::compile_structure } else { Model::compile };
+    let mut inputs = inputs::read_reaching(
+        &args.network,
+        args.node.as_slice(),
+        &args.order,
+        &args.findings,
+        compile,
+        console,
+    )?;
     if let Some(technique) = technique(method, &inputs)? {
         let draws = args.draws(&inputs.network, console)?;
         let derivation = console.solve(&inputs, |engine| (technique.derive)(engine, inputs.query, &draws))?;
@@ -98,18 +105,21 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
         return console.print_spaced(solution);
     }
     let first = ordered(&inputs.network, &args.order)?;
-    let asked = [&first[..], inputs.query.as_slice()].concat();
-    console.follow_plan(&mut inputs, &asked)?;
+    let query = inputs.query;
+    console.follow_plan(&mut inputs, query.as_slice())?;
     let formula =
         Arc::new(Formula::new(inputs.network.clone(), inputs.findings.clone(), inputs.query, &first));
     let notation = Notation::new(formula.clone(), console.theme.digits);
     let solution = if method == Some(ELIMINATION) {
-        let (cells, limit) =
-            (eliminate(&inputs, formula, &first, console)?, args.limit.unwrap_or(USUAL_CELLS));
+        let (plan, cells) = eliminate(&inputs, formula, &first, console)?;
+        let limit = args.limit.unwrap_or(USUAL_CELLS);
         if console.json {
-            return console.print_json(&elimination(&cells, limit));
+            return console.print_json(&elimination(&plan, cells.as_ref(), limit));
         }
-        notation.elimination_solution(&cells, limit)
+        cells.map_or_else(
+            || Ok(notation.outline_solution(&plan)),
+            |cells| notation.elimination_solution(&cells, limit),
+        )
     } else {
         let totals = console.solve(&inputs, |engine| formula.totals(engine.exact, engine.progress))?;
         let limit = args.limit.unwrap_or(USUAL_TERMS);
@@ -160,15 +170,18 @@ fn ordered(network: &Network, lists: &[String]) -> anyhow::Result<Vec<NodeId>> {
     names.map(|name| find(network, name)).try_collect()
 }
 
+/// A network that lacks tables has a plan, and no cells.
 fn eliminate(
     inputs: &Inputs,
     formula: Arc<Formula>,
     first: &[NodeId],
     console: &Console,
-) -> anyhow::Result<Cells> {
+) -> anyhow::Result<(Arc<EliminationPlan>, Option<Cells>)> {
     let memory_limit = console.config.memory_limit();
     let cells = console.with_progress("Eliminating", |progress| {
-        Cells::new(Arc::new(EliminationPlan::new(formula, first, progress)?), memory_limit, progress)
+        let plan = Arc::new(EliminationPlan::new(formula, first, progress)?);
+        let cells = inputs.network.has_numbers().then(|| Cells::new(plan.clone(), memory_limit, progress));
+        Ok((plan, cells.transpose()?))
     });
     cells.or_else(|error| match error {
         EliminationError::NotHidden { .. } => Err(usage(error)),
@@ -207,7 +220,7 @@ pub fn enumeration<'a>(formula: &'a Formula, totals: &Totals, limit: usize) -> i
     }
 }
 
-pub fn elimination(cells: &Cells, limit: usize) -> impl Serialize {
+fn elimination(plan: &EliminationPlan, cells: Option<&Cells>, limit: usize) -> impl Serialize {
     #[derive(Serialize)]
     struct Elimination<'a, F> {
         order: Vec<&'a String>,
@@ -217,18 +230,19 @@ pub fn elimination(cells: &Cells, limit: usize) -> impl Serialize {
         enumeration_cost: Value,
         factors: F,
     }
-    let (plan, formula) = (cells.plan(), cells.plan().formula());
+    let formula = plan.formula();
+    let left_out = || json!({"left_out": names(formula.network(), formula.left_out())});
     Elimination {
         order: names(formula.network(), plan.order()),
-        answer: answer(formula, &cells.totals()),
+        answer: cells.map_or_else(left_out, |cells| answer(formula, &cells.totals())),
         cost: cost(plan.cost()),
         enumeration_cost: cost(formula.enumeration_cost()),
-        factors: Array((0..plan.factors().len()).map(move |id| factor(cells, id, limit))),
+        factors: Array((0..plan.factors().len()).map(move |id| factor(plan, cells, id, limit))),
     }
 }
 
-fn factor(cells: &Cells, id: usize, limit: usize) -> Value {
-    let (formula, factor) = (cells.plan().formula(), &cells.plan().factors()[id]);
+fn factor(plan: &EliminationPlan, cells: Option<&Cells>, id: usize, limit: usize) -> Value {
+    let (formula, factor) = (plan.formula(), &plan.factors()[id]);
     let (operation, node) = match factor.operation {
         Operation::Given(InitialFactor::Table(node)) => ("table", Some(node)),
         Operation::Given(InitialFactor::Likelihood(node)) => ("likelihood", Some(node)),
@@ -237,7 +251,7 @@ fn factor(cells: &Cells, id: usize, limit: usize) -> Value {
         Operation::SumOut(node) => ("sum_out", Some(node)),
         Operation::Normalise => ("normalise", None),
     };
-    let cell = |row| {
+    let cell = |cells: &Cells, row| {
         let cell = FactorCell { factor: id, row };
         let (states, value) = (by_node(formula, cells.states(cell)), cells.value(cell));
         without_nulls(json!({"states": states, "value": number(value), "log_value": value.ln()}))
@@ -248,9 +262,9 @@ fn factor(cells: &Cells, id: usize, limit: usize) -> Value {
         "node": node.map(|node| &formula.network().node(node).name),
         "inputs": factor.inputs,
         "scope": names(formula.network(), &factor.scope),
-        "size": cells.rows(id),
-        "truncated": cells.rows(id) > limit,
-        "cells": Value::from_iter((0..cells.rows(id).min(limit)).map(cell)),
+        "size": count(factor.size),
+        "truncated": cells.map(|cells| cells.rows(id) > limit),
+        "cells": cells.map(|cells| Value::from_iter((0..cells.rows(id).min(limit)).map(|row| cell(cells, row)))),
     }))
 }
 

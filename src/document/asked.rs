@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Version;
-use crate::model::{Findings, Network, NodeKey};
+use crate::model::{Findings, Network, NetworkError, NodeKey};
 use crate::text::number::grouped;
 
 /// Unrolling to more nodes than this, and what the tabs then do at once, would hold up a key.
@@ -15,7 +15,7 @@ pub(super) struct Asked {
     pub repeats: bool,
     /// The findings at the step that is on show, with those of the static nodes.
     pub at_step: Findings<NodeKey>,
-    /// The network, if it is sound. In time it reaches every finding, the query and the step that is on show.
+    /// The network, if it is sound or only lacks tables. In time it reaches every finding, the query and the step that is on show.
     pub unrolled: Option<Arc<Network>>,
     /// Why there is no `unrolled`, though the network is sound.
     pub obstacle: Option<String>,
@@ -25,18 +25,29 @@ pub(super) struct Asked {
 
 impl Asked {
     /// `network` is that of `version`, and `kept` an earlier unrolling of it.
-    pub fn new(version: &Version, network: Option<&Arc<Network>>, kept: Option<Arc<Network>>) -> Self {
+    pub fn new(
+        version: &Version,
+        network: Result<&Arc<Network>, &NetworkError>,
+        kept: Option<Arc<Network>>,
+    ) -> Self {
         let Version { model, scenario, step, .. } = version;
         let statics = scenario.findings.at_step(0).filter(|&(node, _)| model.nodes[node].is_static);
         let at_step =
             scenario.findings.at_step(*step).chain(statics).map(|(node, found)| (node, found.clone()));
         let mut asked = Self { repeats: model.is_dynamic(), at_step: at_step.collect(), ..Self::default() };
-        match network.map(|network| unroll(network, kept, scenario.steps().max(step + 1))) {
+        let compiled = match network {
+            Ok(network) => Some(network.clone()),
+            Err(error) if error.is_missing_table() => {
+                kept.clone().or_else(|| (**model).clone().compile_structure().ok().map(Arc::new))
+            }
+            Err(_) => None,
+        };
+        match compiled.map(|compiled| unroll(&compiled, kept, scenario.steps().max(step + 1))) {
             Some(Ok(network)) => {
                 (asked.compiled, asked.unrolled) = (scenario.on(&network).findings, Some(network))
             }
-            Some(Err(obstacle)) => asked.obstacle = Some(obstacle),
-            None => {}
+            Some(Err(obstacle)) if network.is_ok() => asked.obstacle = Some(obstacle),
+            _ => {}
         }
         asked
     }

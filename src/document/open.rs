@@ -11,8 +11,8 @@ use super::{ParsedText, Revision, Save, Saved, Snapshot, UndoHistory, Version};
 use crate::io::{Fault, FileError, Format, ReadOptions, SourceFile};
 use crate::model::edit::{Edit, EditError, carried_by_name};
 use crate::model::{
-    Finding, Findings, KeyIndex, MAX_STEPS, Model, Network, NetworkError, Node, NodeAt, NodeKey, Problem,
-    Scenario, TimedFindings,
+    Finding, Findings, KeyIndex, MAX_STEPS, Model, Network, NetworkError, Node, NodeAt, NodeKey, Scenario,
+    TimedFindings,
 };
 
 /// Past this much memory, the oldest steps of undo are dropped.
@@ -119,15 +119,7 @@ impl Document {
 
     pub(crate) fn from_source(source: SourceFile) -> Self {
         let ParsedText { model, network, fault, warnings, .. } = ParsedText::of(&source);
-        // A network that only lacks its tables is unfinished rather than faulty.
-        let is_unfinished = model.is_some()
-            && matches!(
-                network,
-                Err(NetworkError::Node {
-                    problem: Problem::NoTable | Problem::NoPayoffs | Problem::NoFirstTable,
-                    ..
-                })
-            );
+        let is_unfinished = model.is_some() && network.as_ref().is_err_and(NetworkError::is_missing_table);
         let name = source.path.as_deref().map_or(source.name.clone(), short_name);
         Self {
             file: BackingFile::of(&source),
@@ -172,6 +164,11 @@ impl Document {
 
     /// The network for questions: in time, it is unrolled as far as they reach.
     pub(crate) fn unrolled(&self) -> Option<&Arc<Network>> {
+        self.structure().filter(|network| network.has_numbers())
+    }
+
+    /// Like [`Self::unrolled`], for a question that needs no numbers. It is there while tables are missing too.
+    pub(crate) fn structure(&self) -> Option<&Arc<Network>> {
         self.asked.unrolled.as_ref()
     }
 
@@ -211,7 +208,7 @@ impl Document {
         &self.asked.at_step
     }
 
-    /// All the findings on [`Self::unrolled`], for the engine. There are none without it.
+    /// All the findings on [`Self::structure`], for the engine. There are none without it.
     pub(crate) fn compiled_findings(&self) -> &Findings {
         &self.asked.compiled
     }
@@ -336,7 +333,7 @@ impl Document {
         if self.now.step > 0 && !self.model().is_dynamic() {
             self.now.step = 0;
         }
-        self.asked = Asked::new(&self.now, self.network.as_ref().ok(), self.asked.unrolled.take());
+        self.asked = Asked::new(&self.now, self.network.as_ref(), self.asked.unrolled.take());
     }
 
     /// The file that it was read from or last saved to as YAML.

@@ -91,8 +91,16 @@ impl SourceFile {
 
     /// Validates what [`Self::parse`] gave.
     pub fn validate(&self, parsed: Parsed) -> Result<LoadedNetwork, FileError> {
+        self.validate_with(parsed, Model::compile)
+    }
+
+    pub fn validate_with(
+        &self,
+        parsed: Parsed,
+        compile: fn(Model) -> Result<Network, NetworkError>,
+    ) -> Result<LoadedNetwork, FileError> {
         let Parsed { model, source_map, mut warnings } = parsed;
-        let network = model.compile().map_err(|error| self.locate(&source_map, &error))?;
+        let network = compile(model).map_err(|error| self.locate(&source_map, &error))?;
         warnings.extend(self.rescaled_rows(&source_map, &network));
         let warnings = warnings.into_iter().map(|fault| fault.in_file(&self.name)).collect();
         Ok(LoadedNetwork { network, warnings })

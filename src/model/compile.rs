@@ -77,6 +77,7 @@ impl Model {
             is_discrete: nodes.iter().all(NetworkNode::has_table),
             time: None,
             is_planned: false,
+            has_numbers: true,
             nodes,
             scenarios: Vec::new(),
             keys,

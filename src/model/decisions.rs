@@ -183,6 +183,7 @@ impl Network {
             with_zero_rows: Vec::new(),
             time: None,
             is_planned: false,
+            has_numbers: self.has_numbers,
             is_discrete: nodes.iter().all(NetworkNode::has_table),
             nodes,
         }

@@ -31,6 +31,8 @@ mod series;
 pub mod sketch;
 mod state_titles;
 mod time;
+#[cfg(feature = "terminal")]
+mod unfinished;
 mod unrolling;
 
 pub use decisions::Rule;

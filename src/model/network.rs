@@ -139,6 +139,7 @@ pub struct Network {
     pub(super) is_discrete: bool,
     /// Whether it came from [`Self::under_plan`], and some of its chance nodes were open decisions.
     pub(super) is_planned: bool,
+    pub(super) has_numbers: bool,
 }
 
 impl Network {
@@ -282,6 +283,7 @@ impl Network {
             with_zero_rows: nodes.iter().positions(|node| node.zero_rows().next().is_some()).collect(),
             time: self.time.clone(),
             is_planned: self.is_planned,
+            has_numbers: self.has_numbers,
             is_discrete: nodes.iter().all(NetworkNode::has_table),
             nodes,
         }

@@ -2,6 +2,7 @@
 
 mod command;
 mod samples;
+mod structure;
 mod tab;
 
 /// A fair coin N0 with `count` children, each of which has a child of its own. The scenario sees those.

@@ -35,6 +35,50 @@ impl Notation {
         Ok(report)
     }
 
+    /// The scope and the size of each factor, for a network that lacks tables.
+    pub fn outline_solution(&self, plan: &EliminationPlan) -> Report {
+        let mut report = self.titled("variable elimination");
+        report.append(self.elimination_opening(plan, MOST_FACTORS));
+        report.say(
+            "A table is missing, so this gives the scopes and the sizes of the factors, and no numbers.",
+        );
+        let mut table = Table::labelled(["step"], ["cells"]);
+        for id in plan.steps() {
+            table.row([self.equation(plan, id), number(plan.factors()[id].size.to_grouped())]);
+        }
+        report.table(table);
+        report
+    }
+
+    /// `It is over Burglary, Alarm, and has 4 cells.`
+    pub fn extent(&self, plan: &EliminationPlan, id: FactorId) -> Phrase {
+        let factor = &plan.factors()[id];
+        match &factor.scope[..] {
+            [] => words("The result is over no node: it is one number."),
+            scope => words(format!("The result is over {}, and has ", self.labels(scope)))
+                .then(counted(factor.size, "cell"))
+                .words("."),
+        }
+    }
+
+    /// Each of the first `most` nodes that are summed out, with the size of the product and the scope that remains.
+    pub fn outline(&self, plan: &EliminationPlan, most: usize) -> Report {
+        let mut table = Table::labelled(["remove", "leaves a table over"], ["product"]);
+        let sums = plan.factors().iter().filter_map(|factor| match factor.operation {
+            Operation::SumOut(node) => Some((node, factor)),
+            _ => None,
+        });
+        for (node, factor) in sums.take(most) {
+            let scope = if factor.scope.is_empty() { "no node".into() } else { self.labels(&factor.scope) };
+            table.row([
+                self.label(node),
+                words(scope),
+                counted(plan.factors()[factor.inputs[0]].size, "cell"),
+            ]);
+        }
+        Report::default().table(table).append(rest(plan.order().len().into(), most, "nodes")).clone()
+    }
+
     /// The formula, the order, its cost and what is left out.
     pub fn elimination_opening(&self, plan: &EliminationPlan, most_factors: usize) -> Report {
         if self.in_words {
@@ -153,7 +197,7 @@ impl Notation {
         if cells.plan().factors()[cell.factor].operation != Operation::Normalise {
             return self.number(cells.value(cell));
         }
-        let [share, _] = self.share_of(&cells.totals(), cell.row);
+        let [share, _] = self.shares(&cells.totals())(cell.row);
         share
     }
 
@@ -194,12 +238,13 @@ impl Notation {
         let headings = headings.chain(totals.as_ref().map(|_| words("")));
         let mut table = Table::labelled(scope.iter().map(|&node| self.mention(node, None)), headings);
         let sign = format!(" {} ", self.operator(plan, factor));
+        let share_of = totals.as_ref().map(|totals| self.shares(totals));
         for cell in rows.map(|row| FactorCell { factor, row }) {
             let sum = is_shown
                 .then(|| joined(self.operands(cells, cell).map(|(_, value)| value), &sign, MOST_OPERANDS));
             let states = cells.states(cell).into_iter().map(|(node, state)| self.state(node, state));
-            match &totals {
-                Some(totals) => table.labelled_row(states, self.share_of(totals, cell.row)),
+            match &share_of {
+                Some(share_of) => table.labelled_row(states, share_of(cell.row)),
                 None => table.labelled_row(states, sum.into_iter().chain([self.cell_value(cells, cell)])),
             }
         }

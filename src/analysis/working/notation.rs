@@ -332,9 +332,14 @@ impl Notation {
         chain(named, example).map(|sentence| sentence.words(".")).collect()
     }
 
-    /// The posterior of one column, as a number and as a percentage.
-    pub fn share_of(&self, Totals(sums): &Totals, column: usize) -> [Phrase; 2] {
-        self.share(sums[column], sums[..column].iter().chain(&sums[column + 1..]).copied().sum())
+    /// Gives the posterior of a column, as a number and as a percentage.
+    pub fn shares<'a>(&'a self, totals: &'a Totals) -> impl Fn(usize) -> [Phrase; 2] {
+        let (Totals(sums), evidence) = (totals, totals.evidence());
+        move |column| {
+            // Only a column that holds over half needs the others added up afresh.
+            let others = || sums[..column].iter().chain(&sums[column + 1..]).copied().sum();
+            self.share(sums[column], evidence.less_small_part(sums[column]).unwrap_or_else(others))
+        }
     }
 
     /// The answer under a heading.
@@ -363,8 +368,9 @@ impl Notation {
         };
         let scaled = if self.in_words { words("divided") } else { symbols("× α") };
         let mut table = Table::labelled([self.label(query)], [words("sum"), scaled, words("")]);
+        let share_of = self.shares(totals);
         for (state, &sum) in totals.0.iter().enumerate().take(most) {
-            let [share, percentage] = self.share_of(totals, state);
+            let [share, percentage] = share_of(state);
             table.row([self.state(query, state), self.number(sum), share, percentage]);
         }
         if self.in_words {

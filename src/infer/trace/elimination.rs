@@ -36,6 +36,8 @@ pub enum EliminationError {
     /// In bytes.
     #[error("the factors need {} of memory, and the limit is {}", bytes(*.needed), bytes(*.limit as f64))]
     Memory { needed: f64, limit: u64 },
+    #[error("a table is missing")]
+    NoNumbers,
     #[error("the evidence is impossible")]
     Impossible,
     #[error(transparent)]
@@ -249,7 +251,9 @@ impl Cells {
         let (total, largest): (Scaled, _) = (steps.iter().map(|factor| factor.size).sum(), plan.cost.largest);
         let kept: Scaled = steps.iter().filter(|factor| is_kept(factor)).map(|factor| factor.size).sum();
         let needed = (kept + largest).to_f64() * size_of::<Scaled>() as f64;
-        if total > MAX_CELLS.into() {
+        if !plan.formula.network().has_numbers() {
+            return Err(EliminationError::NoNumbers);
+        } else if total > MAX_CELLS.into() {
             return Err(EliminationError::TooLarge { cells: total, largest });
         } else if needed > memory_limit as f64 {
             return Err(EliminationError::Memory { needed, limit: memory_limit });

@@ -35,7 +35,9 @@ pub struct Formula {
 impl Formula {
     /// With no query, the formula is that of P(findings). It sums over the nodes of `kept` even if they are barren.
     pub fn new(network: Arc<Network>, findings: Findings, query: Option<NodeId>, kept: &[NodeId]) -> Self {
-        let needed = findings.relevant(&network, &[kept, query.as_slice()].concat());
+        let asked: Vec<_> =
+            kept.iter().copied().filter(|&node| network.node(node).has_table()).chain(query).collect();
+        let needed = findings.relevant(&network, &asked);
         let mut fixed = vec![None; needed.len()];
         // The query keeps all its states even when it is observed: its finding is then a likelihood.
         for (node, finding) in findings.iter().filter(|(node, _)| Some(*node) != query) {

@@ -141,6 +141,9 @@ fn solve(
         }
         Method::Elimination => {
             let plan = Arc::new(EliminationPlan::new(formula.clone(), first, progress)?);
+            if !formula.network().has_numbers() {
+                return Ok(notation.outline_solution(&plan));
+            }
             notation.elimination_solution(&Cells::new(plan, solver.memory_limit, progress)?, USUAL_CELLS)?
         }
     })

@@ -7,6 +7,7 @@ use super::guard::ON_NODE;
 use super::panel::motion;
 use super::samples::{self, choose_sampler};
 use crate::analysis::working::SAMPLERS;
+use crate::infer::trace::Scaled;
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::pane::PaneId;
@@ -38,7 +39,12 @@ pub fn register(list: &mut CommandList) {
     list.add("steps.method", "m", "Switch to the next way of working it out", |app| {
         engage(app);
         if !app.network.steps.switch() {
-            app.cx.say("This question is worked out in only one way.");
+            let has_numbers = app.document().network().is_ok();
+            app.cx.say(if has_numbers {
+                "This question is worked out in only one way."
+            } else {
+                "The other ways need every table."
+            });
         }
     })
     .words("method enumeration elimination");
@@ -133,27 +139,36 @@ fn seek_largest(app: &mut App) {
 fn choose_order(app: &mut App) {
     let Some(Working { factors, .. }) = engage(app) else { return };
     let Some(plan) = factors.plan().cloned() else { return factors.wants_choice = true };
-    if plan.order().is_empty() {
+    let (network, hidden) = (plan.formula().network(), plan.order().len());
+    let left_out = plan.formula().left_out().iter().copied().filter(|&node| network.node(node).has_table());
+    let left_out =
+        left_out.map(|node| (node, "left out unless chosen: it sums to 1".to_owned())).collect_vec();
+    if hidden == 0 && left_out.is_empty() {
         return app.cx.say("No node is hidden, so there is no order to choose.");
     }
     // With every node settled, the choice starts again from the first.
-    let done = factors.settled() % plan.order().len();
-    let (choices, network) = (plan.choices(done), plan.formula().network());
-    let nodes = choices.iter().map(|&(node, size)| {
-        let (node, cost) = (network.node(node), format!("needs a factor of {} cells", size.to_grouped()));
+    let done = if left_out.is_empty() { factors.settled() % hidden } else { factors.settled() };
+    let sized = |(node, size): (_, Scaled)| (node, format!("needs a factor of {} cells", size.to_grouped()));
+    let choices = plan.choices(done).into_iter().map(sized).chain(left_out).collect_vec();
+    let nodes = choices.iter().map(|(node, cost)| {
+        let node = network.node(*node);
         Item::new(node.label()).detail(cost).named([node.name.as_str()])
     });
     let items = nodes.chain([Item::new("(let it choose)").detail("keeps the factors small")]);
     let selected = choices.iter().position(|&(node, _)| {
         Some(node) == app.network.session.selected().and_then(|selected| app.network.session.id(selected))
     });
-    let mut title = format!("Eliminate next ({} of {})", done + 1, plan.order().len());
+    let mut title = format!("Eliminate next ({} of {})", done + 1, hidden.max(done + 1));
     if let Some(&last) = plan.order()[..done].last() {
         title += &format!(", after {}", network.node(last).label());
     }
     app.pick_in_network(Picker::new(title, items).starting_at(selected.unwrap_or(0)), move |app, item| {
         if let Some(working) = &mut app.network.steps.working {
-            working.factors.reorder(&plan.order()[..done], choices.get(item).map(|&(node, _)| node));
+            working.reorder(
+                &plan.order()[..done],
+                choices.get(item).map(|&(node, _)| node),
+                app.cx.theme.digits,
+            );
         }
     });
 }

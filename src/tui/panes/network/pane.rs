@@ -147,7 +147,9 @@ impl NetworkPane {
         if let Some(marks) = self.connect.marks() {
             return marks;
         }
-        let Ok(network) = session.document.network() else { return Marks::default() };
+        let Some(network) = session.document.network().ok().or(session.document.structure()) else {
+            return Marks::default();
+        };
         let mut marks = LiveBeliefs::marks(session);
         match session.panel() {
             Some(Tab::Steps) => self.steps.mark(session, &mut marks),

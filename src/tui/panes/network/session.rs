@@ -260,17 +260,22 @@ impl Session {
 
     /// What `node`, at the step on show, is in the situation.
     pub fn id(&self, node: NodeKey) -> Option<NodeId> {
-        self.document.unrolled()?.id_at(self.document.at(node))
+        self.document.structure()?.id_at(self.document.at(node))
     }
 
     /// What the likely query is in the situation. In time, it may be at another step than the one on show.
     pub fn query_id(&self) -> Option<NodeId> {
-        self.document.unrolled()?.id_at(self.likely_query_at()?)
+        self.document.structure()?.id_at(self.likely_query_at()?)
     }
 
     /// `None` while the model is not a sound network, or has a [`Document::obstacle`].
     pub fn situation(&self) -> Option<Situation> {
-        let network = self.document.unrolled()?.clone();
+        self.structure().filter(|situation| situation.network.has_numbers())
+    }
+
+    /// Like [`Self::situation`], for a question that needs no numbers. It is there while tables are missing too.
+    pub fn structure(&self) -> Option<Situation> {
+        let network = self.document.structure()?.clone();
         let findings = self.document.compiled_findings().clone();
         Some(Situation { revision: self.document.revision(), network, findings })
     }

@@ -96,7 +96,7 @@ impl Why {
         } else if !cx.details {
             agenda.computations.retain(|computation| !computation.is_detail);
         }
-        let (situation, area) = (session.situation(), session.areas.panel);
+        let (situation, area) = (session.structure(), session.areas.panel);
         self.keep_working(situation.as_ref().and_then(|now| self.next_request(&agenda, now)), session, cx);
         let (width, height) = (area.width.into(), area.height.into());
         let contents =
@@ -109,7 +109,7 @@ impl Why {
 
     fn agenda(&self, view: &str, session: &Session, cx: &Context) -> Agenda {
         let (Some(network), Some(selected)) =
-            (session.document.unrolled(), session.selected().and_then(|node| session.id(node)))
+            (session.document.structure(), session.selected().and_then(|node| session.id(node)))
         else {
             return Agenda::default().advising(
                 session.document.obstacle().unwrap_or("This needs a network with every table complete."),
@@ -141,6 +141,14 @@ impl Why {
             }
             agenda.computations.extend(computations);
             agenda.advice = advice.or(agenda.advice);
+        }
+        if !network.has_numbers() {
+            agenda.computations.retain(|computation| !computation.needs_numbers);
+            if agenda.computations.is_empty() {
+                let advice =
+                    "This needs every table. {why.independence} and {why.blanket} need only the graph.";
+                return agenda.advising(cx.with_keys(advice).to_string());
+            }
         }
         if view != DECIDE_TAB && network.follows_plan(selection.findings) {
             agenda.advice = Some(format!("This assumes {UNDER_PLAN}. {}", agenda.advice.unwrap_or_default()));

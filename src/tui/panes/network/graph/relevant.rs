@@ -36,7 +36,7 @@ impl RelevantView {
         let nodes = &session.model().nodes;
         let kept = self.subject.filter(|&node| nodes.contains(node));
         self.subject = session.document.query().or(kept).or(session.likely_query()).or(session.selected());
-        let basis = session.situation().zip(
+        let basis = session.structure().zip(
             self.subject.map(|node| session.document.scenario().query.unwrap_or(session.document.at(node))),
         );
         let basis = basis

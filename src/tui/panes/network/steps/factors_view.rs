@@ -52,8 +52,8 @@ pub fn lines(working: &Working, is_focused: bool, area: Rect, cx: &Context) -> O
         }),
         Some(Err(_)) if factors.is_finished() => return None,
         Some(Err(refusal)) => {
-            let size = plan.factors()[cursor.factor].size.to_grouped();
-            let note = format!("This factor has {size} cells. No numbers are shown, since {refusal}.");
+            sections.push(setter.paragraph(0, notation.extent(plan, cursor.factor).rich(Role::Strong)));
+            let note = format!("No numbers are shown, since {refusal}.");
             sections.push(setter.paragraph(0, Rich::new(note, Role::Warning)));
         }
         None => sections.push(setter.paragraph(0, waiting(working.is_cancelled(), cx))),
@@ -69,6 +69,7 @@ pub fn lines(working: &Working, is_focused: bool, area: Rect, cx: &Context) -> O
         _ if factors.is_tracing() => "{steps.untrace} goes back.",
         true => "{steps.export} writes this working to a file.",
         false if cx.details => "{steps.next} goes on, {steps.trace} traces, {steps.order} reorders.",
+        false if !working.has_numbers() => "{steps.next} goes on. {steps.order} chooses the order.",
         false => "{steps.next} goes on. {steps.method} shows the long way.",
     };
     sections.push(setter.paragraph(if cx.details { 4 } else { 2 }, cx.with_keys(next)));

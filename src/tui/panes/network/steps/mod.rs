@@ -61,8 +61,8 @@ pub struct Steps {
 
 impl Steps {
     pub fn method(&self) -> Method {
-        let avoids_long_sum = self.working.as_ref().is_some_and(|working| working.avoids_long_sum);
-        if avoids_long_sum { Method::Elimination } else { self.preferred }
+        let must_eliminate = |working: &Working| working.avoids_long_sum || !working.has_numbers();
+        if self.working.as_ref().is_some_and(must_eliminate) { Method::Elimination } else { self.preferred }
     }
 
     pub fn sync(&mut self, session: &Session, cx: &mut Context) {
@@ -96,7 +96,7 @@ impl Steps {
     fn await_plan(&mut self, session: &Session, cx: &mut Context) {
         let waits =
             self.working.is_none() && self.ways.get(self.way()) == Some(&None) && session.shows(Tab::Steps);
-        let Some(situation) = session.situation().filter(|_| waits) else {
+        let Some(situation) = session.structure().filter(|_| waits) else {
             return self.planned = Derived::default();
         };
         let solver = session.solver.clone();
@@ -198,7 +198,9 @@ impl Steps {
 
     /// Goes on to the next way of working out the question. `false` if there is only one.
     pub fn switch(&mut self) -> bool {
-        if self.ways.get(self.way()) == Some(&None)
+        if self.working.as_ref().is_some_and(|working| !working.has_numbers()) {
+            return false;
+        } else if self.ways.get(self.way()) == Some(&None)
             && (self.method() == Method::Enumeration || self.ways.len() == 1)
         {
             self.adopt(self.method().other());
@@ -215,7 +217,8 @@ impl Steps {
     pub fn choose(&mut self, technique: &'static Technique, session: &Session) -> Result<(), &'static str> {
         let objection =
             |now: Situation| (technique.objection)(&now.network, &now.findings, working::query(session));
-        session.situation().and_then(objection).map_or(Ok(()), Err)?;
+        objection(session.situation().ok_or("it needs a sound network with every table")?)
+            .map_or(Ok(()), Err)?;
         self.chosen = Some(Some(technique));
         Ok(())
     }
@@ -272,7 +275,7 @@ impl Steps {
 
     /// Starts again if the question has changed.
     fn refresh(&mut self, session: &Session, cx: &Context) {
-        let (situation, query) = (session.situation(), working::query(session));
+        let (situation, query) = (session.structure(), working::query(session));
         let request = self.stepper.as_ref().map(|stepper| &stepper.request);
         if request.is_some_and(|request| request.technique.is_of_plan && request.query != query) {
             self.chosen = None;
@@ -286,8 +289,9 @@ impl Steps {
                 }
                 technique.answers(network, query) || self.chosen == Some(Some(technique))
             };
-            self.ways
-                .extend(techniques_for(network, findings, query).into_iter().filter(is_offered).map(Some));
+            let suited =
+                if network.has_numbers() { techniques_for(network, findings, query) } else { Vec::new() };
+            self.ways.extend(suited.into_iter().filter(is_offered).map(Some));
             self.ways.extend(is_sum(network, findings, query).then_some(None));
         }
         let way = self.ways.get(self.way()).copied();
@@ -310,7 +314,7 @@ impl Steps {
             self.stepper = request.map(Stepper::new);
             let unplanned =
                 |now: Situation| Engine::unplanned(&now.network, &now.findings, query.as_slice()).ok()?;
-            let network = session.situation().filter(|_| is_sum).and_then(unplanned);
+            let network = session.structure().filter(|_| is_sum).and_then(unplanned);
             self.working = network.and_then(|network| Working::new(network, session, cx.theme.digits));
         }
     }

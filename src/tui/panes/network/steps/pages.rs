@@ -91,6 +91,10 @@ fn invitation(working: &Working, session: &Session, cx: &Context) -> Rich {
 
 /// Says why the working is by elimination, if the user did not ask for that.
 pub fn why_elimination(working: &Working, cx: &Context) -> Option<Rich> {
+    if !working.has_numbers() {
+        let why = "A table is missing, so the steps give only scopes and sizes.";
+        return working.factors.step().is_none().then(|| Rich::new(why, Role::Warning));
+    }
     working.avoids_long_sum.then(|| {
         let count = working.formula().term_count().to_grouped();
         let why = format!("Enumeration would add {count} terms, so this is variable elimination. ");
@@ -178,6 +182,11 @@ fn elimination(
     };
     match (&working.factors.plan, &working.factors.cells) {
         (Some(Err(refusal)), _) => fall_back(refusal),
+        (Some(Ok(plan)), Some(Err(EliminationError::NoNumbers))) if working.factors.is_finished() => {
+            report.heading("The sizes of this order").append(notation.outline(plan, MOST_STATES)).gap();
+            report.table(notation.costs(plan)).gap().say("The answer needs every table.");
+            report.say(cx.with_keys("{steps.start}, then {steps.order}, tries another order."));
+        }
         (_, Some(Err(refusal))) if working.factors.is_finished() => fall_back(refusal),
         (Some(Ok(plan)), _) => {
             report.say(invitation(working, session, cx)).gap().heading("Variable elimination");

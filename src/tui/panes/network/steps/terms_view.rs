@@ -118,8 +118,9 @@ impl EnumerationStep<'_> {
         if let (Some(Ok(totals)), Some(width), Some(_)) =
             (&self.working.totals, self.column, self.formula.query().filter(|_| self.looks_ahead))
         {
-            let shares =
-                (0..self.formula.columns()).map(|at| self.notation.share_of(totals, at)[1].to_string());
+            let shares = (0..self.formula.columns())
+                .map(self.notation.shares(totals))
+                .map(|[_, percentage]| percentage.to_string());
             let mut lines = if is_sum {
                 row("All terms added", self.numbers(&totals.0, Role::Plain))
             } else {

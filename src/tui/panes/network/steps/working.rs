@@ -60,7 +60,7 @@ pub struct Working {
 
 /// With every node known there is nothing to ask but the probability of that event.
 pub fn query(session: &Session) -> Option<NodeId> {
-    let Situation { network, findings, .. } = session.situation()?;
+    let Situation { network, findings, .. } = session.structure()?;
     let is_unknown = |node| network.node(node).is_chance() && !findings.is_settled(node);
     session.query_id().filter(|&node| !network.node(node).is_chance() || network.ids().any(is_unknown))
 }
@@ -68,7 +68,7 @@ pub fn query(session: &Session) -> Option<NodeId> {
 impl Working {
     /// `network` is the session's, with any plan built in.
     pub fn new(network: Arc<Network>, session: &Session, digits: usize) -> Option<Self> {
-        let Situation { revision, findings, .. } = session.situation()?;
+        let Situation { revision, findings, .. } = session.structure()?;
         let formula = Arc::new(Formula::new(network, findings, query(session), &[]));
         Some(Self {
             avoids_long_sum: formula.term_count() > MOST_STEPPED.into(),
@@ -90,11 +90,28 @@ impl Working {
         self.notation.formula()
     }
 
+    /// Without numbers there is only the plan of an elimination.
+    pub fn has_numbers(&self) -> bool {
+        self.formula().network().has_numbers()
+    }
+
+    /// As [`Factors::reorder`]. A node that was left out joins the sum if it is chosen, as with `--order`.
+    pub fn reorder(&mut self, done: &[NodeId], next: Option<NodeId>, digits: usize) {
+        self.factors.reorder(done, next);
+        let old = self.formula();
+        let formula =
+            Formula::new(old.network().clone(), old.findings().clone(), old.query(), &self.factors.first);
+        if formula.hidden() != old.hidden() {
+            let formula = Arc::new(formula);
+            (self.terms, self.notation) = (Terms::new(formula.clone()), Notation::new(formula, digits));
+        }
+    }
+
     /// Whether this is the working of what the session now asks.
     pub fn answers(&self, session: &Session) -> bool {
         let formula = self.formula();
         session.document.revision() == self.revision
-            && session.document.unrolled().is_some_and(|network| network.ids() == formula.network().ids())
+            && session.document.structure().is_some_and(|network| network.ids() == formula.network().ids())
             && session.document.compiled_findings() == formula.findings()
             && query(session) == formula.query()
     }
@@ -154,6 +171,7 @@ impl Working {
                 Some(TraceRequest::EliminationPlan(self.factors.first.clone()))
             }
             (Method::Elimination, _, Some(Ok(_)), None) => Some(TraceRequest::Cells),
+            _ if !self.has_numbers() => None,
             // The engine can still give the answer, or say why there is none.
             (Method::Elimination, None, _, None | Some(Err(_))) => Some(TraceRequest::Totals),
             (Method::Elimination, ..) => None,
