@@ -1,12 +1,14 @@
 //! Variable elimination in words: each step, its factor, the making of one cell, and the cost.
 
 use super::notation::{MOST_FACTORS, MOST_PARTS, Notation, TooLong, check_length, counted, rest};
+use crate::analysis::practice::Question;
 use crate::infer::trace::{
     Cells, Cost, EliminationPlan, FactorCell, FactorId, InitialFactor, Operation, Scaled,
 };
 use crate::model::NodeId;
 use crate::report::phrase::{Phrase, joined, number, symbols, words};
 use crate::report::{Report, Table};
+use crate::text::names::listed;
 
 /// How many cells of each factor a solution lists, unless it is told otherwise.
 pub const USUAL_CELLS: usize = 100;
@@ -59,6 +61,23 @@ impl Notation {
                 .then(counted(factor.size, "cell"))
                 .words("."),
         }
+    }
+
+    /// What practice asks of a step that has no numbers.
+    pub fn size_question(&self, plan: &EliminationPlan, id: FactorId) -> Question {
+        let (factor, mut given) = (&plan.factors()[id], Report::default());
+        given.say(self.step_sentence(plan, id));
+        for &input in factor.inputs.iter().take(MOST_OPERANDS) {
+            let size = |&node: &NodeId| format!("{} ({})", self.label(node), self.node(node).states.len());
+            let scope = listed(plan.factors()[input].scope.iter().map(size));
+            given.say(self.factor_name(plan, input).words(format!(": {scope}")));
+        }
+        Question::new(
+            format!("{}. How many cells has the result?", self.step_title(plan, id)),
+            factor.size.to_f64(),
+        )
+        .given(given)
+        .hint("Multiply the numbers of states, in brackets, of the nodes that the result is over.")
     }
 
     /// Each of the first `most` nodes that are summed out, with the size of the product and the scope that remains.
@@ -197,7 +216,7 @@ impl Notation {
         if cells.plan().factors()[cell.factor].operation != Operation::Normalise {
             return self.number(cells.value(cell));
         }
-        let [share, _] = self.shares(&cells.totals())(cell.row);
+        let [share, _] = self.column_shares(&cells.totals())(cell.row);
         share
     }
 
@@ -238,7 +257,7 @@ impl Notation {
         let headings = headings.chain(totals.as_ref().map(|_| words("")));
         let mut table = Table::labelled(scope.iter().map(|&node| self.mention(node, None)), headings);
         let sign = format!(" {} ", self.operator(plan, factor));
-        let share_of = totals.as_ref().map(|totals| self.shares(totals));
+        let share_of = totals.as_ref().map(|totals| self.column_shares(totals));
         for cell in rows.map(|row| FactorCell { factor, row }) {
             let sum = is_shown
                 .then(|| joined(self.operands(cells, cell).map(|(_, value)| value), &sign, MOST_OPERANDS));

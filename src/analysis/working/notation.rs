@@ -333,7 +333,7 @@ impl Notation {
     }
 
     /// Gives the posterior of a column, as a number and as a percentage.
-    pub fn shares<'a>(&'a self, totals: &'a Totals) -> impl Fn(usize) -> [Phrase; 2] {
+    pub fn column_shares<'a>(&'a self, totals: &'a Totals) -> impl Fn(usize) -> [Phrase; 2] {
         let (Totals(sums), evidence) = (totals, totals.evidence());
         move |column| {
             // Only a column that holds over half needs the others added up afresh.
@@ -368,7 +368,7 @@ impl Notation {
         };
         let scaled = if self.in_words { words("divided") } else { symbols("× α") };
         let mut table = Table::labelled([self.label(query)], [words("sum"), scaled, words("")]);
-        let share_of = self.shares(totals);
+        let share_of = self.column_shares(totals);
         for (state, &sum) in totals.0.iter().enumerate().take(most) {
             let [share, percentage] = share_of(state);
             table.row([self.state(query, state), self.number(sum), share, percentage]);

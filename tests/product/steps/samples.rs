@@ -1,5 +1,6 @@
 //! Samples, step by step.
 
+use bayescope::program::Slip;
 use serde_json::json;
 
 use super::tab::assert_says;
@@ -146,4 +147,31 @@ fn every_step_of_every_sampler_fits_and_has_an_ascii_form() {
             assert_shows(explorer.press("N"), "The estimate");
         }
     }
+}
+
+#[test]
+fn practice_asks_for_each_state_weight_conditional_and_estimate() {
+    let asked = |keys: &str| {
+        let mut explorer = explorer("sprinkler", SMALL);
+        explorer.press(keys).press("A");
+        let mut questions = Vec::new();
+        for _ in 0..20 {
+            if let Some(question) = explorer.question().cloned() {
+                explorer.type_text(&question.typed(question.answer)).press("Enter");
+                questions.push(question);
+            } else {
+                explorer.press("n");
+            }
+        }
+        questions
+    };
+    let weighting = asked(":steps.weighting :steps.random =0.3,0.7,0.5 Enter");
+    approx::assert_relative_eq!(
+        weighting.iter().map(|question| question.answer).collect::<Vec<_>>()[..],
+        [0.0, 1.0, 0.0, 0.9, 1.0][..]
+    );
+    assert_eq!(weighting[2].slips, [(Slip::WrongRow, 1.0)]);
+    let gibbs = asked(":steps.gibbs :steps.random =0.5 Enter =Sprinkler=true,Rain=false Enter");
+    approx::assert_relative_eq!(gibbs[0].answer, 0.01 / 0.21, max_relative = 1e-12);
+    assert_eq!((gibbs[0].slips[0].0, gibbs[1].answer), (Slip::NotNormalised, 1.0));
 }

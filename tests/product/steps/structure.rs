@@ -72,3 +72,12 @@ fn the_order_may_name_a_node_that_would_be_left_out() {
     assert_shows(explorer.press("N"), "5.50%");
     Sandbox::new().assert_refused("steps bottling Nozzle --order Water", 2, &["left out"]);
 }
+
+#[test]
+fn practice_asks_for_the_size_of_each_factor() {
+    let sandbox = bare();
+    let mut explorer = explorer(sandbox.root().join("bare.yaml"), SMALL);
+    explorer.press("/ =D Enter t P g =A Enter A");
+    assert_eq!(explorer.question().unwrap().answer, 12.0);
+    assert_shows(explorer.press("=12 Enter"), "has 12");
+}

@@ -13,7 +13,7 @@ use crate::analysis::marks::{Mark, Marks};
 use crate::analysis::trajectory::Trajectory;
 use crate::document::Revision;
 use crate::infer::{Beliefs, DecisionError, Engine, InferError};
-use crate::model::{Findings, NodeAt, NodeId};
+use crate::model::{Findings, NetworkError, NodeAt, NodeId};
 use crate::progress::Progress;
 use crate::text::{Rich, Role, ascii};
 use crate::tui::context::Context;
@@ -176,6 +176,10 @@ impl LiveBeliefs {
             return fault_in_words(fault, trajectory);
         }
         match (session.document.unrolled().map_or(session.document.network(), Ok), error, current) {
+            (Err(unfinished @ NetworkError::Node { name, .. }), ..) if unfinished.is_missing_table() => {
+                let advice = cx.with_keys(" {steps.next} and the Why tab need only the graph.");
+                Rich::new(format!("No beliefs yet: {name} has no table."), Role::Warning).then(&advice)
+            }
             (Err(unsound), ..) => {
                 Rich::new(format!("No new beliefs until this is mended: {unsound}"), Role::Warning)
             }

@@ -83,6 +83,12 @@ impl Why {
             self.replies.push((request, reply));
             self.contents = None;
         }
+        if session.shows(Tab::Why)
+            && session.document.structure().is_some_and(|network| !network.has_numbers())
+        {
+            // The usual first view would have nothing to say.
+            self.why_view.get_or_insert(VERDICT[0]);
+        }
         let Some(view) = self.view(session) else { return self.job.stop() };
         if self.shown.replace(view) != Some(view) {
             self.expand(None);

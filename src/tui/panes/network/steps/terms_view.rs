@@ -119,7 +119,7 @@ impl EnumerationStep<'_> {
             (&self.working.totals, self.column, self.formula.query().filter(|_| self.looks_ahead))
         {
             let shares = (0..self.formula.columns())
-                .map(self.notation.shares(totals))
+                .map(self.notation.column_shares(totals))
                 .map(|[_, percentage]| percentage.to_string());
             let mut lines = if is_sum {
                 row("All terms added", self.numbers(&totals.0, Role::Plain))

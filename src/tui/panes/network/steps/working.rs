@@ -152,6 +152,11 @@ impl Working {
             (Method::Enumeration, None) => {
                 totals.filter(|_| self.terms.is_finished()).map(|totals| notation.result_questions(totals))
             }
+            (Method::Elimination, _) if !self.has_numbers() => self
+                .factors
+                .plan()
+                .zip(self.factors.step())
+                .map(|(plan, id)| vec![notation.size_question(plan, id)]),
             (Method::Elimination, _) => self
                 .factors
                 .cells()
