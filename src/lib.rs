@@ -80,6 +80,7 @@ mod cli;
 #[cfg(feature = "terminal")]
 #[doc(hidden)]
 pub mod program {
+    pub use crate::analysis::exercise::{Exercise, Topic};
     pub use crate::analysis::practice::{Question, Slip, Verdict};
     pub use crate::cli::main;
     pub use crate::config::Config;

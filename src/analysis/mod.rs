@@ -7,6 +7,7 @@ pub mod beliefs;
 mod conditioning;
 mod declaration;
 pub mod distributions;
+pub mod exercise;
 pub mod learning;
 pub mod marks;
 pub mod numbers;

@@ -11,13 +11,14 @@ use super::draw::PlotsArg;
 use crate::analysis::distributions::conjugate::{self as words, ESTIMATES, INTERVAL_MASS};
 use crate::analysis::distributions::observations::{self, assignment};
 use crate::analysis::distributions::tallies::{Tally, assignments};
+use crate::analysis::working::in_prose;
 use crate::draw::Theme;
 use crate::draw::charts::{Chart, PLOT_CELLS, Plot, Stack, conjugate as charts};
 use crate::io::table::{DataSource, RowReader, TableContent};
-use crate::report::{Align, Report, Table};
+use crate::report::{Report, Table};
 use crate::stats::DensitySum;
 use crate::stats::conjugate::{ConjugateModel, ConjugatePrior, CredibleInterval, RunningStatistics, Update};
-use crate::text::number::{Between, DecimalMark, counted, significant};
+use crate::text::number::{Between, DecimalMark, significant};
 use crate::text::{Rich, Role, ascii, names};
 use crate::usage::usage;
 
@@ -172,11 +173,13 @@ fn report(
     let mut report = Report::default();
     let setting = format!(": {}", words::setting(model));
     report.say(Rich::new(words::title(model), Role::Strong).and(setting, Role::Plain));
+    report.say(format!(
+        "From this prior and these data, what is the posterior of {}?",
+        in_prose(prior.unknowns().iter().map(|key| &key.symbol), "and")
+    ));
     let evidence = prior.log_evidence(update.data).map(|log| significant(log, digits));
-    let mut outline = Table::plain([Align::Left; 2]);
+    let mut outline = words::givens(prior, running, digits);
     for (name, role, text) in [
-        ("prior", Role::Plain, words::named_parameters(prior, digits)),
-        ("data", Role::Plain, counted(update.data.count() as usize, "observation")),
         ("posterior", Role::Strong, words::named_parameters(&posterior, digits)),
         ("predictive", Role::Plain, words::prediction(&posterior, digits)),
         ("log evidence", Role::Plain, evidence.unwrap_or("needs more than this summary".into())),

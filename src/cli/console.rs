@@ -83,7 +83,8 @@ pub struct Console {
     /// As the user gave it.
     pub format: Option<DocumentFormat>,
     document: Option<Document>,
-    seed: Option<u64>,
+    /// As the user gave it.
+    pub seed: Option<u64>,
 }
 
 impl Console {

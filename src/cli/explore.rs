@@ -32,7 +32,7 @@ impl ExploreArgs {
 
 pub fn run(args: ExploreArgs, console: &Console) -> anyhow::Result<()> {
     let (on_network, ExploreArgs { network, findings }) = (args.is_given(), args);
-    let has_terminal = !console.json && io::stdout().is_terminal() && io::stdin().is_terminal();
+    let has_terminal = has_terminal(console);
     let table = network.clone().filter(|path| path.is_file() && DataSource::is_table(path));
     let reference = network.unwrap_or(console.config.network.clone());
     if table.is_some() && (!has_terminal || findings.is_given()) {
@@ -44,14 +44,7 @@ pub fn run(args: ExploreArgs, console: &Console) -> anyhow::Result<()> {
     }
     let (options, is_large) =
         (console.read_options, reference.metadata().is_ok_and(|file| file.len() > READ_AT_ONCE));
-    let mut launch = Launch {
-        table,
-        on_network,
-        seed: console.seed(),
-        read_options: options,
-        state_folder: config::state_folder(),
-        ..Launch::default()
-    };
+    let mut launch = Launch { table, on_network, ..blank_launch(console) };
     if launch.table.is_none() && is_large && has_terminal {
         launch.document = Document::named(reference.display().to_string());
         launch.opening = Some(Box::new(move || open(&reference, &findings, options, true)));
@@ -65,6 +58,16 @@ pub fn run(args: ExploreArgs, console: &Console) -> anyhow::Result<()> {
         ));
     }
     tui::run(&console.config, launch)
+}
+
+pub fn has_terminal(console: &Console) -> bool {
+    !console.json && io::stdout().is_terminal() && io::stdin().is_terminal()
+}
+
+/// An empty explorer, with the common options.
+pub fn blank_launch(console: &Console) -> Launch {
+    let state_folder = config::state_folder();
+    Launch { seed: console.seed(), read_options: console.read_options, state_folder, ..Launch::default() }
 }
 
 /// The document with `findings` set, or else those that it was left with.

@@ -9,8 +9,9 @@ use serde_json::json;
 use super::console::Console;
 use super::draw::PlotsArg;
 use crate::analysis::beliefs;
-use crate::analysis::distributions::gaussian::{area, whole, working};
+use crate::analysis::distributions::gaussian::{area, givens, whole, working};
 use crate::analysis::distributions::observations::{self, assignment};
+use crate::analysis::working::in_prose;
 use crate::draw::Theme;
 use crate::draw::charts::{self, Chart, Plot};
 use crate::io::Fault;
@@ -103,6 +104,11 @@ pub fn run(args: GaussianArgs, console: &Console) -> anyhow::Result<()> {
         report.say(format!("Fitted to {rows} by maximum likelihood, dividing by N."));
     }
     let values = given.iter().map(|&(at, value)| format!("{} = {}", joint.names()[at], exact(value)));
+    if !given.is_empty() {
+        let [wanted, known] = [in_prose(result.names(), "and"), in_prose(values.clone(), "and")];
+        report.say(format!("In this Gaussian, what is the distribution of {wanted}, given {known}?"));
+        report.append(givens(joint, digits)).gap();
+    }
     report.append(beliefs::given(values)).append(whole(&result, digits)).gap();
     if let Some(slice) = &slice()? {
         report.append(working(slice, console.width().into(), ascii, digits)).gap();

@@ -9,6 +9,7 @@ mod conjugate;
 mod console;
 mod convert;
 mod draw;
+mod exercise;
 mod explore;
 mod fit;
 mod format;
@@ -53,6 +54,8 @@ enum CliCommand {
     Query(query::QueryArgs),
     /// The working of an answer, by enumeration or variable elimination
     Steps(steps::StepsArgs),
+    /// A fresh exercise, to practise on or to hand out
+    Exercise(exercise::ExerciseArgs),
     #[command(flatten)]
     Analysis(analyses::AnalysisArgs),
     /// Follow a series through a network that repeats in time: filter, predict, smooth or decode
@@ -126,6 +129,7 @@ fn dispatch(command: CliCommand, console: &Console) -> anyhow::Result<()> {
     match command {
         CliCommand::Query(args) => query::run(args, console),
         CliCommand::Steps(args) => steps::run(args, console),
+        CliCommand::Exercise(args) => exercise::run(args, console),
         CliCommand::Analysis(args) => analyses::run(args, console),
         CliCommand::Track(args) => track::run(args, console),
         CliCommand::Check(args) => check::run(args, console),

@@ -12,10 +12,10 @@ use super::console::Console;
 use super::inputs::{self, FindingArgs, NETWORK_HELP, find};
 use super::sample::parse_count;
 use crate::analysis::Inputs;
-use crate::analysis::beliefs::{UNDER_PLAN, given};
 use crate::analysis::wording::{Array, names};
 use crate::analysis::working::{
-    Notation, SAMPLERS, TECHNIQUES, Technique, TooLong, USUAL_CELLS, USUAL_TERMS, is_sum, techniques_for,
+    Notation, SAMPLERS, Statement, TECHNIQUES, Technique, TooLong, USUAL_CELLS, USUAL_TERMS, is_sum,
+    techniques_for,
 };
 use crate::infer::trace::{
     Cells, Cost, Draws, EliminationError, EliminationPlan, FactorCell, Formula, InitialFactor, Operation,
@@ -101,8 +101,9 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
         if console.json {
             return console.print_json(&derivation.json(&inputs.network));
         }
-        let solution = derivation.solution(&console.wording(&inputs, args.limit.unwrap_or(USUAL_TERMS)));
-        return console.print_spaced(solution);
+        let wording = console.wording(&inputs, args.limit.unwrap_or(USUAL_TERMS));
+        let statement = Statement::new(wording, Some(technique), inputs.query);
+        return console.print_spaced(derivation.solution(&wording).opened_by(statement.report()));
     }
     let first = ordered(&inputs.network, &args.order)?;
     let query = inputs.query;
@@ -128,13 +129,9 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
         }
         notation.enumeration_solution(&totals, limit)
     };
-    let solution = solution.map(|solution| {
-        let mut report = given(inputs.network.follows_plan(&inputs.findings).then(|| UNDER_PLAN.into()));
-        report.append(solution);
-        report
-    });
+    let statement = Statement::of_sum(notation.formula(), args.limit.unwrap_or(USUAL_CELLS));
     let advised = |error: TooLong| anyhow::anyhow!("{error}. Lower --limit, or use --json");
-    console.print_spaced(solution.map_err(advised)?)
+    console.print_spaced(solution.map_err(advised)?.opened_by(statement.report()))
 }
 
 /// `None` for enumeration or elimination, which is the default for a sum about a chance node.

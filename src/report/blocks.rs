@@ -7,7 +7,7 @@ use super::phrase::Phrase;
 use super::table::{Link, Table};
 use crate::figure::{Scene, graph_scene};
 use crate::model::sketch::Sketch;
-use crate::model::{Findings, Network};
+use crate::model::{Findings, Network, NodeId};
 use crate::progress::Progress;
 use crate::text::{Rich, Role};
 
@@ -80,12 +80,14 @@ impl Report {
         self.push(Block::Picture(lines))
     }
 
-    /// Adds the structure of `network`, with the nodes that have `findings` marked. CSV leaves it out.
-    pub fn graph(&mut self, network: &Network, findings: &Findings) -> &mut Self {
-        if network.nodes().len() > LARGEST_GRAPH {
+    /// Adds `nodes` and the edges between them, with those that have `findings` marked. CSV leaves it out.
+    pub fn graph(&mut self, network: &Network, nodes: &[NodeId], findings: &Findings) -> &mut Self {
+        if nodes.len() > LARGEST_GRAPH {
             return self.aside("The graph is too large for a page; `bayescope draw` makes a picture of it.");
         }
-        let sketch = Sketch::new(&network.to_model(), |node| findings.get(node));
+        let mut model = network.to_model();
+        model.nodes = nodes.iter().map(|&node| model.nodes.at(node).clone()).collect();
+        let sketch = Sketch::new(&model, |at| findings.get(nodes[at]));
         let scene = graph_scene(&sketch, &Progress::default()).expect("the graph is small");
         self.push(Block::Graph(sketch, scene))
     }
@@ -102,6 +104,21 @@ impl Report {
     /// Appends `other`, with a gap before it unless it comes first.
     pub fn section(&mut self, other: Self) -> &mut Self {
         if self.is_empty() { self.append(other) } else { self.gap().append(other) }
+    }
+
+    pub fn without_title(mut self) -> Self {
+        self.0.retain(|block| !matches!(block, Block::Title(_)));
+        self
+    }
+
+    /// A working, with the `statement` of its problem under its title.
+    pub fn opened_by(mut self, mut statement: Self) -> Self {
+        let at = self.0.iter().take_while(|block| matches!(block, Block::Title(_))).count();
+        if !matches!(self.0.get(at), Some(Block::Heading(_))) {
+            statement.heading("The working");
+        }
+        self.0.splice(at..at, statement.0);
+        self
     }
 
     pub fn is_empty(&self) -> bool {

@@ -37,7 +37,11 @@ pub fn latex(report: &Report) -> String {
         }
         Block::Gap => String::new(),
     };
-    let body = report.0.iter().map(block).filter(|text| !text.is_empty()).join("\n");
+    // Short tables in a row share a paragraph, so that they stand side by side where they fit.
+    let is_short = |block: &&Block| matches!(block, Block::Table(table) if table.rows.len() <= UNBROKEN_ROWS);
+    let blocks = report.0.iter().filter(|block| !matches!(block, Block::Gap)).collect_vec();
+    let paragraphs = blocks.chunk_by(|a, b| is_short(a) && is_short(b));
+    let body = paragraphs.map(|blocks| blocks.iter().copied().map(block).join("")).join("\n");
     let has_graph = report.0.iter().any(|block| matches!(block, Block::Graph(..)));
     document(&format!("{PREAMBLE}{}", if has_graph { "\\usepackage{tikz}\n" } else { "" }), &body)
 }
@@ -87,7 +91,7 @@ fn tabular(table: &Table, columns: &str) -> String {
     let [head, body] = [headings, rows].map(|rows| rows.iter().map(line).join(""));
     if table.rows.len() <= UNBROKEN_ROWS {
         return format!(
-            "\\nopagebreak\\qquad\\begin{{tabular}}{{{columns}}}\n{head}\\hline\n{body}\\end{{tabular}}\n"
+            "\\nopagebreak\\hspace*{{2em}}\\begin{{tabular}}[t]{{{columns}}}\n{head}\\hline\n{body}\\end{{tabular}}\n"
         );
     }
     // An unseen row of the widest cells lines the columns up on the first run.
@@ -117,22 +121,50 @@ fn math(spans: &[(Span, Role)]) -> String {
             parts.map(|part| format!(r"\text{{{}}}", tex_escaped(part))).join(r"\allowbreak")
         }
         Span::Symbols(text) if text == " " => r"\allowbreak\,".into(),
-        Span::Symbols(text) => text
-            .replace("do(", r"\mathrm{do}(")
-            .replace("max", r"\max")
-            .replace("⁻¹", "^{-1}")
-            .chars()
-            .map(symbol)
-            .collect(),
+        Span::Symbols(text) => symbols(text),
         Span::Number(text) => number(text),
         Span::Subscript(below) => format!("_{{{}}}", math(&below.0)),
     };
     spans.iter().map(span).collect()
 }
 
+/// Words such as `max` and `heads` are upright, and what follows `^` is raised.
+fn symbols(text: &str) -> String {
+    if let Some((base, rest)) = text.split_once('^') {
+        let (power, rest) = match rest.strip_prefix('(') {
+            Some(inside) => {
+                let mut depth = 1;
+                let closes = |c| {
+                    depth += i32::from(c == '(') - i32::from(c == ')');
+                    depth == 0
+                };
+                inside.split_once(closes).unwrap_or((inside, ""))
+            }
+            None => (rest, ""),
+        };
+        return format!("{}^{{{}}}{}", symbols(base), symbols(power), symbols(rest));
+    }
+    let chars = text.chars().collect_vec();
+    let runs = chars.chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic());
+    let set = runs.map(|run| match String::from_iter(run) {
+        word if word == "max" || word == "exp" => format!(r"\{word} "),
+        word if word == "do" || run.len() > 2 && run[0].is_ascii_alphabetic() => {
+            format!(r"\mathrm{{{word}}}")
+        }
+        signs => signs.replace("⁻¹", "^{-1}").chars().map(symbol).collect(),
+    });
+    set.collect::<String>().replace("x̄", r"\bar x")
+}
+
 fn symbol(c: char) -> String {
     let command = match c {
         'α' => r"\alpha ",
+        'β' => r"\beta ",
+        'Λ' => r"\Lambda ",
+        '∏' => r"\prod ",
+        '₀' => "_0",
+        'ₙ' => "_n",
+        '½' => r"\frac12 ",
         'λ' => r"\lambda ",
         'μ' => r"\mu ",
         'σ' => r"\sigma ",
@@ -142,7 +174,7 @@ fn symbol(c: char) -> String {
         '→' => r"\to ",
         '←' => r"\gets ",
         '²' => "^2",
-        '∑' => r"\sum",
+        '∑' => r"\sum ",
         '¬' => r"\lnot ",
         '×' => r"\times ",
         '≠' => r"\neq ",

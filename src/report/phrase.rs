@@ -73,6 +73,11 @@ impl Phrase {
         self
     }
 
+    /// All in one colour.
+    pub fn in_role(self, role: Role) -> Self {
+        Self(self.0.into_iter().map(|(span, _)| (span, role)).collect())
+    }
+
     pub fn width(&self) -> usize {
         cells::width(&self.to_string())
     }

@@ -92,7 +92,7 @@ fn a_graph_is_cells_in_text_and_tikz_in_latex_and_nothing_in_csv() {
     let text = "nodes:\n  A&B: {p: 0.5}\n  C: {parents: [A&B], p: [0.1, 0.2]}";
     let network = Model::parse(text).unwrap().compile().unwrap();
     let mut report = Report::default();
-    report.graph(&network, &[(1, Finding::observed(0))].into_iter().collect());
+    report.graph(&network, &[0, 1], &[(1, Finding::observed(0))].into_iter().collect());
     let drawn = "╭─────╮\n│ A&B │\n╰──┬──╯\n   │\n   ▼\n╭─────╮\n│ ● C │\n╰─────╯\n● observed\n";
     assert_eq!(markdown(&report), drawn.lines().map(|line| format!("    {line}\n")).collect::<String>());
     assert!(report.lines(80, true).iter().all(|line| line.to_string().is_ascii()));

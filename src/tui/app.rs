@@ -17,6 +17,7 @@ use super::panes::network::NetworkPane;
 use super::practice::Practice;
 use super::tour::Tour;
 use super::widgets::{Dialog, Picker, Prompt, Question, Response};
+use crate::analysis::exercise::Exercise;
 use crate::config::{BadSetting, Config};
 use crate::document::Document;
 use crate::draw::Theme;
@@ -27,6 +28,9 @@ pub type CommandList = Registry<App>;
 
 /// Takes the answer to a dialog. An `Err` shows in the dialog, which stays open.
 pub type Accept = Box<dyn FnMut(&mut App, Response) -> Result<(), String>>;
+
+/// Whether the screen has the problem of an exercise, as it was set.
+pub type IsShowing = Box<dyn Fn(&App) -> bool>;
 
 /// Polls a job, applies its result if that has come, and says whether it is over.
 type Continuation = Box<dyn FnMut(&mut App) -> bool>;
@@ -41,6 +45,8 @@ pub struct App {
     pub tour: Tour,
     /// Here while practice mode is on.
     pub practice: Option<Practice>,
+    /// The last that was set.
+    pub exercise: Option<(Exercise, IsShowing)>,
     pub commands: Rc<[Command<Self>]>,
     /// The first is open, and takes every key. Results that arrive meanwhile may add others.
     pub dialogs: VecDeque<(Dialog, Accept)>,
@@ -70,6 +76,7 @@ impl App {
             gaussian: LessonPane::new(Gaussians::new(config.gaussian.clone(), launch.seed)),
             conjugate: LessonPane::new(Conjugate::new(config.conjugate.clone(), launch.seed)),
             network: NetworkPane::new(config, launch),
+            exercise: None,
             commands: commands.into(),
             dialogs: VecDeque::new(),
             continuations: VecDeque::new(),
@@ -81,6 +88,10 @@ impl App {
 
     pub fn document(&self) -> &Document {
         &self.network.session.document
+    }
+
+    pub fn shown_exercise(&self) -> Option<&Exercise> {
+        self.exercise.as_ref().filter(|(_, is_showing)| is_showing(self)).map(|(exercise, _)| exercise)
     }
 
     /// The pane that shows.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::analysis::exercise::Exercise;
 use crate::document::Document;
 use crate::io::ReadOptions;
 
@@ -17,8 +18,8 @@ pub struct Launch {
     /// A table to learn a network from, in place of the document.
     pub table: Option<PathBuf>,
     pub on_network: bool,
-    /// Whether to start in practice mode. The Network pane then opens on the Steps tab, unless it shows the Why tab.
-    pub practice: bool,
+    /// One to set at once, in practice mode.
+    pub exercise: Option<Exercise>,
     pub seed: u64,
     /// For every file that is opened from within.
     pub read_options: ReadOptions,

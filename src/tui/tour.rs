@@ -48,12 +48,17 @@ impl Tour {
             if stop + 1 < stops { "{tour.next} next  {tour.end} leave" } else { "{tour.next} finish" };
         let mut title = Rich::new(format!("Tour {} of {stops}  ", stop + 1), Role::Strong);
         title.append(&cx.with_keys(onward));
-        let rule = "━".repeat(width.saturating_sub(cx.theme.width(title.clone()) + 1));
-        let text = cx.with_keys(self.text).spelled(cx.theme.ascii).wrapped(width);
-        [title.and(format!(" {rule}"), Role::Warning)].into_iter().chain(text).collect()
+        banner_lines(title, cx.with_keys(self.text), width, cx)
     }
 
     pub fn invitation(&self, cx: &Context) -> Option<Rich> {
         self.is_offered.then(|| cx.with_keys("New here? {tour.next} starts a tour"))
     }
+}
+
+/// `title` on a rule, and `text` under it.
+pub fn banner_lines(title: Rich, text: Rich, width: usize, cx: &Context) -> Vec<Rich> {
+    let rule = "━".repeat(width.saturating_sub(cx.theme.width(title.clone()) + 1));
+    let text = text.spelled(cx.theme.ascii).wrapped(width);
+    [title.and(format!(" {rule}"), Role::Warning)].into_iter().chain(text).collect()
 }

@@ -16,11 +16,12 @@ use crate::config::{BadSetting, Config};
 impl App {
     /// The first event must be a resize.
     pub fn start(config: &Config, mut launch: Launch) -> Result<Self, BadSetting> {
-        let (table, opening, practises) = (launch.table.clone(), launch.opening.take(), launch.practice);
+        let (table, opening, exercise) =
+            (launch.table.clone(), launch.opening.take(), launch.exercise.take());
         let mut app = Self::new(config, launch, commands::all())?;
         commands::files::start(table, opening, &mut app);
-        if practises {
-            app.cx.run("practice.toggle");
+        if let Some(exercise) = exercise {
+            commands::exercise::start(exercise, &mut app);
         }
         Ok(app)
     }

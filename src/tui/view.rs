@@ -10,6 +10,7 @@ use super::app::App;
 use super::pane::PaneId;
 use super::panes::network::Tab;
 use super::practice::Practice;
+use super::tour::banner_lines;
 use super::widgets::{Dialog, Tabs, click, hint, without_last_gap};
 use crate::text::{Rich, Role, cells};
 
@@ -40,8 +41,16 @@ fn too_small_notice(app: &App) -> Rich {
     }
 }
 
+/// The tour's, or else the question of an exercise.
 fn banner(app: &App) -> Vec<Rich> {
-    app.tour.banner(usize::from(usable(app).width) - 2, &app.cx)
+    let width = usize::from(usable(app).width) - 2;
+    let Some(exercise) = app.shown_exercise().filter(|_| !app.tour.is_on()) else {
+        return app.tour.banner(width, &app.cx);
+    };
+    let [name, story, question] = exercise.words();
+    let title =
+        Rich::new(name, Role::Strong).and(format!("  exercise {}", exercise.arguments()), Role::Muted);
+    banner_lines(title, Rich::from(format!("{story} ")).and(question, Role::Strong), width, &app.cx)
 }
 
 /// On the smallest screens the banner covers the foot of the pane rather than shrink it further.

@@ -12,6 +12,7 @@ mod documents;
 mod drawing;
 mod editing;
 mod every_key_answers;
+mod exercise;
 mod fitting;
 mod formats;
 mod gates;

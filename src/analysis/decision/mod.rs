@@ -24,6 +24,7 @@ use self::options::UtilitySums;
 use self::plan::BestPlan;
 pub use self::plan::plan_in_a_line;
 pub use self::rollback::TREE;
+pub use self::tree::{Tree, levels};
 use self::worth::{Ranking, Workings};
 use super::conditioning::Conditioned;
 use super::declaration::{

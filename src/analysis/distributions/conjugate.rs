@@ -4,19 +4,24 @@ use itertools::{Itertools, chain};
 
 use super::observations::categories;
 use super::{areas, located};
+use crate::analysis::working::formula as notation;
+use crate::report::phrase::{symbols, words};
 use crate::report::{Align, Report, Table};
 use crate::stats::ValueRange;
 use crate::stats::conjugate::ConjugateModel::{
     BetaBernoulli, Dirichlet, GammaPoisson, NormalGamma, NormalMean, NormalPrecision,
 };
 use crate::stats::conjugate::{
-    ConjugateModel, ConjugatePrior, ParameterSpec, Prediction, SufficientStatistics, Update,
+    ConjugateModel, ConjugatePrior, ObservationKind, ParameterSpec, Prediction, RunningStatistics,
+    SufficientStatistics, Update,
 };
 use crate::text::names::listed;
-use crate::text::number::{Between, grouped, percent, significant};
+use crate::text::number::{Between, counted, exact, grouped, percent, significant};
 use crate::text::{Rich, Role};
 
 pub const INTERVAL_MASS: f64 = 0.95;
+/// More observations than this are given by their sufficient statistics.
+const MOST_VALUES: usize = 8;
 /// A factor of the posterior and the equation that it gives share a colour.
 const COLOURS: [Role; 3] = [Role::Magenta, Role::Green, Role::Blue];
 
@@ -98,6 +103,50 @@ pub fn named_parameters(belief: &ConjugatePrior, digits: usize) -> String {
     named.map(|((key, _), value)| format!("{} = {value}", key.name)).join(", ")
 }
 
+/// All that the update starts from: the prior, any known parameter, and the data or what it needs of them.
+pub fn givens(prior: &ConjugatePrior, running: &RunningStatistics, digits: usize) -> Table {
+    let (data, values, number) = (running.summary(), running.values(), |x| significant(x, digits));
+    let seen = match prior.model().kind() {
+        _ if data.count() == 0 => String::new(),
+        ObservationKind::Toss | ObservationKind::Category => {
+            let counts = categories(prior).into_iter().zip(&data.totals);
+            format!(": {}", listed(counts.map(|(name, count)| format!("{name} = {count}"))))
+        }
+        _ if (1..=MOST_VALUES).contains(&values.len()) => {
+            format!(": {}", values.iter().map(|&x| exact(x)).join(", "))
+        }
+        ObservationKind::Count => format!(": sum {}", data.totals[0]),
+        ObservationKind::Real => {
+            let (mean, scatter) = (data.moments.mean(), data.moments.scatter());
+            let mean = format!(": mean {}", located(mean, scatter.sqrt() / data.count() as f64, digits));
+            if data.is_partial {
+                mean
+            } else {
+                format!("{mean}, sum of squared deviations {}", number(scatter))
+            }
+        }
+    };
+    let known = prior
+        .model()
+        .known_parameter()
+        .map(|key| ("known", format!("{} = {}", key.name, exact(prior.known()))));
+    let observations = ("data", counted(data.count() as usize, "observation") + &seen);
+    let mut table = Table::plain([Align::Left; 2]);
+    for (name, text) in chain!([("prior", named_parameters(prior, digits))], known, [observations]) {
+        table.row([Rich::new(name, Role::Muted), text.into()]);
+    }
+    table
+}
+
+/// The posterior with its mean and variance, in a sentence.
+pub fn result(update: Update, digits: usize) -> String {
+    let ([mean, variance, ..], symbol) = (estimates(update, digits), update.parameter().symbol);
+    format!(
+        "The posterior of {symbol} is {}, with mean {mean} and variance {variance}.",
+        form(update, digits)
+    )
+}
+
 /// The working of the posterior probability that the unknown lies in `between`.
 pub fn area(update: Update, between: Between, digits: usize) -> Report {
     let question = format!("P({} | data)", between.event(&update.parameter().symbol));
@@ -123,13 +172,13 @@ pub fn estimates(update: Update, digits: usize) -> [String; 5] {
 
 /// The parameters, peak and deviation at each of `stages`. With `brief`, the peak's place is left out.
 pub fn stage_table(update: Update, stages: &[&SufficientStatistics], brief: bool, digits: usize) -> Table {
-    let symbols = match update.prior.model() {
+    let letters = match update.prior.model() {
         NormalMean => vec!["μₙ", "σₙ²"],
         NormalGamma => vec!["μₙ", "βₙ", "aₙ", "bₙ"],
         Dirichlet => vec!["α", "others"],
         _ => vec!["aₙ", "bₙ"],
     };
-    let headings = chain!(["N"], symbols, ["peak"], (!brief).then_some("at"), ["sd"]);
+    let headings = chain!(["N"], letters, ["peak"], (!brief).then_some("at"), ["sd"]);
     let mut table = Table::new(headings.map(|heading| (heading, Align::Right)));
     for &data in stages {
         let stage = Update { data, ..update };
@@ -278,21 +327,21 @@ pub(super) fn equations(update: Update, digits: usize) -> Vec<Equation> {
 fn product(model: ConjugateModel, width: usize, ascii: bool) -> Report {
     const LABELS: [&str; 3] = ["  likelihood", "× prior", "→ posterior"];
     let factors = factors(model);
-    let factor = |at: usize, row: usize| Rich::new(factors[at][row], COLOURS[at]);
+    let factor = |at: usize, row: usize| symbols(factors[at][row]).in_role(COLOURS[at]);
     let columns = |count: usize| {
         let mut table = Table::plain(vec![Align::Left; 1 + count]);
         for (row, label) in LABELS.into_iter().enumerate() {
-            table.row(chain([Rich::new(label, Role::Strong)], (0..count).map(|at| factor(at, row))));
+            table.row(chain([Rich::new(label, Role::Strong).into()], (0..count).map(|at| factor(at, row))));
         }
-        table.lines(usize::MAX, ascii)
+        table
     };
     let (mut report, last) = (Report::default(), factors.len() - 1);
-    let fits = columns(last + 1).iter().all(|line| line.width() <= width);
-    for (row, line) in columns(last + usize::from(fits)).into_iter().enumerate() {
-        report.say(line);
-        if !fits {
-            report.say(Rich::from(" ".repeat(LABELS[0].len() + 2)).then(&factor(last, row)));
-        }
+    if columns(last + 1).lines(usize::MAX, ascii).iter().all(|line| line.width() <= width) {
+        report.table(columns(last + 1));
+        return report;
+    }
+    for (row, line) in columns(last).lines(usize::MAX, ascii).into_iter().enumerate() {
+        report.say(line).say(words(" ".repeat(LABELS[0].len() + 2)).then(factor(last, row)));
     }
     report
 }
@@ -302,7 +351,13 @@ pub fn why(update: Update, width: usize, ascii: bool, digits: usize) -> Report {
     let mut report = product(update.prior.model(), width, ascii);
     report.aside("Up to constants. Matching exponents add:").gap();
     for Equation { factor, formula, numbers, .. } in equations(update, digits) {
-        report.say(Rich::new(formula, COLOURS[factor])).say(format!("   = {numbers}"));
+        let formula = match formula.split_once(", with ") {
+            // A die's formula names a face, which is the user's text.
+            _ if update.prior.model() == Dirichlet => words(formula),
+            Some((main, aside)) => notation(main).words(", with ").then(notation(aside)),
+            None => notation(&formula),
+        };
+        report.formula(formula.in_role(COLOURS[factor])).formula(words(format!("   = {numbers}")));
     }
     report
 }

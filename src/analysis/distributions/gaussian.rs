@@ -5,17 +5,20 @@ use nalgebra::DMatrix;
 
 use super::areas::{self, MOST_LISTED, signed};
 use super::located;
-use crate::report::{Align, Report, Table};
+use crate::analysis::working::formula;
+use crate::report::{Align, Phrase, Report, Table};
 use crate::stats::bias::Bias;
 use crate::stats::gaussian::Gaussian;
 use crate::stats::pair::Slice;
 use crate::stats::{Density, DensitySum};
 use crate::text::names::listed;
 use crate::text::number::{Between, from_log, probability, significant};
-use crate::text::{Rich, Role};
+use crate::text::{Rich, Role, cells};
 
 /// In fewer cells than this, the working already takes as many rows as the picture can spare.
 const ROOM_FOR_VARIANCE: usize = 56;
+/// In the line that says which variable is a.
+const LONGEST_NAME: usize = 16;
 
 fn probability_of(name: &str, given: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     match listed(given).as_str() {
@@ -45,8 +48,8 @@ pub fn axis_name(slice: &Slice, variable: usize) -> String {
     }
 }
 
-/// The means and deviations, then Σ and Λ.
-pub fn whole(gaussian: &Gaussian, digits: usize) -> Report {
+/// The means and deviations, then Σ.
+pub fn givens(gaussian: &Gaussian, digits: usize) -> Report {
     let mut means = Table::labelled(["variable"], ["mean", "deviation"]);
     for (at, (name, &mean)) in gaussian.names().iter().zip(gaussian.mean()).enumerate() {
         let deviation = gaussian.deviation(at);
@@ -54,8 +57,18 @@ pub fn whole(gaussian: &Gaussian, digits: usize) -> Report {
     }
     let mut report = Report::default();
     report.table(means).gap().table(matrix("covariance Σ", gaussian.names(), gaussian.covariance(), digits));
-    report.gap().table(matrix("precision Λ", gaussian.names(), &gaussian.precision(), digits));
     report
+}
+
+/// Its [`givens`], then Λ.
+pub fn whole(gaussian: &Gaussian, digits: usize) -> Report {
+    let mut report = givens(gaussian, digits);
+    report.gap().table(precision(gaussian, digits));
+    report
+}
+
+pub fn precision(gaussian: &Gaussian, digits: usize) -> Table {
+    matrix("precision Λ", gaussian.names(), &gaussian.precision(), digits)
 }
 
 fn matrix(title: &str, names: &[String], entries: &DMatrix<f64>, digits: usize) -> Table {
@@ -108,6 +121,17 @@ pub fn area(name: &str, given: &[String], density: &DensitySum, between: Between
     areas::working(&question, density, between, digits)
 }
 
+/// The conditional's mean and variance, in a sentence.
+pub fn result(slice: &Slice, digits: usize) -> String {
+    let (name, density) = (&slice.pair.names()[0], slice.likeliest());
+    let (mean, variance) = (located(density.mode(), density.deviation() / 10.0, digits), density.variance());
+    format!(
+        "Given {}, {name} has mean {mean} and variance {}.",
+        observation(slice),
+        significant(variance, digits)
+    )
+}
+
 /// How the slice reweighs the components of a mixture.
 pub fn weights(slice: &Slice, digits: usize) -> Report {
     let mut report = Report::default();
@@ -137,31 +161,32 @@ pub fn working(slice: &Slice, width: usize, ascii: bool, digits: usize) -> Repor
             Rich::new("Within the likeliest component, ", Role::Muted).and(&slice.cuts[0].label, Role::Red),
         );
     } else {
-        report.aside("Normal(mean, variance); Λ = Σ⁻¹; a across, b up");
+        let across = cells::truncate(&pair.names()[0], LONGEST_NAME);
+        report.aside(format!("Normal(mean, variance); Λ = Σ⁻¹; a is {across}"));
     }
-    let mut equate = |name: Rich, formula: &str, numbers: Rich| {
-        let general = name.and(format!(" = {formula}"), Role::Plain);
-        let whole = general.clone().and(" = ", Role::Plain).then(&numbers);
-        if whole.spelled(ascii).width() <= width {
-            report.say(whole);
+    let mut equate = |name: Phrase, right: &str, numbers: Rich| {
+        let general = name.words(" = ").then(formula(right));
+        let whole = general.clone().words(" = ").then(numbers.clone().into());
+        if whole.rich(Role::Plain).spelled(ascii).width() <= width {
+            report.formula(whole);
         } else {
-            report.say(general).say(Rich::from("  = ").then(&numbers));
+            report.formula(general).formula(Rich::from("  = ").then(&numbers).into());
         }
     };
     let normal = |density: Density| {
         let mean = located(density.mode(), density.deviation() / 10.0, digits);
         Rich::new(format!("Normal({mean}, {})", number(density.variance())), Role::Strong)
     };
-    equate(Rich::new(marginal_name(slice), Role::Blue), "Normal(μ_a, Σ_aa)", normal(pair.single(0)));
-    equate(Rich::new(conditional_name(slice), Role::Red), "Normal(m, 1/Λ_aa)", normal(conditional));
+    equate(Rich::new(marginal_name(slice), Role::Blue).into(), "Normal(μ_a, Σ_aa)", normal(pair.single(0)));
+    equate(Rich::new(conditional_name(slice), Role::Red).into(), "Normal(m, 1/Λ_aa)", normal(conditional));
     let [aa, ab] = [(0, 0), (0, 1)].map(|at| signed(number(precision[at])));
-    equate("m".into(), "μ_a − Λ_ab(x_b − μ_b)/Λ_aa", format!("{mean_a} − {ab}{distance}/{aa}").into());
+    equate(formula("m"), "μ_a − Λ_ab(x_b − μ_b)/Λ_aa", format!("{mean_a} − {ab}{distance}/{aa}").into());
     // The variance is a difference, which a strong correlation leaves to the later digits.
     let more = digits + (covariance[(0, 0)] / conditional.variance()).log10() as usize;
     let [aa, ab, bb] = [(0, 0), (0, 1), (1, 1)].map(|at| signed(significant(covariance[at], more.min(15))));
-    equate("m".into(), "μ_a + Σ_ab Σ_bb⁻¹ (x_b − μ_b)", format!("{mean_a} + {ab}{distance}/{bb}").into());
+    equate(formula("m"), "μ_a + Σ_ab Σ_bb⁻¹ (x_b − μ_b)", format!("{mean_a} + {ab}{distance}/{bb}").into());
     if width >= ROOM_FOR_VARIANCE {
-        equate("1/Λ_aa".into(), "Σ_aa − Σ_ab²/Σ_bb", format!("{aa} − {ab}²/{bb}").into());
+        equate(formula("1/Λ_aa"), "Σ_aa − Σ_ab²/Σ_bb", format!("{aa} − {ab}²/{bb}").into());
     }
     report
 }

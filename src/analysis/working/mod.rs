@@ -8,14 +8,18 @@ mod gaussian;
 mod notation;
 mod questions;
 mod samples;
+mod statement;
 mod story;
 mod time;
 
+pub use arithmetic::formula;
 pub use derivation::{Derivation, Technique, is_sum};
 pub use elimination::USUAL_CELLS;
 pub use enumeration::USUAL_TERMS;
 pub use notation::{Notation, TooLong};
 pub use samples::SAMPLERS;
+pub use statement::{Statement, in_prose};
+pub use time::FILTERING;
 
 use super::decision::TREE;
 use crate::model::{Findings, Network, NodeId};

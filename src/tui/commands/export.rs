@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::analysis::working::{Notation, USUAL_CELLS, USUAL_TERMS};
+use crate::analysis::working::{Notation, Statement, USUAL_CELLS, USUAL_TERMS};
 use crate::draw::charts::{Plot, plots_scene};
 use crate::draw::{GraphWriter, scene_writer};
 use crate::infer::trace::{Cells, EliminationPlan};
@@ -43,9 +43,9 @@ pub fn export(app: &mut App) {
         let (request, solver, digits) =
             (stepper.request.clone(), pane.session.solver.clone(), app.cx.theme.digits);
         ask_where(app, title, initial, move |progress| {
-            Ok(request
-                .derive(&solver, progress)?
-                .solution(&request.situation.page_wording(USUAL_TERMS, digits)))
+            let wording = request.situation.page_wording(USUAL_TERMS, digits);
+            let statement = Statement::new(wording, Some(request.technique), request.query);
+            Ok(request.derive(&solver, progress)?.solution(&wording).opened_by(statement.report()))
         });
     } else {
         app.cx.say(NOT_READY);
@@ -134,7 +134,7 @@ fn solve(
     progress: &Progress,
 ) -> anyhow::Result<Report> {
     let formula = notation.formula();
-    Ok(match method {
+    let solution = match method {
         Method::Enumeration => {
             let totals = solver.with(formula.network(), |engine| formula.totals(engine, progress))?;
             notation.enumeration_solution(&totals, USUAL_TERMS)?
@@ -146,7 +146,8 @@ fn solve(
             }
             notation.elimination_solution(&Cells::new(plan, solver.memory_limit, progress)?, USUAL_CELLS)?
         }
-    })
+    };
+    Ok(solution.opened_by(Statement::of_sum(formula, USUAL_CELLS).report()))
 }
 
 fn write_if_new(path: PathBuf, text: String, app: &mut App) {

@@ -1,6 +1,7 @@
 //! Opening, saving, reloading, recovering and quitting, none of which loses work without asking.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::{conjugate, data, gaussian};
 use crate::document::{Document, RecoveryCopy, Save, SaveError, Saved};
@@ -60,6 +61,8 @@ pub enum Intent {
     New,
     /// With what to do once it is open.
     Example(&'static str, fn(&mut App)),
+    /// Something else that replaces the document.
+    Run(Rc<dyn Fn(&mut App)>),
     Open(PathBuf),
     /// Starts on a new network, with a table to learn it from.
     Learn(DataSource),
@@ -169,6 +172,7 @@ fn proceed(intent: Intent, app: &mut App) {
             show(source.map(Document::from_source).unwrap_or_default(), app);
             then(app);
         }
+        Intent::Run(replace) => replace(app),
         Intent::Open(path) => load(path, app),
         Intent::Learn(table) => read_columns(table, app),
         Intent::Recover => restore(app),

@@ -7,6 +7,7 @@ mod connect;
 mod data;
 mod edit;
 mod evidence;
+pub mod exercise;
 mod export;
 pub mod files;
 mod gaussian;
@@ -60,6 +61,7 @@ pub fn all() -> Vec<Command<App>> {
     graph::register(&mut list);
     shell::register(&mut list);
     practice::register(&mut list);
+    exercise::register(&mut list);
     list.commands
 }
 

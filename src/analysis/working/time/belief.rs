@@ -97,7 +97,7 @@ impl Messages {
 
     fn opening<'a>(&self, tables: Tables<'a>) -> Sheet<'a> {
         let (wording, Layout { query, asked, state, .. }) = (tables.wording, &self.chain.layout);
-        let mut sheet = Sheet::new(wording, if wording.in_panel { self.title() } else { "The question" });
+        let mut sheet = Sheet::new(wording, if wording.in_panel { self.title() } else { "The method" });
         let (wanted, name) =
             (query.map_or("the evidence".into(), |node| wording.name(node)), tables.state_name());
         let way = if self.is_smoothing() {

@@ -124,7 +124,7 @@ impl Kalman {
     fn opening<'a>(&self, wording: &'a Wording) -> Sheet<'a> {
         let (layout, mut sheet) = (
             &self.trace.layout,
-            Sheet::new(wording, if wording.in_panel { self.title() } else { "The question" }),
+            Sheet::new(wording, if wording.in_panel { self.title() } else { "The method" }),
         );
         let back = if self.is_smoothing() { " Then pass what was seen later back." } else { "" };
         sheet.part(Need::Always).say(format!(

@@ -96,10 +96,8 @@ impl Viterbi {
 
     fn opening(&self, tables: Tables) -> Report {
         let (wording, name) = (tables.wording, tables.state_name());
-        let mut sheet = Sheet::new(
-            wording,
-            if wording.in_panel { "The likeliest path (Viterbi)" } else { "The question" },
-        );
+        let mut sheet =
+            Sheet::new(wording, if wording.in_panel { "The likeliest path (Viterbi)" } else { "The method" });
         sheet.part(Need::Always).say(format!(
             "Which run of states of {name} best explains the evidence? Give each state at each step a score: the chance of \
              the best path that ends there, with all that is seen on the way. Then trace the winner back."
