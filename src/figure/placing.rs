@@ -12,6 +12,7 @@ pub(super) const GAP: f64 = 26.0;
 /// The side of a cell of the layered layout.
 const CELL: f64 = 8.0;
 const SPACING: Spacing = Spacing { gap: 4, clearance: 2, slack: 12, inset: 1, channel: 5, fold: None };
+/// The height that a channel between layers gains for the width of its longest edge, and the most that it gains.
 const SLOPE: f64 = 0.1;
 const TALLEST_CHANNEL: f64 = 200.0;
 /// Of the cards that one overlaps, this many count toward how far the picture is stretched.
