@@ -264,13 +264,14 @@ fn a_huge_factor_is_summarised_and_another_order_can_be_chosen() {
 fn a_solution_replaces_a_file_only_when_the_user_agrees() {
     let (sandbox, mut explorer) = (Sandbox::new(), john_called(explorer("burglary", SMALL)));
     let path = sandbox.write("work.tex", "mine");
+    explorer.press("n");
     let mut export = |keys| explorer.press("W").paste(path.to_str().unwrap()).press(keys).screen();
     export("Enter n");
     assert_eq!(sandbox.read("work.tex"), "mine");
     assert!(export("Enter y").contains("Wrote"));
     let command = "steps burglary Burglary -e JohnCalls=true -e MaryCalls=false --format latex";
     assert_eq!(sandbox.read("work.tex"), sandbox.text(command));
-    assert!(export("=t Enter").contains("must end in .md, .tex or .csv"));
+    assert!(export("=t Enter").contains("must end in .md, .tex, .csv, .svg or .dot"));
 }
 
 #[test]
