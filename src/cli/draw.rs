@@ -13,7 +13,7 @@ use crate::draw::graph::{Belief, sketch};
 use crate::draw::{GraphWriter, scene_writer};
 use crate::figure::place_steps;
 use crate::infer::{Beliefs, InferError};
-use crate::io::write_atomically;
+use crate::io::{SourceFile, write_atomically};
 use crate::model::sketch::Sketch;
 use crate::model::{Model, NodeId};
 use crate::report::Report;
@@ -51,16 +51,7 @@ pub fn run(args: DrawArgs, console: &Console) -> anyhow::Result<()> {
         "the picture would have {}; the limit is {most}",
         counted(count, "node")
     );
-    let lacking =
-        model.nodes.iter().find(|node| node.kind.is_missing() || node.at_first_step().kind.is_missing());
-    let beliefs = match lacking {
-        _ if args.plain => None,
-        Some(node) => {
-            console.warn(format!("{} has no numbers yet, so the picture has no beliefs", node.name));
-            None
-        }
-        None => beliefs(&inputs, console)?,
-    };
+    let beliefs = if args.plain { None } else { beliefs(&inputs, console)? };
     let sketch = sketch_of(&model, &inputs, beliefs.as_ref(), console)?;
     let text = console.with_progress("Drawing", |progress| writer.write(&sketch, progress))?;
     write(&args.output, &text)?;
@@ -75,27 +66,22 @@ pub fn run(args: DrawArgs, console: &Console) -> anyhow::Result<()> {
 
 /// The model as the file has it, and a network to place the findings in. Its missing tables are stand-ins.
 fn read(args: &DrawArgs, console: &Console) -> anyhow::Result<(Model, Inputs)> {
-    let source = crate::io::SourceFile::open_with(&args.network, console.read_options)?;
-    let mut parsed = source.parse()?;
+    let source = SourceFile::open_with(&args.network, console.read_options)?;
+    let parsed = source.parse()?;
     let model = parsed.model.clone();
-    model.check_structure().map_err(|error| source.locate(&parsed.source_map, &error))?;
-    for node in parsed.model.nodes.iter_mut() {
-        if node.has_earlier_parent() && node.at_first_step().kind.is_missing() {
-            node.first = Some(model.starting_table(&node.at_first_step())?);
-        }
-        if node.kind.is_missing() {
-            node.kind = model.starting_table(node)?;
-        }
-    }
-    let loaded = source.validate(parsed)?;
+    let loaded = source.validate_with(parsed, Model::compile_structure)?;
     inputs::pass_on(&loaded.warnings, console);
     let network = args.findings.unrolled(&loaded.network.into(), &[])?;
     let findings = args.findings.resolve(&network)?.findings;
     Ok((model, Inputs { file: args.network.clone(), network, findings, nodes: Vec::new(), query: None }))
 }
 
-/// `None` if they would not fit in memory.
+/// `None` if a table is missing, or they would not fit in memory.
 fn beliefs(inputs: &Inputs, console: &Console) -> anyhow::Result<Option<Beliefs>> {
+    if !inputs.network.has_numbers() {
+        console.warn("the picture has no beliefs, since some tables are missing");
+        return Ok(None);
+    }
     let nodes = inputs.network.ids().collect_vec();
     console.solve(inputs, |engine| match engine.beliefs(&nodes) {
         Err(error @ InferError::Memory { .. }) => {
