@@ -38,6 +38,10 @@ fn work(
     panic!("it does not end:\n{}", explorer.screen());
 }
 
+fn reveal(explorer: &mut Headless, _: &Question) {
+    explorer.press("n");
+}
+
 /// The words of the rightmost frame and of the lines under it, as if nothing were wrapped.
 fn prose(explorer: &Headless) -> String {
     let screen = explorer.screen();
@@ -73,10 +77,8 @@ fn an_exercise_of_every_topic_is_worked_by_keys_with_each_slip() {
 
 #[test]
 fn every_seed_gives_an_exercise_that_is_short_and_tells_its_slips_from_its_answer() {
-    for (&topic, seed) in
-        Topic::all().iter().cartesian_product(0..std::env::var("SWEEP").map_or(8, |n| n.parse().unwrap()))
-    {
-        let asked = work(&mut open(topic, seed, SMALL), topic, |explorer, _| drop(explorer.press("n")));
+    for (&topic, seed) in Topic::all().iter().cartesian_product(0..8) {
+        let asked = work(&mut open(topic, seed, SMALL), topic, reveal);
         assert!((1..=MOST_QUESTIONS).contains(&asked.len()), "{topic:?} {seed}: {}", asked.len());
         for question in asked.iter().filter(|question| question.options.is_empty()) {
             for &(slip, value) in &question.slips {
@@ -122,7 +124,7 @@ fn the_last_answer_is_the_posterior_that_the_key_ends_on() {
             findings.fold(Evidence::new(), |all, (node, state)| all.observe(node, &state.to_string()));
         let posterior =
             Model::parse(&text).unwrap().posterior(scenario["query"].as_str().unwrap(), &evidence).unwrap();
-        let asked = work(&mut open(topic, seed, SMALL), topic, |explorer, _| drop(explorer.press("n")));
+        let asked = work(&mut open(topic, seed, SMALL), topic, reveal);
         assert!(
             asked.iter().rev().take(2).any(|question| (question.answer - posterior["true"]).abs() < 1e-9)
         );
@@ -222,7 +224,7 @@ fn a_worked_solution_states_its_problem() {
         }
     }
     let path = sandbox.root().join("key.md");
-    explorer("burglary", SMALL).press("W Ctrl-U").type_text(path.to_str().unwrap()).press("Enter");
+    explorer("burglary", SMALL).press("n W Ctrl-U").type_text(path.to_str().unwrap()).press("Enter");
     assert_eq!(
         sandbox.read("key.md"),
         sandbox.text("steps burglary --scenario 'John called' --format markdown")
