@@ -172,7 +172,7 @@ fn odd_rows(model: &Model, learned: &Learned) -> Vec<(usize, (TableKey, usize))>
 
 /// One row of a learned table as the Beta or Dirichlet posterior that it is the mean of.
 pub struct RowPosterior<'a> {
-    states: &'a [String],
+    states: Vec<&'a str>,
     counts: &'a [f64],
     pseudocounts: &'a [f64],
     /// The cases that reached the row without a gap.
@@ -183,8 +183,9 @@ pub struct RowPosterior<'a> {
 
 impl<'a> RowPosterior<'a> {
     /// `None` for a Gaussian node.
-    pub fn new(states: &'a [String], table: &'a LearnedTable, row: usize) -> Option<Self> {
+    pub fn new(node: &'a Node, table: &'a LearnedTable, row: usize) -> Option<Self> {
         let Cpd::Table(numbers) = &table.cpd else { return None };
+        let states: Vec<_> = node.state_labels().collect();
         let cells = row * states.len()..(row + 1) * states.len();
         Some(Self {
             states,
@@ -272,7 +273,7 @@ impl<'a> RowPosterior<'a> {
         let mut table = Table::labelled(["state"], headings);
         for (state, name) in states.iter().enumerate() {
             let mut row =
-                vec![name.as_str().into(), percent(self.means[state], 3).into(), self.sparkline(state, room)];
+                vec![(*name).into(), percent(self.means[state], 3).into(), self.sparkline(state, room)];
             if with_intervals && let Some(density) = self.density(state) {
                 let Interval { low, high } = density.interval(0.95);
                 row.push(format!("{} to {}", percent(low, 2), percent(high, 2)).into());
@@ -287,7 +288,7 @@ impl<'a> RowPosterior<'a> {
     fn unreached_report(&self) -> Report {
         let mut table = Table::labelled(["state"], ["chance"]);
         for (name, &p) in self.states.iter().zip(self.means).take(MOST_STATES) {
-            table.row([name.clone(), percent(p, 3)]);
+            table.row([name.to_string(), percent(p, 3)]);
         }
         let mut report = Report::default();
         report.aside("Nothing was learned for this row.").table(table);
@@ -327,8 +328,8 @@ mod tests {
             pseudocounts: vec![1.0, 1.0],
             unreached: Vec::new(),
         };
-        let states = ["yes".into(), "no".into()];
-        let interval = RowPosterior::new(&states, &table, 0).unwrap().density(0).unwrap().interval(0.95);
+        let node = Node::new(crate::model::NodeKey::nth(0), "Rain", ["yes", "no"]);
+        let interval = RowPosterior::new(&node, &table, 0).unwrap().density(0).unwrap().interval(0.95);
         approx::assert_abs_diff_eq!(interval.high - interval.low, 0.95, epsilon = 1e-6);
     }
 }

@@ -72,7 +72,8 @@ pub fn figures(predictions: &Predictions, called: &str, width: Option<usize>) ->
     }
     report.gap().table(against_guess(predictions, width.is_some_and(|width| width >= WIDE)));
     if let Outcome::States(hits) = &predictions.outcome {
-        report.section(confusion(hits, &predictions.target.states, width.unwrap_or(usize::MAX)));
+        let states = predictions.target.state_labels().map(String::from).collect_vec();
+        report.section(confusion(hits, &states, width.unwrap_or(usize::MAX)));
     }
     report
 }
@@ -82,7 +83,9 @@ fn against_guess(predictions: &Predictions, has_bars: bool) -> Table {
         Outcome::States(hits) => {
             let shares = [hits.right, hits.guessed_right].map(|right| right / predictions.cases);
             let guess = match hits.guesses.iter().exactly_one() {
-                Ok(&state) => format!("always {}", cells::truncate(&predictions.target.states[state], 24)),
+                Ok(&state) => {
+                    format!("always {}", cells::truncate(predictions.target.state_label(state), 24))
+                }
                 Err(_) => "the commonest".into(),
             };
             ("right", guess, shares.map(percents_apart(&shares, 3)), Some(shares))
@@ -158,7 +161,7 @@ pub fn calibration_title(predictions: &Predictions) -> Report {
     let subject = match (&predictions.outcome, predictions.calibrated_state()) {
         (Outcome::Numbers(_), _) => " (of middle ranges)".into(),
         (_, Some(state)) => {
-            format!(" (chance of {})", cells::truncate(&predictions.target.states[state], 24))
+            format!(" (chance of {})", cells::truncate(predictions.target.state_label(state), 24))
         }
         _ => " (of all states)".into(),
     };

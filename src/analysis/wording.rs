@@ -89,6 +89,12 @@ impl<'a> Wording<'a> {
         format!("{}{}{value}", self.name(node), if self.in_panel { " = " } else { "=" })
     }
 
+    /// The states in one row of the combinations of `nodes`: `true, low`.
+    pub fn row_label(&self, nodes: &[NodeId], row: usize) -> String {
+        let rows = self.network.combinations(nodes);
+        if self.in_panel { rows.titles(row).join(", ") } else { rows.label(row) }
+    }
+
     /// Each of `nodes` with its state in one row of their combinations.
     pub fn assignments(&self, nodes: &[NodeId], row: usize) -> String {
         let states = nodes.iter().zip(self.network.combinations(nodes).states(row));

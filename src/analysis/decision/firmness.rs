@@ -74,7 +74,16 @@ pub fn named_cell(
     let find_row = |typed: &str| {
         let labels = (0..rows.count()).map(|row| rows.label(row)).collect_vec();
         let found = names::find(&labels, typed)
-            .or_else(|| names::find(&labels, &typed.split(',').map(str::trim).join(", ")));
+            .or_else(|| names::find(&labels, &typed.split(',').map(str::trim).join(", ")))
+            .or_else(|| {
+                let states = rows
+                    .variables()
+                    .iter()
+                    .zip(typed.split(','))
+                    .map(|(parent, state)| parent.state(state).ok());
+                let is_whole = typed.split(',').count() == rows.variables().len();
+                Some(rows.index(states.collect::<Option<Vec<_>>>().filter(|_| is_whole)?))
+            });
         found.ok_or_else(|| usage(UnknownName::new("row", typed, labels.iter().map(String::as_str))))
     };
     let row = row.map(find_row).transpose()?;
@@ -207,10 +216,10 @@ impl Answer for Firmness {
         } else {
             report.say(self.story(wording, least).join(" "));
         }
-        let rows = wording.network.rows(self.node);
         let line = |number: &Number| {
             let (Cell { row, state, .. }, shown) = (number.cell, writer(wording, number));
-            let parts = own.states.get(state).cloned().into_iter().chain(Some(rows.label(row)));
+            let own_state = (state < own.states.len()).then(|| wording.state(self.node, state));
+            let parts = own_state.into_iter().chain(Some(wording.row_label(&own.parents, row)));
             let [below, above] = number.sides.each_ref().map(|side| {
                 side.first().map_or(Rich::new("never", Role::Muted), |nearest| shown(nearest.value).into())
             });

@@ -21,7 +21,9 @@ const SHORT_SUM: usize = 3;
 /// The options of the first open decision that are not ruled out.
 #[derive(Clone)]
 pub struct ExpectedUtilities {
-    pub options: Vec<String>,
+    decision: NodeId,
+    /// States of the decision.
+    pub options: Vec<usize>,
     pub utilities: Vec<f64>,
     /// The option with the highest; of several, the first.
     pub best: usize,
@@ -38,9 +40,10 @@ impl ExpectedUtilities {
         let (network, decision) = (engine.network, policy.decision);
         let allowed = policy.utilities.iter().positions(Option::is_some).collect_vec();
         let mut choice = Self {
-            options: allowed.iter().map(|&option| network.node(decision).states[option].clone()).collect(),
             utilities: policy.utilities.iter().flatten().copied().collect(),
             best: allowed.partition_point(|&option| option < policy.best),
+            decision,
+            options: allowed.clone(),
             given: Vec::new(),
             rows: Vec::new(),
             payoffs: Vec::new(),
@@ -90,7 +93,8 @@ impl ExpectedUtilities {
         }
         for option in leading_options(wording, self) {
             let role = if self.is_best(option) { Role::Good } else { Role::Plain };
-            let average = format!("{}: {} on average", self.options[option], shown(self.utilities[option]));
+            let average =
+                format!("{}: {} on average", self.name(option, wording), shown(self.utilities[option]));
             let mut sum = String::from("=");
             for (at, &(row, p)) in rows.iter().enumerate() {
                 let rivals = &self.payoffs[row * self.options.len()..][..self.options.len()];
@@ -109,11 +113,15 @@ impl ExpectedUtilities {
         report
     }
 
+    fn name(&self, option: usize, wording: &Wording) -> String {
+        wording.state(self.decision, self.options[option])
+    }
+
     /// The best option, or those that tie.
-    pub fn verdict(&self) -> Rich {
+    pub fn verdict(&self, wording: &Wording) -> Rich {
         let best = (0..self.utilities.len()).filter(|&option| self.is_best(option)).collect_vec();
         let start = if best.len() == 1 { "Best choice now: " } else { "Equally good now: " };
-        let best = names::listed(best.iter().map(|&option| &self.options[option]));
+        let best = names::listed(best.iter().map(|&option| self.name(option, wording)));
         Rich::from(start).and(best, Role::Good).and(".", Role::Plain)
     }
 
@@ -126,7 +134,7 @@ impl ExpectedUtilities {
             return report;
         }
         let line = |option: usize| {
-            let (name, utility) = (&self.options[option], self.utilities[option]);
+            let (name, utility) = (&self.name(option, wording), self.utilities[option]);
             let (mark, role) = if self.is_best(option) { ("best", Role::Good) } else { ("", Role::Plain) };
             let standing = if self.is_best(option) {
                 "no option does better".into()
@@ -169,7 +177,7 @@ impl Answer for UtilitySums {
 
 /// A line for one option's total, and one for each of its first `terms`.
 fn sum(wording: &Wording, choice: &ExpectedUtilities, option: usize, terms: usize) -> Vec<(Vec<Rich>, Link)> {
-    let (name, total) = (&choice.options[option], choice.utilities[option]);
+    let (name, total) = (&choice.name(option, wording), choice.utilities[option]);
     let payoff = |row: usize| choice.payoffs[row * choice.options.len() + option];
     let subtotal = |label: &str, value: String, role| {
         ([label, "", "", &value].map(|text| Rich::new(text, role)).to_vec(), Link::default())
@@ -181,7 +189,7 @@ fn sum(wording: &Wording, choice: &ExpectedUtilities, option: usize, terms: usiz
         let (chance, pays) = (chances(p), told_apart(rivals, wording.digits, amount)(payoff(row)));
         let outcome = wording.chance(wording.assignments(&choice.given, row));
         let detail = format!("{outcome} = {chance}, and {name} then pays {pays}.");
-        let label = wording.network.combinations(&choice.given).label(row);
+        let label = wording.row_label(&choice.given, row);
         let cells = [format!("  {label}"), chance, format!("× {pays}"), wording.amount(p * payoff(row))];
         (cells.map(Rich::from).to_vec(), Link::about(None, detail))
     };

@@ -132,7 +132,7 @@ impl Answer for BestPlan {
             report.say(cells::truncate(&reason.split_whitespace().join(" "), LONGEST_REASON));
         }
         if self.plan.policies.len() == 1 && first.given.is_empty() {
-            report.gap().say(options.verdict()).append(options.report(wording));
+            report.gap().say(options.verdict(wording)).append(options.report(wording));
             report.append(self.assumptions(wording));
             return report;
         }
@@ -168,8 +168,9 @@ impl Answer for BestPlan {
         let mut json = json!({"expected_utility": plan.expected_utility});
         if let Some((first, choice)) = plan.policies.first().zip(self.first.as_ref()) {
             json["decision"] = json!(network.node(first.decision).name);
-            json["utilities"] = json!(Object(choice.options.iter().zip(&choice.utilities)));
-            json["best"] = json!(choice.options[choice.best]);
+            let name = |&option: &usize| &network.node(first.decision).states[option];
+            json["utilities"] = json!(Object(choice.options.iter().map(name).zip(&choice.utilities)));
+            json["best"] = json!(name(&choice.options[choice.best]));
         }
         let by_decision = |of: &dyn Fn(&Policy) -> Option<Value>| -> Value {
             plan.policies

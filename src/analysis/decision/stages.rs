@@ -97,7 +97,6 @@ impl Stages {
 
     fn cases(&self, wording: &Wording, stage: usize) -> Report {
         let (policy, (order, average)) = (&self.best.plan.policies[stage], &self.rankings[stage]);
-        let cases = wording.network.combinations(&policy.given);
         let line = |PolicyRow { row, probability, choice, utilities }: &PolicyRow| {
             let others = utilities.iter().enumerate().filter(|&(option, _)| option != *choice);
             let values = [utilities[*choice], others.filter_map(|(_, value)| *value).reduce(f64::max)];
@@ -105,7 +104,13 @@ impl Stages {
             let [best, next] = values.map(|value| value.map(&shown).unwrap_or_default().into());
             let option = Rich::new(wording.state(policy.decision, *choice), Role::Good);
             (
-                vec![cases.label(*row).into(), option, wording.percent(*probability).into(), best, next],
+                vec![
+                    wording.row_label(&policy.given, *row).into(),
+                    option,
+                    wording.percent(*probability).into(),
+                    best,
+                    next,
+                ],
                 Link::default(),
             )
         };
@@ -163,9 +168,8 @@ impl Derivation for Stages {
         let (Policy { decision, given, rows, .. }, (_, average)) =
             (&self.best.plan.policies[stage], &self.rankings[stage]);
         (2..=MOST_CASES).contains(&rows.len()).then(|| {
-            let cases = wording.network.combinations(given);
             let case = |own: &PolicyRow| {
-                (cases.label(own.row), own.probability, own.utilities[own.choice].unwrap_or(0.0))
+                (wording.row_label(given, own.row), own.probability, own.utilities[own.choice].unwrap_or(0.0))
             };
             let prompt = format!("What is the best option of {} worth, on average?", wording.name(*decision));
             Question::average(

@@ -95,7 +95,11 @@ impl NodeView<'_> {
     }
 
     pub(super) fn state_label(&self, state: usize) -> &str {
-        self.short.map_or(self.node.states(), |short| &short.states).get(state).map_or("", String::as_str)
+        match self.short {
+            Some(short) => short.states.get(state).map_or("", String::as_str),
+            None if state < self.node.states().len() => self.node.state_label(state),
+            None => "",
+        }
     }
 
     /// The state that it was seen in or forced into.

@@ -65,12 +65,20 @@ fn missing(model: &Model, again: &Model, is_numbered: bool) -> BTreeMap<String, 
             continue;
         };
         add("node name", usize::from(old.name != new.name));
-        add("state name", old.states().iter().zip(new.states()).filter(|(old, new)| old != new).count());
+        // GeNIe wants the states of a gate in an order of its own.
+        let now = |at: usize| if is_numbered { at } else { new.state(&old.states()[at]).unwrap() };
+        add(
+            "state name",
+            old.states().iter().enumerate().filter(|&(at, name)| new.states()[now(at)] != *name).count(),
+        );
         add("title", gone(&old.title, &new.title));
         add("description", gone(&old.description, &new.description));
         add("position", gone(&old.position, &new.position));
         let titles = old.state_titles.iter();
-        add("state title", titles.filter(|&(at, title)| new.state_titles.get(at) != Some(title)).count());
+        add(
+            "state title",
+            titles.filter(|&(at, title)| new.state_titles.get(now(at)) != Some(title)).count(),
+        );
         match &old.scale.levels {
             same if *same == new.scale.levels => {}
             Levels::Bounds(bounds) => add("bound", bounds.len()),
@@ -81,17 +89,24 @@ fn missing(model: &Model, again: &Model, is_numbered: bool) -> BTreeMap<String, 
         let [was, is] = [&old.diagnosis, &new.diagnosis];
         add(
             "diagnostic role",
-            usize::from(was.watched != is.watched || was.is_observation && !is.is_observation),
+            usize::from(
+                was.watched.iter().map(|&at| now(at)).sorted().collect_vec() != is.watched
+                    || was.is_observation && !is.is_observation,
+            ),
         );
         add("cost", gone(&was.cost, &is.cost));
         add("static mark", usize::from(old.is_static && !new.is_static));
         let is_gate = |node: &Node| node.gate().is_some();
-        add("noisy-OR gate", usize::from(is_gate(old) && !is_gate(new)));
+        let noun = if model.is_noisy_or(old) { "noisy-OR gate" } else { "noisy-MAX gate" };
+        add(noun, usize::from(is_gate(old) && !is_gate(new)));
     }
     let findings = |model: &Model, saved: &Scenario| {
-        let named =
-            saved.findings.iter().map(|(at, finding)| (model.nodes[at.node].name.clone(), finding.clone()));
-        named.collect::<BTreeMap<_, _>>()
+        saved
+            .findings
+            .iter()
+            .map(|(at, finding)| finding.describe(&model.nodes[at.node]))
+            .sorted()
+            .collect_vec()
     };
     let mut unmatched = model.scenarios.iter().collect_vec();
     for new in &again.scenarios {
@@ -115,6 +130,7 @@ fn what_is_listed_as_lost_is_just_what_does_not_come_back() {
         Features { decisions: 0.2, ..plain },
         Features { earlier: 0.3, ..plain },
         Features { gaussian: 0.4, ..plain },
+        Features { gates: 0.6, ..plain },
     ];
     for (seed, features) in (0..100).zip(kinds.into_iter().cycle()) {
         let rng = &mut seeded(seed);

@@ -106,7 +106,7 @@ fn scene(
         let states = switches.clone().zip(&part.setting);
         WeightedGaussian {
             label: states
-                .map(|(switch, &state)| format!("{}={}", switch.name, switch.states[state]))
+                .map(|(switch, &state)| format!("{}={}", switch.name, switch.state_label(state)))
                 .join(", "),
             weight: part.weight,
             mean: [part.mean[0], part.mean[1]],

@@ -140,7 +140,7 @@ struct Learning<'a> {
 
 impl Learning<'_> {
     fn posterior(&self, node: NodeKey, row: usize) -> Option<RowPosterior<'_>> {
-        RowPosterior::new(self.session.model().nodes[node].states(), self.table, row)
+        RowPosterior::new(&self.session.model().nodes[node], self.table, row)
     }
 
     fn regression(&self, node: NodeKey, row: usize) -> Option<RowRegression<'_>> {

@@ -42,8 +42,7 @@ pub fn longest_names(nodes: impl Iterator<Item = NodeKey>, model: &Model) -> (us
         cells::width(variable.label())
             + if variable.cpd().is_none() || variable.has_earlier_parent() { 2 } else { 0 }
     });
-    let states =
-        variables.iter().flat_map(|variable| variable.states()).take(SAMPLE).map(|state| cells::width(state));
+    let states = variables.iter().flat_map(|variable| variable.state_labels()).take(SAMPLE).map(cells::width);
     (labels.max().unwrap_or(0), states.max().unwrap_or(0))
 }
 
