@@ -17,7 +17,7 @@ use crate::model::independence::{
 };
 use crate::model::{Finding, Findings, Network, NodeId};
 use crate::report::{Link, Report};
-use crate::text::names::{one_or_several, quoted};
+use crate::text::names::{listed, one_or_several, quoted};
 use crate::text::number::counted;
 use crate::text::{Rich, Role};
 use crate::usage::usage;
@@ -205,9 +205,10 @@ impl Answer for Connection {
         let [from, to] = self.ends.map(|end| wording.name(end));
         let known =
             wording.findings.nodes().filter(|node| !self.ends.contains(node)).map(|node| wording.name(node));
-        let known = known
-            .reduce(|list, name| format!("{list}, {name}"))
-            .map_or("no evidence".into(), |list| format!("evidence on {list}"));
+        let known = match listed(known) {
+            none if none.is_empty() => "no evidence".into(),
+            nodes => format!("evidence on {nodes}"),
+        };
         let mut given = Report::default();
         for path in self.paths.iter().take(MOST_REASONS) {
             // What decides a path is its first block, or else its colliders.
@@ -219,9 +220,9 @@ impl Answer for Connection {
         if self.paths.len() > MOST_REASONS || !self.complete {
             given.aside("and more paths");
         }
-        let options = ["independent", "they can depend on each other"].map(String::from).into();
+        let options = ["independent", "not independent"].map(String::from).into();
         let hint = "Evidence blocks a chain or a fork. Where arrows meet, the path is open only with evidence there or below.";
-        let prompt = format!("With {known}, how do {from} and {to} stand?");
+        let prompt = format!("With {known}, are {from} and {to} independent or not?");
         Some(Question::choice(prompt, options, usize::from(!self.is_independent())).given(given).hint(hint))
     }
 

@@ -154,7 +154,7 @@ impl Table {
         columns.map(|column| self.widest(column).map_or(0, Phrase::width) + GAP).sum()
     }
 
-    pub(super) fn width(&self) -> usize {
+    pub fn width(&self) -> usize {
         self.width_of(0..self.aligns.len()).saturating_sub(GAP)
     }
 

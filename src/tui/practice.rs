@@ -141,7 +141,7 @@ impl Practice {
     }
 
     pub fn caption(&self) -> Rich {
-        let tally = format!(" · {}/{} first time", self.right_first_time, self.settled.len());
+        let tally = format!(" · {} of {} right", self.right_first_time, self.settled.len());
         Rich::new("Practice", Role::Strong)
             .and(if self.settled.is_empty() { "" } else { &tally }, Role::Plain)
     }

@@ -177,8 +177,8 @@ fn a_wrong_answer_lights_what_is_needed() {
 fn the_tally_counts_first_tries_and_escape_always_leads_out() {
     let mut explorer = explorer_with(&ascii(), "burglary", SMALL);
     assert_shows(explorer.press("A n =0 Enter"), "too rough");
-    assert_shows(explorer.press("Esc =1/1000 Enter"), "1/1 first time");
-    assert_shows(explorer.press("=0.001 Enter =.999 Enter"), "1/2 first time");
+    assert_shows(explorer.press("Esc =1/1000 Enter"), "1 of 1 right");
+    assert_shows(explorer.press("=0.001 Enter =.999 Enter"), "1 of 2 right");
     assert!(explorer.screen().is_ascii());
     assert_shows(explorer.press("n n"), "The answer: 0.002.");
     assert!(explorer.press("p p").question().is_none());

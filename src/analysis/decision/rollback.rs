@@ -203,7 +203,6 @@ impl Derivation for Rollback {
         let mut given = Report::default();
         given.table(before.table(wording, wording.rows));
         let task = format!("{step}/{} {}.", self.steps.len(), self.task(wording, own.fork));
-        let name = |&child: &usize| self.tree.outcome(child).map(|(node, state)| wording.state(node, state));
         let question = if fork.chosen.is_some() {
             Question::new(format!("{task} What is the best option worth?"), fork.value)
                 .slip(Slip::WrongRow, taken.iter().map(|&child| branches[child].value))
@@ -214,10 +213,10 @@ impl Derivation for Rollback {
                 .iter()
                 .map(|&child| (branches[child].probability.unwrap_or(1.0), branches[child].value))
                 .collect_vec();
-            let what = match taken {
+            let what = match own.taken {
                 _ if self.is_whole(own) => "What is it worth?".into(),
-                [only] => format!("What does {} add to it?", name(only)?),
-                _ => format!("What do {} add to it together?", listed(taken.iter().filter_map(name))),
+                1 => "What does the first outcome add to it?".into(),
+                count => format!("What do the first {count} outcomes add to it?"),
             };
             Question::new(format!("{task} {what}"), self.tree.sum(taken))
                 .arithmetic(terms.iter().map(|&(p, value)| product(wording, p, value)).join(" + "))

@@ -49,8 +49,10 @@ fn facts(Update { prior, data, unknown }: Update, digits: usize) -> Vec<(String,
         .zip(parameters(prior, digits))
         .enumerate()
         .filter(|(at, _)| model != Dirichlet || *at == unknown);
-    let own = own.map(|(_, ((spec, _), value))| (spec.symbol.clone(), value));
-    let known = model.known_parameter().map(|spec| (spec.symbol, significant(prior.known(), digits)));
+    let own = own.map(|(_, ((spec, _), value))| (format!("prior {}", spec.symbol), value));
+    let known = model
+        .known_parameter()
+        .map(|spec| (format!("known {}", spec.symbol), significant(prior.known(), digits)));
     let named = |name: &str, x: f64| (name.to_string(), located(x, 10.0, digits));
     let mean =
         ("x̄".to_string(), located(moments.mean(), (moments.scatter() / (n as f64).powi(2)).sqrt(), digits));
@@ -61,11 +63,17 @@ fn facts(Update { prior, data, unknown }: Update, digits: usize) -> Vec<(String,
         BetaBernoulli => vec![named("heads", data.totals[0]), named("tails", data.totals[1])],
         Dirichlet => vec![
             named(&format!("count({})", categories(prior)[unknown]), data.totals[unknown]),
-            named("∑α", prior.parameters().map(|(_, alpha)| alpha).sum()),
+            named("prior ∑α", prior.parameters().map(|(_, alpha)| alpha).sum()),
         ],
         GammaPoisson => vec![named("∑x", data.totals[0])],
     };
     chain!(own, known, [("N".into(), n.to_string())], seen).collect()
+}
+
+/// What the formulas call a fact.
+fn symbol(name: &str) -> &str {
+    let name = name.trim_start_matches("prior ").trim_start_matches("known ");
+    name.split(" = ").next().unwrap_or(name)
 }
 
 fn given(update: Update, facts: impl IntoIterator<Item = Fact>) -> Report {
@@ -84,7 +92,7 @@ fn parameter(update: Update, lead: &str, equation: Equation, digits: usize) -> Q
         (NormalMean, _) => "variance σₙ²".into(),
         _ => formula.split(" = ").next().unwrap_or_default().to_string(),
     };
-    let shown = |name: &str| facts.iter().find(|fact| fact.0 == name).map_or("0", |fact| &fact.1);
+    let shown = |name: &str| facts.iter().find(|fact| symbol(&fact.0) == name).map_or("0", |fact| &fact.1);
     let (prompt, arithmetic) =
         (format!("{lead} the posterior's {name}?"), numbers.rsplit_once(" = ").map_or("", |sum| sum.0));
     let question = Question::new(&prompt, new).arithmetic(arithmetic);
@@ -119,12 +127,11 @@ fn parameter(update: Update, lead: &str, equation: Equation, digits: usize) -> Q
     // A number is needed if the formula names it, and not merely a longer name that starts alike.
     let right = formula.split_once(" = ").map_or("", |sides| sides.1);
     let is_named = |name: &str| {
-        let name = name.split(" = ").next().unwrap_or(name);
         let ends_there = |at: usize| !right[at + name.len()..].starts_with(|c: char| c.is_alphanumeric());
         let starts_there = |at: usize| !right[..at].ends_with(char::is_alphabetic);
         right.match_indices(name).any(|(at, _)| starts_there(at) && ends_there(at))
     };
-    let facts = facts.iter().map(|(name, value)| (name.clone(), value.clone(), is_named(name)));
+    let facts = facts.iter().map(|(name, value)| (name.clone(), value.clone(), is_named(symbol(name))));
     question.given(given(update, facts)).hint(format!("{formula}."))
 }
 

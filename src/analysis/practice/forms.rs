@@ -188,15 +188,14 @@ impl Conditioning {
         let (ab, seen) =
             (significant(*covariance, digits), located(*reading, b.variance.sqrt() / 10.0, digits));
         let given = |is_mean: bool| {
-            listing(chain!(
-                a.facts(digits, [is_mean, !is_mean]),
-                b.facts(digits, [is_mean, true]),
-                [fact("their covariance", &ab)]
-            ))
+            let (mut given, [own, other]) =
+                (Report::default(), [a.facts(digits, [is_mean, !is_mean]), b.facts(digits, [is_mean, true])]);
+            given.aside("Before that, the two were jointly Gaussian:");
+            given.append(listing(chain!(own, other, [fact("their covariance", &ab)])));
+            given
         };
-        let prompt = |what: &str| {
-            format!("{lead}{} is seen to be {seen}. What is the {what} of {} now?", b.name, a.name)
-        };
+        let prompt =
+            |what: &str| format!("{lead}Seen: {} = {seen}. What is the {what} of {} now?", b.name, a.name);
         let shift = |over: f64| covariance / over * (reading - b.mean);
         [
             Question::new(prompt("mean"), *mean)

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::notation::Notation;
-use crate::analysis::practice::{MOST_STATES, Question, Slip, double, fact, listing};
+use crate::analysis::practice::{MOST_STATES, Question, Slip, double, fact, listing, needed};
 use crate::infer::trace::{Cells, FactorCell, FactorId, InitialFactor, Operation, Scaled, Term, Totals};
 use crate::report::Report;
 use crate::report::panel::rows_near;
@@ -15,10 +15,16 @@ const MOST_ROWS: usize = 8;
 
 impl Notation {
     /// For the step that multiplies in the first `done` factors of `term`.
-    pub fn term_questions(&self, term: &Term, done: usize, totals: Option<&Totals>) -> Vec<Question> {
+    pub fn term_questions(
+        &self,
+        term: &Term,
+        done: usize,
+        totals: Option<&Totals>,
+        width: usize,
+    ) -> Vec<Question> {
         let (formula, initial) = (&self.formula, self.formula.initial_factors()[done - 1]);
         let cells = formula.cells_used(initial, term).take(MOST_STATES);
-        let mut questions = cells.filter_map(|cell| self.look_up(initial, cell)).collect_vec();
+        let mut questions = cells.filter_map(|cell| self.look_up(initial, cell, width)).collect_vec();
         if done == formula.initial_factors().len() {
             questions.extend(self.products(term));
             questions.extend(
@@ -38,14 +44,14 @@ impl Notation {
         [sums, self.shares(totals)].concat()
     }
 
-    /// For the step that makes the factor `id`, in a panel with `room` rows for its inputs.
-    pub fn factor_questions(&self, cells: &Cells, id: FactorId, room: usize) -> Vec<Question> {
+    /// For the step that makes the factor `id`, with `room` across and down for its inputs.
+    pub fn factor_questions(&self, cells: &Cells, id: FactorId, room: (usize, usize)) -> Vec<Question> {
         let factors = cells.plan().factors();
         let own = (0..cells.rows(id).min(MOST_ROWS)).map(|row| FactorCell { factor: id, row });
         let copied = |cell| {
             let source = cells.sources(cell)[0];
             let Operation::Given(initial) = factors[source.factor].operation else { return None };
-            self.look_up(initial, source.row)
+            self.look_up(initial, source.row, room.0)
         };
         match factors[id].operation {
             Operation::Given(_) => Vec::new(),
@@ -57,7 +63,7 @@ impl Notation {
         }
     }
 
-    fn look_up(&self, initial: InitialFactor, cell: usize) -> Option<Question> {
+    fn look_up(&self, initial: InitialFactor, cell: usize, room: usize) -> Option<Question> {
         let InitialFactor::Table(node) = initial else { return None };
         let (width, parents) = (self.node(node).states.len(), self.formula.conditions(initial));
         let (row, state) = (cell / width, cell % width);
@@ -75,8 +81,18 @@ impl Notation {
             if parents.is_empty() { String::new() } else { format!(", given {}", self.states(&conditions)) };
         let table = self.initial_factor_table(initial, &rows, &states);
         let mut given = Report::default();
-        given.aside(format!("From {}:", self.source(initial)));
-        given.table(table.lit(|down, across| (rows[down], states[across]) == (row, state)));
+        if table.width() <= room {
+            given.aside(format!("From {}:", self.source(initial)));
+            given.table(table.lit(|down, across| (rows[down], states[across]) == (row, state)));
+        } else {
+            let cell = |&other: &usize| {
+                let entry = self.number(self.formula.entry(initial, row * width + other));
+                (self.state(node, other).to_string(), entry.to_string(), other == state)
+            };
+            given
+                .aside(format!("From that row of {}:", self.source(initial)))
+                .append(listing(states.iter().map(cell)));
+        }
         let question = Question::new(
             format!("What is the chance of {}{conditions}?", self.mention(node, Some(state))),
             entry(row),
@@ -131,15 +147,14 @@ impl Notation {
         }
         let terms = self.formula.terms().collect_vec();
         let question = |column: usize| {
-            let mut given = Report::default();
-            given.table(self.sum_table(&terms, None, false).lit(|_, across| across == column));
+            let values =
+                terms.iter().map(|term| self.number(self.formula.product(term)[column])).collect_vec();
             Question::new(
                 format!("What do all the terms add up to{}?", self.in_column(column)),
                 double(sums[column]),
             )
-            .slip(Slip::WrongRow, sums.iter().take(MOST_STATES).map(|&sum| double(sum)))
-            .given(given)
-            .arithmetic(terms.iter().map(|term| self.number(self.formula.product(term)[column])).join(" + "))
+            .given(listing(terms.iter().zip(&values).map(|(term, value)| fact(self.term_title(term), value))))
+            .arithmetic(values.iter().join(" + "))
             .hint("Add down the column.")
         };
         (0..sums.len().min(MOST_STATES)).map(question).collect()
@@ -177,13 +192,14 @@ impl Notation {
     }
 
     /// A cell of a product or of a sum.
-    fn cell(&self, cells: &Cells, cell: FactorCell, room: usize) -> Option<Question> {
+    fn cell(&self, cells: &Cells, cell: FactorCell, room: (usize, usize)) -> Option<Question> {
         let (plan, sources) = (cells.plan(), cells.sources(cell));
         if !(2..=MOST_ROWS).contains(&sources.len()) {
             return None;
         }
         let (inputs, sign) = (&plan.factors()[cell.factor].inputs, self.operator(plan, cell.factor));
         let (mut given, mut wrong_rows, is_sum) = (Report::default(), Vec::new(), sign == "+");
+        let mut fits = true;
         for &factor in inputs {
             let lit = sources
                 .iter()
@@ -191,13 +207,13 @@ impl Notation {
                 .map(|source| source.row)
                 .collect_vec();
             // The title and the headings take a row each.
-            let count = (room / inputs.len()).saturating_sub(2).max(2).clamp(lit.len(), MOST_ROWS);
+            let count = (room.1 / inputs.len()).saturating_sub(2).max(2).clamp(lit.len(), MOST_ROWS);
             let rows = rows_near(&lit, cells.rows(factor), count);
-            given.aside(format!("From {}:", self.factor_name(plan, factor)));
-            given.table(
-                self.factor_table(cells, factor, rows.iter().copied(), false)
-                    .lit(|down, _| lit.contains(&rows[down])),
-            );
+            let table = self.factor_table(cells, factor, rows.iter().copied(), false);
+            fits &= table.width() <= room.0;
+            given
+                .aside(format!("From {}:", self.factor_name(plan, factor)))
+                .table(table.lit(|down, _| lit.contains(&rows[down])));
             for (&right, &row) in lit.iter().cartesian_product(&rows) {
                 let value = |source: &FactorCell| {
                     cells.value(if *source == (FactorCell { factor, row: right }) {
@@ -208,6 +224,12 @@ impl Notation {
                 };
                 let values = sources.iter().map(value);
                 wrong_rows.push(double(if is_sum { values.sum::<Scaled>() } else { values.product() }));
+            }
+        }
+        if !fits {
+            given = Report::default();
+            for (name, value) in self.operands(cells, cell) {
+                given.say(name.words(": ").then(needed(value, true)));
             }
         }
         let at = cells.states(cell);

@@ -76,7 +76,7 @@ const ANYWHERE: Essentials = &[
         "{app.coins} {app.gaussian} {app.conjugate} {app.network}",
         "Go to a pane; {tour.next} takes a tour of them",
     ],
-    ["{app.details} {practice.toggle}", "Show the details, such as formulas; practise, with answers hidden"],
+    ["{app.details}", "Show or hide the formulas; {practice.toggle} hides the answers, for practice"],
     ["{file.open}", "Open an example, a network or a table of data"],
     ["{app.palette}", "Find any other command by a word, such as Gibbs or utility"],
     ["{app.back}", "Back out of anything; {app.quit} quits"],

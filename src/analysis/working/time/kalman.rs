@@ -361,17 +361,19 @@ impl Derivation for Kalman {
     fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
         let (KalmanTrace { layout, steps, answer }, names) = (&self.trace, self.names(wording));
         let nodes = names.iter().map(String::as_str).enumerate().take(MOST_STATES);
+        // A reading leaves alone a node that does not vary with it.
+        let moved = |step, at| nodes.clone().filter(move |node| self.reading(step, at).gains[node.0] != 0.0);
         let questions = match self.pages[step] {
             Page::Predict(step, place) => {
                 ask::forecast(wording, &format!("Step {step}: predict. "), &steps[step].forecasts[place])
             }
             Page::Innovation(step, at) => ask::innovation(wording, step, self.reading(step, at)),
             Page::Gain(step, at) => {
-                nodes.map(|node| ask::gain(wording, step, self.reading(step, at), node)).collect()
+                moved(step, at).map(|node| ask::gain(wording, step, self.reading(step, at), node)).collect()
             }
-            Page::Update(step, at) => {
-                nodes.flat_map(|node| ask::update(wording, step, self.reading(step, at), node)).collect()
-            }
+            Page::Update(step, at) => moved(step, at)
+                .flat_map(|node| ask::update(wording, step, self.reading(step, at), node))
+                .collect(),
             Page::Back(step) => nodes
                 .map(|(place, _)| ask::back(wording, step, [&steps[step], &steps[step + 1]], place, &names))
                 .collect(),

@@ -184,7 +184,7 @@ impl Steps {
         let (area, room) =
             (session.areas.panel, session.areas.panel.height.saturating_sub(AROUND_THE_GIVEN).into());
         match (&self.working, &self.stepper) {
-            (Some(working), _) => working.questions(self.method(), room),
+            (Some(working), _) => working.questions(self.method(), (area.width.into(), room)),
             (_, Some(stepper)) => stepper
                 .questions(&Wording { rows: room, ..stepper.request.situation.wording(area.width, cx) }),
             _ => Vec::new(),

@@ -142,13 +142,15 @@ impl Working {
         }
     }
 
-    /// What practice asks before it shows this step, with `room` rows for what is given.
-    pub fn questions(&self, method: Method, room: usize) -> Vec<Question> {
+    /// What practice asks before it shows this step, with `room` across and down for what is given.
+    pub fn questions(&self, method: Method, room: (usize, usize)) -> Vec<Question> {
         let (notation, totals) =
             (self.notation.spelled_out(), self.totals.as_ref().and_then(|totals| totals.as_ref().ok()));
         let questions = match (method, self.terms.place()) {
             _ if self.has_no_answer() => None,
-            (Method::Enumeration, Some((term, done, _))) => Some(notation.term_questions(term, done, totals)),
+            (Method::Enumeration, Some((term, done, _))) => {
+                Some(notation.term_questions(term, done, totals, room.0))
+            }
             (Method::Enumeration, None) => {
                 totals.filter(|_| self.terms.is_finished()).map(|totals| notation.result_questions(totals))
             }
