@@ -134,16 +134,16 @@ impl Practice {
         self.settled.insert(id(question));
     }
 
-    /// `3 of 4 right first time`.
+    /// `3 of 4 right`, first time. There is none until something is typed, so a room is not marked for a teacher's reveals.
     pub fn tally(&self) -> Option<String> {
-        (!self.settled.is_empty())
-            .then(|| format!("{} of {} right first time", self.right_first_time, self.settled.len()))
+        let has_tried = self.right_first_time > 0 || !self.missed.is_empty();
+        (has_tried && !self.settled.is_empty())
+            .then(|| format!("{} of {} right", self.right_first_time, self.settled.len()))
     }
 
     pub fn caption(&self) -> Rich {
-        let tally = format!(" · {} of {} right", self.right_first_time, self.settled.len());
-        Rich::new("Practice", Role::Strong)
-            .and(if self.settled.is_empty() { "" } else { &tally }, Role::Plain)
+        let tally = self.tally().map(|tally| format!(" · {tally}"));
+        Rich::new("Practice", Role::Strong).and(tally.unwrap_or_default(), Role::Plain)
     }
 
     /// What to press, unless the pane has more to say.

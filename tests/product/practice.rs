@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use bayescope::program::{Headless, Question, Slip, Verdict};
 use itertools::Itertools;
 
-use crate::support::{LARGE, SMALL, ascii, assert_hides, assert_shows, explorer, explorer_with};
+use crate::support::{LARGE, SMALL, Sandbox, ascii, assert_hides, assert_shows, explorer, explorer_with};
 
 /// Each with its example, the keys that lead to it, and how many times `n` goes on.
 const WORKINGS: [(&str, &str, usize); 21] = [
@@ -33,7 +33,7 @@ const WORKINGS: [(&str, &str, usize); 21] = [
 ];
 
 fn answer(explorer: &mut Headless, text: &str) {
-    explorer.type_text(text).press("Enter");
+    explorer.paste(text).press("Enter");
 }
 
 /// The screen's words, as if nothing were wrapped.
@@ -192,4 +192,27 @@ fn play_waits_at_a_question() {
     let mut explorer = explorer("burglary", SMALL);
     let prompt = explorer.press("A f").question().unwrap().prompt.clone();
     assert_eq!(explorer.tick(5).question().unwrap().prompt, prompt);
+}
+
+#[test]
+fn a_table_too_wide_for_the_panel_still_gives_the_number_that_is_needed() {
+    let causes = ["Congestion", "Roadworks", "Thunderstorm", "Breakdown"];
+    let nodes = causes.iter().map(|cause| format!("  {cause}: {{p: 0.5}}\n")).join("");
+    let rows = (0..4).map(|_| ["true", "false"]).multi_cartesian_product().enumerate();
+    let rows = rows.map(|(at, row)| format!("      {}: 0.{}1\n", row.join(", "), 90 - at)).join("");
+    let text =
+        format!("format: 1\nnodes:\n{nodes}  Late:\n    parents: [{}]\n    p:\n{rows}", causes.join(", "));
+    let sandbox = Sandbox::new();
+    for method in ["", "m"] {
+        let mut explorer = explorer(sandbox.write("late.yaml", &text), SMALL);
+        explorer.press(&format!("/ =Late Enter t {method} A"));
+        for _ in 0..40 {
+            if explorer.question().is_some_and(|question| question.arithmetic.contains("0.901")) {
+                break;
+            }
+            explorer.press("n");
+        }
+        assert_shows(explorer.press("=7 Enter"), "0.901");
+        assert!(explorer.question().is_some());
+    }
 }

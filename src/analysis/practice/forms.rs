@@ -129,13 +129,16 @@ impl LinearRule {
     pub fn questions(&self, lead: &str, digits: usize) -> [Question; 2] {
         let Self { result: Belief { name, mean, variance }, intercept, parents, pairs, noise } = self;
         let figure = |x: f64| signed(significant(x, digits.max(6)));
+        let times =
+            |slope: String, what: &str| if slope == "1" { what.into() } else { format!("{slope}×{what}") };
+        let twice = if pairs.is_empty() { "" } else { " A covariance counts twice, times both slopes." };
         let constant = (*intercept != 0.0 || parents.is_empty()).then(|| figure(*intercept));
         let sum = |first: Option<String>, term: &dyn Fn(String, &Belief) -> String| {
             chain(first, parents.iter().map(|(slope, parent)| term(figure(*slope), parent))).join(" + ")
         };
         let given = |is_mean: bool| {
             let mut given = Report::default();
-            let rule = sum(constant.clone(), &|slope, parent| format!("{slope}×{}", parent.name));
+            let rule = sum(constant.clone(), &|slope, parent| times(slope, &parent.name));
             let own = parents.iter().flat_map(|(_, parent)| parent.facts(digits, [is_mean, !is_mean]));
             let shared = pairs
                 .iter()
@@ -144,9 +147,8 @@ impl LinearRule {
             given.say(format!("{name} = {rule} + noise")).gap().append(listing(chain!(own, shared, [noise])));
             given
         };
-        let means = sum(constant.clone(), &|slope, parent| {
-            format!("{slope}×{}", signed(parent.shown(digits)[0].clone()))
-        });
+        let means =
+            sum(constant.clone(), &|slope, parent| times(slope, &signed(parent.shown(digits)[0].clone())));
         let squares =
             sum(Some(figure(*noise)), &|slope, parent| format!("{slope}²×{}", parent.shown(digits)[1]));
         let shared = pairs
@@ -165,7 +167,9 @@ impl LinearRule {
                 .slip(Slip::PriorLeftOut, [*noise])
                 .given(given(false))
                 .arithmetic(chain([squares], shared).join(" + "))
-                .hint("Add the noise's variance to each parent's times its slope squared. A covariance counts twice, times both slopes."),
+                .hint(format!(
+                    "Multiply each parent's variance by its slope squared, and add the noise's.{twice}"
+                )),
         ]
     }
 }

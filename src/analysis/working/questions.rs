@@ -6,7 +6,7 @@ use super::notation::Notation;
 use crate::analysis::practice::{MOST_STATES, Question, Slip, double, fact, listing, needed};
 use crate::infer::trace::{Cells, FactorCell, FactorId, InitialFactor, Operation, Scaled, Term, Totals};
 use crate::report::Report;
-use crate::report::panel::rows_near;
+use crate::report::panel::{ROOMY, rows_near};
 
 /// A longer sum or product is not set as a question.
 const MOST_OPERANDS: usize = 32;
@@ -210,6 +210,9 @@ impl Notation {
             let count = (room.1 / inputs.len()).saturating_sub(2).max(2).clamp(lit.len(), MOST_ROWS);
             let rows = rows_near(&lit, cells.rows(factor), count);
             let table = self.factor_table(cells, factor, rows.iter().copied(), false);
+            if room.1 >= ROOMY.into() && !given.is_empty() {
+                given.gap();
+            }
             fits &= table.width() <= room.0;
             given
                 .aside(format!("From {}:", self.factor_name(plan, factor)))

@@ -26,7 +26,7 @@ pub fn register(list: &mut CommandList) {
 
 pub fn toggle(app: &mut App) {
     if let Some(practice) = app.practice.take() {
-        let tally = practice.tally().map(|tally| format!(", with {tally}")).unwrap_or_default();
+        let tally = practice.tally().map(|tally| format!(", with {tally} first time")).unwrap_or_default();
         let again = app.cx.with_keys(". {practice.toggle} starts it again.");
         return app.cx.say(Rich::from(format!("Practice is over{tally}")).then(&again));
     }

@@ -127,6 +127,11 @@ impl Tables<'_> {
         let column = |other| self.column(self.heading("from", other), other == from, |to| moves(other, to));
         let mut columns = self.matrix(&others, (Some(from), message.len()), column);
         columns.extend(others);
+        let mut given = Report::default();
+        given.aside(format!(
+            "For each state at step {next}: the move there, what is seen there, and its own message."
+        ));
+        given.append(self.given("to", &columns));
         let prompt = format!(
             "Step {step}, looking back. If {} here, how likely is all that is seen later?",
             self.event(from)
@@ -137,7 +142,7 @@ impl Tables<'_> {
                 Slip::Reversed,
                 [double(self.entries().map(|to| moves(to, from) * likelihood[to] * later[to]).sum())],
             )
-            .given(self.given("to", &columns))
+            .given(given)
             .arithmetic(self.sum_of(|to| [moves(from, to), likelihood[to], later[to]]))
             .hint("Multiply the lit numbers across each row, and add the rows.")
     }
