@@ -78,7 +78,12 @@ fn errand(rng: &mut StdRng) -> String {
     let moves =
         ["Up", "Down", "Left", "Right", "R"].map(|key| if rng.random_bool(0.4) { key } else { "" }).join(" ");
     let choices = ["d", "t", "e Down Enter", "e =Gauss Enter", "m Down Enter", "u"].choose(rng).unwrap();
-    let keys = match rng.random_range(0..23) {
+    let keys = match rng.random_range(0..26) {
+        23.. => format!(
+            "{} A {}={a} Enter Esc N n n",
+            ["2", "3", "4", "4 m", "4 m m", "4 y"].choose(rng).unwrap(),
+            "n ".repeat(name % 30)
+        ),
         20 => format!("4 {moves} > > Space ={a} Enter t"),
         21 => format!("4 :time.step ={} Enter Space", [3, 40, 999, 5000].choose(rng).unwrap()),
         22 => format!("4 o ={} Enter d {moves} Space", ["umbrella", "tracking"].choose(rng).unwrap()),

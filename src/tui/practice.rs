@@ -165,7 +165,7 @@ impl Practice {
             text.spelled(theme.ascii).wrapped_within(width.into(), (area.height / share).max(1).into())
         };
         let (prompt, remark) =
-            (wrapped(Rich::new(&question.prompt, Role::Strong), 3), wrapped(self.remark.clone(), 3));
+            (wrapped(Rich::new(&question.prompt, Role::Strong), 2), wrapped(self.remark.clone(), 3));
 
         let unlit = |line: Rich| {
             let role = |role| if role == Role::Lit && !self.shows_hint { Role::Plain } else { role };
