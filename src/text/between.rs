@@ -43,6 +43,11 @@ impl fmt::Display for Between {
 }
 
 impl Between {
+    /// As a keyboard writes it, for a field that the user goes on to edit.
+    pub fn to_typed(self) -> String {
+        super::ascii::spell(&self.to_string()).into_owned()
+    }
+
     /// Reads `45 to 55`, `45..55`, `45, 55`, `<= 5`, `p > 50%`, `2 < x ≤ 5`, `at least 3` or a lone value.
     pub fn typed(text: &str) -> Result<Self, String> {
         let mut plain = text.trim().to_lowercase();

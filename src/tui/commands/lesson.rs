@@ -99,7 +99,7 @@ fn type_parameter<L: Lesson + 'static>(app: &mut App, pane: Locate<L>) {
         Control::Range { marked, example, unit, set, .. } => {
             let [low, high] = [example.low, example.high].map(number::exact);
             let note = format!("Such as {example}{unit}, <= {low} or > {high}. Leave it empty for none.");
-            let initial = marked.map(|marked| format!("{marked}{unit}")).unwrap_or_default();
+            let initial = marked.map(|marked| format!("{}{unit}", marked.to_typed())).unwrap_or_default();
             app.prompt(Prompt::new("Range").note(note).initial(initial), move |app, text| {
                 set(&mut pane(app).0.lesson, text.into())
             });

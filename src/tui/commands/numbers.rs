@@ -113,7 +113,7 @@ fn mark_range(app: &mut App) {
     let (key, (mean, step)) = (node.key, mean_and_step(app, node));
     let [low, high] = [-3, 3].map(|steps| exact(stepped(mean, step, steps)));
     let note = format!("Such as {low} to {high}, <= {low} or > {high}. Leave it empty for none.");
-    let initial = app.network.session.range_on(key).map(|range| range.to_string()).unwrap_or_default();
+    let initial = app.network.session.range_on(key).map(Between::to_typed).unwrap_or_default();
     app.prompt_in_network(Prompt::new("Range").note(note).initial(initial), move |app, typed| {
         let session = &mut app.network.session;
         session.range = match without_unit(typed, &session.model().nodes[key]) {
