@@ -121,7 +121,7 @@ fn random_edit(rng: &mut StdRng, model: &Model) -> Edit {
     let name = |rng: &mut StdRng| AWKWARD.choose(rng).unwrap().to_string();
     let [node, other] = [(); 2].map(|()| rng.random_range(0..model.nodes.len().max(1)));
     let [node, other] = [node, other].map(|at| model.nodes.keys().get(at).copied().unwrap_or(key(0)));
-    match rng.random_range(0..if model.nodes.is_empty() { 1 } else { 18 }) {
+    match rng.random_range(0..if model.nodes.is_empty() { 1 } else { 20 }) {
         0 => Edit::AddNode { name: name(rng), shape: random_shape(rng, vec!["true".into(), "false".into()]) },
         1 => Edit::RenameNode { node, name: name(rng) },
         2 => Edit::DeleteNode { node, marginal: None },
@@ -152,6 +152,8 @@ fn random_edit(rng: &mut StdRng, model: &Model) -> Edit {
         14 => Edit::ToggleGate(node),
         15 => Edit::ToggleStatic(node),
         16 => Edit::SaveScenario(name(rng)),
+        17 => Edit::Duplicate { node, name: name(rng) },
+        18 => Edit::AddStructure { nodes: Vec::new(), edges: vec![(name(rng), name(rng))] },
         _ => Edit::DeleteScenario(model.scenarios.first().cloned().unwrap_or_default().name),
     }
 }

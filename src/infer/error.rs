@@ -27,9 +27,16 @@ pub enum InferError {
     #[error(transparent)]
     Decision(#[from] DecisionError),
     #[error("{0}; the explorer's graph and `query` still give the answer")]
-    Working(#[from] WorkingError),
+    Working(WorkingError),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+/// With `#[from]` it would also be the source, and a chain of causes would say it twice.
+impl From<WorkingError> for InferError {
+    fn from(error: WorkingError) -> Self {
+        Self::Working(error)
+    }
 }
 
 /// Compiling stops at an intractable clique, so beyond that the amount is not known.

@@ -115,6 +115,10 @@ impl Samples {
             "For each state, multiply its own chance by the chance of each child being as it is. Divide by the total.",
             &["P(x | blanket) = α P(x | parents) Π P(child | its parents)"],
         );
+        if at > 0 {
+            sheet.part(Need::Helpful).append(self.tally(at, None, wording));
+        }
+        self.history(at, &mut sheet);
         sheet.finish()
     }
 }

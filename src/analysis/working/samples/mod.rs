@@ -243,7 +243,10 @@ impl Derivation for Samples {
             }
             _ => (Some(states[node]), Some("sampled").filter(|_| !trace.findings.is_forced(node))),
         };
-        let mut marks = Marks::on([node], Mark { state, word, ..Mark::new(Role::Lit, '▶') }, "its turn");
+        // In time, the graph may be showing another step.
+        let when = trace.network.time().map(|time| format!(" at step {}", time.origin(node).1));
+        let meaning = format!("its turn{}", when.unwrap_or_default());
+        let mut marks = Marks::on([node], Mark { state, word, ..Mark::new(Role::Lit, '▶') }, &meaning);
         let children = trace.children(node).filter(|_| self.is_gibbs());
         for child in children.chain([node]) {
             marks.edges.extend(trace.parents(child).iter().map(|&parent| (parent, child)));
@@ -254,10 +257,11 @@ impl Derivation for Samples {
 
     fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
         match self.steps[step] {
-            Step::Opening | Step::Count(_) => None,
+            // The last tally is the first to show the estimate.
+            Step::Count(at) if at + 1 == self.trace.samples.len() => self.estimate_question(part, wording),
+            Step::Opening | Step::Count(_) | Step::Result => None,
             Step::Conditional(at) => self.conditional_question(at, part, wording),
             Step::Draw(at, draw) => self.draw_question(at, draw, part, wording),
-            Step::Result => self.estimate_question(part, wording),
         }
     }
 

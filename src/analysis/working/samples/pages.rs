@@ -185,6 +185,7 @@ impl Samples {
         if at > 0 {
             sheet.part(Need::Helpful).append(self.tally(at, None, wording));
         }
+        self.history(at, &mut sheet);
         sheet.finish()
     }
 

@@ -46,7 +46,7 @@ impl Samples {
         }
         let mut report = Report::default();
         if !own.parents.is_empty() {
-            report.say(format!("So far: {}.", spelled(&own.parents, states, wording)));
+            report.say(format!("The sample has {}.", spelled(&own.parents, states, wording)));
         }
         report.aside(format!("The table of {}", wording.name(node))).table(table);
         report

@@ -37,7 +37,7 @@ impl Samples {
         let sample = &self.trace.samples[at];
         let headings =
             ["number", "falls in", "state"].into_iter().chain(self.is_weighting().then_some("weight"));
-        let mut table = Table::labelled(["node", "given"], headings);
+        let mut table = Table::labelled(["node"], headings);
         for (nth, &draw @ Draw { node, action, weight }) in sample.draws.iter().enumerate() {
             let row = self.row(sample, draw, wording);
             let [random, range] = match &row {
@@ -45,17 +45,14 @@ impl Samples {
                 None => [Phrase::default(), words(if action == Action::Set { "set" } else { "observed" })],
             };
             let (given, state) = match (action, row) {
-                (Action::Tested(_), Some(row)) => ("its finding".into(), row.outcomes[row.hit].clone()),
-                _ => (
-                    spelled(self.trace.parents(node), &sample.states, wording),
-                    wording.state(node, sample.states[node]),
-                ),
+                (Action::Tested(_), Some(row)) => (", by its finding".into(), row.outcomes[row.hit].clone()),
+                _ => (self.given(node, &sample.states, wording), wording.state(node, sample.states[node])),
             };
             let product = self.weight_product(sample, nth, wording);
             let weight =
                 product.map(|product| product.symbols(" = ").then(number(weight.to_digits(wording.digits))));
             table.labelled_row(
-                [wording.name(node), given].map(words),
+                [words(wording.name(node) + &given)],
                 [random, range, words(state)].into_iter().chain(weight),
             );
         }

@@ -79,7 +79,7 @@ impl Samples {
     }
 
     /// Lists the latest of the first `count` samples, a row each, where there is room for a column for every node.
-    fn history(&self, count: usize, sheet: &mut Sheet) {
+    pub(super) fn history(&self, count: usize, sheet: &mut Sheet) {
         let (wording, nodes) = (sheet.wording, &self.trace.order);
         if count < 2 || nodes.len() * NARROWEST_COLUMN > wording.width {
             return;
