@@ -64,7 +64,7 @@ impl<'a> Statement<'a> {
         let is_used = findings.relevant(network, asked);
         let is_context = |node| network.nodes().len() <= SMALL && network.node(node).is_chance();
         let nodes = network.ids().filter(|&node| is_used[node] || is_context(node)).collect();
-        Self { wording, question: vec![question], nodes, has_tables: true }
+        Self { wording, question: vec![question], nodes, has_tables: network.has_numbers() }
     }
 
     pub fn report(&self) -> Report {

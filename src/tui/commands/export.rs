@@ -141,10 +141,12 @@ fn solve(
         }
         Method::Elimination => {
             let plan = Arc::new(EliminationPlan::new(formula.clone(), first, progress)?);
-            if !formula.network().has_numbers() {
-                return Ok(notation.outline_solution(&plan));
+            if formula.network().has_numbers() {
+                notation
+                    .elimination_solution(&Cells::new(plan, solver.memory_limit, progress)?, USUAL_CELLS)?
+            } else {
+                notation.outline_solution(&plan)
             }
-            notation.elimination_solution(&Cells::new(plan, solver.memory_limit, progress)?, USUAL_CELLS)?
         }
     };
     Ok(solution.opened_by(Statement::of_sum(formula, USUAL_CELLS).report()))

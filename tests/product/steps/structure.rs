@@ -43,7 +43,9 @@ fn an_elimination_gives_its_scopes_and_sizes_and_no_number() {
         .unwrap();
     assert_eq!((&product["scope"], &product["size"]), (&json!(["B", "C", "E", "A"]), &json!(24)));
     assert!(!answer.to_string().contains("value") && answer.get("posterior").is_none(), "{answer}");
-    insta::assert_snapshot!(sandbox.text("steps bare.yaml D -e E=true --order A --format markdown"));
+    let solution = sandbox.text("steps bare.yaml D -e E=true --order A --format markdown");
+    assert!(!solution.contains("0."), "{solution}");
+    insta::assert_snapshot!(solution);
     sandbox.assert_refused("steps bare.yaml D --method gibbs", 1, &["no table"]);
 }
 
