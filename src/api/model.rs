@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::error::Error;
 use crate::io::table::{DataSource, OpenError};
-use crate::io::{self, Exported, Fault, Format, ReadOptions, SourceFile, Storage, WriteError};
+use crate::io::{self, Exported, Fault, Format, Original, ReadOptions, SourceFile, Storage, WriteError};
 use crate::learn::{self, MAX_PRIOR, Prior, Settings, Structure};
-use crate::model::{Evidence, Kind, Model, Node, find_node};
+use crate::model::{Evidence, Kind, LoadedText, Model, Node, find_node};
 use crate::progress::Progress;
 use crate::text::names::listed;
 
@@ -21,7 +21,7 @@ pub(super) const DEFAULT_MEMORY_LIMIT: u64 = 4 << 30;
 /// # Errors
 /// [`Error::File`] if the file cannot be read or parsed; [`Error::Node`] or [`Error::Cycle`] if its network is unsound.
 pub fn load(path: impl AsRef<Path>) -> Result<Model, Error> {
-    validated(&SourceFile::open(path.as_ref()).map_err(Error::of_file)?)
+    validated(SourceFile::open(path.as_ref()).map_err(Error::of_file)?)
 }
 
 /// Like [`load`], but the tables may be absent or unsound, for [`Model::fit`] to learn.
@@ -33,14 +33,22 @@ pub fn load_structure(path: impl AsRef<Path>) -> Result<Model, Error> {
     let io::Parsed { model, source_map, warnings } = source.parse_as_given().map_err(Error::of_file)?;
     model.check_structure().map_err(|error| Error::of_file(source.locate(&source_map, &error)))?;
     let warnings = warnings.into_iter().map(|fault| fault.in_file(&source.name).to_string()).collect();
-    Ok(Model { warnings, ..model })
+    Ok(with_source(Model { warnings, ..model }, source))
 }
 
-fn validated(source: &SourceFile) -> Result<Model, Error> {
+fn validated(source: SourceFile) -> Result<Model, Error> {
     let parsed = source.parse().map_err(Error::of_file)?;
     let model = parsed.model.clone();
     let loaded = source.validate(parsed).map_err(Error::of_file)?;
-    Ok(Model { warnings: loaded.warnings.iter().map(ToString::to_string).collect(), ..model })
+    Ok(with_source(
+        Model { warnings: loaded.warnings.iter().map(ToString::to_string).collect(), ..model },
+        source,
+    ))
+}
+
+fn with_source(model: Model, SourceFile { text, storage, .. }: SourceFile) -> Model {
+    let source = LoadedText { text, encoding: storage.encoding, byte_order_mark: storage.byte_order_mark };
+    Model { source: Some(Arc::new(source)), ..model }
 }
 
 impl Model {
@@ -56,7 +64,7 @@ impl Model {
     /// # Errors
     /// As for [`load`].
     pub fn parse(text: &str) -> Result<Self, Error> {
-        validated(&SourceFile::from_text("text", text))
+        validated(SourceFile::from_text("text", text))
     }
 
     /// What the user should hear about how this model was read or fitted, such as a row that was rescaled.
@@ -124,29 +132,46 @@ impl Model {
         Ok(model)
     }
 
-    /// The model as text in `format`, with notes on what the format could not hold.
+    /// The model as text in `format`, with notes on what is lost. Another tool's text comes back in its own format with
+    /// only the fitted tables changed. YAML is laid out afresh.
     ///
     /// # Errors
     /// [`Error::Invalid`] for a format that is only read or cannot hold some node;
     /// [`Error::Node`] if a table is missing, except in YAML.
     pub fn write(&self, format: Format) -> Result<Exported, Error> {
-        io::write(self, format).map_err(|error| match error {
+        let text = self.source.as_ref().map_or("", |source| &source.text);
+        self.write_from(if Format::of(text) == Format::Yaml { "" } else { text }, format)
+    }
+
+    /// `text` is what the model was read from, or empty.
+    fn write_from(&self, text: &str, format: Format) -> Result<Exported, Error> {
+        let model = Self { warnings: Vec::new(), source: None, ..self.clone() };
+        let original = Original { format: Format::of(text), text, keys: self.nodes.keys() };
+        let written =
+            if text.is_empty() { io::write(&model, format) } else { original.write(&model, format) };
+        written.map_err(|error| match error {
             WriteError::Unsound(error) => Error::of_model(error),
             WriteError::ReadOnly(_) | WriteError::Unfit { .. } => Error::invalid(error),
         })
     }
 
     /// Creates or atomically replaces the file at `path`, in the format of its extension, which `.gz` may follow.
-    /// Returns the notes of [`Self::write`].
+    /// In the format that it was read from, YAML included, it keeps its text and its encoding. Returns the notes of
+    /// [`Self::write`].
     ///
     /// # Errors
     /// [`Error::File`] if the extension is unknown or the file cannot be written; otherwise as for [`Self::write`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
         let path = path.as_ref();
         let error = |cause: &dyn fmt::Display| Error::of_file(Fault::whole(cause).in_file(path.display()));
-        let Exported { text, notes } =
-            self.write(Format::for_writing(path).map_err(|cause| error(&cause))?)?;
-        io::write_atomically(path, &Storage::for_path(path).encode(&text)).map_err(|cause| error(&cause))?;
+        let read = self.source.as_ref().map_or("", |source| &source.text);
+        let Exported { text, notes, is_in_place, .. } =
+            self.write_from(read, Format::for_writing(path).map_err(|cause| error(&cause))?)?;
+        let mut storage = Storage::for_path(path);
+        if let Some(source) = self.source.as_ref().filter(|_| is_in_place) {
+            (storage.encoding, storage.byte_order_mark) = (source.encoding, source.byte_order_mark);
+        }
+        io::write_atomically(path, &storage.encode(&text)).map_err(|cause| error(&cause))?;
         Ok(notes)
     }
 }

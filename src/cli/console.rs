@@ -324,7 +324,7 @@ pub fn network_format(path: &Path, force: bool) -> anyhow::Result<Format> {
     Ok(format)
 }
 
-pub fn write_network(path: &Path, text: &str) -> anyhow::Result<()> {
-    write_atomically(path, &Storage::for_path(path).encode(text))
+pub fn write_network(path: &Path, text: &str, storage: Storage) -> anyhow::Result<()> {
+    write_atomically(path, &storage.at(path).encode(text))
         .with_context(|| format!("cannot write {}", path.display()))
 }

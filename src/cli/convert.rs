@@ -1,10 +1,11 @@
 //! `convert`: a network in another format.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::console::{Console, network_format, write_network};
 use super::inputs::{NETWORK_HELP, pass_on};
-use crate::io::{self, Exported, Format, SourceFile};
+use crate::io::{Format, Original, SourceFile, Storage};
+use crate::model::Model;
 use crate::report::Report;
 use crate::text::number::counted;
 
@@ -26,14 +27,12 @@ pub fn run(ConvertArgs { input, output, force }: ConvertArgs, console: &Console)
     let source = SourceFile::open_with(&input, console.read_options)?;
     let parsed = source.parse()?;
     let model = parsed.model.clone();
-    pass_on(&source.validate(parsed)?.warnings, console);
-    let Exported { text, notes } = match (source.format, format) {
-        // The text itself keeps its comments and its layout.
-        (Format::Yaml, Format::Yaml) => Exported { text: source.text, notes: Vec::new() },
-        _ => io::write(&model, format)?,
-    };
-    write_network(&output, &text)?;
-    console.warn_each(&notes);
+    let warnings = source.validate(parsed)?.warnings;
+    // What the reader leaves out stays in a file of the same format.
+    if format != source.format || format == Format::Yaml || !format.is_revisable() {
+        pass_on(&warnings, console);
+    }
+    let notes = write_from(&source, &model, &output, format, console)?;
     if console.json {
         let (file, format) = (name.to_string(), format.to_string());
         return console.print_json(&serde_json::json!({"file": file, "format": format, "notes": notes}));
@@ -41,4 +40,22 @@ pub fn run(ConvertArgs { input, output, force }: ConvertArgs, console: &Console)
     let written = model.nodes.iter().filter(|node| format.holds_decisions() || node.cpd().is_some());
     let nodes = counted(written.count(), "node");
     console.print(Report::default().say(format!("Wrote {nodes} to {name} as {format}.")))
+}
+
+/// Writes `model`, whose nodes were read from `source`, and first warns of what is lost. Gives those warnings.
+pub fn write_from(
+    source: &SourceFile,
+    model: &Model,
+    path: &Path,
+    format: Format,
+    console: &Console,
+) -> anyhow::Result<Vec<String>> {
+    let written = Original::of(source, model).write(model, format)?;
+    console.warn_each(&written.notes);
+    write_network(
+        path,
+        &written.text,
+        if written.is_in_place { source.storage } else { Storage::default() },
+    )?;
+    Ok(written.notes)
 }

@@ -6,10 +6,11 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::cases::accounted_for;
-use super::console::{Console, network_format, write_network};
+use super::console::{Console, network_format};
+use super::convert::write_from;
 use crate::analysis::learning::{self, parse_prior};
 use crate::io::table::DataSource;
-use crate::io::{self, Exported, Format, Parsed, SourceFile, yaml};
+use crate::io::{Parsed, SourceFile};
 use crate::learn::{self, Learned, Prior, Settings, Structure};
 use crate::model::{Model, NodeKey, TableKey, name_at};
 use crate::text::ascii;
@@ -72,22 +73,8 @@ pub fn run(args: FitArgs, console: &Console) -> anyhow::Result<()> {
     }
     let mut model = before.clone();
     learned.apply(&mut model);
-    let Exported { text, notes } = match (source.format, format) {
-        // The text around the tables keeps its comments and its layout.
-        (Format::Yaml, Format::Yaml) => {
-            let revised =
-                yaml::revise(&source.text, &before, &model).map_err(|fault| fault.in_file(&source.name))?;
-            let note =
-                "the file's layout could not be kept, so it is laid out afresh with its comments at the top";
-            Exported {
-                text: revised.text.to_string(),
-                notes: Vec::from_iter(revised.is_afresh.then(|| note.into())),
-            }
-        }
-        _ => io::write(&model, format)?,
-    };
-    write_network(&output, &text)?;
-    console.warn_each(learned.warnings(&before).iter().chain(&notes));
+    write_from(&source, &model, &output, format, console)?;
+    console.warn_each(learned.warnings(&before));
     if console.json {
         return console.print_json(&answer(&name, &before, &learned));
     }

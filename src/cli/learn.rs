@@ -10,7 +10,7 @@ use super::score::{fold_count, print_predictions, refusal};
 use crate::analysis::learning::parse_prior;
 use crate::analysis::{score, structure};
 use crate::io::table::{ColumnChoices, DataSource, MAX_STATES};
-use crate::io::{self, Exported};
+use crate::io::{self, Exported, Storage};
 use crate::learn::score::relearned;
 use crate::learn::{
     Dataset, MAX_BOOTSTRAP, Method, Prior, Recipe, Request, Settings, StructureError, Treatment,
@@ -107,8 +107,8 @@ pub fn run(args: LearnArgs, console: &Console) -> anyhow::Result<()> {
     let Recipe { data, request } = recipe;
     let predictions = predictions.map_err(|error| refusal(error, &data.name))?;
 
-    let Exported { text, notes } = io::write(&learned.model, format)?;
-    write_network(&args.output, &text)?;
+    let Exported { text, notes, .. } = io::write(&learned.model, format)?;
+    write_network(&args.output, &text, Storage::default())?;
     ascii::keep_apart(learned.model.names());
     console.warn_each(data.notes.iter().chain(&learned.tables.warnings(&learned.model)).chain(&notes));
     if request.method == Method::Search && request.target.is_some() && predictions.is_none() {

@@ -336,28 +336,27 @@ impl Document {
         self.asked = Asked::new(&self.now, self.network.as_ref(), self.asked.unrolled.take());
     }
 
-    /// The file that it was read from or last saved to as YAML.
+    /// The file that it was read from, or that [`Self::mark_saved`] has made its own.
     pub(crate) fn path(&self) -> Option<&Path> {
         self.file.as_ref().map(|file| file.path.as_path())
     }
 
-    /// The save that needs no name, if the document has a YAML file.
+    /// The save that needs no name, if the document has a file that edits can be made in.
     pub(crate) fn save(&self) -> Option<Save> {
-        let file = self.file.as_ref().filter(|file| file.format == Format::Yaml)?;
-        Some(self.save_as(file.path.clone(), Format::Yaml))
+        let file = self.file.as_ref().filter(|file| file.format.is_revisable())?;
+        Some(self.save_as(file.path.clone(), file.format))
     }
 
     pub(crate) fn save_as(&self, path: PathBuf, format: Format) -> Save {
         Save { path, format, overwrite: false, version: self.now.clone(), own: self.file.clone() }
     }
 
-    /// A YAML file becomes the document's own. Any other is a copy, which counts as saving only if it holds
-    /// everything and leaves no YAML file out of date.
-    pub(crate) fn mark_saved(&mut self, Saved { notes, revision, file }: Saved) {
-        if file.format == Format::Yaml {
+    /// A copy counts as saving only if it holds everything and leaves no file of the document's own out of date.
+    pub(crate) fn mark_saved(&mut self, Saved { revision, file, is_copy, is_whole, .. }: Saved) {
+        if !is_copy {
             (self.name, self.saved) = (short_name(&file.path), revision);
             self.file = Some(file);
-        } else if notes.is_empty() && self.save().is_none() {
+        } else if is_whole && self.save().is_none() {
             self.saved = revision;
         }
     }

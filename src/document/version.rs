@@ -9,9 +9,9 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashSet;
 
 use crate::io::yaml::{self, Revised};
-use crate::io::{Fault, Format, Parsed, SourceFile, SourceMap};
+use crate::io::{Fault, Format, Original, Parsed, SourceFile, SourceMap};
 use crate::model::edit::{Edit, EditError};
-use crate::model::{Cpd, Kind, LinearGaussian, Model, Network, NetworkError, Scenario};
+use crate::model::{Cpd, Kind, LinearGaussian, Model, Network, NetworkError, NodeKey, Scenario};
 
 const BLANK: &str = "format: 1\nnodes:\n";
 /// Roughly what a node takes apart from its tables.
@@ -29,6 +29,15 @@ pub struct Version {
     source: Arc<SourceText>,
     /// Whether the model is what the text says. If not, it is the last one that could be read.
     is_parsed: bool,
+    /// The last text that could be read. That of another tool stays when its YAML is typed in, so that it can be saved.
+    origin: Option<Arc<Origin>>,
+}
+
+#[derive(Debug)]
+struct Origin {
+    format: Format,
+    text: Arc<str>,
+    keys: Vec<NodeKey>,
 }
 
 #[derive(Debug)]
@@ -46,6 +55,11 @@ impl SourceText {
     fn new(format: Format, text: Arc<str>, unedited: Option<Arc<Model>>) -> Arc<Self> {
         Arc::new(Self { revision: Revision::next(), text, format, unedited, as_yaml: OnceLock::new() })
     }
+
+    /// `model` is what it was read as.
+    fn origin(&self, model: &Model) -> Arc<Origin> {
+        Arc::new(Origin { format: self.format, text: self.text.clone(), keys: model.nodes.keys().into() })
+    }
 }
 
 impl Version {
@@ -56,10 +70,19 @@ impl Version {
     /// On the first scenario of `model`, which is what `text` says if it could be read.
     pub(super) fn from_text(format: Format, text: Arc<str>, model: Option<Model>) -> Self {
         let (source, is_parsed) = (SourceText::new(format, text, None), model.is_some());
+        let origin = model.as_ref().map(|model| source.origin(model));
         let model = Arc::new(model.unwrap_or_default());
         let scenario =
             Scenario { name: String::new(), ..model.scenarios.first().cloned().unwrap_or_default() };
-        Self { model, step: opening_step(&scenario), scenario, revision: source.revision, source, is_parsed }
+        Self {
+            model,
+            step: opening_step(&scenario),
+            scenario,
+            revision: source.revision,
+            source,
+            is_parsed,
+            origin,
+        }
     }
 
     /// The same model under a new text, which has yet to be read.
@@ -82,14 +105,22 @@ impl Version {
             revision: source.revision,
             source,
             is_parsed: true,
+            origin: self.origin.clone(),
         };
         Ok((next, said))
     }
 
     /// Takes the model that the text has been found to describe.
     pub(super) fn follow(&mut self, model: Model, scenario: Scenario) {
+        if self.source.format != Format::Yaml || self.original().is_none_or(|it| it.format == Format::Yaml) {
+            self.origin = Some(self.source.origin(&model));
+        }
         (self.model, self.scenario) = (Arc::new(model), scenario);
         (self.revision, self.is_parsed) = (Revision::next(), true);
+    }
+
+    pub(super) fn original(&self) -> Option<Original<'_>> {
+        self.origin.as_deref().map(|Origin { format, text, keys }| Original { format: *format, text, keys })
     }
 
     pub fn text_revision(&self) -> Revision {
@@ -100,7 +131,7 @@ impl Version {
         self.is_parsed
     }
 
-    /// The text to edit or to save: YAML, unless it is in another format and has not been read.
+    /// The text to edit: YAML, unless it is in another format and has not been read.
     pub fn text(&self) -> (Format, Arc<str>) {
         self.quick_text().unwrap_or_else(|| (Format::Yaml, self.yaml().text.clone()))
     }
@@ -211,8 +242,7 @@ pub struct ParsedText {
 
 impl ParsedText {
     pub fn of_text(format: Format, text: &str) -> Self {
-        let (name, storage) = Default::default();
-        Self::of(&SourceFile { name, path: None, text: text.into(), format, storage })
+        Self::of(&SourceFile::in_format(format, text.into()))
     }
 
     pub(super) fn of(source: &SourceFile) -> Self {

@@ -1,5 +1,6 @@
 //! BIF, as JavaBayes, bnlearn, aGrUM and pgmpy write it.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use itertools::Itertools;
@@ -15,7 +16,7 @@ use super::parsed::Parsed;
 use super::stand_ins::{Naming, is_plain, quote, stem};
 use crate::model::{NodeId, Problem, Rows};
 
-static SYNTAX: Syntax = Syntax::new(b"{}();|", b"/");
+pub static SYNTAX: Syntax = Syntax::new(b"{}();|", b"/");
 /// A smaller file is read before threads could start.
 const PARALLEL_ABOVE_BYTES: usize = 1 << 19;
 
@@ -70,7 +71,7 @@ fn network(lexer: &mut Lexer, builder: &mut Builder) -> Result<(), Fault> {
 }
 
 /// A property, whose closing `;` some files forget. `wanted` lists all that may stand here.
-fn property(lexer: &mut Lexer, wanted: &str) -> Result<Property, Fault> {
+pub fn property(lexer: &mut Lexer, wanted: &str) -> Result<Property, Fault> {
     let at = lexer.here();
     if !lexer.eat_word("property") {
         return Err(lexer.expected(wanted));
@@ -289,18 +290,29 @@ fn is_word(name: &str) -> bool {
 
 /// Writes bnlearn's layout, with every row labelled.
 pub fn write(export: &Export, out: &mut String) -> fmt::Result {
+    write_names(export, false, out)
+}
+
+/// `name`, in quotes if the file has them. JavaBayes quotes every name.
+pub fn spelled(name: &str, is_quoted: bool) -> Cow<'_, str> {
+    if is_quoted { quote(name, &[]).into() } else { name.into() }
+}
+
+/// As [`write`], with or without quotes round the names.
+pub fn write_names(export: &Export, is_quoted: bool, out: &mut String) -> fmt::Result {
     let name = export.network.name().unwrap_or("unknown");
     let word = if is_word(name) { name.into() } else { stem(name, is_word, "N") };
     let word = if STRUCTURE.iter().any(|mark| word.contains(mark)) { "unknown" } else { &word };
-    writeln!(out, "network {word} {{")?;
+    writeln!(out, "network {} {{", spelled(word, is_quoted))?;
     write_property(out, "label", (word != name).then_some(name))?;
     write_property(out, "description", export.network.description())?;
     writeln!(out, "}}")?;
     // Few tools draw a BIF, so it gets no made-up layout.
     let is_drawn = export.variables.iter().any(|variable| variable.position.is_some());
     for (node, variable) in export.nodes() {
-        writeln!(out, "variable {} {{", variable.name)?;
-        writeln!(out, "  type discrete [ {} ] {{ {} }};", variable.states.len(), variable.states.join(", "))?;
+        let states = variable.states.iter().map(|state| spelled(state, is_quoted)).format(", ");
+        writeln!(out, "variable {} {{", spelled(&variable.name, is_quoted))?;
+        writeln!(out, "  type discrete [ {} ] {{ {states} }};", variable.states.len())?;
         if is_drawn {
             let (x, y) = export.positions[node];
             writeln!(out, "  property position = ({x}, {y});")?;
@@ -314,21 +326,23 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
             .try_for_each(|(key, value)| write_property(out, key, Some(value)))?;
         writeln!(out, "}}")?;
     }
-    export.network.ids().try_for_each(|node| write_cpt(export, node, out))
+    export.network.ids().try_for_each(|node| write_cpt(export, node, is_quoted, out))
 }
 
 fn write_property(out: &mut String, key: &str, value: Option<&str>) -> fmt::Result {
     value.map_or(Ok(()), |value| writeln!(out, "  property {key} = {};", quote(value, &STRUCTURE)))
 }
 
-fn write_cpt(export: &Export, node: NodeId, out: &mut String) -> fmt::Result {
+fn write_cpt(export: &Export, node: NodeId, is_quoted: bool, out: &mut String) -> fmt::Result {
     let (variable, rows) = (&export.variables[node], Rows::new(export.parents(node)));
-    writeln!(out, "probability ( {} ) {{", export.family(node, ", "))?;
+    let parents = export.parents(node).map(|parent| spelled(&parent.name, is_quoted)).format(", ");
+    let bar = if variable.parents.is_empty() { "" } else { " | " };
+    writeln!(out, "probability ( {}{bar}{parents} ) {{", spelled(&variable.name, is_quoted))?;
     for (row, numbers) in export.rows(node).enumerate() {
         if variable.parents.is_empty() {
             out.push_str("  table ");
         } else {
-            write!(out, "  ({}) ", rows.labels(row).format(", "))?;
+            write!(out, "  ({}) ", rows.labels(row).map(|label| spelled(label, is_quoted)).format(", "))?;
         }
         push_numbers(out, numbers, ", ");
         out.push_str(";\n");

@@ -23,8 +23,8 @@ const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// How a file held its text, so that it can be saved back in kind. The default is plain UTF-8.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Storage {
-    encoding: &'static Encoding,
-    byte_order_mark: bool,
+    pub encoding: &'static Encoding,
+    pub byte_order_mark: bool,
     gzip: bool,
 }
 
@@ -37,7 +37,12 @@ impl Default for Storage {
 impl Storage {
     /// For a new file: UTF-8, gzipped if its name ends in `.gz`.
     pub fn for_path(path: &Path) -> Self {
-        Self { gzip: path.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz")), ..Self::default() }
+        Self::default().at(path)
+    }
+
+    /// For a copy of the file: in the same encoding, and gzipped if its own name ends in `.gz`.
+    pub fn at(self, path: &Path) -> Self {
+        Self { gzip: path.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz")), ..self }
     }
 
     pub fn is_gzip(&self) -> bool {

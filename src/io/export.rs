@@ -102,12 +102,6 @@ impl Export {
         self.parents(node).filter(|parent| parent.states.is_empty()).map(|parent| parent.name.as_str())
     }
 
-    /// `child | parents`, or the child alone.
-    pub fn family(&self, node: NodeId, separator: &str) -> String {
-        let Variable { name, parents, .. } = &self.variables[node];
-        if parents.is_empty() { name.clone() } else { format!("{name} | {}", self.names(parents, separator)) }
-    }
-
     /// The rows of a CPT, or a utility's payoffs one by one.
     pub fn rows(&self, node: NodeId) -> impl Iterator<Item = &[f64]> {
         let node = self.network.node(node);

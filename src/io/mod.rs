@@ -1,7 +1,8 @@
 //! Users' files: networks in every format, and tables of data.
 //!
 //! Each format of another tool has one module or folder, with its reader and its writer. `source` chooses the reader and
-//! `write` the writer. A reader hands what it finds to a `builder::Builder`; a writer takes an `export::Export`.
+//! `write` the writer. A reader hands what it finds to a `builder::Builder`; a writer takes an `export::Export`. `revise`
+//! writes a model back into the text that it came from.
 
 // Bytes and text.
 mod atomic;
@@ -37,6 +38,7 @@ mod xdsl;
 mod xmlbif;
 pub mod yaml;
 
+mod revise;
 mod source;
 pub mod table;
 mod write;
@@ -48,5 +50,6 @@ pub use decode::{ReadOptions, Storage, read_text};
 pub use error::{Fault, FileError, Lines, MAX_NESTING};
 pub use format::{Format, check_size};
 pub use parsed::{NodeOffsets, Parsed, SourceMap};
+pub use revise::Original;
 pub use source::SourceFile;
 pub use write::{Exported, write};

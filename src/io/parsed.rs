@@ -24,9 +24,11 @@ pub struct NodeOffsets {
 }
 
 /// Byte offsets, in the order of the model's nodes.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct SourceMap {
     pub nodes: Vec<NodeOffsets>,
+    /// What the payoffs in the text were multiplied by, in a format that weighs them.
+    pub weights: Vec<f64>,
 }
 
 impl SourceMap {

@@ -38,6 +38,11 @@ impl SourceFile {
         Self { name: name.into(), path: None, format: Format::of(&text), text, storage: Storage::default() }
     }
 
+    /// Text that comes from no file, and is known to be in `format`.
+    pub fn in_format(format: Format, text: String) -> Self {
+        Self { name: String::new(), path: None, text, format, storage: Storage::default() }
+    }
+
     /// Reads a file or, when there is none of that name, a bundled example.
     pub fn open(reference: &Path) -> Result<Self, FileError> {
         Self::open_with(reference, ReadOptions::default())

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::capacity::{self, WriteError};
 use super::export::Export;
 use super::format::{Format, check_size};
-use super::loss::losses;
+use super::loss::{Loss, losses};
 use super::stand_ins::Naming;
 use super::{bif, dne, dot, gates, net, uai, xdsl, xml, xmlbif, yaml};
 use crate::model::sketch::Sketch;
@@ -29,14 +29,39 @@ pub struct Exported {
     pub text: String,
     /// Empty if nothing was lost or changed.
     pub notes: Vec<String>,
+    /// The one of `notes` that lists what is lost.
+    pub(crate) loss: Option<String>,
+    /// Whether it is the text that the model was read from, changed only where the model was.
+    pub(crate) is_in_place: bool,
+}
+
+impl Exported {
+    /// With a note on what is `lost`, and one if it is too large to read back.
+    pub(crate) fn new(text: String, format: Format, lost: Vec<Loss>) -> Self {
+        let loss =
+            (!lost.is_empty()).then(|| format!("{format} is written without {}", lost.iter().format(", ")));
+        let fault = check_size(&text, format).err();
+        let size = fault.map(|fault| format!("bayescope will not read the file back: {fault}"));
+        Self { text, notes: loss.iter().cloned().chain(size).collect(), loss, is_in_place: false }
+    }
 }
 
 type FormatWriter = fn(&Export, &mut String) -> fmt::Result;
 
 /// Writes `model` in `format`. Only YAML can hold a model that is not yet a sound network.
 pub fn write(model: &Model, format: Format) -> Result<Exported, WriteError> {
+    write_without(model, format, Vec::new())
+}
+
+/// As [`write`], for a model that has left `unread` things behind in its own file.
+pub(super) fn write_without(
+    model: &Model,
+    format: Format,
+    unread: Vec<Loss>,
+) -> Result<Exported, WriteError> {
+    let lost = || [losses(model, format), unread].concat();
     let (writer, naming): (FormatWriter, Naming) = match format {
-        Format::Yaml => return Ok(exported(yaml::write(model), Vec::new(), format)),
+        Format::Yaml => return Ok(Exported::new(yaml::write(model), format, lost())),
         Format::Bif => (bif::write, bif::NAMING),
         Format::XmlBif => (xmlbif::write, xmlbif::NAMING),
         Format::Net => (net::write, net::NAMING),
@@ -46,33 +71,28 @@ pub fn write(model: &Model, format: Format) -> Result<Exported, WriteError> {
         Format::Dot => {
             model.check_structure()?;
             let text = dot::write(&Sketch::new(model, |_| None));
-            return Ok(Exported { text, notes: loss_note(model, format).into_iter().collect() });
+            return Ok(Exported::new(text, format, lost()));
         }
         Format::Dsc => return Err(WriteError::ReadOnly(format)),
     };
+    let (export, mut text) = (prepare(model, format, naming)?, String::new());
+    writer(&export, &mut text).expect("writing to memory");
+    let mut written = Exported::new(text, format, lost());
+    written.notes.extend(notes(model, &export, format));
+    Ok(written)
+}
+
+/// Refuses a model that is unsound, or that `format` cannot hold.
+pub(super) fn prepare(model: &Model, format: Format, naming: Naming) -> Result<Export, WriteError> {
     model.check_structure()?;
     let fitted = gates::fitted(model, format)?;
     let network = Model::clone(&fitted).compile()?;
     capacity::check(model, format)?;
-    let (export, mut text) = (Export::new(&fitted, network, format, naming)?, String::new());
-    writer(&export, &mut text).expect("writing to memory");
-    Ok(exported(text, notes(model, &export, format), format))
-}
-
-/// `text` with its `notes`, and one more if it is too large to read back.
-fn exported(text: String, mut notes: Vec<String>, format: Format) -> Exported {
-    let fault = check_size(&text, format).err();
-    notes.extend(fault.map(|fault| format!("bayescope will not read the file back: {fault}")));
-    Exported { text, notes }
-}
-
-fn loss_note(model: &Model, format: Format) -> Option<String> {
-    let lost = losses(model, format).iter().join(", ");
-    (!lost.is_empty()).then(|| format!("{format} is written without {lost}"))
+    Export::new(&fitted, network, format, naming)
 }
 
 fn notes(model: &Model, export: &Export, format: Format) -> Vec<String> {
-    let mut notes = Vec::from_iter(loss_note(model, format));
+    let mut notes = Vec::new();
     let mut note = |what: &str| notes.push(format!("{format} {what}"));
     let nodes_where = |is: fn(&Node) -> bool| {
         names::listed(model.nodes.iter().filter(|node| is(node)).map(|node| &node.name))

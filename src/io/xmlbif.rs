@@ -43,7 +43,7 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
 }
 
 /// Some versions of aGrUM write a comment as `<!- ... ->`, which is not XML. Spaces in its place keep every offset.
-fn without_false_comments(text: &str) -> Cow<'_, str> {
+pub fn without_false_comments(text: &str) -> Cow<'_, str> {
     let mut repaired = Cow::from(text);
     for start in memchr::memmem::find_iter(text.as_bytes(), "<!- OUTCOME") {
         let end = text[start + 1..].find(['<', '>', '\n', '\r']).map(|length| start + 1 + length);
@@ -115,6 +115,12 @@ pub const NAMING: Naming = Naming { node: is_bare_text, state: is_bare_text };
 
 /// Writes XMLBIF 0.3, with no DTD or namespace.
 pub fn write(export: &Export, out: &mut String) -> fmt::Result {
+    write_version(export, false, out)
+}
+
+/// As [`write`], or with the states and the tables of 0.2, for the edits to a file of that version.
+pub fn write_version(export: &Export, is_0_2: bool, out: &mut String) -> fmt::Result {
+    let (outcome, definition) = if is_0_2 { ("VALUE", "PROBABILITY") } else { ("OUTCOME", "DEFINITION") };
     writeln!(out, "{DECLARATION}\n<BIF VERSION=\"0.3\">\n<NETWORK>")?;
     let name = export.network.name().unwrap_or("unknown");
     write_element(out, 2, "NAME", name)?;
@@ -130,7 +136,7 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
         };
         writeln!(out, "  <VARIABLE TYPE=\"{kind}\">")?;
         write_element(out, 4, "NAME", &variable.name)?;
-        outcomes.iter().try_for_each(|state| write_element(out, 4, "OUTCOME", state))?;
+        outcomes.iter().try_for_each(|state| write_element(out, 4, outcome, state))?;
         write_property(out, 4, "position", Some(&format!("({x}, {y})")))?;
         write_property(out, 4, "label", variable.title.as_deref())?;
         write_property(out, 4, "description", variable.description.as_deref())?;
@@ -141,18 +147,21 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
         writeln!(out, "  </VARIABLE>")?;
     }
     for (node, variable) in export.nodes() {
-        writeln!(out, "  <DEFINITION>")?;
+        writeln!(out, "  <{definition}>")?;
         write_element(out, 4, "FOR", &variable.name)?;
         export.parents(node).try_for_each(|parent| write_element(out, 4, "GIVEN", &parent.name))?;
         if !export.network.node(node).is_decision() {
             out.push_str("    <TABLE>");
-            for row in export.rows(node) {
+            let columns = (0..variable.states.len().max(1)).filter(|_| is_0_2);
+            let columns =
+                columns.map(|state| export.rows(node).map(|row| row[state]).collect_vec()).collect_vec();
+            for row in export.rows(node).filter(|_| !is_0_2).chain(columns.iter().map(Vec::as_slice)) {
                 out.push_str("\n      ");
                 push_numbers(out, row, " ");
             }
             writeln!(out, "\n    </TABLE>")?;
         }
-        writeln!(out, "  </DEFINITION>")?;
+        writeln!(out, "  </{definition}>")?;
     }
     writeln!(out, "</NETWORK>\n</BIF>")
 }

@@ -1,7 +1,9 @@
 //! A network as written or half edited: CPDs may be missing, and rows need not sum to 1.
 
+use std::fmt;
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use itertools::Itertools;
 
 use super::{
@@ -20,6 +22,27 @@ pub struct Model {
     pub(crate) scenarios: Vec<Scenario>,
     /// Set only by the library's `load` and `fit`. The program shows its warnings as they arise.
     pub(crate) warnings: Vec<String>,
+    /// Set only by the library. The program keeps its texts beside its models.
+    pub(crate) source: Option<Arc<LoadedText>>,
+}
+
+/// The text that a model was read from, for writing it back. Two models are equal whatever their texts.
+pub struct LoadedText {
+    pub text: String,
+    pub encoding: &'static Encoding,
+    pub byte_order_mark: bool,
+}
+
+impl PartialEq for LoadedText {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for LoadedText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LoadedText").finish_non_exhaustive()
+    }
 }
 
 impl Model {

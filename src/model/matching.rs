@@ -8,7 +8,7 @@ use super::{Model, NodeKey, Nodes};
 impl Model {
     /// Gives the nodes these keys, in file order, and changes every reference to match. The structure must be
     /// sound.
-    pub(super) fn set_keys(&mut self, keys: &[NodeKey]) {
+    pub(crate) fn set_keys(&mut self, keys: &[NodeKey]) {
         if self.nodes.keys() == keys {
             return;
         }

@@ -36,7 +36,7 @@ mod unfinished;
 mod unrolling;
 
 pub use decisions::Rule;
-pub use definition::Model;
+pub use definition::{LoadedText, Model};
 pub use diagnosis::{Diagnosis, ObservationCost};
 pub use error::{
     FindingError, MAX_NETWORK_ENTRIES, MAX_NODES, MAX_TABLE_ENTRIES, NetworkError, Problem, RescaledRow,

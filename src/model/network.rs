@@ -289,6 +289,16 @@ impl Network {
         }
     }
 
+    /// Gives [`NetworkNode::written`] the tables of `model`, which it was compiled from, before their rows were rescaled.
+    pub fn restore_tables(&mut self, model: &Model) {
+        for (node, &key) in self.nodes.iter_mut().zip(self.keys.keys()) {
+            let given = &model.nodes[key];
+            if let table @ Kind::Chance(Cpd::Table(_)) = given.first.as_ref().unwrap_or(&given.kind) {
+                node.kind = table.clone();
+            }
+        }
+    }
+
     /// The same network, open to change. One that repeats comes unrolled.
     pub fn to_model(&self) -> Model {
         let nodes = self.nodes.iter().map(|node| (node.variable.clone(), node.kind.clone()));

@@ -7,7 +7,7 @@ mod read;
 mod tables;
 mod write;
 
-pub use read::read;
+pub use read::{SYNTAX, read};
 pub use write::{NAMING, is_latin_1, write};
 
 /// What Netica writes for a combination of the parents that cannot occur, which becomes a row of zeros.

@@ -16,7 +16,7 @@ use crate::io::properties::OwnProperties;
 use crate::model::{Finding, Levels, MAX_TABLE_ENTRIES, NodeId, Position, Scale};
 use crate::text::names::{self, quoted};
 
-static SYNTAX: Syntax = Syntax::new(b"{}();=", b"/").of_netica();
+pub static SYNTAX: Syntax = Syntax::new(b"{}();=", b"/").of_netica();
 
 pub fn read(text: &str) -> Result<Parsed, Fault> {
     let (mut lexer, mut builder) = (Lexer::new(text, &SYNTAX), Builder::new(text));

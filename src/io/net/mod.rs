@@ -4,5 +4,5 @@ mod clones;
 mod read;
 mod write;
 
-pub use read::read;
+pub use read::{SYNTAX, read};
 pub use write::{NAMING, write};

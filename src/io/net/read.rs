@@ -13,7 +13,7 @@ use crate::io::parsed::Parsed;
 use crate::model::{Levels, Model, NodeId, RowFault, check_row};
 use crate::text::number::{counted, significant};
 
-static SYNTAX: Syntax = Syntax::new(b"{}();|=", b"%");
+pub static SYNTAX: Syntax = Syntax::new(b"{}();|=", b"%");
 
 struct Potential<'a> {
     family: Vec<Reference<'a>>,

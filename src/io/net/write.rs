@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::io::export::{Export, level_texts, list_of};
 use crate::io::linear::mean_text;
 use crate::io::stand_ins::{Naming, is_identifier, quote};
-use crate::model::{Cpd, Kind, Levels, LinearGaussian, NodeId};
+use crate::model::{Cpd, Kind, Levels, LinearGaussian, NodeId, Variable};
 use crate::text::number::exact;
 
 pub const NAMING: Naming = Naming {
@@ -99,7 +99,9 @@ fn string(text: &str) -> String {
 }
 
 fn write_potential(export: &Export, node: NodeId, out: &mut String) -> fmt::Result {
-    write!(out, "potential ( {} )\n{{", export.family(node, " "))?;
+    let Variable { name, parents, .. } = &export.variables[node];
+    let bar = if parents.is_empty() { "" } else { " | " };
+    write!(out, "potential ( {name}{bar}{} )\n{{", export.names(parents, " "))?;
     let normal = |normal: &LinearGaussian| {
         format!("normal ( {}, {} )", mean_text(normal, export.real_parents(node)), exact(normal.variance))
     };

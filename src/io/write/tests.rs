@@ -84,7 +84,7 @@ fn any_name_comes_back_from_any_format_with_names() {
     let model = Model::from_variables(names.into_iter().enumerate().map(node));
     for format in WITH_NAMES {
         assert_eq!(reread(&model, format), model, "{format}");
-        let Exported { text, notes } = write(&model, format).unwrap();
+        let Exported { text, notes, .. } = write(&model, format).unwrap();
         assert!(notes[0].contains("other tools will see") && !text.contains('\x1b'), "{format}");
     }
 }

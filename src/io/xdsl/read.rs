@@ -66,6 +66,7 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
         scenario(case, &on_plate, &mut builder)?;
     }
     let mut parsed = builder.finish();
+    parsed.source_map.weights = weights;
     for (node, on_plate) in parsed.model.nodes.iter_mut().zip(on_plate) {
         node.is_static = repeats && !on_plate;
     }

@@ -16,6 +16,7 @@ pub use decision_block::in_block_order;
 pub use examples::EXAMPLES;
 pub use parse::{deserialize, line_of};
 pub use read::read;
+pub use splice::count_comments;
 pub use write::{Revised, revise, write};
 
 /// A JSON Schema of the format, which gives text editors completion.

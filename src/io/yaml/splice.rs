@@ -11,6 +11,7 @@ use itertools::Itertools;
 
 use super::emit::{OutputEntry, OutputValue, STEP};
 use super::parse::after_colon;
+use super::pieces::parse;
 use super::tree::{Content, MapEntry, Style, Value, entries};
 
 /// `text`, whose tree is `root` and whose last line has its line break, changed to hold `wanted`. A comment
@@ -325,6 +326,12 @@ fn is_unchanged(old: &Value, wanted: &OutputValue) -> bool {
     }
 }
 
+/// The lines of `text` that have a comment.
+pub fn count_comments(text: &str) -> usize {
+    let Some(root) = text.contains('#').then(|| parse(text).ok()).flatten() else { return 0 };
+    Comments { text, root: &root, scalars: OnceCell::new() }.within(&(0..text.len())).len()
+}
+
 /// Finds the comments that a change to a text would remove.
 struct Comments<'a> {
     text: &'a str,
@@ -336,16 +343,23 @@ struct Comments<'a> {
 impl<'a> Comments<'a> {
     /// The comments in `removed`, apart from those of a node or a scenario that goes with it.
     fn displaced_by(&self, removed: &Range<usize>) -> Vec<&'a str> {
-        let (mut displaced, mut end) = (Vec::new(), removed.start);
-        for at in memchr::memchr_iter(b'#', self.text[removed.clone()].as_bytes()) {
-            let at = removed.start + at;
+        let displaced =
+            self.within(removed).into_iter().filter(|&(at, _)| !self.goes_with_its_owner(at, removed));
+        displaced.map(|(_, comment)| comment).collect()
+    }
+
+    /// Each comment that starts in `range`, with its offset.
+    fn within(&self, range: &Range<usize>) -> Vec<(usize, &'a str)> {
+        let (mut comments, mut end) = (Vec::new(), range.start);
+        for at in memchr::memchr_iter(b'#', self.text[range.clone()].as_bytes()) {
+            let at = range.start + at;
             if at >= end && !self.is_in_scalar(at) {
                 let comment = self.text[at..].split(['\n', '\r']).next().unwrap_or_default();
                 end = at + comment.len();
-                displaced.extend((!self.goes_with_its_owner(at, removed)).then_some(comment));
+                comments.push((at, comment));
             }
         }
-        displaced
+        comments
     }
 
     fn is_in_scalar(&self, at: usize) -> bool {

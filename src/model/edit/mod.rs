@@ -10,7 +10,7 @@ mod states;
 mod structure;
 mod tables;
 
-pub use numbers::{complement, complete_row, even, normalised};
+pub use numbers::{complement, complete_row, even, normalised, tidy};
 pub use shape::{Form, Shape};
 pub use states::{carried_by_name, carried_over};
 pub use structure::cycle_through;

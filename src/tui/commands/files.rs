@@ -294,11 +294,11 @@ fn read_columns(table: DataSource, app: &mut App) {
 fn save_as(intent: Intent, app: &mut App) {
     let document = &app.network.session.document;
     let name = document.path().map_or(document.name().into(), |path| path.display().to_string());
-    let suggested = match document.save() {
-        Some(_) => name,
-        None => Path::new(name.trim_end_matches(".gz")).with_extension("yaml").display().to_string(),
+    let suggested = match document.save().map(|save| save.format) {
+        Some(Format::Yaml) => name,
+        _ => Path::new(name.trim_end_matches(".gz")).with_extension("yaml").display().to_string(),
     };
-    let note = "The ending chooses the format: .yaml, .bif, .xml, .net, .xdsl, .dne, .uai or .dot. Only YAML holds everything.";
+    let note = "The ending chooses the format: .yaml, .bif, .xml, .net, .xdsl, .dne, .uai or .dot. Whatever the new file cannot hold is listed.";
     app.prompt(Prompt::new("Save as").initial(suggested).note(note).path(), move |app, typed| {
         let mut path = PathBuf::from(typed.trim());
         if path.extension().is_none() {
@@ -317,7 +317,7 @@ fn write(save: Save, intent: Intent, app: &mut App) {
         match outcome {
             Ok(saved) if app.document().identity() == opened => after_saving(&save.path, saved, intent, app),
             Ok(_) => app.cx.say(format!("Saved {name}.")),
-            Err(SaveError::NeedsConsent(error)) => {
+            Err(error @ SaveError::NeedsConsent { .. }) => {
                 let answers = [('r', "replace it"), ('n', "choose another name")];
                 app.ask(Question::new("Replace the file?", format!("{name}: {error}."), &answers), move |app, answer| {
                     if answer == 'r' { write(save.overwriting(), intent, app) } else { save_as(intent, app) }

@@ -12,6 +12,9 @@ use crate::support::{
 #[cfg(unix)]
 const NOBODY: u32 = 65534;
 
+const HUGIN: &str = "% mine\nnet { HR_Color_Decision = \"17\"; }\nnode Rain {\n  label = \"Rain\";\n  states = (\"yes\" \"no\");\n}\n\
+    potential ( Rain ) { data = (1 3); }\n";
+
 fn answer_with(explorer: &mut Headless, path: impl AsRef<Path>) -> &mut Headless {
     explorer.paste(path.as_ref().to_str().unwrap()).press("Enter")
 }
@@ -58,16 +61,34 @@ fn an_outside_change_reloads_unless_there_are_edits_to_lose() {
 }
 
 #[test]
-fn a_foreign_file_is_left_alone_and_what_a_format_drops_is_told() {
+fn a_file_of_another_tool_is_saved_in_place_unasked() {
     let sandbox = Sandbox::new();
-    sandbox.text("convert burglary old.bif");
-    let (original, mut foreign) = (sandbox.read("old.bif"), explorer(sandbox.root().join("old.bif"), SMALL));
-    foreign.press("r =Theft Enter Ctrl-S Enter");
-    assert_eq!(sandbox.read("old.bif"), original);
-    let mut again = explorer(sandbox.root().join("old.bif"), SMALL);
-    assert_shows(answer_with(again.press("Ctrl-W"), sandbox.root().join("old.bif")), "Replace the file?");
-    assert_shows(&again, "positions");
-    assert!(sandbox.read("old.yaml").contains("Theft"));
+    let mut explorer = explorer(sandbox.write("lawn.net", HUGIN), SMALL);
+    assert_hides(explorer.press("r =Storm Enter Ctrl-S"), "unsaved");
+    assert_eq!(sandbox.read("lawn.net"), HUGIN.replace("Rain", "Storm"));
+    explorer.press("u Ctrl-S");
+    assert_eq!(sandbox.read("lawn.net"), HUGIN);
+
+    explorer.press("E End Enter").paste("title: Wet day").press("Esc Ctrl-S");
+    assert_eq!(sandbox.read("lawn.net"), HUGIN.replace("\"Rain\"", "\"Wet day\""));
+}
+
+#[test]
+fn what_a_save_would_lose_is_listed_before_a_file_is_replaced() {
+    let sandbox = Sandbox::new();
+    let mut explorer = explorer(sandbox.write("lawn.net", HUGIN), SMALL);
+    assert_shows(explorer.press("Space :scenario.save =Seen Enter Ctrl-S"), "1 scenario");
+    assert_shows(explorer.press("Esc"), "unsaved");
+    assert_shows(answer_with(explorer.press("Ctrl-W"), sandbox.write("taken.yaml", "precious")), "1 colour");
+    assert_eq!(sandbox.read("taken.yaml"), "precious");
+    assert_hides(explorer.press("r"), "1 colour");
+    assert_hides(explorer.press("a =Fog Enter Ctrl-S"), "1 colour");
+    assert!(sandbox.read("taken.yaml").contains("Fog") && sandbox.read("lawn.net") == HUGIN);
+}
+
+#[test]
+fn a_copy_that_lacks_something_does_not_count_as_saving() {
+    let sandbox = Sandbox::new();
     let mut example = explorer("burglary", SMALL);
     assert_shows(answer_with(example.press("d Ctrl-W"), sandbox.root().join("new.net")), "scenario");
     assert_shows(&example, "unsaved");

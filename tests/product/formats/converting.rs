@@ -22,6 +22,31 @@ fn a_chain_of_conversions_keeps_the_answer() {
 }
 
 #[test]
+fn a_file_keeps_its_bytes_in_its_own_format_and_another_lists_what_goes() {
+    let sandbox = Sandbox::new();
+    let latin = |table: &str| {
+        let node = "node Rain {\r\n\tstates = (\"yes\" \"no\");\r\n\tHR_Color = \"3\";\r\n}\r\n";
+        let potential = format!("potential (Rain) {{ data = ( {table} ); }}\r\n");
+        [b"% d\xe9j\xe0 trait\xe9\r\n", node.as_bytes(), potential.as_bytes()].concat()
+    };
+    let bytes = |name| std::fs::read(sandbox.root().join(name)).unwrap();
+    sandbox.write("in.net", latin("1 1"));
+    sandbox.write("days.csv", "Rain\nyes\nno\nno\nno\n");
+    sandbox.text("convert in.net zipped.net.gz");
+    sandbox.text("convert zipped.net.gz same.net");
+    assert_eq!(bytes("same.net"), latin("1 1"));
+    sandbox.text("fit in.net days.csv --prior 0 -o fitted.net");
+    assert_eq!(bytes("fitted.net"), latin("0.25 0.75"));
+    let fitted =
+        bayescope::load(sandbox.root().join("in.net")).unwrap().fit(sandbox.root().join("days.csv"), 0.0);
+    assert!(fitted.unwrap().save(sandbox.root().join("saved.net")).unwrap().is_empty());
+    assert_eq!(bytes("saved.net"), latin("0.25 0.75"));
+    for command in ["convert in.net a.yaml", "fit in.net days.csv -o b.bif"] {
+        sandbox.assert_refused(command, 0, &["is written without 1 comment, 1 colour"]);
+    }
+}
+
+#[test]
 fn an_existing_file_is_replaced_only_with_force() {
     let sandbox = Sandbox::new();
     sandbox.write("out.bif", "precious");
