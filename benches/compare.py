@@ -23,7 +23,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,7 @@ CASES, PEER_CASES = 101, 4
 FAR_BEHIND = 2
 ROWS, TRIALS = 200_000, 10_000_000
 HIDDEN_STAGES, SEEN_STAGES = 11, 300
+DISEASES, SIGNS, CAUSES, ABSENT, LEAK = 100, 400, 30, 50, 0.01
 STEPS, SYMBOLS = 1_000_000, 8
 # pyAgrum reads tables in single precision.
 AGREEMENT = 1e-4
@@ -462,6 +463,56 @@ def learning(bench: Bench) -> None:
     print_row("Geometric mean", "", "", "", f"**{statistics.geometric_mean(ratios):.1f}**", "", "")
 
 
+def peer_diagnosis(priors: np.ndarray, present: np.ndarray, absent: np.ndarray) -> np.ndarray:
+    """Each disease's posterior, by a sweep each way over the subsets of the signs that are present.
+
+    `present` and `absent` have a row of strengths for each sign. Like ours, it never subtracts.
+    """
+    ill, well = priors * (1 - absent).prod(axis=0), 1 - priors
+
+    def acted(table: np.ndarray, disease: int, source: int) -> np.ndarray:
+        table = table.copy()
+        for sign in np.flatnonzero(present[:, disease]):
+            halves, strength = table.reshape(2**sign, 2, -1), present[sign, disease]
+            moved = strength * halves[:, source]
+            halves[:, 0] *= 1 - strength
+            halves[:, 1 - source] += moved
+        return table
+
+    forward = [reduce(np.kron, [np.array([1 - LEAK, LEAK])] * len(present))]
+    for disease in range(len(priors) - 1):
+        forward.append(well[disease] * forward[-1] + ill[disease] * acted(forward[-1], disease, 0))
+    backward, posteriors = np.zeros_like(forward[0]), np.empty_like(priors)
+    backward[-1] = 1
+    for disease in reversed(range(len(priors))):
+        if_ill = ill[disease] * acted(backward, disease, 1)
+        backward = well[disease] * backward + if_ill
+        posteriors[disease] = (forward[disease] @ if_ill) / (forward[disease] @ backward)
+    return posteriors
+
+
+def gates(bench: Bench) -> None:
+    rng, file = np.random.default_rng(bench.seed), bench.folder / "signs.yaml"
+    priors, strengths = rng.uniform(0.001, 0.03, DISEASES).round(4), np.zeros((SIGNS, DISEASES))
+    diseases = [f"D{disease}" for disease in range(DISEASES)]
+    nodes: dict[str, object] = {name: {"p": p} for name, p in zip(diseases, priors.tolist(), strict=True)}
+    for sign, row in enumerate(strengths):
+        causes = rng.choice(DISEASES, CAUSES, replace=False)
+        row[causes] = rng.choice([0.025, 0.2, 0.5, 0.8, 0.985], CAUSES)
+        nodes[f"F{sign}"] = {"parents": [diseases[at] for at in causes], "noisy_or": row[causes].tolist(), "leak": LEAK}
+    file.write_text(json.dumps({"nodes": nodes}))
+    title = f"Noisy-OR: {DISEASES} diseases, {SIGNS} signs of {CAUSES} causes (ms)"
+    print_head(title, "Signs present", "`query`, the diseases", "numpy", "Ratio", "`query`, every node")
+    for count in (12, 16, 20):
+        seen = flags({f"F{sign}": "true" if sign < count else "false" for sign in range(count + ABSENT)})
+        peer = partial(peer_diagnosis, priors, strengths[:count], strengths[count : count + ABSENT])
+        ours = bench.time("query", file, *diseases, *seen, "--json")
+        found = json.loads(bench.output.read_text())["marginals"]
+        if not np.allclose([found[name]["true"] for name in diseases], peer(), rtol=1e-9, atol=0):
+            sys.exit(f"{count} signs present: the answers differ from numpy's")
+        print_row(count, *beside(ours, best(peer)), f"{bench.time('query', file, *seen, '--json') * 1e3:,.0f}")
+
+
 def hidden_markov_model(bench: Bench, states: int, file: Path) -> CategoricalHMM:
     """A random model, which is also written to the file."""
     rng, model = np.random.default_rng(bench.seed), CategoricalHMM(states, implementation="scaling")
@@ -502,7 +553,7 @@ def series(bench: Bench) -> None:
 
 
 def main() -> None:
-    every = (exact, hard, reading, weighting, data, decisions, gaussian, learning, series)
+    every = (exact, hard, reading, weighting, data, decisions, gates, gaussian, learning, series)
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run one section; may be repeated")

@@ -49,8 +49,32 @@ const TIMELESS: &str = "nodes:
   Gain: {parents: [Act, Many], utility: {}, otherwise: 1}
 scenarios: {one: {query: Copy, evidence: {Echo: 1.5}}}
 ";
-const SHAPES: [&str; 7] =
-    ["a, b, c", "options x, y", "utility", "normal in cm", "normal", "bounds 0, 1, inf", "values 1, 2"];
+/// `Wide` is too large for a table.
+const GATES: &str = "nodes:
+  Many: {p: {a: 0.2, none: 0.3, c: 0.5}}
+  Act: {p: 1e-300}
+  Copy: {states: [none, mild, high], parents: [Many, Act], noisy_max: {Many: {a: {high: 1}}, Act: {mild: 0.5}}}
+  A: &die {states: [a, b, c, d, e, f, g, h, i, j, k, l], p: {a: 1/2, b: 1/4, l: 1/4}}
+  B: *die
+  C: *die
+  D: *die
+  E: *die
+  F: *die
+  G: *die
+  Wide: {parents: [A, B, C, D, E, F, G, Copy], noisy_max: [&one {a: 0.3}, *one, *one, *one, *one, *one, *one, {high: 1}], leak: 0.01}
+  Echo: {parents: [Wide, Act], noisy_or: [0.9, 1]}
+scenarios: {one: {query: Many, evidence: {Wide: true}}}
+";
+const SHAPES: [&str; 8] = [
+    "a, b, c",
+    "noisy_max a, b, none",
+    "options x, y",
+    "utility",
+    "normal in cm",
+    "normal",
+    "bounds 0, 1, inf",
+    "values 1, 2",
+];
 
 const TABLES: [(&str, &str); 6] = [
     (
@@ -102,7 +126,7 @@ fn errand(rng: &mut StdRng) -> String {
         14 => format!("4 {moves} :edit.states ={shape} Enter"),
         15 | 16 => format!("4 c {moves} Enter y ={a} Enter"),
         17 => format!("4 :edit.connect-in-time {moves} Enter ={a} Tab ={b} Enter"),
-        18 => format!("4 {moves} :edit.static"),
+        18 => format!("4 {moves} :{}", ["edit.static", "table.noisy-or"].choose(rng).unwrap()),
         19 => format!("4 {moves} e ={a} Tab ={b} Tab =variance={a} Enter"),
         _ => format!("{} {downs}Enter ={a} Enter Esc ]", rng.random_range(1..=3)),
     };
@@ -171,9 +195,10 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
             format!("resize {width}x{height}")
         }
         96 | 100.. => {
-            let text = *[AWKWARD, REORDERED, EVERY_KIND, TIMELESS, "nodes: {Copy: {p: 1}}", "nodes: [", ""]
-                .choose(rng)
-                .unwrap();
+            let text =
+                *[AWKWARD, REORDERED, EVERY_KIND, TIMELESS, GATES, "nodes: {Copy: {p: 1}}", "nodes: [", ""]
+                    .choose(rng)
+                    .unwrap();
             for name in ["awkward.yaml", "saved.yaml"] {
                 std::fs::write(name, text).unwrap();
             }
@@ -205,6 +230,7 @@ fn stress(seed: u64) {
         "tracking",
         "kinds.yaml",
         "timeless.yaml",
+        "gates.yaml",
     ]
     .choose(rng)
     .unwrap();
@@ -212,6 +238,7 @@ fn stress(seed: u64) {
         ("awkward.yaml", AWKWARD),
         ("kinds.yaml", EVERY_KIND),
         ("timeless.yaml", TIMELESS),
+        ("gates.yaml", GATES),
     ]) {
         std::fs::write(name, text).unwrap();
     }

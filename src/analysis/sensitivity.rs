@@ -83,6 +83,8 @@ pub struct Sensitivity {
     pub moving: usize,
     /// Whether a table that bears on the target has an entry of 0 or 1, which has no odds to change.
     pub skips_certainties: bool,
+    /// Whether a wide gate bears on the target. It has too many entries for any one to matter.
+    pub skips_gates: bool,
 }
 
 /// The `most` entries that move `target` furthest.
@@ -93,14 +95,17 @@ pub fn sensitivity(
 ) -> Result<Sensitivity, InferError> {
     let Conditioned { network, findings, progress, .. } = *engine;
     let now = engine.posterior(target.node)?[target.state];
-    let mut found = Sensitivity { now, entries: Vec::new(), moving: 0, skips_certainties: false };
+    let mut found =
+        Sensitivity { now, entries: Vec::new(), moving: 0, skips_certainties: false, skips_gates: false };
     if now == 0.0 {
         return Ok(found);
     }
     let relevant = findings.relevant(network, &[target.node]);
     let is_varied =
         |&node: &NodeId| relevant[node] && network.node(node).has_table() && !findings.is_forced(node);
-    let nodes = network.ids().filter(is_varied).collect_vec();
+    let (gates, nodes): (Vec<_>, Vec<_>) =
+        network.ids().filter(is_varied).partition(|&node| network.node(node).is_wide());
+    found.skips_gates = !gates.is_empty();
     found.skips_certainties = nodes.iter().any(|&node| network.node(node).table().contains(&0.0));
     progress.round(0, 2);
     let overall = engine.families(&nodes)?;
@@ -185,6 +190,9 @@ impl Answer for Sensitivity {
         }
         if self.skips_certainties {
             report.aside("Entries of 0 and 1 are left out.");
+        }
+        if self.skips_gates {
+            report.aside("Gates of many causes are left out.");
         }
         report
     }

@@ -195,6 +195,7 @@ fn divisors(network: &Network, findings: &Findings, query: NodeId, nodes: &[Node
     let divisor = |&node: &NodeId| {
         let finding = findings
             .get(node)
+            .filter(|_| !network.node(node).is_wide())
             .filter(|finding| node != query && finding.forced.is_none() && finding.reading.is_none())?;
         let weights = finding.likelihood(network.node(node).states.len());
         let rows = network.node(node).table().chunks(weights.len());

@@ -96,6 +96,7 @@ impl Error {
             InferError::Decision(DecisionError::Utility(_))
             | InferError::JointTooLarge { .. }
             | InferError::OutOfRange
+            | InferError::TooWide(_)
             | InferError::Working(_)
             | InferError::Cancelled(_) => Self::Invalid { message },
         }

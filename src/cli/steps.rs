@@ -108,6 +108,7 @@ pub fn run(args: StepsArgs, console: &Console) -> anyhow::Result<()> {
     let first = ordered(&inputs.network, &args.order)?;
     let query = inputs.query;
     console.follow_plan(&mut inputs, query.as_slice())?;
+    inputs.network.check_tables(&inputs.findings, &[&first[..], query.as_slice()].concat())?;
     let formula =
         Arc::new(Formula::new(inputs.network.clone(), inputs.findings.clone(), inputs.query, &first));
     let notation = Notation::new(formula.clone(), console.theme.digits);

@@ -25,7 +25,8 @@ impl Domains {
     /// Every state of every node.
     pub fn full(network: &Network) -> Self {
         let sizes: Vec<usize> = network.nodes().iter().map(|node| node.states.len()).collect();
-        let has_zeros: Vec<bool> = network.nodes().iter().map(|node| node.table().contains(&0.0)).collect();
+        let has_zeros: Vec<bool> =
+            network.nodes().iter().map(|node| !node.is_wide() && node.table().contains(&0.0)).collect();
         Self {
             states: sizes.iter().flat_map(|&size| 0..size as u32).collect(),
             starts: sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + size))).collect(),

@@ -1,6 +1,6 @@
 //! Why exact inference gives no answer.
 
-use crate::model::{NodeId, ZeroRow};
+use crate::model::{NodeId, TooWide, ZeroRow};
 use crate::progress::Cancelled;
 use crate::text::names::quoted;
 use crate::text::number::{bytes, from_log, grouped};
@@ -24,6 +24,8 @@ pub enum InferError {
     OutOfRange,
     #[error(transparent)]
     ZeroRow(#[from] ZeroRowError),
+    #[error(transparent)]
+    TooWide(#[from] TooWide),
     #[error(transparent)]
     Decision(#[from] DecisionError),
     #[error("{0}; the explorer's graph and `query` still give the answer")]

@@ -1,6 +1,6 @@
 //! Inference on a compiled network.
 //!
-//! [`Engine`] answers exactly, on a junction tree, with the help of [`decision`] and `gaussian` for those kinds of
+//! [`Engine`] answers exactly, on a junction tree, with the help of [`decision`], `gaussian` and `gates` for those kinds of
 //! node. [`time`] follows a series. [`sampling`] estimates posteriors where that would take too much memory, and
 //! [`trace`] gives enumeration and variable elimination step by step, for teaching. They share the arithmetic of
 //! `factor` and the pruning of `domains`.
@@ -10,6 +10,7 @@ mod domains;
 mod engine;
 mod error;
 pub(crate) mod factor;
+mod gates;
 mod gaussian;
 mod junction_tree;
 pub mod sampling;

@@ -7,6 +7,7 @@
 use itertools::Itertools;
 
 use super::error::{InferError, ZeroRowError};
+use super::gates;
 use super::junction_tree::{JunctionTree, QueryContext, QueryKind};
 use crate::model::{Findings, Network, NodeId};
 use crate::progress::{Cancelled, Progress};
@@ -51,7 +52,7 @@ pub(super) fn check(
     let mut batches = Vec::from_iter((!suspects.is_empty()).then_some(&suspects[..]));
     while let Some(batch) = batches.pop() {
         let parents = batch.iter().map(|&node| network.node(node).parents.clone()).collect_vec();
-        let posteriors = match junction_tree.solve(context, QueryKind::Joints(&parents)) {
+        let posteriors = match gates::solve(junction_tree, context, QueryKind::Joints(&parents)) {
             Ok(Some(answer)) => answer.posteriors,
             Ok(None) => break,
             Err(InferError::Cancelled(cancelled)) => return Err(cancelled),

@@ -71,6 +71,8 @@ pub(super) struct CaseCounts {
     pub series: Vec<(Series, f64)>,
     /// -ln P(decisions), under the even odds that stand in for them.
     pub of_decisions: f64,
+    /// For each of [`Structure::gates`], the log likelihood of the cases that show its whole family.
+    pub of_gates: Vec<f64>,
 }
 
 #[derive(Clone)]
@@ -83,6 +85,7 @@ pub struct Counter<'a> {
     gap_cells: usize,
     series: Vec<(Series, f64)>,
     seen: CaseTotals,
+    of_gates: Vec<f64>,
     /// The case in hand. A Gaussian node that it shows is in state 0.
     states: Vec<u32>,
     numbers: Vec<f64>,
@@ -104,6 +107,7 @@ impl<'a> Counter<'a> {
             gap_cells: 0,
             series: Vec::new(),
             seen: CaseTotals { by_node: vec![0.0; slice], ..CaseTotals::default() },
+            of_gates: vec![0.0; structure.gates.len()],
             states: vec![BARREN; nodes],
             numbers: vec![0.0; nodes],
             done: vec![false; nodes],
@@ -152,6 +156,12 @@ impl<'a> Counter<'a> {
             self.structure.network.ids().for_each(|node| self.count(node, weight));
         } else {
             self.add_incomplete(weight)?;
+        }
+        for (log, &gate) in self.of_gates.iter_mut().zip(&self.structure.gates) {
+            if self.structure.family(gate).iter().all(|&(member, _)| self.states[member] < BARREN) {
+                let row = self.structure.network.row_given(gate, |parent| self.states[parent] as usize);
+                *log += weight * row[self.states[gate] as usize].ln();
+            }
         }
         Ok(())
     }
@@ -314,6 +324,7 @@ impl<'a> Counter<'a> {
     pub fn merge(&mut self, other: Self) -> Result<(), LearnError> {
         self.whole.merge(&other.whole);
         self.columns.iter_mut().zip(&other.columns).for_each(|(column, more)| column.merge(more, 1.0));
+        self.of_gates.iter_mut().zip(other.of_gates).for_each(|(log, more)| *log += more);
         self.lightest = self.lightest.min(other.lightest);
         self.seen.by_node.iter_mut().zip(other.seen.by_node).for_each(|(total, more)| *total += more);
         self.seen.cases += other.seen.cases;
@@ -322,7 +333,7 @@ impl<'a> Counter<'a> {
     }
 
     pub(super) fn finish(self) -> (&'a Structure, CaseCounts, CaseTotals) {
-        let Self { structure, mut whole, columns, lightest, series, .. } = self;
+        let Self { structure, mut whole, columns, lightest, series, of_gates, .. } = self;
         let mut of_decisions = 0.0;
         for decision in structure.is_decision.iter().positions(|&is| is) {
             let cases: f64 = whole.counts[structure.table(decision)].iter_mut().map(std::mem::take).sum();
@@ -333,7 +344,7 @@ impl<'a> Counter<'a> {
             let patterns = gaps.chunk_by(|a, b| a.0.cells == b.0.cells);
             gaps = patterns.flat_map(|alike| condensed(structure, alike)).collect();
         }
-        (structure, CaseCounts { whole, columns, lightest, gaps, series, of_decisions }, self.seen)
+        (structure, CaseCounts { whole, columns, lightest, gaps, series, of_decisions, of_gates }, self.seen)
     }
 }
 

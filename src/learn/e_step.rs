@@ -73,6 +73,8 @@ impl<'a> EStep<'a> {
                 .unobserved()
                 .fold(1usize, |completions, node| completions.saturating_mul(structure.states(node)));
             let needs_engine = gap.unobserved().any(|node| structure.is_gaussian(node))
+                || !structure.gates.is_empty()
+                    && families(structure, &gap).into_iter().any(|node| structure.is_gate(node))
                 || points.iter().any(|&node| gap.state(node).is_some());
             if completions <= MOST_COMPLETIONS && !needs_engine {
                 Either::Left(SmallGap::new(structure, &gap, cases))

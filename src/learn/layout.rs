@@ -1,7 +1,8 @@
 //! A model's tables as one list of numbers, in which they stand end to end, and the statistics that go with them.
 //!
 //! A Gaussian row is its intercept, its slopes and its variance. A model that repeats has the nodes of two steps, and a
-//! node with no parent from the step before has one table for both.
+//! node with no parent from the step before has one table for both. A wide gate is kept as it is, and has only a row of
+//! ones here.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -57,8 +58,10 @@ pub struct Structure {
     pub(super) model: Model,
     /// The same at step 0, if it repeats.
     first_step: Option<Model>,
-    /// With stand-ins for the tables.
+    /// With stand-ins for the tables, but for those of `gates`.
     pub(super) network: Network,
+    /// The wide gates, in a model that does not repeat.
+    pub(super) gates: Vec<NodeId>,
     /// Whether each node stands for a decision, and so is only ever conditioned on.
     pub(super) is_decision: Vec<bool>,
     /// The nodes of one step, and then the utilities and decisions that are left out.
@@ -90,7 +93,8 @@ impl Structure {
         }
         let model = Model { nodes: nodes.into_iter().collect(), ..Model::default() };
         let mut even = model.clone();
-        for node in even.nodes.iter_mut() {
+        let is_dynamic = model.is_dynamic();
+        for node in even.nodes.iter_mut().filter(|node| is_dynamic || !model.is_wide(node)) {
             node.first = node.has_earlier_parent().then(|| stand_in(&model, &node.at_first_step()));
             node.kind = stand_in(&model, node);
         }
@@ -100,6 +104,7 @@ impl Structure {
         let mut structure = Self {
             first_step: network.time().map(|_| model.at_first_step()),
             is_decision: network.ids().map(|node| given.nodes[network.key(node)].is_decision()).collect(),
+            gates: network.ids().filter(|&node| network.node(node).is_wide()).collect(),
             model,
             network,
             variables,
@@ -118,6 +123,10 @@ impl Structure {
         self.numeric_families.push(numeric.collect());
         let (mut family, mut stride) = (vec![(node, 1)], self.width(node));
         for &parent in parents.iter().rev() {
+            if self.is_gate(node) {
+                family.push((parent, 0));
+                continue;
+            }
             family.push((parent, stride));
             self.edges.push((node, parent, stride));
             stride *= self.states(parent);
@@ -195,8 +204,14 @@ impl Structure {
         let own = model.nodes.at(self.origin(node));
         match own.cpd() {
             Some(Cpd::Gaussian(normals)) => model.check_numbers(own).ok().map(|()| flattened(normals).into()),
+            _ if self.is_gate(node) => None,
             _ => model.numbers(own.key).ok(),
         }
+    }
+
+    /// Whether it is one of [`Self::gates`].
+    pub(super) fn is_gate(&self, node: NodeId) -> bool {
+        self.network.node(node).is_wide()
     }
 
     pub(super) fn is_gaussian(&self, node: NodeId) -> bool {
@@ -280,13 +295,17 @@ impl Structure {
 
     /// The numbers of a network that has this structure.
     pub(super) fn numbers_of(&self, network: &Network) -> Vec<f64> {
-        let nodes = self.holders().map(|node| network.node(node));
-        nodes.flat_map(|node| node.normals().map_or_else(|| node.table().to_vec(), flattened)).collect()
+        let numbers = |node: NodeId| match network.node(node).normals() {
+            Some(normals) => flattened(normals),
+            None if self.is_gate(node) => vec![1.0; self.states(node)],
+            None => network.node(node).table().to_vec(),
+        };
+        self.holders().flat_map(numbers).collect()
     }
 
     pub(super) fn with_tables(&self, all: &[f64]) -> Result<Network, NetworkError> {
         let mut model = self.model.clone();
-        for node in self.holders() {
+        for node in self.holders().filter(|&node| !self.is_gate(node)) {
             self.key(node).set(&mut model, self.cpd(node, all[self.table(node)].to_vec()));
         }
         model.compile()

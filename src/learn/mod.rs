@@ -40,6 +40,7 @@ use self::plan::LearningPlan;
 use crate::io::table::{self, Cases};
 use crate::io::{Fault, FileError};
 use crate::progress::Progress;
+use crate::text::names::listed;
 
 /// Each worker has a count for every cell of every table, and reading the file soon sets the pace.
 const MOST_WORKERS: usize = 8;
@@ -88,6 +89,7 @@ fn learn(
     }
     progress.begin(0);
     let plan = LearningPlan::new(structure, settings, &evidence, &seen)?;
+    let of_gates = evidence.of_gates.clone();
     let [e_step, mut constant] = EStep::split(&plan, evidence, memory_limit);
     let mut em = Em { plan: &plan, e_step, cases: seen.cases, progress };
     let (statistics, starts, rounds, converged) =
@@ -100,6 +102,10 @@ fn learn(
     let (mut all, mut learned) = (plan.maximised(&statistics), Learned::new(structure, settings.prior, seen));
     (learned.starts, learned.rounds, learned.converged) = (starts, rounds, converged);
     learned.take_tables(&plan, &mut all, &em.e_step.whole, &statistics)?;
+    learned.log_likelihood += of_gates.iter().sum::<f64>();
+    let ruling_out = structure.gates.iter().zip(of_gates).filter(|(_, log)| log.is_infinite());
+    learned.ruled_out_by =
+        Some(listed(ruling_out.map(|(&gate, _)| structure.name(gate)))).filter(|names| !names.is_empty());
     for e_step in [&mut constant, &mut em.e_step] {
         match e_step.under(&all, progress) {
             Err(LearnError::RuledOut(nodes)) => {

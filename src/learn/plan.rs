@@ -80,7 +80,8 @@ impl<'a> LearningPlan<'a> {
         seen: &CaseTotals,
     ) -> Result<Self, LearnError> {
         let nodes = structure.network.ids();
-        let has_table = |node| structure.holder(node) == node && !structure.is_decision[node];
+        let has_table =
+            |node| structure.holder(node) == node && !structure.is_decision[node] && !structure.is_gate(node);
         let unseen = |node| {
             let members = structure.family(node).iter().map(|&(member, _)| structure.origin(member));
             members.filter(|&member| seen.by_node[member] == 0.0)
@@ -216,7 +217,7 @@ pub(super) fn rules_out(plan: &LearningPlan, node: NodeId) -> bool {
     if plan.structure.is_gaussian(node) {
         rows.any(|row| row.ends_with(&[0.0]))
     } else {
-        !plan.is_free[node] && rows.any(|row| row.contains(&0.0))
+        plan.structure.is_gate(node) || !plan.is_free[node] && rows.any(|row| row.contains(&0.0))
     }
 }
 

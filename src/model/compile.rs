@@ -51,7 +51,6 @@ impl Model {
                     with_uniform_rows(written, states.len())
                 }
                 Kind::Chance(Cpd::Table(written)) => written.clone(),
-                Kind::Chance(Cpd::NoisyMax(gate)) => Arc::new(gate.table()),
                 _ => Arc::default(),
             };
             let parents = parents.into_iter().map(|parent| id(parent.node)).collect();
@@ -66,10 +65,10 @@ impl Model {
                 diagnosis,
                 position,
             };
-            NetworkNode { variable, table, kind }
+            NetworkNode { variable, table, kind, spelled: None, is_wide: false }
         };
         let nodes = self.nodes.into_iter().zip(kinds).map(compiled).collect_vec();
-        let network = Network {
+        let mut network = Network {
             longer: None,
             name: self.name,
             description: self.description,
@@ -86,6 +85,7 @@ impl Model {
             rescaled,
             with_zero_rows,
         };
+        network.find_room_for_gates();
         Ok(network.with_scenarios(&self.scenarios))
     }
 
@@ -106,9 +106,9 @@ impl Model {
         }
         let index = NameIndex::new(self.nodes.iter().map(|node| &node.name))
             .map_err(|at| self.error_at(at, Problem::DoubledNode))?;
-        let mut entries = 0;
+        let (mut entries, is_dynamic) = (0, self.is_dynamic());
         for (at, node) in self.nodes.iter().enumerate() {
-            entries += self.check_node(node).map_err(|problem| self.error_at(at, problem))?;
+            entries += self.check_node(node, is_dynamic).map_err(|problem| self.error_at(at, problem))?;
             // A file could not tell such a parent from the node that has its name.
             let mut earlier =
                 node.parents.iter().filter(|parent| parent.earlier).map(|&parent| self.parent_name(parent));
@@ -128,8 +128,8 @@ impl Model {
         Ok((index, order))
     }
 
-    /// Gives the size of the node's table.
-    fn check_node(&self, node: &Node) -> Result<usize, Problem> {
+    /// Gives the size of the node's table. A wide gate needs none, unless the model `is_dynamic`.
+    fn check_node(&self, node: &Node, is_dynamic: bool) -> Result<usize, Problem> {
         if node.name.is_empty() {
             return Err(Problem::EmptyName);
         }
@@ -152,7 +152,11 @@ impl Model {
             }
             _ => return Err(Problem::WrongKind),
         };
-        self.combinations(&node.parents).entries(columns)
+        let rows = self.combinations(&node.parents);
+        match node.gate().filter(|_| !is_dynamic).and_then(|_| rows.wide_gate_entries(columns)) {
+            Some(links) => Ok(links),
+            None => rows.entries(columns),
+        }
     }
 
     pub(super) fn check_parent(&self, Parent { node, earlier }: Parent, child: &Node) -> Result<(), Problem> {

@@ -142,6 +142,12 @@ impl Model {
         })
     }
 
+    /// Whether `node` is a wide gate. See [`Rows::wide_gate_entries`].
+    pub(crate) fn is_wide(&self, node: &Node) -> bool {
+        node.gate().is_some()
+            && self.combinations(&node.parents).wide_gate_entries(node.states().len()).is_some()
+    }
+
     /// What to call the gate of `node`.
     pub(crate) fn gate_name(&self, node: &Node) -> &'static str {
         if self.is_noisy_or(node) { "noisy-OR" } else { "noisy-MAX" }

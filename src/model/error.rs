@@ -181,6 +181,14 @@ fn row_name(label: &str) -> String {
     if label.is_empty() { "the row".into() } else { format!("the row for {}", quoted(label)) }
 }
 
+/// A gate that some work needs as a table, and that is too large for one.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("this needs the full table of {}, a gate of {causes} causes, which is too large to write out", quoted(.name))]
+pub struct TooWide {
+    pub(super) name: String,
+    pub(super) causes: usize,
+}
+
 /// A row that holds only zeros.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ZeroRow {

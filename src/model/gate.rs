@@ -4,6 +4,8 @@
 //! distribution of what one of them brings about. It runs over *levels*: the node's states by rising severity, so that
 //! level 0 is no effect.
 
+use std::ops::{Add, Mul};
+
 use itertools::Itertools;
 
 use super::arithmetic::{complement, tidy};
@@ -61,6 +63,13 @@ impl NoisyMax {
         rows
     }
 
+    /// The row of its CPT for one state of each parent.
+    pub fn row(&self, states: impl Iterator<Item = usize>) -> Vec<f64> {
+        let mut total = self.leak.clone();
+        states.enumerate().for_each(|(cause, state)| add_effect(&mut total, self.effect(cause, state)));
+        self.by_state(&total)
+    }
+
     /// The CPT that it stands for. Ask [`super::Rows::entries`] first.
     pub fn table(&self) -> Vec<f64> {
         let mut rows = self.leak.clone();
@@ -89,10 +98,11 @@ impl NoisyMax {
 
 /// Makes `total` the distribution of the more severe of itself and an independent `effect`. Sums of products keep a
 /// tiny chance exact, where a difference of running totals would lose it.
-pub fn add_effect(total: &mut [f64], effect: &[f64]) {
-    let (mut total_below, mut effect_up_to) = (0.0, 0.0);
-    for (p, &q) in total.iter_mut().zip(effect) {
-        effect_up_to += q;
+pub fn add_effect<P: Copy + Add<Output = P> + Mul<Output = P>>(total: &mut [P], effect: &[P]) {
+    let (mut total_below, mut effect_up_to) = (total[0], effect[0]);
+    total[0] = total[0] * effect[0];
+    for (p, &q) in total.iter_mut().zip(effect).skip(1) {
+        effect_up_to = effect_up_to + q;
         (*p, total_below) = (*p * effect_up_to + total_below * q, total_below + *p);
     }
 }

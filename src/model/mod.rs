@@ -40,14 +40,14 @@ pub use definition::{LoadedText, Model};
 pub use diagnosis::{Diagnosis, ObservationCost};
 pub use error::{
     FindingError, MAX_NETWORK_ENTRIES, MAX_NODES, MAX_TABLE_ENTRIES, NetworkError, Problem, RescaledRow,
-    RowFault, StepError, ZeroRow,
+    RowFault, StepError, TooWide, ZeroRow,
 };
 pub use evidence::Evidence;
 pub use findings::{Finding, Findings, Reading};
 pub use gate::NoisyMax;
 pub use key::{KeyIndex, NodeId, NodeKey};
 pub use kind::{Cpd, Kind, LinearGaussian};
-pub use network::{Network, NetworkNode};
+pub use network::{Network, NetworkNode, NewTable};
 pub use node::{Domain, Node, Nodes, Parent};
 pub use position::Position;
 pub use rows::{Discrete, Rows, Variable, check_row, find_node};

@@ -1,25 +1,44 @@
 //! A network that is known to be sound: acyclic, with every row a distribution or all zeros.
 
+use std::borrow::Cow;
 use std::ops::{Deref, Range};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 
 use super::edit::even;
 use super::rows::{find_node, is_zeros, titled};
 use super::{
-    Cpd, Diagnosis, Discrete, Findings, KeyIndex, Kind, LinearGaussian, Model, NetworkScenario, NodeId,
-    NodeKey, RescaledRow, Rows, Scale, StateTitles, Unrolling, Variable, ZeroRow, graph,
+    Cpd, Diagnosis, Discrete, Findings, KeyIndex, Kind, LinearGaussian, MAX_NETWORK_ENTRIES, Model,
+    NetworkScenario, NodeId, NodeKey, NoisyMax, RescaledRow, Rows, Scale, StateTitles, TooWide, Unrolling,
+    Variable, ZeroRow, graph,
 };
 use crate::text::names::{NameIndex, UnknownName};
 
 /// A [`Variable`] with its table.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct NetworkNode {
     pub(super) variable: Variable,
     pub(super) table: Arc<Vec<f64>>,
     /// A CPT here is a gate or a whole table, which is shared with `table` unless it has rows of zeros.
     pub(super) kind: Kind,
+    /// A gate's table, which is made when it is first needed. `None` if there is no room for it.
+    pub(super) spelled: Option<Arc<OnceLock<Vec<f64>>>>,
+    pub(super) is_wide: bool,
+}
+
+/// A table for a node, or for a nameless one that is added after all the others.
+pub struct NewTable {
+    pub node: NodeId,
+    pub states: usize,
+    pub parents: Vec<NodeId>,
+    pub table: Vec<f64>,
+}
+
+impl PartialEq for NetworkNode {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.variable, &self.kind) == (&other.variable, &other.kind)
+    }
 }
 
 impl Deref for NetworkNode {
@@ -67,7 +86,21 @@ impl NetworkNode {
 
     /// Whether it is a discrete chance node. No other has a [`Self::table`].
     pub fn has_table(&self) -> bool {
-        !self.table.is_empty()
+        !self.table.is_empty() || self.gate().is_some()
+    }
+
+    pub fn gate(&self) -> Option<&NoisyMax> {
+        self.kind.gate()
+    }
+
+    /// Whether it is a gate whose table should be done without. See [`Rows::wide_gate_entries`].
+    pub fn is_wide(&self) -> bool {
+        self.is_wide
+    }
+
+    /// Whether it is a gate whose table would pass the limits, so that [`Self::table`] is empty.
+    pub fn is_too_wide(&self) -> bool {
+        self.is_wide && self.spelled.is_none()
     }
 
     pub fn is_decision(&self) -> bool {
@@ -86,8 +119,12 @@ impl NetworkNode {
 
     /// Every row in [`Rows`] order: the parents run slowest to fastest, then the node's own state.
     /// Each sums to 1, as inference needs: a uniform row stands in for each of [`Self::zero_rows`].
+    /// Where it may be a wide gate, use [`Network::row_given`], or ask [`Network::check_tables`] first.
     pub fn table(&self) -> &[f64] {
-        &self.table
+        match (&self.spelled, self.gate()) {
+            (Some(spelled), Some(gate)) => spelled.get_or_init(|| gate.table()),
+            _ => &self.table,
+        }
     }
 
     /// The table to show or to save, with its rows of zeros.
@@ -98,25 +135,26 @@ impl NetworkNode {
     /// The rows that were given as all zeros, which is how files mark parents' states that cannot happen.
     /// A question that reaches one is refused, so no answer depends on what stands in for them.
     pub fn zero_rows(&self) -> impl Iterator<Item = usize> {
-        self.written().chunks(self.states.len().max(1)).positions(is_zeros)
+        let written = if self.gate().is_some() { &[] } else { self.written() };
+        written.chunks(self.states.len().max(1)).positions(is_zeros)
     }
 
     /// The numbers that can be chosen freely: all but one in each row.
     pub fn parameter_count(&self) -> usize {
-        match self.normals() {
-            Some(normals) => normals.iter().map(|normal| normal.slopes.len() + 2).sum(),
-            None if let Some(gate) = self.kind.gate() => gate.parameter_count(),
-            None => self.table.len() - self.table.len() / self.states.len().max(1),
+        match (self.normals(), self.gate()) {
+            (Some(normals), _) => normals.iter().map(|normal| normal.slopes.len() + 2).sum(),
+            (_, Some(gate)) => gate.parameter_count(),
+            _ => self.table.len() - self.table.len() / self.states.len().max(1),
         }
     }
 
     pub(super) fn set_table(&mut self, parents: Vec<NodeId>, table: Vec<f64>) {
         (self.variable.parents, self.table) = (parents, Arc::new(table));
-        self.kind = Cpd::Table(self.table.clone()).into();
+        (self.kind, self.spelled, self.is_wide) = (Cpd::Table(self.table.clone()).into(), None, false);
     }
 
     pub fn row(&self, row: usize) -> &[f64] {
-        &self.table[row * self.states.len()..][..self.states.len()]
+        &self.table()[row * self.states.len()..][..self.states.len()]
     }
 }
 
@@ -234,6 +272,70 @@ impl Network {
     /// The rows of a node's table.
     pub fn rows(&self, node: NodeId) -> Rows<'_> {
         self.combinations(&self.nodes[node].parents)
+    }
+
+    /// A node's row, as it was written, for the states of its parents. A gate needs no table for this.
+    pub fn row_given(&self, node: NodeId, state_of: impl Fn(NodeId) -> usize) -> Cow<'_, [f64]> {
+        let own = &self.nodes[node];
+        if let Some(gate) = own.gate().filter(|_| own.is_wide) {
+            return gate.row(own.parents.iter().copied().map(state_of)).into();
+        }
+        let row = own
+            .parents
+            .iter()
+            .fold(0, |row, &parent| row * self.nodes[parent].states.len() + state_of(parent));
+        own.written()[row * own.states.len()..][..own.states.len()].into()
+    }
+
+    pub fn has_wide_gates(&self) -> bool {
+        self.nodes.iter().any(NetworkNode::is_wide)
+    }
+
+    /// Refuses a question about `asked`, for work that needs every table that bears on it.
+    pub fn check_tables(&self, findings: &Findings, asked: &[NodeId]) -> Result<(), TooWide> {
+        let is_relevant = findings.relevant(self, asked);
+        match self
+            .ids()
+            .find(|&node| self.nodes[node].is_too_wide() && is_relevant[node] && !findings.is_forced(node))
+        {
+            Some(node) => {
+                Err(TooWide { name: self.nodes[node].name.clone(), causes: self.nodes[node].parents.len() })
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Marks the wide gates, and lets gates have tables as far as the limits allow, the smallest first.
+    pub(super) fn find_room_for_gates(&mut self) {
+        let gates = self.ids().filter(|&node| self.nodes[node].gate().is_some()).map(|node| {
+            let (rows, states) = (self.rows(node), self.nodes[node].states.len());
+            (rows.wide_gate_entries(states).is_some(), rows.entries(states).unwrap_or(usize::MAX), node)
+        });
+        let mut used: usize = self.nodes.iter().map(|node| node.table.len()).sum();
+        for (is_wide, entries, node) in gates.sorted() {
+            used = used.saturating_add(entries);
+            self.nodes[node].is_wide = is_wide;
+            self.nodes[node].spelled = (!is_wide || used <= MAX_NETWORK_ENTRIES).then(Arc::default);
+        }
+    }
+
+    /// This network with other `tables`, for inference alone. Those of new nodes come in the order of their ids.
+    pub fn with_tables(&self, tables: Vec<NewTable>) -> Self {
+        let mut nodes = self.nodes.clone();
+        for NewTable { node, states, parents, table } in tables {
+            if node == nodes.len() {
+                let (variable, kind) = (Variable::new("", vec![""; states]), Cpd::Missing.into());
+                nodes.push(NetworkNode {
+                    variable,
+                    table: Arc::default(),
+                    kind,
+                    spelled: None,
+                    is_wide: false,
+                });
+            }
+            nodes[node].set_table(parents, table);
+        }
+        self.with_nodes(nodes)
     }
 
     /// The row of `node`'s table that applies when each node of the network is in `states[node]`.

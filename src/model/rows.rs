@@ -45,6 +45,15 @@ impl<'a, V: Discrete> Rows<'a, V> {
         Ok(entries)
     }
 
+    /// The numbers that inference needs for a gate of so many `states` over these rows, if the gate is *wide*: its table
+    /// is large, and larger than that.
+    pub fn wide_gate_entries(&self, states: usize) -> Option<usize> {
+        const LARGEST_NARROW: usize = 1 << 12;
+        let effects: usize = self.variables.iter().map(|variable| variable.states().len()).sum();
+        let links = effects.saturating_mul(states).saturating_mul(states);
+        (self.count().saturating_mul(states) > links.max(LARGEST_NARROW)).then_some(links)
+    }
+
     /// The row for one state of each node.
     pub fn index(&self, states: impl IntoIterator<Item = usize>) -> usize {
         let sizes = self.variables.iter().map(|variable| variable.states().len());

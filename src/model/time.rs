@@ -119,6 +119,9 @@ impl Model {
             }
             other => other,
         })?;
+        if let Some(node) = network.nodes.iter().position(NetworkNode::is_too_wide) {
+            return Err(self.error_at(time.origin(node).0, Problem::NetworkTooLarge));
+        }
         // A table that serves both steps was rescaled twice.
         network.rescaled.retain(|row| {
             let (at, step) = time.origin(row.node);

@@ -1,7 +1,5 @@
 //! Noisy-OR and noisy-MAX: in files, in the editor and in answers.
 
-use serde_json::Value;
-
 use crate::support::{LARGE, SMALL, Sandbox, assert_number, assert_shows, explorer};
 
 const FEVER: &str = "format: 2
@@ -27,12 +25,11 @@ fn fever() -> Sandbox {
 }
 
 #[track_caller]
-fn assert_fever(sandbox: &Sandbox, file: &str) -> Value {
+fn assert_fever(sandbox: &Sandbox, file: &str) {
     let answer = sandbox.json(&format!("query {file} Fever Sweat -e Flu=true -e Dose=double"));
     assert_number(&answer["marginals"]["Fever"]["none"], 0.2 * 0.7 * 0.99);
     assert_number(&answer["marginals"]["Fever"]["high"], 1.0 - 0.5 * 0.9);
     assert_number(&answer["marginals"]["Sweat"]["true"], 0.1386 * 0.1 + 0.3114 * 0.5 + 0.55 * 0.9);
-    answer
 }
 
 #[test]
@@ -90,4 +87,59 @@ fn a_noisy_max_keeps_its_meaning_through_new_states_and_through_a_table() {
     explorer.press(":table.noisy-or w");
     assert!(sandbox.read("net.yaml").contains("noisy_max"));
     assert_fever(&sandbox, "net.yaml");
+}
+
+/// A hundred causes, and two signs that each have them all.
+fn wide() -> Sandbox {
+    let causes: Vec<_> = (0..100).map(|cause| format!("C{cause}")).collect();
+    let roots: String = causes.iter().map(|cause| format!("  {cause}: {{p: 0.01}}\n")).collect();
+    let gate = format!("{{parents: [{}], noisy_or: [{}]}}", causes.join(", "), ["0.3"; 100].join(", "));
+    let sandbox = Sandbox::new();
+    sandbox.write("net.yaml", format!("format: 1\nnodes:\n{roots}  Rash: {gate}\n  Ache: {gate}\n"));
+    sandbox
+}
+
+#[test]
+fn a_gate_too_large_for_a_table_is_answered_or_refused_by_name() {
+    let (sandbox, present) = (wide(), 1.0 - 0.997f64.powi(100));
+    sandbox.text("convert net.yaml net.xdsl");
+    assert_number(&sandbox.json("query net.xdsl Rash")["marginals"]["Rash"]["true"], present);
+    assert_eq!(sandbox.json("check net.yaml")["parameters"], 302);
+    for method in ["rejection", "weighting"] {
+        let estimate =
+            sandbox.json(&format!("query net.yaml Rash --method {method} --seed 1 --samples 4000"));
+        assert!((estimate["marginals"]["Rash"]["true"].as_f64().unwrap() - present).abs() < 0.04);
+    }
+    assert!(sandbox.text("explain net.yaml C0 -e Rash=true -e Ache=false").contains("Ache"));
+    assert!(sandbox.text("sensitivity net.yaml Rash").contains("Gates of many causes are left out"));
+    sandbox.assert_refused("convert net.yaml net.bif", 1, &["`Rash`", "too large", ".xdsl"]);
+    for command in ["steps net.yaml Rash", "mpe net.yaml"] {
+        sandbox.assert_refused(command, 1, &["`Rash`", "100 causes"]);
+    }
+}
+
+#[test]
+fn fitting_keeps_a_wide_gate_and_learns_its_causes() {
+    let sandbox = wide();
+    sandbox.write("cases.csv", sandbox.text("sample net.yaml -n 20 --seed 1 -e Rash=true"));
+    assert!(sandbox.json("score net.yaml cases.csv")["log_likelihood"].as_f64().unwrap() < -100.0);
+    sandbox.write("some.csv", "C0,Rash\ntrue,true\nfalse,false\n");
+    let expected = (0.01 * (1.0 - 0.7 * 0.997f64.powi(99)) * 0.99 * 0.997f64.powi(99)).ln();
+    assert_number(&sandbox.json("score net.yaml some.csv")["log_likelihood"], expected);
+    sandbox.text("fit net.yaml some.csv -o fitted.yaml");
+    assert_eq!(
+        sandbox.read("fitted.yaml"),
+        sandbox.read("net.yaml").replace("C0: {p: 0.01}", "C0: {p: 0.5}")
+    );
+}
+
+#[test]
+fn a_wide_gate_is_shown_edited_and_saved() {
+    let sandbox = wide();
+    let mut explorer = explorer(sandbox.root().join("net.yaml"), SMALL);
+    assert_shows(explorer.press("/ =Rash Enter e"), "Row 1 of 101");
+    assert_shows(explorer.press("=0.5 Enter Esc :table.noisy-or"), "past the limit");
+    explorer.press("/ =C99 Enter :edit.states Ctrl-u =true,false,maybe Enter w");
+    let absent = 0.995 * 0.997f64.powi(99);
+    assert_number(&sandbox.json("query net.yaml Rash")["marginals"]["Rash"]["false"], absent);
 }

@@ -65,6 +65,7 @@ pub fn named_cell(
     let (own, rows) = (network.node(node), network.rows(node));
     let name = quoted(&own.name);
     ensure!(own.has_table() || own.payoffs().is_some(), "{name} has no probabilities or payoffs to vary");
+    ensure!(!own.is_too_wide(), "{name} is a gate with too many rows to vary");
     if state.is_some() && !own.has_table() {
         return Err(usage(format!("{name} is a utility, which has one number in a row; leave out --state")));
     }
@@ -160,7 +161,9 @@ impl Firmness {
 fn cells(network: &Network, node: NodeId, row: Option<usize>, state: Option<usize>) -> Vec<Cell> {
     let own = network.node(node);
     let rows = row.map_or(0..network.rows(node).count(), |row| row..row + 1);
-    if !own.has_table() {
+    if own.is_too_wide() {
+        return Vec::new();
+    } else if !own.has_table() {
         return rows.filter(|_| own.payoffs().is_some()).map(|row| Cell { node, row, state: 0 }).collect();
     }
     let is_named = state.is_some() && rows.len() == 1 && own.states.len() > 1;

@@ -49,7 +49,7 @@ impl CaseSolver {
             network.node(node).has_table() && network.with_zero_rows().binary_search(&node).is_err()
         };
         let mut lanes = None;
-        if network.ids().filter(|&node| relevant[node]).all(is_plain) {
+        if !network.has_wide_gates() && network.ids().filter(|&node| relevant[node]).all(is_plain) {
             let mut open = findings.clone();
             for &node in seen {
                 let mut finding = findings.get(node).cloned().unwrap_or_default();

@@ -14,7 +14,7 @@ use super::error::{InferError, MAX_JOINT_ENTRIES};
 use super::factor::LogFactor;
 use super::gaussian::{Group, JointMixture, Mixture, Readings};
 use super::junction_tree::{JunctionTree, QueryContext, QueryKind, QueryResult};
-use super::zero_rows;
+use super::{gates, zero_rows};
 use crate::model::edit::{Marginal, even};
 use crate::model::{Findings, Model, Network, NetworkNode, NodeId, NodeKey};
 use crate::progress::{Cancelled, Progress};
@@ -303,7 +303,7 @@ impl Engine {
     ) -> Result<Option<QueryResult>, InferError> {
         self.weigh(findings, progress)?;
         let context = QueryContext { network: &self.discrete, findings, factors: &self.weighed.1, progress };
-        let answer = self.junction_tree.solve(context, query)?;
+        let answer = gates::solve(&mut self.junction_tree, context, query)?;
         if answer.is_some() && !self.network.with_zero_rows().is_empty() {
             self.check_zero_rows(findings, &query.nodes(), progress)?;
         }

@@ -30,4 +30,4 @@ pub use factor_graph::{QueryContext, QueryKind};
 pub use lanes::{LANES, Lanes};
 pub use min_fill::{elimination_order, searched_order};
 pub use propagation::QueryResult;
-pub use solver::JunctionTree;
+pub use solver::{JunctionTree, solve_apart, split};

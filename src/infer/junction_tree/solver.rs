@@ -56,6 +56,10 @@ impl JunctionTree {
         Self { memory_limit, ..Self::default() }
     }
 
+    pub fn memory_limit(&self) -> u64 {
+        self.memory_limit
+    }
+
     pub fn forget_cpts(&mut self) {
         self.cpts = None;
     }
@@ -83,11 +87,31 @@ impl JunctionTree {
             let subqueries = split(context, nodes);
             if let Some(products) = self.subquery_cost(context, &subqueries, products)? {
                 context.progress.begin(products as u64);
-                return self.solve_subqueries(context, nodes, &subqueries);
+                return solve_apart(context.network, nodes, &subqueries, |nodes| {
+                    let compiled = self.compile(context, QueryKind::Marginals(nodes))?;
+                    compiled.map_or(Ok(None), |compiled| self.run(&compiled, context.progress))
+                });
             }
         }
         context.progress.begin(products as u64);
         whole?.map_or(Ok(None), |whole| self.run(&whole, context.progress))
+    }
+
+    /// As [`Self::solve`], for a network that serves only this query and has its own elimination `order`.
+    pub fn solve_once(
+        &mut self,
+        context: QueryContext,
+        query: QueryKind,
+        order: Vec<NodeId>,
+    ) -> Result<Option<QueryResult>, InferError> {
+        let mut own = Self {
+            order: Some(order),
+            block: std::mem::take(&mut self.block),
+            ..Self::new(self.memory_limit)
+        };
+        let answer = own.solve(context, query);
+        self.block = own.block;
+        answer
     }
 
     /// The posteriors of `asked` for many cases, if lanes suit them. The context has a likelihood on each of `seen`.
@@ -127,29 +151,6 @@ impl JunctionTree {
             }
         }
         Ok((!subqueries.is_empty() && products + compiling <= most).then_some(products))
-    }
-
-    fn solve_subqueries(
-        &mut self,
-        context: QueryContext,
-        nodes: &[NodeId],
-        subqueries: &[Vec<NodeId>],
-    ) -> Result<Option<QueryResult>, InferError> {
-        let mut by_node = vec![Vec::new(); context.network.nodes().len()];
-        let mut log_total = 0.0;
-        for subquery in subqueries {
-            let Some(compiled) = self.compile(context, QueryKind::Marginals(subquery))? else {
-                return Ok(None);
-            };
-            let Some(answer) = self.run(&compiled, context.progress)? else { return Ok(None) };
-            let mut posteriors = answer.posteriors.into_iter();
-            for &node in subquery {
-                by_node[node].extend(posteriors.by_ref().take(context.network.node(node).states.len()));
-            }
-            log_total = answer.log_total;
-        }
-        let posteriors = nodes.iter().flat_map(|&node| &by_node[node]).copied().collect();
-        Ok(Some(QueryResult { log_total, posteriors, states: Vec::new() }))
     }
 
     /// `None` if the findings leave some node without a state.
@@ -260,12 +261,33 @@ fn attempt(graph: &FactorGraph, order: Vec<NodeId>, limit: u64) -> Attempt {
     if needed > limit.min(isize::MAX as u64) as f64 { Err(needed) } else { Ok((schedule, placement)) }
 }
 
+/// The posteriors of `nodes`, from those that `solve` gives for each of the `subqueries` that share them out.
+pub fn solve_apart(
+    network: &Network,
+    nodes: &[NodeId],
+    subqueries: &[Vec<NodeId>],
+    mut solve: impl FnMut(&[NodeId]) -> Result<Option<QueryResult>, InferError>,
+) -> Result<Option<QueryResult>, InferError> {
+    let mut by_node = vec![Vec::new(); network.nodes().len()];
+    let mut log_total = 0.0;
+    for subquery in subqueries {
+        let Some(answer) = solve(subquery)? else { return Ok(None) };
+        let mut posteriors = answer.posteriors.into_iter();
+        for &node in subquery {
+            by_node[node] = posteriors.by_ref().take(network.node(node).states.len()).collect();
+        }
+        log_total = answer.log_total;
+    }
+    let posteriors = nodes.iter().flat_map(|&node| &by_node[node]).copied().collect();
+    Ok(Some(QueryResult { log_total, posteriors, states: Vec::new() }))
+}
+
 /// Groups `asked` into subqueries: first the findings with their ancestors, then each lowest node with the
 /// ancestors that are left.
 ///
 /// Two unobserved children tie their parents together only in a tree that holds them both. So a network of many
 /// causes and many symptoms can be far too wide as a whole, and yet easy one symptom at a time.
-fn split(context: QueryContext, asked: &[NodeId]) -> Vec<Vec<NodeId>> {
+pub fn split(context: QueryContext, asked: &[NodeId]) -> Vec<Vec<NodeId>> {
     let QueryContext { network, findings, .. } = context;
     let mut is_asked = vec![false; network.nodes().len()];
     asked.iter().for_each(|&node| is_asked[node] = true);

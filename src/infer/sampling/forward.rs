@@ -11,7 +11,8 @@ use super::normals::Normals;
 use super::random::Random;
 use crate::infer::InferError;
 use crate::infer::factor::normalise_logs;
-use crate::model::{Network, NodeId};
+use crate::model::gate::{add_effect, is_inert};
+use crate::model::{Network, NodeId, NoisyMax};
 
 /// Random numbers lie below this, so that a threshold can lie above them all and a zero is never drawn.
 const SCALE: f64 = (1u32 << 31) as f64;
@@ -30,6 +31,8 @@ struct NodeSampler {
     thresholds: Vec<u32>,
     per_row: usize,
     finding: Option<EvidenceWeight>,
+    /// A wide gate has no rows until it is given a batch, and then one for each sample. It is weighed by any likelihood.
+    gate: Option<(NoisyMax, Option<Vec<f64>>)>,
 }
 
 /// What a finding does to a sample's weight.
@@ -59,7 +62,21 @@ impl Forward {
     pub(super) fn weighting(target: SamplingTarget, normals: &Option<Arc<Normals>>) -> Self {
         Self::toward(target, normals, |node, likelihood| {
             let variable = target.network.node(node);
-            NodeSampler::weighed(target.network, node, &variable.parents, variable.table(), &likelihood)
+            match variable.gate().filter(|_| variable.is_wide()) {
+                Some(gate) => NodeSampler {
+                    finding: Some(EvidenceWeight::Weigh(
+                        likelihood.iter().map(|weight| weight.ln()).collect(),
+                    )),
+                    gate: Some((gate.clone(), Some(likelihood))),
+                    ..NodeSampler::plain(target.network, node)
+                },
+                None => NodeSampler::weighed(
+                    node,
+                    sized(target.network, &variable.parents),
+                    variable.table(),
+                    &likelihood,
+                ),
+            }
         })
     }
 
@@ -74,7 +91,7 @@ impl Forward {
             match findings.get(node).map(|finding| finding.likelihood(states)) {
                 None => Some(NodeSampler::plain(network, node)),
                 Some(likelihood) if findings.is_forced(node) => {
-                    Some(NodeSampler::weighed(network, node, &[], &vec![1.0; states], &likelihood))
+                    Some(NodeSampler::weighed(node, Vec::new(), &vec![1.0; states], &likelihood))
                 }
                 Some(likelihood) => Some(observed(node, likelihood)),
             }
@@ -116,15 +133,21 @@ impl Forward {
     pub(super) fn fill(&self, batch: &mut Batch, rng: &mut Random) -> Result<(), InferError> {
         let (mut rows, mut random) = (vec![0; batch.samples()], vec![0; batch.samples()]);
         for sampler in &self.samplers {
-            rows.fill(0);
-            for &(parent, states) in &sampler.parents {
-                rows.iter_mut()
-                    .zip(batch.states(parent))
-                    .for_each(|(row, state)| *row = *row * states + state);
+            let for_batch = sampler.for_batch(batch);
+            if for_batch.is_some() {
+                rows.iter_mut().zip(0..).for_each(|(row, sample)| *row = sample);
+            } else {
+                rows.fill(0);
+                for &(parent, states) in &sampler.parents {
+                    rows.iter_mut()
+                        .zip(batch.states(parent))
+                        .for_each(|(row, state)| *row = *row * states + state);
+                }
             }
+            let drawing = for_batch.as_ref().unwrap_or(sampler);
             refill(&mut random, rng);
-            sampler.draw(&rows, &random, batch.states_mut(sampler.node));
-            match &sampler.finding {
+            drawing.draw(&rows, &random, batch.states_mut(sampler.node));
+            match drawing.finding.as_ref().or(sampler.finding.as_ref()) {
                 None => {}
                 Some(EvidenceWeight::Weigh(by_row)) => {
                     let weights = batch.log_weights.iter_mut().zip(&rows);
@@ -148,37 +171,62 @@ fn refill(random: &mut [u32], rng: &mut Random) {
     random.iter_mut().for_each(|number| *number >>= 1);
 }
 
+/// Each of `nodes` with its number of states.
+fn sized(network: &Network, nodes: &[NodeId]) -> Vec<(NodeId, u32)> {
+    nodes.iter().map(|&node| (node, network.node(node).states.len() as u32)).collect()
+}
+
 impl NodeSampler {
     fn plain(network: &Network, node: NodeId) -> Self {
-        Self::new(network, node, &network.node(node).parents, network.node(node).table())
+        let own = network.node(node);
+        let gate = own.gate().filter(|_| own.is_wide()).map(|gate| (gate.clone(), None));
+        let table = if own.is_wide() { &[] } else { own.table() };
+        Self { gate, ..Self::new(node, sized(network, &own.parents), table, own.states.len()) }
+    }
+
+    /// For a wide gate, a sampler whose rows are those of the samples in `batch`.
+    fn for_batch(&self, batch: &Batch) -> Option<Self> {
+        let (gate, likelihood) = self.gate.as_ref()?;
+        let mut totals = gate.leak.repeat(batch.samples());
+        for (cause, &(parent, _)) in self.parents.iter().enumerate() {
+            let acts = gate.effects_of(cause).map(|effect| !is_inert(effect)).collect_vec();
+            for (sample, &state) in
+                batch.states(parent).iter().enumerate().filter(|&(_, &state)| acts[state as usize])
+            {
+                add_effect(
+                    &mut totals[sample * gate.levels()..][..gate.levels()],
+                    gate.effect(cause, state as usize),
+                );
+            }
+        }
+        let table = gate.by_state(&totals);
+        Some(match likelihood {
+            Some(likelihood) => Self::weighed(self.node, Vec::new(), &table, likelihood),
+            None => Self::new(self.node, Vec::new(), &table, gate.levels()),
+        })
     }
 
     /// Draws in proportion to each entry times the likelihood, and weighs the sample by the row's total.
-    fn weighed(
-        network: &Network,
-        node: NodeId,
-        parents: &[NodeId],
-        table: &[f64],
-        likelihood: &[f64],
-    ) -> Self {
+    fn weighed(node: NodeId, parents: Vec<(NodeId, u32)>, table: &[f64], likelihood: &[f64]) -> Self {
         // In logarithms, since a tiny entry times a tiny likelihood can be too small for an `f64`.
         let logs = table.iter().zip(likelihood.iter().cycle()).map(|(p, weight)| p.ln() + weight.ln());
         let mut table = logs.collect_vec();
         let log_totals = table.chunks_mut(likelihood.len()).map(normalise_logs).collect();
-        Self { finding: Some(EvidenceWeight::Weigh(log_totals)), ..Self::new(network, node, parents, &table) }
+        Self {
+            finding: Some(EvidenceWeight::Weigh(log_totals)),
+            ..Self::new(node, parents, &table, likelihood.len())
+        }
     }
 
-    fn new(network: &Network, node: NodeId, parents: &[NodeId], table: &[f64]) -> Self {
-        let size = |node: NodeId| network.node(node).states.len();
-        let per_row = size(node) - 1;
-        let ends = table.chunks(size(node)).flat_map(|row| {
+    fn new(node: NodeId, parents: Vec<(NodeId, u32)>, table: &[f64], states: usize) -> Self {
+        let per_row = states - 1;
+        let ends = table.chunks(states).flat_map(|row| {
             row[..per_row].iter().scan(0.0, |sum, p| {
                 *sum += p;
                 Some((*sum * SCALE).round() as u32)
             })
         });
-        let parents = parents.iter().map(|&parent| (parent, size(parent) as u32)).collect();
-        Self { node, parents, thresholds: ends.collect(), per_row, finding: None }
+        Self { node, parents, thresholds: ends.collect(), per_row, finding: None, gate: None }
     }
 
     fn draw(&self, rows: &[u32], random: &[u32], states: &mut [u32]) {

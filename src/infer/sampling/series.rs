@@ -96,7 +96,7 @@ impl<'a> SeriesSampler<'a> {
         for &node in &self.later {
             let (own, row) = (network.node(node), row_of(network, node, |parent| states[parent]));
             if own.has_table() {
-                let state = choose(&own.written()[row * own.states.len()..][..own.states.len()], rng);
+                let state = choose(&network.row_given(node, |parent| states[parent] as usize), rng);
                 states[node] =
                     state.ok_or_else(|| ZeroRowError::Reached(network.zero_row(node, row)))? as u32;
             } else {

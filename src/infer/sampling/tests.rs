@@ -3,9 +3,11 @@
 use itertools::Itertools;
 
 use super::*;
-use crate::model::{Finding, Findings, Kind, Model, Network, Node, NodeId, NodeKey};
+use crate::infer::Engine;
+use crate::model::{Column, Finding, Findings, Kind, Model, Network, Node, NodeId, NodeKey};
 use crate::testing::{
-    brute_joint, brute_posterior, random_findings, random_network, seeded, two_state_model, worlds,
+    brute_joint, brute_posterior, random_findings, random_gate, random_network, seeded, two_state_model,
+    worlds,
 };
 
 fn estimate(
@@ -164,5 +166,66 @@ fn the_number_of_threads_changes_nothing() {
             pool.install(|| estimate(method, &network, &findings, 15_000, 7).unwrap())
         });
         assert_eq!(one, three);
+    }
+}
+
+/// Eight causes of three states, three wide gates that have them all, and a gate below the last of those.
+fn wide_gates(seed: u64) -> Network {
+    let (rng, mut model) = (&mut seeded(seed), Model::default());
+    for at in 0..12 {
+        let mut node = Node::new(NodeKey::nth(at), format!("N{at}"), ["a", "b", "c"]);
+        let parents = [0..0, 0..8, 10..11][usize::from(at >= 8) + usize::from(at == 11)].clone();
+        node.parents = parents.map(|parent| NodeKey::nth(parent).into()).collect();
+        let mut gate = random_gate(rng, &model, &node);
+        gate.causes
+            .iter_mut()
+            .flatten()
+            .enumerate()
+            .for_each(|(at, p)| *p = 0.3 * *p + 0.7 * f64::from(at % 3 == 0));
+        (gate.severity, gate.leak) = (vec![2, 0, 1], vec![0.7, 0.2, 0.1]);
+        node.kind = gate.into();
+        model.nodes.push(node);
+    }
+    model.compile().unwrap()
+}
+
+#[test]
+fn every_sampler_draws_wide_gates_without_their_tables() {
+    let findings = [(8, Finding::observed(0)), (9, Finding::observed(2)), (11, Finding::observed(1))]
+        .into_iter()
+        .collect();
+    for seed in 0..3 {
+        let (network, progress) = (wide_gates(seed), &Progress::default());
+        assert!(network.node(8).is_wide());
+        let all = network.ids().collect_vec();
+        let exact =
+            Engine::new(Arc::new(network.clone()), 1 << 30).beliefs(&findings, &all, progress).unwrap();
+        // With so little memory, Gibbs must take the causes one at a time.
+        for (method, memory) in SamplingMethod::ALL.into_iter().zip([1 << 30, 1 << 30, 1 << 10]) {
+            let found = estimate_within(method, &network, &findings, 6000, seed, memory).unwrap();
+            for (p, found) in
+                all.iter().flat_map(|&node| exact.of(node).unwrap().iter().zip(found.of(node).unwrap()))
+            {
+                assert!(
+                    (found.p - p).abs() <= 4.5 * found.standard_error,
+                    "{method:?} {seed}: {found:?} for {p}"
+                );
+            }
+        }
+        let mut firsts = [0.0; 12];
+        let count = |columns: Vec<Column>| {
+            for (first, column) in firsts.iter_mut().zip(columns) {
+                *first += (0..column.rows())
+                    .filter(|&row| column.at(row) == Some(Finding::observed(0)))
+                    .count() as f64;
+            }
+            Ok::<_, SamplingError>(())
+        };
+        let sampler = CaseSampler::new(&network, &findings, 1 << 30, progress).unwrap();
+        sampler.run(seed, 2000, &all, progress, |columns| columns, count).unwrap();
+        assert!(
+            all.iter().all(|&node| (firsts[node] / 2000.0 - exact.of(node).unwrap()[0]).abs() < 0.05),
+            "{firsts:?}"
+        );
     }
 }

@@ -280,12 +280,14 @@ fn squared_weight_factor(
     node: NodeId,
 ) -> (Factor, f64) {
     let weight = |state: u32| findings.get(node).map_or(1.0, |finding| finding.weight(state as usize));
-    let (parents, states) = (findings.acting_parents(network, node), domains.of(node));
+    // No entry of a wide gate exceeds 1.
+    let is_cut = findings.is_forced(node) || network.node(node).is_wide();
+    let (parents, states) = (if is_cut { &[][..] } else { &network.node(node).parents }, domains.of(node));
     let largest = states.iter().copied().map(weight).fold(0.0, f64::max);
     let mut values = Vec::new();
     for row in domains.rows(network, parents) {
         let p = |state: u32| {
-            if findings.is_forced(node) { 1.0 } else { network.node(node).row(row)[state as usize] }
+            if is_cut { 1.0 } else { network.node(node).row(row)[state as usize] }
         };
         let entries = states.iter().map(|&state| p(state) * (weight(state) / largest));
         let total: f64 = entries.clone().sum();

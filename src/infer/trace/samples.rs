@@ -1,6 +1,7 @@
 //! Sampling as it is done by hand, with every draw kept: rejection, likelihood weighting, and Gibbs sampling of one
 //! node at a time.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
@@ -199,7 +200,7 @@ impl SampleTrace {
                 sample.draws.push(Draw { node, action: Action::Observed, weight });
                 continue;
             }
-            let Some((number, state)) = source.draw(row) else { return Ok(None) };
+            let Some((number, state)) = source.draw(&row) else { return Ok(None) };
             sample.states[node] = state;
             let mut push = |action, factor| {
                 sample.draws.push(Draw { node, action, weight: weight * Scaled::new(factor) })
@@ -253,9 +254,8 @@ impl SampleTrace {
     }
 
     /// The row of the node's table for the `states` of its parents.
-    pub fn row(&self, node: NodeId, states: &[usize]) -> &[f64] {
-        let own = self.network.node(node);
-        &own.written()[self.row_index(node, states) * own.states.len()..][..own.states.len()]
+    pub fn row(&self, node: NodeId, states: &[usize]) -> Cow<'_, [f64]> {
+        self.network.row_given(node, |parent| states[parent])
     }
 
     /// The weight that the findings give to one state.

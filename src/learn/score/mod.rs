@@ -102,7 +102,8 @@ impl<'a> Scoring<'a> {
         let (Self { rows, memory_limit, progress, .. }, target) = (self, self.chance_node(target)?);
         // Any of the network's numbers may have been fitted to these very cases.
         let mut bare = self.model.clone();
-        bare.nodes.iter_mut().filter_map(|node| node.cpd_mut()).for_each(|cpd| *cpd = Cpd::Missing);
+        let learnable = bare.nodes.iter_mut().filter(|node| !self.model.is_wide(node));
+        learnable.filter_map(|node| node.cpd_mut()).for_each(|cpd| *cpd = Cpd::Missing);
         let (structure, settings) =
             (Structure::new(&bare)?, Settings { prior: Prior::Even(prior), nodes: None });
         self.test_set(target)?.cross_validate(folds, HeldOut::Tables, |weights| {

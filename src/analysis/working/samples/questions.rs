@@ -30,19 +30,29 @@ impl Samples {
     /// The rows of the node's table about the one in use, whose cell for `state`, or else all of which, is needed.
     fn given_table(&self, node: NodeId, states: &[usize], state: Option<usize>, wording: &Wording) -> Report {
         let (own, rows) = (self.trace.network.node(node), self.trace.network.rows(node));
-        let used = rows.index(own.parents.iter().map(|&parent| states[parent]));
         let columns = rows_near(&[state.unwrap_or(0)], own.states.len(), MOST_OUTCOMES);
         let parents = own.parents.iter().map(|&parent| wording.name(parent));
         let mut table = Table::labelled(parents, columns.iter().map(|&column| wording.state(node, column)));
-        for row in rows_near(&[used], rows.count(), MOST_ROWS) {
+        let used = own.parents.iter().map(|&parent| states[parent]).collect_vec();
+        let shown = if own.is_wide() {
+            vec![used.clone()]
+        } else {
+            let near = rows_near(&[rows.index(used.iter().copied())], rows.count(), MOST_ROWS);
+            near.into_iter().map(|row| rows.states(row)).collect()
+        };
+        let mut supposed = states.to_vec();
+        for row in shown {
+            own.parents.iter().zip(&row).for_each(|(&parent, &state)| supposed[parent] = state);
+            let chances = self.trace.row(node, &supposed);
             let cell = |&column: &usize| {
-                let chance = own.written()[row * own.states.len() + column];
                 needed(
-                    probability(chance, wording.digits),
+                    probability(chances[column], wording.digits),
                     row == used && state.is_none_or(|state| state == column),
                 )
             };
-            table.labelled_row(rows.labels(row).map(words), columns.iter().map(cell));
+            let labels =
+                rows.variables().iter().zip(&row).map(|(parent, &state)| words(&parent.states[state]));
+            table.labelled_row(labels, columns.iter().map(cell));
         }
         let mut report = Report::default();
         if !own.parents.is_empty() {
@@ -55,7 +65,8 @@ impl Samples {
     /// The rows of the node's table, of which a slip would take the wrong one.
     fn rows(&self, node: NodeId) -> impl Iterator<Item = &[f64]> {
         let own = self.trace.network.node(node);
-        own.written().chunks(own.states.len()).take(MOST_ROWS * MOST_ROWS)
+        let written = if own.is_wide() { &[] } else { own.written() };
+        written.chunks(own.states.len()).take(MOST_ROWS * MOST_ROWS)
     }
 
     pub(super) fn draw_question(

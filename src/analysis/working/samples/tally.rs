@@ -144,7 +144,14 @@ impl Samples {
                 .part(Need::Wanted)
                 .say(format!("The numbers ran out. An unfinished sample, of {left}, is dropped."));
         }
-        let has_zero = |node| trace.network.node(node).written().contains(&0.0) && !trace.is_decision(node);
+        let has_zero = |node| {
+            let own = trace.network.node(node);
+            own.gate()
+                .filter(|_| own.is_wide())
+                .map_or_else(|| own.written(), |gate| &gate.leak)
+                .contains(&0.0)
+                && !trace.is_decision(node)
+        };
         sheet.part(Need::Helpful).aside(if self.is_gibbs() && trace.members().any(has_zero) {
             "A table has a 0 in it, so changing one node at a time may never reach some states."
         } else {

@@ -7,8 +7,10 @@ use itertools::Itertools;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
+use super::gate::GateFactor;
 use crate::infer::domains::Domains;
 use crate::infer::factor::normalise_logs;
+use crate::infer::gates::is_absent;
 use crate::infer::sampling::normals::Normals;
 use crate::infer::sampling::random::{Random, choose};
 use crate::infer::sampling::{SamplingError, SamplingTarget};
@@ -26,9 +28,36 @@ pub(super) struct LogFactor {
     pub logs: Vec<f64>,
     /// For the density of a Gaussian node that the chains draw: where its logarithms start among those redrawn.
     pub redrawn_at: Option<usize>,
+    /// For a wide gate. Its `logs` are only bounds on its entries.
+    pub gate: Option<GateFactor>,
 }
 
 impl LogFactor {
+    /// Those of `node`. A wide gate that is seen to have no effect has one for each cause, and so ties none together.
+    fn all_of(network: &Network, findings: &Findings, domains: &Domains, node: NodeId) -> Vec<Self> {
+        let own = network.node(node);
+        let Some(gate) = own.gate().filter(|_| own.is_wide() && !findings.is_forced(node)) else {
+            return vec![Self::new(network, findings, domains, node)];
+        };
+        if !is_absent(gate, findings, node) {
+            let gate = GateFactor::new(network, findings, node, gate);
+            let bounded =
+                Self::over(&[&own.parents[..], &[node]].concat(), domains, gate.bounds(domains.of(node)));
+            let settled = bounded.scope.is_empty().then(|| vec![gate.log(|member| domains.of(member)[0])]);
+            return vec![Self { logs: settled.unwrap_or(bounded.logs), gate: Some(gate), ..bounded }];
+        }
+        let of_cause = |(cause, &parent): (usize, &NodeId)| {
+            let logs = domains.of(parent).iter().map(|&state| gate.effect(cause, state as usize)[0].ln());
+            Self::over(&[parent], domains, logs.collect())
+        };
+        own.parents
+            .iter()
+            .enumerate()
+            .map(of_cause)
+            .chain([Self::over(&[], domains, vec![gate.leak[0].ln()])])
+            .collect()
+    }
+
     fn new(network: &Network, findings: &Findings, domains: &Domains, node: NodeId) -> Self {
         let (parents, finding) = (findings.acting_parents(network, node), findings.get(node));
         let mut logs = Vec::new();
@@ -43,7 +72,7 @@ impl LogFactor {
 
     fn over(nodes: &[NodeId], domains: &Domains, logs: Vec<f64>) -> Self {
         let scope = nodes.iter().copied().filter(|&node| domains.sizes()[node] > 1).collect();
-        Self { scope, logs, redrawn_at: None }
+        Self { scope, logs, redrawn_at: None, gate: None }
     }
 
     /// The logarithm of the largest entry over the smallest, which is ∞ if there is a zero.
@@ -82,7 +111,7 @@ impl GibbsGraph {
         }
         let discrete = network.ids().filter(|&node| relevant[node]);
         let mut factors =
-            discrete.map(|node| LogFactor::new(network, findings, &domains, node)).collect_vec();
+            discrete.flat_map(|node| LogFactor::all_of(network, findings, &domains, node)).collect_vec();
         let (mut redrawn, mut start) = (Vec::new(), 0);
         for (number, group) in normals.iter().flat_map(|normals| &normals.groups).enumerate() {
             let switches = &group.conditional.switches;
@@ -199,6 +228,9 @@ impl GibbsGraph {
     }
 
     fn entry(&self, factor: &LogFactor, at: &[u32]) -> f64 {
+        if let Some(gate) = &factor.gate {
+            return gate.log(|node| self.state(node, at));
+        }
         factor.logs
             [factor.scope.iter().fold(0, |row, &node| row * self.domains[node].len() + at[node] as usize)]
     }

@@ -6,6 +6,7 @@
 
 mod chains;
 mod exact;
+mod gate;
 mod graph;
 mod sweep;
 

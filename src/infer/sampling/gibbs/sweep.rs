@@ -219,6 +219,15 @@ impl Sweep {
         scores.clear();
         scores.resize(self.sizes[bucket.node], 0.0);
         for input in &bucket.inputs {
+            if let TableSource::Factor(factor) = input.source
+                && let Some(gate) = &graph.factors[factor].gate
+            {
+                for (score, &state) in scores.iter_mut().zip(&graph.domains[bucket.node]) {
+                    *score +=
+                        gate.log(|node| if node == bucket.node { state } else { graph.state(node, at) });
+                }
+                continue;
+            }
             let table = match input.source {
                 TableSource::Factor(factor) => &graph.factors[factor].logs,
                 TableSource::Redrawn(start) => &redrawn[start..],

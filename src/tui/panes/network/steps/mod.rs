@@ -105,8 +105,11 @@ impl Steps {
             "Planning",
             cx,
             move |(now, query), progress| {
-                solver
-                    .with(&now.network, |engine| engine.under_plan(&now.findings, query.as_slice(), progress))
+                let network = solver.with(&now.network, |engine| {
+                    engine.under_plan(&now.findings, query.as_slice(), progress)
+                })?;
+                network.check_tables(&now.findings, query.as_slice())?;
+                Ok(network)
             },
         );
         if let Some(Ok(network)) = self.planned.fresh() {
@@ -312,8 +315,10 @@ impl Steps {
         }
         if self.working.is_none() && self.stepper.is_none() && session.shows(Tab::Steps) {
             self.stepper = request.map(Stepper::new);
-            let unplanned =
-                |now: Situation| Engine::unplanned(&now.network, &now.findings, query.as_slice()).ok()?;
+            let unplanned = |now: Situation| {
+                now.network.check_tables(&now.findings, query.as_slice()).ok()?;
+                Engine::unplanned(&now.network, &now.findings, query.as_slice()).ok()?
+            };
             let network = session.structure().filter(|_| is_sum).and_then(unplanned);
             self.working = network.and_then(|network| Working::new(network, session, cx.theme.digits));
         }

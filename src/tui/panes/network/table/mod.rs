@@ -136,7 +136,7 @@ impl TableTab {
         }
         if sheet.content == Content::Gate && !sheet.model.is_noisy_or(sheet.node) {
             report.gap().say(format!(
-                "The rest of a row is {}. Of all that the causes bring about, the state furthest right wins.",
+                "What a row leaves goes to {} = {}. Of all that the causes bring about, the state furthest right wins.", sheet.node.label(),
                 sheet.state_at(0)
             ));
         } else if sheet.content == Content::Gate && cx.details {

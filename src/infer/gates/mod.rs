@@ -1,0 +1,80 @@
+//! Inference that keeps noisy-OR and noisy-MAX gates factored.
+//!
+//! A gate that is seen to have no effect is one factor for each cause. One with no finding at or below it is left out
+//! until it is asked about. Each of the others carries how far its causes so far have got, so a sweep over the causes
+//! holds 2 to the number of gates that are seen to be present. Only sums of products are taken.
+//!
+//! `chains` brings any question to the junction tree. `two_layers` is several times as fast for the usual diagnostic
+//! network, whose causes are independent and whose gates are leaves.
+
+mod chains;
+mod frontier;
+mod order;
+#[cfg(test)]
+mod tests;
+mod two_layers;
+
+use itertools::Itertools;
+
+pub use self::chains::{Chained, is_absent};
+use self::two_layers::TwoLayers;
+use super::InferError;
+use super::junction_tree::{JunctionTree, QueryContext, QueryKind, QueryResult, solve_apart, split};
+use crate::model::NodeId;
+
+/// Each barren gate that is asked about doubles the sweep, so more than this many are asked about one at a time.
+const MOST_BARREN: usize = 3;
+
+/// As [`JunctionTree::solve`], for a network that may have gates.
+pub fn solve(
+    tree: &mut JunctionTree,
+    context: QueryContext,
+    query: QueryKind,
+) -> Result<Option<QueryResult>, InferError> {
+    let QueryContext { network, findings, progress, .. } = context;
+    if !network.has_wide_gates() && !findings.nodes().any(|node| chains::is_factored(network, findings, node))
+    {
+        return tree.solve(context, query);
+    }
+    let nodes = match query {
+        QueryKind::Marginals(nodes) => nodes,
+        QueryKind::Joints(groups) if groups.iter().all(|group| group.len() == 1) => &groups.concat(),
+        QueryKind::Joints(_) => return chains::solve(tree, context, query),
+        QueryKind::Map(nodes) => {
+            let answer = chains::solve(tree, context, query);
+            if let Err(InferError::Memory { .. }) = answer {
+                network.check_tables(findings, nodes)?;
+            }
+            return answer;
+        }
+    };
+    if let Some(layers) = TwoLayers::new(context, nodes, tree.memory_limit()) {
+        return Ok(layers.solve(nodes, progress)?);
+    }
+    let subqueries = subqueries(context, nodes);
+    let mut done = 0..;
+    solve_apart(network, nodes, &subqueries, |nodes| {
+        if subqueries.len() > 1 {
+            progress.round(done.next().unwrap_or_default(), subqueries.len());
+        }
+        chains::solve(tree, context, QueryKind::Marginals(nodes))
+    })
+}
+
+/// Those of `asked` that need no barren wide gate together, and then the others in small groups.
+fn subqueries(context: QueryContext, asked: &[NodeId]) -> Vec<Vec<NodeId>> {
+    let QueryContext { network, findings, .. } = context;
+    let (is_relevant, is_ancestor) = (context.relevant(asked), context.relevant(&[]));
+    let is_barren_gate =
+        |node: NodeId| network.node(node).is_wide() && is_relevant[node] && !is_ancestor[node];
+    if network.ids().filter(|&node| is_barren_gate(node)).count() <= MOST_BARREN {
+        return vec![asked.to_vec()];
+    }
+    let mut needs_one = vec![false; network.nodes().len()];
+    for &node in network.parents_first() {
+        needs_one[node] = is_barren_gate(node)
+            || findings.acting_parents(network, node).iter().any(|&parent| needs_one[parent]);
+    }
+    let (apart, together): (Vec<_>, Vec<_>) = asked.iter().partition(|&&node| needs_one[node]);
+    [together].into_iter().chain(split(context, &apart)).collect_vec()
+}
