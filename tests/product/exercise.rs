@@ -161,6 +161,8 @@ fn the_command_lists_topics_writes_sheets_and_opens_the_explorer() {
         let key = sandbox.text(&format!("exercise {} --seed 1 --solution --format latex", topic.name()));
         assert!(key.contains(r"\subsection*{The question}") && key.ends_with("\\end{document}\n"), "{key}");
     }
+    let piano = sandbox.text("exercise decisions --seed 4 --solution --format markdown");
+    assert!(piano.contains("| product | 0.54 | 0.08 |") && piano.contains("1 / 0.62"), "{piano}");
     let mut terminal = Terminal::start(&sandbox, "exercise gaussian --seed 3");
     assert!(terminal.wait_for("exercise gaussian --seed 3").send("q").finish().success());
 }

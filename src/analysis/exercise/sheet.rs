@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use super::generate::{Exercise, Problem};
 use super::network::{MEMORY_LIMIT, NetworkProblem, Task};
+use crate::analysis::conditioning::{possible, supposing};
 use crate::analysis::distributions::{conjugate, gaussian};
 use crate::analysis::working::{Notation, Statement, USUAL_CELLS, USUAL_TERMS};
-use crate::analysis::{Answer, Wording};
+use crate::analysis::{Answer, Conditioned, Wording};
+use crate::infer::InferError;
 use crate::infer::trace::{Cells, EliminationPlan, Formula};
+use crate::model::NodeId;
 use crate::model::independence::Connection;
 use crate::report::{PAGE_WIDTH, Report};
 use crate::stats::conjugate::Update;
@@ -93,7 +96,9 @@ impl NetworkProblem {
                     Notation::new(formula(), digits).elimination_solution(&cells, USUAL_CELLS)?
                 }
                 Task::Derivation(technique, draws) => {
-                    (technique.derive)(engine, Some(*query), draws)?.solution(&wording)
+                    let mut report = reversals(engine, digits)?;
+                    report.append((technique.derive)(engine, Some(*query), draws)?.solution(&wording));
+                    report
                 }
                 Task::Separation(other) => {
                     Connection::between(network, findings, [*query, *other]).report(&wording)
@@ -101,4 +106,28 @@ impl NetworkProblem {
             })
         })
     }
+}
+
+/// A decision tree takes its chances as given. Where a choice follows a test, this works them out for each result. In
+/// the stories, a test that is itself chosen is the first option.
+fn reversals(engine: &mut Conditioned, digits: usize) -> Result<Report, InferError> {
+    let (mut report, network) = (Report::default(), engine.network);
+    let is_chance = |node: &NodeId| network.node(*node).is_chance();
+    for test in network.decisions().flat_map(|node| network.node(node).parents.clone()).filter(is_chance) {
+        let (causes, choices): (Vec<_>, Vec<_>) =
+            network.node(test).parents.iter().copied().partition(is_chance);
+        let tested = supposing(engine.findings, choices.into_iter().map(|choice| (choice, 0)));
+        for (result, _) in possible(&engine.given(&tested).posterior(test)?) {
+            let findings = supposing(&tested, [(test, result)]);
+            let working = engine.given(&findings).under_plan(&causes, |engine| {
+                let formula =
+                    Formula::new(engine.exact.network().clone(), findings.clone(), Some(causes[0]), &[]);
+                let totals = formula.totals(engine.exact, engine.progress)?;
+                Ok(Notation::new(Arc::new(formula), digits).bayes_rule(&totals))
+            })?;
+            let own = network.node(test);
+            report.heading(format!("The chances if {} is {}", own.name, own.states[result])).append(working);
+        }
+    }
+    Ok(report)
 }

@@ -42,6 +42,15 @@ impl Notation {
         Ok(report)
     }
 
+    /// The solution in brief, where no node is hidden: Bayes' rule.
+    pub fn bayes_rule(&self, totals: &Totals) -> Report {
+        let mut report = Report::default();
+        report.formula(self.enumeration(MOST_FACTORS));
+        report.split_table(self.term_table(&self.formula.first_term(), MOST_FACTORS));
+        report.append(self.answer(totals, usize::MAX));
+        report
+    }
+
     /// `P(B | j, ¬m) = α ∑_e ∑_a P(B) P(e) P(a|B,e) P(j|a) P(¬m|a)`.
     pub fn enumeration(&self, most_factors: usize) -> Phrase {
         let is_bound = |node| self.is_short() && self.formula.hidden().contains(&node);
