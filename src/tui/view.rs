@@ -48,9 +48,14 @@ fn banner(app: &App) -> Vec<Rich> {
         return app.tour.banner(width, &app.cx);
     };
     let [name, story, question] = exercise.words();
-    let title =
-        Rich::new(name, Role::Strong).and(format!("  exercise {}", exercise.arguments()), Role::Muted);
-    banner_lines(title, Rich::from(format!("{story} ")).and(question, Role::Strong), width, &app.cx)
+    let title = Rich::new(name, Role::Strong).and(format!("  {}  ", exercise.arguments()), Role::Muted);
+    let title = title.then(&app.cx.with_keys("{app.palette} exercise for another"));
+    // It gives way, the story first, rather than cover the field for the answer.
+    let texts =
+        [Rich::from(format!("{story} ")), Rich::default()].map(|story| story.and(question, Role::Strong));
+    let [whole, brief] = texts.map(|text| banner_lines(title.clone(), text, width, &app.cx));
+    let room = usize::from(usable(app).height - SMALLEST.1);
+    if whole.len() <= room { whole } else { brief.into_iter().take(room).collect() }
 }
 
 /// On the smallest screens the banner covers the foot of the pane rather than shrink it further.

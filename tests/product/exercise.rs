@@ -164,7 +164,7 @@ fn the_command_lists_topics_writes_sheets_and_opens_the_explorer() {
     let piano = sandbox.text("exercise decisions --seed 4 --solution --format markdown");
     assert!(piano.contains("| product | 0.54 | 0.08 |") && piano.contains("1 / 0.62"), "{piano}");
     let mut terminal = Terminal::start(&sandbox, "exercise gaussian --seed 3");
-    assert!(terminal.wait_for("exercise gaussian --seed 3").send("q").finish().success());
+    assert!(terminal.wait_for("gaussian --seed 3").send("q").finish().success());
 }
 
 #[test]
@@ -172,11 +172,20 @@ fn the_palette_sets_one_after_another_and_the_question_goes_when_the_problem_is_
     let mut explorer = explorer("burglary", LARGE);
     explorer.press("a =Extra Enter :exercise.new =elimination Enter");
     assert_shows(&explorer, "Unsaved edits");
-    assert_shows(explorer.press("d"), "exercise elimination --seed 1");
-    assert_shows(explorer.press(":exercise.new Enter"), "exercise elimination --seed 2");
+    assert_shows(explorer.press("d"), "elimination --seed 1");
+    assert_shows(explorer.press(":exercise.new Enter"), "elimination --seed 2");
     assert_shows(explorer.press(":exercise.sheet"), "Use variable elimination");
     assert_hides(explorer.press("Esc X"), "--seed 2");
     assert_shows(explorer.press("u"), "--seed 2");
+}
+
+#[test]
+fn in_a_small_window_the_question_leaves_room_for_the_answer() {
+    for height in [16, 20] {
+        let mut explorer = open(Topic::Decisions, 4, (60, height));
+        assert_shows(explorer.press("n =12345"), "12345");
+        assert_eq!(explorer.screen().contains("Should the dealer pay"), height == 20);
+    }
 }
 
 #[test]
