@@ -298,7 +298,7 @@ pub fn spelled(name: &str, is_quoted: bool) -> Cow<'_, str> {
     if is_quoted { quote(name, &[]).into() } else { name.into() }
 }
 
-/// As [`write`], with or without quotes round the names.
+/// As [`write`] or, for the edits to a file of JavaBayes, with quotes round the names and one `table` in each block.
 pub fn write_names(export: &Export, is_quoted: bool, out: &mut String) -> fmt::Result {
     let name = export.network.name().unwrap_or("unknown");
     let word = if is_word(name) { name.into() } else { stem(name, is_word, "N") };
@@ -338,12 +338,13 @@ fn write_cpt(export: &Export, node: NodeId, is_quoted: bool, out: &mut String) -
     let parents = export.parents(node).map(|parent| spelled(&parent.name, is_quoted)).format(", ");
     let bar = if variable.parents.is_empty() { "" } else { " | " };
     writeln!(out, "probability ( {}{bar}{parents} ) {{", spelled(&variable.name, is_quoted))?;
+    if is_quoted || variable.parents.is_empty() {
+        out.push_str("  table ");
+        push_numbers(out, &export.child_slowest(node), if is_quoted { " " } else { ", " });
+        return writeln!(out, ";\n}}");
+    }
     for (row, numbers) in export.rows(node).enumerate() {
-        if variable.parents.is_empty() {
-            out.push_str("  table ");
-        } else {
-            write!(out, "  ({}) ", rows.labels(row).map(|label| spelled(label, is_quoted)).format(", "))?;
-        }
+        write!(out, "  ({}) ", rows.labels(row).format(", "))?;
         push_numbers(out, numbers, ", ");
         out.push_str(";\n");
     }

@@ -108,6 +108,12 @@ impl Export {
         node.payoffs().unwrap_or(node.written()).chunks(node.states.len().max(1))
     }
 
+    /// The same numbers with every row's first, then every row's second, and so on.
+    pub fn child_slowest(&self, node: NodeId) -> Vec<f64> {
+        let columns = 0..self.variables[node].states.len().max(1);
+        columns.flat_map(|state| self.rows(node).map(move |row| row[state])).collect()
+    }
+
     /// Adds each of a node's `rows` on a line, with a list in parentheses round all that share the states of the first
     /// few parents.
     pub fn push_nested(

@@ -120,8 +120,9 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
 
 /// As [`write`], or with the states and the tables of 0.2, for the edits to a file of that version.
 pub fn write_version(export: &Export, is_0_2: bool, out: &mut String) -> fmt::Result {
-    let (outcome, definition) = if is_0_2 { ("VALUE", "PROBABILITY") } else { ("OUTCOME", "DEFINITION") };
-    writeln!(out, "{DECLARATION}\n<BIF VERSION=\"0.3\">\n<NETWORK>")?;
+    let [version, outcome, definition] =
+        if is_0_2 { ["0.2", "VALUE", "PROBABILITY"] } else { ["0.3", "OUTCOME", "DEFINITION"] };
+    writeln!(out, "{DECLARATION}\n<BIF VERSION=\"{version}\">\n<NETWORK>")?;
     let name = export.network.name().unwrap_or("unknown");
     write_element(out, 2, "NAME", name)?;
     write_property(out, 2, "label", Some(name).filter(|name| !is_bare_text(name)))?;
@@ -152,10 +153,8 @@ pub fn write_version(export: &Export, is_0_2: bool, out: &mut String) -> fmt::Re
         export.parents(node).try_for_each(|parent| write_element(out, 4, "GIVEN", &parent.name))?;
         if !export.network.node(node).is_decision() {
             out.push_str("    <TABLE>");
-            let columns = (0..variable.states.len().max(1)).filter(|_| is_0_2);
-            let columns =
-                columns.map(|state| export.rows(node).map(|row| row[state]).collect_vec()).collect_vec();
-            for row in export.rows(node).filter(|_| !is_0_2).chain(columns.iter().map(Vec::as_slice)) {
+            let whole = is_0_2.then(|| export.child_slowest(node));
+            for row in export.rows(node).filter(|_| !is_0_2).chain(whole.as_deref()) {
                 out.push_str("\n      ");
                 push_numbers(out, row, " ");
             }

@@ -30,6 +30,11 @@ pub fn values(field: Option<&Item>, syntax: &'static Syntax) -> Vec<String> {
     Lexer::new(value, syntax).list("").unwrap_or_default().into_iter().map(Cow::into_owned).collect()
 }
 
+/// The states that a field of `declaration` lists.
+pub fn listed_states(declaration: &Item, syntax: &'static Syntax) -> Vec<String> {
+    values(declaration.children.iter().find(|field| field.word == "states"), syntax)
+}
+
 /// A lexer that stands at the heading of `block`.
 pub fn heading<'i>(block: &'i Item, syntax: &'static Syntax) -> Lexer<'i> {
     Lexer::new(block.child(HEADING).map_or("", |heading| &heading.text), syntax)

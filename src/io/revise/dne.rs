@@ -52,7 +52,7 @@ impl Dialect for Dne {
     }
 
     fn states(&self, declaration: &Item) -> Vec<String> {
-        values(declaration.children.iter().find(|field| field.word == "states"), &SYNTAX)
+        braces::listed_states(declaration, &SYNTAX)
     }
 
     fn naming(&self) -> Naming {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::braces::{self, assignment, heading, values};
+use super::braces::{self, assignment, heading};
 use super::changes::{Changes, Fate, NodeChange};
 use super::dialect::Dialect;
 use super::outline::{COMMENT, DECLARATION, FAMILY, Item, NETWORK, STATES, Subject, TABLE, TITLE};
@@ -48,7 +48,7 @@ impl Dialect for Net {
     }
 
     fn states(&self, declaration: &Item) -> Vec<String> {
-        values(declaration.children.iter().find(|field| field.word == "states"), &SYNTAX)
+        braces::listed_states(declaration, &SYNTAX)
     }
 
     fn naming(&self) -> Naming {

@@ -76,6 +76,7 @@ fn random_edit(rng: &mut StdRng, model: &Model) -> Edit {
         _ => Form::States(names),
     };
     match rng.random_range(0..15) {
+        0 if rng.random() => Edit::Duplicate { node, name: name(rng) },
         0 => {
             let names = vec![name(rng), name(rng)];
             Edit::AddNode { name: name(rng), shape: form(rng, names).into() }
@@ -193,6 +194,10 @@ fn an_edited_number_changes_nothing_else() {
         let expected =
             sample.replace("0.20", "0.375").replace("0.80", "0.625").replace("20 80", "0.375 0.625");
         assert_eq!(edited(sample, [table(0, vec![0.375, 0.625])]), expected);
+    }
+    for (sample, old) in [(SAMPLES[4], "1 0.25 0 0.75"), (SAMPLES[6], "0.90 0.25 0.10 0.75")] {
+        let blossom = table(1, vec![0.625, 0.375, 0.25, 0.75]);
+        assert_eq!(edited(sample, [blossom]), sample.replace(old, "0.625 0.25 0.375 0.75"));
     }
     let crop = vec![0.9, 0.1, 0.55, 0.45, 0.7, 0.3, 0.125, 0.875];
     assert_eq!(edited(BNLEARN, [table(2, crop)]), BNLEARN.replace("0.60, 0.40", "0.55, 0.45"));
