@@ -92,13 +92,7 @@ impl Dialect for Dne {
             return;
         };
         match &*item.key {
-            // The heading goes on to name the node's classes.
-            DECLARATION => {
-                if let Some(heading) = item.child_mut(HEADING) {
-                    heading
-                        .rewrite(|text| Some(text.replacen(&node.old_spelling.name, &node.spelling.name, 1)));
-                }
-            }
+            DECLARATION => follow_declaration(item, node),
             "equation" => item.rewrite(|text| changes.reworded(node, text).filter(|_| !node.has_new_table())),
             "eqndirty" => item.is_stale = node.has_new_table(),
             "chance" => {
@@ -154,6 +148,21 @@ impl Dialect for Dne {
 
 fn saved_finding(model: &Model, node: NodeKey) -> Option<&Finding> {
     model.scenarios.iter().find(|scenario| scenario.name == SAVED_EVIDENCE)?.findings.get(node.into())
+}
+
+fn follow_declaration(block: &mut Item, node: &NodeChange) {
+    // The heading goes on to name the node's classes.
+    if let Some(heading) = block.child_mut(HEADING) {
+        heading.rewrite(|text| Some(text.replacen(&node.old_spelling.name, &node.spelling.name, 1)));
+    }
+    // The watch list goes by the names of states, which a node with only titles or levels must be given.
+    if node.old.diagnosis.watched != node.new.diagnosis.watched
+        && braces::listed_states(block, &SYNTAX).is_empty()
+    {
+        for field in block.children.iter_mut().filter(|field| field.key == STATES) {
+            field.is_stale = true;
+        }
+    }
 }
 
 /// The drawing of a link goes by the number of its parent, from 1.

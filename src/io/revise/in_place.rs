@@ -39,9 +39,10 @@ pub fn revise(
         parsed.model.inherit_keys(&[model]);
         Some((source.text, parsed))
     };
+    let fitted = gates::fitted(model, source.format).ok()?;
     let mut text = Cow::from(&source.text);
     for _ in 0..PASSES {
-        let (revised, afresh) = pass(dialect, source.format, &text, &parsed, model)?;
+        let (revised, afresh) = pass(dialect, source.format, &text, &parsed, &fitted)?;
         let revised = read(in_declared_encoding(revised, &source.text))?;
         (text, parsed) = (revised.0.into(), revised.1);
         if agrees(&parsed.model, model, model) {
@@ -49,7 +50,7 @@ pub fn revise(
         }
         let mut afresh = read(afresh)?.1.model;
         afresh.inherit_keys(&[&parsed.model]);
-        if agrees(&parsed.model, model, &afresh) {
+        if agrees(&parsed.model, &fitted, &afresh) {
             return Some((text.into_owned(), false));
         }
     }
@@ -64,7 +65,7 @@ fn pass(
     parsed: &Parsed,
     model: &Model,
 ) -> Option<(String, String)> {
-    let (mut before, mut after) = (parsed.model.clone(), gates::fitted(model, format).ok()?.into_owned());
+    let (mut before, mut after) = (parsed.model.clone(), model.clone());
     for (&node, &weight) in parsed.model.nodes.keys().iter().zip(&parsed.source_map.weights) {
         unweight(&mut before, node, weight);
         unweight(&mut after, node, weight);

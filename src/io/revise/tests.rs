@@ -279,6 +279,12 @@ fn stand_ins_from_an_earlier_save_stay_with_their_nodes() {
 }
 
 #[test]
+fn states_without_names_are_given_some_to_be_watched_by() {
+    let text = edited(NETICA, [Edit::Watch { node: key(2), states: vec![1] }]);
+    assert_eq!(read(&text).nodes.at(2).diagnosis.watched, [1]);
+}
+
+#[test]
 fn a_table_that_was_missing_or_unsound_is_filled_in() {
     for broken in [
         BNLEARN.replace("0.20", "0.9"),
