@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time bayescope beside pyAgrum, pgmpy, pybnesian, hmmlearn and numpy, and print the results as Markdown tables.
+"""Time bayescope beside pyAgrum, pgmpy, pybnesian, hmmlearn, toulbar2 and numpy, and print Markdown tables.
 
 The method is in docs/benchmarks.md. Needs the packages in requirements.txt beside this file.
 """
@@ -32,6 +32,7 @@ import pandas as pd
 import pyagrum as gum
 import pyarrow as pa
 import pybnesian
+import pytoulbar2
 from hmmlearn.hmm import CategoricalHMM
 from pgmpy.factors.continuous import LinearGaussianCPD
 from pgmpy.models import LinearGaussianBayesianNetwork
@@ -49,6 +50,7 @@ DISEASES, SIGNS, CAUSES, ABSENT, LEAK = 100, 400, 30, 50, 0.01
 STEPS, SYMBOLS = 1_000_000, 8
 # pyAgrum reads tables in single precision.
 AGREEMENT = 1e-4
+SEARCH_SECONDS = 30
 
 Evidence = dict[str, str]
 Edges = list[tuple[str, str]]
@@ -75,6 +77,8 @@ class Bench:
     speed: list[str]
     folder: Path
     seed: int
+    # A folder of UAI files for `mpe`.
+    problems: Path | None
 
     @cached_property
     def wheel(self) -> zipfile.ZipFile:
@@ -92,11 +96,11 @@ class Bench:
             file.write_bytes(gzip.decompress(self.wheel.read(f"pgmpy/utils/example_models/{name}.bif.gz")))
         return file
 
-    def run(self, *args: object) -> None:
+    def run(self, *args: object, timeout: float | None = None) -> None:
         # An empty configuration folder keeps the user's own settings out of the figures.
         environment = {**os.environ, "XDG_CONFIG_HOME": str(self.folder)}
         with self.output.open("wb") as sink:
-            subprocess.run([self.program, *map(str, args)], stdout=sink, env=environment, check=True)
+            subprocess.run([self.program, *map(str, args)], stdout=sink, env=environment, check=True, timeout=timeout)
 
     def time(self, *args: object) -> float:
         """Seconds for the whole process."""
@@ -225,6 +229,44 @@ def hard(bench: Bench) -> None:
         seconds = max(bench.time(*query) for query in queries)
         memory = max(peak_mebibytes([bench.program, *query]) for query in queries)
         print_row(name, f"{seconds * 1e3:,.0f}", f"{memory:,.0f}")
+
+
+def peer_mpe(file: Path) -> tuple[float, float]:
+    """Seconds from the file to a proof, and ln P(explanation, evidence)."""
+    start, solver = time.perf_counter(), pytoulbar2.CFN(resolution=7)
+    solver.Read(str(file))
+    _, cost, _ = solver.Solve()
+    return time.perf_counter() - start, -cost
+
+
+def mpe(bench: Bench) -> None:
+    if bench.problems is None:
+        return
+    print_head("Most probable explanation (ms)", "Problem", "`mpe`", "toulbar2", "Ratio")
+    ratios, late = [], f"over {SEARCH_SECONDS * 1e3:,.0f}"
+    for file in sorted(bench.problems.glob("*.uai")):
+        # toulbar2 finds the evidence file by itself.
+        evidence = file.with_suffix(".uai.evid")
+        seen = evidence.read_text().split()[1:] if evidence.exists() else []
+        query = ["mpe", file, "--json", *flags(dict(zip(seen[::2], seen[1::2], strict=True)))]
+        try:
+            bench.run(*query, timeout=SEARCH_SECONDS)
+        except subprocess.TimeoutExpired:
+            sys.exit(f"{file.stem}: no answer in {SEARCH_SECONDS} s")
+        ours = bench.time(*query)
+        with multiprocessing.Pool(1) as pool:
+            try:
+                peer, log_joint = pool.apply_async(peer_mpe, (file,)).get(SEARCH_SECONDS)
+            except multiprocessing.TimeoutError:
+                print_row(file.stem, f"{ours * 1e3:,.2f}", late, "")
+                continue
+            if peer < 1:
+                peer = min(peer, *(pool.apply(peer_mpe, (file,))[0] for _ in range(2)))
+        if not np.isclose(json.loads(bench.output.read_text())["log_joint"], log_joint, rtol=AGREEMENT):
+            sys.exit(f"{file.stem}: the explanation's probability differs from toulbar2's")
+        ratios.append(peer / ours)
+        print_row(file.stem, *beside(ours, peer))
+    print_row("Geometric mean", "", "", f"**{statistics.geometric_mean(ratios):.1f}**")
 
 
 def reading(bench: Bench) -> None:
@@ -553,12 +595,13 @@ def series(bench: Bench) -> None:
 
 
 def main() -> None:
-    every = (exact, hard, reading, weighting, data, decisions, gates, gaussian, learning, series)
+    every = (exact, hard, mpe, reading, weighting, data, decisions, gates, gaussian, learning, series)
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=sections, help="run one section; may be repeated")
     parser.add_argument("--program", type=Path, help="a binary to time, in place of a fresh release build")
     parser.add_argument("--speed", type=Path, help="a build of benches/speed, in place of a fresh one")
+    parser.add_argument("--problems", type=Path, help="a folder of NAME.uai and NAME.uai.evid files, for `mpe`")
     parser.add_argument("--seed", type=int, default=1, help="chooses the evidence")
     options = parser.parse_args()
     if options.program is None:
@@ -568,7 +611,7 @@ def main() -> None:
     speed = [str(options.speed.resolve())] if options.speed else fresh
     print(f"pyAgrum {gum.__version__}, numpy {np.__version__}, {os.cpu_count()} cores, seed {options.seed}")
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(program, speed, Path(folder), options.seed)
+        bench = Bench(program, speed, Path(folder), options.seed, options.problems)
         for name in options.only or sections:
             sections[name](bench)
 

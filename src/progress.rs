@@ -1,17 +1,30 @@
 //! The line between long work and whoever waits for it: progress flows out, cancellation flows in.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Shared by reference with long work. `Progress::default()` suits a caller who will simply wait.
 #[derive(Debug, Default)]
 pub struct Progress {
-    cancelled: AtomicBool,
+    cancelled: Arc<AtomicBool>,
     done: AtomicU64,
     total: AtomicU64,
     rounds_done: AtomicU64,
     rounds: AtomicU64,
     parts_done: AtomicU64,
     parts: AtomicU64,
+    best: Mutex<Option<BestSoFar>>,
+}
+
+/// The likeliest explanation that a search has found, while it is not yet proved the likeliest of all.
+#[derive(Clone, Debug)]
+pub struct BestSoFar {
+    /// Each node with its state.
+    pub states: Vec<(usize, usize)>,
+    /// ln P(states, findings).
+    pub log_joint: f64,
+    /// The most by which another explanation's can be higher.
+    pub log_gap: f64,
 }
 
 /// The work stopped because its result is no longer wanted.
@@ -52,6 +65,21 @@ impl Progress {
 
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
+    }
+
+    /// Setting it cancels the work. A signal handler can do that.
+    pub fn cancel_flag(&self) -> Arc<AtomicBool> {
+        self.cancelled.clone()
+    }
+
+    /// For a side question, which is cancelled with this work but whose progress would mislead.
+    pub fn unwatched(&self) -> Self {
+        Self { cancelled: self.cancel_flag(), ..Self::default() }
+    }
+
+    /// A search leaves its best here, for whoever waits to read or to take.
+    pub fn best(&self) -> MutexGuard<'_, Option<BestSoFar>> {
+        self.best.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The finished share of the work, when its size is known.

@@ -54,6 +54,11 @@ pub trait Answer: Send {
         None
     }
 
+    /// Whether the work on it has ended.
+    fn is_final(&self) -> bool {
+        true
+    }
+
     /// How long its list may be in a panel of `height` lines, of which earlier sections have `used` some.
     fn rows_in_panel(&self, _height: usize, _used: usize) -> usize {
         MAX_LISTED

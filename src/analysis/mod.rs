@@ -26,6 +26,7 @@ pub use declaration::{
     Inputs, MAX_LISTED, Printout, Selection, ViewCommand,
 };
 pub use independence::VERDICT;
+pub use mpe::best_so_far;
 pub use wording::Wording;
 
 mod blanket;

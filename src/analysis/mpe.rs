@@ -9,9 +9,10 @@ use super::declaration::{
     ViewCommand,
 };
 use super::marks::{Mark, Marks};
-use super::wording::{Object, Wording, belief_in_words};
+use super::wording::{Object, Wording, belief_in_words, chance_is};
 use crate::infer::InferError;
 use crate::model::{Findings, Network, NodeId};
+use crate::progress::BestSoFar;
 use crate::report::Align::Left;
 use crate::report::{Link, Report, Table};
 use crate::text::names::quoted;
@@ -72,8 +73,16 @@ impl Arguments for MpeArgs {
                 "{name} is Gaussian, so it has no likeliest state; `query` gives its density"
             )));
         }
-        let found = explanation(engine, &nodes)?;
-        Ok(Printout::new(vec![Box::new(found)], usize::MAX))
+        let advice = if engine.unobserved().all(|node| nodes.contains(&node)) {
+            "Raise memory_limit_mib in the config"
+        } else {
+            "Name no nodes, since the likeliest states of them all can be searched for in little memory, or raise \
+             memory_limit_mib in the config"
+        };
+        match explanation(engine, &nodes) {
+            Err(error @ InferError::Memory { .. }) => anyhow::bail!("{error}. {advice}"),
+            found => Ok(Printout::new(vec![Box::new(found?)], usize::MAX)),
+        }
     }
 }
 
@@ -82,8 +91,10 @@ pub struct Explanation {
     pub states: Vec<(NodeId, usize)>,
     /// ln P(states, findings).
     pub log_joint: f64,
-    /// ln P(states | findings).
-    pub log_posterior: f64,
+    /// ln P(states | findings). An MPE goes without it where P(findings) would be slow to sum.
+    pub log_posterior: Option<f64>,
+    /// Until it is proved the likeliest, the most by which another's `log_joint` can be higher.
+    pub log_gap: Option<f64>,
     /// How many unobserved nodes were summed out. With none this is the most probable explanation, and
     /// with any it is a marginal MAP.
     pub summed_out: usize,
@@ -92,17 +103,66 @@ pub struct Explanation {
 /// The likeliest states of `nodes` together.
 pub fn explanation(engine: &mut Conditioned, nodes: &[NodeId]) -> Result<Explanation, InferError> {
     let best = engine.exact.most_probable(engine.findings, nodes, engine.progress)?;
-    let log_evidence = engine.beliefs(&[])?.log_evidence;
     let open = best.states.iter().filter(|&&(node, _)| engine.findings.state(node).is_none());
     let summed_out = engine.unobserved().count() - open.count();
-    let log_posterior = (best.log_joint - log_evidence).min(0.0);
-    Ok(Explanation { states: best.states, log_joint: best.log_joint, log_posterior, summed_out })
+    let log_evidence = if summed_out == 0 {
+        engine.exact.quick_log_probability(engine.findings, engine.progress)?
+    } else {
+        Some(engine.beliefs(&[])?.log_evidence)
+    };
+    let log_posterior = log_evidence.map(|log_evidence| (best.log_joint - log_evidence).min(0.0));
+    Ok(Explanation {
+        states: best.states,
+        log_joint: best.log_joint,
+        log_posterior,
+        log_gap: None,
+        summed_out,
+    })
+}
+
+/// What to show of a search that has not ended.
+pub fn best_so_far(BestSoFar { states, log_joint, log_gap }: BestSoFar) -> Box<dyn Answer> {
+    Box::new(Explanation { states, log_joint, log_posterior: None, log_gap: Some(log_gap), summed_out: 0 })
+}
+
+impl Explanation {
+    fn say_chance(&self, wording: &Wording, report: &mut Report) {
+        let shown = |log: f64| {
+            if log > -1.0 { probability(log.exp(), wording.digits) } else { from_log(log, wording.digits) }
+        };
+        let has_evidence = !wording.findings.is_empty();
+        if let Some(log) = self.log_posterior {
+            let as_percent = !wording.details && log > SMALLEST_PERCENT.ln();
+            let chance = if as_percent { wording.percent(log.exp()) } else { shown(log) };
+            report.say(belief_in_words("these", chance, has_evidence, wording.details));
+            if !wording.details || !has_evidence {
+                return;
+            }
+        }
+        if wording.findings.has_reading() {
+            let density = from_log(self.log_joint, wording.digits);
+            report.say(format!("Density of these with the evidence = {density}"));
+        } else if wording.details {
+            let event = if has_evidence { "these, evidence" } else { "these" };
+            report.say(format!("P({event}) = {}", shown(self.log_joint)));
+        } else {
+            let event = if has_evidence { "these and the evidence" } else { "these" };
+            report.say(chance_is(event, shown(self.log_joint)).and(".", Role::Plain));
+        }
+        if self.log_posterior.is_none() && self.log_gap.is_none() {
+            report.aside("Their chance given the evidence is left out, since it would take far longer.");
+        }
+    }
 }
 
 impl Answer for Explanation {
     fn report(&self, wording: &Wording) -> Report {
         let mut report = Report::default();
-        if self.summed_out == 0 {
+        if let Some(log_gap) = self.log_gap {
+            report.heading("Best explanation so far");
+            let times = from_log(log_gap, wording.digits);
+            report.aside(format!("Not proved the likeliest: another may be up to {times} times as likely."));
+        } else if self.summed_out == 0 {
             report.heading("Most probable explanation");
             report.aside("The likeliest states of all the unobserved nodes together.");
         } else {
@@ -114,21 +174,7 @@ impl Answer for Explanation {
         if wording.has_unobserved_gaussian() {
             report.aside("Gaussian nodes are integrated out: they may have any values.");
         }
-        let shown = |log: f64| {
-            if log > -1.0 { probability(log.exp(), wording.digits) } else { from_log(log, wording.digits) }
-        };
-        let (has_evidence, log) = (!wording.findings.is_empty(), self.log_posterior);
-        let as_percent = !wording.details && log > SMALLEST_PERCENT.ln();
-        let chance = if as_percent { wording.percent(log.exp()) } else { shown(log) };
-        report.say(belief_in_words("these", chance, has_evidence, wording.details));
-        if wording.findings.has_reading() && wording.details {
-            report.say(format!(
-                "Density of these with the evidence = {}",
-                from_log(self.log_joint, wording.digits)
-            ));
-        } else if has_evidence && wording.details {
-            report.say(format!("P(these, evidence) = {}", shown(self.log_joint)));
-        }
+        self.say_chance(wording, &mut report);
         let open =
             self.states.iter().filter(|(node, _)| wording.findings.state(*node).is_none()).collect_vec();
         let line = |&&(node, state): &&(NodeId, usize)| {
@@ -146,11 +192,19 @@ impl Answer for Explanation {
         let named =
             |&(node, state): &(NodeId, usize)| (&network.node(node).name, &network.node(node).states[state]);
         json!({
-            "kind": if self.summed_out == 0 { "mpe" } else { "marginal_map" },
+            "kind": match (self.log_gap, self.summed_out) {
+                (Some(_), _) => "best_so_far",
+                (None, 0) => "mpe",
+                (None, _) => "marginal_map",
+            },
             "assignment": Object(self.states.iter().map(named)),
             "log_joint": self.log_joint,
             "log_posterior": self.log_posterior,
         })
+    }
+
+    fn is_final(&self) -> bool {
+        self.log_gap.is_none()
     }
 
     fn marks(&self, _: &Network, findings: &Findings) -> Marks {

@@ -181,7 +181,7 @@ fn an_explanation_is_the_largest_entry_of_the_joint() {
         let found = case.ask(|engine, _| explanation(engine, &nodes));
         let row = case.network.combinations(&nodes).index(found.states.iter().map(|&(_, state)| state));
         let largest = expected.iter().copied().fold(0.0, f64::max);
-        assert_close(&[expected[row], found.log_posterior.exp()], &[largest, largest]);
+        assert_close(&[expected[row], found.log_posterior.unwrap().exp()], &[largest, largest]);
         assert_close(&[found.log_joint.exp()], &[brute_joint(&case.network, &case.findings, &nodes)[row]]);
         assert_eq!(found.summed_out, case.unobserved().filter(|node| !nodes.contains(node)).count());
     }

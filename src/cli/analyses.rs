@@ -10,8 +10,11 @@ use serde_json::{Map, Value};
 use super::console::Console;
 use super::inputs::{self, FindingArgs, NETWORK_HELP};
 use crate::analysis::beliefs::{UNDER_PLAN, described, given};
-use crate::analysis::{ANALYSES, AnalysisSubcommand, Arguments, CommandLine, Printout};
+use crate::analysis::{
+    ANALYSES, AnalysisSubcommand, Arguments, CommandLine, Conditioned, Inputs, Printout, best_so_far,
+};
 use crate::model::Model;
+use crate::platform;
 
 /// The arguments of whichever of them was given.
 pub struct AnalysisArgs {
@@ -77,17 +80,43 @@ pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
     if let Some(asked) = &asked {
         console.follow_plan(&mut inputs, asked)?;
     }
-    let Printout { answers, rows, conditions, first_keys, .. } = console.solve(&inputs, |engine| {
-        let mut printout = args.own.run(&inputs, engine)?;
-        for analysis in ANALYSES {
-            if let CommandLine::ExplainSection(section) = analysis.command_line
-                && let Some(target) = printout.explained
-            {
-                printout.answers.push(section(target, printout.rows).run(engine)?);
-            }
+    let mut interrupt = None;
+    let printout = console.solve(&inputs, |engine| {
+        let progress = engine.progress;
+        let printout;
+        (printout, interrupt) =
+            platform::catch_interrupt(progress.cancel_flag(), || compute(&*args.own, &inputs, engine))?;
+        match interrupt.and(progress.best().take()) {
+            Some(best) => Ok(Printout::new(vec![best_so_far(best)], usize::MAX)),
+            None => printout,
         }
-        anyhow::Ok(printout)
-    })?;
+    });
+    let printed = printout.and_then(|printout| print(printout, inputs, asked.is_some(), console));
+    if let Some(interrupt) = interrupt {
+        interrupt.obey()?;
+    }
+    printed
+}
+
+fn compute(arguments: &dyn Arguments, inputs: &Inputs, engine: &mut Conditioned) -> anyhow::Result<Printout> {
+    let mut printout = arguments.run(inputs, engine)?;
+    for analysis in ANALYSES {
+        if let CommandLine::ExplainSection(section) = analysis.command_line
+            && let Some(target) = printout.explained
+        {
+            printout.answers.push(section(target, printout.rows).run(engine)?);
+        }
+    }
+    Ok(printout)
+}
+
+fn print(
+    printout: Printout,
+    mut inputs: Inputs,
+    is_under_plan: bool,
+    console: &Console,
+) -> anyhow::Result<()> {
+    let Printout { answers, rows, conditions, first_keys, .. } = printout;
     if console.json {
         let mut object: Map<_, _> = first_keys.iter().map(|&key| (key.into(), Value::Null)).collect();
         for answer in answers {
@@ -98,7 +127,7 @@ pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
         return console.print_json(&object);
     }
     let mut report = given(
-        described(&inputs.network, &inputs.findings).filter(|said| asked.is_some() || said != UNDER_PLAN),
+        described(&inputs.network, &inputs.findings).filter(|said| is_under_plan || said != UNDER_PLAN),
     );
     if let Some((findings, conditions)) = conditions {
         (inputs.findings, report) = (findings, given(conditions));

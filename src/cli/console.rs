@@ -26,7 +26,7 @@ use crate::platform;
 use crate::progress::Progress;
 use crate::report::{self, Report};
 use crate::text::cells;
-use crate::text::number::DecimalMark;
+use crate::text::number::{DecimalMark, from_log};
 use crate::tui;
 use crate::usage::usage;
 
@@ -303,6 +303,10 @@ fn show_progress(label: &'static str, glyphs: &str, progress: &Progress, finishe
         let template =
             if share.is_some() { "{msg} {bar:30} {percent}% {elapsed}" } else { "{msg} {elapsed}" };
         let bar = bar.get_or_insert_with(|| ProgressBar::new(STEPS).with_message(label));
+        if let Some(best) = &*progress.best() {
+            let (chance, times) = (from_log(best.log_joint, 3), from_log(best.log_gap, 2));
+            bar.set_message(format!("Searching: the best so far is {chance}, within a factor of {times}"));
+        }
         let style = ProgressStyle::with_template(template).expect("a fixed template");
         bar.set_style(style.progress_chars(glyphs));
         bar.set_position((share.unwrap_or(0.0) * STEPS as f64) as u64);

@@ -1,7 +1,8 @@
 //! Inference on a compiled network.
 //!
 //! [`Engine`] answers exactly, on a junction tree, with the help of [`decision`], `gaussian` and `gates` for those kinds of
-//! node. [`time`] follows a series. [`sampling`] estimates posteriors where that would take too much memory, and
+//! node, and of `search` for a hard MPE.
+//! [`time`] follows a series. [`sampling`] estimates posteriors where that would take too much memory, and
 //! [`trace`] gives enumeration and variable elimination step by step, for teaching. They share the arithmetic of
 //! `factor` and the pruning of `domains`.
 
@@ -15,6 +16,7 @@ mod gaussian;
 mod junction_tree;
 pub mod sampling;
 mod scatter;
+mod search;
 #[cfg(test)]
 mod tests;
 pub mod time;

@@ -13,7 +13,9 @@ use std::path::Path;
 use self::unix as system;
 #[cfg(windows)]
 use self::windows as system;
-pub use system::{Signal, can_suspend, forward_signals, is_utf8_locale, survive_file_size_limit, suspend};
+pub use system::{
+    Signal, can_suspend, catch_interrupt, forward_signals, is_utf8_locale, survive_file_size_limit, suspend,
+};
 
 /// Opens `file` in `$VISUAL` or `$EDITOR`, and waits. As in git, the setting is a line for the shell.
 pub fn edit(file: &Path) -> io::Result<()> {

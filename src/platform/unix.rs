@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, io, thread};
 
 use rustix::process;
@@ -37,6 +38,18 @@ pub fn forward_signals(send: impl Fn(Signal) -> Option<()> + Send + 'static) -> 
     let mut signals = Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGTSTP])?;
     thread::spawn(move || signals.forever().map(Signal).try_for_each(send));
     Ok(())
+}
+
+/// Runs `work`, during which Ctrl-C only sets `flag`, and gives the signal if it came. A second Ctrl-C, or one that
+/// comes later, ends the program as usual.
+pub fn catch_interrupt<T>(
+    flag: Arc<AtomicBool>,
+    work: impl FnOnce() -> T,
+) -> io::Result<(T, Option<Signal>)> {
+    signal_hook::flag::register_conditional_default(SIGINT, flag.clone())?;
+    signal_hook::flag::register(SIGINT, flag.clone())?;
+    let result = work();
+    Ok((result, flag.swap(true, Ordering::Relaxed).then_some(Signal(SIGINT))))
 }
 
 /// Caught, this signal becomes an error from the write that passed the user's limit on file size.

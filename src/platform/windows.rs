@@ -4,6 +4,8 @@ use std::io;
 use std::os::windows::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub const EDITOR: &str = "notepad";
 /// cmd's status for a command that it cannot find.
@@ -28,6 +30,13 @@ impl Signal {
 
 pub fn forward_signals(_send: impl Fn(Signal) -> Option<()>) -> io::Result<()> {
     Ok(())
+}
+
+pub fn catch_interrupt<T>(
+    _flag: Arc<AtomicBool>,
+    work: impl FnOnce() -> T,
+) -> io::Result<(T, Option<Signal>)> {
+    Ok((work(), None))
 }
 
 pub fn survive_file_size_limit() -> io::Result<()> {

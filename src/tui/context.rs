@@ -158,6 +158,10 @@ impl<T: Send + 'static> Task<T> {
         (task, job)
     }
 
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
     pub fn poll(&self) -> Poll<T> {
         match self.result.try_recv() {
             Ok(result) => Poll::Done(result),

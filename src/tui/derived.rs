@@ -94,6 +94,12 @@ impl<K: Clone + PartialEq + Send + 'static, V: Send + 'static> Derived<K, V> {
         self.request.as_ref().filter(|(_, status)| matches!(status, Status::Running(_))).map(|(key, _)| key)
     }
 
+    /// That key, with the progress of its work.
+    pub fn progress(&self) -> Option<(&K, &Progress)> {
+        let Some((key, Status::Running(task))) = &self.request else { return None };
+        Some((key, task.progress()))
+    }
+
     /// Whether the user cancelled the work. It starts again for another key, or on a retry.
     pub fn is_cancelled(&self) -> bool {
         matches!(self.request, Some((_, Status::Cancelled(_))))

@@ -31,6 +31,7 @@ mod pictures;
 mod practice;
 mod sampling;
 mod scoring;
+mod searching;
 mod shell;
 mod steps;
 mod telling_apart;

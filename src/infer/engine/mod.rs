@@ -204,6 +204,23 @@ impl Engine {
         Ok(answer.map_or(f64::NEG_INFINITY, |answer| answer.log_total))
     }
 
+    /// ln P(findings), for findings that are possible. `None` if that would be slow or would not fit.
+    pub fn quick_log_probability(
+        &mut self,
+        findings: &Findings,
+        progress: &Progress,
+    ) -> Result<Option<f64>, InferError> {
+        let total = if self.network.has_decisions() || gates::are_factored(&self.discrete, findings) {
+            self.log_probability(findings, progress).map(Some)
+        } else {
+            self.weigh(findings, progress)?;
+            let context =
+                QueryContext { network: &self.discrete, findings, factors: &self.weighed.1, progress };
+            self.junction_tree.quick_log_total(context)
+        };
+        if let Err(InferError::Memory { .. }) = total { Ok(None) } else { total }
+    }
+
     /// One table: the posterior over `nodes` together.
     pub fn joint(
         &mut self,
@@ -248,7 +265,12 @@ impl Engine {
     ) -> Result<Assignment, InferError> {
         self.check_no_utility(nodes)?;
         let nodes = self.with_states(nodes).into_iter().sorted_unstable().dedup().collect_vec();
-        let answer = self.answer(findings, QueryKind::Map(&nodes), progress)?;
+        let Some(answer) = self.solve(findings, QueryKind::Map(&nodes), progress)? else {
+            // An MPE can be found where P(findings) cannot, so it is the surer test of fewer findings.
+            let is_mpe = nodes.len() == self.with_states(&self.network.ids().collect_vec()).len();
+            let test = if is_mpe { QueryKind::Map(&nodes) } else { QueryKind::Marginals(&[]) };
+            return Err(self.conflict(findings, test, &progress.unwatched())?);
+        };
         Ok(Assignment { states: nodes.into_iter().zip(answer.states).collect(), log_joint: answer.log_total })
     }
 
@@ -318,16 +340,21 @@ impl Engine {
     ) -> Result<QueryResult, InferError> {
         match self.solve(findings, query, progress)? {
             Some(answer) => Ok(answer),
-            None => Err(self.conflict(findings, progress)?),
+            None => Err(self.conflict(findings, QueryKind::Marginals(&[]), progress)?),
         }
     }
 
-    /// The error for impossible findings.
-    fn conflict(&mut self, findings: &Findings, progress: &Progress) -> Result<InferError, Cancelled> {
+    /// The error for impossible findings. `test` is a query that shows whether some of them are.
+    fn conflict(
+        &mut self,
+        findings: &Findings,
+        test: QueryKind,
+        progress: &Progress,
+    ) -> Result<InferError, Cancelled> {
         // Fewer findings can need more memory. A finding stays in the conflict unless it is shown not to matter.
-        let conflict = minimal_conflict(findings, |fewer| match self.log_probability(fewer, progress) {
+        let conflict = minimal_conflict(findings, |fewer| match self.solve(fewer, test, progress) {
             Err(InferError::Cancelled(cancelled)) => Err(cancelled),
-            result => Ok(result == Ok(f64::NEG_INFINITY)),
+            result => Ok(matches!(result, Ok(None))),
         })?;
         let first = conflict.iter().take(MOST_DESCRIBED);
         let spelled = first.map(|(node, finding)| finding.describe(self.network.node(node)));

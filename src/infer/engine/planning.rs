@@ -18,7 +18,7 @@ impl Engine {
     pub fn plan(&mut self, findings: &Findings, progress: &Progress) -> Result<Arc<Plan>, InferError> {
         match self.try_plan(findings, progress)? {
             Some(plan) => Ok(plan),
-            None => Err(self.conflict(findings, progress)?),
+            None => Err(self.conflict(findings, QueryKind::Marginals(&[]), progress)?),
         }
     }
 

@@ -20,10 +20,15 @@ pub use self::chains::{Chained, is_absent};
 use self::two_layers::TwoLayers;
 use super::InferError;
 use super::junction_tree::{JunctionTree, QueryContext, QueryKind, QueryResult, solve_apart, split};
-use crate::model::NodeId;
+use crate::model::{Findings, Network, NodeId};
 
 /// Each barren gate that is asked about doubles the sweep, so more than this many are asked about one at a time.
 const MOST_BARREN: usize = 3;
+
+/// Whether a question under `findings` keeps some gate factored.
+pub fn are_factored(network: &Network, findings: &Findings) -> bool {
+    network.has_wide_gates() || findings.nodes().any(|node| chains::is_factored(network, findings, node))
+}
 
 /// As [`JunctionTree::solve`], for a network that may have gates.
 pub fn solve(
@@ -32,8 +37,7 @@ pub fn solve(
     query: QueryKind,
 ) -> Result<Option<QueryResult>, InferError> {
     let QueryContext { network, findings, progress, .. } = context;
-    if !network.has_wide_gates() && !findings.nodes().any(|node| chains::is_factored(network, findings, node))
-    {
+    if !are_factored(network, findings) {
         return tree.solve(context, query);
     }
     let nodes = match query {

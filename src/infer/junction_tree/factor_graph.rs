@@ -60,6 +60,7 @@ pub enum InitialPotential {
     Probe(usize),
 }
 
+#[derive(Clone)]
 pub struct FactorGraph<'a> {
     pub network: &'a Network,
     pub findings: &'a Findings,
@@ -128,6 +129,12 @@ impl<'a> FactorGraph<'a> {
             (InitialPotential::Probe(_), _) => (&[], None),
         };
         others.iter().copied().chain(own)
+    }
+
+    /// In all the potentials, over the pruned domains.
+    pub fn entries(&self) -> f64 {
+        let size = |node: NodeId| self.domains.sizes()[node] as f64;
+        self.potentials.iter().map(|&potential| self.scope_of(potential).map(size).product::<f64>()).sum()
     }
 
     /// How many probabilities the answer holds.

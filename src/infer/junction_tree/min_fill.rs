@@ -1,13 +1,12 @@
-//! Chooses an elimination order, by weighted min-fill and its variants. The order decides the sizes of the cliques.
-//! Its induced graph is built a vertex at a time, with each vertex's fill kept up to date.
+//! Greedy elimination orders, by weighted min-fill and its variants. An order's induced graph is built a vertex at a
+//! time, with each vertex's fill kept up to date.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use itertools::Itertools;
 use rand::prelude::*;
-use rand::rngs::Xoshiro256PlusPlus;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::model::NodeId;
@@ -15,12 +14,6 @@ use crate::progress::{Cancelled, Progress};
 
 /// A factor of this many entries is beyond any machine, so nothing is gained by planning past it.
 pub const INTRACTABLE_ENTRIES: f64 = 1e18;
-/// A search takes one step for this many entries in its best order's cliques: about a tenth of the time to use it.
-const ENTRIES_PER_STEP: f64 = 150.0;
-/// No search is likely to bring an order with more entries within reach, so it gets only a brief one.
-const OUT_OF_REACH: f64 = 1e13;
-const BRIEF_STEPS: f64 = 1e6;
-const MOST_STEPS: f64 = 5e7;
 
 /// A good order in which to sum `eliminate` out of factors over `scopes`, where node `n` has `states[n]` states.
 ///
@@ -34,55 +27,7 @@ pub fn elimination_order(
     let score = |vertex: &Vertex, _| HEURISTICS[0](vertex);
     let finished = graph.eliminate_all(eliminate, score, INTRACTABLE_ENTRIES, &Progress::default());
     debug_assert!(finished.is_ok(), "nobody can cancel it");
-    graph.into_order(&[eliminate])
-}
-
-/// Like [`elimination_order`], but the best of many tries. That is worth its time where cliques may be large.
-pub fn searched_order(
-    states: &[usize],
-    scopes: impl IntoIterator<Item = impl AsRef<[NodeId]>>,
-    eliminate: &[NodeId],
-    progress: &Progress,
-) -> Result<Vec<NodeId>, Cancelled> {
-    search(InducedGraph::new(states, scopes), &[eliminate], progress)
-}
-
-/// The best of several greedy orders, each of which takes `stages` one after another. The costlier the best,
-/// the longer the search; it counts steps and not time, so that every run finds the same.
-pub fn search(
-    mut start: InducedGraph,
-    stages: &[&[NodeId]],
-    progress: &Progress,
-) -> Result<Vec<NodeId>, Cancelled> {
-    start.eliminate_simplicial(stages[0]);
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
-    let (mut best, mut steps) = (None::<InducedGraph>, 0.0);
-    for trial in 0.. {
-        let bound = best.as_ref().map_or(INTRACTABLE_ENTRIES, |best| best.entries.min(INTRACTABLE_ENTRIES));
-        let budget =
-            if bound > OUT_OF_REACH { BRIEF_STEPS } else { (bound / ENTRIES_PER_STEP).min(MOST_STEPS) };
-        if steps > budget && trial > usize::from(bound > OUT_OF_REACH) {
-            break;
-        }
-        let noise = if trial <= HEURISTICS.len() { 0.0 } else { rng.random_range(0.1..1.0) };
-        let mut score = |vertex: &Vertex, place: u32| match trial {
-            // Grids and time slices defeat greedy rules, and are best swept as they are listed.
-            1 => f64::from(place),
-            _ => {
-                HEURISTICS[trial.saturating_sub(1) % HEURISTICS.len()](vertex)
-                    * (1.0 + noise * rng.random::<f64>())
-            }
-        };
-        let mut graph = start.clone();
-        for stage in stages {
-            graph.eliminate_all(stage, &mut score, bound, progress)?;
-        }
-        steps += (graph.steps - start.steps) as f64;
-        if trial == 0 || graph.entries < bound {
-            best = Some(graph);
-        }
-    }
-    Ok(best.unwrap_or(start).into_order(stages))
+    graph.order(&[eliminate])
 }
 
 /// Weighted min-fill, and three normalised forms of it. No one of them is best on every network.
@@ -105,9 +50,9 @@ pub struct InducedGraph {
     edges: FxHashSet<(u32, u32)>,
     eliminated: Vec<NodeId>,
     /// In the cliques so far.
-    entries: f64,
+    pub(super) entries: f64,
     /// A measure of the work done, which is the same on every run.
-    steps: usize,
+    pub(super) steps: usize,
     /// Vertices whose scores are out of date.
     touched: Vec<u32>,
 }
@@ -216,7 +161,7 @@ impl InducedGraph {
         vertex
     }
 
-    fn eliminate(&mut self, node: NodeId) {
+    pub(super) fn eliminate(&mut self, node: NodeId) {
         let neighbours = self.take_neighbours(node as u32);
         for (&a, &b) in neighbours.iter().tuple_combinations() {
             if self.vertices[node].fill.count == 0 {
@@ -240,7 +185,7 @@ impl InducedGraph {
     }
 
     /// Eliminates those of `nodes` that need no fill edge. No order could do better with them.
-    fn eliminate_simplicial(&mut self, nodes: &[NodeId]) {
+    pub(super) fn eliminate_simplicial(&mut self, nodes: &[NodeId]) {
         let places = self.mark(nodes);
         while let Some(node) = self.touched.pop() {
             let vertex = &mut self.vertices[node as usize];
@@ -249,6 +194,35 @@ impl InducedGraph {
                 self.eliminate(node as usize);
             }
         }
+    }
+
+    /// Whether weighted min-fill eliminates `nodes` with more than this many `entries` in its cliques.
+    pub fn exceeds(mut self, nodes: &[NodeId], entries: f64, progress: &Progress) -> Result<bool, Cancelled> {
+        self.eliminate_simplicial(nodes);
+        self.eliminate_all(nodes, |vertex, _| HEURISTICS[0](vertex), entries, progress)?;
+        Ok(self.entries >= entries)
+    }
+
+    /// Eliminates `stages` one after another by the greedy rule of this `trial`. Once each rule has had its turn,
+    /// noise is added to them.
+    pub(super) fn eliminate_greedily(
+        &mut self,
+        stages: &[&[NodeId]],
+        trial: usize,
+        bound: f64,
+        rng: &mut impl Rng,
+        progress: &Progress,
+    ) -> Result<(), Cancelled> {
+        let noise = if trial <= HEURISTICS.len() { 0.0 } else { rng.random_range(0.1..1.0) };
+        let mut score = |vertex: &Vertex, place: u32| match trial {
+            // Grids and time slices defeat greedy rules, and are best swept as they are listed.
+            1 => f64::from(place),
+            _ => {
+                HEURISTICS[trial.saturating_sub(1) % HEURISTICS.len()](vertex)
+                    * (1.0 + noise * rng.random::<f64>())
+            }
+        };
+        stages.iter().try_for_each(|stage| self.eliminate_all(stage, &mut score, bound, progress))
     }
 
     /// Eliminates `nodes`, lowest score first, but gives up before the cliques hold `bound` entries. `score` is
@@ -306,17 +280,42 @@ impl InducedGraph {
     }
 
     /// An elimination that was given up is completed with the rest of `stages` as they stand.
-    fn into_order(mut self, stages: &[&[NodeId]]) -> Vec<NodeId> {
-        self.eliminated
-            .extend(stages.iter().copied().flatten().filter(|&&node| !self.vertices[node].is_eliminated));
-        self.eliminated
+    pub(super) fn order(&self, stages: &[&[NodeId]]) -> Vec<NodeId> {
+        let rest = stages.iter().copied().flatten().filter(|&&node| self.remains(node));
+        self.eliminated.iter().chain(rest).copied().collect()
+    }
+
+    pub(super) fn remains(&self, node: NodeId) -> bool {
+        !self.vertices[node].is_eliminated
+    }
+
+    pub(super) fn states(&self, node: NodeId) -> f64 {
+        self.vertices[node].own.states as f64
+    }
+
+    /// Cliques that hold every edge among `nodes`. Each lists places in `nodes`, and starts with the least.
+    pub(super) fn clique_cover(&self, nodes: &[NodeId]) -> Vec<Vec<usize>> {
+        let places: FxHashMap<u32, usize> = nodes.iter().map(|&node| node as u32).zip(0..).collect();
+        let adjacent = |a: NodeId, b: NodeId| self.edges.contains(&(a.min(b) as u32, a.max(b) as u32));
+        let mut cover = Vec::<Vec<usize>>::new();
+        for (place, &node) in nodes.iter().enumerate() {
+            let start = cover.len();
+            let neighbours = self.vertices[node].neighbours.iter().filter_map(|other| places.get(other));
+            for &later in neighbours.filter(|&&other| other > place) {
+                let takes =
+                    |clique: &[usize]| clique.iter().all(|&other| adjacent(nodes[other], nodes[later]));
+                match cover[start..].iter_mut().find(|clique| takes(clique)) {
+                    Some(clique) => clique.push(later),
+                    None => cover.push(vec![place, later]),
+                }
+            }
+        }
+        cover
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use rand::prelude::*;
-
     use super::*;
     use crate::testing::seeded;
 

@@ -5,12 +5,12 @@ use smallvec::SmallVec;
 use super::clique_tree::{CliqueTree, Intractable};
 use super::factor_graph::{FactorGraph, QueryContext, QueryKind};
 use super::lanes::Lanes;
-use super::min_fill;
+use super::order_search::{OrderSearch, SHORT_STEPS, searched_order, worth};
 use super::propagation::{Propagation, QueryResult};
 use super::schedule::{Placement, Schedule};
-use crate::infer::InferError;
 use crate::infer::domains::Domains;
 use crate::infer::factor::{ExponentRange, Scaled, Scratch};
+use crate::infer::{InferError, search};
 use crate::model::{Network, NodeId};
 use crate::progress::{Cancelled, Progress};
 
@@ -25,6 +25,12 @@ const COMPILING_A_MESSAGE: f64 = 2000.0;
 /// A schedule with more multiplications than this for each of its factors repays the search for an order of its
 /// own.
 const COSTLY_PRODUCTS: f64 = 100_000.0;
+
+/// A total is quick with up to this many multiplications, and this many more for each entry of its factors.
+const QUICK_PRODUCTS: f64 = 2e8;
+const QUICK_GROWTH: f64 = 1000.0;
+/// A short search seldom betters the first order by more than this factor.
+const LIKELY_GAIN: f64 = 50.0;
 
 #[derive(Default)]
 pub struct JunctionTree {
@@ -75,6 +81,9 @@ impl JunctionTree {
         query: QueryKind,
     ) -> Result<Option<QueryResult>, InferError> {
         context.progress.begin(0);
+        if let QueryKind::Map(_) = query {
+            return self.maximise(context, query);
+        }
         let whole = self.compile(context, query);
         let products = match &whole {
             Ok(Some(whole)) => whole.schedule.products,
@@ -112,6 +121,48 @@ impl JunctionTree {
         let answer = own.solve(context, query);
         self.block = own.block;
         answer
+    }
+
+    /// By elimination or, if that would be slow or would not fit, by search.
+    fn maximise(
+        &mut self,
+        context: QueryContext,
+        query: QueryKind,
+    ) -> Result<Option<QueryResult>, InferError> {
+        let (limit, progress) = (self.memory_limit, context.progress);
+        progress.check()?;
+        let Some(graph) = self.factor_graph(context, query) else { return Ok(None) };
+        let can_search = search::is_possible(&graph, limit);
+        if !can_search || !search::is_better(&graph, progress)? {
+            let eliminated = self.schedule(graph.clone(), progress).and_then(|compiled| {
+                progress.begin(compiled.schedule.products as u64);
+                self.run(&compiled, progress)
+            });
+            if !can_search || !matches!(eliminated, Err(InferError::Memory { .. })) {
+                return eliminated;
+            }
+        }
+        self.block = Vec::new();
+        progress.begin(0);
+        search::most_probable(&graph, limit, progress)
+    }
+
+    /// ln P(findings), for findings that are possible. `None` if that would be slow or would not fit.
+    pub fn quick_log_total(&mut self, context: QueryContext) -> Result<Option<f64>, InferError> {
+        let Some(graph) = self.factor_graph(context, QueryKind::Marginals(&[])) else { return Ok(None) };
+        let (variables, _) = graph.stages(context.network.parents_first().iter().copied());
+        let (stages, most) = ([&variables[..]], QUICK_PRODUCTS + QUICK_GROWTH * graph.entries());
+        let orders = OrderSearch::new(graph.moral_graph(), &stages, context.progress)?;
+        if orders.entries() > LIKELY_GAIN * most {
+            return Ok(None);
+        }
+        match attempt(&graph, orders.finish(SHORT_STEPS, context.progress)?, self.memory_limit) {
+            Ok((schedule, placement)) if schedule.products <= most => {
+                let answer = self.run(&CompiledQuery { graph, schedule, placement }, context.progress)?;
+                Ok(answer.map(|answer| answer.log_total))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// The posteriors of `asked` for many cases, if lanes suit them. The context has a likelihood on each of `seen`.
@@ -159,19 +210,33 @@ impl JunctionTree {
         context: QueryContext<'a>,
         query: QueryKind<'a>,
     ) -> Result<Option<CompiledQuery<'a>>, InferError> {
-        let QueryContext { network, findings, progress, .. } = context;
-        progress.check()?;
-        let CptSummary { full, prior, .. } = self.cpts.get_or_insert_with(|| CptSummary::new(network));
+        context.progress.check()?;
+        self.factor_graph(context, query).map(|graph| self.schedule(graph, context.progress)).transpose()
+    }
+
+    fn factor_graph<'a>(
+        &mut self,
+        context: QueryContext<'a>,
+        query: QueryKind<'a>,
+    ) -> Option<FactorGraph<'a>> {
+        let CptSummary { full, prior, .. } =
+            self.cpts.get_or_insert_with(|| CptSummary::new(context.network));
         // An intervention can bring about what could not have happened by itself.
-        let intervened = findings.iter().any(|(_, finding)| finding.is_forced());
-        let Ok(graph) = FactorGraph::new(context, query, if intervened { full } else { prior }) else {
-            return Ok(None);
-        };
+        let intervened = context.findings.iter().any(|(_, finding)| finding.is_forced());
+        FactorGraph::new(context, query, if intervened { full } else { prior }).ok()
+    }
+
+    fn schedule<'a>(
+        &mut self,
+        graph: FactorGraph<'a>,
+        progress: &Progress,
+    ) -> Result<CompiledQuery<'a>, InferError> {
+        let prior = &self.cpts.get_or_insert_with(|| CptSummary::new(graph.network)).prior;
         let order = match &mut self.order {
             Some(order) => order,
-            unset => unset.insert(whole_order(network, prior, progress)?),
+            unset => unset.insert(whole_order(graph.network, prior, progress)?),
         };
-        CompiledQuery::new(graph, order, self.memory_limit, progress).map(Some)
+        CompiledQuery::new(graph, order, self.memory_limit, progress)
     }
 
     /// Computes in doubles and, if they prove too narrow, again in [`Scaled`] numbers.
@@ -208,7 +273,7 @@ fn whole_order(network: &Network, prior: &Domains, progress: &Progress) -> Resul
     let family = |node: NodeId| -> SmallVec<[NodeId; 8]> {
         network.node(node).parents.iter().copied().chain([node]).collect()
     };
-    min_fill::searched_order(prior.sizes(), network.ids().map(family), network.parents_first(), progress)
+    searched_order(prior.sizes(), network.ids().map(family), network.parents_first(), progress)
 }
 
 /// A query with its schedule and its memory worked out, by the better of two elimination orders.
@@ -230,8 +295,10 @@ impl<'a> CompiledQuery<'a> {
         let mut best = attempt(&graph, [&summed[..], &maximised].concat(), limit);
         let costly = COSTLY_PRODUCTS * graph.potentials.len() as f64;
         if !best.as_ref().is_ok_and(|(schedule, _)| schedule.products <= costly) {
-            let order = min_fill::search(graph.moral_graph(), &[&summed, &maximised], progress)?;
-            let own = attempt(&graph, order, limit);
+            let at_stake = best.as_ref().map_or(f64::INFINITY, |(schedule, _)| worth(schedule.products));
+            let stages = [&summed[..], &maximised];
+            let orders = OrderSearch::new(graph.moral_graph(), &stages, progress)?;
+            let own = attempt(&graph, orders.finish(at_stake, progress)?, limit);
             // Schedules that fit go by their work, and the others by their memory.
             let cost = |attempt: &Attempt| {
                 attempt.as_ref().map(|(schedule, _)| schedule.products).map_err(|&needed| needed)

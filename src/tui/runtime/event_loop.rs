@@ -102,6 +102,9 @@ impl EventLoop {
             }
             if next_tick.take_if(|due| *due <= Instant::now()).is_some() {
                 self.app.tick();
+            } else if next_progress.is_some_and(|due| due <= Instant::now()) {
+                // Work that has not ended may have something to show.
+                self.app.settle();
             }
         }
         Ok(())

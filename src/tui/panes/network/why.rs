@@ -11,7 +11,7 @@ use crate::analysis::marks::Marks;
 use crate::analysis::practice::Question;
 use crate::analysis::{
     ANALYSES, Action, Agenda, Analysis, Answer, Computation, Conditioned, DECIDE_TAB, MAX_LISTED, Selection,
-    TargetState, VERDICT, Wording,
+    TargetState, VERDICT, Wording, best_so_far,
 };
 use crate::draw::Theme;
 use crate::infer::InferError;
@@ -78,7 +78,7 @@ fn tabs(view: &'static str, width: u16) -> Tabs<&'static str> {
 
 impl Why {
     pub fn sync(&mut self, session: &Session, cx: &mut Context) {
-        if let Some((request, reply)) = self.job.take(cx) {
+        if let Some((request, reply)) = self.job.take(cx).or_else(|| self.interim_reply()) {
             self.replies.retain(|((old, _), _)| old.name != request.0.name);
             self.replies.push((request, reply));
             self.contents = None;
@@ -111,6 +111,13 @@ impl Why {
             self.lay_out(&contents, cx);
         }
         self.contents = Some(contents);
+    }
+
+    /// The best that a search has found since this was last asked. It shows dimmed, and stays if that is cancelled.
+    fn interim_reply(&self) -> Option<(AnalysisRequest, AnalysisReply)> {
+        let (request, progress) = self.job.progress()?;
+        let best = progress.best().take()?;
+        Some((request.clone(), Ok((best_so_far(best), Marks::default()))))
     }
 
     fn agenda(&self, view: &str, session: &Session, cx: &Context) -> Agenda {
@@ -170,7 +177,9 @@ impl Why {
     ) -> Option<(&AnalysisReply, &Situation, bool)> {
         let ((asked, then), reply) =
             self.replies.iter().find(|((asked, _), _)| asked.name == computation.name)?;
-        (then.revision == now.revision).then(|| (reply, then, asked == computation && then == now))
+        let is_final = !reply.as_ref().is_ok_and(|(answer, _)| !answer.is_final());
+        (then.revision == now.revision)
+            .then(|| (reply, then, is_final && asked == computation && then == now))
     }
 
     /// Analyses of the structure alone come first, since they are quick.
