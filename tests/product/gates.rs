@@ -111,7 +111,7 @@ fn a_gate_too_large_for_a_table_is_answered_or_refused_by_name() {
         assert!((estimate["marginals"]["Rash"]["true"].as_f64().unwrap() - present).abs() < 0.04);
     }
     assert!(sandbox.text("explain net.yaml C0 -e Rash=true -e Ache=false").contains("Ache"));
-    assert!(sandbox.text("sensitivity net.yaml Rash").contains("Gates of many causes are left out"));
+    assert!(sandbox.text("explain net.yaml Rash").contains("Gates of many causes are left out"));
     sandbox.assert_refused("convert net.yaml net.bif", 1, &["`Rash`", "too large", ".xdsl"]);
     for command in ["steps net.yaml Rash", "mpe net.yaml"] {
         sandbox.assert_refused(command, 1, &["`Rash`", "100 causes"]);

@@ -5,9 +5,11 @@
 //! holds 2 to the number of gates that are seen to be present. Only sums of products are taken.
 //!
 //! `chains` brings any question to the junction tree. `two_layers` is several times as fast for the usual diagnostic
-//! network, whose causes are independent and whose gates are leaves.
+//! network, whose causes are independent and whose gates are leaves, and `conditioning` extends it to causes that share a
+//! few parents.
 
 mod chains;
+mod conditioning;
 mod frontier;
 mod order;
 #[cfg(test)]
@@ -17,6 +19,7 @@ mod two_layers;
 use itertools::Itertools;
 
 pub use self::chains::{Chained, is_absent};
+use self::conditioning::Settings;
 use self::two_layers::TwoLayers;
 use super::InferError;
 use super::junction_tree::{JunctionTree, QueryContext, QueryKind, QueryResult, solve_apart, split};
@@ -56,6 +59,11 @@ pub fn solve(
         return Ok(layers.solve(nodes, progress)?);
     }
     let subqueries = subqueries(context, nodes);
+    if subqueries.len() > 1
+        && let Some(settings) = Settings::new(context, nodes, tree.memory_limit())
+    {
+        return Ok(settings.solve(context, nodes, tree.memory_limit())?);
+    }
     let mut done = 0..;
     solve_apart(network, nodes, &subqueries, |nodes| {
         if subqueries.len() > 1 {

@@ -87,6 +87,7 @@ fn two_layers_and_chains_agree_with_brute_force_however_tiny_the_chances() {
 
 #[test]
 fn gates_anywhere_in_a_network_give_the_marginals_joints_and_maxima_of_brute_force() {
+    let mut conditioned = 0;
     for seed in 0..200 {
         let rng = &mut seeded(seed);
         let network =
@@ -96,6 +97,11 @@ fn gates_anywhere_in_a_network_give_the_marginals_joints_and_maxima_of_brute_for
         let mut ask =
             |query| solve(tree, QueryContext { network, findings, factors: &[], progress }, query).unwrap();
         assert_marginals(network, findings, ask(QueryKind::Marginals(&all)));
+        let context = QueryContext { network, findings, factors: &[], progress };
+        if let Some(settings) = Settings::new(context, &all, AMPLE_MEMORY) {
+            assert_marginals(network, findings, settings.solve(context, &all, AMPLE_MEMORY).unwrap());
+            conditioned += 1;
+        }
         let some = [all.sample(rng, 3).copied().collect_vec()];
         let joint = brute_joint(network, findings, &some[0]);
         let Some(found) = ask(QueryKind::Joints(&some)) else { continue };
@@ -107,6 +113,7 @@ fn gates_anywhere_in_a_network_give_the_marginals_joints_and_maxima_of_brute_for
             &[most; 2],
         );
     }
+    assert!(conditioned > 100, "{conditioned}");
 }
 
 /// A hundred causes with the table `cause`, and signs that each have them all at `strength`.
@@ -157,4 +164,23 @@ fn findings_less_likely_than_the_smallest_double_keep_their_digits() {
             &[fifth / fourth / 100.0, fifth / fourth * 1e-100],
         );
     }
+}
+
+#[test]
+fn many_signs_below_causes_that_share_many_parents_are_asked_about_one_at_a_time() {
+    let names = |letter: char, count: usize| (0..count).map(move |at| format!("{letter}{at}"));
+    let gate =
+        format!("{{parents: [{}], noisy_or: [{}]}}", names('C', 30).join(", "), ["0.3"; 30].join(", "));
+    let nodes = (names('S', 6).map(|name| format!("  {name}: {gate}\n"))).chain(
+        (0..30).map(|at| format!("  C{at}: {{parents: [P{at}], p: [0.03, 0.01]}}\n  P{at}: {{p: 0.5}}\n")),
+    );
+    let network = Model::parse(&format!("nodes:\n{}", nodes.format(""))).unwrap().compile().unwrap();
+    let (findings, all) = ([(0, Finding::observed(0))].into_iter().collect(), network.ids().collect_vec());
+    let beliefs =
+        Engine::new(Arc::new(network), AMPLE_MEMORY).beliefs(&findings, &all, &Progress::default()).unwrap();
+    let absent = |signs: i32| (0.98 + 0.02 * 0.7f64.powi(signs)).powi(30);
+    assert_same(
+        &[beliefs.log_evidence.exp(), beliefs.of(5).unwrap()[1]],
+        &[1.0 - absent(1), (absent(1) - absent(2)) / (1.0 - absent(1))],
+    );
 }

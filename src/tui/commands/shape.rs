@@ -9,7 +9,7 @@ use crate::text::number::{self, exact};
 /// A name, a shape and what that makes.
 pub const EXAMPLES: [(&str, &str, &str); 7] = [
     ("Sky", "sun, rain, snow", "a chance node with these states"),
-    ("Fever", "noisy_max none, mild, high", "its worst cause wins"),
+    ("Fever", "noisy_max none, mild, high", "a gate: its worst cause wins"),
     ("Drill", "options drill, leave", "a decision"),
     ("Profit", "utility", "a payoff; higher is better"),
     ("Height", "normal in cm", "a Gaussian number"),
