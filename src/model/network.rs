@@ -139,12 +139,13 @@ impl NetworkNode {
         written.chunks(self.states.len().max(1)).positions(is_zeros)
     }
 
-    /// The numbers that can be chosen freely: all but one in each row.
+    /// The numbers that can be chosen freely: all but one in each row. A gate counts as its table, which is what
+    /// learning makes of it, unless it is wide.
     pub fn parameter_count(&self) -> usize {
         match (self.normals(), self.gate()) {
             (Some(normals), _) => normals.iter().map(|normal| normal.slopes.len() + 2).sum(),
-            (_, Some(gate)) => gate.parameter_count(),
-            _ => self.table.len() - self.table.len() / self.states.len().max(1),
+            (_, Some(gate)) if self.is_wide => gate.parameter_count(),
+            _ => self.table().len() - self.table().len() / self.states.len().max(1),
         }
     }
 

@@ -196,7 +196,7 @@ fn a_hugin_class_is_a_network_and_blank_states_take_their_values() {
 }
 
 #[test]
-fn genie_gates_are_spelled_out() {
+fn genie_gates_give_the_tables_that_they_stand_for() {
     let gates = network(GATES, &[]);
     assert_table(&gates, 1, &[0.0, 1.0, 1.0, 0.0, 0.0, 1.0]);
     // Without the illness only the dose and the leak act. With it, half of each row moves to `high`.
