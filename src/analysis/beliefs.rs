@@ -173,7 +173,17 @@ pub fn posteriors(wording: &Wording, nodes: &[NodeId], beliefs: &Beliefs) -> Rep
     for (node, value) in expected_values(wording.network, nodes, beliefs) {
         report.say(format!("{} is {} on average.", wording.name(node), wording.amount(value)));
     }
+    if beliefs.refusal.is_some() {
+        let names = names::listed(left_out(wording.network, nodes, beliefs));
+        report.gap().say(Rich::new(format!("Too large to answer with the rest: {names}."), Role::Warning));
+    }
     report
+}
+
+/// The names of those of `nodes` that did not fit in memory.
+pub fn left_out<'a>(network: &'a Network, nodes: &[NodeId], beliefs: &Beliefs) -> Vec<&'a String> {
+    let nodes = nodes.iter().filter(|&&node| beliefs.refusal.is_some() && !beliefs.has(node));
+    nodes.map(|&node| &network.node(node).name).collect()
 }
 
 /// Those of the utilities among `nodes`.
@@ -197,13 +207,15 @@ pub fn posteriors_json<'a>(
     beliefs: &'a Beliefs,
 ) -> impl Serialize + 'a {
     #[derive(Serialize)]
-    struct PosteriorsJson<M, N, U> {
+    struct PosteriorsJson<'a, M, N, U> {
         log_evidence: f64,
         marginals: M,
         #[serde(skip_serializing_if = "Option::is_none")]
         moments: Option<N>,
         #[serde(skip_serializing_if = "Option::is_none")]
         expected_values: Option<U>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        too_large: Vec<&'a String>,
     }
     let marginals = nodes.iter().filter_map(move |&node| {
         Some((&network.node(node).name, by_state(network, node, beliefs.of(node)?)))
@@ -220,6 +232,7 @@ pub fn posteriors_json<'a>(
         marginals: Object(marginals),
         moments,
         expected_values,
+        too_large: left_out(network, nodes, beliefs),
     }
 }
 

@@ -234,14 +234,15 @@ impl Comparison {
         let numbers = || (1..=self.columns.len()).map(|number| Rich::new(number.to_string(), Role::Muted));
         let has_bars = wording.is_roomy() && !target.is_number(&self.network);
         let texts = asked.texts(wording, |p| wording.percent(p));
-        let line = |(((number, column), figure), text): (((Rich, &Column), &Option<(f64, f64)>), String)| {
+        let line = |(at, (number, text)): (usize, (Rich, String))| {
+            let (column, figure) = (&self.columns[at], asked.figures[at]);
             let role = if column.findings == *wording.findings { Role::Evidence } else { Role::Plain };
             let mut cells = vec![number, Rich::new(&column.name, role)];
             cells.extend(has_bars.then(|| wording.bar(figure.map_or(0.0, |(p, _)| p), 1.0)));
             cells.push(text.into());
             (cells, Link::about(None, format!("{}: {}", column.name, column.account(wording))))
         };
-        let lines = numbers().zip(&self.columns).zip(&asked.figures).zip(texts).map(line);
+        let lines = numbers().zip(texts).enumerate().map(line);
         let aligns = [Right, Left].into_iter().chain(has_bars.then_some(Left)).chain([Right]);
         report.heading(asked.label(wording)).table(Table::plain(aligns).with_linked_rows(lines));
 

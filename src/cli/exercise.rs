@@ -24,9 +24,9 @@ pub fn run(args: ExerciseArgs, console: &Console) -> anyhow::Result<()> {
     let seed = console.seed.unwrap_or_else(|| console.seed() % SEEDS);
     let (exercise, digits) = (Exercise::new(topic, seed), console.theme.digits);
     if console.json && args.solution {
-        return Err(usage(
+        Err(usage(
             "a key is a document; leave out --json, or pass the exercise's `network` to `steps --json`",
-        ));
+        ))
     } else if console.json {
         let [name, story, question] = exercise.words();
         let mut answer =

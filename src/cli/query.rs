@@ -6,10 +6,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 
 use super::cases;
-use super::console::Console;
+use super::console::{Console, with_advice};
 use super::inputs::{self, FindingArgs, NETWORK_HELP};
 use super::sample::{parse_count, with_cause};
-use crate::analysis::beliefs::{described, estimates, given, posteriors, posteriors_json, remedy};
+use crate::analysis::beliefs::{described, estimates, given, left_out, posteriors, posteriors_json, remedy};
 use crate::analysis::covariance::covariance;
 use crate::analysis::joint::{self, joint};
 use crate::analysis::numbers::{Moments, area, area_in_words, area_of_states};
@@ -19,7 +19,7 @@ use crate::infer::sampling::{
     Estimate, MomentsEstimate, Sampler, SamplingError, SamplingMethod, SamplingTarget, StateEstimate,
 };
 use crate::model::NodeId;
-use crate::text::number::Between;
+use crate::text::number::{Between, counted};
 use crate::usage::usage;
 
 const DEFAULT_SAMPLES: u64 = 100_000;
@@ -78,7 +78,12 @@ pub fn run(args: QueryArgs, console: &Console) -> anyhow::Result<()> {
         return print_area(range, &inputs, console);
     }
     let nodes = inputs.nodes_or_all();
-    let beliefs = console.solve(&inputs, |engine| engine.beliefs(&nodes))?;
+    let beliefs = console
+        .solve(&inputs, |engine| engine.exact.beliefs_that_fit(engine.findings, &nodes, engine.progress))?;
+    if let Some(refusal) = &beliefs.refusal {
+        let count = counted(left_out(&inputs.network, &nodes, &beliefs).len(), "node");
+        console.warn(format!("left out {count}; for all, {}", with_advice((**refusal).clone())));
+    }
     if console.json {
         return console.print_json(&posteriors_json(&inputs.network, &nodes, &beliefs));
     }

@@ -13,6 +13,7 @@ pub mod edit;
 mod error;
 mod evidence;
 mod findings;
+mod free_places;
 pub mod gate;
 pub mod graph;
 #[cfg(feature = "terminal")]

@@ -27,10 +27,9 @@ fn work(
         if let Some(question) = explorer.question().cloned() {
             settle(explorer, &question);
             asked.push(question);
-        } else if matches!(topic, Topic::Conjugate | Topic::Gaussian | Topic::DSeparation) {
-            return asked;
-        } else if explorer.press("n").question().is_none()
-            && explorer.screen().contains("This is the last step")
+        } else if matches!(topic, Topic::Conjugate | Topic::Gaussian | Topic::DSeparation)
+            || (explorer.press("n").question().is_none()
+                && explorer.screen().contains("This is the last step"))
         {
             return asked;
         }

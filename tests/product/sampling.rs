@@ -120,3 +120,37 @@ fn a_query_that_is_observed_is_not_charted() {
     let mut explorer = sample_tab(&Config::default(), "burglary", LARGE);
     assert_shows(explorer.press("Space"), "Burglary is known");
 }
+
+/// Four roots of 64 states and a child of each pair, which the last node ties together.
+const KNOT: [&str; 6] = ["AB", "AC", "AD", "BC", "BD", "CD"];
+
+fn knotted(sandbox: &Sandbox) -> std::path::PathBuf {
+    let states = (0..64).map(|state| format!("s{state}: 1/64")).collect::<Vec<_>>().join(", ");
+    let roots = ["A", "B", "C", "D"].map(|name| format!("  {name}: {{p: {{{states}}}}}\n")).concat();
+    let link = |pair: &str| {
+        let (a, b) = pair.split_at(1);
+        format!("  {pair}: {{parents: [{a}, {b}], p: {{'s0, s0': 0.5}}, otherwise: 0.9}}\n")
+    };
+    let knot = format!("  Knot: {{parents: [{}], otherwise: 0.5}}\n", KNOT.join(", "));
+    sandbox.write("small.yaml", "memory_limit_mib: 1");
+    sandbox.write("knot.yaml", format!("nodes:\n{roots}{}{knot}", KNOT.map(link).concat()))
+}
+
+#[test]
+fn the_posteriors_that_fit_are_given_and_the_rest_are_marked() {
+    let sandbox = Sandbox::new();
+    let file = knotted(&sandbox);
+    for nodes in ["", "AB Knot"] {
+        let found = sandbox.json(&format!("query knot.yaml {nodes} --config small.yaml"));
+        assert_eq!(found["too_large"], serde_json::json!(["Knot"]));
+        assert!((found["marginals"]["AB"]["true"].as_f64().unwrap() - (0.9 - 0.4 / 4096.0)).abs() < 1e-12);
+    }
+    sandbox.assert_refused("query knot.yaml Knot --config small.yaml", 1, &["memory", "weighting"]);
+
+    let mut explorer =
+        crate::support::explorer_with(&Config { memory_limit_mib: 1, ..Config::default() }, file, LARGE);
+    for text in ["90.0%", "~ too large", "F5 estimates them"] {
+        assert_shows(&explorer, text);
+    }
+    assert_shows(explorer.press("F5"), "[Sample]");
+}

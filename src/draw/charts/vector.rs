@@ -20,6 +20,7 @@ const SWATCH: f64 = 22.0;
 const TEXT: Font = Font::new(12.0, Colour::Ink);
 const TICKS: Font = Font::new(11.0, Colour::Grey);
 
+#[expect(clippy::large_enum_variant, reason = "a picture has only a few")]
 pub enum Plot {
     Chart(Chart),
     Stack(Stack),

@@ -80,6 +80,7 @@ impl CaseSolver {
                     logs[lane].is_finite() && states.iter().any(|&state| state != Column::UNSEEN);
                 answers.push(match self.lanes.as_ref().filter(|_| is_answered) {
                     Some(lanes) => Ok(Beliefs {
+                        refusal: None,
                         log_evidence: logs[lane],
                         posteriors: lanes.posteriors(lane),
                         places: self.places.clone(),

@@ -1,6 +1,7 @@
 //! The queries that exact inference answers, and their results.
 
 mod cases;
+mod partial;
 mod planning;
 
 use std::ops::Range;
@@ -21,6 +22,8 @@ use crate::progress::{Cancelled, Progress};
 
 /// The most findings that the message about a conflict spells out.
 const MOST_DESCRIBED: usize = 12;
+/// The multiplications of about a tenth of a second.
+const QUICK_PRODUCTS: f64 = 2e8;
 
 /// Posteriors of the nodes that were asked about.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +37,8 @@ pub struct Beliefs {
     densities: Vec<Option<Mixture>>,
     /// There is one if a decision or a utility was asked about.
     plan: Option<Arc<Plan>>,
+    /// Why some of the nodes that were asked about are left out. See [`Engine::beliefs_that_fit`].
+    pub refusal: Option<Box<InferError>>,
 }
 
 impl Beliefs {
@@ -45,7 +50,7 @@ impl Beliefs {
             posteriors.extend(posterior);
             densities.push(density);
         }
-        Self { log_evidence, posteriors, places: places.into(), densities, plan: None }
+        Self { log_evidence, posteriors, places: places.into(), densities, plan: None, refusal: None }
     }
 
     /// `None` for a node that was not asked about.
@@ -149,7 +154,14 @@ impl Engine {
         let nodes = self.with_states(nodes);
         let QueryResult { log_total, posteriors, .. } =
             self.answer(findings, QueryKind::Marginals(&nodes), progress)?;
-        Ok(Beliefs { log_evidence: log_total, posteriors, places: self.places(&nodes), densities, plan })
+        Ok(Beliefs {
+            log_evidence: log_total,
+            posteriors,
+            places: self.places(&nodes),
+            densities,
+            plan,
+            refusal: None,
+        })
     }
 
     /// For each node, where its posterior lies when those of `nodes` are end to end.
@@ -210,15 +222,12 @@ impl Engine {
         findings: &Findings,
         progress: &Progress,
     ) -> Result<Option<f64>, InferError> {
-        let total = if self.network.has_decisions() || gates::are_factored(&self.discrete, findings) {
-            self.log_probability(findings, progress).map(Some)
-        } else {
-            self.weigh(findings, progress)?;
-            let context =
-                QueryContext { network: &self.discrete, findings, factors: &self.weighed.1, progress };
-            self.junction_tree.quick_log_total(context)
-        };
-        if let Err(InferError::Memory { .. }) = total { Ok(None) } else { total }
+        // Their orders are not those that a quick search finds.
+        if self.network.has_decisions() || gates::are_factored(&self.discrete, findings) {
+            let total = self.log_probability(findings, progress);
+            return if let Err(InferError::Memory { .. }) = total { Ok(None) } else { total.map(Some) };
+        }
+        self.quickly(QUICK_PRODUCTS, |engine| engine.log_probability(findings, progress))
     }
 
     /// One table: the posterior over `nodes` together.

@@ -26,8 +26,7 @@ const COMPILING_A_MESSAGE: f64 = 2000.0;
 /// own.
 const COSTLY_PRODUCTS: f64 = 100_000.0;
 
-/// A total is quick with up to this many multiplications, and this many more for each entry of its factors.
-const QUICK_PRODUCTS: f64 = 2e8;
+/// A quick query may take this many multiplications more for each entry of its factors.
 const QUICK_GROWTH: f64 = 1000.0;
 /// A short search seldom betters the first order by more than this factor.
 const LIKELY_GAIN: f64 = 50.0;
@@ -35,6 +34,8 @@ const LIKELY_GAIN: f64 = 50.0;
 #[derive(Default)]
 pub struct JunctionTree {
     memory_limit: u64,
+    /// If it is set, a sum that would take more multiplications is refused.
+    pub most_products: Option<f64>,
     /// The elimination order of the whole network, from which each query's tree follows.
     order: Option<Vec<NodeId>>,
     cpts: Option<CptSummary>,
@@ -83,6 +84,8 @@ impl JunctionTree {
         context.progress.begin(0);
         if let QueryKind::Map(_) = query {
             return self.maximise(context, query);
+        } else if let Some(most) = self.most_products {
+            return self.solve_quickly(context, query, most);
         }
         let whole = self.compile(context, query);
         let products = match &whole {
@@ -115,6 +118,7 @@ impl JunctionTree {
     ) -> Result<Option<QueryResult>, InferError> {
         let mut own = Self {
             order: Some(order),
+            most_products: self.most_products,
             block: std::mem::take(&mut self.block),
             ..Self::new(self.memory_limit)
         };
@@ -147,22 +151,26 @@ impl JunctionTree {
         search::most_probable(&graph, limit, progress)
     }
 
-    /// ln P(findings), for findings that are possible. `None` if that would be slow or would not fit.
-    pub fn quick_log_total(&mut self, context: QueryContext) -> Result<Option<f64>, InferError> {
-        let Some(graph) = self.factor_graph(context, QueryKind::Marginals(&[])) else { return Ok(None) };
+    /// Spends little on the order, and refuses what would take over about `most` multiplications as if it did not fit.
+    fn solve_quickly(
+        &mut self,
+        context: QueryContext,
+        query: QueryKind,
+        most: f64,
+    ) -> Result<Option<QueryResult>, InferError> {
+        let Some(graph) = self.factor_graph(context, query) else { return Ok(None) };
         let (variables, _) = graph.stages(context.network.parents_first().iter().copied());
-        let (stages, most) = ([&variables[..]], QUICK_PRODUCTS + QUICK_GROWTH * graph.entries());
+        let (stages, most) = ([&variables[..]], most + QUICK_GROWTH * graph.entries());
         let orders = OrderSearch::new(graph.moral_graph(), &stages, context.progress)?;
-        if orders.entries() > LIKELY_GAIN * most {
-            return Ok(None);
+        let needed = bytes::<f64>(&graph, orders.entries());
+        if orders.entries() <= LIKELY_GAIN * most
+            && let order = orders.finish(SHORT_STEPS, context.progress)?
+            && let Ok((schedule, placement)) = attempt(&graph, order, self.memory_limit)
+            && schedule.products <= most
+        {
+            return self.run(&CompiledQuery { graph, schedule, placement }, context.progress);
         }
-        match attempt(&graph, orders.finish(SHORT_STEPS, context.progress)?, self.memory_limit) {
-            Ok((schedule, placement)) if schedule.products <= most => {
-                let answer = self.run(&CompiledQuery { graph, schedule, placement }, context.progress)?;
-                Ok(answer.map(|answer| answer.log_total))
-            }
-            _ => Ok(None),
-        }
+        Err(InferError::Memory { needed, limit: self.memory_limit })
     }
 
     /// The posteriors of `asked` for many cases, if lanes suit them. The context has a likelihood on each of `seen`.

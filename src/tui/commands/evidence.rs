@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::guard::{ON_NODE, on_node};
 use super::{help, numbers};
+use crate::infer::InferError;
 use crate::model::{Finding, Node, NodeKey, TimedFindings};
 use crate::text::{names, number};
 use crate::tui::app::{App, CommandList};
@@ -62,8 +63,15 @@ pub fn register(list: &mut CommandList) {
         |app| !app.network.session.model().scenarios.is_empty(),
         "a saved scenario; {scenario.save} makes one",
     ));
-    list.add("network.retry", "F5", "Start cancelled work again", |app| app.cx.retries += 1)
+    list.add("network.retry", "F5", "Start cancelled work again, or estimate what does not fit", retry)
         .when(Condition::ALWAYS);
+}
+
+fn retry(app: &mut App) {
+    app.cx.retries += 1;
+    if let Some(InferError::Memory { .. }) = app.network.session.posteriors.error {
+        app.cx.run("sample.show");
+    }
 }
 
 /// The selected node, and its finding.

@@ -28,8 +28,8 @@ pub struct LiveBeliefs {
     answered: Option<Situation>,
     /// The situation against which each belief is shown to have moved.
     baseline: Option<Situation>,
-    /// A situation in which all the beliefs together would not fit in memory.
-    too_large: Option<(Situation, InferError)>,
+    /// A situation in which all the beliefs together would not fit in memory, with those that did.
+    too_large: Option<(Situation, Arc<Beliefs>)>,
     /// What the beliefs on the screen were read from, and at which step, if there is no situation.
     tracked: Option<(Arc<Trajectory>, usize)>,
 }
@@ -37,22 +37,23 @@ pub struct LiveBeliefs {
 #[derive(Clone, PartialEq)]
 struct BeliefRequest {
     situation: Situation,
-    /// `None` asks for every node.
-    only: Option<Vec<NodeId>>,
+    /// Beliefs that leave some nodes out, and those of them to try alone. `None` asks for every node.
+    only: Option<(Arc<Beliefs>, Vec<NodeId>)>,
 }
 
 impl BeliefRequest {
     fn answer(&self, engine: &mut Engine, progress: &Progress) -> Result<Arc<Beliefs>, InferError> {
         let Situation { network, findings, .. } = &self.situation;
-        let nodes = self.only.clone().unwrap_or_else(|| network.ids().collect());
-        let beliefs = match engine.beliefs(findings, &nodes, progress) {
-            // The query may still fit without the selected node.
-            Err(InferError::Memory { .. }) if self.only.is_some() && nodes.len() > 1 => {
-                engine.beliefs(findings, &nodes[..1], progress)
-            }
-            beliefs => beliefs,
+        let Some((known, nodes)) = &self.only else {
+            return engine.beliefs_that_fit(findings, &network.ids().collect_vec(), progress).map(Arc::new);
         };
-        beliefs.map(Arc::new)
+        if nodes.is_empty() {
+            return Ok(known.clone());
+        }
+        match engine.beliefs_that_fit(findings, nodes, progress) {
+            Err(InferError::Memory { .. }) => Ok(known.clone()),
+            more => Ok(Arc::new(known.joined(&more?, network))),
+        }
     }
 }
 
@@ -125,11 +126,14 @@ impl LiveBeliefs {
             return;
         };
         self.too_large.take_if(|(refused, _)| *refused != situation);
-        let asked_about = || {
-            let query = session.document.query().and_then(|_| session.query_id());
-            query.into_iter().chain(session.selected().and_then(|node| session.id(node))).dedup().collect()
-        };
-        let request = BeliefRequest { situation, only: self.too_large.as_ref().map(|_| asked_about()) };
+        let query = session.document.query().and_then(|_| session.query_id());
+        let asked_about =
+            query.into_iter().chain(session.selected().and_then(|node| session.id(node))).dedup();
+        let only = self
+            .too_large
+            .as_ref()
+            .map(|(_, known)| (known.clone(), asked_about.filter(|&node| !known.has(node)).collect()));
+        let request = BeliefRequest { situation, only };
         let solver = session.solver.clone();
         let arrived = self.job.update(request.clone(), "Updating beliefs", cx, move |request, progress| {
             solver.with(&request.situation.network, |engine| request.answer(engine, progress))
@@ -138,8 +142,11 @@ impl LiveBeliefs {
             (session.posteriors.stale, session.posteriors.error) = (true, None);
             return;
         };
-        if let (Err(error @ InferError::Memory { .. }), None) = (&result, &request.only) {
-            self.too_large = Some((request.situation, error.clone()));
+        if let (Ok(some), None) = (&result, &request.only)
+            && some.refusal.is_some()
+        {
+            self.too_large = Some((request.situation.clone(), some.clone()));
+            self.show(result, request.situation, session);
             return self.sync_posteriors(session, cx);
         }
         if arrived || session.posteriors.stale || self.answered.as_ref() != Some(&request.situation) {
@@ -147,7 +154,7 @@ impl LiveBeliefs {
         }
     }
 
-    /// The findings that cannot hold together, or the decision that a finding waits for.
+    /// The findings that cannot hold together, the decision that a finding waits for, or the nodes left out.
     pub fn marks(session: &Session) -> Marks {
         let mark = Mark::new(Role::Error, '!');
         match (&session.posteriors.error, session.document.unrolled()) {
@@ -156,6 +163,11 @@ impl LiveBeliefs {
             }
             (Some(InferError::Decision(DecisionError::Waits { decision, .. })), Some(network)) => {
                 Marks::on(network.get(decision), mark, "choose this first")
+            }
+            (Some(InferError::Memory { .. }), Some(network)) => {
+                let found = session.posteriors.current.as_ref().map(|current| &current.beliefs);
+                let left_out = network.ids().filter(|&node| found.is_some_and(|found| !found.has(node)));
+                Marks::on(left_out, Mark::new(Role::Warning, '~'), "too large to be exact")
             }
             _ => Marks::default(),
         }
@@ -192,11 +204,14 @@ impl LiveBeliefs {
                     Role::Warning,
                 )
             }
-            (_, Some(InferError::Memory { .. }), None) => {
-                Rich::new("No exact belief fits in memory. The Sample tab estimates them all.", Role::Warning)
-            }
-            (_, Some(InferError::Memory { .. }), Some(_)) => answer(session, true, cx)
-                .and("Not all beliefs fit in memory; see the Sample tab.", Role::Warning),
+            (_, Some(InferError::Memory { .. }), None) => Rich::new(
+                format!("No exact belief fits in memory. {} estimates them.", cx.key("network.retry")),
+                Role::Warning,
+            ),
+            (_, Some(InferError::Memory { .. }), Some(_)) => answer(session, true, cx).and(
+                format!("Not all beliefs fit in memory; {} estimates them.", cx.key("network.retry")),
+                Role::Warning,
+            ),
             (_, Some(InferError::Decision(DecisionError::Waits { node, decision })), _) => Rich::new(
                 format!("Choose an option of {decision} first: {node} is known only after that."),
                 Role::Warning,
@@ -276,7 +291,7 @@ impl LiveBeliefs {
         if !session.slide.is_some_and(|slide| slide.has_moved) {
             posteriors.framed = posteriors.current.clone();
         }
-        posteriors.error = result.err().or_else(|| self.too_large.clone().map(|(_, error)| error));
+        posteriors.error = result.map_or_else(Some, |beliefs| beliefs.refusal.as_deref().cloned());
         (posteriors.stale, posteriors.updates, self.answered) =
             (false, posteriors.updates + 1, Some(situation));
     }
