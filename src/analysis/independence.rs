@@ -12,12 +12,13 @@ use super::information::outcomes;
 use super::marks::{Mark, Marks};
 use super::practice::Question;
 use super::wording::{AROUND_A_LIST, Wording, fifth_of_panel, names};
+use super::working::in_prose;
 use crate::model::independence::{
     Blanket, Connection, Junction, MAX_PATHS, Path, Shape, is_known, separated,
 };
 use crate::model::{Finding, Findings, Network, NodeId};
 use crate::report::{Link, Report};
-use crate::text::names::{listed, one_or_several, quoted};
+use crate::text::names::{one_or_several, quoted};
 use crate::text::number::counted;
 use crate::text::{Rich, Role};
 use crate::usage::usage;
@@ -205,12 +206,14 @@ impl Answer for Connection {
         let [from, to] = self.ends.map(|end| wording.name(end));
         let known =
             wording.findings.nodes().filter(|node| !self.ends.contains(node)).map(|node| wording.name(node));
-        let known = match listed(known) {
+        let known = match in_prose(known, "and") {
             none if none.is_empty() => "no evidence".into(),
             nodes => format!("evidence on {nodes}"),
         };
         let mut given = Report::default();
-        for path in self.paths.iter().take(MOST_REASONS) {
+        // Open paths come first in `paths`, which would give the answer away.
+        for path in self.paths.iter().take(MOST_REASONS).sorted_by_key(|path| (path.nodes.len(), &path.nodes))
+        {
             // What decides a path is its first block, or else its colliders.
             let block = path.cut.or(path.blocks().next().map(|at| at.node));
             let is_collider =

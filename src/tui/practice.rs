@@ -14,6 +14,9 @@ use crate::analysis::practice::{Question, Verdict};
 use crate::text::number::{amount, probability};
 use crate::text::{Rich, Role};
 
+/// What is said in place of a view that practice hides.
+pub const WITHHELD: &str = "That would give the answers away. {practice.toggle} ends practice.";
+
 /// Longer arithmetic is left out of the line that gives the answer.
 const LONGEST_ARITHMETIC: usize = 100;
 const WIDEST_CARD: u16 = 76;

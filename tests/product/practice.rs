@@ -39,8 +39,9 @@ fn answer(explorer: &mut Headless, text: &str) {
 /// The screen's words, as if nothing were wrapped.
 fn prose(explorer: &Headless) -> String {
     let screen = explorer.screen();
-    let panel = screen.lines().map(|line| line.trim_end_matches(['│', '▲', '▼']).rsplit('│').next().unwrap());
-    panel.flat_map(str::split_whitespace).join(" ")
+    let side = |at: usize| screen.lines().filter_map(move |line| line.split(['│', '▲', '▼']).rev().nth(at));
+    // A question is in the last frame, or in the one before the parameters.
+    side(1).chain(side(3)).flat_map(str::split_whitespace).join(" ")
 }
 
 /// Whether `text` has a number within a `share` of `value`.
@@ -215,4 +216,76 @@ fn a_table_too_wide_for_the_panel_still_gives_the_number_that_is_needed() {
         assert_shows(explorer.press("=7 Enter"), "0.901");
         assert!(explorer.question().is_some());
     }
+}
+
+#[test]
+fn a_query_with_parents_has_its_marginal_as_the_prior() {
+    // P(Sprinkler) = 0.3, and P(WetGrass | Sprinkler) = 0.927.
+    let wet_if_off = (0.5 * 0.9 * 0.8 + 0.5 * 0.5 * 0.2) * 0.9 / 0.7;
+    for method in ["", "m"] {
+        let mut explorer = explorer("sprinkler", SMALL);
+        explorer.press(&format!("/ =Sprinkler Enter t {method} A N"));
+        while !explorer.question().unwrap().prompt.contains("given the evidence") {
+            explorer.press("n");
+        }
+        let question = explorer.question().unwrap();
+        assert_eq!(question.judge("0.43"), Verdict::Right);
+        assert_eq!(question.judge("0.927"), Verdict::Slip(Slip::Reversed));
+        let likelihoods_alone = format!("0.927/(0.927 + {wet_if_off})");
+        assert_eq!(question.judge(&likelihoods_alone), Verdict::Slip(Slip::PriorLeftOut));
+    }
+}
+
+/// A diamond with a tail, typed in one line.
+fn typed_structure() -> Headless {
+    let mut explorer = explorer("burglary", SMALL);
+    explorer.press("Ctrl-N a").paste("A -> B -> D <- C <- A; D -> E").press("Enter");
+    explorer
+}
+
+#[test]
+fn a_typed_structure_is_asked_for_its_sizes_which_the_picker_keeps_back() {
+    let mut explorer = typed_structure();
+    assert_hides(explorer.press("/ =E Enter t A :steps.eliminate g"), "cells");
+    let question = explorer.press("=C Enter").question().unwrap();
+    assert!(question.prompt.contains("How many cells") && question.answer == 16.0, "{question:?}");
+}
+
+#[test]
+fn the_order_of_the_paths_does_not_tell_which_is_open() {
+    let mut explorer = typed_structure();
+    let mut paths = |keys| explorer.press(keys).question().unwrap().given.lines(80, false).iter().join("\n");
+    let all_blocked = paths("/ =A Enter Space / =B Enter t A y / =C Enter");
+    assert_eq!(paths("/ =E Enter Space / =C Enter"), all_blocked);
+    assert!(prose(&explorer).contains("With evidence on A and E, are B and C"));
+}
+
+#[test]
+fn the_views_that_practice_hides_say_so() {
+    let mut explorer = explorer("asia", SMALL);
+    assert_shows(explorer.press("A y :why.blanket"), "That would give the answers away.");
+    assert_shows(explorer.press("Tab Right"), "That would give the answers away.");
+}
+
+#[test]
+fn a_written_verdict_has_its_question_and_its_graph() {
+    let (sandbox, mut explorer) = (Sandbox::new(), typed_structure());
+    explorer.press("/ =A Enter Space / =B Enter t :why.independence / =C Enter W Ctrl-U");
+    explorer.paste(sandbox.root().join("paths.md").to_str().unwrap()).press("Enter");
+    let text = sandbox.read("paths.md");
+    for part in ["With evidence on A, are B and C independent", "The network", "▼", "every path is blocked"]
+    {
+        assert!(text.contains(part), "{part}\n{text}");
+    }
+}
+
+#[test]
+fn a_prior_can_be_set_without_seeing_the_posterior() {
+    let mut explorer = explorer("burglary", SMALL);
+    explorer.press("3 A e").paste("7 heads, 3 tails").press("Enter i");
+    assert_shows(&explorer, "Adjust");
+    assert_hides(&explorer, "Posterior of");
+    assert_eq!(explorer.press("Down Down Enter Ctrl-U =5 Enter").question().unwrap().answer, 12.0);
+    // The Gaussian's cursor stands at the conditional mean.
+    assert_hides(explorer.press(":app.gaussian"), "177");
 }

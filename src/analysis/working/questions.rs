@@ -12,6 +12,8 @@ use crate::report::panel::{ROOMY, rows_near};
 const MOST_OPERANDS: usize = 32;
 /// The most cells of a factor that are asked for, and the most rows of a table that are given.
 const MOST_ROWS: usize = 8;
+/// The prior is added up between two keys, and no student would add up more.
+const MOST_PRIOR_TERMS: usize = 256;
 
 impl Notation {
     /// For the step that multiplies in the first `done` factors of `term`.
@@ -165,10 +167,8 @@ impl Notation {
         let Some(query) = self.formula.query().filter(|_| sums.len() <= MOST_OPERANDS) else {
             return Vec::new();
         };
-        let has_prior = self.node(query).parents.is_empty() && !self.formula.findings().is_forced(query);
-        let priors = has_prior.then(|| {
-            (0..sums.len()).map(|state| self.formula.entry(InitialFactor::Table(query), state)).collect_vec()
-        });
+        let priors =
+            self.formula.prior(MOST_PRIOR_TERMS).filter(|_| !self.formula.findings().is_forced(query));
         let mut given = Report::default();
         given.aside("The chance of each state together with the evidence:");
         given.append(listing(

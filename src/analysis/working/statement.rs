@@ -59,6 +59,11 @@ impl<'a> Statement<'a> {
         Self::about(wording, &asked, question(&wording, query, is_plan))
     }
 
+    /// Of a `question` about `nodes` that the graph alone answers.
+    pub fn of_graph(wording: Wording<'a>, nodes: &[NodeId], question: String) -> Self {
+        Self { has_tables: false, ..Self::about(wording, nodes, question) }
+    }
+
     fn about(wording: Wording<'a>, asked: &[NodeId], question: String) -> Self {
         let Wording { network, findings, .. } = wording;
         let is_used = findings.relevant(network, asked);

@@ -112,6 +112,13 @@ impl Formula {
         terms.fold(vec![Scaled::ZERO; self.columns()], |sums, term| self.plus_term(&sums, &term))
     }
 
+    /// The query's chances under the interventions alone, if they take no more than `most` terms.
+    pub fn prior(&self, most: usize) -> Option<Vec<Scaled>> {
+        let forced = self.findings().map_nodes(|node| self.findings().is_forced(node).then_some(node));
+        let prior = Self::new(self.network().clone(), forced, self.query(), &[]);
+        (prior.term_count() <= most.into()).then(|| prior.add_up(prior.terms()))
+    }
+
     /// The sum of all the terms.
     pub fn totals(&self, engine: &mut Engine, progress: &Progress) -> Result<Totals, InferError> {
         engine.check_zero_rows(self.findings(), &self.free(), progress)?;

@@ -137,6 +137,7 @@ fn seek_largest(app: &mut App) {
 }
 
 fn choose_order(app: &mut App) {
+    let hides_sizes = app.cx.is_practising();
     let Some(Working { factors, .. }) = engage(app) else { return };
     let Some(plan) = factors.plan().cloned() else { return factors.wants_choice = true };
     let (network, hidden) = (plan.formula().network(), plan.order().len());
@@ -148,7 +149,16 @@ fn choose_order(app: &mut App) {
     }
     // With every node settled, the choice starts again from the first.
     let done = if left_out.is_empty() { factors.settled() % hidden } else { factors.settled() };
-    let sized = |(node, size): (_, Scaled)| (node, format!("needs a factor of {} cells", size.to_grouped()));
+    let sized = |(node, size): (_, Scaled)| {
+        (
+            node,
+            if hides_sizes {
+                String::new()
+            } else {
+                format!("needs a factor of {} cells", size.to_grouped())
+            },
+        )
+    };
     let choices = plan.choices(done).into_iter().map(sized).chain(left_out).collect_vec();
     let nodes = choices.iter().map(|(node, cost)| {
         let node = network.node(*node);

@@ -2,11 +2,12 @@
 
 use super::guard::ON_NODE;
 use super::panel::motion;
-use crate::analysis::{ANALYSES, Action, Analysis, DECIDE_TAB, ViewCommand};
+use crate::analysis::{ANALYSES, Action, Analysis, DECIDE_TAB, VERDICT, ViewCommand};
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::pane::PaneId;
 use crate::tui::panes::network::{Focus, Tab};
+use crate::tui::practice::WITHHELD;
 use crate::tui::widgets::Motion;
 
 pub fn register(list: &mut CommandList) {
@@ -88,6 +89,10 @@ fn run(app: &mut App, analysis: &Analysis, action: Action) {
 }
 
 fn show(app: &mut App, analysis: &Analysis) {
+    // The first view's key is also the way to the tab.
+    if app.cx.is_practising() && ![ANALYSES[0].view, VERDICT[0], DECIDE_TAB].contains(&analysis.view) {
+        return app.cx.say(app.cx.with_keys(WITHHELD));
+    }
     if analysis.about_query {
         app.network.session.pin_query();
     }

@@ -37,6 +37,8 @@ pub trait Lesson: Sized {
     type Setup: Clone + PartialEq;
     /// The name of the command that types a parameter.
     const TYPE_COMMAND: &'static str;
+    /// Whether the parameters may show beside a question, since none of them gives its answer away.
+    const ADJUSTS_IN_PRACTICE: bool = false;
 
     fn setup(&self) -> Self::Setup;
     fn restore(&mut self, setup: Self::Setup);
@@ -144,6 +146,14 @@ struct LessonAreas {
 }
 
 impl LessonAreas {
+    /// The question takes the picture's place.
+    fn in_practice<L: Lesson>(pane: &LessonPane<L>, area: Rect) -> Self {
+        if L::ADJUSTS_IN_PRACTICE {
+            return Self::new(pane, area);
+        }
+        Self { picture: area, panel: Rect::ZERO, list: Rect::ZERO, facts: Rect::ZERO }
+    }
+
     fn new<L: Lesson>(pane: &LessonPane<L>, area: Rect) -> Self {
         if !pane.details {
             let rows = if area.height < ROOM_FOR_RANGE { 1 } else { pane.parameters().len() as u16 };
@@ -221,7 +231,11 @@ impl<L: Lesson> Pane for LessonPane<L> {
         let (LessonAreas { picture, panel, list, facts }, theme) =
             (LessonAreas::new(self, cx.area), &cx.theme);
         if cx.is_asking() {
-            theme.frame(Rich::new("Work it out", Role::Strong), false, cx.area, buf);
+            let LessonAreas { picture, panel, list, .. } = LessonAreas::in_practice(self, cx.area);
+            theme.frame(Rich::new("Work it out", Role::Strong), false, picture, buf);
+            if !panel.is_empty() {
+                self.draw_parameters(panel, list, cx, buf);
+            }
             return;
         }
         let inside = theme.frame(self.tabs().line(), false, picture, buf);
@@ -237,12 +251,7 @@ impl<L: Lesson> Pane for LessonPane<L> {
             strip(self, list.width, theme).iter().for_each(|item| line.append(item));
             return theme.write(line, list, buf);
         }
-        let title = Rich::new("Adjust", Role::Strong)
-            .and(format!(" · {} to type", cx.key(L::TYPE_COMMAND)), Role::Muted);
-        theme.frame(title, true, panel, buf);
-        let row = |(at, parameter)| row(parameter, at == self.cursor, list.width.into(), theme);
-        let rows: Vec<Rich> = self.parameters().iter().enumerate().map(row).collect();
-        self.list.draw(&rows, Some(self.cursor), list, theme, buf);
+        self.draw_parameters(panel, list, cx, buf);
         let mut lines = theme.lay_out(&self.lesson.facts(self.tab, facts.width, theme), facts.width);
         for paragraph in self.lesson.notes(self.tab) {
             let more = Rich::new(paragraph, Role::Muted).spelled(theme.ascii).wrapped(facts.width.into());
@@ -256,7 +265,11 @@ impl<L: Lesson> Pane for LessonPane<L> {
 
     fn quiz(&self, cx: &Context) -> Quiz {
         let (questions, next) = self.lesson.questions(cx.theme.digits);
-        Quiz { questions, area: cx.area.inner(Margin::new(2, 1)), next }
+        Quiz {
+            questions,
+            area: LessonAreas::in_practice(self, cx.area).picture.inner(Margin::new(2, 1)),
+            next,
+        }
     }
 
     fn caption(&self, _cx: &Context) -> Rich {
@@ -380,6 +393,16 @@ impl<L: Lesson> LessonPane<L> {
 
     fn tabs(&self) -> Tabs<L::Tab> {
         Tabs::new(self.lesson.tabs(self.tab, self.details), self.tab, Rich::new(" · ", Role::Frame))
+    }
+
+    fn draw_parameters(&self, panel: Rect, list: Rect, cx: &Context, buf: &mut Buffer) {
+        let theme = &cx.theme;
+        let title = Rich::new("Adjust", Role::Strong)
+            .and(format!(" · {} to type", cx.key(L::TYPE_COMMAND)), Role::Muted);
+        theme.frame(title, true, panel, buf);
+        let row = |(at, parameter)| row(parameter, at == self.cursor, list.width.into(), theme);
+        let rows: Vec<Rich> = self.parameters().iter().enumerate().map(row).collect();
+        self.list.draw(&rows, Some(self.cursor), list, theme, buf);
     }
 
     /// Without details, a line for each parameter, with what to press.

@@ -29,6 +29,7 @@ use crate::text::{Rich, Role};
 use crate::tui::context::Context;
 use crate::tui::launch::Launch;
 use crate::tui::pane::{Pane, Quiz};
+use crate::tui::practice::WITHHELD;
 use crate::tui::widgets::{Motion, click, wheel};
 
 /// The rows in a page of the panel.
@@ -132,6 +133,7 @@ impl NetworkPane {
             Tab::About => self.about.scroll.by(rows),
             Tab::Steps => self.steps.move_by(rows),
             Tab::Table => self.table.go(motion, session, cx),
+            Tab::Why if columns != 0 && cx.is_practising() => cx.say(cx.with_keys(WITHHELD)),
             Tab::Why if columns != 0 => self.why.turn(columns, session),
             Tab::Why | Tab::Decide => self.why.move_by(rows, session, cx),
             Tab::Sample => self.sample.move_by(rows, columns, session),

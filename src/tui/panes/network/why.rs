@@ -9,6 +9,7 @@ use super::session::{Session, Situation, Tab};
 use crate::analysis::beliefs::{UNDER_PLAN, described, given};
 use crate::analysis::marks::Marks;
 use crate::analysis::practice::Question;
+use crate::analysis::working::Statement;
 use crate::analysis::{
     ANALYSES, Action, Agenda, Analysis, Answer, Computation, Conditioned, DECIDE_TAB, MAX_LISTED, Selection,
     TargetState, VERDICT, Wording, best_so_far,
@@ -287,7 +288,10 @@ impl Why {
             let (Ok((answer, _)), _, true) = self.reply(computation, now)? else { return None };
             document.section(answer.report(&now.page_wording(MAX_LISTED, cx.theme.digits)));
         }
-        Some(document)
+        let Some(Question { prompt, .. }) = self.questions(session, cx).pop() else { return Some(document) };
+        let ends = [session.query_id()?, session.id(session.selected()?)?];
+        let statement = Statement::of_graph(now.page_wording(MAX_LISTED, cx.theme.digits), &ends, prompt);
+        Some(document.opened_by(statement.report()))
     }
 
     /// What practice asks about the answers that show, even if they are out of date.

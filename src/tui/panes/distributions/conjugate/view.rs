@@ -33,6 +33,7 @@ impl Lesson for Conjugate {
         Option<Demonstration>,
     );
     const TYPE_COMMAND: &'static str = "conjugate.type";
+    const ADJUSTS_IN_PRACTICE: bool = true;
 
     fn setup(&self) -> Self::Setup {
         (self.cases.clone(), self.model, self.user_data.clone(), self.count, self.demonstration.clone())

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::position::{Factors, Move, Terms};
 use crate::analysis::practice::Question;
 use crate::analysis::working::Notation;
 use crate::document::Revision;
 use crate::infer::InferError;
 use crate::infer::trace::{Cells, EliminationError, EliminationPlan, Formula, Scaled, Term, Totals};
-use crate::model::{Network, NodeId};
+use crate::model::{Network, NetworkNode, NodeId};
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
 use crate::tui::panes::network::session::{Session, Situation, Solver};
@@ -142,6 +144,12 @@ impl Working {
         }
     }
 
+    /// Whether a table is missing, or all are still even, as a typed structure leaves them.
+    fn is_structure_alone(&self) -> bool {
+        let is_even = |node: &NetworkNode| !node.is_wide() && node.written().iter().all_equal();
+        !self.has_numbers() || self.formula().network().nodes().iter().all(is_even)
+    }
+
     /// What practice asks before it shows this step, with `room` across and down for what is given.
     pub fn questions(&self, method: Method, room: (usize, usize)) -> Vec<Question> {
         let (notation, totals) =
@@ -154,7 +162,7 @@ impl Working {
             (Method::Enumeration, None) => {
                 totals.filter(|_| self.terms.is_finished()).map(|totals| notation.result_questions(totals))
             }
-            (Method::Elimination, _) if !self.has_numbers() => self
+            (Method::Elimination, _) if self.is_structure_alone() => self
                 .factors
                 .plan()
                 .zip(self.factors.step())
