@@ -72,7 +72,8 @@ impl Report {
 
     /// Adds a table of labels and numbers, in several parts if it is wider than a page.
     pub fn split_table(&mut self, table: Table) -> &mut Self {
-        self.0.extend(table.split().into_iter().map(Block::Table));
+        let parts = table.split(table.labels(), |columns| table.width_of(columns));
+        self.0.extend(parts.into_iter().map(Block::Table));
         self
     }
 

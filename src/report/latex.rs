@@ -1,5 +1,7 @@
 //! A report as a whole LaTeX document, which needs only the packages that every installation has.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use super::blocks::{Block, Report};
@@ -14,6 +16,8 @@ const UNBROKEN_NAME: usize = 16;
 const UNBROKEN_ROWS: usize = 12;
 /// Likewise a picture of up to this many lines.
 const UNBROKEN_LINES: usize = 40;
+/// A table of text with more columns than this lists cases, and only the first column is a label.
+const MOST_LABELS: usize = 6;
 /// The most points that a graph takes of a page.
 const ROOM_FOR_GRAPH: Point = Point::new(470.0, 500.0);
 /// PDF allows no larger page.
@@ -30,7 +34,7 @@ pub fn latex(report: &Report) -> String {
         Block::Paragraph(text) => paragraph(text),
         Block::Passage(texts, _) => texts.iter().map(paragraph).join("\n"),
         Block::Formula(text) => format!("\\begin{{quote}}\n{}\n\\end{{quote}}\n", inline(text)),
-        Block::Table(rows) => table(rows),
+        Block::Table(rows) => tables(rows),
         Block::Picture(lines) => picture(lines),
         Block::Graph(_, scene) => {
             format!("\\begin{{center}}\n{}\\end{{center}}\n", tikz(scene, ROOM_FOR_GRAPH).0)
@@ -68,6 +72,24 @@ fn picture(lines: &[Rich]) -> String {
         |line: &Rich| format!(r"\mbox{{{}}}", tex_escaped(&line.spelled(true).to_string()).replace(' ', "~"));
     let end = if lines.len() <= UNBROKEN_LINES { "\\\\*\n" } else { "\\\\\n" };
     format!("{{\\ttfamily\\small\n{}\\par}}\n", lines.iter().map(line).join(end))
+}
+
+/// If wrapping its labels would not bring a table onto the page, it comes in parts, one below the other.
+fn tables(whole: &Table) -> String {
+    let is_cases = whole.numbers().is_empty() && whole.labels() > MOST_LABELS;
+    let (labels, columns) = (if is_cases { 1 } else { whole.labels() }, whole.aligns.len());
+    let width_of = |columns| printed_width(whole, columns);
+    if width_of(0..columns) <= PAGE_WIDTH || width_of(labels..columns) <= PAGE_WIDTH * 2 / 3 {
+        return table(whole);
+    }
+    whole.split(labels, width_of).iter().map(table).join("\n")
+}
+
+/// In the widths of a digit. A capital takes about one and a half.
+fn printed_width(table: &Table, columns: Range<usize>) -> usize {
+    let widest = columns.clone().filter_map(|column| table.widest(column));
+    let capitals = widest.map(|cell| inline(cell).chars().filter(|c| c.is_uppercase()).count());
+    table.width_of(columns) + capitals.sum::<usize>().div_ceil(2)
 }
 
 /// If a table is too wide for the page, its labels share one column, which wraps.

@@ -168,12 +168,13 @@ impl Table {
         self.reshaped([&[Align::Left], &self.aligns[count..]].concat(), fold)
     }
 
-    /// As many tables as it takes for the numbers of each to fit across a page. All have the labels.
-    pub(super) fn split(&self) -> Vec<Self> {
-        let (mut parts, mut used, labels) = (Vec::<Range<usize>>::new(), 0, self.labels());
-        let room = PAGE_WIDTH - self.width_of(0..labels).min(PAGE_WIDTH / 2);
-        for column in self.numbers() {
-            let width = self.width_of(column..column + 1);
+    /// As many tables as it takes for each to fit across a page, where `width_of` measures some columns. All have the
+    /// first `labels` columns.
+    pub(super) fn split(&self, labels: usize, width_of: impl Fn(Range<usize>) -> usize) -> Vec<Self> {
+        let (mut parts, mut used) = (Vec::<Range<usize>>::new(), 0);
+        let room = PAGE_WIDTH - width_of(0..labels).min(PAGE_WIDTH / 2);
+        for column in labels..self.aligns.len() {
+            let width = width_of(column..column + 1);
             if let Some(part) = parts.last_mut().filter(|part| used + width <= room || part.len() < 2) {
                 (part.end, used) = (column + 1, used + width);
             } else {

@@ -64,6 +64,18 @@ fn a_name_is_no_command_in_latex() {
 }
 
 #[test]
+fn a_wide_table_comes_in_parts_in_latex_and_each_has_the_labels() {
+    for align in [Align::Right, Align::Left] {
+        let columns = (10..22).map(|number| (format!("HEADINGS{number}"), align));
+        let mut table = Table::new([("line".to_owned(), Align::Left)].into_iter().chain(columns));
+        table.row((0..13).map(|number| format!("<{number}>")));
+        let document = latex(Report::default().table(table));
+        let headings = document.lines().filter(|line| line.starts_with("line & "));
+        assert_eq!(headings.map(|line| line.matches("HEADINGS").count()).collect_vec(), [5, 5, 2]);
+    }
+}
+
+#[test]
 fn a_name_is_no_formula_in_csv() {
     let cell = "\"'=1,2\"";
     let expected =
