@@ -13,6 +13,20 @@ use crate::text::number::counted;
 static SYNTAX: Syntax = Syntax::new(b"{}();|:=", b"/");
 
 pub fn read(text: &str) -> Result<Parsed, Fault> {
+    read_noting(text, &mut Vec::new())
+}
+
+pub fn count_comments(text: &str) -> usize {
+    Lexer::new(text, &SYNTAX).count_comments(None)
+}
+
+/// The key of each field that the model does not hold.
+pub fn unread_keys(text: &str) -> Vec<String> {
+    let mut keys = Vec::new();
+    read_noting(text, &mut keys).map_or(Vec::new(), |_| keys)
+}
+
+fn read_noting(text: &str, unread: &mut Vec<String>) -> Result<Parsed, Fault> {
     let (mut lexer, mut builder) = (Lexer::new(text, &SYNTAX), Builder::new(text));
     if !(lexer.eat_word("belief") && lexer.eat_word("network")) {
         return Err(lexer.expected("`belief network`"));
@@ -23,7 +37,7 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
         let at = lexer.here();
         if lexer.eat_word("node") {
             let name = lexer.name("a node's name")?;
-            let declared = node(&mut lexer).map_err(|fault| fault.in_node(&name))?;
+            let declared = node(&mut lexer, unread).map_err(|fault| fault.in_node(&name))?;
             builder.declare(at, name, declared)?;
         } else if lexer.eat_word("probability") {
             let mut family = Vec::new();
@@ -33,6 +47,7 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
             tables.push((family, body));
         } else if lexer.eat_word("properties") || lexer.peek()? == Token::Mark(b'{') {
             lexer.expect(b'{')?;
+            unread.extend((lexer.peek()? != Token::Mark(b'}')).then(|| "properties".into()));
             lexer.skip_to(b'}')?;
         } else {
             return Err(lexer.expected("`node` or `probability`"));
@@ -46,7 +61,7 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
     Ok(builder.finish())
 }
 
-fn node(lexer: &mut Lexer) -> Result<Declaration, Fault> {
+fn node(lexer: &mut Lexer, unread: &mut Vec<String>) -> Result<Declaration, Fault> {
     let mut declared = Declaration::default();
     lexer.expect(b'{')?;
     while !lexer.eat(b'}') {
@@ -59,7 +74,10 @@ fn node(lexer: &mut Lexer) -> Result<Declaration, Fault> {
             "name" => declared.title = Some(lexer.text()?),
             "description" => declared.description = Some(lexer.text()?),
             "position" => declared.position = position(lexer)?,
-            _ => lexer.skip_to(b';')?,
+            _ => {
+                unread.push(key.to_string());
+                lexer.skip_to(b';')?;
+            }
         }
     }
     Ok(declared)

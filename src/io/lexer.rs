@@ -132,6 +132,24 @@ impl<'a> Lexer<'a> {
         true
     }
 
+    /// Counts the lines that hold a comment in the rest of the text. A `marker` is a word that starts one too.
+    pub fn count_comments(mut self, marker: Option<&str>) -> usize {
+        let mut count = 0;
+        loop {
+            let gap = self.at..self.here();
+            let is_comment = |line: &&str| line.contains(|c: char| !c.is_whitespace() && c != ',');
+            count += self.text[gap].lines().filter(is_comment).count();
+            match self.token() {
+                Ok(Token::End) | Err(_) => return count,
+                Ok(Token::Word(word)) if Some(word) == marker => {
+                    self.skip_line();
+                    count += 1;
+                }
+                Ok(_) => {}
+            }
+        }
+    }
+
     pub fn skip_line(&mut self) {
         self.at += memchr::memchr2(b'\n', b'\r', self.rest()).unwrap_or(self.rest().len());
     }

@@ -8,6 +8,7 @@ use super::builder::SAVED_EVIDENCE;
 use super::format::Format;
 use super::gates::holds_gate;
 use crate::model::{Levels, Model, Node};
+use crate::text::names::listed;
 use crate::text::number::counted;
 
 /// So many things of one kind, shown as `70 positions`.
@@ -16,11 +17,28 @@ pub struct Loss {
     pub count: usize,
     /// In the singular. An `s` makes its plural.
     pub noun: String,
+    /// What the file calls them, if the noun does not tell.
+    keys: Vec<String>,
+}
+
+impl Loss {
+    /// `None` if the count is 0.
+    pub fn of(count: usize, noun: &str) -> Option<Self> {
+        (count > 0).then(|| Self { count, noun: noun.into(), keys: Vec::new() })
+    }
+
+    /// Fields that have no noun of their own, with the key of each.
+    pub fn of_fields<S: AsRef<str>>(keys: &[S]) -> Option<Self> {
+        let loss = Self::of(keys.len(), "other field")?;
+        let keys = keys.iter().map(AsRef::as_ref).filter(|key| !key.is_empty()).unique();
+        Some(Self { keys: keys.map(String::from).collect(), ..loss })
+    }
 }
 
 impl fmt::Display for Loss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&counted(self.count, &self.noun))
+        f.write_str(&counted(self.count, &self.noun))?;
+        if self.keys.is_empty() { Ok(()) } else { write!(f, " ({})", listed(&self.keys)) }
     }
 }
 
@@ -78,8 +96,7 @@ pub fn losses(model: &Model, format: Format) -> Vec<Loss> {
         (renamed.count(), "scenario name"),
         (held.iter().filter(|saved| saved.query.is_some()).count(), "query node"),
     ]);
-    let lost = lost.into_iter().filter(|&(count, _)| count > 0);
-    lost.map(|(count, noun)| Loss { count, noun: noun.into() }).collect_vec()
+    lost.into_iter().filter_map(|(count, noun)| Loss::of(count, noun)).collect()
 }
 
 /// UAI calls nodes and states by their numbers from 0.

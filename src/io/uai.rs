@@ -40,6 +40,10 @@ pub fn read(text: &str, path: Option<&Path>) -> Result<Parsed, Fault> {
     Ok(parsed)
 }
 
+pub fn count_comments(text: &str) -> usize {
+    Lexer::new(text, &SYNTAX).count_comments(Some("c"))
+}
+
 /// Passes over the comment lines that start with `c`.
 fn next<'l, 'a>(lexer: &'l mut Lexer<'a>) -> &'l mut Lexer<'a> {
     while lexer.eat_word("c") {

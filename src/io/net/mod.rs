@@ -4,5 +4,5 @@ mod clones;
 mod read;
 mod write;
 
-pub use read::{SYNTAX, read};
-pub use write::{NAMING, write};
+pub use read::{SYNTAX, is_from_unbbayes, read};
+pub use write::{NAMING, write, write_oriented};

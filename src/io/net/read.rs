@@ -25,20 +25,20 @@ struct Potential<'a> {
 
 pub fn read(text: &str) -> Result<Parsed, Fault> {
     let (mut lexer, mut builder) = (Lexer::new(text, &SYNTAX), Builder::new(text));
-    let class = lexer.eat_word("class");
+    let (class, mut y_runs_down) = (lexer.eat_word("class"), false);
     if class {
         builder.name(&lexer.name("the class's name")?);
         lexer.expect(b'{')?;
     } else if lexer.eat_word("net") {
         lexer.expect(b'{')?;
         while !lexer.eat(b'}') {
-            network_attribute(&mut lexer, &mut builder)?;
+            y_runs_down |= is_from_unbbayes(network_attribute(&mut lexer, &mut builder)?);
         }
     }
     let (mut potentials, mut clones) = (Vec::new(), Vec::new());
     while !if class { lexer.eat(b'}') } else { lexer.peek()? == Token::End } {
         if attribute(&mut { lexer }).is_some() {
-            network_attribute(&mut lexer, &mut builder)?;
+            y_runs_down |= is_from_unbbayes(network_attribute(&mut lexer, &mut builder)?);
         } else if lexer.eat_word("potential") {
             potentials.push(potential(&mut lexer)?);
         } else if lexer.eat_word("temporal") {
@@ -55,8 +55,15 @@ pub fn read(text: &str) -> Result<Parsed, Fault> {
         table(&mut builder, potential)?;
     }
     let mut parsed = clones::fold(builder.finish(), &originals, text)?;
-    turn_upside_down(&mut parsed.model);
+    if !y_runs_down {
+        turn_upside_down(&mut parsed.model);
+    }
     Ok(parsed)
+}
+
+/// Whether `key` is one that UnBBayes gives each network that it saves. Its y runs down, unlike Hugin's.
+pub fn is_from_unbbayes(key: &str) -> bool {
+    key.to_ascii_lowercase().starts_with("unbbayes_color")
 }
 
 /// In Hugin, y runs up. The drawing keeps its place on the page, except that SamIam's, at negative y, comes onto it.
@@ -82,13 +89,15 @@ fn key<'a>(lexer: &mut Lexer<'a>) -> Result<&'a str, Fault> {
     attribute(lexer).ok_or_else(|| lexer.expected("an attribute such as `label = ...;` or `}`"))
 }
 
-fn network_attribute(lexer: &mut Lexer, builder: &mut Builder) -> Result<(), Fault> {
-    match key(lexer)? {
+/// Gives its key.
+fn network_attribute<'a>(lexer: &mut Lexer<'a>, builder: &mut Builder) -> Result<&'a str, Fault> {
+    let key = key(lexer)?;
+    match key {
         "name" | "label" => builder.name(&lexer.text()?),
         "HR_Desc" => builder.describe(&lexer.text()?),
         _ => lexer.skip_to(b';')?,
     }
-    Ok(())
+    Ok(key)
 }
 
 /// Reads `T_X : X { ... }`.

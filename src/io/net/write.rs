@@ -38,11 +38,15 @@ const KEYWORDS: [&str; 15] = [
 ];
 
 pub fn write(export: &Export, out: &mut String) -> fmt::Result {
+    // In Hugin, y runs up.
+    write_oriented(export, false, out)
+}
+
+pub fn write_oriented(export: &Export, y_runs_down: bool, out: &mut String) -> fmt::Result {
     writeln!(out, "net\n{{\n  node_size = (80 40);")?;
     write_attribute(out, "name", export.network.name())?;
     write_attribute(out, "HR_Desc", export.network.description())?;
     writeln!(out, "}}")?;
-    // In Hugin, y runs up.
     let (top, bottom) = export.positions.iter().map(|&(_, y)| y).minmax().into_option().unwrap_or_default();
     for (node, variable) in export.nodes() {
         let (x, y) = export.positions[node];
@@ -62,7 +66,7 @@ pub fn write(export: &Export, out: &mut String) -> fmt::Result {
             Levels::Values(values) => write_levels(out, "number", values)?,
         }
         write_attribute(out, "label", Some(variable.label()))?;
-        writeln!(out, "  position = ({x} {});", top + bottom - y)?;
+        writeln!(out, "  position = ({x} {});", if y_runs_down { y } else { top + bottom - y })?;
         write_attribute(out, "HR_Desc", variable.description.as_deref())?;
         export
             .own_properties(node)

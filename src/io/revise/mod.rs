@@ -37,7 +37,7 @@ use super::format::Format;
 use super::loss::{Loss, losses};
 use super::source::SourceFile;
 use super::write::{Exported, write_without};
-use super::yaml;
+use super::{dsc, uai, yaml};
 use crate::model::{Model, Node, NodeKey};
 
 /// The text that a model was read from, before any edits.
@@ -87,14 +87,13 @@ impl<'a> Original<'a> {
 
     /// What the text has that the model does not hold.
     pub fn unread(self) -> Vec<Loss> {
-        match self.format.dialect() {
-            Some(dialect) => unread::unread(dialect, self.format, self.text),
-            None if self.format == Format::Yaml => {
-                let count = yaml::count_comments(self.text);
-                Vec::from_iter((count > 0).then(|| Loss { count, noun: "comment".into() }))
-            }
-            None => Vec::new(),
-        }
+        let (comments, fields) = match (self.format.dialect(), self.format) {
+            (Some(dialect), _) => return unread::unread(dialect, self.format, self.text),
+            (_, Format::Dsc) => (dsc::count_comments(self.text), dsc::unread_keys(self.text)),
+            (_, Format::Uai) => (uai::count_comments(self.text), Vec::new()),
+            _ => (yaml::count_comments(self.text), Vec::new()),
+        };
+        Loss::of(comments, "comment").into_iter().chain(Loss::of_fields(&fields)).collect()
     }
 
     fn revised(self, model: &Model) -> Option<Exported> {

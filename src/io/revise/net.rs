@@ -55,8 +55,9 @@ impl Dialect for Net {
         net::NAMING
     }
 
-    fn write(&self, export: &Export, _: &Item, out: &mut String) -> fmt::Result {
-        net::write(export, out)
+    fn write(&self, export: &Export, source: &Item, out: &mut String) -> fmt::Result {
+        let mut fields = source.child(NETWORK).into_iter().flat_map(|network| &network.children);
+        net::write_oriented(export, fields.any(|field| net::is_from_unbbayes(&field.word)), out)
     }
 
     fn follow(&self, item: &mut Item, node: Option<&NodeChange>, changes: &Changes) {

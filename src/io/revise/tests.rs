@@ -268,6 +268,18 @@ fn a_new_parent_is_declared_first_and_drawn_above_its_child() {
 }
 
 #[test]
+fn a_drawing_from_unbbayes_stays_the_right_way_up() {
+    let text = "net { UnBBayes_Color_Utility = \"-1\"; }
+        node A { states = (y n); position = (50 40); } potential (A) { data = (1 0); }
+        node B { states = (y n); position = (50 300); } potential (B) { data = (1 0); }";
+    let heights = |text: &str| read(text).nodes.iter().map(|node| node.position.unwrap().y).collect_vec();
+    assert_eq!(heights(text), [40.0, 300.0]);
+    let mut model = read(text).edited(add("C"), &mut Scenario::default()).unwrap().0;
+    model.nodes.iter_mut().last().unwrap().position = Some(Position { x: 50.0, y: 400.0 });
+    assert_eq!(heights(&written(text, &model).unwrap().text), [40.0, 300.0, 400.0]);
+}
+
+#[test]
 fn stand_ins_from_an_earlier_save_stay_with_their_nodes() {
     let first = edited(GENIE, [add("雨"), add("雪"), add("Total")]);
     assert!(first.is_ascii() && first.contains("Total_2"), "{first}");
@@ -315,6 +327,10 @@ fn what_the_model_does_not_hold_is_counted() {
         |text: &str| Original { format: Format::of(text), text, keys: &[] }.unread().iter().join(", ");
     insta::assert_snapshot!(SAMPLES.map(unread).join("\n"));
     assert_eq!(unread("# one\nname: '# none'  # two\nnodes:\n"), "2 comments");
+    assert_eq!(unread("c one\nBAYES 1 1 1 1 0 # two\n# three\n1 1"), "3 comments");
+    let dsc = "belief network \"a // b\" // one\nnode A { type: discrete[1] = {\"y\"}; cost: 2; }
+        probability (A) { 1; } properties { a: 1; }";
+    assert_eq!(unread(dsc), "1 comment, 2 other fields (cost, properties)");
     let mut model = read(GENIE);
     model.nodes = model.nodes.iter().take(3).cloned().collect();
     for model in [model, read(NETICA), random_network(&mut seeded(0), 12, 0.1).to_model()] {

@@ -15,7 +15,6 @@ use crate::model::{Model, Variable};
 
 const READ_KEYS: [&str; 10] =
     ["", NETWORK, DECLARATION, FAMILY, STATES, TITLE, POSITION, HEADING, OPENING, TEXT];
-const OTHER: &str = "other field";
 
 /// In the order in which each kind first comes.
 pub fn unread(dialect: &dyn Dialect, format: Format, text: &str) -> Vec<Loss> {
@@ -23,19 +22,21 @@ pub fn unread(dialect: &dyn Dialect, format: Format, text: &str) -> Vec<Loss> {
     let sample = Model::from_variables([(Variable::new("A", ["a"]), vec![1.0].into())]);
     let sample = write(&sample, format).map(|written| written.text).unwrap_or_default();
     let defaults = outline(dialect, &sample).unwrap_or_default().descendants().map(Item::to_string).collect();
-    let mut nouns = Vec::new();
-    name_within(dialect, &root, &defaults, &mut nouns);
+    let (mut nouns, mut others) = (Vec::new(), Vec::new());
+    name_within(dialect, &root, &defaults, &mut nouns, &mut others);
     let counts = nouns.iter().counts();
-    let kinds = nouns.iter().unique().sorted_by_key(|&&noun| noun == OTHER);
-    kinds.map(|noun| Loss { count: counts[noun], noun: noun.to_string() }).collect()
+    let kinds = nouns.iter().unique().filter_map(|noun| Loss::of(counts[noun], noun));
+    kinds.chain(Loss::of_fields(&others)).collect()
 }
 
-/// Adds a noun for each unread item. The `defaults`, which our own writer puts in every file, are no loss.
+/// Adds a noun for each unread item, or else adds its first word to `others`. The `defaults`, which our own writer puts
+/// in every file, are no loss.
 fn name_within<'d>(
     dialect: &'d dyn Dialect,
     parent: &Item,
     defaults: &FxHashSet<String>,
     nouns: &mut Vec<&'d str>,
+    others: &mut Vec<String>,
 ) {
     // The comments of a table only label its rows.
     for item in parent.children.iter().filter(|item| item.key != TABLE) {
@@ -46,11 +47,14 @@ fn name_within<'d>(
             READ_KEYS.contains(&key) || dialect.read_keys().contains(&key) || key.contains("bayescope_");
         if is_read && (noun.is_none() || key != DECLARATION) {
             nouns.extend((!item.remark.is_empty()).then_some("comment"));
-            name_within(dialect, item, defaults, nouns);
+            name_within(dialect, item, defaults, nouns, others);
         } else if !is_blank(item) && !defaults.contains(&item.to_string()) {
-            nouns.push(if key == COMMENT { "comment" } else { noun.unwrap_or(OTHER) });
+            match if key == COMMENT { Some("comment") } else { noun } {
+                Some(noun) => nouns.push(noun),
+                None => others.push(item.word.to_string()),
+            }
             if key == SUBMODEL {
-                name_within(dialect, item, defaults, nouns);
+                name_within(dialect, item, defaults, nouns, others);
             }
         }
     }
