@@ -38,6 +38,8 @@ pub struct Wording<'a> {
     pub in_document: bool,
     /// Whether to show the apparatus as well as the result in words. The command line always does.
     pub details: bool,
+    /// In practice, a working keeps its answer back until its end.
+    pub in_practice: bool,
 }
 
 impl<'a> Wording<'a> {
@@ -54,6 +56,7 @@ impl<'a> Wording<'a> {
             in_panel: false,
             in_document: false,
             details: true,
+            in_practice: false,
         }
     }
 

@@ -289,3 +289,12 @@ fn a_prior_can_be_set_without_seeing_the_posterior() {
     // The Gaussian's cursor stands at the conditional mean.
     assert_hides(explorer.press(":app.gaussian"), "177");
 }
+
+#[test]
+fn a_tally_keeps_the_exact_answer_back_until_the_last_sample() {
+    let mut explorer = explorer("sprinkler", SMALL);
+    explorer.press(":steps.weighting :steps.random").paste("0.31 0.58 0.12 0.9 0.44 0.7").press("Enter . A");
+    assert_shows(&explorer, "the tally");
+    assert_hides(&explorer, "70.8%");
+    assert_shows(explorer.press("N =1/2 Enter"), "70.8%");
+}

@@ -24,7 +24,8 @@ impl Samples {
         let (sums, query) = (self.trace.tally(self.query, count), self.query);
         let (estimate, is_empty) = (shares(&sums), sums.iter().all(|sum| sum.is_zero()));
         let sum = if self.is_weighting() { "weight" } else { "count" };
-        let headings = [sum, "estimate"].into_iter().chain(self.exact.as_ref().map(|_| "exact"));
+        let exact = self.exact.as_ref().filter(|_| !wording.in_practice || count == self.trace.samples.len());
+        let headings = [sum, "estimate"].into_iter().chain(exact.map(|_| "exact"));
         let mut table = Table::labelled([wording.name(query)], headings.map(String::from));
         let most = if wording.in_panel { MOST_OUTCOMES } else { wording.rows };
         let listed =
@@ -40,8 +41,7 @@ impl Samples {
                 if is_empty { "none".into() } else { wording.percent(estimate[state]) },
                 Role::Query,
             );
-            let exact =
-                self.exact.as_ref().map(|exact| Rich::new(wording.percent(exact[state]), Role::Green));
+            let exact = exact.map(|exact| Rich::new(wording.percent(exact[state]), Role::Green));
             table.row([wording.state(query, state).into(), sum, share].into_iter().chain(exact));
         }
         let mut report = Report::default();

@@ -73,7 +73,14 @@ impl Situation {
     /// For a panel of `width` cells, with no limit on rows.
     pub fn wording(&self, width: u16, cx: &Context) -> Wording<'_> {
         let page = self.page_wording(usize::MAX, cx.theme.digits);
-        Wording { ascii: cx.theme.ascii, width: width.into(), in_panel: true, details: cx.details, ..page }
+        Wording {
+            ascii: cx.theme.ascii,
+            width: width.into(),
+            in_panel: true,
+            details: cx.details,
+            in_practice: cx.is_practising(),
+            ..page
+        }
     }
 }
 
