@@ -31,6 +31,7 @@ fn a_few_spellings_become_states_and_gaps() {
         (&["10", "2.0", "2", "NaN", "-", ""], "2|10 (300)"),
         (&["1", "2", "3+", "none"], "1|2|3+|none (0)"),
         (&["grade 10", "grade 9", "#DIV/0!"], "grade 9|grade 10 (200)"),
+        (&["red", "red", "red.", "ｒｅｄ", "blue"], "blue|red (0)"),
         (&["AA", "Aa", "aa"], "AA|Aa|aa (0)"),
         (&["*", "**"], "*|** (0)"),
         (&["0,5", "1,5"], "-inf to 1|1 to inf (0)"),

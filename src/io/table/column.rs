@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::cell::{self, DecimalDetector, is_amount, is_date, is_gap, is_gap_among_numbers, unguarded};
 use super::rows::DataRow;
@@ -176,7 +177,7 @@ impl ColumnBuilder {
         let key = |&code: &usize| match names::fold(text(code)) {
             _ if case_matters => text(code).into(),
             word if abbreviates => word[..1].into(),
-            word => word,
+            word => plainly(&word),
         };
         // A shorter run of digits is a smaller number, so `grade 9` comes before `grade 10`.
         let natural = |key: &String| {
@@ -220,6 +221,12 @@ impl ColumnBuilder {
         self.codes.shrink_to_fit();
         (states, self.codes.into())
     }
+}
+
+/// `word` without a full stop after it, and with full-width letters as ordinary ones.
+fn plainly(word: &str) -> String {
+    let word: String = word.nfkc().collect();
+    word.strip_suffix('.').filter(|rest| rest.ends_with(char::is_alphabetic)).unwrap_or(&word).into()
 }
 
 /// How many of a column's cells are of each kind.
