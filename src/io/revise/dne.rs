@@ -20,6 +20,8 @@ pub struct Dne;
 const FINDING: &str = "evidence";
 const VISUAL: &str = "visual";
 
+const SETTING: &str = "Netica setting";
+
 impl Dialect for Dne {
     fn parse<'a>(&self, text: &'a str) -> Result<Item<'a>, Fault> {
         braces::outline(text, &SYNTAX, assignment)
@@ -141,7 +143,24 @@ impl Dialect for Dne {
             ("nodefont", "font"),
             ("font", "font"),
             ("link", "link path"),
+            ("commentfont", "font"),
             ("whenchanged", "date"),
+            ("auto", SETTING),
+            ("defdispform", SETTING),
+            ("dispform", SETTING),
+            ("nodemaxnumentries", SETTING),
+            ("nodelabeling", SETTING),
+            ("windowposn", SETTING),
+            ("scrollposn", SETTING),
+            ("commentshowing", SETTING),
+            ("commentwindowposn", SETTING),
+            ("drawingbounds", SETTING),
+            ("showpagebreaks", SETTING),
+            ("usegrid", SETTING),
+            ("gridspace", SETTING),
+            ("printersetting", SETTING),
+            ("height", SETTING),
+            ("elimorder", SETTING),
         ]
     }
 }
