@@ -14,7 +14,7 @@ use super::declaration::{
 use super::wording::{Object, Wording, rest_of_panel};
 use crate::infer::InferError;
 use crate::model::{Network, NodeId};
-use crate::report::{Link, Report};
+use crate::report::{Link, Report, Table};
 use crate::text::number::{probability, told_apart};
 use crate::text::{Rich, Role, cells};
 
@@ -183,7 +183,11 @@ impl Answer for Sensitivity {
         let mut report = wording.headed("Most sensitive table entries", note);
         let entries = &self.entries[..self.entries.len().min(wording.rows)];
         if let Some(range) = entries.iter().flat_map(|entry| entry.answers).minmax().into_option() {
-            chart(wording, self.now, range.into(), entries, &mut report);
+            if wording.in_document {
+                report.table(table(wording, entries));
+            } else {
+                chart(wording, self.now, range.into(), entries, &mut report);
+            }
             wording.count_rest(&mut report, self.moving, entries.len());
         } else {
             report.aside("No entry moves it.");
@@ -292,6 +296,16 @@ fn chart(wording: &Wording, now: f64, range: [f64; 2], entries: &[CptEntry], rep
     if entries.iter().any(|entry| scale.bars(entry).to_string().contains(SLIVER)) {
         report.aside(format!("{SLIVER} is a change too small to draw."));
     }
+}
+
+/// The chart's numbers, for a document, where bars of characters would not line up.
+fn table(wording: &Wording, entries: &[CptEntry]) -> Table {
+    let mut table = Table::labelled(["entry"], ["value", "answer, odds halved", "odds doubled"]);
+    for entry in entries {
+        let labelled = [entry_label(wording, entry), probability(entry.value, wording.digits)];
+        table.row(labelled.into_iter().chain(wording.percent_pair(entry.answers)));
+    }
+    table
 }
 
 /// `bars` between the lower and the higher answer, if there is a `width` for those.

@@ -34,7 +34,7 @@ pub struct Wording<'a> {
     pub how_to_expand: &'a str,
     /// In a panel, nodes go by their titles as on the graph, and tables cannot run past the width.
     pub in_panel: bool,
-    /// In a document of `--format`, each row of a table stands alone, and has no bar.
+    /// In a document of `--format` or of the Why tab, each row of a table stands alone, and has no bar.
     pub in_document: bool,
     /// Whether to show the apparatus as well as the result in words. The command line always does.
     pub details: bool,

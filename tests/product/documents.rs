@@ -43,6 +43,14 @@ fn rows_of_posteriors_stand_alone_and_keep_users_text_as_text() {
 }
 
 #[test]
+fn a_tornado_chart_becomes_a_table() {
+    let sandbox = Sandbox::new();
+    sandbox.write("n.yaml", "nodes:\n  A: {p: 0.5}\n");
+    let document = sandbox.text("explain n.yaml A --format markdown");
+    assert!(document.contains("| P(A=true) | 0.5 | 33.3% | 66.7% |"), "{document}");
+}
+
+#[test]
 fn it_is_refused_where_it_means_nothing_or_the_rows_are_too_many() {
     let sandbox = Sandbox::new();
     sandbox.assert_refused("burglary --format latex", 2, &["--format"]);

@@ -284,9 +284,10 @@ impl Why {
         let assumes_plan = self.view(session) != Some(DECIDE_TAB);
         let conditions = described(&now.network, &now.findings);
         let mut document = given(conditions.filter(|said| assumes_plan || said != UNDER_PLAN));
+        let wording = Wording { in_document: true, ..now.page_wording(MAX_LISTED, cx.theme.digits) };
         for computation in &agenda.computations {
             let (Ok((answer, _)), _, true) = self.reply(computation, now)? else { return None };
-            document.section(answer.report(&now.page_wording(MAX_LISTED, cx.theme.digits)));
+            document.section(answer.report(&wording));
         }
         let Some(Question { prompt, .. }) = self.questions(session, cx).pop() else { return Some(document) };
         let ends = [session.query_id()?, session.id(session.selected()?)?];
