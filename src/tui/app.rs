@@ -24,6 +24,9 @@ use crate::draw::Theme;
 use crate::progress::Progress;
 use crate::report::Report;
 
+/// The label of the work that reads a network or a table.
+pub const OPENING: &str = "Opening";
+
 pub type CommandList = Registry<App>;
 
 /// Takes the answer to a dialog. An `Err` shows in the dialog, which stays open.
@@ -207,6 +210,10 @@ impl App {
     ) {
         self.continuations.retain(|(lane, _)| *lane != Lane::Work(label));
         self.spawn(Lane::Work(label), job, then);
+    }
+
+    pub fn is_working_on(&self, label: &'static str) -> bool {
+        self.continuations.iter().any(|(lane, _)| *lane == Lane::Work(label))
     }
 
     /// Like [`Self::work`], in [`Lane::Io`].

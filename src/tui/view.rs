@@ -6,7 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::widgets::{Clear, Widget};
 
-use super::app::App;
+use super::app::{App, OPENING};
 use super::pane::PaneId;
 use super::panes::network::Tab;
 use super::practice::Practice;
@@ -72,7 +72,12 @@ pub fn render(app: &App, buf: &mut Buffer) {
         return theme.write_lines(lines, buf.area, buf);
     }
     let (pane, cx) = (app.pane(), &app.cx);
-    pane.render(cx, buf);
+    // An empty network under the name of a file that is still being read would say that the file is empty.
+    let is_awaited =
+        app.shown == PaneId::Network && app.is_working_on(OPENING) && app.document().model().nodes.is_empty();
+    if !is_awaited {
+        pane.render(cx, buf);
+    }
     let practice = app.practice.as_ref();
     if let Some(practice) = practice {
         practice.render(cx, buf);

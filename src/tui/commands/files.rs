@@ -10,7 +10,7 @@ use crate::io::{FileError, Format, SourceFile, yaml};
 use crate::report::Report;
 use crate::text::number::counted;
 use crate::text::{Rich, Role};
-use crate::tui::app::{App, CommandList};
+use crate::tui::app::{App, CommandList, OPENING};
 use crate::tui::command::CommandScope;
 use crate::tui::command::Condition;
 use crate::tui::context::Effect;
@@ -85,7 +85,7 @@ fn open_behind(open: Opening, app: &mut App) {
     let (name, untouched) = (app.document().name().to_owned(), app.document().version().text_revision());
     app.cx.say(format!("Reading {name}…"));
     app.work(
-        "Opening",
+        OPENING,
         |_| open(),
         move |app, opened| {
             app.cx.message = None;
@@ -254,7 +254,7 @@ fn load(path: PathBuf, app: &mut App) {
         }
         Ok::<_, FileError>(Some(document))
     };
-    app.work("Opening", job, move |app, opened| match opened {
+    app.work(OPENING, job, move |app, opened| match opened {
         Err(error) => app.cx.fail(error),
         Ok(None) => open_table(app, DataSource::file(path, options)),
         // Edits made while the file was loading have not been asked about.
@@ -267,7 +267,7 @@ fn read_columns(table: DataSource, app: &mut App) {
     let (given_up, source) = (app.document().version().text_revision(), table.clone());
     app.cx.say(format!("Reading {}…", table.label()));
     app.work(
-        "Opening",
+        OPENING,
         |progress| Columns::read(source, progress),
         move |app, columns| {
             app.cx.message = None;

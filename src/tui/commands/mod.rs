@@ -90,7 +90,7 @@ mod tests {
     /// The commands that share a character differ only in what it is applied to.
     #[test]
     fn a_key_means_the_same_wherever_it_works() {
-        const MEANINGS: [(&str, &[&str]); 19] = [
+        const MEANINGS: [(&str, &[&str]); 20] = [
             ("Space", &["evidence.cycle", "coins.redraw", "gaussian.given", "conjugate.add"]),
             ("n", &["steps.next", "conjugate.add", "practice.reveal"]),
             ("p", &["steps.previous", "conjugate.remove"]),
@@ -109,6 +109,7 @@ mod tests {
             ("]", &["panel.next", ".next-view"]),
             ("[", &["panel.previous", ".previous-view"]),
             ("u", &[".undo"]),
+            ("W", &[".export"]),
             ("Tab", &["panel.focus", "table.next"]),
         ];
         let commands = super::all();
