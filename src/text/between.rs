@@ -44,6 +44,7 @@ impl fmt::Display for Between {
 
 impl Between {
     /// As a keyboard writes it, for a field that the user goes on to edit.
+    #[cfg(feature = "terminal")]
     pub fn to_typed(self) -> String {
         super::ascii::spell(&self.to_string()).into_owned()
     }
