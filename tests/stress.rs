@@ -1,7 +1,11 @@
 //! Long seeded runs of random keys, pastes, mouse events and resizes. `STRESS_SEEDS=0..500` makes more runs.
 
-use bayescope::program::{Config, Document, Headless, Launch};
+#[path = "product/support/workbook.rs"]
+mod workbook;
+
+use bayescope::program::{Config, Document, Exercise, Headless, Launch, Topic, Verdict};
 use crossterm::event::{Event, MouseButton, MouseEventKind};
+use itertools::Itertools;
 use rand::prelude::*;
 
 const SMALL: (u16, u16) = (80, 24);
@@ -91,52 +95,96 @@ const TABLES: [(&str, &str); 6] = [
     ("one.csv", "1\n"),
 ];
 
+const STRUCTURES: [&str; 5] = ["A->B<-C;B->D,E", "Copy->Many", "X@-1->X->Y", "Many,Act->New->警报", "A->"];
+const ENDINGS: [&str; 8] = ["yaml", "bif", "xml", "net", "xdsl", "dne", "uai", "dot"];
+
+/// Seven causes with a child for each pair, and a node apart. Once the children are seen, a MiB holds only the belief
+/// in that node, and the most probable explanation has to be searched for.
+fn crowded() -> String {
+    let causes = (0..7).map(|at| format!("  C{at}: {{p: {{a: 0.3, b: 0.1, c: 0.1, d: 0.1, e: 0.1, f: 0.1, g: 0.2}}}}\n"));
+    let pairs = (0..7).tuple_combinations().collect_vec();
+    let rows = (0..49).map(|row| 0.9 - f64::from(row % 8) / 16.0).collect_vec();
+    let children = pairs.iter().map(|(a, b)| format!("  P{a}{b}: {{parents: [C{a}, C{b}], p: {rows:?}}}\n"));
+    let seen = pairs.iter().map(|(a, b)| format!("P{a}{b}: true")).join(", ");
+    format!(
+        "nodes:\n  Apart: {{p: 0.5}}\n{}scenarios: {{seen: {{query: C0, evidence: {{{seen}}}}}, none: {{query: Apart}}}}\n",
+        causes.chain(children).join("")
+    )
+}
+
+/// A table of `TABLES` as a workbook.
+fn book(table: &str) -> Vec<u8> {
+    let row = |(row, line): (usize, &str)| {
+        let cell = |(column, text): (char, &str)| match text.parse::<f64>() {
+            Ok(number) => format!(r#"<c r="{column}{}"><v>{number}</v></c>"#, row + 1),
+            Err(_) => workbook::word(&format!("{column}{}", row + 1), text),
+        };
+        format!("<row>{}</row>", ('A'..).zip(line.split(',')).map(cell).join(""))
+    };
+    workbook::workbook(&[("Cases", &table.lines().enumerate().map(row).join(""))])
+}
+
 /// The keys of a whole errand, which single random keys would seldom finish.
 fn errand(rng: &mut StdRng) -> String {
-    let downs = "Down ".repeat(rng.random_range(0..10));
-    let [a, b] = [(); 2].map(|()| NUMBERS.choose(rng).unwrap());
-    let (table, _) = TABLES.choose(rng).unwrap();
-    let ending = ["yaml", "bif", "xml", "net", "xdsl", "uai", "dot"].choose(rng).unwrap();
-    let (shape, name) = (SHAPES.choose(rng).unwrap(), rng.random_range(0..100));
-    let shape = shape.replace(' ', " Space =");
+    let [downs, steps] = [("Down ", 11), ("n ", 30)].map(|(key, most)| key.repeat(rng.random_range(0..most)));
+    let (name, [a, b]) = (rng.random_range(0..100), [(); 2].map(|()| NUMBERS.choose(rng).unwrap()));
     let moves =
         ["Up", "Down", "Left", "Right", "R"].map(|key| if rng.random_bool(0.4) { key } else { "" }).join(" ");
-    let choices = ["d", "t", "e Down Enter", "e =Gauss Enter", "m Down Enter", "u"].choose(rng).unwrap();
-    let keys = match rng.random_range(0..26) {
-        23.. => format!(
-            "{} A {}={a} Enter Esc N n n",
-            ["2", "3", "4", "4 m", "4 m m", "4 y"].choose(rng).unwrap(),
-            "n ".repeat(name % 30)
-        ),
-        20 => format!("4 {moves} > > Space ={a} Enter t"),
-        21 => format!("4 :time.step ={} Enter Space", [3, 40, 999, 5000].choose(rng).unwrap()),
-        22 => format!("4 o ={} Enter d {moves} Space", ["umbrella", "tracking"].choose(rng).unwrap()),
-        0 => format!("Ctrl-P =file.save-as Enter =saved.{ending} Enter r"),
-        1 => format!("o =saved.{ending} Enter d"),
-        2 => format!("4 o ={table} Enter > F ={a} Enter"),
-        3 => format!("2 o ={table} Enter"),
-        4 => format!("3 o ={table} Enter {downs}Enter"),
-        5 => format!("3 s {downs}Enter e ={a},{b} Enter"),
-        6 => format!("4 :likelihood ={a},{b} Enter"),
-        7 => format!("4 e ={a} Enter ={b} Enter"),
-        9 => format!("Ctrl-N d o ={table} Enter {downs}{choices} F {moves}"),
-        10 => format!("4 Tab {moves} {choices} F Enter"),
-        8 => "4 N W Enter r".into(),
-        12 | 13 => format!("4 a =N{name}:{shape} Enter"),
-        14 => format!("4 {moves} :edit.states ={shape} Enter"),
-        15 | 16 => format!("4 c {moves} Enter y ={a} Enter"),
-        17 => format!("4 :edit.connect-in-time {moves} Enter ={a} Tab ={b} Enter"),
-        18 => format!("4 {moves} :{}", ["edit.static", "table.noisy-or"].choose(rng).unwrap()),
-        19 => format!("4 {moves} e ={a} Tab ={b} Tab =variance={a} Enter"),
-        _ => format!("{} {downs}Enter ={a} Enter Esc ]", rng.random_range(1..=3)),
-    };
-    format!("Esc Esc {keys}")
+    let mut any = |words: &[&'static str]| *words.choose(rng).unwrap();
+    let table = any(&[&TABLES.map(|(name, _)| name)[..], &["trial.xlsx", "cases.xlsx"]].concat());
+    let (ending, shape) = (any(&ENDINGS), any(&SHAPES).replace(' ', " Space ="));
+    let choices = any(&["d", "t", "e Down Enter", "e =Gauss Enter", "m Down Enter", "u"]);
+    let sampler = any(&[":steps.rejection", ":steps.weighting", ":steps.gibbs"]);
+    let edit = any(&["e =0.25 Enter = Esc", "r =Other Enter", "d", ":edit.duplicate Enter", ":edit.title =警报 Enter"]);
+    let errands = [
+        // The distributions.
+        format!("{} {downs}Enter ={a} Enter Esc ]", any(&["1", "2", "3"])),
+        format!("2 o ={table} Enter"),
+        format!("3 o ={table} Enter {downs}Enter"),
+        format!("3 s {downs}Enter e ={a},{b} Enter"),
+        // Asking.
+        format!("4 :likelihood ={a},{b} Enter"),
+        format!("4 {moves} Space :why.scenarios Tab {downs}Enter"),
+        format!("4 s Enter {moves} F5 {}", any(&["i", "y", ":why.explanation", ":why.joint"])),
+        format!("4 {moves} > > Space ={a} Enter t"),
+        format!("4 :time.step ={} Enter Space", any(&["3", "40", "999", "5000"])),
+        format!("4 o ={} Enter d {moves} Space", any(&["umbrella", "tracking"])),
+        // Workings and practice.
+        format!("4 {sampler} {steps}{}", any(&["i", "m", ". ,", "N"])),
+        format!("4 {sampler} :steps.random ={a},0.5,0,0.999,0.25,0.7,0.1 Enter Enter {steps}"),
+        format!("{} A {steps}={a} Enter Esc N n n", any(&["2", "3", "4", "4 m", "4 m m", "4 y"])),
+        format!("4 {sampler} A {steps}"),
+        format!(":exercise.new {downs}Enter {} {steps}", any(&["d", "d :exercise.sheet Esc"])),
+        // Editing.
+        format!("4 e ={a} Enter ={b} Enter"),
+        format!("4 a =N{name}:{shape} Enter"),
+        format!("4 a ={} Enter {}", any(&STRUCTURES), any(&["n g Enter n", "y", "e"])),
+        format!("4 {moves} :edit.duplicate Enter"),
+        format!("4 {moves} :edit.states ={shape} Enter"),
+        format!("4 c {moves} Enter y ={a} Enter"),
+        format!("4 :edit.connect-in-time {moves} Enter ={a} Tab ={b} Enter"),
+        format!("4 {moves} {}", any(&[":edit.static", ":table.noisy-or"])),
+        format!("4 {moves} e ={a} Tab ={b} Tab =variance={a} Enter"),
+        // Learning and scoring.
+        format!("4 o ={table} Enter > F ={a} Enter"),
+        format!("4 o ={table} Enter :data.score {downs}m"),
+        format!("Ctrl-N d o ={table} Enter {downs}{choices} F {moves}"),
+        format!("Ctrl-N d o ={} Enter {choices} F :data.score {downs}", any(&["trial.csv", "trial.xlsx"])),
+        format!("4 Tab {moves} {choices} F Enter"),
+        // Files.
+        format!("4 Ctrl-W =saved.{ending} Enter r"),
+        format!("o =saved.{ending} Enter d"),
+        format!("o =kept.{} Enter d {moves} {edit} Ctrl-S Esc {edit} Ctrl-S", any(&ENDINGS[1..7])),
+        format!("4 {} W =written.{} Enter y", any(&["N", "y", ":sample.show"]), any(&["md", "tex", "csv", "svg", "dot"])),
+        format!("{} {moves} W =picture.{} Enter y", any(&["1", "2", "3", "3 ]", "4"]), any(&["svg", "tex"])),
+    ];
+    format!("Esc Esc {}", errands.choose(rng).unwrap())
 }
 
 fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
     let (column, row) = (rng.random_range(0..140), rng.random_range(0..45));
-    match rng.random_range(0..104) {
-        0..16 => {
+    match rng.random_range(0..112) {
+        0..16 | 104.. => {
             let keys = errand(rng);
             explorer.press(&keys);
             keys
@@ -154,7 +202,10 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
             key.into()
         }
         75..80 => {
-            let keys = format!("Enter ={} Enter", NUMBERS.choose(rng).unwrap());
+            let keys = match explorer.question() {
+                Some(question) => format!("={} Enter", question.typed(question.answer)),
+                None => format!("Enter ={} Enter", NUMBERS.choose(rng).unwrap()),
+            };
             explorer.press(&keys);
             keys
         }
@@ -194,7 +245,7 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
             explorer.send(&Event::Resize(width.max(60), height.max(16)));
             format!("resize {width}x{height}")
         }
-        96 | 100.. => {
+        96 | 100..104 => {
             let text =
                 *[AWKWARD, REORDERED, EVERY_KIND, TIMELESS, GATES, "nodes: {Copy: {p: 1}}", "nodes: [", ""]
                     .choose(rng)
@@ -217,50 +268,76 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
     }
 }
 
-fn stress(seed: u64) {
-    let rng = &mut StdRng::seed_from_u64(seed);
-    let network = [
-        "burglary",
-        "monty-hall",
-        "awkward.yaml",
-        "awkward.yaml",
-        "asia",
-        "bottling",
-        "umbrella",
-        "tracking",
-        "kinds.yaml",
-        "timeless.yaml",
-        "gates.yaml",
-    ]
-    .choose(rng)
-    .unwrap();
-    for (name, text) in TABLES.into_iter().chain([
-        ("awkward.yaml", AWKWARD),
-        ("kinds.yaml", EVERY_KIND),
-        ("timeless.yaml", TIMELESS),
-        ("gates.yaml", GATES),
-    ]) {
+/// Writes the files that the errands name, and starts on one of them in one of several ways.
+fn start(config: &Config, seed: u64, rng: &mut StdRng) -> Headless {
+    let networks =
+        [("awkward.yaml", AWKWARD), ("kinds.yaml", EVERY_KIND), ("timeless.yaml", TIMELESS), ("gates.yaml", GATES)];
+    for (name, text) in TABLES.into_iter().chain(networks) {
         std::fs::write(name, text).unwrap();
     }
-    let table = (seed % 6 == 5).then(|| "trial.csv".into());
-    let launch =
-        Launch { document: Document::open(network.as_ref()).unwrap(), table, seed, ..Launch::default() };
-    let config = Config { ascii: seed % 5 < 2, ..Config::default() };
-    let mut explorer = Headless::new(&config, launch, SMALL.0, SMALL.1).unwrap();
+    for (name, table) in [("trial.xlsx", TABLES[1].1), ("cases.xlsx", TABLES[2].1)] {
+        std::fs::write(name, book(table)).unwrap();
+    }
+    for ending in &ENDINGS[1..7] {
+        bayescope::Model::parse(include_str!("../assets/examples/asia.yaml")).unwrap().save(format!("kept.{ending}")).unwrap();
+    }
+    let examples = ["burglary", "monty-hall", "asia", "bottling", "oil", "umbrella", "tracking"];
+    let mut network = *[&examples[..], &networks.map(|(name, _)| name)].concat().choose(rng).unwrap();
+    if config.memory_limit_mib == 1 {
+        network = "crowded.yaml";
+        std::fs::write(network, crowded()).unwrap();
+    }
+    let open = move || Document::open(network.as_ref());
+ let mut launch = Launch { seed, on_network: seed % 6 > 2, ..Launch::default() };
+    match seed % 6 {
+        2 => launch.exercise = Some(Exercise::new(*Topic::all().choose(rng).unwrap(), seed)),
+        5 => launch.table = Some("trial.csv".into()),
+        _ => {}
+    }
+    if seed % 6 == 4 {
+        launch.opening = Some(Box::new(move || Ok(open()?)));
+    } else {
+        launch.document = open().unwrap();
+    }
+    Headless::holding_work(config, launch, SMALL.0, SMALL.1).unwrap()
+}
+
+fn assert_sense(explorer: &Headless, config: &Config) {
+    let screen = explorer.screen();
+    let broken = screen.contains("NaN")
+        || screen.contains("undefined")
+        || screen.contains(|c: char| c.is_control() && c != '\n');
+    // In ASCII mode only the users' own letters may be anything else.
+    let undrawable =
+        config.ascii && screen.contains(|c: char| !c.is_ascii() && c != '\u{301}' && c < '\u{4e00}');
+    assert!(!broken && !undrawable, "{screen}");
+    if let Some(question) = explorer.question() {
+        assert_eq!(question.judge(&question.typed(question.answer)), Verdict::Right, "{screen}");
+    }
+    for name in ENDINGS[1..7].iter().flat_map(|ending| [format!("kept.{ending}"), format!("saved.{ending}")]) {
+        if screen.contains(&format!("Saved {name}")) {
+            Document::open(name.as_ref()).unwrap_or_else(|error| panic!("{error}\n{screen}"));
+        }
+    }
+}
+
+fn stress(seed: u64) {
+    let rng = &mut StdRng::seed_from_u64(seed);
+    let mut config = Config { ascii: seed % 5 < 2, ..Config::default() };
+    if seed % 7 == 3 {
+        config.memory_limit_mib = 1;
+    }
+    let (mut explorer, first_work) = (start(&config, seed, rng), rng.random_range(0..4));
     let pane = ["1", "2", "3", "4", "4", "4"][seed as usize % 6];
     for event in 0..EVENTS {
-        if event % 50 == 0 {
+        if event == first_work {
+            explorer.hold_work(false);
+        }
+        if event % 50 == 10 {
             explorer.press("Esc Esc").press(pane);
         }
         println!("seed {seed}: {}", act(&mut explorer, rng));
-        let screen = explorer.screen();
-        let broken = screen.contains("NaN")
-            || screen.contains("undefined")
-            || screen.contains(|c: char| c.is_control() && c != '\n');
-        // In ASCII mode only the users' own letters may be anything else.
-        let undrawable =
-            config.ascii && screen.contains(|c: char| !c.is_ascii() && c != '\u{301}' && c < '\u{4e00}');
-        assert!(!broken && !undrawable, "seed {seed}:\n{screen}");
+        assert_sense(&explorer, &config);
     }
 }
 

@@ -33,6 +33,14 @@ const SLIDING: &str =
     "/ =N20 Enter Space =1 Enter l l l h Esc j t n n . N :about.range =>0 Enter l l Esc 2 l l 4";
 const FOLLOWING: &str = "> > > < Tab l l PageDown End j j Space =5 Enter l l Esc x u Home i";
 
+const LEARNING: &str = "j j PageDown e Down Enter d u / =C4 Enter t F Tab j j PageDown l > > :data.score j j m i";
+const PRACTISING: &str = "/ =N9 Enter Space / =N5 Enter t A n n n =0.5 Enter n n m n n n n N n y n n A";
+const SAMPLING: &str = "/ =N9 Enter Space / =N5 Enter t :steps.rejection n n . . i N :steps.weighting n . . N \
+    :steps.gibbs n n n . A n n n n A N";
+const DIAGNOSING: &str =
+    "/ =S1 Enter Space / =S2 Enter Space / =S3 Enter Space Space t t j v v j y e j j =0.5 Enter Esc u n m n";
+const COMPARING: &str = "/ =N9 Enter t :why.scenarios Tab j PageDown Enter j PageDown Esc i s Down Enter";
+
 struct Timing {
     frame: Duration,
     behind: Duration,
@@ -96,5 +104,17 @@ pub fn report(networks: &[PathBuf], generated: &Generated) {
     print_row("gaussian.yaml", &[measure(&file("gaussian.yaml"), true, SLIDING)]);
     let following = format!("o ={} Enter {FOLLOWING}", file("series.csv").display());
     print_row("tracking, with series.csv", &[measure("tracking".as_ref(), true, &following)]);
+    for table in ["tall.csv", "wide.csv"] {
+        let learning = format!("Ctrl-N o ={} Enter {LEARNING}", file(table).display());
+        print_row(&format!("learning from {table}"), &[measure("burglary".as_ref(), true, &learning)]);
+    }
+    for (name, network, script) in [
+        ("practice", "random.yaml", PRACTISING),
+        ("stepped samples", "random.yaml", SAMPLING),
+        ("gates.yaml", "gates.yaml", DIAGNOSING),
+        ("scenarios.yaml", "scenarios.yaml", COMPARING),
+    ] {
+        print_row(name, &[measure(&file(network), true, script)]);
+    }
     println!();
 }

@@ -12,7 +12,9 @@ const REACH: usize = 10;
 pub struct Generated {
     pub nodes: usize,
     /// Holds `random.yaml`, the same with a decision as `decision.yaml`, `stages.yaml` and `gaussian.yaml` with about as many nodes,
-    /// and `series.csv` with a hundred times as many steps for the `tracking` example.
+    /// and `series.csv` with a hundred times as many steps for the `tracking` example. For the keys, it also holds
+    /// `gates.yaml`, `scenarios.yaml`, and tables with a hundred times as many cases (`tall.csv`) or a fifth as many
+    /// columns (`wide.csv`).
     pub folder: PathBuf,
 }
 
@@ -50,6 +52,8 @@ pub fn generate(nodes: usize, scratch: &Path) -> std::io::Result<Generated> {
     Model::parse(&text)
         .and_then(|model| model.save(folder.join("random.yaml")))
         .map_err(std::io::Error::other)?;
+    let scenario = |at: usize| format!("  S{at}: {{evidence: {{N{}: s0}}}}\n", at * nodes / 20);
+    std::fs::write(folder.join("scenarios.yaml"), format!("{text}scenarios:\n{}", (1..20).map(scenario).join("")))?;
     let payoffs = (0..2 * sizes[nodes / 2]).map(|_| rng.random_range(-9..9)).collect_vec();
     text +=
         &format!("  D: {{options: [a, b]}}\n  U: {{parents: [N{}, D], utility: {payoffs:?}}}\n", nodes / 2);
@@ -61,7 +65,36 @@ pub fn generate(nodes: usize, scratch: &Path) -> std::io::Result<Generated> {
         folder.join("series.csv"),
         String::from("Radar\n") + &(0..100 * nodes).map(reading).join(""),
     )?;
+    std::fs::write(folder.join("gates.yaml"), gates(nodes / 5, nodes - nodes / 5, rng))?;
+    std::fs::write(folder.join("tall.csv"), table(100 * nodes, 12, rng))?;
+    std::fs::write(folder.join("wide.csv"), table(1000, nodes / 5, rng))?;
     Ok(Generated { nodes, folder })
+}
+
+/// Signs that are each a noisy-OR of 30 diseases.
+fn gates(diseases: usize, signs: usize, rng: &mut StdRng) -> String {
+    let mut text = String::from("nodes:\n") + &(0..diseases).map(|at| format!("  D{at}: {{p: 0.01}}\n")).join("");
+    for sign in 0..signs {
+        let causes = (0..diseases).sample(rng, 30);
+        let strengths = causes.iter().map(|_| rng.random_range(0.1..0.9)).collect_vec();
+        let causes = causes.iter().map(|cause| format!("D{cause}")).join(", ");
+        text += &format!("  S{sign}: {{parents: [{causes}], noisy_or: {strengths:.2?}, leak: 0.01}}\n");
+    }
+    text
+}
+
+/// Columns of words and of numbers in turn, each of which follows the one before.
+fn table(cases: usize, columns: usize, rng: &mut StdRng) -> String {
+    let mut text = (0..columns).map(|column| format!("C{column}")).join(",") + "\n";
+    for _ in 0..cases {
+        let mut x = 0.0;
+        let cell = |column: usize| {
+            x = 0.7 * x + rng.random_range(-1.0..1.0);
+            if column % 2 == 1 { format!("{x:.2}") } else { ["low", "high"][usize::from(x > 0.0)].into() }
+        };
+        text += &((0..columns).map(cell).join(",") + "\n");
+    }
+    text
 }
 
 /// Gaussian nodes with up to three parents.

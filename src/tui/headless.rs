@@ -26,8 +26,15 @@ pub struct Headless {
 
 impl Headless {
     pub fn new(config: &Config, launch: Launch, width: u16, height: u16) -> Result<Self, BadSetting> {
+        let mut explorer = Self::holding_work(config, launch, width, height)?;
+        explorer.hold_work(false);
+        Ok(explorer)
+    }
+
+    /// As the first frame finds it, with the work that the start asked for still waiting.
+    pub fn holding_work(config: &Config, launch: Launch, width: u16, height: u16) -> Result<Self, BadSetting> {
         let app = App::start(config, launch)?;
-        let mut explorer = Self { app, waiting: Vec::new(), holding: false, is_watching: false, quit: false };
+        let mut explorer = Self { app, waiting: Vec::new(), holding: true, is_watching: false, quit: false };
         explorer.send(&Event::Resize(width, height));
         Ok(explorer)
     }

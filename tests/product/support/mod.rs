@@ -2,6 +2,7 @@
 
 mod pty;
 mod sandbox;
+pub mod workbook;
 
 use std::path::Path;
 
