@@ -101,7 +101,8 @@ const ENDINGS: [&str; 8] = ["yaml", "bif", "xml", "net", "xdsl", "dne", "uai", "
 /// Seven causes with a child for each pair, and a node apart. Once the children are seen, a MiB holds only the belief
 /// in that node, and the most probable explanation has to be searched for.
 fn crowded() -> String {
-    let causes = (0..7).map(|at| format!("  C{at}: {{p: {{a: 0.3, b: 0.1, c: 0.1, d: 0.1, e: 0.1, f: 0.1, g: 0.2}}}}\n"));
+    let causes = (0..7)
+        .map(|at| format!("  C{at}: {{p: {{a: 0.3, b: 0.1, c: 0.1, d: 0.1, e: 0.1, f: 0.1, g: 0.2}}}}\n"));
     let pairs = (0..7).tuple_combinations().collect_vec();
     let rows = (0..49).map(|row| 0.9 - f64::from(row % 8) / 16.0).collect_vec();
     let children = pairs.iter().map(|(a, b)| format!("  P{a}{b}: {{parents: [C{a}, C{b}], p: {rows:?}}}\n"));
@@ -135,7 +136,13 @@ fn errand(rng: &mut StdRng) -> String {
     let (ending, shape) = (any(&ENDINGS), any(&SHAPES).replace(' ', " Space ="));
     let choices = any(&["d", "t", "e Down Enter", "e =Gauss Enter", "m Down Enter", "u"]);
     let sampler = any(&[":steps.rejection", ":steps.weighting", ":steps.gibbs"]);
-    let edit = any(&["e =0.25 Enter = Esc", "r =Other Enter", "d", ":edit.duplicate Enter", ":edit.title =警报 Enter"]);
+    let edit = any(&[
+        "e =0.25 Enter = Esc",
+        "r =Other Enter",
+        "d",
+        ":edit.duplicate Enter",
+        ":edit.title =警报 Enter",
+    ]);
     let errands = [
         // The distributions.
         format!("{} {downs}Enter ={a} Enter Esc ]", any(&["1", "2", "3"])),
@@ -175,7 +182,11 @@ fn errand(rng: &mut StdRng) -> String {
         format!("4 Ctrl-W =saved.{ending} Enter r"),
         format!("o =saved.{ending} Enter d"),
         format!("o =kept.{} Enter d {moves} {edit} Ctrl-S Esc {edit} Ctrl-S", any(&ENDINGS[1..7])),
-        format!("4 {} W =written.{} Enter y", any(&["N", "y", ":sample.show"]), any(&["md", "tex", "csv", "svg", "dot"])),
+        format!(
+            "4 {} W =written.{} Enter y",
+            any(&["N", "y", ":sample.show"]),
+            any(&["md", "tex", "csv", "svg", "dot"])
+        ),
         format!("{} {moves} W =picture.{} Enter y", any(&["1", "2", "3", "3 ]", "4"]), any(&["svg", "tex"])),
     ];
     format!("Esc Esc {}", errands.choose(rng).unwrap())
@@ -270,8 +281,12 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
 
 /// Writes the files that the errands name, and starts on one of them in one of several ways.
 fn start(config: &Config, seed: u64, rng: &mut StdRng) -> Headless {
-    let networks =
-        [("awkward.yaml", AWKWARD), ("kinds.yaml", EVERY_KIND), ("timeless.yaml", TIMELESS), ("gates.yaml", GATES)];
+    let networks = [
+        ("awkward.yaml", AWKWARD),
+        ("kinds.yaml", EVERY_KIND),
+        ("timeless.yaml", TIMELESS),
+        ("gates.yaml", GATES),
+    ];
     for (name, text) in TABLES.into_iter().chain(networks) {
         std::fs::write(name, text).unwrap();
     }
@@ -279,7 +294,10 @@ fn start(config: &Config, seed: u64, rng: &mut StdRng) -> Headless {
         std::fs::write(name, book(table)).unwrap();
     }
     for ending in &ENDINGS[1..7] {
-        bayescope::Model::parse(include_str!("../assets/examples/asia.yaml")).unwrap().save(format!("kept.{ending}")).unwrap();
+        bayescope::Model::parse(include_str!("../assets/examples/asia.yaml"))
+            .unwrap()
+            .save(format!("kept.{ending}"))
+            .unwrap();
     }
     let examples = ["burglary", "monty-hall", "asia", "bottling", "oil", "umbrella", "tracking"];
     let mut network = *[&examples[..], &networks.map(|(name, _)| name)].concat().choose(rng).unwrap();
@@ -288,7 +306,7 @@ fn start(config: &Config, seed: u64, rng: &mut StdRng) -> Headless {
         std::fs::write(network, crowded()).unwrap();
     }
     let open = move || Document::open(network.as_ref());
- let mut launch = Launch { seed, on_network: seed % 6 > 2, ..Launch::default() };
+    let mut launch = Launch { seed, on_network: seed % 6 > 2, ..Launch::default() };
     match seed % 6 {
         2 => launch.exercise = Some(Exercise::new(*Topic::all().choose(rng).unwrap(), seed)),
         5 => launch.table = Some("trial.csv".into()),
@@ -314,7 +332,8 @@ fn assert_sense(explorer: &Headless, config: &Config) {
     if let Some(question) = explorer.question() {
         assert_eq!(question.judge(&question.typed(question.answer)), Verdict::Right, "{screen}");
     }
-    for name in ENDINGS[1..7].iter().flat_map(|ending| [format!("kept.{ending}"), format!("saved.{ending}")]) {
+    for name in ENDINGS[1..7].iter().flat_map(|ending| [format!("kept.{ending}"), format!("saved.{ending}")])
+    {
         if screen.contains(&format!("Saved {name}")) {
             Document::open(name.as_ref()).unwrap_or_else(|error| panic!("{error}\n{screen}"));
         }

@@ -33,7 +33,8 @@ const SLIDING: &str =
     "/ =N20 Enter Space =1 Enter l l l h Esc j t n n . N :about.range =>0 Enter l l Esc 2 l l 4";
 const FOLLOWING: &str = "> > > < Tab l l PageDown End j j Space =5 Enter l l Esc x u Home i";
 
-const LEARNING: &str = "j j PageDown e Down Enter d u / =C4 Enter t F Tab j j PageDown l > > :data.score j j m i";
+const LEARNING: &str =
+    "j j PageDown e Down Enter d u / =C4 Enter t F Tab j j PageDown l > > :data.score j j m i";
 const PRACTISING: &str = "/ =N9 Enter Space / =N5 Enter t A n n n =0.5 Enter n n m n n n n N n y n n A";
 const SAMPLING: &str = "/ =N9 Enter Space / =N5 Enter t :steps.rejection n n . . i N :steps.weighting n . . N \
     :steps.gibbs n n n . A n n n n A N";

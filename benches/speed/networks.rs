@@ -53,7 +53,10 @@ pub fn generate(nodes: usize, scratch: &Path) -> std::io::Result<Generated> {
         .and_then(|model| model.save(folder.join("random.yaml")))
         .map_err(std::io::Error::other)?;
     let scenario = |at: usize| format!("  S{at}: {{evidence: {{N{}: s0}}}}\n", at * nodes / 20);
-    std::fs::write(folder.join("scenarios.yaml"), format!("{text}scenarios:\n{}", (1..20).map(scenario).join("")))?;
+    std::fs::write(
+        folder.join("scenarios.yaml"),
+        format!("{text}scenarios:\n{}", (1..20).map(scenario).join("")),
+    )?;
     let payoffs = (0..2 * sizes[nodes / 2]).map(|_| rng.random_range(-9..9)).collect_vec();
     text +=
         &format!("  D: {{options: [a, b]}}\n  U: {{parents: [N{}, D], utility: {payoffs:?}}}\n", nodes / 2);
@@ -73,7 +76,8 @@ pub fn generate(nodes: usize, scratch: &Path) -> std::io::Result<Generated> {
 
 /// Signs that are each a noisy-OR of 30 diseases.
 fn gates(diseases: usize, signs: usize, rng: &mut StdRng) -> String {
-    let mut text = String::from("nodes:\n") + &(0..diseases).map(|at| format!("  D{at}: {{p: 0.01}}\n")).join("");
+    let mut text =
+        String::from("nodes:\n") + &(0..diseases).map(|at| format!("  D{at}: {{p: 0.01}}\n")).join("");
     for sign in 0..signs {
         let causes = (0..diseases).sample(rng, 30);
         let strengths = causes.iter().map(|_| rng.random_range(0.1..0.9)).collect_vec();

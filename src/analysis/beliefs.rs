@@ -244,6 +244,15 @@ fn title(method: SamplingMethod) -> &'static str {
     }
 }
 
+/// Its name at the start of a line.
+pub fn heading(method: SamplingMethod) -> &'static str {
+    match method {
+        SamplingMethod::Rejection => "Rejection sampling",
+        SamplingMethod::Weighting => "Likelihood weighting",
+        SamplingMethod::Gibbs => "Gibbs sampling",
+    }
+}
+
 /// How a method works, in a sentence.
 pub fn idea(method: SamplingMethod) -> &'static str {
     match method {

@@ -17,14 +17,14 @@ pub struct Marks<N = NodeId> {
     pub hidden: HashSet<(N, N)>,
     /// A node to keep in view, in place of the selected one.
     pub follow: Option<N>,
-    /// What the marks mean, for the foot of the graph.
-    pub legend: Option<Rich>,
+    /// What each mark means, for the foot of the graph.
+    pub legend: Vec<Rich>,
 }
 
 impl<N> Default for Marks<N> {
     fn default() -> Self {
         let [edges, undirected, hidden] = Default::default();
-        Self { nodes: HashMap::new(), edges, undirected, hidden, follow: None, legend: None }
+        Self { nodes: HashMap::new(), edges, undirected, hidden, follow: None, legend: Vec::new() }
     }
 }
 
@@ -50,7 +50,16 @@ impl Marks {
     pub fn on(nodes: impl IntoIterator<Item = NodeId>, mark: Mark, meaning: &str) -> Self {
         let legend = mark.sign().and(format!(" {meaning}"), Role::Muted);
         let nodes: HashMap<_, _> = nodes.into_iter().map(|node| (node, mark.clone())).collect();
-        Self { legend: (!nodes.is_empty()).then_some(legend), nodes, ..Self::default() }
+        Self { legend: Vec::from_iter((!nodes.is_empty()).then_some(legend)), nodes, ..Self::default() }
+    }
+
+    /// Lights the nodes that a step of a working is about, and keeps the first in view.
+    pub fn lit(nodes: &[NodeId], meaning: &str) -> Self {
+        Self { follow: nodes.first().copied(), ..Self::on(nodes.iter().copied(), Mark::lit(), meaning) }
+    }
+
+    pub fn light_edges_into(&mut self, node: NodeId, parents: &[NodeId]) {
+        self.edges.extend(parents.iter().map(|&parent| (parent, node)));
     }
 
     /// Adds `more`. A node keeps the mark that it has, and the legend explains only marks that show.
@@ -61,10 +70,8 @@ impl Marks {
             self.nodes.entry(node).or_insert_with(|| mark.clone());
         }
         self.edges.extend(&more.edges);
-        if let Some(legend) = more.legend.as_ref().filter(|_| self.nodes.len() > before) {
-            let joined = self.legend.get_or_insert_default();
-            joined.push(if joined.is_empty() { "" } else { "  " }, Role::Plain);
-            joined.append(legend);
+        if self.nodes.len() > before {
+            self.legend.extend_from_slice(&more.legend);
         }
     }
 }
@@ -84,6 +91,10 @@ pub struct Mark {
 impl Mark {
     pub fn new(role: Role, badge: char) -> Self {
         Self { role, badge, state: None, word: None }
+    }
+
+    pub fn lit() -> Self {
+        Self::new(Role::Lit, '▶')
     }
 
     /// The badge, as both the graph and its legend draw it. In reverse video a single sign is hard to make out.

@@ -9,6 +9,7 @@ use crate::figure::{Scene, graph_scene};
 use crate::model::sketch::Sketch;
 use crate::model::{Findings, Network, NodeId};
 use crate::progress::Progress;
+use crate::text::number::counted;
 use crate::text::{Rich, Role};
 
 /// A graph of more nodes could not be read on a page.
@@ -56,6 +57,14 @@ impl Report {
     /// Adds a dim paragraph, for a remark that can be skipped.
     pub fn aside(&mut self, text: impl AsRef<str>) -> &mut Self {
         self.say(Rich::new(text, Role::Muted))
+    }
+
+    /// Counts what a list of `total` leaves out if it stops at `shown`: `and 3 more states`.
+    pub fn and_more(&mut self, total: usize, shown: usize, noun: &str) -> &mut Self {
+        if total > shown {
+            self.aside(format!("and {}", counted(total - shown, &format!("more {noun}"))));
+        }
+        self
     }
 
     pub fn passage(&mut self, paragraphs: impl IntoIterator<Item = Rich>, link: Link) -> &mut Self {
@@ -173,6 +182,12 @@ impl Report {
             }
         }
         stops
+    }
+}
+
+impl From<Table> for Report {
+    fn from(table: Table) -> Self {
+        Self(vec![Block::Table(table)])
     }
 }
 

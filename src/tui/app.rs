@@ -129,8 +129,7 @@ impl App {
 
     /// The commands that work now, in the pane that shows.
     pub fn offered(&self) -> impl Iterator<Item = &Command<Self>> {
-        let is_here = |command: &Command<Self>| command.is_global() || command.pane == Some(self.shown);
-        self.commands.iter().filter(move |command| is_here(command) && command.works_now(self))
+        self.commands.iter().filter(|command| command.works_in(self.shown) && command.works_now(self))
     }
 
     /// The name of the command among `offered` that `key` would run.

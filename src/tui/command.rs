@@ -96,6 +96,15 @@ impl<App> Command<App> {
         self.lacks(app).is_none()
     }
 
+    /// The pane that has to show for it to work, if any.
+    pub fn home(&self) -> Option<PaneId> {
+        self.pane.filter(|_| !self.is_global())
+    }
+
+    pub fn works_in(&self, pane: PaneId) -> bool {
+        self.is_global() || self.pane == Some(pane)
+    }
+
     /// Whether it works whichever pane shows.
     pub fn is_global(&self) -> bool {
         self.scope <= CommandScope::Anywhere || self.scope == CommandScope::Question

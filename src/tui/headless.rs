@@ -32,7 +32,12 @@ impl Headless {
     }
 
     /// As the first frame finds it, with the work that the start asked for still waiting.
-    pub fn holding_work(config: &Config, launch: Launch, width: u16, height: u16) -> Result<Self, BadSetting> {
+    pub fn holding_work(
+        config: &Config,
+        launch: Launch,
+        width: u16,
+        height: u16,
+    ) -> Result<Self, BadSetting> {
         let app = App::start(config, launch)?;
         let mut explorer = Self { app, waiting: Vec::new(), holding: true, is_watching: false, quit: false };
         explorer.send(&Event::Resize(width, height));

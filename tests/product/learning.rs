@@ -1,10 +1,7 @@
 //! `learn`, and workbooks wherever a table is read.
 
-
-
 use bayescope::{Error, LearnOptions, Model};
 use serde_json::json;
-
 
 use crate::support::workbook::{word, workbook};
 use crate::support::{Sandbox, assert_number};

@@ -11,7 +11,7 @@ use crate::analysis::conditioning::Conditioned;
 use crate::analysis::marks::{Mark, Marks};
 use crate::analysis::practice::{Question, Slip};
 use crate::analysis::wording::Wording;
-use crate::analysis::working::{Derivation, Technique};
+use crate::analysis::working::{Aim, Derivation, Technique};
 use crate::infer::InferError;
 use crate::model::{Network, NodeId};
 use crate::report::phrase::{joined, number, words};
@@ -32,7 +32,7 @@ const METHOD: &str = "Work back from the payoffs at the tips. At a chance ○, t
 pub const TREE: Technique = Technique {
     name: "tree",
     title: "the decision tree",
-    is_of_plan: true,
+    aim: Aim::Plan,
     objection: |network, _, _| network.utilities().next().is_none().then_some("the network has no utility"),
     derive: |engine, query, _| derive(engine, query),
 };
@@ -190,13 +190,13 @@ impl Derivation for Rollback {
         let Some(Step { fork, taken }) = self.step(step) else { return Marks::default() };
         let branch = &self.tree.0[fork];
         let outcome = self.tree.outcome(branch.chosen.unwrap_or(branch.children[taken - 1]));
-        let mark = Mark { state: outcome.map(|(_, state)| state), ..Mark::new(Role::Lit, '▶') };
+        let mark = Mark { state: outcome.map(|(_, state)| state), ..Mark::lit() };
         let meaning = if branch.chosen.is_some() { "choosing" } else { "averaging" };
         Marks { follow: branch.fork, ..Marks::on(branch.fork, mark, meaning) }
     }
 
-    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
-        let own = self.step(step).filter(|_| part == 0)?;
+    fn questions(&self, step: usize, wording: &Wording) -> Vec<Question> {
+        let Some(own) = self.step(step) else { return Vec::new() };
         let (branches, fork) = (&self.tree.0, &self.tree.0[own.fork]);
         let taken = &fork.children[..own.taken];
         let before = Picture { is_known: self.picture(step - 1).is_known, lit: taken, ..self.picture(step) };
@@ -222,7 +222,7 @@ impl Derivation for Rollback {
                 .arithmetic(terms.iter().map(|&(p, value)| product(wording, p, value)).join(" + "))
                 .averaging(&terms)
         };
-        Some(question.given(given))
+        vec![question.given(given)]
     }
 
     fn solution(&self, wording: &Wording) -> Report {

@@ -158,28 +158,24 @@ impl Derivation for Stages {
     fn marks(&self, step: usize, _: &Network) -> Marks {
         let Some(stage) = self.stage(step) else { return Marks::default() };
         let Policy { decision, given, .. } = &self.best.plan.policies[stage];
-        let mut marks = Marks::on([*decision], Mark::new(Role::Lit, '▶'), "choosing");
+        let mut marks = Marks::lit(&[*decision], "choosing");
         marks.merge(&Marks::on(given.iter().copied(), Mark::new(Role::Blue, '★'), "known, and matters"));
-        Marks { follow: Some(*decision), ..marks }
+        marks
     }
 
-    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
-        let stage = self.stage(step).filter(|_| part == 0)?;
+    fn questions(&self, step: usize, wording: &Wording) -> Vec<Question> {
+        let Some(stage) = self.stage(step) else { return Vec::new() };
         let (Policy { decision, given, rows, .. }, (_, average)) =
             (&self.best.plan.policies[stage], &self.rankings[stage]);
-        (2..=MOST_CASES).contains(&rows.len()).then(|| {
-            let case = |own: &PolicyRow| {
-                (wording.row_label(given, own.row), own.probability, own.utilities[own.choice].unwrap_or(0.0))
-            };
-            let prompt = format!("What is the best option of {} worth, on average?", wording.name(*decision));
-            Question::average(
-                prompt,
-                *average,
-                ["chance", "worth"],
-                &rows.iter().map(case).collect_vec(),
-                wording.digits,
-            )
-        })
+        if !(2..=MOST_CASES).contains(&rows.len()) {
+            return Vec::new();
+        }
+        let case = |own: &PolicyRow| {
+            (wording.row_label(given, own.row), own.probability, own.utilities[own.choice].unwrap_or(0.0))
+        };
+        let prompt = format!("What is the best option of {} worth, on average?", wording.name(*decision));
+        let cases = rows.iter().map(case).collect_vec();
+        vec![Question::average(prompt, *average, ["chance", "worth"], &cases, wording.digits)]
     }
 
     fn solution(&self, wording: &Wording) -> Report {

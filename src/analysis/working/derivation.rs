@@ -18,18 +18,37 @@ pub struct Technique {
     pub name: &'static str,
     /// Follows "switches to", in the explorer.
     pub title: &'static str,
-    /// Whether it works out the best plan, whatever the query. The Decide tab leads to it.
-    pub is_of_plan: bool,
+    pub aim: Aim,
     /// Why it does not suit a question, if it does not.
     pub objection: fn(&Network, &Findings, Option<NodeId>) -> Option<&'static str>,
     /// Works out the query. It runs on the worker. Only a sampler uses the draws.
     pub derive: Derive,
 }
 
+/// What a technique comes to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aim {
+    /// The exact answer to the query.
+    Answer,
+    /// The best plan, whatever the query.
+    Plan,
+    /// An estimate from samples.
+    Estimate,
+}
+
 impl Technique {
-    /// Whether its result is about `query`, as that of a plan is not if the query is a chance node.
-    pub fn answers(&self, network: &Network, query: Option<NodeId>) -> bool {
-        !self.is_of_plan || query.is_some_and(|node| !network.node(node).is_chance())
+    /// Whether the explorer lists it among the ways of working out `query`, once the user has `chosen` one.
+    pub fn is_offered(&self, network: &Network, query: Option<NodeId>, chosen: Option<&Self>) -> bool {
+        let is_asked_for = chosen.is_some_and(|chosen| chosen.aim == self.aim);
+        match self.aim {
+            Aim::Answer => true,
+            Aim::Plan => is_asked_for || query.is_some_and(|node| !network.node(node).is_chance()),
+            Aim::Estimate => is_asked_for,
+        }
+    }
+
+    pub fn is_sampler(&self) -> bool {
+        self.aim == Aim::Estimate
     }
 }
 
@@ -53,11 +72,9 @@ pub trait Derivation: Send + Sync {
 
     fn marks(&self, step: usize, network: &Network) -> Marks;
 
-    /// What practice asks before it shows `step`, with `part` counting from 0 until there is no more to ask. Meanwhile
-    /// the graph has the step's marks, without the state of any node that is lit.
-    fn question(&self, _step: usize, _part: usize, _wording: &Wording) -> Option<Question> {
-        None
-    }
+    /// What practice asks before it shows `step`. Meanwhile the graph has the step's marks, without the state of any
+    /// node that is lit.
+    fn questions(&self, step: usize, wording: &Wording) -> Vec<Question>;
 
     /// The whole working as a document, with at most `wording.rows` rows in a list.
     fn solution(&self, wording: &Wording) -> Report;

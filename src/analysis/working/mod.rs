@@ -8,12 +8,13 @@ mod gaussian;
 mod notation;
 mod questions;
 mod samples;
+mod sheet;
 mod statement;
 mod story;
 mod time;
 
 pub use arithmetic::formula;
-pub use derivation::{Derivation, Technique, is_sum};
+pub use derivation::{Aim, Derivation, Technique, is_sum};
 pub use elimination::USUAL_CELLS;
 pub use enumeration::USUAL_TERMS;
 pub use notation::{Notation, TooLong};
@@ -21,7 +22,7 @@ pub use samples::SAMPLERS;
 pub use statement::{Statement, in_prose};
 pub use time::FILTERING;
 
-use super::decision::TREE;
+pub use super::decision::TREE;
 use crate::model::{Findings, Network, NodeId};
 
 /// In the order in which the explorer offers them. Enumeration and elimination come after.

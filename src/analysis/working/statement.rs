@@ -6,7 +6,7 @@ use std::ops::Range;
 use itertools::{Itertools, chain};
 
 use super::arithmetic::operand;
-use super::derivation::Technique;
+use super::derivation::{Aim, Technique};
 use super::elimination::USUAL_CELLS;
 use super::notation::MOST_FACTORS;
 use crate::analysis::Wording;
@@ -48,15 +48,13 @@ impl<'a> Statement<'a> {
     /// With no `technique`, it is of the chance of `query`.
     pub fn new(wording: Wording<'a>, technique: Option<&Technique>, query: Option<NodeId>) -> Self {
         let network = wording.network;
-        let is_plan = technique.is_some_and(|technique| technique.is_of_plan);
-        let asked = if is_plan {
-            network.ids().filter(|&node| !network.node(node).is_chance()).collect()
-        } else if technique.is_some_and(Technique::is_sampler) {
-            network.chance_nodes().chain(query).collect()
-        } else {
-            Vec::from_iter(query)
+        let aim = technique.map_or(Aim::Answer, |technique| technique.aim);
+        let asked = match aim {
+            Aim::Answer => Vec::from_iter(query),
+            Aim::Plan => network.ids().filter(|&node| !network.node(node).is_chance()).collect(),
+            Aim::Estimate => network.chance_nodes().chain(query).collect(),
         };
-        Self::about(wording, &asked, question(&wording, query, is_plan))
+        Self::about(wording, &asked, question(&wording, query, aim == Aim::Plan))
     }
 
     /// Of a `question` about `nodes` that the graph alone answers.

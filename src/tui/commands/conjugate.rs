@@ -214,10 +214,6 @@ pub fn paste(app: &mut App, text: &str) {
     app.work(LABEL, move |_| typed(&text, &prior), |app, loaded| accept(loaded, app));
 }
 
-pub fn open_file(app: &mut App, table: DataSource) {
-    open_table(table, app, load);
-}
-
 fn typed(text: &str, prior: &ConjugatePrior) -> Result<Loaded, String> {
     let (mut faces, tally, name) = (Faces::default(), Tally::typed(text, prior)?, "typed data".into());
     if prior.model() == ConjugateModel::Dirichlet {
@@ -236,7 +232,7 @@ fn typed(text: &str, prior: &ConjugatePrior) -> Result<Loaded, String> {
 }
 
 /// Reads the one column that could be meant, or asks which.
-fn load(origin: DataSource, app: &mut App) {
+pub fn load(origin: DataSource, app: &mut App) {
     let (source, prior) = (origin.clone(), app.conjugate.lesson.case().prior.clone());
     let list = move |progress: &Progress| -> Result<Vec<(usize, String)>, FileError> {
         let reader = open(&source, &prior, progress)?;

@@ -1,13 +1,13 @@
 //! The commands of the Data tab: opening a table of cases, paging through it and learning from it.
 
 use super::panel::motion;
-use super::time;
+use super::{time, typed};
 use crate::document::Revision;
 use crate::io::table::{DataSource, OpenError};
 use crate::model::TimedFindings;
 use crate::progress::Progress;
 use crate::report::Report;
-use crate::text::number::{counted, grouped};
+use crate::text::number::counted;
 use crate::text::{Rich, Role};
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
@@ -94,15 +94,9 @@ fn summarise(app: &mut App) {
 
 /// With `learn`, learning follows as soon as the table is open.
 fn ask_for_file(learn: bool, app: &mut App) {
-    let prompt = Prompt::new("Open a table of cases")
-        .note("A CSV file with a column for each node and a row for each case");
-    app.prompt(prompt.path(), move |app, typed| {
-        // Standard input is the keyboard here.
-        if matches!(typed.trim(), "" | "-") {
-            return Err("type the name of a file".into());
-        }
-        open(CaseSource::new(DataSource::file(typed.trim(), app.cx.read_options)), learn, app);
-        Ok(())
+    let note = "A CSV file with a column for each node and a row for each case";
+    typed::table(app, "Open a table of cases", note, move |app, table| {
+        open(CaseSource::new(table), learn, app)
     });
 }
 
@@ -164,11 +158,8 @@ fn fill_timeline(series: Result<(TimedFindings, String), String>, revision: Revi
 
 fn ask_for_case(app: &mut App) {
     let last = app.network.data.cases().map_or(0, CaseTable::held);
-    let range = format!("A number from 1 to {}", grouped(last as u64));
-    app.prompt(Prompt::new("Go to case").note(&range), move |app, typed| {
-        let number = typed.trim().replace(',', "").parse().ok().filter(|number| (1..=last).contains(number));
-        app.network.data.show_case(number.ok_or(&range)? - 1, &mut app.network.session);
-        Ok(())
+    typed::number(app, "Go to case", 1..=last, |app, case| {
+        app.network.data.show_case(case - 1, &mut app.network.session)
     });
 }
 

@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 
-use super::guard::{IS_FREE, ON_NODE, on_node};
+use super::guard::{IS_FREE, ON_NODE, on_node_that, selected};
 use super::{chains, shape};
 use crate::document::Document;
 use crate::infer::{InferError, prior};
 use crate::model::Scenario;
 use crate::model::edit::{Edit, Form, Marginal, Prose, Shape};
-use crate::model::{Levels, Node, NodeKey};
+use crate::model::{Levels, NodeKey};
 use crate::progress::Progress;
 use crate::text::{Rich, Role, cells, names};
 use crate::tui::app::{App, CommandList};
@@ -22,7 +22,7 @@ const MOST_NODES_AT_ONCE: usize = 200;
 const MOST_BYTES_AT_ONCE: u64 = 8 << 20;
 
 pub const ON_CHANCES: Condition<App> = Condition(
-    |app| on_node(app) && selected_node(app).cpd().is_some() && !selected_node(app).is_gaussian(),
+    |app| on_node_that(app, |node| node.cpd().is_some() && !node.is_gaussian()),
     "a chance node with states",
 );
 
@@ -46,20 +46,20 @@ pub fn register(list: &mut CommandList) {
         .in_menu()
         .words("options decision utility gate Gaussian normal bounds intervals values unit discretise");
     list.add("edit.static", "", "Give the node one value for all steps, or one at each", |app| {
-        apply(app, Edit::ToggleStatic(selected(app)))
+        apply(app, Edit::ToggleStatic(selected(app).key))
     })
     .when(Condition(
-        |app| on_node(app) && (app.network.session.model().is_dynamic() || selected_node(app).is_static),
+        |app| on_node_that(app, |node| app.network.session.model().is_dynamic() || node.is_static),
         "a node of a network that repeats in time",
     ))
     .in_menu()
     .words("static constant parameter");
     list.add("edit.describe", "", "Describe the node", |app| {
-        describe(app, Prose::Description(selected(app)))
+        describe(app, Prose::Description(selected(app).key))
     })
     .in_menu();
     list.add("edit.title", "", "Give the node a title", |app| {
-        describe(app, Prose::Title(selected(app)));
+        describe(app, Prose::Title(selected(app).key));
     })
     .in_menu();
     list.add("edit.delete", "d", "Delete the node", delete).in_menu().words("remove");
@@ -78,14 +78,6 @@ pub fn register(list: &mut CommandList) {
         app.cx.say(redone.map_or("There is nothing to redo.".into(), |what| format!("Redid: {what}")));
     })
     .when(IS_FREE);
-}
-
-fn selected(app: &App) -> NodeKey {
-    app.network.session.selected().expect("these commands are offered only on a node")
-}
-
-fn selected_node(app: &App) -> &Node {
-    &app.network.session.model().nodes[selected(app)]
 }
 
 /// Asks for a line of text, and makes the edit that `edit` finds in it.
@@ -132,7 +124,7 @@ fn one_node(typed: &str) -> Result<Edit, String> {
 }
 
 fn duplicate(app: &mut App) {
-    let (node, model) = (selected(app), app.network.session.model());
+    let (node, model) = (selected(app).key, app.network.session.model());
     let prompt = Prompt::new(format!("Name the copy of {}", model.nodes[node].name))
         .initial(model.name_for_copy(node));
     app.prompt_while(Document::identity, prompt, move |app, typed| {
@@ -154,8 +146,7 @@ fn add_and_select(app: &mut App, edit: Edit) -> Result<(), String> {
 
 /// Asks which states to watch, unless one of two says that the node holds.
 fn watch(app: &mut App) {
-    let node = selected(app);
-    let variable = &app.network.session.model().nodes[node];
+    let (node, variable) = (selected(app).key, selected(app));
     if variable.diagnosis.is_watched() {
         return apply(app, Edit::Watch { node, states: Vec::new() });
     }
@@ -178,14 +169,13 @@ fn start_watching(app: &mut App, node: NodeKey, states: Vec<usize>) {
 }
 
 fn rename(app: &mut App) {
-    let node = selected(app);
-    let name = &app.network.session.model().nodes[node].name;
+    let (node, name) = (selected(app).key, &selected(app).name);
     let prompt = Prompt::new(format!("Rename {name}")).initial(name);
     prompt_edit(app, prompt, move |name| Edit::RenameNode { node, name: name.into() });
 }
 
 pub fn states(app: &mut App) {
-    let (node, old) = (selected(app), selected_node(app));
+    let (node, old) = (selected(app).key, selected(app));
     let (title, note) = match old.states() {
         [] => (format!("What {} is", old.name), "Retype the line to change its unit or its kind:"),
         _ if old.is_decision() => (
@@ -234,7 +224,7 @@ fn describe(app: &mut App, prose: Prose) {
 }
 
 fn delete(app: &mut App) {
-    let node = selected(app);
+    let node = selected(app).key;
     average_out(app, node, move |marginal| Edit::DeleteNode { node, marginal });
 }
 

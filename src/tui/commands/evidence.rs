@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::guard::{ON_NODE, on_node};
+use super::guard::{ON_NODE, on_node_that, selected};
 use super::{help, numbers};
 use crate::infer::InferError;
-use crate::model::{Finding, Node, NodeKey, TimedFindings};
+use crate::model::{Finding, Node, TimedFindings};
 use crate::text::{names, number};
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
@@ -14,11 +14,11 @@ use crate::tui::panes::network::{Focus, Tab, node_view};
 use crate::tui::widgets::{Item, Picker, Prompt};
 
 const HAS_STATES: Condition<App> =
-    Condition(|app| on_node(app) && !selection(app).1.states().is_empty(), "a node with states");
+    Condition(|app| on_node_that(app, |node| !node.states().is_empty()), "a node with states");
 const IS_DISCRETE: Condition<App> =
-    Condition(|app| HAS_STATES.0(app) && !selection(app).1.is_decision(), "a chance node with states");
+    Condition(|app| HAS_STATES.0(app) && !selected(app).is_decision(), "a chance node with states");
 const IS_CHANCE: Condition<App> =
-    Condition(|app| on_node(app) && selection(app).1.cpd().is_some(), "a chance node");
+    Condition(|app| on_node_that(app, |node| node.cpd().is_some()), "a chance node");
 
 pub fn register(list: &mut CommandList) {
     list.section("Network: ask", Some(PaneId::Network));
@@ -75,19 +75,17 @@ fn retry(app: &mut App) {
 }
 
 /// The selected node, and its finding.
-fn selection(app: &App) -> (NodeKey, &Node, Finding) {
-    let session = &app.network.session;
-    let node = session.selected().expect("these commands are offered only on a node");
-    (node, &session.model().nodes[node], session.findings().get(node).cloned().unwrap_or_default())
+fn selection(app: &App) -> (&Node, Finding) {
+    (selected(app), app.document().findings().get(selected(app).key).cloned().unwrap_or_default())
 }
 
 fn try_change(app: &mut App, edit: impl FnOnce(&mut Finding)) -> Result<(), String> {
-    let (node, variable, mut finding) = selection(app);
+    let (variable, mut finding) = selection(app);
     edit(&mut finding);
     if finding != Finding::default() {
         finding.check(variable).map_err(|error| error.to_string())?;
     }
-    app.network.session.set_finding(node, finding);
+    app.network.session.set_finding(variable.key, finding);
     Ok(())
 }
 
@@ -98,7 +96,7 @@ fn change(app: &mut App, edit: impl FnOnce(&mut Finding)) {
 }
 
 fn clear(app: &mut App) {
-    let (_, variable, finding) = selection(app);
+    let (variable, finding) = selection(app);
     if finding == Finding::default() {
         return app.cx.say(format!("{} has no finding to clear.", variable.label()));
     }
@@ -106,7 +104,7 @@ fn clear(app: &mut App) {
 }
 
 fn cycle(app: &mut App) {
-    let (_, variable, finding) = selection(app);
+    let (variable, finding) = selection(app);
     if variable.is_gaussian() {
         return numbers::ask(app, finding.is_forced());
     } else if variable.is_utility() {
@@ -128,8 +126,8 @@ fn toggle_query(app: &mut App) {
 
 /// The node's states, each with a remark or else its present belief.
 fn state_items(app: &App, verb: &str, remark: impl Fn(usize) -> Option<&'static str>) -> Vec<Item> {
-    let (node, variable, _) = selection(app);
-    let view = node_view(&app.network.session, node);
+    let variable = selected(app);
+    let view = node_view(&app.network.session, variable.key);
     let shown = |x| match view.belief.is_chance() {
         true => format!("now {}", app.cx.theme.percent(x)),
         false => format!("expected utility {}", number::amount(x, app.cx.theme.digits)),
@@ -145,7 +143,7 @@ fn state_items(app: &App, verb: &str, remark: impl Fn(usize) -> Option<&'static 
 
 /// A number or one of the node's states, to observe, and then every command about the node.
 fn menu(app: &mut App) {
-    let (_, variable, finding) = selection(app);
+    let (variable, finding) = selection(app);
     let verb = if variable.is_decision() { "Choose: " } else { "Observe: " };
     let typed = numbers::takes_number(variable).then(|| Item::new(format!("{verb}type a number")));
     let (first, states) = (usize::from(typed.is_some()), variable.states().len());
@@ -163,7 +161,7 @@ fn menu(app: &mut App) {
 }
 
 fn rule_out(app: &mut App) {
-    let (_, variable, finding) = selection(app);
+    let (variable, finding) = selection(app);
     let items = state_items(app, "", |state| {
         finding.ruled_out.contains(&state).then_some("ruled out; choose it to allow it again")
     });
@@ -179,17 +177,17 @@ fn rule_out(app: &mut App) {
 }
 
 fn force(app: &mut App) {
-    if selection(app).1.is_gaussian() {
+    if selected(app).is_gaussian() {
         return numbers::ask(app, true);
     }
-    let title = format!("Intervene: set {} to", selection(app).1.label());
+    let title = format!("Intervene: set {} to", selected(app).label());
     app.pick_in_network(Picker::new(title, state_items(app, "", |_| None)), |app, state| {
         change(app, |finding| *finding = Finding::forced(state));
     });
 }
 
 fn weigh(app: &mut App) {
-    let (_, variable, finding) = selection(app);
+    let (variable, finding) = selection(app);
     let states = names::listed(variable.state_labels());
     let prompt = Prompt::new(format!("Likelihood for {}", variable.label()))
         .note(format!("How likely what you saw would be under each of: {states}. For example 0.8, 0.2"))

@@ -1,8 +1,6 @@
 //! Sets an exercise in the pane that can work it.
 
-use std::rc::Rc;
-
-use super::files::{Intent, leave};
+use super::saving::leave;
 use crate::analysis::VERDICT;
 use crate::analysis::exercise::{
     ConjugateProblem, Exercise, GaussianProblem, NetworkProblem, Problem, SEEDS, Task, Topic,
@@ -45,7 +43,7 @@ fn choose(app: &mut App) {
 /// An exercise on a network replaces the document, so it first asks about unsaved edits.
 pub fn start(exercise: Exercise, app: &mut App) {
     if let Problem::Network(_) = exercise.problem {
-        leave(Intent::Run(Rc::new(move |app| set(exercise.clone(), app))), app);
+        leave(app, move |app| set(exercise.clone(), app));
     } else {
         set(exercise, app);
     }

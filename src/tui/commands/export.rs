@@ -37,7 +37,7 @@ pub fn export(app: &mut App) {
     let (title, initial) = ("Write the worked solution to", "solution.md");
     if let Some(working) = &pane.steps.working {
         let (notation, first) = (working.notation.clone(), working.factors.first.clone());
-        let (method, solver) = (pane.steps.method(), pane.session.solver.clone());
+        let (method, solver) = (working.method, pane.session.solver.clone());
         ask_where(app, title, initial, move |progress| solve(&notation, method, &first, &solver, progress));
     } else if let Some(stepper) = &pane.steps.stepper {
         let (request, solver, digits) =

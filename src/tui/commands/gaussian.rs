@@ -59,10 +59,6 @@ pub fn paste(app: &mut App, text: &str) {
     open_table(DataSource::pasted(text, app.cx.read_options), app, load);
 }
 
-pub fn open_file(app: &mut App, table: DataSource) {
-    open_table(table, app, load);
-}
-
 fn ask_given(app: &mut App) {
     let names = listed(app.gaussian.lesson.scene.joint.names());
     let note = format!("Write it as name=value. The variables are {names}.");
@@ -88,7 +84,7 @@ fn ask_gaussian(app: &mut App) {
     });
 }
 
-fn load(origin: DataSource, app: &mut App) {
+pub fn load(origin: DataSource, app: &mut App) {
     let job = move |progress: &Progress| fitted(&origin, progress);
     app.work("Reading data", job, |app, result| {
         match result.and_then(|(scene, message)| app.gaussian.present(scene).map(|()| message)) {

@@ -1,20 +1,28 @@
 //! When the commands of the Network pane work, and what keeps a late answer from changing the wrong thing.
 
 use crate::document::{Document, Revision};
+use crate::model::Node;
 use crate::tui::app::App;
 use crate::tui::command::Condition;
 use crate::tui::widgets::{Picker, Prompt};
 
 const CHANGED: &str = "The network changed while this was open, so nothing was set.";
 
-pub const ON_NODE: Condition<App> = Condition(on_node, "a selected node, with no edge half drawn");
+pub const ON_NODE: Condition<App> =
+    Condition(|app| app.network.session.is_on_node(), "a selected node, with no edge half drawn");
 pub const IS_FREE: Condition<App> = Condition(
     |app| !app.network.session.choosing_node,
     "the edge to be finished; {connect.cancel} gives it up",
 );
 
-pub fn on_node(app: &App) -> bool {
-    app.network.session.is_on_node()
+/// Whether the commands about a node apply, to one that passes `test`.
+pub fn on_node_that(app: &App, test: impl FnOnce(&Node) -> bool) -> bool {
+    app.network.session.selected_node().is_some_and(test)
+}
+
+pub fn selected(app: &App) -> &Node {
+    let session = &app.network.session;
+    &session.model().nodes[session.selected().expect("these commands are offered only on a node")]
 }
 
 impl App {

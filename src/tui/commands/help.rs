@@ -103,7 +103,7 @@ pub fn essentials(app: &mut App) {
 
 /// The commands of the pane that shows, then those that work anywhere.
 fn full_list(app: &mut App) {
-    let listed = app.commands.iter().filter(|command| command.pane == Some(app.shown) || command.is_global());
+    let listed = app.commands.iter().filter(|command| command.works_in(app.shown));
     let listed = listed.filter(|command| !command.is_motion).sorted_by_key(|command| command.is_global());
     let mut table = Table::plain([Align::Right, Align::Left]);
     for (section, commands) in grouped(listed, heading) {
@@ -133,7 +133,7 @@ fn heading(command: &Command<App>) -> &'static str {
 /// A command as a line of the palette or of a menu.
 pub fn item(app: &App, command: &Command<App>) -> Item {
     let key = app.cx.keymap.keys(&command.name).first().map(Key::to_string).unwrap_or_default();
-    let elsewhere = command.pane.filter(|&pane| pane != app.shown && !command.is_global());
+    let elsewhere = command.home().filter(|&pane| pane != app.shown);
     let detail = format!("{key:7}{}", elsewhere.map_or("", PaneId::title));
     Item::new(command.help)
         .detail(detail.trim_end())
@@ -151,9 +151,7 @@ pub fn palette(app: &mut App) {
     let commands = app.commands.iter().filter(is_listed).sorted_by_key(|command| {
         (!command.works_now(app), command.pane != Some(app.shown), command.pane.is_some())
     });
-    let entry = |command: &Command<App>| {
-        (item(app, command), (command.pane.filter(|_| !command.is_global()), command.name.clone()))
-    };
+    let entry = |command: &Command<App>| (item(app, command), (command.home(), command.name.clone()));
     let (items, choices): (Vec<_>, Vec<_>) = commands.map(entry).unzip();
     app.pick(Picker::new("Commands", items), move |app, at| {
         app.shown = choices[at].0.unwrap_or(app.shown);
@@ -163,7 +161,7 @@ pub fn palette(app: &mut App) {
 
 /// Why `command` cannot run now, if it cannot.
 pub fn excuse(app: &App, command: &Command<App>) -> Option<Rich> {
-    let needs = match command.pane.filter(|&pane| pane != app.shown && !command.is_global()) {
+    let needs = match command.home().filter(|&pane| pane != app.shown) {
         Some(pane) => {
             format!("the {0} pane; {{app.{1}}} goes there", pane.title(), pane.title().to_lowercase())
         }

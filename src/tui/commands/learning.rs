@@ -2,12 +2,11 @@
 
 use itertools::Itertools;
 
-use super::files::{Intent, leave};
-use super::help;
 use super::panel::motion;
+use super::{help, opening, typed};
 use crate::analysis::structure::method_in_words;
 use crate::document::Document;
-use crate::io::table::{Column, DataSource, Values};
+use crate::io::table::{Column, Values};
 use crate::learn::{Method, Treatment};
 use crate::text::names::listed;
 use crate::text::number::counted;
@@ -17,7 +16,7 @@ use crate::tui::pane::PaneId;
 use crate::tui::panes::network::Tab;
 use crate::tui::panes::network::learning::columns::Columns;
 use crate::tui::panes::network::learning::{Learning, View};
-use crate::tui::widgets::{Item, Motion, Picker, Prompt, Question};
+use crate::tui::widgets::{Item, Motion, Picker, Question};
 
 const BINS: [usize; 12] = [2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20];
 const METHODS: [Method; 4] = [Method::Search, Method::Tree, Method::Naive, Method::Tan];
@@ -133,18 +132,10 @@ fn with_learning(app: &mut App, act: impl FnOnce(&mut Learning, &mut App)) {
 /// Takes the table that was last opened as cases, and asks for a file only if there is none.
 fn open(app: &mut App) {
     if let Some(table) = app.network.last_table.clone() {
-        return leave(Intent::Learn(table), app);
+        return opening::columns(app, table);
     }
-    let prompt =
-        Prompt::new("Learn a new network from").note("A table or a workbook, with a row for each case");
-    app.prompt(prompt.path(), |app, typed| {
-        // Standard input is the keyboard here.
-        if matches!(typed.trim(), "" | "-") {
-            return Err("type the name of a file".into());
-        }
-        leave(Intent::Learn(DataSource::file(typed.trim(), app.cx.read_options)), app);
-        Ok(())
-    });
+    let note = "A table or a workbook, with a row for each case";
+    typed::table(app, "Learn a new network from", note, opening::columns);
 }
 
 /// Away from the columns, it asks first whether the edges are to change at all.

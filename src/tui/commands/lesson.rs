@@ -1,6 +1,7 @@
 //! The commands that Coins, Gaussian and Conjugate have in common.
 
 use super::export::export_plots;
+use super::typed;
 use crate::analysis::distributions::observations;
 use crate::io::table::{DataSource, RowReader, TableContent};
 use crate::progress::Progress;
@@ -121,15 +122,8 @@ fn ungrouped(text: &str, whole: bool) -> String {
 
 /// Asks for a file of numbers, and hands it to `load`.
 pub fn ask_for_table(app: &mut App, load: fn(DataSource, &mut App)) {
-    let prompt =
-        Prompt::new("Open data").note("A table such as a CSV file. Pasting into the pane works too.");
-    app.prompt(prompt.path(), move |app, path| {
-        if path == "-" {
-            return Err("standard input is the keyboard here; name a file".into());
-        }
-        open_table(DataSource::file(path, app.cx.read_options), app, load);
-        Ok(())
-    });
+    let note = "A table such as a CSV file. Pasting into the pane works too.";
+    typed::table(app, "Open data", note, move |app, table| open_table(table, app, load));
 }
 
 /// Hands the table to `load`, after asking for its decimal mark if it could have either.

@@ -1,5 +1,6 @@
 //! Findings that are typed as numbers, ranges that are marked on a density, and sliding either with the arrows.
 
+use super::guard::{on_node_that, selected};
 use crate::draw::graph::with_unit;
 use crate::model::{Finding, Levels, Node};
 use crate::stats::ValueRange;
@@ -16,7 +17,7 @@ pub fn register(list: &mut CommandList) {
     list.add("evidence.number", "", "Observe the node by typing a number", |app| ask(app, false))
         .words("measurement reading value slide")
         .when(Condition(
-            |app| selected(app).is_some_and(takes_number),
+            |app| on_node_that(app, takes_number),
             "a Gaussian node, or one with intervals or values",
         ));
     list.add("about.range", "", "Mark a range, and see its probability shaded", mark_range)
@@ -24,7 +25,7 @@ pub fn register(list: &mut CommandList) {
         .words("area between tail chance CDF")
         .when(Condition(
             |app| {
-                selected(app).is_some_and(|node| {
+                on_node_that(app, |node| {
                     node.is_gaussian() && app.document().findings().get(node.key).is_none()
                 })
             },
@@ -43,11 +44,6 @@ pub fn register(list: &mut CommandList) {
         .motion()
         .hint("slide");
     list.add("slide.stop", "Esc Enter", "Stop sliding", |app| app.network.session.slide = None).hint("done");
-}
-
-fn selected(app: &App) -> Option<&Node> {
-    let session = &app.network.session;
-    session.selected().filter(|_| session.is_on_node()).map(|node| &session.model().nodes[node])
 }
 
 pub fn takes_number(node: &Node) -> bool {
@@ -70,7 +66,7 @@ fn stepped(x: f64, step: Step, steps: i32) -> f64 {
 
 /// Asks what the selected node was seen at, or is forced to.
 pub fn ask(app: &mut App, is_forced: bool) {
-    let Some(node) = selected(app) else { return };
+    let node = selected(app);
     let (key, (mean, step)) = (node.key, mean_and_step(app, node));
     let note = match &node.scale.levels {
         Levels::Bounds(bounds) => {
@@ -109,7 +105,7 @@ fn without_unit<'a>(typed: &'a str, node: &Node) -> &'a str {
 }
 
 fn mark_range(app: &mut App) {
-    let Some(node) = selected(app) else { return };
+    let node = selected(app);
     let (key, (mean, step)) = (node.key, mean_and_step(app, node));
     let [low, high] = [-3, 3].map(|steps| exact(stepped(mean, step, steps)));
     let note = format!("Such as {low} to {high}, <= {low} or > {high}. Leave it empty for none.");

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use crate::analysis::Conditioned;
 use crate::analysis::beliefs::described;
 use crate::analysis::wording::short_name;
 use crate::model::NodeId;
@@ -87,15 +86,15 @@ fn open(app: &mut App, situation: Situation, mut pair: [NodeId; 2]) {
 
 /// The joint of `pair` under the other findings, and those findings in words.
 fn scene(
-    Situation { network, findings, .. }: &Situation,
+    situation @ Situation { network, findings, .. }: &Situation,
     pair: [NodeId; 2],
     solver: &Solver,
     progress: &Progress,
 ) -> Result<(Scene, Vec<String>), String> {
     let others = findings.map_nodes(|node| (!pair.contains(&node)).then_some(node));
     // The plan is the one for all the findings, so that the slice agrees with the graph.
-    let joint = solver.with(network, |exact| {
-        Conditioned { exact, network, findings, progress }.under_plan(&pair, |engine| {
+    let joint = solver.ask(situation, progress, |engine| {
+        engine.under_plan(&pair, |engine| {
             let given = described(engine.network, &others).collect_vec();
             Ok((engine.exact.joint_density(&others, &pair, progress)?, given))
         })

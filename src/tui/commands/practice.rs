@@ -3,6 +3,7 @@
 use crate::text::Rich;
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::{CommandScope, Condition};
+use crate::tui::context::Context;
 use crate::tui::pane::PaneId;
 use crate::tui::panes::network::Tab;
 use crate::tui::practice::Practice;
@@ -16,12 +17,27 @@ pub fn register(list: &mut CommandList) {
     list.add("practice.toggle", "A", "Practise: hide the answers and ask for each number, or stop", toggle)
         .words("practice quiz exercise test me ask the room");
     list.leading(|app| app.cx.is_asking());
-    let mut add = |name, keys, help, run: fn(&mut App), word, condition| {
+    let mut add = |name, keys, help, act: fn(&mut Practice, &mut Context), word, condition| {
+        let run = move |app: &mut App| act(app.practice.as_mut().expect("it needs a question"), &mut app.cx);
         list.add(name, keys, help, run).scope(CommandScope::Question).hint(word).when(condition);
     };
-    add("practice.reveal", "n", "Show the number that practice asks for", reveal, "show it", ASKING);
-    add("practice.check", "Enter", "Check the answer that is typed", check, "check", TYPING);
-    add("practice.clear", "Esc", "Clear the answer that is typed", clear, "clear", TYPING);
+    add(
+        "practice.reveal",
+        "n",
+        "Show the number that practice asks for",
+        Practice::reveal,
+        "show it",
+        ASKING,
+    );
+    add("practice.check", "Enter", "Check the answer that is typed", Practice::check, "check", TYPING);
+    add(
+        "practice.clear",
+        "Esc",
+        "Clear the answer that is typed",
+        |practice, _| practice.clear(),
+        "clear",
+        TYPING,
+    );
 }
 
 pub fn toggle(app: &mut App) {
@@ -34,23 +50,5 @@ pub fn toggle(app: &mut App) {
     let pane = &mut app.network;
     if app.shown == PaneId::Network && !pane.session.shows(Tab::Why) {
         pane.steps.engage(&mut pane.session, &app.cx);
-    }
-}
-
-fn reveal(app: &mut App) {
-    if let Some(practice) = &mut app.practice {
-        practice.reveal(&mut app.cx);
-    }
-}
-
-fn check(app: &mut App) {
-    if let Some(practice) = &mut app.practice {
-        practice.check(&mut app.cx);
-    }
-}
-
-fn clear(app: &mut App) {
-    if let Some(practice) = &mut app.practice {
-        practice.clear();
     }
 }

@@ -3,8 +3,7 @@
 use super::pair::go_to_gaussian;
 use super::{files, help, practice, tour};
 use crate::tui::app::{App, CommandList};
-use crate::tui::command::CommandScope;
-use crate::tui::command::Condition;
+use crate::tui::command::{CommandScope, Condition};
 use crate::tui::context::Effect;
 use crate::tui::pane::PaneId;
 

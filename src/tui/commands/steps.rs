@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
+use super::draws::{self, choose_sampler};
 use super::export;
 use super::guard::ON_NODE;
 use super::panel::motion;
-use super::samples::{self, choose_sampler};
 use crate::analysis::working::SAMPLERS;
 use crate::infer::trace::Scaled;
 use crate::tui::app::{App, CommandList};
@@ -16,6 +16,10 @@ use crate::tui::panes::network::{Focus, Tab};
 use crate::tui::widgets::{Item, Motion, Picker};
 
 const MOST_SOURCES: usize = 1000;
+const ELIMINATING: Condition<App> = Condition(
+    |app| shown(app, Method::Elimination).is_some(),
+    "variable elimination to be showing; {steps.method} switches to it",
+);
 
 pub fn register(list: &mut CommandList) {
     list.section("Network: step through the working", Some(PaneId::Network));
@@ -53,21 +57,15 @@ pub fn register(list: &mut CommandList) {
         app.network.steps.adopt(Method::Elimination)
     })
     .words("VE factor sum out bucket");
-    samples::register(list);
+    draws::register(list);
     list.add("steps.largest", "b", "Jump to the biggest term of the sum", seek_largest).when(Condition(
         |app| shown(app, Method::Enumeration).is_some(),
         "enumeration to be showing; {steps.method} switches to it",
     ));
     list.add("steps.order", "g", "Choose the next node to eliminate", choose_order)
-        .when(Condition(
-            |app| shown(app, Method::Elimination).is_some(),
-            "variable elimination to be showing; {steps.method} switches to it",
-        ))
+        .when(ELIMINATING)
         .words("elimination ordering min-fill treewidth");
-    list.add("steps.trace", "T", "Trace the factor's cell to a cell that made it", trace).when(Condition(
-        |app| shown(app, Method::Elimination).is_some(),
-        "variable elimination to be showing; {steps.method} switches to it",
-    ));
+    list.add("steps.trace", "T", "Trace the factor's cell to a cell that made it", trace).when(ELIMINATING);
     list.add("steps.untrace", "Esc", "Return from a traced cell", untrace).hint("back").when(Condition(
         |app| shown(app, Method::Elimination).is_some_and(|working| working.factors.is_tracing()),
         "a traced cell",
@@ -93,8 +91,11 @@ fn has_focus(app: &App) -> bool {
 
 /// The working, if it shows and is by `method`.
 fn shown(app: &App, method: Method) -> Option<&Working> {
-    let steps = &app.network.steps;
-    steps.working.as_ref().filter(|_| steps.method() == method && app.network.session.shows(Tab::Steps))
+    app.network
+        .steps
+        .working
+        .as_ref()
+        .filter(|working| working.method == method && app.network.session.shows(Tab::Steps))
 }
 
 fn engage(app: &mut App) -> Option<&mut Working> {

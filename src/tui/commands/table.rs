@@ -1,7 +1,6 @@
 //! The commands of the Table tab.
 
 use super::edit::{ON_CHANCES, apply, states};
-use super::guard::on_node;
 use super::panel::motion;
 use crate::model::edit::Edit;
 use crate::tui::app::{App, CommandList};
@@ -16,7 +15,10 @@ pub fn register(list: &mut CommandList) {
     list.add("table.edit", "e", "Edit the node's table", edit)
         .hint("edit")
         .when(Condition(
-            |app| on_node(app) && (!app.network.session.is_in(Tab::Table) || on_decision(app)),
+            |app| {
+                app.network.session.is_on_node()
+                    && (!app.network.session.is_in(Tab::Table) || on_decision(app))
+            },
             "a node whose table you are not in already",
         ))
         .in_menu()
@@ -27,7 +29,7 @@ pub fn register(list: &mut CommandList) {
         .words("gate canonical leak");
 
     list.focused(Condition(
-        |app| app.network.session.is_in(Tab::Table) && on_node(app),
+        |app| app.network.session.is_in(Tab::Table) && app.network.session.is_on_node(),
         "the focus in a table; {table.edit} goes there",
     ));
     list.add("table.accept", "Enter", "Accept the number and move down", |app| {

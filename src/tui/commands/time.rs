@@ -1,13 +1,13 @@
 //! Moving through time, in a network that repeats.
 
 use super::panel::motion;
+use super::typed;
 use crate::model::MAX_STEPS;
-use crate::text::number::grouped;
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
 use crate::tui::pane::PaneId;
 use crate::tui::panes::network::Tab;
-use crate::tui::widgets::{Motion, Prompt};
+use crate::tui::widgets::Motion;
 
 pub fn register(list: &mut CommandList) {
     list.section("Network: time", Some(PaneId::Network));
@@ -38,10 +38,5 @@ pub fn turn(app: &mut App, by: isize) {
 }
 
 fn ask_for_step(app: &mut App) {
-    let range = format!("A number from 0 to {}", grouped(MAX_STEPS as u64 - 1));
-    app.prompt(Prompt::new("Go to step").note(&range), move |app, typed| {
-        let step = typed.trim().replace(',', "").parse().ok().filter(|&step| step < MAX_STEPS);
-        app.network.session.document.go_to(step.ok_or(&range)?);
-        Ok(())
-    });
+    typed::number(app, "Go to step", 0..=MAX_STEPS - 1, |app, step| app.network.session.document.go_to(step));
 }

@@ -1,6 +1,6 @@
 //! The guided tour. Each stop asks for a guess before it shows the answer, and every key keeps working.
 
-use super::files::{Intent, leave};
+use super::opening;
 use crate::model::{Cpd, Finding, Node};
 use crate::tui::app::App;
 use crate::tui::pane::PaneId;
@@ -55,7 +55,7 @@ const STOPS: [Stop; 8] = [
     },
     Stop {
         pane: PaneId::Network,
-        arrive: |app| leave(Intent::Example("medical-test", |app| set_up(app, "Disease", &[], "Test")), app),
+        arrive: |app| opening::example(app, "medical-test", |app| set_up(app, "Disease", &[], "Test")),
         text: |app| {
             if observed(app, "Test") == Some(0) {
                 "Under 2%! By Bayes' rule, P(ill | positive) = P(positive | ill) × P(ill) / P(positive) = \
@@ -74,7 +74,7 @@ const STOPS: [Stop; 8] = [
                 app.cx.run("steps.start");
                 app.cx.run("steps.next");
             };
-            leave(Intent::Example("medical-test", start), app);
+            opening::example(app, "medical-test", start);
         },
         text: |_| {
             "Every number can be traced to its working. Multiply down each column yourself, and press \
@@ -83,7 +83,7 @@ const STOPS: [Stop; 8] = [
     },
     Stop {
         pane: PaneId::Network,
-        arrive: |app| leave(Intent::Example("burglary", both_called), app),
+        arrive: |app| opening::example(app, "burglary", both_called),
         text: |app| {
             if observed(app, "Earthquake") == Some(0) {
                 "It falls from 28% to 0.3%, though earthquakes do not deter burglars. The quake accounts for \
@@ -101,7 +101,7 @@ const STOPS: [Stop; 8] = [
                 both_called(app);
                 app.cx.run("why.decide");
             };
-            leave(Intent::Example("burglary", decide), app);
+            opening::example(app, "burglary", decide);
         },
         text: |app| {
             if observed(app, "Earthquake") == Some(0) {
@@ -112,7 +112,7 @@ const STOPS: [Stop; 8] = [
             }
         },
     },
-    Stop { pane: PaneId::Network, arrive: |app| leave(Intent::New, app), text: next_to_build },
+    Stop { pane: PaneId::Network, arrive: opening::empty, text: next_to_build },
 ];
 
 /// Goes to the next stop, or starts the tour.

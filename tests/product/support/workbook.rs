@@ -43,4 +43,3 @@ pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
 pub fn word(cell: &str, text: &str) -> String {
     format!(r#"<c r="{cell}" t="inlineStr"><is><t>{text}</t></is></c>"#)
 }
-

@@ -3,6 +3,7 @@
 use itertools::{Itertools, chain};
 
 use super::writer::Writer;
+use crate::analysis::Wording;
 use crate::analysis::numbers::with_deviation;
 use crate::analysis::working::arithmetic::{difference, formula, operand, product};
 use crate::infer::trace::{Joint, Regression, Setting};
@@ -48,8 +49,8 @@ pub fn formulas(has_readings: bool) -> Report {
 }
 
 /// `what`, with its formula if the panel shows the details. A document has the formulas at its head.
-fn label(writer: &Writer, what: &str, formula: &str) -> String {
-    if writer.wording.in_panel && writer.wording.details {
+fn label(wording: &Wording, what: &str, formula: &str) -> String {
+    if wording.in_panel && wording.details {
         format!("{what} = {}", formula.rsplit(" = ").next().unwrap_or(formula))
     } else {
         what.into()
@@ -60,8 +61,8 @@ pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
     let (Writer { wording, trace }, mut report) = (*writer, Report::default());
     let (Regression { intercept, slopes, variance }, joint) = (&setting.regressions[at], &setting.joints[0]);
     let lead = words(format!("Add {}", writer.introduce(trace.nodes[at])));
-    let mean = writer.wording.fresh(writer.wording.mean(joint.mean[at], joint.covariance(at, at)));
-    let total = writer.wording.fresh(writer.wording.figure(joint.covariance(at, at)));
+    let mean = wording.fresh(wording.mean(joint.mean[at], joint.covariance(at, at)));
+    let total = wording.fresh(wording.figure(joint.covariance(at, at)));
     let parents =
         slopes.iter().filter_map(|&(parent, slope)| Some((trace.place(parent)?, slope))).collect_vec();
     if slopes.is_empty() {
@@ -75,9 +76,7 @@ pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
     } else {
         let given = |slope: f64| significant(slope, wording.digits.max(6));
         let sum = |terms: Vec<Phrase>| {
-            writer
-                .wording
-                .sum(chain((*intercept != 0.0).then(|| number(writer.wording.mean(*intercept, 0.0))), terms))
+            wording.sum(chain((*intercept != 0.0).then(|| number(wording.mean(*intercept, 0.0))), terms))
         };
         let terms = slopes.iter().map(|&(parent, slope)| {
             let factor = if slope == 1.0 { Phrase::default() } else { operand(given(slope)).symbols("×") };
@@ -94,12 +93,12 @@ pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
 
         let means = slopes.iter().map(|&(parent, slope)| {
             let variance = trace.place(parent).map_or(0.0, |parent| joint.covariance(parent, parent));
-            product(given(slope), writer.wording.mean(trace.mean(joint, parent, wording.findings), variance))
+            product(given(slope), wording.mean(trace.mean(joint, parent, wording.findings), variance))
         });
-        writer.wording.equate(&mut report, label(writer, "mean", ADDING[0]), sum(means.collect()), mean);
+        wording.equate(&mut report, label(wording, "mean", ADDING[0]), sum(means.collect()), mean);
         let inherited = |other: usize| {
             let term = |&(parent, slope): &(usize, f64)| {
-                product(given(slope), writer.wording.figure(joint.covariance(parent, other)))
+                product(given(slope), wording.figure(joint.covariance(parent, other)))
             };
             parents.iter().map(term).collect_vec()
         };
@@ -109,16 +108,19 @@ pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
         let related =
             chain(parents.iter().map(|&(parent, _)| parent), (0..at).rev()).unique().filter(is_related);
         for other in related.take(if wording.in_panel { (wording.rows / 7).max(2) } else { usize::MAX }) {
-            let label = label(writer, &format!("covariance with {}", writer.name_at(other)), ADDING[1]);
-            let result = writer.wording.fresh(writer.wording.figure(joint.covariance(at, other)));
-            writer.wording.equate(&mut report, label, writer.wording.sum(inherited(other)), result);
+            let label = label(wording, &format!("covariance with {}", writer.name_at(other)), ADDING[1]);
+            wording.work_out(
+                &mut report,
+                &label,
+                wording.sum(inherited(other)),
+                wording.figure(joint.covariance(at, other)),
+            );
         }
-        let noise =
-            number(writer.wording.figure(*variance)).words(if parents.is_empty() { "" } else { " (noise)" });
-        writer.wording.equate(
+        let noise = number(wording.figure(*variance)).words(if parents.is_empty() { "" } else { " (noise)" });
+        wording.equate(
             &mut report,
-            label(writer, "variance", ADDING[2]),
-            writer.wording.sum(chain([noise], inherited(at))),
+            label(wording, "variance", ADDING[2]),
+            wording.sum(chain([noise], inherited(at))),
             total,
         );
     }
@@ -135,7 +137,7 @@ pub fn observe(writer: &Writer, setting: &Setting, reading: usize) -> Report {
     let (before, after) = (&setting.joints[reading], &setting.joints[reading + 1]);
     let (seen, variance) =
         (format!("{} reads {}", writer.introduce(trace.nodes[b]), exact(value)), before.covariance(b, b));
-    let expected = writer.wording.mean(before.mean[b], variance);
+    let expected = wording.mean(before.mean[b], variance);
     if !density.is_possible() {
         report.say(format!("{seen}, but under this setting it must be {expected}. So the density is 0."));
         return report;
@@ -144,8 +146,7 @@ pub fn observe(writer: &Writer, setting: &Setting, reading: usize) -> Report {
         return report;
     }
     let spread = with_deviation((before.mean[b], variance.sqrt()), wording.digits);
-    let query = trace.query.and_then(|query| trace.place(query));
-    let needed = chain(query, trace.readings[reading + 1..].iter().map(|&(at, _)| at)).collect_vec();
+    let needed = writer.needed_after(reading).collect_vec();
     let moves = |a: usize| before.covariance(a, b) != 0.0;
     let moved = needed.iter().copied().filter(|&a| moves(a)).collect_vec();
     let effect = if moved.is_empty() { "" } else { " Whatever varies with it shifts, and narrows." };
@@ -153,38 +154,34 @@ pub fn observe(writer: &Writer, setting: &Setting, reading: usize) -> Report {
     writer.breathe(&mut report);
 
     for &a in moved.iter().take(if wording.in_panel { (wording.rows / 16).max(1) } else { usize::MAX }) {
-        let label = |what: &str, formula| label(writer, &format!("{what} of {}", writer.name_at(a)), formula);
+        let label =
+            |what: &str, formula| label(wording, &format!("{what} of {}", writer.name_at(a)), formula);
         // The variance is a difference, which a strong correlation leaves to the later digits.
         let left = after.covariance(a, a);
         let lost = if left > 0.0 { (before.covariance(a, a) / left).log10() as usize } else { 0 };
         let [aa, ab, bb] = [(a, a), (a, b), (b, b)]
             .map(|(i, j)| operand(significant(before.covariance(i, j), (wording.digits + lost).min(15))));
-        let shifted = number(writer.wording.mean(before.mean[a], left)).symbols(" + ").then(ab.clone());
+        let shifted = number(wording.mean(before.mean[a], left)).symbols(" + ").then(ab.clone());
         let shifted = shifted.then(difference(exact(value), expected.clone())).symbols("/").then(bb.clone());
-        writer.wording.equate(
+        wording.work_out(
             &mut report,
-            label("mean", OBSERVING[0]),
+            &label("mean", OBSERVING[0]),
             shifted,
-            writer.wording.fresh(writer.wording.mean(after.mean[a], left)),
+            wording.mean(after.mean[a], left),
         );
         let narrowed = aa.symbols(" − ").then(ab).symbols("²/").then(bb);
-        writer.wording.equate(
-            &mut report,
-            label("variance", OBSERVING[1]),
-            narrowed,
-            writer.wording.fresh(writer.wording.figure(left)),
-        );
+        wording.work_out(&mut report, &label("variance", OBSERVING[1]), narrowed, wording.figure(left));
     }
-    if trace.settings.len() > 1 || query.is_none() {
+    if trace.settings.len() > 1 || writer.query_place().is_none() {
         let bell =
             name("Normal").symbols("(").then(number(exact(value))).symbols(" | ").then(number(expected));
-        let bell = bell.symbols(", ").then(number(writer.wording.figure(variance))).symbols(")");
+        let bell = bell.symbols(", ").then(number(wording.figure(variance))).symbols(")");
         let bell =
             if wording.details { bell } else { words(format!("bell curve's height at {}", exact(value))) };
-        writer.wording.equate(&mut report, "density".into(), bell, writer.exp(density.log));
+        wording.equate(&mut report, "density".into(), bell, writer.exp(density.log));
         if reading > 0 && reading + 1 == trace.readings.len() {
             let factors = joined(setting.densities.iter().map(|one| writer.exp(one.log)), " × ", usize::MAX);
-            writer.wording.equate(
+            wording.equate(
                 &mut report,
                 "density of all the readings".into(),
                 factors,
@@ -216,11 +213,10 @@ fn add_table(
         let headings = shown.iter().map(|&at| name(at, heading_cells));
         let mut table = Table::labelled([String::new()], chain(["mean".into()], headings));
         for (row, &a) in shown.iter().enumerate() {
-            let cell =
-                |text, column| if is_new(a, column) { writer.wording.fresh(text) } else { number(text) };
-            let mean = cell(writer.wording.mean(joint.mean[a], joint.covariance(a, a)), None);
+            let cell = |text, column| if is_new(a, column) { wording.fresh(text) } else { number(text) };
+            let mean = cell(wording.mean(joint.mean[a], joint.covariance(a, a)), None);
             let covariances =
-                shown[..=row].iter().map(|&b| cell(writer.wording.figure(joint.covariance(a, b)), Some(b)));
+                shown[..=row].iter().map(|&b| cell(wording.figure(joint.covariance(a, b)), Some(b)));
             table.labelled_row([words(name(a, heading_cells.saturating_mul(2)))], chain([mean], covariances));
         }
         table

@@ -9,7 +9,8 @@ use itertools::{Itertools, chain};
 use serde_json::{Value, json};
 
 use self::writer::Writer;
-use super::derivation::{Derivation, Technique, is_sum};
+use super::derivation::{Aim, Derivation, Technique, is_sum};
+use super::sheet::titled;
 use crate::analysis::beliefs::UNDER_PLAN;
 use crate::analysis::marks::{Mark, Marks};
 use crate::analysis::numbers::Moments;
@@ -27,7 +28,7 @@ use crate::text::number::exact;
 pub const TECHNIQUE: Technique = Technique {
     name: "gaussian",
     title: "Gaussian conditioning",
-    is_of_plan: false,
+    aim: Aim::Answer,
     objection: |network, findings, query| {
         if query.is_some_and(|node| !network.node(node).is_chance()) {
             Some("it is not about a chance node")
@@ -167,12 +168,10 @@ impl GaussianWorking {
         }
     }
 
-    /// `Nozzle = clear`. `None` if there are no switches.
-    fn supposition(&self, at: usize, wording: &Wording) -> Option<String> {
-        let GaussianTrace { switches, settings, .. } = &self.trace;
-        let states = switches.iter().zip(&settings[at].states);
-        (!switches.is_empty())
-            .then(|| states.map(|(&switch, &state)| wording.assignment(switch, state)).join(", "))
+    /// The setting that `step` is under, unless there are no switches.
+    fn supposition(&self, step: Step, wording: &Wording) -> Option<String> {
+        let setting = &self.trace.settings[step.setting().filter(|_| !self.trace.switches.is_empty())?];
+        Some(Writer { wording, trace: &self.trace }.supposition(setting))
     }
 }
 
@@ -192,7 +191,7 @@ impl Derivation for GaussianWorking {
     fn page(&self, step: usize, wording: &Wording) -> Report {
         let (mut report, this) = (Report::default(), self.steps[step]);
         let count = format!("Step {step} of {}", self.last_step());
-        match this.setting().and_then(|setting| self.supposition(setting, wording)) {
+        match self.supposition(this, wording) {
             _ if step == 0 => report.heading("Gaussian conditioning"),
             Some(supposition) => report.heading(format!("{count}, if {supposition}")),
             None => report.heading(count),
@@ -211,10 +210,9 @@ impl Derivation for GaussianWorking {
             Step::Weigh => (trace.switches.clone(), "weighing"),
             Step::Opening | Step::Result => (Vec::new(), ""),
         };
-        let mut marks = Marks::on(lit.iter().copied(), Mark::new(Role::Lit, '▶'), meaning);
-        marks.follow = lit.first().copied();
+        let mut marks = Marks::lit(&lit, meaning);
         if let Step::Add(..) = this {
-            marks.edges.extend(network.node(lit[0]).parents.iter().map(|&parent| (parent, lit[0])));
+            marks.light_edges_into(lit[0], &network.node(lit[0]).parents);
         }
         if let Some(setting) = this.setting() {
             let mut supposed =
@@ -232,31 +230,30 @@ impl Derivation for GaussianWorking {
         marks
     }
 
-    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
+    fn questions(&self, step: usize, wording: &Wording) -> Vec<Question> {
         let (this, settings, writer) =
             (self.steps[step], &self.trace.settings, &Writer { wording, trace: &self.trace });
-        let supposition = this.setting().and_then(|setting| self.supposition(setting, wording));
-        let lead = supposition.map(|states| format!("Suppose {states}. ")).unwrap_or_default();
-        let questions = match this {
+        let lead =
+            self.supposition(this, wording).map(|states| format!("Suppose {states}. ")).unwrap_or_default();
+        match this {
             Step::Opening => Vec::new(),
             Step::Add(setting, node) => questions::add(writer, &lead, &settings[setting], node),
             Step::Observe(setting, reading) => questions::observe(writer, &lead, &settings[setting], reading),
             Step::Weigh => questions::weigh(writer),
             Step::Result => Vec::from_iter(questions::result(writer)),
-        };
-        questions.into_iter().nth(part)
+        }
     }
 
     fn solution(&self, wording: &Wording) -> Report {
-        let (mut report, writer) = (Report::default(), Writer { wording, trace: &self.trace });
+        let writer = Writer { wording, trace: &self.trace };
         let subject = self.trace.query.map_or("The evidence".into(), |query| wording.name(query));
-        let network = wording.network.name().map(|name| format!("{name}: ")).unwrap_or_default();
-        report.title(format!("{network}{subject} by Gaussian conditioning"));
+        let mut report = titled(wording, &format!("{subject} by Gaussian conditioning"));
         let (count, listed) = (self.trace.settings.len(), wording.rows.max(1));
         for &step in self.steps.iter().filter(|step| step.setting().is_none_or(|at| at < listed)) {
             match step {
-                Step::Add(at, 0) => report.heading(
-                    self.supposition(at, wording).map_or("The joint".into(), |states| format!("If {states}")),
+                Step::Add(_, 0) => report.heading(
+                    self.supposition(step, wording)
+                        .map_or("The joint".into(), |states| format!("If {states}")),
                 ),
                 Step::Weigh => report.heading("The weights"),
                 Step::Result => report.heading("The result"),

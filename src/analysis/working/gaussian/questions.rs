@@ -1,6 +1,6 @@
 //! What practice asks of the Gaussian working. `lead` names the setting, at the start of each prompt.
 
-use itertools::{Itertools, chain};
+use itertools::Itertools;
 
 use super::writer::Writer;
 use crate::analysis::practice::{Belief, Conditioning, LinearRule, MOST_STATES, Question, needed};
@@ -40,12 +40,8 @@ pub fn add(writer: &Writer, lead: &str, setting: &Setting, at: usize) -> Vec<Que
 
 /// Asks what the reading does to the query, and to the readings still to come.
 pub fn observe(writer: &Writer, lead: &str, setting: &Setting, reading: usize) -> Vec<Question> {
-    let (trace, (b, value)) = (writer.trace, writer.trace.readings[reading]);
+    let (b, value) = writer.trace.readings[reading];
     let (before, after) = (&setting.joints[reading], &setting.joints[reading + 1]);
-    let needed = chain(
-        trace.query.and_then(|query| trace.place(query)),
-        trace.readings[reading + 1..].iter().map(|&(at, _)| at),
-    );
     let questions = |a: usize| {
         let conditioning = Conditioning {
             a: belief(writer, before, a),
@@ -56,12 +52,12 @@ pub fn observe(writer: &Writer, lead: &str, setting: &Setting, reading: usize) -
         };
         conditioning.questions(lead, writer.wording.digits)
     };
-    needed.filter(|&a| before.covariance(a, b) != 0.0).take(1).flat_map(questions).collect()
-}
-
-fn label(writer: &Writer, setting: &Setting) -> String {
-    let states = writer.trace.switches.iter().zip(&setting.states);
-    states.map(|(&switch, &state)| writer.wording.assignment(switch, state)).join(", ")
+    writer
+        .needed_after(reading)
+        .filter(|&a| before.covariance(a, b) != 0.0)
+        .take(1)
+        .flat_map(questions)
+        .collect()
 }
 
 pub fn weigh(writer: &Writer) -> Vec<Question> {
@@ -71,18 +67,18 @@ pub fn weigh(writer: &Writer) -> Vec<Question> {
     if settings.len() > MOST_SETTINGS || !settings.iter().all(is_plain) {
         return Vec::new();
     }
-    let (mut given, mut table, mut terms) =
-        (Report::default(), Table::labelled([""], ["prior", "density"]), Vec::new());
+    let (mut table, mut terms) = (Table::labelled([""], ["prior", "density"]), Vec::new());
     for setting in settings {
         let (prior, density) = (writer.wording.figure(setting.prior), writer.exp(setting.density().log));
-        table.row([label(writer, setting).into(), needed(&prior, true), needed(&density, true)]);
+        table.row([writer.supposition(setting).into(), needed(&prior, true), needed(&density, true)]);
         terms.push(format!("{prior}×{density}"));
     }
-    given.table(table);
+    let given = Report::from(table);
     let priors = settings.iter().map(|one| Scaled::new(one.prior)).collect_vec();
     let products = settings.iter().map(|one| Scaled::from_ln(one.log_product())).collect_vec();
     let question = |at: usize| {
-        let prompt = format!("What is the weight of {}, given the readings?", label(writer, &settings[at]));
+        let prompt =
+            format!("What is the weight of {}, given the readings?", writer.supposition(&settings[at]));
         Question::posterior(prompt, &products, at, Some(&priors))
             .given(given.clone())
             .arithmetic(format!("{}/({})", terms[at], terms.join(" + ")))
@@ -113,6 +109,7 @@ pub fn result(writer: &Writer) -> Option<Question> {
         }
         _ => return None,
     };
-    let rows = trace.settings.iter().zip(values).map(|(one, value)| (label(writer, one), one.weight, value));
+    let rows =
+        trace.settings.iter().zip(values).map(|(one, value)| (writer.supposition(one), one.weight, value));
     Some(Question::average(prompt, answer, ["weight", heading], &rows.collect_vec(), wording.digits))
 }

@@ -46,7 +46,7 @@ pub fn weigh(writer: &Writer) -> Report {
         let is_certain = setting.densities.iter().all(|density| density.point_masses > 0);
         let density = if is_certain { words("certain") } else { writer.exp(setting.density().log) };
         let given = [number(probability(setting.prior, wording.digits)), density];
-        chain!(given, roomy.then_some(product), [writer.wording.fresh(weight(writer, setting))]).collect()
+        chain!(given, roomy.then_some(product), [wording.fresh(weight(writer, setting))]).collect()
     });
     report.formula(words("total of the products = ").then(writer.exp(trace.log_total)));
     report
@@ -132,7 +132,7 @@ fn density(writer: &Writer, query: NodeId, mixture: &Mixture) -> Report {
         let how = if variance > 0.0 {
             format!(
                 ": one bell curve, whose deviation is the root of its variance of {}.",
-                writer.wording.figure(variance)
+                wording.figure(variance)
             )
         } else {
             ", for certain.".into()
@@ -148,40 +148,27 @@ fn density(writer: &Writer, query: NodeId, mixture: &Mixture) -> Report {
     }
     add_list(&mut report, writer, ["weight", "mean", "variance"], |setting| {
         let part = trace.component(setting).filter(|part| part.weight > 0.0);
-        let figures = part.map(|part| {
-            [writer.wording.mean(part.mean, part.variance), writer.wording.figure(part.variance)]
-        });
+        let figures =
+            part.map(|part| [wording.mean(part.mean, part.variance), wording.figure(part.variance)]);
         chain([weight(writer, setting)], figures.into_iter().flatten()).map(number).collect()
     });
     let parts = trace.settings.iter().filter(|setting| setting.weight > 0.0);
     let parts = parts.filter_map(|setting| Some((weight(writer, setting), trace.component(setting)?)));
-    let means =
-        parts.clone().map(|(weight, part)| product(weight, writer.wording.mean(part.mean, part.variance)));
-    writer.wording.equate(
-        &mut report,
-        "mean".into(),
-        writer.wording.sum(means),
-        number(writer.wording.mean(mean, variance)),
-    );
+    let means = parts.clone().map(|(weight, part)| product(weight, wording.mean(part.mean, part.variance)));
+    wording.equate(&mut report, "mean".into(), wording.sum(means), number(wording.mean(mean, variance)));
     if !wording.details {
         return report;
     }
     let spreads = parts.map(|(weight, part)| {
-        let offset =
-            difference(writer.wording.mean(part.mean, part.variance), writer.wording.mean(mean, variance));
+        let offset = difference(wording.mean(part.mean, part.variance), wording.mean(mean, variance));
         number(weight)
             .symbols("(")
-            .then(number(writer.wording.figure(part.variance)))
+            .then(number(wording.figure(part.variance)))
             .symbols(" + ")
             .then(offset)
             .symbols("²)")
     });
-    writer.wording.equate(
-        &mut report,
-        "variance".into(),
-        writer.wording.sum(spreads),
-        number(writer.wording.figure(variance)),
-    );
+    wording.equate(&mut report, "variance".into(), wording.sum(spreads), number(wording.figure(variance)));
     report
 }
 
@@ -206,18 +193,13 @@ fn posterior(writer: &Writer, query: NodeId, chances: &[f64]) -> Report {
             true => number(weight(writer, setting)),
             false => product(weight(writer, setting), chance(writer, setting.chances[state])),
         });
-        let terms = if trace.settings.len() > 1 { writer.wording.sum(terms) } else { Phrase::default() };
+        let terms = if trace.settings.len() > 1 { wording.sum(terms) } else { Phrase::default() };
         let total = match settings.exactly_one() {
             Ok(only) if is_switch => weight(writer, only),
             _ if p > 0.0 && p < 1e-300 => "≈0".into(),
             _ => chance(writer, p),
         };
-        writer.wording.equate(
-            &mut report,
-            format!("P({})", wording.state(query, state)),
-            terms,
-            writer.wording.fresh(total),
-        );
+        wording.work_out(&mut report, &format!("P({})", wording.state(query, state)), terms, total);
     }
     wording.count_rest(&mut report, chances.len(), shown);
     report

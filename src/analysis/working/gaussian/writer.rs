@@ -1,8 +1,10 @@
 //! How the Gaussian working names its nodes and spaces its steps.
 
+use itertools::{Itertools, chain};
+
 use crate::analysis::Wording;
 use crate::analysis::wording::short_name;
-use crate::infer::trace::GaussianTrace;
+use crate::infer::trace::{GaussianTrace, Setting};
 use crate::model::NodeId;
 use crate::report::Report;
 use crate::report::phrase::{Phrase, number, words};
@@ -40,6 +42,21 @@ impl Writer<'_> {
     pub fn introduce(&self, node: NodeId) -> String {
         let (title, short) = (self.wording.name(node), self.name(node));
         if title == short { title } else { format!("{title} ({short})") }
+    }
+
+    /// `Nozzle = clear`
+    pub fn supposition(&self, setting: &Setting) -> String {
+        let states = self.trace.switches.iter().zip(&setting.states);
+        states.map(|(&switch, &state)| self.wording.assignment(switch, state)).join(", ")
+    }
+
+    pub fn query_place(&self) -> Option<usize> {
+        self.trace.place(self.trace.query?)
+    }
+
+    /// The places that still matter after a reading: the query's, and those of the readings to come.
+    pub fn needed_after(&self, reading: usize) -> impl Iterator<Item = usize> {
+        chain(self.query_place(), self.trace.readings[reading + 1..].iter().map(|&(at, _)| at))
     }
 
     pub fn exp(&self, log: f64) -> Phrase {

@@ -6,13 +6,13 @@ use super::Samples;
 use super::pages::spelled;
 use crate::analysis::Wording;
 use crate::analysis::practice::needed;
-use crate::analysis::working::time::sheet::{Need, Sheet, add_table};
+use crate::analysis::working::sheet::{Need, Sheet, add_table};
 use crate::infer::trace::{InitialFactor, Scaled, products, shares};
 use crate::model::NodeId;
 use crate::model::independence::Blanket;
 use crate::report::phrase::{number, words};
 use crate::report::{Report, Table};
-use crate::text::number::{counted, probability};
+use crate::text::number::probability;
 
 /// The cells that a panel keeps for the names of the factors, and for the numbers of one state.
 const NAME_WIDTH: usize = 14;
@@ -99,9 +99,7 @@ impl Samples {
         }
         let mut report = Report::default();
         add_table(wording, &mut report, table);
-        if columns < weights.len() {
-            report.aside(format!("and {}", counted(weights.len() - columns, "more state")));
-        }
+        report.and_more(weights.len(), columns, "state");
         report
     }
 

@@ -7,10 +7,10 @@ mod row;
 mod solution;
 mod tally;
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use serde_json::{Map, Value, json};
 
-use super::derivation::{Derivation, Technique, is_sum};
+use super::derivation::{Aim, Derivation, Technique, is_sum};
 use crate::analysis::marks::{Mark, Marks};
 use crate::analysis::practice::Question;
 use crate::analysis::wording::{by_node, by_state};
@@ -28,7 +28,7 @@ pub const SAMPLERS: [&Technique; 3] = [&REJECTION, &WEIGHTING, &GIBBS];
 pub const REJECTION: Technique = Technique {
     name: "rejection",
     title: "rejection sampling",
-    is_of_plan: false,
+    aim: Aim::Estimate,
     objection,
     derive: |engine, query, draws| derive(SamplingMethod::Rejection, engine, query, draws),
 };
@@ -49,13 +49,6 @@ pub const GIBBS: Technique = Technique {
     derive: |engine, query, draws| derive(SamplingMethod::Gibbs, engine, query, draws),
     ..REJECTION
 };
-
-impl Technique {
-    /// Whether it only estimates the answer, and so is never used unless it is asked for.
-    pub fn is_sampler(&self) -> bool {
-        SAMPLERS.contains(&self)
-    }
-}
 
 fn objection(network: &Network, findings: &Findings, query: Option<NodeId>) -> Option<&'static str> {
     if query.is_none() {
@@ -130,14 +123,6 @@ impl Samples {
 
     fn is_weighting(&self) -> bool {
         self.trace.method == SamplingMethod::Weighting
-    }
-
-    fn title(&self) -> &'static str {
-        match self.trace.method {
-            SamplingMethod::Rejection => "Rejection sampling",
-            SamplingMethod::Weighting => "Likelihood weighting",
-            SamplingMethod::Gibbs => "Gibbs sampling",
-        }
     }
 
     /// The states that the sample at `at` is redrawn from, by Gibbs.
@@ -216,7 +201,7 @@ impl Derivation for Samples {
 
     fn page(&self, step: usize, wording: &Wording) -> Report {
         match self.steps[step] {
-            Step::Opening => self.opening(wording, self.title()),
+            Step::Opening => self.opening(wording),
             Step::Conditional(at) => self.conditional_page(at, wording),
             Step::Draw(at, draw) => self.draw_page(at, draw, wording),
             Step::Count(at) => self.count_page(at, wording),
@@ -246,22 +231,25 @@ impl Derivation for Samples {
         // In time, the graph may be showing another step.
         let when = trace.network.time().map(|time| format!(" at step {}", time.origin(node).1));
         let meaning = format!("its turn{}", when.unwrap_or_default());
-        let mut marks = Marks::on([node], Mark { state, word, ..Mark::new(Role::Lit, '▶') }, &meaning);
+        let mut marks = Marks::on([node], Mark { state, word, ..Mark::lit() }, &meaning);
         let children = trace.children(node).filter(|_| self.is_gibbs());
         for child in children.chain([node]) {
-            marks.edges.extend(trace.parents(child).iter().map(|&parent| (parent, child)));
+            marks.light_edges_into(child, trace.parents(child));
         }
         marks.merge(&self.sample_marks(draws, states));
         Marks { follow: Some(node), ..marks }
     }
 
-    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
+    fn questions(&self, step: usize, wording: &Wording) -> Vec<Question> {
         match self.steps[step] {
             // The last tally is the first to show the estimate.
-            Step::Count(at) if at + 1 == self.trace.samples.len() => self.estimate_question(part, wording),
-            Step::Opening | Step::Count(_) | Step::Result => None,
-            Step::Conditional(at) => self.conditional_question(at, part, wording),
-            Step::Draw(at, draw) => self.draw_question(at, draw, part, wording),
+            Step::Count(at) if at + 1 == self.trace.samples.len() => self.estimate_questions(wording),
+            Step::Opening | Step::Count(_) | Step::Result => Vec::new(),
+            Step::Conditional(at) => self.conditional_questions(at, wording),
+            Step::Draw(at, draw) => {
+                chain(self.state_question(at, draw, wording), self.weight_question(at, draw, wording))
+                    .collect()
+            }
         }
     }
 

@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::Samples;
 use super::row::{MOST_OUTCOMES, Row};
 use crate::analysis::Wording;
-use crate::analysis::beliefs::UNDER_PLAN;
-use crate::analysis::working::time::sheet::{Need, Sheet};
+use crate::analysis::beliefs::{UNDER_PLAN, heading};
+use crate::analysis::working::sheet::{Need, Sheet};
 use crate::infer::sampling::SamplingMethod;
 use crate::infer::trace::{Action, Draw, Sample, Scaled};
 use crate::model::{Finding, NodeId};
@@ -24,8 +24,8 @@ pub fn spelled(nodes: &[NodeId], states: &[usize], wording: &Wording) -> String 
 }
 
 impl Samples {
-    pub(super) fn opening(&self, wording: &Wording, heading: &str) -> Report {
-        let (trace, mut sheet) = (&self.trace, Sheet::new(wording, heading));
+    pub(super) fn opening(&self, wording: &Wording) -> Report {
+        let (trace, mut sheet) = (&self.trace, Sheet::opening(wording, heading(self.trace.method)));
         let finding = |(node, finding): (_, &Finding)| match finding.observed {
             Some(state) if !finding.is_forced() && finding.soft.is_none() => wording.assignment(node, state),
             _ => finding.describe(wording.network.node(node)),
@@ -200,6 +200,6 @@ impl Samples {
             );
             table.row([pointed(state == seen, &wording.state(node, state).into()), chance]);
         }
-        Report::default().table(table).clone()
+        table.into()
     }
 }

@@ -1,5 +1,7 @@
 //! What practice asks of the samples: the state drawn, the weight, a Gibbs conditional and the estimate.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use super::Samples;
@@ -21,9 +23,9 @@ const MOST_ROWS: usize = 8;
 /// The estimate is asked for from a list of up to this many samples, and else from their sums.
 const MOST_SAMPLES: usize = 12;
 
-/// The state whose chance is the `part` asked for. The last follows from the others.
-fn asked_state(part: usize, states: usize) -> Option<usize> {
-    (part < (states - 1).min(MOST_ASKED)).then_some(part)
+/// The states whose chances are asked for. The last follows from the others.
+fn asked_states(states: usize) -> Range<usize> {
+    0..MOST_ASKED.min(states - 1)
 }
 
 impl Samples {
@@ -69,18 +71,7 @@ impl Samples {
         written.chunks(own.states.len()).take(MOST_ROWS * MOST_ROWS)
     }
 
-    pub(super) fn draw_question(
-        &self,
-        at: usize,
-        draw: usize,
-        part: usize,
-        wording: &Wording,
-    ) -> Option<Question> {
-        let state = self.state_question(at, draw, wording);
-        state.into_iter().chain(self.weight_question(at, draw, wording)).nth(part)
-    }
-
-    fn state_question(&self, at: usize, draw: usize, wording: &Wording) -> Option<Question> {
+    pub(super) fn state_question(&self, at: usize, draw: usize, wording: &Wording) -> Option<Question> {
         let sample = &self.trace.samples[at];
         let draw @ Draw { node, action, .. } = sample.draws[draw];
         let row = self
@@ -97,7 +88,7 @@ impl Samples {
         if self.is_gibbs() || matches!(action, Action::Tested(_)) {
             let mut table = Table::labelled([], row.outcomes.clone());
             table.row(row.chances.iter().map(|&chance| needed(probability(chance, wording.digits), true)));
-            return Some(question.given(Report::default().table(table).clone()));
+            return Some(question.given(table.into()));
         }
         let elsewhere = self.rows(node).map(|other| falls_on(other, row.number) as f64);
         Some(
@@ -107,7 +98,7 @@ impl Samples {
         )
     }
 
-    fn weight_question(&self, at: usize, draw: usize, wording: &Wording) -> Option<Question> {
+    pub(super) fn weight_question(&self, at: usize, draw: usize, wording: &Wording) -> Option<Question> {
         let sample = &self.trace.samples[at];
         let (before, factors) =
             self.weighing(sample, draw).filter(|(before, _)| before.to_f64().is_normal())?;
@@ -142,12 +133,13 @@ impl Samples {
         )
     }
 
-    pub(super) fn conditional_question(&self, at: usize, part: usize, wording: &Wording) -> Option<Question> {
+    pub(super) fn conditional_questions(&self, at: usize, wording: &Wording) -> Vec<Question> {
         let (node, states) = (self.trace.samples[at].draws[0].node, self.before(at));
         let factors = self.trace.blanket_factors(node, states);
         let weights = products(&factors);
-        let state = asked_state(part, weights.len()).filter(|_| weights.len() <= MOST_ASKED)?;
-        let (answer, event) = (shares(&weights)[state], wording.assignment(node, state));
+        if weights.len() > MOST_ASKED {
+            return Vec::new();
+        }
         let mut given = Report::default();
         given
             .say(self.blanket_story(node, states, wording))
@@ -155,30 +147,32 @@ impl Samples {
         let product = |state: usize| {
             factors.iter().map(|(_, numbers)| probability(numbers[state], wording.digits)).join("×")
         };
-        let with_row = |row: &[f64]| {
-            shares(&products(&[&[(factors[0].0, row.to_vec())], &factors[1..]].concat()))[state]
+        let total = (0..weights.len()).map(product).join(" + ");
+        let with_row =
+            |row: &[f64]| shares(&products(&[&[(factors[0].0, row.to_vec())], &factors[1..]].concat()));
+        let question = |state: usize| {
+            let (answer, event) = (shares(&weights)[state], wording.assignment(node, state));
+            let prompt = format!("{}: what is the chance of {event}, given the others?", self.place(at));
+            Question::new(prompt, answer)
+                .given(given.clone())
+                .hint("Multiply down each column, and divide this state's product by the total of them all.")
+                .arithmetic(format!("{} / ({total})", product(state)))
+                .slip(Slip::NotNormalised, [weights[state].to_f64()])
+                .slip(Slip::Complement, [1.0 - answer])
+                .slip(Slip::PriorLeftOut, shares(&products(&factors[1..])).get(state).copied())
+                .slip(Slip::WrongRow, self.rows(node).map(|row| with_row(row)[state]))
         };
-        let question = Question::new(
-            format!("{}: what is the chance of {event}, given the others?", self.place(at)),
-            answer,
-        )
-        .given(given)
-        .hint("Multiply down each column, and divide this state's product by the total of them all.")
-        .arithmetic(format!("{} / ({})", product(state), (0..weights.len()).map(product).join(" + ")))
-        .slip(Slip::NotNormalised, [weights[state].to_f64()])
-        .slip(Slip::Complement, [1.0 - answer])
-        .slip(Slip::PriorLeftOut, shares(&products(&factors[1..])).get(state).copied())
-        .slip(Slip::WrongRow, self.rows(node).map(with_row));
-        Some(question)
+        asked_states(weights.len()).map(question).collect()
     }
 
-    pub(super) fn estimate_question(&self, part: usize, wording: &Wording) -> Option<Question> {
+    pub(super) fn estimate_questions(&self, wording: &Wording) -> Vec<Question> {
         let (samples, query) = (&self.trace.samples, self.query);
         let sums = self.trace.tally(query, samples.len());
         let total: Scaled = sums.iter().copied().sum();
-        let state =
-            asked_state(part, sums.len()).filter(|_| !total.is_zero() && sums.len() <= MOST_OUTCOMES)?;
-        let (answer, show) = (shares(&sums)[state], |weight: Scaled| weight.to_digits(wording.digits));
+        if total.is_zero() || sums.len() > MOST_OUTCOMES {
+            return Vec::new();
+        }
+        let (estimate, show) = (shares(&sums), |weight: Scaled| weight.to_digits(wording.digits));
         let sum = if self.is_weighting() { "weight" } else { "count" };
         let mut table = Table::labelled([wording.name(query)], [sum.into()]);
         if samples.len() <= MOST_SAMPLES.min(wording.rows.saturating_sub(8)) {
@@ -196,15 +190,19 @@ impl Samples {
                 table.row([wording.state(query, state).into(), needed(show(sum), true)]);
             }
         }
-        let question = Question::new(
-            format!("What do the samples estimate for {}?", wording.assignment(query, state)),
-            answer,
-        )
-        .given(Report::default().table(table).clone())
-        .hint(format!("Divide that state's {sum} by the total over all the states."))
-        .arithmetic(format!("{} / {}", show(sums[state]), show(total)))
-        .slip(Slip::Complement, [1.0 - answer])
-        .slip(Slip::NotNormalised, [sums[state].to_f64(), sums[state].to_f64() / samples.len() as f64]);
-        Some(question)
+        let given = Report::from(table);
+        let question = |state: usize| {
+            let prompt = format!("What do the samples estimate for {}?", wording.assignment(query, state));
+            Question::new(prompt, estimate[state])
+                .given(given.clone())
+                .hint(format!("Divide that state's {sum} by the total over all the states."))
+                .arithmetic(format!("{} / {}", show(sums[state]), show(total)))
+                .slip(Slip::Complement, [1.0 - estimate[state]])
+                .slip(
+                    Slip::NotNormalised,
+                    [sums[state].to_f64(), sums[state].to_f64() / samples.len() as f64],
+                )
+        };
+        asked_states(sums.len()).map(question).collect()
     }
 }

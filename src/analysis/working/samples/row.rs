@@ -6,7 +6,7 @@ use crate::analysis::Wording;
 use crate::infer::trace::falls_on;
 use crate::report::panel::{pointed, rows_near};
 use crate::report::{Align, Report, Table};
-use crate::text::number::{counted, probability, told_apart};
+use crate::text::number::{probability, told_apart};
 use crate::text::{Rich, Role, cells};
 
 const WIDEST_BAR: usize = 64;
@@ -117,11 +117,8 @@ impl Row {
             let [chance, range] = [probability(self.chances[at], wording.digits), self.range(at, wording)];
             table.row([name, chance.into(), Rich::new(range, role)]);
         }
-        let mut report = Report::default();
-        report.table(table);
-        if listed.len() < self.chances.len() {
-            report.aside(format!("and {}", counted(self.chances.len() - listed.len(), "more state")));
-        }
+        let mut report = Report::from(table);
+        report.and_more(self.chances.len(), listed.len(), "state");
         report
     }
 }

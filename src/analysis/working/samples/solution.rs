@@ -3,32 +3,22 @@
 use super::Samples;
 use super::pages::spelled;
 use crate::analysis::Wording;
+use crate::analysis::beliefs::heading;
+use crate::analysis::working::sheet::{add_alike, titled};
 use crate::infer::trace::{Action, Draw};
 use crate::report::phrase::{Phrase, number, words};
 use crate::report::{Report, Table};
-use crate::text::number::counted;
 
 impl Samples {
     pub(super) fn document(&self, wording: &Wording) -> Report {
-        let (mut report, count) = (Report::default(), self.trace.samples.len());
-        let title = format!("{} for {}", self.title(), wording.chance(wording.name(self.query)));
-        report.title(wording.network.name().map_or(title.clone(), |name| format!("{name}: {title}")));
-        report.append(self.opening(wording, "The method"));
+        let title =
+            format!("{} for {}", heading(self.trace.method), wording.chance(wording.name(self.query)));
+        let mut report = titled(wording, &title);
+        report.append(self.opening(wording));
         let rows_each = if self.is_gibbs() { 4 } else { self.trace.order.len() };
-        let shown = count.min(wording.rows.div_ceil(rows_each));
-        for at in 0..shown {
-            report.append(if self.is_gibbs() {
-                self.redraw(at, wording)
-            } else {
-                self.draws_table(at, wording)
-            });
-        }
-        if shown < count {
-            report.say(format!(
-                "The working goes on in the same way for {}.",
-                counted(count - shown, "more sample")
-            ));
-        }
+        let sample =
+            |at| if self.is_gibbs() { self.redraw(at, wording) } else { self.draws_table(at, wording) };
+        add_alike(&mut report, self.trace.samples.len(), wording.rows.div_ceil(rows_each), "sample", sample);
         report.append(self.result(wording));
         report
     }

@@ -7,7 +7,7 @@ use super::pages::spelled;
 use super::row::MOST_OUTCOMES;
 use crate::analysis::Wording;
 use crate::analysis::beliefs::likeliest_state;
-use crate::analysis::working::time::sheet::{Need, Sheet};
+use crate::analysis::working::sheet::{Need, Sheet};
 use crate::infer::trace::{Scaled, shares};
 use crate::report::panel::rows_near;
 use crate::report::{Report, Table};
@@ -44,11 +44,8 @@ impl Samples {
             let exact = exact.map(|exact| Rich::new(wording.percent(exact[state]), Role::Green));
             table.row([wording.state(query, state).into(), sum, share].into_iter().chain(exact));
         }
-        let mut report = Report::default();
-        report.table(table);
-        if listed.len() < sums.len() {
-            report.aside(format!("and {}", counted(sums.len() - listed.len(), "more state")));
-        }
+        let mut report = Report::from(table);
+        report.and_more(sums.len(), listed.len(), "state");
         report
     }
 

@@ -3,20 +3,20 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::sheet::{Need, Sheet, Stage, document, evidence, finding, lit, own_name};
+use super::parts::{Stage, document, evidence, finding, lit, own_name, trail};
 use super::tables::{Tables, doubles, logs, state_json};
 use crate::analysis::Wording;
 use crate::analysis::marks::Marks;
 use crate::analysis::practice::Question;
 use crate::analysis::wording::by_state;
 use crate::analysis::working::Derivation;
+use crate::analysis::working::sheet::{Need, Sheet};
 use crate::infer::time::working::{Chain, Forward, Layout, weighed};
 use crate::infer::trace::Scaled;
 use crate::model::Network;
 use crate::progress::{Cancelled, Progress};
 use crate::report::phrase::{Phrase, number};
 use crate::report::{Report, Table};
-use crate::text::names::listed;
 
 /// The first number is a step. A panel works out one entry on a page, and a document all of them, which is `None`.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,12 +51,8 @@ impl Messages {
         Ok(Self { chain, forward, backward, belief, evidence, pages })
     }
 
-    fn is_smoothing(&self) -> bool {
-        self.chain.layout.asked < self.chain.layout.last
-    }
-
     fn title(&self) -> &'static str {
-        if self.is_smoothing() { "Smoothing" } else { "Filtering" }
+        if self.chain.layout.looks_back() { "Smoothing" } else { "Filtering" }
     }
 
     fn word<'a>(&'a self, page: Page, wording: &'a Wording) -> Sheet<'a> {
@@ -92,15 +88,15 @@ impl Messages {
             Some(Stage { step, name, value, beside: wording.bar(p.to_f64(), 1.0) })
         };
         let label = format!("{} = {}", own_name(wording, node), wording.state(node, 0));
-        sheet.trail(label, self.pages[..=at].iter().rev().filter_map(stage));
+        trail(sheet, label, self.pages[..=at].iter().rev().filter_map(stage));
     }
 
     fn opening<'a>(&self, tables: Tables<'a>) -> Sheet<'a> {
         let (wording, Layout { query, asked, state, .. }) = (tables.wording, &self.chain.layout);
-        let mut sheet = Sheet::new(wording, if wording.in_panel { self.title() } else { "The method" });
+        let mut sheet = Sheet::opening(wording, self.title());
         let (wanted, name) =
             (query.map_or("the evidence".into(), |node| wording.name(node)), tables.state_name());
-        let way = if self.is_smoothing() {
+        let way = if self.chain.layout.looks_back() {
             format!(
                 "Carry a belief about {name} forward to step {asked}, bring what was seen later back to it, and multiply the two."
             )
@@ -118,7 +114,7 @@ impl Messages {
         if wording.details {
             sheet.part(Need::Wanted).say(format!(
                 "In formulas, X is {name}, x is one of its states, and e is the evidence.{}",
-                if self.is_smoothing() { " The backward message is b." } else { "" }
+                if self.chain.layout.looks_back() { " The backward message is b." } else { "" }
             ));
         }
         evidence(&mut sheet, &self.chain.layout);
@@ -139,12 +135,8 @@ impl Messages {
     ) {
         let tables = Tables { wording: sheet.wording, chain: &self.chain };
         let column = |to: usize| {
-            let foot = if focus.is_none_or(|focus| to <= focus) {
-                number(tables.figure(results[to]))
-            } else {
-                Phrase::default()
-            };
-            tables.column(heading(to), focus == Some(to), |from| cell(from, to)).over(foot)
+            let column = tables.column(heading(to), focus == Some(to), |from| cell(from, to));
+            column.reaching(tables.figure(results[to]), to, focus)
         };
         let mut columns = vec![tables.column("belief", false, |entry| belief[entry])];
         columns.extend(tables.matrix(&columns, (focus, results.len()), column));
@@ -154,14 +146,8 @@ impl Messages {
         tables.add(sheet, Need::Always, labels, &rows, &columns);
         let part = sheet.part(Need::Always);
         for to in focus.map_or(0..results.len(), |to| to..to + 1) {
-            let pairs = tables.shown_first(&rows).map(|from| [belief[from], cell(from, to)]);
-            let terms = pairs.filter(|pair| !(pair[0] * pair[1]).is_zero()).map(|pair| tables.product(&pair));
-            tables.wording.work_out(
-                part,
-                &heading(to),
-                tables.wording.sum(terms),
-                tables.figure(results[to]),
-            );
+            let sum = tables.wording.sum(tables.terms(&rows, |from| [belief[from], cell(from, to)]));
+            tables.wording.work_out(part, &heading(to), sum, tables.figure(results[to]));
         }
     }
 
@@ -213,7 +199,7 @@ impl Messages {
         sheet.explain(
             format!(
                 "{} {} {fit} in each state, then divide by the sum.",
-                listed(seen.iter().map(|&node| finding(wording, node))),
+                tables.seen(step).unwrap_or_default(),
                 if seen.len() > 1 { "are seen. Multiply by their" } else { "is seen. Multiply by its" }
             ),
             &[&format!("P(X_{step} | {}) = α P(e_{step} | X_{step}) P(X_{step}{earlier})", up_to(step))],
@@ -231,8 +217,8 @@ impl Messages {
         let (message, later, likelihood) =
             (&self.backward[step - asked], &self.backward[next - asked], self.chain.likelihood(next));
         let (start, fit) = (focus.map_or("each state".into(), |entry| tables.event(entry)), tables.fit(next));
-        let seen = listed(self.chain.seen(next).into_iter().map(|node| finding(wording, node)));
-        let times_seen = if seen.is_empty() { seen } else { format!(", times its {fit} of {seen}") };
+        let times_seen =
+            tables.seen(next).map(|seen| format!(", times its {fit} of {seen}")).unwrap_or_default();
         let times_later = if next < *last { ", times its own message" } else { "" };
         sheet.explain(
             format!(
@@ -244,14 +230,9 @@ impl Messages {
         let factors =
             |from, to: usize| [self.chain.transition(next, Some(from), to), likelihood[to], later[to]];
         let column = |from: usize| {
-            let foot = if focus.is_none_or(|focus| from <= focus) {
-                number(tables.figure(message[from]))
-            } else {
-                Phrase::default()
-            };
-            tables
-                .column(tables.heading("from", from), focus == Some(from), |to| factors(from, to)[0])
-                .over(foot)
+            let column =
+                tables.column(tables.heading("from", from), focus == Some(from), |to| factors(from, to)[0]);
+            column.reaching(tables.figure(message[from]), from, focus)
         };
         let others =
             [tables.column(fit, false, |to| likelihood[to]), tables.column("later", false, |to| later[to])];
@@ -263,11 +244,7 @@ impl Messages {
         tables.add(&mut sheet, Need::Always, ["to", "message"], &rows, &columns);
         let part = sheet.part(Need::Always);
         for from in focus.map_or(0..message.len(), |from| from..from + 1) {
-            let terms = tables
-                .shown_first(&rows)
-                .map(|to| factors(from, to))
-                .filter(|term| !term.contains(&Scaled::ZERO));
-            let sum = wording.sum(terms.map(|term| tables.product(&term)));
+            let sum = wording.sum(tables.terms(&rows, |to| factors(from, to)));
             wording.work_out(part, &tables.heading("from", from), sum, tables.figure(message[from]));
         }
         sheet
@@ -320,7 +297,9 @@ impl Messages {
             let updates = (0..self.forward.len()).filter(|&step| !self.chain.seen(step).is_empty());
             let mut sums = updates.map(|step| self.forward[step].total).collect_vec();
             sums.extend(
-                self.is_smoothing()
+                self.chain
+                    .layout
+                    .looks_back()
                     .then(|| weighed(&self.forward[self.chain.layout.asked].updated, &self.backward[0]).0),
             );
             let working = if sums.len() <= wording.rows { tables.product(&sums) } else { Phrase::default() };
@@ -388,36 +367,32 @@ impl Derivation for Messages {
         }
     }
 
-    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
+    fn questions(&self, step: usize, wording: &Wording) -> Vec<Question> {
         let (tables, Layout { asked, query, .. }) =
             (Tables { wording, chain: &self.chain }, &self.chain.layout);
         let (forward, backward) = (&self.forward, &self.backward);
-        match self.pages[step] {
-            Page::Update(step) => {
-                tables.ask_update(step, &forward[step].predicted, &forward[step].likelihood, part)
+        match (self.pages[step], *query) {
+            (Page::Predict(step, Some(to)), _) => {
+                vec![tables.ask_prediction(step, to, &forward[step - 1].updated, &forward[step].predicted)]
             }
-            Page::Combine => {
+            (Page::Update(step), _) => {
+                tables.ask_update(step, &forward[step].predicted, &forward[step].likelihood)
+            }
+            (Page::Back(step, Some(from)), _) => {
+                vec![tables.ask_message(step, from, &backward[step - asked], &backward[step + 1 - asked])]
+            }
+            (Page::Combine, _) => {
                 let lead = format!("Step {asked}, with all that is seen later. ");
-                tables.ask_weighing(&lead, "message", [&forward[*asked].updated, &backward[0]], part)
+                tables.ask_weighing(&lead, "message", [&forward[*asked].updated, &backward[0]])
             }
-            _ if part > 0 => None,
-            Page::Predict(step, to) => {
-                Some(tables.ask_prediction(step, to?, &forward[step - 1].updated, &forward[step].predicted))
-            }
-            Page::Back(step, from) => {
-                Some(tables.ask_message(step, from?, &backward[step - asked], &backward[step + 1 - asked]))
-            }
-            Page::ReadOff(state) => {
-                let (query, state) = query.zip(state)?;
-                Some(tables.ask_sum(
-                    format!("What is the chance of {}?", wording.assignment(query, state)),
-                    &self.belief,
-                    (state, &self.chain.marginal(query, &self.belief)),
-                    |state| wording.state(query, state),
-                    |entry, state| self.chain.chance(query, state, entry),
-                ))
-            }
-            Page::Opening | Page::Result => None,
+            (Page::ReadOff(Some(state)), Some(query)) => vec![tables.ask_sum(
+                format!("What is the chance of {}?", wording.assignment(query, state)),
+                &self.belief,
+                (state, &self.chain.marginal(query, &self.belief)),
+                |state| wording.state(query, state),
+                |entry, state| self.chain.chance(query, state, entry),
+            )],
+            _ => Vec::new(),
         }
     }
 
@@ -438,7 +413,7 @@ impl Derivation for Messages {
                 "updated": doubles(&own.updated),
             })
         });
-        let backward = self.backward.iter().zip(asked..).filter(|_| self.is_smoothing());
+        let backward = self.backward.iter().zip(asked..).filter(|_| self.chain.layout.looks_back());
         let backward = backward
             .map(|(own, step)| json!({"step": step, "message": doubles(own), "log_message": logs(own)}));
         let posterior =

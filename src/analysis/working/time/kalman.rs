@@ -5,13 +5,14 @@ use nalgebra::DMatrix;
 use serde_json::{Value, json};
 
 use super::kalman_questions as ask;
-use super::sheet::{Need, Sheet, Stage, document, evidence, finding, lit, own_name, state_name};
+use super::parts::{Stage, document, evidence, finding, lit, own_name, state_name, trail};
 use crate::analysis::Wording;
 use crate::analysis::marks::Marks;
 use crate::analysis::numbers::with_deviation;
 use crate::analysis::practice::{MOST_STATES, Question};
 use crate::analysis::working::Derivation;
 use crate::analysis::working::arithmetic::{difference, operand, product};
+use crate::analysis::working::sheet::{Need, Sheet};
 use crate::infer::time::working::{Forecast, KalmanTrace, Layout, Moments, Reading};
 use crate::model::Network;
 use crate::report::phrase::{Phrase, name, number, words};
@@ -91,12 +92,8 @@ impl Kalman {
         Self { trace, pages }
     }
 
-    fn is_smoothing(&self) -> bool {
-        self.trace.layout.asked < self.trace.layout.last
-    }
-
     fn title(&self) -> &'static str {
-        if self.is_smoothing() { "The Kalman smoother" } else { "The Kalman filter" }
+        if self.trace.layout.looks_back() { "The Kalman smoother" } else { "The Kalman filter" }
     }
 
     fn names(&self, wording: &Wording) -> Vec<String> {
@@ -122,11 +119,8 @@ impl Kalman {
     }
 
     fn opening<'a>(&self, wording: &'a Wording) -> Sheet<'a> {
-        let (layout, mut sheet) = (
-            &self.trace.layout,
-            Sheet::new(wording, if wording.in_panel { self.title() } else { "The method" }),
-        );
-        let back = if self.is_smoothing() { " Then pass what was seen later back." } else { "" };
+        let (layout, mut sheet) = (&self.trace.layout, Sheet::opening(wording, self.title()));
+        let back = if layout.looks_back() { " Then pass what was seen later back." } else { "" };
         sheet.part(Need::Always).say(format!(
             "What is {}? Carry a mean and a variance through the steps. At each one, predict them, then move toward the reading.{back}",
             wording.name(self.trace.answer.node)
@@ -340,7 +334,7 @@ impl Derivation for Kalman {
             Page::Result => self.result(wording),
         };
         let stages = self.pages[..=step].iter().rev().filter_map(|&page| self.stage(wording, page));
-        sheet.trail(self.names(wording).swap_remove(self.followed()), stages);
+        trail(&mut sheet, self.names(wording).swap_remove(self.followed()), stages);
         sheet.finish()
     }
 
@@ -358,12 +352,12 @@ impl Derivation for Kalman {
         }
     }
 
-    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
+    fn questions(&self, step: usize, wording: &Wording) -> Vec<Question> {
         let (KalmanTrace { layout, steps, answer }, names) = (&self.trace, self.names(wording));
         let nodes = names.iter().map(String::as_str).enumerate().take(MOST_STATES);
         // A reading leaves alone a node that does not vary with it.
         let moved = |step, at| nodes.clone().filter(move |node| self.reading(step, at).gains[node.0] != 0.0);
-        let questions = match self.pages[step] {
+        match self.pages[step] {
             Page::Predict(step, place) => {
                 ask::forecast(wording, &format!("Step {step}: predict. "), &steps[step].forecasts[place])
             }
@@ -379,8 +373,7 @@ impl Derivation for Kalman {
                 .collect(),
             Page::Result if layout.place(answer.node).is_none() => ask::forecast(wording, "", answer),
             Page::Opening | Page::Result => Vec::new(),
-        };
-        questions.into_iter().nth(part)
+        }
     }
 
     fn solution(&self, wording: &Wording) -> Report {

@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, chain};
 
-use super::sheet::{finding, own_name};
+use super::parts::{finding, own_name};
 use crate::analysis::Wording;
 use crate::analysis::distributions::areas::signed;
 use crate::analysis::practice::{Belief, LinearRule, Question, Slip, fact, listing};

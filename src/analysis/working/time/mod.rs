@@ -2,14 +2,15 @@
 
 mod belief;
 mod kalman;
-pub(super) mod kalman_questions;
+mod kalman_questions;
+mod parts;
 mod questions;
-pub(super) mod sheet;
+
 mod tables;
 mod trellis;
 mod viterbi;
 
-use super::derivation::{Derivation, Technique};
+use super::derivation::{Aim, Derivation, Technique};
 use crate::analysis::Conditioned;
 use crate::infer::time::working::{Chain, KalmanTrace, Layout};
 use crate::infer::{Beliefs, InferError, WorkingError};
@@ -21,12 +22,10 @@ const LEAST_LOG_EVIDENCE: f64 = -1e9;
 pub const FILTERING: Technique = Technique {
     name: "filtering",
     title: "filtering",
-    is_of_plan: false,
+    aim: Aim::Answer,
     objection: |network, findings, query| match Layout::new(network, findings, query) {
-        Ok(layout) => {
-            (layout.asked < layout.last).then_some("there is a finding after the step that is asked about")
-        }
-        Err(objection) => Some(objection),
+        Ok(layout) if layout.looks_back() => Some("there is a finding after the step that is asked about"),
+        layout => layout.err(),
     },
     derive: |engine, query, _| follow(engine, query),
 };
@@ -34,24 +33,21 @@ pub const FILTERING: Technique = Technique {
 pub const SMOOTHING: Technique = Technique {
     name: "smoothing",
     title: "smoothing",
-    is_of_plan: false,
     objection: |network, findings, query| match Layout::new(network, findings, query) {
-        Ok(layout) => {
-            (layout.asked == layout.last).then_some("there is no finding after the step that is asked about")
-        }
-        Err(objection) => Some(objection),
+        Ok(layout) if !layout.looks_back() => Some("there is no finding after the step that is asked about"),
+        layout => layout.err(),
     },
-    derive: |engine, query, _| follow(engine, query),
+    ..FILTERING
 };
 
 pub const VITERBI: Technique = Technique {
     name: "viterbi",
     title: "the likeliest path",
-    is_of_plan: false,
+    aim: Aim::Answer,
     objection: |network, findings, query| match Layout::new(network, findings, query) {
         Ok(layout) if layout.is_gaussian => Some("a Gaussian node has no states to make a path of"),
-        Ok(layout) => (layout.last == 0).then_some("a path needs a finding or the query after step 0"),
-        Err(objection) => Some(objection),
+        Ok(layout) if layout.last == 0 => Some("a path needs a finding or the query after step 0"),
+        layout => layout.err(),
     },
     derive: |engine, query, _| {
         let (layout, beliefs) = prepare(engine, query)?;

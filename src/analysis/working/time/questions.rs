@@ -2,44 +2,24 @@
 
 use itertools::Itertools;
 
-use super::sheet::finding;
 use super::tables::{Column, Tables};
 use crate::analysis::practice::{MOST_STATES, Question, Slip, double};
 use crate::infer::trace::Scaled;
 use crate::report::Report;
 use crate::report::phrase::words;
-use crate::text::names::listed;
 
 /// With more states than this, one digit could not choose among them.
 const MOST_OPTIONS: usize = 9;
 
 impl Tables<'_> {
-    fn entries(&self) -> std::ops::Range<usize> {
-        0..self.chain.entries.len()
-    }
-
     /// Every row shows, since the card scrolls and the answer needs them all.
     fn given(&self, corner: &str, columns: &[Column]) -> Report {
-        let mut given = Report::default();
-        given.table(self.table([corner, ""], &self.entries().collect_vec(), columns));
-        given
+        self.table([corner, ""], &self.entries().collect_vec(), columns).into()
     }
 
-    /// The sum over the entries of the product of their `factors`, as it is shown.
-    fn sum_of<const N: usize>(&self, factors: impl Fn(usize) -> [Scaled; N]) -> String {
-        self.entries()
-            .map(factors)
-            .filter(|term| !term.contains(&Scaled::ZERO))
-            .map(|term| self.product(&term))
-            .join(" + ")
-    }
-
-    /// `Umbrella = true is seen. `, or nothing.
+    /// `Seen: Umbrella = true. `, or nothing.
     fn seen_at(&self, step: usize) -> String {
-        match &self.chain.seen(step)[..] {
-            [] => String::new(),
-            seen => format!("Seen: {}. ", listed(seen.iter().map(|&node| finding(self.wording, node)))),
-        }
+        self.seen(step).map(|seen| format!("Seen: {seen}. ")).unwrap_or_default()
     }
 
     /// Asks for `results[to]`, which is the sum down that column of a matrix, weighed by `belief`.
@@ -59,7 +39,7 @@ impl Tables<'_> {
             .slip(Slip::WrongRow, results.iter().take(MOST_STATES).map(|&other| double(other)))
             .slip(Slip::PriorLeftOut, self.entries().take(MOST_STATES).map(|from| double(cell(from, to))))
             .given(self.given("from", &columns))
-            .arithmetic(self.sum_of(|from| [belief[from], cell(from, to)]))
+            .arithmetic(self.terms(&[], |from| [belief[from], cell(from, to)]).join(" + "))
             .hint("Multiply the belief in each state by its chance of leading there, and add.")
     }
 
@@ -77,43 +57,32 @@ impl Tables<'_> {
             .slip(Slip::Reversed, [double(self.entries().map(|from| before[from] * moves(to, from)).sum())])
     }
 
-    /// Asks for one entry of `belief` times `weights`, normalised. The last has what the others leave.
+    /// Asks for the entries of `belief` times `weights`, normalised. The last has what the others leave.
     pub fn ask_weighing(
         &self,
         lead: &str,
         heading: &str,
         [belief, weights]: [&[Scaled]; 2],
-        at: usize,
-    ) -> Option<Question> {
-        (at < MOST_STATES && at + 1 < belief.len()).then(|| {
-            let products = self.entries().map(|entry| belief[entry] * weights[entry]).collect_vec();
-            let columns = [
-                self.column("before", true, |entry| belief[entry]),
-                self.column(heading, true, |entry| weights[entry]),
-            ];
-            let total = self.sum_of(|entry| [belief[entry], weights[entry]]);
-            Question::posterior(
-                format!("{lead}What is the chance of {} now?", self.event(at)),
-                &products,
-                at,
-                Some(belief),
-            )
-            .given(self.given(&self.state_name(), &columns))
-            .arithmetic(format!("{}/({total})", self.product(&[belief[at], weights[at]])))
-            .hint("Multiply across each row. Then divide this state's product by the sum of them all.")
-        })
+    ) -> Vec<Question> {
+        let products = self.entries().map(|entry| belief[entry] * weights[entry]).collect_vec();
+        let columns = [
+            self.column("before", true, |entry| belief[entry]),
+            self.column(heading, true, |entry| weights[entry]),
+        ];
+        let total = self.terms(&[], |entry| [belief[entry], weights[entry]]).join(" + ");
+        let question = |at| {
+            let prompt = format!("{lead}What is the chance of {} now?", self.event(at));
+            Question::posterior(prompt, &products, at, Some(belief))
+                .given(self.given(&self.state_name(), &columns))
+                .arithmetic(format!("{}/({total})", self.product(&[belief[at], weights[at]])))
+                .hint("Multiply across each row. Then divide this state's product by the sum of them all.")
+        };
+        (0..MOST_STATES.min(belief.len() - 1)).map(question).collect()
     }
 
-    pub fn ask_update(
-        &self,
-        step: usize,
-        predicted: &[Scaled],
-        likelihood: &[Scaled],
-        at: usize,
-    ) -> Option<Question> {
-        let (lead, heading) =
-            (format!("Step {step}. {}", self.seen_at(step)), format!("{} of that", self.fit(step)));
-        self.ask_weighing(&lead, &heading, [predicted, likelihood], at)
+    pub fn ask_update(&self, step: usize, predicted: &[Scaled], likelihood: &[Scaled]) -> Vec<Question> {
+        let lead = format!("Step {step}. {}", self.seen_at(step));
+        self.ask_weighing(&lead, &format!("{} of that", self.fit(step)), [predicted, likelihood])
     }
 
     /// Asks for the backward message at `step` from one entry, given the `later` one.
@@ -143,27 +112,27 @@ impl Tables<'_> {
                 [double(self.entries().map(|to| moves(to, from) * likelihood[to] * later[to]).sum())],
             )
             .given(given)
-            .arithmetic(self.sum_of(|to| [moves(from, to), likelihood[to], later[to]]))
+            .arithmetic(self.terms(&[], |to| [moves(from, to), likelihood[to], later[to]]).join(" + "))
             .hint("Multiply the lit numbers across each row, and add the rows.")
     }
 
-    pub fn ask_first_score(&self, scores: &[Scaled], at: usize) -> Option<Question> {
+    pub fn ask_first_scores(&self, scores: &[Scaled]) -> Vec<Question> {
+        if self.chain.seen(0).is_empty() {
+            return Vec::new();
+        }
         let (likelihood, start) = (self.chain.likelihood(0), |entry| self.chain.transition(0, None, entry));
-        (at < scores.len().min(MOST_STATES) && !self.chain.seen(0).is_empty()).then(|| {
-            let columns = [
-                self.column("start", true, start),
-                self.column(self.fit(0), true, |entry| likelihood[entry]),
-            ];
-            Question::new(
-                format!("Step 0. {}What is the score of {}?", self.seen_at(0), self.event(at)),
-                double(scores[at]),
-            )
-            .slip(Slip::PriorLeftOut, [double(likelihood[at])])
-            .slip(Slip::WrongRow, scores.iter().take(MOST_STATES).map(|&other| double(other)))
-            .given(self.given(&self.state_name(), &columns))
-            .arithmetic(self.product(&[start(at), likelihood[at]]))
-            .hint("Multiply across the state's row.")
-        })
+        let columns =
+            [self.column("start", true, start), self.column(self.fit(0), true, |entry| likelihood[entry])];
+        let question = |at: usize| {
+            let prompt = format!("Step 0. {}What is the score of {}?", self.seen_at(0), self.event(at));
+            Question::new(prompt, double(scores[at]))
+                .slip(Slip::PriorLeftOut, [double(likelihood[at])])
+                .slip(Slip::WrongRow, scores.iter().take(MOST_STATES).map(|&other| double(other)))
+                .given(self.given(&self.state_name(), &columns))
+                .arithmetic(self.product(&[start(at), likelihood[at]]))
+                .hint("Multiply across the state's row.")
+        };
+        self.entries().take(MOST_STATES).map(question).collect()
     }
 
     /// The scores before `step`, beside the chances of moving to the entry `to`.

@@ -1,10 +1,13 @@
 //! The tables of a discrete state, which have a row for each entry and are cut down to what a panel holds.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::sheet::{Need, Sheet, add_table, own_name, state_name};
+use super::parts::{finding, own_name, state_name};
 use crate::analysis::Wording;
+use crate::analysis::working::sheet::{Need, Sheet, add_table};
 use crate::infer::time::working::Chain;
 use crate::infer::trace::Scaled;
 use crate::model::NodeId;
@@ -12,6 +15,7 @@ use crate::report::panel::rows_near;
 use crate::report::phrase::{Phrase, joined, number, words};
 use crate::report::{GAP, Table};
 use crate::text::cells;
+use crate::text::names::listed;
 use crate::text::number::probability;
 
 /// The lines of a page that are not the rows of its main table.
@@ -32,6 +36,11 @@ pub struct Column {
 impl Column {
     pub fn over(self, foot: Phrase) -> Self {
         Self { foot, ..self }
+    }
+
+    /// With `result` at its foot, unless the column at `place` comes after the one in `focus`.
+    pub fn reaching(self, result: String, place: usize, focus: Option<usize>) -> Self {
+        if focus.is_none_or(|focus| place <= focus) { self.over(number(result)) } else { self }
     }
 
     pub fn spare(self) -> Self {
@@ -65,6 +74,10 @@ impl Tables<'_> {
         joined(factors.iter().map(|&x| number(self.figure(x))), "×", usize::MAX)
     }
 
+    pub fn entries(&self) -> Range<usize> {
+        0..self.chain.entries.len()
+    }
+
     pub fn state_name(&self) -> String {
         state_name(self.wording, &self.chain.layout)
     }
@@ -85,16 +98,22 @@ impl Tables<'_> {
     }
 
     fn widest_label(&self) -> usize {
-        (0..self.chain.entries.len()).map(|entry| cells::width(&self.label(entry))).max().unwrap_or(0)
+        self.entries().map(|entry| cells::width(&self.label(entry))).max().unwrap_or(0)
     }
 
     fn has_long_labels(&self) -> bool {
         self.wording.in_panel && self.widest_label() > WIDEST_HEADING
     }
 
-    /// Every entry, starting with `rows`, so that a sum that is cut short has the terms that its table shows.
-    pub fn shown_first(&self, rows: &[usize]) -> impl Iterator<Item = usize> {
-        rows.iter().copied().chain(0..self.chain.entries.len()).unique()
+    /// The product of `factors` for each entry at which it is not 0. Those of `first` lead, so that a sum that is cut
+    /// short has the terms that its table shows.
+    pub fn terms<const N: usize>(
+        &self,
+        first: &[usize],
+        factors: impl Fn(usize) -> [Scaled; N],
+    ) -> impl Iterator<Item = Phrase> {
+        let terms = first.iter().copied().chain(self.entries()).unique().map(factors);
+        terms.filter(|term| !term.contains(&Scaled::ZERO)).map(|term| self.product(&term))
     }
 
     /// `Rain = true`
@@ -105,7 +124,7 @@ impl Tables<'_> {
     pub fn column(&self, heading: impl Into<String>, is_lit: bool, cell: impl Fn(usize) -> Scaled) -> Column {
         let cell = |entry| self.figure(cell(entry));
         let cell = |entry| if is_lit { self.wording.fresh(cell(entry)) } else { number(cell(entry)) };
-        let cells = (0..self.chain.entries.len()).map(cell).collect();
+        let cells = self.entries().map(cell).collect();
         Column { heading: heading.into(), cells, foot: Phrase::default(), is_spare: false }
     }
 
@@ -198,6 +217,12 @@ impl Tables<'_> {
             sheet.part(need).aside(format!("From the table of {}:", own_name(wording, node))),
             table,
         );
+    }
+
+    /// The findings at `step`, if there are any.
+    pub fn seen(&self, step: usize) -> Option<String> {
+        let seen = self.chain.seen(step);
+        (!seen.is_empty()).then(|| listed(seen.iter().map(|&node| finding(self.wording, node))))
     }
 
     /// What the likelihood at `step` is called.

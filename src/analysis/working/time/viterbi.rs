@@ -3,20 +3,20 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::sheet::{Need, Sheet, document, evidence, finding, lit};
+use super::parts::{document, evidence, lit};
 use super::tables::{Tables, doubles, logs, state_json};
 use super::trellis::{MOST_ROWS, Picture};
 use crate::analysis::Wording;
 use crate::analysis::marks::Marks;
 use crate::analysis::practice::Question;
 use crate::analysis::working::Derivation;
+use crate::analysis::working::sheet::{Need, Sheet};
 use crate::infer::time::working::{Chain, Trellis};
 use crate::infer::trace::Scaled;
 use crate::model::Network;
 use crate::progress::{Cancelled, Progress};
 use crate::report::phrase::{joined, number, words};
 use crate::report::{Report, Table};
-use crate::text::names::listed;
 
 #[derive(Clone, Copy)]
 enum Page {
@@ -89,15 +89,9 @@ impl Viterbi {
         }
     }
 
-    fn seen(&self, wording: &Wording, step: usize) -> Option<String> {
-        let seen = self.chain.seen(step);
-        (!seen.is_empty()).then(|| listed(seen.iter().map(|&node| finding(wording, node))))
-    }
-
     fn opening(&self, tables: Tables) -> Report {
         let (wording, name) = (tables.wording, tables.state_name());
-        let mut sheet =
-            Sheet::new(wording, if wording.in_panel { "The likeliest path (Viterbi)" } else { "The method" });
+        let mut sheet = Sheet::opening(wording, "The likeliest path (Viterbi)");
         sheet.part(Need::Always).say(format!(
             "Which run of states of {name} best explains the evidence? Give each state at each step a score: the chance of \
              the best path that ends there, with all that is seen on the way. Then trace the winner back."
@@ -114,7 +108,7 @@ impl Viterbi {
     fn start(&self, tables: Tables) -> Report {
         let (mut sheet, scores, fit) =
             (Sheet::new(tables.wording, "Step 0: the first scores"), &self.trellis.scores[0], tables.fit(0));
-        let times = self.seen(tables.wording, 0).map(|seen| format!(", times the {fit} of {seen}"));
+        let times = tables.seen(0).map(|seen| format!(", times the {fit} of {seen}"));
         sheet.explain(
             format!("A path starts with the chance of its first state{}.", times.unwrap_or_default()),
             &["m_0(X_0) = P(X_0) P(e_0 | X_0)"],
@@ -136,9 +130,8 @@ impl Viterbi {
             (tables.wording, &self.trellis.scores[step - 1], self.chain.likelihood(step));
         let aim = focus.map_or("each state".into(), |entry| tables.event(entry));
         let mut sheet = Sheet::new(wording, format!("Step {step}: into {aim}"));
-        let times = self
-            .seen(wording, step)
-            .map(|seen| format!(", and multiply by the {} of {seen}", tables.fit(step)));
+        let times =
+            tables.seen(step).map(|seen| format!(", and multiply by the {} of {seen}", tables.fit(step)));
         sheet.explain(
             format!("Keep the best way in{}.", times.as_deref().unwrap_or_default()),
             &[&format!(
@@ -261,19 +254,19 @@ impl Derivation for Viterbi {
         }
     }
 
-    fn question(&self, step: usize, part: usize, wording: &Wording) -> Option<Question> {
+    fn questions(&self, step: usize, wording: &Wording) -> Vec<Question> {
         let (tables, Trellis { scores, from, path }) =
             (Tables { wording, chain: &self.chain }, &self.trellis);
         match self.pages[step] {
-            Page::Start => tables.ask_first_score(&scores[0], part),
-            _ if part > 0 => None,
+            Page::Start => tables.ask_first_scores(&scores[0]),
             Page::Cell(step, to) => {
-                Some(tables.ask_score(step, [from[step][to]?, to], &scores[step - 1], scores[step][to]))
+                let question = |from| tables.ask_score(step, [from, to], &scores[step - 1], scores[step][to]);
+                Vec::from_iter(from[step][to].map(question))
             }
             Page::Trace(step) => {
-                tables.ask_path(step, path[step], &scores[step], path.get(step + 1).copied())
+                Vec::from_iter(tables.ask_path(step, path[step], &scores[step], path.get(step + 1).copied()))
             }
-            Page::Opening | Page::Result => None,
+            Page::Opening | Page::Result => Vec::new(),
         }
     }
 

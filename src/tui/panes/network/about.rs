@@ -174,10 +174,7 @@ fn list_states(report: &mut Report, view: &NodeView, width: usize, cx: &Context)
         }
         table.row(row);
     }
-    report.table(table);
-    if node.states().len() > MOST_STATES {
-        report.aside(format!("and {}", counted(node.states().len() - MOST_STATES, "more state")));
-    }
+    report.table(table).and_more(node.states().len(), MOST_STATES, "state");
     let watched = &node.diagnosis.watched;
     if let Some(chances) = view.belief.chances.filter(|_| view.fixed().is_none() && watched.len() > 1) {
         let states = watched.iter().take(MOST_STATES).map(|&state| node.state_label(state)).join(" + ");
@@ -254,9 +251,7 @@ fn list_findings(report: &mut Report, session: &Session, cx: &Context) {
     for (at, node, finding) in model.in_order(findings).take(MOST_FINDINGS) {
         report.say(Rich::new(finding_in_words(finding, node, &suffix(at), cx.details), Role::Evidence));
     }
-    if findings.len() > MOST_FINDINGS {
-        report.aside(format!("and {}", counted(findings.len() - MOST_FINDINGS, "more finding")));
-    }
+    report.and_more(findings.len(), MOST_FINDINGS, "finding");
     if let Some(error) = &session.posteriors.error {
         let scope = if session.posteriors.current.is_some() { "For all nodes at once" } else { "No beliefs" };
         report.say(Rich::new(format!("{scope}: {error}"), Role::Error));

@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::answer::answer;
 use super::posteriors::{KeyedBeliefs, Posteriors};
-use super::session::{Session, Situation};
+use super::session::Session;
+use super::situation::Situation;
 use super::timeline::fault_in_words;
 use crate::analysis::beliefs::evidence_in_words;
 use crate::analysis::marks::{Mark, Marks};

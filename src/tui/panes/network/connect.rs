@@ -104,16 +104,15 @@ impl Connect {
             .map(|&other| origin.edge(other))
             .map(|(parent, child)| (parent.node, child))
             .collect();
-        let mut legend = Rich::new(format!("◆ {this_end}"), Role::Warning);
+        marks.legend.push(Rich::new(format!("◆ {this_end}"), Role::Warning));
         if !joined.is_empty() {
-            legend.push(format!("  ✓ {other_end}"), Role::Good);
+            marks.legend.push(Rich::new(format!("✓ {other_end}"), Role::Good));
         }
-        let crossed = match (cyclic.is_empty(), barred.is_empty()) {
-            (_, false) => "  ✗ not allowed",
-            (false, true) => "  ✗ cycle",
-            (true, true) => "",
-        };
-        marks.legend = Some(legend.and(crossed, Role::Muted));
+        if !barred.is_empty() || !cyclic.is_empty() {
+            marks
+                .legend
+                .push(Rich::new(if barred.is_empty() { "✗ cycle" } else { "✗ not allowed" }, Role::Muted));
+        }
         Some(marks)
     }
 

@@ -15,6 +15,7 @@ pub mod partners;
 mod posteriors;
 mod sample;
 mod session;
+mod situation;
 mod source;
 pub mod steps;
 mod table;
@@ -23,4 +24,5 @@ pub mod why;
 
 pub use node_view::{graph_sketch, node_view};
 pub use pane::NetworkPane;
-pub use session::{Focus, Situation, Slide, Solver, Split, Tab};
+pub use session::{Focus, Slide, Split, Tab};
+pub use situation::{Situation, Solver};

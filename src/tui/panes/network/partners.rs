@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use itertools::{Itertools, chain};
 
-use super::session::{Session, Situation};
+use super::session::Session;
+use super::situation::Situation;
 use crate::model::NodeId;
 use crate::model::independence::connected;
 

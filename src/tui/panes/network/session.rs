@@ -1,19 +1,18 @@
 //! The state that all parts of the Network pane share.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
 use super::posteriors::Posteriors;
-use crate::analysis::Wording;
+use super::situation::{Situation, Solver};
 use crate::analysis::beliefs::headline_state;
 use crate::analysis::marks::Marks;
 use crate::analysis::trajectory::Trajectory;
-use crate::document::{Document, Revision};
-use crate::infer::Engine;
-use crate::model::{Finding, Findings, Model, Network, Node, NodeAt, NodeId, NodeKey, TimedFindings};
+use crate::document::Document;
+
+use crate::model::{Finding, Findings, Model, Node, NodeAt, NodeId, NodeKey, TimedFindings};
 use crate::text::number::Between;
-use crate::tui::context::Context;
 
 /// The tabs of the side panel, in the order of its title.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,63 +53,6 @@ pub struct Areas {
     pub graph: Rect,
     /// Inside the border that the frame draws. One more column is free on its right for scroll marks.
     pub panel: Rect,
-}
-
-/// A network under some findings. It is cheap to compare, so it serves as the key of derived results.
-#[derive(Clone, Debug)]
-pub struct Situation {
-    pub revision: Revision,
-    pub network: Arc<Network>,
-    pub findings: Findings,
-}
-
-impl Situation {
-    /// For an exported document, with at most `rows` in a list.
-    pub fn page_wording(&self, rows: usize, digits: usize) -> Wording<'_> {
-        Wording::for_page(&self.network, &self.findings, rows, digits)
-    }
-
-    /// For a panel of `width` cells, with no limit on rows.
-    pub fn wording(&self, width: u16, cx: &Context) -> Wording<'_> {
-        let page = self.page_wording(usize::MAX, cx.theme.digits);
-        Wording {
-            ascii: cx.theme.ascii,
-            width: width.into(),
-            in_panel: true,
-            details: cx.details,
-            in_practice: cx.is_practising(),
-            ..page
-        }
-    }
-}
-
-impl PartialEq for Situation {
-    fn eq(&self, other: &Self) -> bool {
-        self.revision == other.revision
-            && self.network.ids() == other.network.ids()
-            && self.findings == other.findings
-    }
-}
-
-/// One engine for all the workers, so that a tree is compiled once and its memory is spent once.
-#[derive(Clone)]
-pub struct Solver {
-    engine: Arc<Mutex<Option<Engine>>>,
-    /// In bytes.
-    pub memory_limit: u64,
-}
-
-impl Solver {
-    /// Waits for the engine, so call it only from a job.
-    pub fn with<T>(&self, network: &Arc<Network>, question: impl FnOnce(&mut Engine) -> T) -> T {
-        let mut slot = self.engine.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        // Taken out while in use, so that an engine that panics is never used again.
-        let mut engine = slot.take().unwrap_or_else(|| Engine::new(network.clone(), self.memory_limit));
-        engine.set_network(network.clone());
-        let answer = question(&mut engine);
-        *slot = Some(engine);
-        answer
-    }
 }
 
 /// The arrows are moving the reading of a Gaussian node or, if it has none, the range that is marked on it.
@@ -173,7 +115,7 @@ impl Session {
             marks: Marks::default(),
             posteriors: Posteriors::default(),
             trajectory: None,
-            solver: Solver { engine: Arc::default(), memory_limit },
+            solver: Solver::new(memory_limit),
             choosing_node: false,
             hides_answers: false,
             has_data: false,
@@ -215,6 +157,11 @@ impl Session {
             after.iter().chain(before.iter().rev()).copied().find(is_drawn).or(nodes.keys().first().copied())
         };
         self.selected.filter(|&node| nodes.contains(node)).or_else(stand_in)
+    }
+
+    /// The selected node, while keys about it apply.
+    pub fn selected_node(&self) -> Option<&Node> {
+        self.selected().filter(|_| !self.choosing_node).map(|node| &self.model().nodes[node])
     }
 
     pub fn select(&mut self, node: NodeKey) {
@@ -358,26 +305,16 @@ impl Session {
 
     /// The tabs on offer now.
     pub fn tabs(&self) -> Vec<Tab> {
+        use Tab::*;
         let listed = |tab: &Tab| match tab {
             _ if *tab == self.tab => true,
-            Tab::Decide => self.model().nodes.iter().any(|node| node.is_decision()),
-            Tab::Time => self.document.repeats(),
-            Tab::Data => self.has_data,
-            Tab::Source => false,
+            Decide => self.model().nodes.iter().any(|node| node.is_decision()),
+            Time => self.document.repeats(),
+            Data => self.has_data,
+            Source => false,
             _ => true,
         };
-        let all = [
-            Tab::About,
-            Tab::Steps,
-            Tab::Table,
-            Tab::Why,
-            Tab::Sample,
-            Tab::Decide,
-            Tab::Time,
-            Tab::Data,
-            Tab::Source,
-        ];
-        all.into_iter().filter(listed).collect()
+        [About, Steps, Table, Why, Sample, Decide, Time, Data, Source].into_iter().filter(listed).collect()
     }
 
     pub fn show(&mut self, tab: Tab) {
@@ -419,7 +356,7 @@ impl Session {
 
     /// Whether keys about the selected node apply.
     pub fn is_on_node(&self) -> bool {
-        self.selected().is_some() && !self.choosing_node
+        self.selected_node().is_some()
     }
 }
 

@@ -7,7 +7,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use self::scene::Scene;
-use super::lesson::{Lesson, LessonPane, footnote, split_rows};
+use super::lesson::{Lesson, footnote, split_rows};
+use super::pane::LessonPane;
 use super::parameter::{Parameter, Step, typed_range};
 use crate::analysis::distributions::{gaussian as words, questions, stories};
 use crate::analysis::practice::Question;

@@ -10,7 +10,8 @@ use crate::model::{NodeAt, NodeKey};
 use crate::text::number::grouped;
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
-use crate::tui::panes::network::session::{Session, Situation};
+use crate::tui::panes::network::session::Session;
+use crate::tui::panes::network::situation::Situation;
 
 #[derive(Default)]
 pub struct RelevantView {

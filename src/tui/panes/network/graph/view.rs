@@ -82,7 +82,7 @@ impl Border {
         let arrows: String = self.more.iter().map(|&direction| arrow(direction)).collect();
         let more = (!arrows.is_empty()).then(|| Rich::new(arrows, Role::Accent).and(" more", Role::Muted));
         let entries =
-            panel_legend(session).into_iter().chain(signs).chain(kinds).chain(self.foot).chain(more);
+            session.marks.legend.iter().cloned().chain(signs).chain(kinds).chain(self.foot).chain(more);
         let mut entries: Vec<Rich> = entries.collect();
         for (sign, meaning) in BASICS.into_iter().filter(|_| self.more.is_empty()) {
             // A learned arrow says nothing of influence.
@@ -153,18 +153,6 @@ pub fn foot_width(session: &Session) -> usize {
     usize::from(session.areas.graph.width).saturating_sub(5)
 }
 
-/// An entry for each of the side panel's marks.
-fn panel_legend(session: &Session) -> Vec<Rich> {
-    let mut entries: Vec<Rich> = Vec::new();
-    for (text, role) in session.marks.legend.iter().flat_map(Rich::parts) {
-        match (entries.last_mut(), text.strip_prefix(GAP)) {
-            (Some(entry), None) => entry.push(text, role),
-            (_, rest) => entries.push(Rich::new(rest.unwrap_or(text), role)),
-        }
-    }
-    entries
-}
-
 /// Lines for the foot, with no entry split between two. The last goes in the border, and any others above it.
 fn packed(entries: impl IntoIterator<Item = Rich>, session: &Session, theme: &Theme) -> Vec<Rich> {
     let mut lines: Vec<Rich> = Vec::new();
@@ -182,7 +170,7 @@ fn packed(entries: impl IntoIterator<Item = Rich>, session: &Session, theme: &Th
 /// The room that a long legend leaves. Only the side panel's marks take any, since evidence must move no node.
 pub fn view_area(session: &Session, theme: &Theme) -> Rect {
     let room = room(session);
-    let lines = packed(panel_legend(session), session, theme).len().clamp(1, TALLEST_LEGEND);
+    let lines = packed(session.marks.legend.clone(), session, theme).len().clamp(1, TALLEST_LEGEND);
     Rect { height: room.height - (lines - 1) as u16, ..room }
 }
 

@@ -11,7 +11,8 @@ use ratatui::layout::{Constraint, Layout};
 
 use self::followed::{Followed, UNSOUND};
 use self::run::{FIRST_SAMPLES, Run};
-use super::session::{Session, Situation, Tab};
+use super::session::{Session, Tab};
+use super::situation::Situation;
 use crate::analysis::beliefs::{efficiency, idea, remedy};
 use crate::draw::charts::{Axis, Chart, Stroke};
 use crate::infer::InferError;

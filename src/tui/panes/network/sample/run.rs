@@ -4,11 +4,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use itertools::Itertools;
 
+use crate::analysis::beliefs::heading;
 use crate::infer::sampling::{Estimate, MAX_SAMPLES, Sampler, SamplingError, SamplingMethod, SamplingTarget};
 use crate::model::NodeId;
 use crate::progress::Cancelled;
 use crate::tui::context::{Context, Lane, Poll, Task};
-use crate::tui::panes::network::session::{Situation, Solver};
+use crate::tui::panes::network::situation::{Situation, Solver};
 
 pub const FIRST_SAMPLES: u64 = 100;
 /// A run stops at this many samples, or at this many look-ups, until the user asks for more.
@@ -43,15 +44,6 @@ impl Run {
         Self { method, sampler, portion: None, drawn: 0, cost: 1, history, error: None }
     }
 
-    /// Each method works in a lane of its own, so that a slow one does not hold up the others.
-    fn label(&self) -> &'static str {
-        match self.method {
-            SamplingMethod::Rejection => "Rejection sampling",
-            SamplingMethod::Weighting => "Likelihood weighting",
-            SamplingMethod::Gibbs => "Gibbs sampling",
-        }
-    }
-
     pub fn goal(&self, extensions: u32) -> u64 {
         let affordable = 10u64.pow((USUAL_WORK / self.cost).max(1).ilog10());
         let usual = affordable.clamp(FIRST_SAMPLES, USUAL_SAMPLES);
@@ -81,7 +73,8 @@ impl Run {
         let (method, slot) = (self.method, self.sampler.clone());
         let more = (self.drawn / 5).min(PORTION_WORK / self.cost).max(FIRST_SAMPLES / 5);
         let total = (self.drawn + more).min(10u64.pow(self.drawn.max(1).ilog10() + 1)).max(FIRST_SAMPLES);
-        self.portion = Some(cx.spawn(Lane::Work(self.label()), move |progress| {
+        // Each method works in a lane of its own, so that a slow one does not hold up the others.
+        self.portion = Some(cx.spawn(Lane::Work(heading(method)), move |progress| {
             let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
             let mut draw = || {
                 let sampler = match &mut *slot {

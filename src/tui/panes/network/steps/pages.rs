@@ -29,7 +29,7 @@ pub fn typesetter(notation: &Notation, numbers: usize, area: Rect, cx: &Context)
     Typesetter { width, reach, ascii: cx.theme.ascii }
 }
 
-pub fn page(working: Option<&Working>, method: Method, session: &Session, cx: &Context) -> Report {
+pub fn page(working: Option<&Working>, session: &Session, cx: &Context) -> Report {
     let mut report = Report::default();
     let Some(working) = working else {
         report.say(match (session.document.network(), session.document.obstacle()) {
@@ -50,7 +50,7 @@ pub fn page(working: Option<&Working>, method: Method, session: &Session, cx: &C
     // A long formula must not push what follows it out of sight.
     let factors = if notation.is_short() { usize::MAX } else { area.area() as usize / CELLS_A_FACTOR };
     let question = if notation.is_in_words() { notation.wanted() } else { notation.question() };
-    match (&working.totals, method) {
+    match (&working.totals, working.method) {
         (Some(Err(impossible @ InferError::Impossible { .. })), _) => {
             report.heading(question).gap();
             report.say(Rich::new(format!("There is no answer, because {impossible}."), Role::Error)).gap();
@@ -65,7 +65,10 @@ pub fn page(working: Option<&Working>, method: Method, session: &Session, cx: &C
         }
         (_, Method::Enumeration) => {
             report.say(invitation(working, session, cx)).gap().heading("Enumeration");
-            report.append(notation.enumeration_opening(factors).spaced()).gap().table(keys(method, cx));
+            report
+                .append(notation.enumeration_opening(factors).spaced())
+                .gap()
+                .table(keys(Method::Enumeration, cx));
         }
         (_, Method::Elimination) => report = elimination(working, notation, factors, session, cx),
     }

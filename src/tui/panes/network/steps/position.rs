@@ -19,6 +19,20 @@ pub enum Move {
     Result,
 }
 
+impl Move {
+    /// Where it leads from `at`, among the steps from 0 to `last`.
+    pub fn from(self, at: usize, last: usize, ends_group: impl Fn(usize) -> bool) -> usize {
+        match self {
+            Self::Start => 0,
+            Self::PreviousGroup => (1..at).rfind(|&step| ends_group(step)).unwrap_or(0),
+            Self::Previous => at.saturating_sub(1),
+            Self::Next => last.min(at + 1),
+            Self::NextGroup => (at + 1..last).find(|&step| ends_group(step)).unwrap_or(last),
+            Self::Result => last,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
     Start,
@@ -165,27 +179,14 @@ impl Factors {
     }
 
     pub fn go(&mut self, motion: Move) {
-        let Some(all) = self.plan().map(|plan| plan.steps().len()) else { return };
-        let at = self.taken.min(all);
-        self.taken = match motion {
-            Move::Start => 0,
-            Move::PreviousGroup => self.ends_of_groups().rfind(|&end| end < at).unwrap_or(0),
-            Move::Previous => at.saturating_sub(1),
-            Move::Next => at.saturating_add(1),
-            Move::NextGroup => self.ends_of_groups().find(|&end| end > at).unwrap_or(all),
-            Move::Result => all,
+        let Some(steps) = self.plan().map(|plan| &plan.factors()[plan.steps()]) else { return };
+        // A group ends once the restricting is done, or a node is gone.
+        let ends_group = |taken: usize| match steps[taken - 1].operation {
+            Operation::Restrict => steps[taken].operation != Operation::Restrict,
+            operation => matches!(operation, Operation::SumOut(_)),
         };
-        (self.row, self.trail) = (0, Vec::new());
-    }
-
-    /// The counts of steps after which the restricting is done, or a node is gone.
-    fn ends_of_groups(&self) -> impl DoubleEndedIterator<Item = usize> {
-        let steps = self.plan().map_or(&[][..], |plan| &plan.factors()[plan.steps()]);
-        let restricts = |at: usize| steps.get(at).is_some_and(|step| step.operation == Operation::Restrict);
-        (1..=steps.len()).filter(move |&end| {
-            matches!(steps[end - 1].operation, Operation::SumOut(_))
-                || (restricts(end - 1) && !restricts(end))
-        })
+        (self.taken, self.row, self.trail) =
+            (motion.from(self.taken, steps.len(), ends_group), 0, Vec::new());
     }
 
     /// The nodes that the steps so far have summed out.

@@ -1,10 +1,10 @@
 //! Where the user stands in a [`Derivation`], and the job that makes it.
 
 use super::position::Move;
+use crate::analysis::Wording;
 use crate::analysis::marks::Marks;
 use crate::analysis::practice::Question;
 use crate::analysis::working::{Derivation, Technique};
-use crate::analysis::{Conditioned, Wording};
 use crate::infer::InferError;
 use crate::infer::trace::Draws;
 use crate::model::NodeId;
@@ -12,7 +12,8 @@ use crate::progress::Progress;
 use crate::report::Report;
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
-use crate::tui::panes::network::session::{Session, Situation, Solver};
+use crate::tui::panes::network::session::Session;
+use crate::tui::panes::network::situation::{Situation, Solver};
 
 #[derive(Clone, PartialEq)]
 pub struct DerivationRequest {
@@ -24,14 +25,8 @@ pub struct DerivationRequest {
 
 impl DerivationRequest {
     pub fn derive(&self, solver: &Solver, progress: &Progress) -> Result<Box<dyn Derivation>, InferError> {
-        let Situation { network, findings, .. } = &self.situation;
-        solver.with(network, |exact| {
-            (self.technique.derive)(
-                &mut Conditioned { exact, network, findings, progress },
-                self.query,
-                &self.draws,
-            )
-        })
+        solver
+            .ask(&self.situation, progress, |engine| (self.technique.derive)(engine, self.query, &self.draws))
     }
 }
 
@@ -61,8 +56,8 @@ impl Stepper {
         self.job.last()?.as_deref().ok()
     }
 
-    pub fn step(&self) -> usize {
-        self.taken
+    pub fn is_at_start(&self) -> bool {
+        self.taken == 0
     }
 
     pub fn is_finished(&self) -> bool {
@@ -72,21 +67,12 @@ impl Stepper {
 
     pub fn go(&mut self, motion: Move) {
         let Some(derivation) = self.derivation() else { return };
-        let (at, last) = (self.taken, derivation.last_step());
-        let ends_group = |&step: &usize| derivation.ends_group(step);
-        self.taken = match motion {
-            Move::Start => 0,
-            Move::PreviousGroup => (0..at).rfind(ends_group).unwrap_or(0),
-            Move::Previous => at.saturating_sub(1),
-            Move::Next => last.min(at + 1),
-            Move::NextGroup => (at + 1..last).find(ends_group).unwrap_or(last),
-            Move::Result => last,
-        };
+        self.taken = motion.from(self.taken, derivation.last_step(), |step| derivation.ends_group(step));
     }
 
     pub fn marks(&self) -> Marks {
         self.derivation().map_or_else(Marks::default, |derivation| {
-            derivation.marks(self.step(), &self.request.situation.network)
+            derivation.marks(self.taken, &self.request.situation.network)
         })
     }
 
@@ -94,8 +80,7 @@ impl Stepper {
     pub fn questions(&self, wording: &Wording) -> Vec<Question> {
         let Some(derivation) = self.derivation() else { return Vec::new() };
         let first = self.taken.saturating_sub(self.is_finished().into());
-        let of = |step| (0..).map_while(move |part| derivation.question(step, part, wording));
-        (first..=self.taken).flat_map(of).collect()
+        (first..=self.taken).flat_map(|step| derivation.questions(step, wording)).collect()
     }
 
     /// `other` is the title of the next way of working it out, if there is one.
@@ -112,7 +97,7 @@ impl Stepper {
             }
             None => return report.say(super::pages::waiting(self.job.is_cancelled(), cx)).clone(),
         };
-        let press = match self.step() {
+        let press = match self.taken {
             0 if self.request.technique.is_sampler() => {
                 "{steps.next} takes the first step. {steps.random} takes your own numbers."
             }
@@ -121,14 +106,14 @@ impl Stepper {
             _ => "",
         };
         let switch =
-            other.filter(|_| self.step() == 0).map(|title| format!(" {{steps.method}} switches to {title}."));
+            other.filter(|_| self.taken == 0).map(|title| format!(" {{steps.method}} switches to {title}."));
         let press = cx.with_keys(&format!("{press}{}", switch.unwrap_or_default()));
         let kept = if press.is_empty() { 0 } else { 1 + press.wrapped(area.width.into()).len() };
         let wording = Wording {
             rows: usize::from(area.height).saturating_sub(kept),
             ..self.request.situation.wording(area.width, cx)
         };
-        report = derivation.page(self.step(), &wording);
+        report = derivation.page(self.taken, &wording);
         if kept > 0 {
             report.gap().say(press);
         }

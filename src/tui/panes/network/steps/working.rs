@@ -13,7 +13,8 @@ use crate::infer::trace::{Cells, EliminationError, EliminationPlan, Formula, Sca
 use crate::model::{Network, NetworkNode, NodeId};
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
-use crate::tui::panes::network::session::{Session, Situation, Solver};
+use crate::tui::panes::network::session::Session;
+use crate::tui::panes::network::situation::{Situation, Solver};
 
 /// Nobody steps through a sum of more terms than this.
 const MOST_STEPPED: usize = 1000;
@@ -50,6 +51,7 @@ enum TraceReply {
 }
 
 pub struct Working {
+    pub method: Method,
     pub notation: Notation,
     pub totals: Option<Result<Totals, InferError>>,
     pub terms: Terms,
@@ -69,10 +71,11 @@ pub fn query(session: &Session) -> Option<NodeId> {
 
 impl Working {
     /// `network` is the session's, with any plan built in.
-    pub fn new(network: Arc<Network>, session: &Session, digits: usize) -> Option<Self> {
+    pub fn new(network: Arc<Network>, preferred: Method, session: &Session, digits: usize) -> Option<Self> {
         let Situation { revision, findings, .. } = session.structure()?;
         let formula = Arc::new(Formula::new(network, findings, query(session), &[]));
-        Some(Self {
+        let mut working = Self {
+            method: preferred,
             avoids_long_sum: formula.term_count() > MOST_STEPPED.into(),
             terms: Terms::new(formula.clone()),
             notation: Notation::new(formula, digits),
@@ -80,7 +83,14 @@ impl Working {
             factors: Factors::default(),
             revision,
             job: Derived::default(),
-        })
+        };
+        working.prefer(preferred);
+        Some(working)
+    }
+
+    /// Goes by `method`, unless only elimination will do.
+    pub fn prefer(&mut self, method: Method) {
+        self.method = if self.avoids_long_sum || !self.has_numbers() { Method::Elimination } else { method };
     }
 
     /// The textbook's notation with details on, and else words.
@@ -122,22 +132,32 @@ impl Working {
         matches!(self.totals, Some(Err(InferError::Impossible { .. } | InferError::ZeroRow(_))))
     }
 
-    pub fn go(&mut self, method: Method, motion: Move) {
-        match method {
+    /// An elimination has no steps until its plan is here.
+    pub fn can_move(&self) -> bool {
+        self.method == Method::Enumeration || self.factors.plan.is_some()
+    }
+
+    /// Whether the numbers of the last step are here.
+    pub fn knows_result(&self) -> bool {
+        self.totals.is_some() && self.method == Method::Enumeration || self.factors.cells.is_some()
+    }
+
+    pub fn go(&mut self, motion: Move) {
+        match self.method {
             Method::Enumeration => self.terms.go(motion),
             Method::Elimination => self.factors.go(motion),
         }
     }
 
-    pub fn is_at_start(&self, method: Method) -> bool {
-        match method {
+    pub fn is_at_start(&self) -> bool {
+        match self.method {
             Method::Enumeration => self.terms.place().is_none() && !self.terms.is_finished(),
             Method::Elimination => self.factors.plan().is_some() && self.factors.step().is_none(),
         }
     }
 
-    pub fn is_finished(&self, method: Method) -> bool {
-        match method {
+    pub fn is_finished(&self) -> bool {
+        match self.method {
             _ if self.has_no_answer() => true,
             Method::Enumeration => self.terms.is_finished(),
             Method::Elimination => self.factors.is_finished(),
@@ -151,10 +171,10 @@ impl Working {
     }
 
     /// What practice asks before it shows this step, with `room` across and down for what is given.
-    pub fn questions(&self, method: Method, room: (usize, usize)) -> Vec<Question> {
+    pub fn questions(&self, room: (usize, usize)) -> Vec<Question> {
         let (notation, totals) =
             (self.notation.spelled_out(), self.totals.as_ref().and_then(|totals| totals.as_ref().ok()));
-        let questions = match (method, self.terms.place()) {
+        let questions = match (self.method, self.terms.place()) {
             _ if self.has_no_answer() => None,
             (Method::Enumeration, Some((term, done, _))) => {
                 Some(notation.term_questions(term, done, totals, room.0))
@@ -176,8 +196,8 @@ impl Working {
         questions.unwrap_or_default()
     }
 
-    fn request(&self, method: Method) -> Option<TraceRequest> {
-        match (method, &self.totals, &self.factors.plan, &self.factors.cells) {
+    fn request(&self) -> Option<TraceRequest> {
+        match (self.method, &self.totals, &self.factors.plan, &self.factors.cells) {
             (Method::Enumeration, None, ..) => Some(TraceRequest::Totals),
             (Method::Enumeration, ..) if self.has_no_answer() => None,
             (Method::Enumeration, ..) if self.terms.seeks_largest => Some(TraceRequest::LargestTerm),
@@ -194,10 +214,10 @@ impl Working {
     }
 
     /// Takes in what a job has found, and starts one for whatever the view still lacks.
-    pub fn sync(&mut self, method: Method, solver: &Solver, cx: &mut Context) {
+    pub fn sync(&mut self, solver: &Solver, cx: &mut Context) {
         let was_cancelled = self.is_cancelled();
         if let Some((request, reply)) = self.job.take(cx)
-            && Some(request) == self.request(method)
+            && Some(request) == self.request()
         {
             self.receive(reply, cx);
         }
@@ -207,7 +227,7 @@ impl Working {
         if self.factors.plan().is_some() && std::mem::take(&mut self.factors.wants_choice) {
             cx.run("steps.order");
         }
-        let Some(request) = self.request(method) else { return self.stop() };
+        let Some(request) = self.request() else { return self.stop() };
         let (formula, plan, solver) = (self.formula().clone(), self.factors.plan().cloned(), solver.clone());
         self.job.update(request, "Working it out", cx, move |request, progress| {
             let network = formula.network();

@@ -1,30 +1,30 @@
-//! The Why and Decide tabs, which show the analyses. A view's computations go to the worker one at a time.
+//! The Why and Decide tabs, which show the analyses.
+
+mod agenda;
+mod answers;
 
 use crossterm::event::Event;
 use itertools::Itertools;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 
-use super::session::{Session, Situation, Tab};
+use self::agenda::{agenda, sections};
+use self::answers::Answers;
+use super::session::{Session, Tab};
+use super::situation::Situation;
 use crate::analysis::beliefs::{UNDER_PLAN, described, given};
 use crate::analysis::marks::Marks;
 use crate::analysis::practice::Question;
 use crate::analysis::working::Statement;
-use crate::analysis::{
-    ANALYSES, Action, Agenda, Analysis, Answer, Computation, Conditioned, DECIDE_TAB, MAX_LISTED, Selection,
-    TargetState, VERDICT, Wording, best_so_far,
-};
+use crate::analysis::{ANALYSES, Action, Agenda, Analysis, DECIDE_TAB, MAX_LISTED, VERDICT, Wording};
 use crate::draw::Theme;
-use crate::infer::InferError;
+
 use crate::model::NodeAt;
 use crate::report::{CursorStop, Report};
 use crate::text::{Rich, Role};
 use crate::tui::context::Context;
-use crate::tui::derived::Derived;
-use crate::tui::widgets::{Scroll, Tabs, click, cycled, mark_more, wheel};
 
-type AnalysisRequest = (Computation, Situation);
-type AnalysisReply = Result<(Box<dyn Answer>, Marks), InferError>;
+use crate::tui::widgets::{Scroll, Tabs, click, cycled, mark_more, wheel};
 
 /// All that the lines depend on besides the replies, so that they are laid out only when something changes.
 #[derive(PartialEq)]
@@ -45,9 +45,7 @@ pub struct Why {
     pub chosen: Vec<NodeAt>,
     /// The name of the computation that has the panel to itself.
     pub expanded: Option<&'static str>,
-    /// The last reply under each computation's name. One that is out of date shows dimmed until the next comes.
-    replies: Vec<(AnalysisRequest, AnalysisReply)>,
-    job: Derived<AnalysisRequest, AnalysisReply>,
+    answers: Answers,
     /// The view that `expanded` and the state below belong to.
     shown: Option<&'static str>,
     contents: Option<PanelContents>,
@@ -63,10 +61,6 @@ fn why_views() -> impl Iterator<Item = &'static Analysis> {
     ANALYSES.iter().filter(|analysis| analysis.view != DECIDE_TAB).unique_by(|analysis| analysis.view)
 }
 
-fn sections(view: &str) -> impl Iterator<Item = &'static Analysis> {
-    ANALYSES.iter().filter(move |analysis| analysis.view == view)
-}
-
 fn question(view: &str) -> &'static str {
     sections(view).next().map_or("", |analysis| analysis.question)
 }
@@ -79,9 +73,7 @@ fn tabs(view: &'static str, width: u16) -> Tabs<&'static str> {
 
 impl Why {
     pub fn sync(&mut self, session: &Session, cx: &mut Context) {
-        if let Some((request, reply)) = self.job.take(cx).or_else(|| self.interim_reply()) {
-            self.replies.retain(|((old, _), _)| old.name != request.0.name);
-            self.replies.push((request, reply));
+        if self.answers.receive(cx) {
             self.contents = None;
         }
         if session.shows(Tab::Why)
@@ -90,11 +82,11 @@ impl Why {
             // The usual first view would have nothing to say.
             self.why_view.get_or_insert(VERDICT[0]);
         }
-        let Some(view) = self.view(session) else { return self.job.stop() };
+        let Some(view) = self.view(session) else { return self.answers.stop() };
         if self.shown.replace(view) != Some(view) {
             self.expand(None);
         }
-        let mut agenda = self.agenda(view, session, cx);
+        let mut agenda = agenda(view, &self.chosen, session, cx);
         self.expanded.take_if(|name| agenda.computations.iter().all(|computation| computation.name != *name));
         if session.hides_answers {
             agenda.computations.retain(|computation| computation.name == VERDICT[1]);
@@ -104,7 +96,7 @@ impl Why {
             agenda.computations.retain(|computation| !computation.is_detail);
         }
         let (situation, area) = (session.structure(), session.areas.panel);
-        self.keep_working(situation.as_ref().and_then(|now| self.next_request(&agenda, now)), session, cx);
+        self.answers.work_on(&agenda, situation.as_ref(), session, cx);
         let (width, height) = (area.width.into(), area.height.into());
         let contents =
             PanelContents { agenda, situation, expanded: self.expanded, details: cx.details, width, height };
@@ -114,103 +106,6 @@ impl Why {
         self.contents = Some(contents);
     }
 
-    /// The best that a search has found since this was last asked. It shows dimmed, and stays if that is cancelled.
-    fn interim_reply(&self) -> Option<(AnalysisRequest, AnalysisReply)> {
-        let (request, progress) = self.job.progress()?;
-        let best = progress.best().take()?;
-        Some((request.clone(), Ok((best_so_far(best), Marks::default()))))
-    }
-
-    fn agenda(&self, view: &str, session: &Session, cx: &Context) -> Agenda {
-        let (Some(network), Some(selected)) =
-            (session.document.structure(), session.selected().and_then(|node| session.id(node)))
-        else {
-            return Agenda::default().advising(
-                session.document.obstacle().unwrap_or("This needs a network with every table complete."),
-            );
-        };
-        let chosen = self.chosen.iter().filter_map(|&at| network.id_at(at));
-        let selection = Selection {
-            network,
-            findings: session.document.compiled_findings(),
-            selected,
-            target: session.likely_query().and_then(|node| {
-                Some(TargetState { node: session.query_id()?, state: session.headline(node) })
-            }),
-            is_query_pinned: session.document.query().is_some(),
-            chosen: chosen.filter(|node| network.ids().contains(node)).unique().collect(),
-            key: &|command| cx.key(command),
-        };
-        let mut agenda = Agenda::default();
-        if selection.target.is_none() && self.is_about_query(session) {
-            return agenda
-                .advising(format!("Every node is observed. {} makes one the query.", cx.key("query.set")));
-        }
-        for analysis in sections(view) {
-            let Agenda { mut computations, advice } = (analysis.agenda)(&selection);
-            if view != DECIDE_TAB {
-                computations
-                    .iter_mut()
-                    .for_each(|computation| computation.under_plan = Some(selection.picked(analysis)));
-            }
-            agenda.computations.extend(computations);
-            agenda.advice = advice.or(agenda.advice);
-        }
-        if !network.has_numbers() {
-            agenda.computations.retain(|computation| !computation.needs_numbers);
-            if agenda.computations.is_empty() {
-                let advice =
-                    "This needs every table. {why.independence} and {why.blanket} need only the graph.";
-                return agenda.advising(cx.with_keys(advice).to_string());
-            }
-        }
-        if view != DECIDE_TAB && network.follows_plan(selection.findings) {
-            agenda.advice = Some(format!("This assumes {UNDER_PLAN}. {}", agenda.advice.unwrap_or_default()));
-        }
-        agenda
-    }
-
-    /// The last reply under this name about this revision, with its situation, and whether it is up to date.
-    fn reply(
-        &self,
-        computation: &Computation,
-        now: &Situation,
-    ) -> Option<(&AnalysisReply, &Situation, bool)> {
-        let ((asked, then), reply) =
-            self.replies.iter().find(|((asked, _), _)| asked.name == computation.name)?;
-        let is_final = !reply.as_ref().is_ok_and(|(answer, _)| !answer.is_final());
-        (then.revision == now.revision)
-            .then(|| (reply, then, is_final && asked == computation && then == now))
-    }
-
-    /// Analyses of the structure alone come first, since they are quick.
-    fn next_request(&self, agenda: &Agenda, now: &Situation) -> Option<AnalysisRequest> {
-        let is_open = |computation: &&Computation| !matches!(self.reply(computation, now), Some((.., true)));
-        let next =
-            agenda.computations.iter().filter(is_open).min_by_key(|computation| computation.needs_numbers)?;
-        Some((next.clone(), now.clone()))
-    }
-
-    /// Makes `wanted` the one job that runs, so that nothing holds the engine for an answer nobody will see.
-    fn keep_working(&mut self, wanted: Option<AnalysisRequest>, session: &Session, cx: &mut Context) {
-        // The beliefs on the graph come first, and there is one engine for both.
-        let must_wait = |request: &AnalysisRequest| {
-            request.0.needs_numbers && session.posteriors.stale && self.job.running() != Some(request)
-        };
-        let Some(request) = wanted.filter(|request| !must_wait(request) || self.job.is_cancelled()) else {
-            return self.job.stop();
-        };
-        let solver = session.solver.clone();
-        self.job.update(request, "Analysing", cx, move |(computation, situation), progress| {
-            let Situation { network, findings, .. } = situation;
-            let answer = solver.with(network, |exact| {
-                computation.run(&mut Conditioned { exact, network, findings, progress })
-            })?;
-            let marks = answer.marks(network, findings);
-            Ok((answer, marks))
-        });
-    }
-
     fn lay_out(&mut self, contents: &PanelContents, cx: &Context) {
         let ascii = cx.theme.ascii;
         let keys = cx.with_keys(" ({panel.focus}, {why.down} to here, {why.expand})").to_string();
@@ -218,7 +113,7 @@ impl Why {
         let &PanelContents { width, height, .. } = contents;
         let (mut lines, mut stops, mut errors) = (Vec::new(), Vec::new(), Vec::new());
         for (computation, now) in contents.agenda.computations.iter().cartesian_product(&contents.situation) {
-            let Some((reply, then, is_fresh)) = self.reply(computation, now) else {
+            let Some((reply, then, is_fresh)) = self.answers.reply(computation, now) else {
                 continue;
             };
             let mut report = Report::default();
@@ -286,7 +181,7 @@ impl Why {
         let mut document = given(conditions.filter(|said| assumes_plan || said != UNDER_PLAN));
         let wording = Wording { in_document: true, ..now.page_wording(MAX_LISTED, cx.theme.digits) };
         for computation in &agenda.computations {
-            let (Ok((answer, _)), _, true) = self.reply(computation, now)? else { return None };
+            let (Ok((answer, _)), _, true) = self.answers.reply(computation, now)? else { return None };
             document.section(answer.report(&wording));
         }
         let Some(Question { prompt, .. }) = self.questions(session, cx).pop() else { return Some(document) };
@@ -301,7 +196,7 @@ impl Why {
             return Vec::new();
         };
         let question = |computation| {
-            let (reply, then, _) = self.reply(computation, now)?;
+            let (reply, then, _) = self.answers.reply(computation, now)?;
             reply.as_ref().ok()?.0.question(&then.wording(session.areas.panel.width, cx))
         };
         agenda.computations.iter().filter_map(question).collect()
@@ -312,7 +207,7 @@ impl Why {
     }
 
     pub fn is_working(&self) -> bool {
-        self.job.running().is_some()
+        self.answers.is_working()
     }
 
     pub fn turn(&mut self, by: isize, session: &mut Session) {
@@ -364,7 +259,7 @@ impl Why {
         let Some(PanelContents { agenda, situation: Some(now), .. }) = &self.contents else { return };
         for computation in &agenda.computations {
             // Old marks would mislead while numbers are awaited, but the graph's own answers come within a frame.
-            if let Some((Ok((_, own)), _, is_fresh)) = self.reply(computation, now)
+            if let Some((Ok((_, own)), _, is_fresh)) = self.answers.reply(computation, now)
                 && (is_fresh || !computation.needs_numbers)
             {
                 marks.merge(own);
@@ -454,7 +349,7 @@ impl Why {
 
     /// Two lines, of which the details leave room for the first.
     fn what_to_press(&self, view: &str, session: &Session, cx: &Context) -> [Rich; 2] {
-        if self.job.is_cancelled() {
+        if self.answers.is_cancelled() {
             let note = format!("Cancelled. {} starts again.", cx.key("network.retry"));
             return [Rich::new(note, Role::Warning), Rich::default()];
         }
