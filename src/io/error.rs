@@ -87,7 +87,7 @@ pub const MAX_NESTING: usize = 64;
 pub const MAX_LIST: usize = 1_000_000;
 /// The largest file that is read whole, before unzipping and after.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
-/// The YAML parsers hold a few hundred bytes for each value. Counting separators bounds that without parsing.
+/// The YAML parser holds a few hundred bytes for each value. Counting separators bounds that without parsing.
 pub const MAX_YAML_SEPARATORS: usize = 8_000_000;
 /// The most elements in an XML document.
 pub const MAX_XML_ELEMENTS: usize = 5_000_000;

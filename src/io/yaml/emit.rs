@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::iter::repeat_n;
+use std::ptr;
 
 use self::CollectionLayout::{Inline, Lines};
 use super::tree::{Content, MapEntry, Style, Value};
@@ -119,15 +121,14 @@ impl<'a> OutputValue<'a> {
 
 impl OutputEntry<'_> {
     pub fn inline(&self, out: &mut String) {
-        self.emit_key(true, " ", out);
+        self.emit_key(None, out);
         out.push(' ');
         self.value.inline(true, out);
     }
 
     pub fn lines(&self, indent: usize, step: usize, out: &mut String) {
-        let margin = format!("\n{:indent$}", "");
-        out.push_str(&margin[1..]);
-        self.emit_key(false, &margin, out);
+        out.extend(repeat_n(' ', indent));
+        self.emit_key(Some(indent), out);
         if self.value.takes_lines() {
             out.push('\n');
             self.value.lines(indent + step, step, out);
@@ -138,14 +139,46 @@ impl OutputEntry<'_> {
         }
     }
 
-    fn emit_key(&self, enclosed: bool, gap: &str, out: &mut String) {
+    /// Inside brackets it has no `indent`.
+    fn emit_key(&self, indent: Option<usize>, out: &mut String) {
         let start = out.len();
-        self.key.inline(enclosed, out);
+        self.key.inline(indent.is_none(), out);
         if out.len() - start > LONGEST_SIMPLE_KEY {
             out.insert_str(start, "? ");
-            out.push_str(gap);
+            out.push_str(&indent.map_or(" ".into(), |indent| format!("\n{:indent$}", "")));
         }
         out.push(':');
+    }
+}
+
+pub fn position_in(entries: &[MapEntry], entry: &MapEntry) -> Option<usize> {
+    let at = entries.partition_point(|other| ptr::from_ref(other) < ptr::from_ref(entry));
+    entries.get(at).is_some_and(|found| ptr::eq(found, entry)).then_some(at)
+}
+
+/// Whether `old` can stand for `wanted` as it is.
+pub fn is_unchanged(old: &Value, wanted: &OutputValue) -> bool {
+    match (&old.content, wanted) {
+        (_, OutputValue::Kept(kept)) => ptr::eq(*kept, old),
+        (Content::List(items), OutputValue::List(_, outputs)) => {
+            items.len() == outputs.len()
+                && items.iter().zip(outputs).all(|(item, output)| is_unchanged(item, output))
+        }
+        (Content::Map(entries), OutputValue::Map(_, fields)) => {
+            let stays = |field: &OutputEntry| {
+                let old = field.old.filter(|old| position_in(entries, old).is_some());
+                old.is_some_and(|old| {
+                    is_unchanged(&old.key, &field.key) && is_unchanged(&old.value, &field.value)
+                })
+            };
+            entries.len() == fields.len() && fields.iter().all(stays)
+        }
+        // One name may stand for a list of one, and nothing for an empty map.
+        (Content::Text(_), OutputValue::List(_, outputs)) => {
+            matches!(&outputs[..], [only] if is_unchanged(old, only))
+        }
+        (Content::Text(_), OutputValue::Map(_, fields)) => old.is_null() && fields.is_empty(),
+        _ => false,
     }
 }
 
@@ -163,10 +196,13 @@ fn emit_number(x: f64, out: &mut String) {
     if x.is_infinite() {
         return out.push_str(if x > 0.0 { ".inf" } else { "-.inf" });
     }
-    let text = number::exact(x);
-    let Some((mantissa, exponent)) = text.split_once('e') else { return out.push_str(&text) };
+    let mut buffer = zmij::Buffer::new();
+    let text = buffer.format(x);
+    let Some((mantissa, exponent)) = text.split_once('e') else {
+        return out.push_str(text.strip_suffix(".0").unwrap_or(text));
+    };
     let point = if mantissa.contains('.') { "" } else { ".0" };
-    let sign = if exponent.starts_with('-') { "" } else { "+" };
+    let sign = if exponent.starts_with(['-', '+']) { "" } else { "+" };
     let _ = write!(out, "{mantissa}{point}e{sign}{exponent}");
 }
 

@@ -1,5 +1,6 @@
 //! The YAML network format: reading it, and writing it back with its comments and layout kept.
 
+mod cursor;
 mod decision_block;
 mod emit;
 mod examples;
@@ -7,6 +8,7 @@ mod parse;
 mod pieces;
 mod read;
 mod splice;
+mod syntax;
 mod tables;
 mod tree;
 mod write;

@@ -1,20 +1,21 @@
-//! Parses YAML. An outline gives the shape of the text and where each value stands, which serde_yaml does not tell,
-//! and serde_yaml then reads each scalar into it. The outline enforces the limits on nesting and aliases, before
-//! serde_yaml spends quadratic time on a text that breaks them.
+//! Parses YAML into a tree. serde_yaml reads every value, and a [`Cursor`] keeps pace with it to find their places.
 
 use std::fmt;
-use std::ops::Range;
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Span};
 use serde::de::{
-    Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor,
+    Deserialize, DeserializeOwned, DeserializeSeed, Deserializer, EnumAccess, Error, IgnoredAny, MapAccess,
+    SeqAccess, VariantAccess, Visitor,
 };
 
+use super::cursor::Cursor;
+use super::syntax::{self, too_deep};
 use super::tree::{Content, MapEntry, Style, Value};
-use crate::io::{Fault, Lines, MAX_NESTING};
+use crate::io::{Fault, MAX_NESTING};
 use crate::text::number::grouped;
+
+/// The most bytes that a file's aliases may stand for, all together.
+const MAX_ALIASED: usize = 1 << 22;
 
 /// serde_yaml trips on a byte-order mark before `---`.
 pub fn without_mark(text: &str) -> &str {
@@ -24,17 +25,27 @@ pub fn without_mark(text: &str) -> &str {
 /// Reads settings, or anything else of a fixed shape.
 pub fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
     let text = without_mark(text);
-    outline(text)?;
+    parse_whole(text)?;
     serde_yaml::from_str(text).map_err(fault)
 }
 
 /// The tree of a text that has no byte-order mark.
 pub fn parse_whole(text: &str) -> Result<Value, Fault> {
-    let mut root = outline(text)?;
-    if !root.span.is_empty() {
-        ScalarReader(&mut root).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(fault)?;
+    if syntax::may_be_deep(text) {
+        syntax::check(text)?;
     }
-    Ok(root)
+    let mut parser = Parser {
+        cursor: Cursor::new(text),
+        anchors: FxHashMap::default(),
+        depth: 0,
+        aliased: 0,
+        fault: None,
+    };
+    if parser.cursor.peek().is_none() {
+        return Ok(Value::blank(0, 1));
+    }
+    let root = NextValue::new(&mut parser, b"", false).deserialize(serde_yaml::Deserializer::from_str(text));
+    root.map_err(|error| syntax::check(text).err().or(parser.fault).unwrap_or_else(|| fault(error)))
 }
 
 fn fault(error: serde_yaml::Error) -> Fault {
@@ -47,53 +58,6 @@ fn fault(error: serde_yaml::Error) -> Fault {
     Fault::new(place.map(|at| at.line()), cause)
 }
 
-/// Reads the scalars of an outline. serde_yaml keeps the spelling of `01` or `1.10` only when it is
-/// asked for a string, so the shape has to be known beforehand.
-struct ScalarReader<'a>(&'a mut Value);
-
-impl<'de> DeserializeSeed<'de> for ScalarReader<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<(), D::Error> {
-        match &mut self.0.content {
-            Content::Text(text) => Box::deserialize(reader).map(|read| *text = read),
-            Content::List(_) => reader.deserialize_seq(self),
-            Content::Map(_) => reader.deserialize_map(self),
-        }
-    }
-}
-
-impl<'de> Visitor<'de> for ScalarReader<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list or a map")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        if let Content::List(items) = &mut self.0.content {
-            for item in items {
-                list.next_element_seed(ScalarReader(item))?.ok_or_else(ambiguous)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        if let Content::Map(entries) = &mut self.0.content {
-            for entry in entries {
-                map.next_entry_seed(ScalarReader(&mut entry.key), ScalarReader(&mut entry.value))?
-                    .ok_or_else(ambiguous)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-fn ambiguous<E: Error>() -> E {
-    E::custom("YAML 1.1 and 1.2 read this differently; put its text in quotes")
-}
-
 /// The line of the entry that the keys of `path` lead to.
 pub fn line_of(text: &str, path: &[impl AsRef<str>]) -> Option<usize> {
     let root = parse_whole(without_mark(text)).ok()?;
@@ -103,389 +67,256 @@ pub fn line_of(text: &str, path: &[impl AsRef<str>]) -> Option<usize> {
     Some(entry.key.line)
 }
 
-/// The most bytes that a file's aliases may stand for, all together.
-const MAX_ALIASED: usize = 1 << 22;
-
-/// The tree of `text`, with every scalar still empty.
-fn outline(text: &str) -> Result<Value, Fault> {
-    match outline_as(text, text) {
-        Err(fault) if fault.cause.contains("invalid indentation") => outline_as(text, &on_one_line(text)),
-        result => result,
-    }
-}
-
-/// The parser reads `strict`, which has each character where `text` has it.
-fn outline_as(text: &str, strict: &str) -> Result<Value, Fault> {
-    let cursor =
-        OffsetCursor { text, lines: Lines::new(text), is_ascii: text.is_ascii(), character: 0, byte: 0 };
-    let mut builder = OutlineBuilder {
-        cursor,
-        open: Vec::new(),
-        root: None,
-        anchors: FxHashMap::default(),
-        size: 0,
-        aliased: 0,
-    };
-    for event in Parser::new_from_str(strict) {
-        let (event, span) = event.map_err(|error| builder.explain(&error))?;
-        builder.take(event, span)?;
-    }
-    Ok(builder.root.unwrap_or(Value { content: blank(), style: Style::Plain, span: 0..0, line: 1 }))
-}
-
-fn blank() -> Content {
-    Content::Text(Box::default())
-}
-
-struct OutlineBuilder<'a> {
-    cursor: OffsetCursor<'a>,
-    open: Vec<OpenCollection>,
-    root: Option<Value>,
-    anchors: FxHashMap<usize, Anchored>,
-    /// Roughly the bytes that the values so far would take with aliases spelled out.
-    size: usize,
+struct Parser<'a> {
+    cursor: Cursor<'a>,
+    anchors: FxHashMap<&'a str, Value>,
+    /// How many collections are open.
+    depth: usize,
+    /// Roughly the bytes that the aliases so far stand for.
     aliased: usize,
+    /// Why parsing was stopped, since an error of serde_yaml cannot carry a line of ours.
+    fault: Option<Fault>,
 }
 
-/// A collection whose end has not come yet.
-struct OpenCollection {
-    start: Value,
-    items: Vec<Value>,
-    anchor: usize,
-    size_before: usize,
-    /// The most collections inside one another among its items.
-    depth: usize,
-}
-
-struct Anchored {
-    value: Value,
-    size: usize,
-    depth: usize,
-}
-
-impl OutlineBuilder<'_> {
-    fn take(&mut self, event: Event, span: Span) -> Result<(), Fault> {
-        match event {
-            Event::Scalar(text, style, anchor, _) => {
-                let value = self.scalar(&text, style, span);
-                self.size += text.len() + 1;
-                self.place(value, anchor, text.len() + 1, 0);
-                Ok(())
-            }
-            Event::SequenceStart(anchor, _) => self.begin(Content::List(Vec::new()), anchor, span),
-            Event::MappingStart(anchor, _) => self.begin(Content::Map(Vec::new()), anchor, span),
-            Event::SequenceEnd | Event::MappingEnd => self.end(span),
-            Event::Alias(anchor) => self.alias(anchor, span),
-            Event::DocumentStart(_) if self.root.is_some() => Err(Fault::at(
-                self.cursor.find(span.start).1,
-                "a second document starts here; remove the `---`",
-            )),
-            _ => Ok(()),
-        }
+impl Parser<'_> {
+    fn stop<E: Error>(&mut self, fault: Fault) -> E {
+        E::custom(self.fault.insert(fault))
     }
 
-    fn scalar(&mut self, text: &str, style: ScalarStyle, span: Span) -> Value {
-        if text.is_empty() && style == ScalarStyle::Plain {
-            return self.blank_value(span);
-        }
-        let (start, line) = self.cursor.find(span.start);
-        let end = self.cursor.find(span.end).0;
-        let written = &self.cursor.text[start..end];
-        let (style, length) = match style {
-            ScalarStyle::Plain => (Style::Plain, written.len()),
-            ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => {
-                // The parser's span runs on over any comment after it.
-                let quoted = without_properties(written);
-                (Style::Quoted, written.len() - quoted.len() + quoted_length(quoted))
-            }
-            // After `|+` the blank lines at the end are part of the text.
-            ScalarStyle::Literal | ScalarStyle::Folded if text.ends_with("\n\n") => {
-                let lines = written.rsplit_once('\n').map_or(written, |(lines, _)| lines);
-                (Style::Block, lines.trim_end_matches('\r').len())
-            }
-            ScalarStyle::Literal | ScalarStyle::Folded => (Style::Block, written.trim_end().len()),
-        };
-        Value { content: blank(), style, span: start..start + length, line }
-    }
-
-    /// The parser places a missing value at whatever follows. It belongs just after its key.
-    fn blank_value(&mut self, span: Span) -> Value {
-        let awaits_value = |open: &&OpenCollection| {
-            matches!(open.start.content, Content::Map(_)) && open.items.len() % 2 == 1
-        };
-        let (at, line) = match self.open.last().filter(awaits_value).and_then(|open| open.items.last()) {
-            Some(key) => (key.span.end + after_colon(&self.cursor.text[key.span.end..]), key.line),
-            None => self.cursor.find(span.start),
-        };
-        // Inside brackets, the colon must keep the space that parts it from what follows.
-        let rest = &self.cursor.text[at..];
-        let at =
-            at + usize::from(rest.starts_with(' ') && rest.trim_start_matches(' ').starts_with([',', '}']));
-        Value { content: blank(), style: Style::Plain, span: at..at, line }
-    }
-
-    fn begin(&mut self, content: Content, anchor: usize, span: Span) -> Result<(), Fault> {
-        let (at, line) = self.cursor.find(span.start);
-        if self.open.len() == MAX_NESTING {
-            return Err(too_deep(line));
-        }
-        let bracket = if matches!(content, Content::Map(_)) { '{' } else { '[' };
-        let end = self.cursor.find(span.end).0;
-        let is_bracketed = without_properties(&self.cursor.text[at..end]).starts_with(bracket);
-        let style = if is_bracketed { Style::Flow } else { Style::Block };
-        let start = Value { content, style, span: at..at, line };
-        self.open.push(OpenCollection { start, items: Vec::new(), anchor, size_before: self.size, depth: 0 });
-        self.size += 1;
-        Ok(())
-    }
-
-    fn end(&mut self, span: Span) -> Result<(), Fault> {
-        let Some(OpenCollection { start: mut value, items, anchor, size_before, depth }) = self.open.pop()
-        else {
-            return Ok(());
-        };
-        value.span.end = match value.style {
-            Style::Flow => past_closer(self.cursor.text, self.cursor.find(span.start).0),
-            _ => items.last().map_or(value.span.end, |last| last.span.end),
-        };
-        value.content = match value.content {
-            Content::Map(_) => Content::Map(paired(items)?),
-            _ => Content::List(items),
-        };
-        self.place(value, anchor, self.size - size_before, depth + 1);
-        Ok(())
-    }
-
-    fn alias(&mut self, anchor: usize, span: Span) -> Result<(), Fault> {
-        let ((start, line), (end, _)) = (self.cursor.find(span.start), self.cursor.find(span.end));
-        let Some(&Anchored { ref value, size, depth }) = self.anchors.get(&anchor) else {
+    fn alias(&mut self) -> Result<Value, Fault> {
+        let alias = self.cursor.property();
+        let Cursor { text, at, line, .. } = self.cursor;
+        let Some(value) = self.anchors.get(&alias[1..]) else {
             return Err(Fault::at(line, "this alias stands inside the value that it refers to"));
         };
-        if self.open.len() + depth > MAX_NESTING {
+        let (size, depth) = size_and_depth(value);
+        self.aliased += size;
+        if self.depth + depth > MAX_NESTING {
             return Err(too_deep(line));
-        }
-        // A block grows at the start of the line after it.
-        let growth = self.cursor.text[value.span.end..]
-            .find('\n')
-            .filter(|_| value.style == Style::Block)
-            .map_or(0, |end| end + 2);
-        let style = Style::Alias { start: value.span.start as u32, end: (value.span.end + growth) as u32 };
-        (self.size, self.aliased) = (self.size + size, self.aliased + size);
-        if self.aliased > MAX_ALIASED {
+        } else if self.aliased > MAX_ALIASED {
             let limit = grouped(MAX_ALIASED as u64);
             return Err(Fault::at(line, format!("aliases repeat more than the limit of {limit} bytes")));
         }
-        self.place(Value { content: value.content.clone(), style, span: start..end, line }, 0, size, depth);
-        Ok(())
-    }
-
-    fn place(&mut self, value: Value, anchor: usize, size: usize, depth: usize) {
-        if anchor != 0 {
-            self.anchors.insert(anchor, Anchored { value: value.clone(), size, depth });
-        }
-        match self.open.last_mut() {
-            Some(open) => {
-                open.depth = open.depth.max(depth);
-                open.items.push(value);
-            }
-            None => self.root = Some(value),
-        }
-    }
-
-    fn explain(&mut self, error: &ScanError) -> Fault {
-        let (at, line) = self.cursor.find(*error.marker());
-        if error.info().contains("recursion limit") {
-            return too_deep(line);
-        }
-        let bracket = self.open.iter().rfind(|open| open.start.style == Style::Flow);
-        syntax_fault(self.cursor.text, at, line, error.info(), bracket.map(|open| open.start.line))
+        // A block grows at the start of the line after it.
+        let growth = (value.style == Style::Block).then(|| text[value.span.end..].find('\n')).flatten();
+        let end = value.span.end + growth.map_or(0, |end| end + 2);
+        let style = Style::Alias { start: value.span.start as u32, end: end as u32 };
+        Ok(Value { content: value.content.clone(), style, span: at - alias.len()..at, line })
     }
 }
 
-fn too_deep(line: usize) -> Fault {
-    Fault::at(line, format!("lists and maps are nested past the limit of {MAX_NESTING} levels"))
-}
-
-fn paired(items: Vec<Value>) -> Result<Vec<MapEntry>, Fault> {
-    let entry = |(key, value): (Value, Value)| {
-        key.text("a key")?;
-        Ok(MapEntry { key, value })
+fn size_and_depth(value: &Value) -> (usize, usize) {
+    let add = |(size, depth): (usize, usize), part: &Value| {
+        let (part_size, part_depth) = size_and_depth(part);
+        (size + part_size, depth.max(part_depth + 1))
     };
-    items.into_iter().tuples().map(entry).collect()
-}
-
-/// How far it is past the colon that follows a key, or 0 if the key has none.
-pub fn after_colon(rest: &str) -> usize {
-    rest.trim_start().strip_prefix(':').map_or(0, |after| rest.len() - after.len())
-}
-
-/// The parser ends a map that has a trailing comma at that comma, and not at its bracket.
-fn past_closer(text: &str, at: usize) -> usize {
-    let mut rest = text[at..].trim_start_matches(',').trim_start();
-    while rest.starts_with('#') {
-        rest = rest.trim_start_matches(|c| c != '\n' && c != '\r').trim_start();
+    match &value.content {
+        Content::Text(text) => (text.len() + 1, 0),
+        Content::List(items) => items.iter().fold((1, 1), add),
+        Content::Map(entries) => {
+            entries.iter().flat_map(|entry| [&entry.key, &entry.value]).fold((1, 1), add)
+        }
     }
-    text.len() - rest.len() + 1
 }
 
-/// What follows any anchor or tag.
-fn without_properties(mut written: &str) -> &str {
-    while written.starts_with(['&', '!']) {
-        written = written.trim_start_matches(|c: char| !c.is_whitespace()).trim_start();
+/// Reads one value, with all that it holds.
+struct NextValue<'p, 'a> {
+    parser: &'p mut Parser<'a>,
+    /// The indicators that may stand before it, in order.
+    marks: &'static [u8],
+    /// Whether it is inside brackets.
+    enclosed: bool,
+}
+
+impl<'p, 'a> NextValue<'p, 'a> {
+    fn new(parser: &'p mut Parser<'a>, marks: &'static [u8], enclosed: bool) -> Self {
+        Self { parser, marks, enclosed }
     }
-    written
-}
 
-/// Turns the parser's counts of characters into bytes and lines, by walking from the last place asked for.
-struct OffsetCursor<'a> {
-    text: &'a str,
-    is_ascii: bool,
-    character: usize,
-    byte: usize,
-    lines: Lines,
-}
-
-impl OffsetCursor<'_> {
-    fn find(&mut self, marker: Marker) -> (usize, usize) {
-        if self.is_ascii {
-            self.byte = marker.index().min(self.text.len());
-            self.character = self.byte;
+    /// A list or a map, whose content `read` gives. That is told whether it is inside brackets.
+    fn collection<E: Error>(
+        self,
+        &[opening, closing]: &[u8; 2],
+        read: impl FnOnce(&mut Parser<'a>, bool) -> Result<Content, E>,
+    ) -> Result<Value, E> {
+        let Self { parser, enclosed, .. } = self;
+        parser.cursor.pass(0);
+        let Cursor { at: start, line, .. } = parser.cursor;
+        if parser.depth == MAX_NESTING {
+            return Err(parser.stop(too_deep(line)));
         }
-        let (before, after) = self.text.split_at(self.byte);
-        for passed in after.chars().take(marker.index().saturating_sub(self.character)) {
-            self.character += 1;
-            self.byte += passed.len_utf8();
+        let is_flow = parser.cursor.eat(opening, true);
+        parser.depth += 1;
+        let content = read(parser, enclosed || is_flow)?;
+        parser.depth -= 1;
+        if is_flow {
+            parser.cursor.eat(b',', true);
+            parser.cursor.eat(closing, true);
         }
-        for passed in before.chars().rev().take(self.character.saturating_sub(marker.index())) {
-            self.character -= 1;
-            self.byte -= passed.len_utf8();
-        }
-        (self.byte, self.lines.line(self.byte))
+        let style = if is_flow { Style::Flow } else { Style::Block };
+        Ok(Value { content, style, span: start..parser.cursor.at, line })
     }
 }
 
-/// `text` with each collection in brackets on one line. Every character keeps its position. People indent the lines
-/// inside brackets as they please: YAML 1.2 forbids that, and most readers allow it.
-fn on_one_line(text: &str) -> String {
-    let (mut strict, mut at) = (String::with_capacity(text.len()), 0);
-    while let Some(start) = next_opening(text, at) {
-        let Some((length, blanks)) = breaks_inside(&text[start..]) else { break };
-        strict.push_str(&text[at..start]);
-        let (collection, mut copied) = (&text[start..start + length], 0);
-        for blank in blanks {
-            strict.push_str(&collection[copied..blank.start]);
-            copied = blank.end;
-            strict.extend(collection[blank].chars().map(|_| ' '));
+impl<'de> DeserializeSeed<'de> for NextValue<'_, '_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<Value, D::Error> {
+        let Self { parser, marks, enclosed } = self;
+        for &mark in marks {
+            parser.cursor.eat(mark, enclosed);
         }
-        strict.push_str(&collection[copied..]);
-        at = start + length;
+        // A key where a value is due starts a map, or else follows a blank.
+        let is_own = |cursor: &Cursor| marks.last() == Some(&b'?') || !cursor.sees_key(enclosed);
+        let (mut anchor, mut start) = (None, None);
+        while matches!(parser.cursor.peek(), Some(b'&' | b'!')) && is_own(&parser.cursor) {
+            let property = parser.cursor.property();
+            start = start.or(Some((parser.cursor.at - property.len(), parser.cursor.line)));
+            anchor = anchor.or(property.strip_prefix('&'));
+        }
+        if let Some(name) = anchor {
+            parser.anchors.remove(name);
+        }
+        let mut value = if !(parser.cursor.sees_scalar(enclosed) && is_own(&parser.cursor)) {
+            reader.deserialize_any(NextValue::new(parser, b"", enclosed))?
+        } else if parser.cursor.peek() == Some(b'*') {
+            IgnoredAny::deserialize(reader)?;
+            parser.alias().map_err(|fault| parser.stop(fault))?
+        } else {
+            // serde_yaml keeps the spelling of `01` or `1.10` only when it is asked for a string.
+            let text = Box::<str>::deserialize(reader)?;
+            parser.cursor.pass(0);
+            let Cursor { at, line, .. } = parser.cursor;
+            let style = parser.cursor.scalar(&text).ok_or_else(|| Error::custom(AMBIGUOUS))?;
+            Value { content: Content::Text(text), style, span: at..parser.cursor.at, line }
+        };
+        if let Some(start) = start.filter(|_| !value.is_blank()) {
+            (value.span.start, value.line) = start;
+        }
+        if let Some(name) = anchor {
+            parser.anchors.insert(name, value.clone());
+        }
+        Ok(value)
     }
-    strict + &text[at..]
 }
 
-/// The next bracket that starts a value, outside any comment.
-fn next_opening(text: &str, from: usize) -> Option<usize> {
-    let (mut at, mut starts_value, mut is_comment) = (from, true, false);
-    for word in text[from..].split_inclusive([' ', '\t', '\n', '\r']) {
-        is_comment |= word.starts_with('#');
-        if starts_value && !is_comment && word.starts_with(['[', '{']) {
-            return Some(at);
-        }
-        at += word.len();
-        if word.ends_with(['\n', '\r']) {
-            (starts_value, is_comment) = (true, false);
-        } else if !word.trim().is_empty() && !word.starts_with(['&', '!']) {
-            starts_value = word.trim() == "-" || word.trim().ends_with(':');
-        }
-    }
-    None
-}
+const AMBIGUOUS: &str = "YAML 1.1 and 1.2 read this differently; put its text in quotes";
 
-/// The length of the collection that `text` starts with, if it is closed, and its line breaks and comments.
-fn breaks_inside(text: &str) -> Option<(usize, Vec<Range<usize>>)> {
-    let (bytes, mut blanks) = (text.as_bytes(), Vec::new());
-    let (mut at, mut depth, mut last) = (0, 0, b'[');
-    loop {
-        let (byte, start) = (*bytes.get(at)?, at);
-        at += 1;
-        match byte {
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' if depth == 1 => return Some((at, blanks)),
-            b']' | b'}' => depth -= 1,
-            b'"' | b'\'' if b"[{,:".contains(&last) => at = start + quoted_length(&text[start..]),
-            b'#' if bytes[start - 1].is_ascii_whitespace() => {
-                at = start + text[start..].find(['\n', '\r'])?;
-                blanks.push(start..at);
-                continue;
+/// For all but a scalar or an alias.
+impl<'de> Visitor<'de> for NextValue<'_, '_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list or a map")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
+        self.collection(b"[]", |parser, enclosed| {
+            let (mut items, marks): (_, &[u8]) = (Vec::new(), if enclosed { b"," } else { b"-" });
+            while let Some(item) = list.next_element_seed(NextValue::new(parser, marks, enclosed))? {
+                items.push(item);
             }
-            b'\n' | b'\r' => blanks.push(start..at),
-            _ => {}
-        }
-        last = if byte.is_ascii_whitespace() { last } else { byte };
+            Ok(Content::List(items))
+        })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
+        self.collection(b"{}", |parser, enclosed| {
+            let mut entries = Vec::new();
+            while let Some(key) = map.next_key_seed(NextValue::new(parser, b",?", enclosed))? {
+                key.text("a key").map_err(|fault| parser.stop::<A::Error>(fault))?;
+                let value = map.next_value_seed(NextValue::new(parser, b":", enclosed))?;
+                entries.push(MapEntry { key, value });
+            }
+            Ok(Content::Map(entries))
+        })
+    }
+
+    /// A tag such as `!node` means nothing here.
+    fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<Value, A::Error> {
+        tagged.variant::<IgnoredAny>()?.1.newtype_variant_seed(self)
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Value, E> {
+        Ok(Value::blank(self.parser.cursor.blank(), self.parser.cursor.line))
+    }
+
+    /// A blank with the tag `!!str`.
+    fn visit_str<E: Error>(self, text: &str) -> Result<Value, E> {
+        if text.is_empty() { self.visit_unit() } else { Err(E::custom(AMBIGUOUS)) }
     }
 }
 
-/// The length of the quoted scalar that `written` starts with.
-fn quoted_length(written: &str) -> usize {
-    let bytes = written.as_bytes();
-    let mut at = 1;
-    while let Some(&byte) = bytes.get(at) {
-        match (bytes[0], byte) {
-            (b'"', b'\\') => at += 2,
-            (b'\'', b'\'') if bytes.get(at + 1) == Some(&b'\'') => at += 2,
-            (quote, _) if byte == quote => return at + 1,
-            _ => at += 1,
-        }
-    }
-    written.len()
-}
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+    use saphyr_parser::Event;
 
-/// Turns the parser's complaint into the typo that probably caused it.
-/// `complaint` is about the byte `at`, on `line`, inside any bracket that opened on the line `bracket`.
-fn syntax_fault(text: &str, at: usize, line: usize, complaint: &str, bracket: Option<usize>) -> Fault {
-    let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
-    let (above, mut onward) = (text[..start].lines().next_back().unwrap_or_default(), text[start..].lines());
-    let (here, below) = (onward.next().unwrap_or_default(), onward.next().unwrap_or_default());
-    // The parser may notice a typo a line early or late.
-    let nearby = [(line, here), (line - 1, above), (line + 1, below)];
-    let is_tabbed =
-        |written: &str| complaint.contains("tab") && written.trim_start_matches(' ').starts_with('\t');
-    if let Some((line, _)) = nearby.iter().find(|(_, written)| is_tabbed(written)) {
-        return Fault::at(*line, "YAML is indented with spaces, and this line has a tab");
-    }
-    if let Some((line, typo)) =
-        nearby[..2].iter().find_map(|(line, written)| Some((line, lookalike(written)?)))
-    {
-        return Fault::at(*line, typo);
-    }
-    let advice = match bracket {
-        _ if here.starts_with("```") => "; remove the Markdown fence".into(),
-        _ if complaint.contains("invalid indentation") => {
-            "; close the bracket or quote above, or indent this line further than its key".into()
-        }
-        Some(opened) if complaint.contains("expected") => {
-            format!("; is the bracket on line {opened} closed?")
-        }
-        Some(_) => "; put names that hold punctuation in quotes".into(),
-        None if complaint.contains("mapping values") => {
-            "; check the indentation, and put text that holds a colon in quotes".into()
-        }
-        None if complaint.contains("expected key") => "; check the indentation".into(),
-        None => String::new(),
-    };
-    Fault::at(line, format!("this is not valid YAML: {complaint}{advice}"))
-}
+    use super::*;
+    use crate::testing::seeded;
 
-/// What makes a line look like `key: value` without being that.
-pub fn lookalike(written: &str) -> Option<&'static str> {
-    let written = written.split('#').next()?.trim_matches([' ', '\t']);
-    if written.starts_with('\u{a0}') || written.contains(":\u{a0}") {
-        Some("this line has a no-break space where YAML needs an ordinary one")
-    } else if written.contains(": ") || written.ends_with(':') || written.contains(['"', '\'', ',']) {
-        None
-    } else if written.contains('：') {
-        Some("this line has a full-width colon where YAML needs `: `")
-    } else {
-        written.contains(':').then_some("YAML needs a space after the colon")
+    #[test]
+    fn each_scalar_and_alias_starts_where_another_parser_finds_it() {
+        const PARTS: [&str; 14] = [
+            "a:\n",
+            "b: &x [1.10, 'it''s', ]  # c: d\n",
+            "c: *x\n",
+            "  &x d: !!str 01\n",
+            "- e: -1\n",
+            "  - - true\n",
+            "f: |+ # g\n  text # h\n\n",
+            "g: >-\n  two\n  lines\n",
+            "h: runs\n  on\n",
+            "i: {a, b: , \"c\":1, d: [e: f],\n  g: \"\\\"\"}\n",
+            "? j\n: k\n",
+            "l: !tag {m: ~}\n",
+            "---\n",
+            "# n\n",
+        ];
+        let mut parsed = 0;
+        for seed in 0..1000 {
+            let text = PARTS.sample(&mut seeded(seed), 4).copied().collect::<String>();
+            let text = if seed % 2 == 0 { text.replace('\n', "\r\n") } else { text };
+            assert_eq!(parse_whole(&text).err(), syntax::check(&text).err(), "{text}");
+            let Ok(root) = parse_whole(&text) else { continue };
+            let mut places = Vec::new();
+            root.each_leaf(&mut |leaf| {
+                places.extend((!leaf.is_blank()).then_some((leaf.span.start, leaf.line)))
+            });
+            let events = saphyr_parser::Parser::new_from_str(&text).flatten();
+            let expected = events.filter_map(|(event, span)| match event {
+                Event::Scalar(text, ..) if text.is_empty() => None,
+                Event::Scalar(..) | Event::Alias(_) => Some((span.start.index(), span.start.line())),
+                _ => None,
+            });
+            assert_eq!(places, Vec::from_iter(expected), "{text}");
+            parsed += 1;
+        }
+        assert!(parsed > 100, "{parsed}");
+    }
+
+    #[test]
+    fn an_anchor_that_is_used_again_stands_for_its_latest_value() {
+        let root = parse_whole("a: &x 0.1\nb: &x 0.2\nc: &y 0.3\nd: *x").unwrap();
+        assert_eq!(root.get("d").unwrap().value.as_text(), Some("0.2"));
+    }
+
+    #[test]
+    fn nesting_is_suspected_however_its_brackets_are_hidden() {
+        for level in [
+            "[",
+            "{a: ",
+            "- ",
+            "? ",
+            "[\"]\",",
+            "[']',",
+            "[ #]\n",
+            "[a\"b, \"]\",",
+            "[!<]> a,",
+            "[\"\\\"]\",",
+        ] {
+            assert!(syntax::may_be_deep(&level.repeat(300)), "{level}");
+        }
+        assert!(!syntax::may_be_deep(&"- {\"a\": ['b', \"c\", -1]} # it's\n".repeat(300)));
     }
 }

@@ -7,7 +7,7 @@ use super::parse::parse_whole;
 use super::tree::{Content, MapEntry, Style, Value};
 use crate::io::{Fault, Lines};
 
-/// Small enough for both parsers to work within the processor's cache.
+/// Small enough for the parser to work within the processor's cache.
 const PIECE_BYTES: usize = 1 << 15;
 /// A smaller file is read before threads could start.
 pub const PARALLEL_ABOVE_BYTES: usize = 4 * PIECE_BYTES;

@@ -5,12 +5,10 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
-use std::ptr;
 
 use itertools::Itertools;
 
-use super::emit::{OutputEntry, OutputValue, STEP};
-use super::parse::after_colon;
+use super::emit::{OutputEntry, OutputValue, STEP, is_unchanged, position_in};
 use super::pieces::parse;
 use super::tree::{Content, MapEntry, Style, Value, entries};
 
@@ -61,6 +59,11 @@ fn emitted(emit: impl FnOnce(&mut String)) -> String {
     let mut text = String::new();
     emit(&mut text);
     text
+}
+
+/// How far it is past the colon that follows a key, or 0 if the key has none.
+fn after_colon(rest: &str) -> usize {
+    rest.trim_start().strip_prefix(':').map_or(0, |after| rest.len() - after.len())
 }
 
 fn line_start(text: &str, at: usize) -> usize {
@@ -293,36 +296,6 @@ impl Splicer<'_> {
             }
         });
         stranded
-    }
-}
-
-fn position_in(entries: &[MapEntry], entry: &MapEntry) -> Option<usize> {
-    let at = entries.partition_point(|other| ptr::from_ref(other) < ptr::from_ref(entry));
-    entries.get(at).is_some_and(|found| ptr::eq(found, entry)).then_some(at)
-}
-
-fn is_unchanged(old: &Value, wanted: &OutputValue) -> bool {
-    match (&old.content, wanted) {
-        (_, OutputValue::Kept(kept)) => ptr::eq(*kept, old),
-        (Content::List(items), OutputValue::List(_, outputs)) => {
-            items.len() == outputs.len()
-                && items.iter().zip(outputs).all(|(item, output)| is_unchanged(item, output))
-        }
-        (Content::Map(entries), OutputValue::Map(_, fields)) => {
-            let stays = |field: &OutputEntry| {
-                let old = field.old.filter(|old| position_in(entries, old).is_some());
-                old.is_some_and(|old| {
-                    is_unchanged(&old.key, &field.key) && is_unchanged(&old.value, &field.value)
-                })
-            };
-            entries.len() == fields.len() && fields.iter().all(stays)
-        }
-        // One name may stand for a list of one, and nothing for an empty map.
-        (Content::Text(_), OutputValue::List(_, outputs)) => {
-            matches!(&outputs[..], [only] if is_unchanged(old, only))
-        }
-        (Content::Text(_), OutputValue::Map(_, fields)) => old.is_null() && fields.is_empty(),
-        _ => false,
     }
 }
 

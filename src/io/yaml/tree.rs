@@ -50,6 +50,10 @@ impl MapEntry {
 }
 
 impl Value {
+    pub fn blank(at: usize, line: usize) -> Self {
+        Self { content: Content::Text(Box::default()), style: Style::Plain, span: at..at, line }
+    }
+
     pub fn as_text(&self) -> Option<&str> {
         match &self.content {
             Content::Text(text) => Some(text),

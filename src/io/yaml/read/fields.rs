@@ -1,7 +1,7 @@
 //! The keys of a map, and the names and prose that they hold.
 
 use crate::io::Fault;
-use crate::io::yaml::parse::lookalike;
+use crate::io::yaml::syntax::lookalike;
 use crate::io::yaml::tree::{Content, MapEntry, Style, Value};
 use crate::model::{Node, NodeKey, Parent};
 use crate::text::names::{NameIndex, UnknownName, listed, quoted};

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::decision_block::{DecisionBlock, in_block_order};
 use super::emit::CollectionLayout::{Inline, Lines};
-use super::emit::{OutputEntry, OutputValue, STEP};
+use super::emit::{OutputEntry, OutputValue, STEP, is_unchanged};
 use super::parse::without_mark;
 use super::pieces::parse;
 use super::read::{parent_named, read, step_named};
@@ -25,8 +25,16 @@ use crate::model::{Finding, Model, Node, NodeAt, NodeKey, Parent, Scale, Scenari
 use crate::text::names::NameIndex;
 
 pub fn write(model: &Model) -> String {
-    let mut text = String::new();
-    ModelWriter::new(&Model::default(), model).network(None).lines(0, STEP, &mut text);
+    let (none, mut text) = (Model::default(), String::new());
+    let writer = ModelWriter::new(&none, model);
+    let (head, tail) = (writer.head(None, model.nodes.iter()), [("scenarios", writer.scenarios(None))]);
+    fixed_map(None, head).lines(0, STEP, &mut text);
+    text += if model.nodes.is_empty() { "nodes: {}\n" } else { "nodes:\n" };
+    // One at a time, since a node's output takes several times the memory of its text.
+    for node in model.nodes.iter() {
+        named(None, &node.name, writer.node(node, None)).lines(STEP, STEP, &mut text);
+    }
+    fixed_map(None, tail).lines(0, STEP, &mut text);
     text
 }
 
@@ -57,7 +65,7 @@ pub fn revise(text: &str, before: &Model, model: &Model) -> Result<Revised, Faul
     });
     let (before, model) = (&*before, &*model);
 
-    let spliced = splice(&ended, &root, &ModelWriter::new(before, model).network(Some(&root)));
+    let spliced = splice(&ended, &root, &ModelWriter::new(before, model).network(&root));
     let spliced = spliced.map(|spliced| spliced.strip_suffix(ending).unwrap_or(&spliced).to_string());
     let is_right =
         |spliced: &String| read(spliced).is_ok_and(|parsed| parsed.model.equals_but_for_keys(model));
@@ -70,19 +78,14 @@ pub fn revise(text: &str, before: &Model, model: &Model) -> Result<Revised, Faul
     })
 }
 
-/// The oldest version of the format that holds `nodes`, so that an older bayescope can open what it understands.
-fn version<'a>(mut nodes: impl Iterator<Item = &'a Node>) -> f64 {
-    let is_plain = |node: &Node| {
-        let is_discrete_chance = node.cpd().is_some() && !node.is_gaussian();
-        let is_bare =
-            node.position.is_none() && node.state_titles.is_empty() && !node.diagnosis.is_observation;
-        is_discrete_chance
-            && is_bare
-            && node.scale == Scale::default()
-            && !node.is_static
-            && !node.has_earlier_parent()
-    };
-    if nodes.all(is_plain) { 1.0 } else { 2.0 }
+fn is_of_format_1(node: &Node) -> bool {
+    let is_discrete_chance = node.cpd().is_some() && !node.is_gaussian();
+    let is_bare = node.position.is_none() && node.state_titles.is_empty() && !node.diagnosis.is_observation;
+    is_discrete_chance
+        && is_bare
+        && node.scale == Scale::default()
+        && !node.is_static
+        && !node.has_earlier_parent()
 }
 
 /// Every line that may have a comment, as a comment.
@@ -116,31 +119,50 @@ impl<'a> ModelWriter<'a> {
         Self { before, after, old_names, names, old_labels, labels, states }
     }
 
-    fn network(&self, old: Option<&'a Value>) -> OutputValue<'a> {
-        let model = self.after;
-        let old_nodes = entries(part(old, "nodes"));
+    fn network(&self, root: &'a Value) -> OutputValue<'a> {
+        let (model, old) = (self.after, Some(root));
         let old_block = part(old, "decision").filter(|block| !block.is_null());
         let block = old_block.and_then(|_| DecisionBlock::of(model));
         let unlisted = block.as_ref().map_or(Vec::new(), |(_, keys)| keys.to_vec());
-        let listed = || model.nodes.iter().filter(|node| !unlisted.contains(&node.key));
-        let nodes = listed().map(|node| {
-            let old = self.before.nodes.position(node.key).and_then(|at| old_nodes.get(at));
-            named(old, &node.name, self.node(node, old.map(|old| &old.value)))
+        let listed = model.nodes.iter().filter(|node| !unlisted.contains(&node.key));
+        let nodes = listed.clone().map(|node| {
+            let entry = self.old_entry(old, node);
+            let old = entry.map(|entry| &entry.value);
+            let output = self.node(node, old);
+            named(
+                entry,
+                &node.name,
+                old.filter(|old| is_unchanged(old, &output)).map_or(output, OutputValue::Kept),
+            )
         });
-        let has_noisy_max = listed().any(|node| {
-            let old = self.before.nodes.position(node.key).and_then(|at| old_nodes.get(at));
-            self.needs_noisy_max(node, old.map(|old| &old.value))
-        });
-        let version = if has_noisy_max { 2.0 } else { version(listed()) };
-        let keys = [
-            ("format", Some(OutputValue::number(part(old, "format"), version))),
-            prose(old, "name", &model.name),
-            prose(old, "description", &model.description),
+        let rest = [
             ("nodes", Some(OutputValue::Map(Lines, nodes.collect()))),
             ("scenarios", self.scenarios(part(old, "scenarios"))),
             ("decision", block.map(|(block, [key, _])| self.decision_block(block, key, old_block))),
         ];
-        fixed_map(old, keys)
+        fixed_map(old, self.head(old, listed).into_iter().chain(rest))
+    }
+
+    /// The keys that come before the nodes, of which the file will have those that are `listed`.
+    fn head(
+        &self,
+        old: Option<&'a Value>,
+        mut listed: impl Iterator<Item = &'a Node>,
+    ) -> [OptionalEntry<'a>; 3] {
+        // The oldest version that will do, so that an older bayescope can open what it understands.
+        let is_newer = listed.any(|node| {
+            !is_of_format_1(node)
+                || self.needs_noisy_max(node, self.old_entry(old, node).map(|old| &old.value))
+        });
+        [
+            ("format", Some(OutputValue::number(part(old, "format"), if is_newer { 2.0 } else { 1.0 }))),
+            prose(old, "name", &self.after.name),
+            prose(old, "description", &self.after.description),
+        ]
+    }
+
+    fn old_entry(&self, root: Option<&'a Value>, node: &Node) -> Option<&'a MapEntry> {
+        entries(part(root, "nodes")).get(self.before.nodes.position(node.key)?)
     }
 
     fn scenarios(&self, old: Option<&'a Value>) -> Option<OutputValue<'a>> {
@@ -302,24 +324,13 @@ fn fixed_map<'a>(
     old: Option<&'a Value>,
     keys: impl IntoIterator<Item = OptionalEntry<'a>>,
 ) -> OutputValue<'a> {
+    // These give a node its kind even when blank, and these its numbers even as `[]` or `{}`.
+    const KINDS: [&str; 3] = ["options", "normal", "utility"];
+    const NUMBERS: [&str; 7] = ["p", "noisy_or", "noisy_max", "leak", "payoffs", "bounds", "values"];
     let field = |(key, output): OptionalEntry<'a>| {
         let old = old.and_then(|old| old.get(key));
         let is_vacant = |value: &&Value| {
-            value.is_blank() && !["options", "normal", "utility"].contains(&key)
-                || value.is_empty()
-                    && ![
-                        "p",
-                        "noisy_or",
-                        "noisy_max",
-                        "leak",
-                        "payoffs",
-                        "options",
-                        "normal",
-                        "utility",
-                        "bounds",
-                        "values",
-                    ]
-                    .contains(&key)
+            !KINDS.contains(&key) && (value.is_blank() || value.is_empty() && !NUMBERS.contains(&key))
         };
         Some(named(old, key, output.or_else(|| Some(&old?.value).filter(is_vacant).map(OutputValue::Kept))?))
     };
