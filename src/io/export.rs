@@ -1,6 +1,8 @@
 //! A network made ready for writing: the nodes that the format holds, names that fit it, and a place on the page for
 //! each node.
 
+use std::fmt;
+
 use itertools::Itertools;
 
 use super::capacity::{self, WriteError};
@@ -83,6 +85,12 @@ impl Export {
         let positions = on_the_page(&places.collect_vec());
         let scenarios = format.held_scenarios(model).iter().map(|saved| saved.on(&network)).collect();
         Ok(Self { network, variables, parents_first, positions, repeating, transitions, scenarios })
+    }
+
+    pub fn text(&self, writer: impl FnOnce(&Self, &mut String) -> fmt::Result) -> String {
+        let mut text = String::new();
+        writer(self, &mut text).expect("writing to memory");
+        text
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Variable)> {

@@ -378,6 +378,9 @@ impl<'a> Lexer<'a> {
     pub fn skip_to(&mut self, close: u8) -> Result<(), Fault> {
         let mut depth = 0;
         loop {
+            while matches!(self.class_at(self.at), Some(ByteClass::Word | ByteClass::Space)) {
+                self.at += 1;
+            }
             let mut before = *self;
             match self.token()? {
                 Token::Mark(mark) if mark == close && depth == 0 => return Ok(()),

@@ -75,9 +75,8 @@ pub(super) fn write_without(
         }
         Format::Dsc => return Err(WriteError::ReadOnly(format)),
     };
-    let (export, mut text) = (prepare(model, format, naming)?, String::new());
-    writer(&export, &mut text).expect("writing to memory");
-    let mut written = Exported::new(text, format, lost());
+    let export = prepare(model, format, naming)?;
+    let mut written = Exported::new(export.text(writer), format, lost());
     written.notes.extend(notes(model, &export, format));
     Ok(written)
 }

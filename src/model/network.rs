@@ -392,12 +392,11 @@ impl Network {
         }
     }
 
-    /// Gives [`NetworkNode::written`] the tables of `model`, which it was compiled from, before their rows were rescaled.
-    pub fn restore_tables(&mut self, model: &Model) {
+    /// Replaces [`NetworkNode::written`] for each node that `table` has one for. Inference does not see the change.
+    pub fn set_written(&mut self, table: impl Fn(NodeKey) -> Option<Arc<Vec<f64>>>) {
         for (node, &key) in self.nodes.iter_mut().zip(self.keys.keys()) {
-            let given = &model.nodes[key];
-            if let table @ Kind::Chance(Cpd::Table(_)) = given.first.as_ref().unwrap_or(&given.kind) {
-                node.kind = table.clone();
+            if let Some(table) = table(key) {
+                node.kind = Cpd::Table(table).into();
             }
         }
     }

@@ -1,5 +1,7 @@
 //! What the edits did to each node and state, by the names that the file gives them.
 
+use std::cell::OnceCell;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -7,7 +9,7 @@ use super::spelling::Spelled;
 use super::words::{is_name, is_name_char, rearranged, replace_words};
 use crate::model::edit::carried_over;
 use crate::model::{Model, Node, NodeKey, Variable};
-use crate::text::names::{self, NameIndex};
+use crate::text::names::NameIndex;
 
 pub struct Changes<'m> {
     pub before: &'m Model,
@@ -35,6 +37,9 @@ pub struct NodeChange<'m> {
     pub states: Vec<Option<usize>>,
     /// Whether the entries of its old table no longer stand for the same things.
     pub is_reshaped: bool,
+    /// The new position of each of its old states.
+    positions: Vec<Option<usize>>,
+    old_states: OnceCell<NameIndex>,
 }
 
 impl<'m> Changes<'m> {
@@ -49,8 +54,21 @@ impl<'m> Changes<'m> {
         for &key in before.model.nodes.keys() {
             if let Some(((old, old_spelling), (new, spelling))) = before.node(key).zip(after.node(key)) {
                 let states = carried_over(old.states(), new.states());
-                nodes
-                    .insert(key, NodeChange { old, new, old_spelling, spelling, states, is_reshaped: false });
+                let (positions, old_states) = (carried_over(new.states(), old.states()), OnceCell::new());
+                let is_reshaped = false;
+                nodes.insert(
+                    key,
+                    NodeChange {
+                        old,
+                        new,
+                        old_spelling,
+                        spelling,
+                        states,
+                        is_reshaped,
+                        positions,
+                        old_states,
+                    },
+                );
             }
         }
         for &key in before.model.nodes.keys() {
@@ -145,13 +163,13 @@ impl NodeChange<'_> {
 
     /// Where the state that stood at `old` stands now.
     pub fn state_position(&self, old: usize) -> Option<usize> {
-        let stays = self.states.get(old) == Some(&Some(old));
-        if stays { Some(old) } else { self.states.iter().position(|&origin| origin == Some(old)) }
+        *self.positions.get(old)?
     }
 
     /// With its new name.
     pub fn state_fate(&self, name: &str) -> Fate<&str> {
-        let Some(old) = names::find(&self.old_spelling.states, name) else { return Fate::Unread };
+        let index = || NameIndex::new(&self.old_spelling.states).unwrap_or_default();
+        let Some(old) = self.old_states.get_or_init(index).get(name) else { return Fate::Unread };
         self.state_position(old).map_or(Fate::Deleted, |new| Fate::Kept(&self.spelling.states[new]))
     }
 

@@ -1,6 +1,5 @@
 //! What revising needs to know of a format, and the pass that makes a file's own items follow the edits.
 
-use std::fmt;
 use std::ops::Range;
 
 use super::changes::{Changes, Fate, NodeChange};
@@ -25,7 +24,7 @@ pub trait Dialect {
     fn naming(&self) -> Naming;
 
     /// The format's writer, in the variant that `source` uses.
-    fn write(&self, export: &Export, source: &Item, out: &mut String) -> fmt::Result;
+    fn write(&self, export: &Export, source: &Item) -> String;
 
     /// Makes what was `written` fit into `source`.
     fn adapt(&self, _written: &mut Item, _source: &Item) {}
@@ -43,6 +42,11 @@ pub trait Dialect {
         // The comment after a table labels its last row.
         let remark = std::mem::take(&mut table.remark);
         table.rewrite(|text| changes.reworded(node, &[text, remark].concat()));
+    }
+
+    /// The text of each of the file's `own` items with the numbers of our `new` ones, if they need more than to be paired.
+    fn renumbered(&self, _own: &[&Item], _new: &[&Item]) -> Option<Vec<String>> {
+        None
     }
 
     /// The keys that the model holds, apart from those that all formats share.

@@ -1,6 +1,5 @@
 //! The items of Netica's DNE.
 
-use std::fmt;
 use std::ops::Range;
 
 use super::braces::{self, assignment, heading, values};
@@ -61,8 +60,8 @@ impl Dialect for Dne {
         dne::NAMING
     }
 
-    fn write(&self, export: &Export, _: &Item, out: &mut String) -> fmt::Result {
-        dne::write(export, out)
+    fn write(&self, export: &Export, _: &Item) -> String {
+        export.text(dne::write)
     }
 
     /// A node is drawn in the network's window, by that window's name, if there is one.

@@ -13,6 +13,7 @@ use super::merge::merge;
 use super::outline::{DECLARATION, Item, NETWORK, Subject};
 use super::positions::align;
 use super::spelling::{Spelled, Spelling};
+use crate::io::export::Export;
 use crate::io::format::Format;
 use crate::io::gates;
 use crate::io::parsed::Parsed;
@@ -48,7 +49,7 @@ pub fn revise(
         if agrees(&parsed.model, model, model) {
             return Some((text.into_owned(), true));
         }
-        let mut afresh = read(afresh)?.1.model;
+        let mut afresh = read(dialect.write(&afresh, &outline(dialect, &source.text).ok()?))?.1.model;
         afresh.inherit_keys(&[&parsed.model]);
         if agrees(&parsed.model, &fitted, &afresh) {
             return Some((text.into_owned(), false));
@@ -57,14 +58,14 @@ pub fn revise(
     None
 }
 
-/// `text` with the edits that lead from `parsed` to `model`, and our writer's own text for `model`.
+/// `text` with the edits that lead from `parsed` to `model`, and `model` made ready for our writer.
 fn pass(
     dialect: &dyn Dialect,
     format: Format,
     text: &str,
     parsed: &Parsed,
     model: &Model,
-) -> Option<(String, String)> {
+) -> Option<(String, Export)> {
     let (mut before, mut after) = (parsed.model.clone(), model.clone());
     for (&node, &weight) in parsed.model.nodes.keys().iter().zip(&parsed.source_map.weights) {
         unweight(&mut before, node, weight);
@@ -76,20 +77,34 @@ fn pass(
     let (spellings, unread) = spellings(dialect, &source, parsed)?;
     let [before, after] =
         [&before, &after].map(|model| Spelled::new(model, format, dialect.naming(), &spellings, &unread));
-    let (before, after) = (before.ok()?, after.ok()?);
+    let (mut before, mut after) = (before.ok()?, after.ok()?);
+    // Tables are most of a large file, and the models already tell whether they differ.
+    let is_same = |node| tables_agree(before.model, after.model, node).filter(|_| !unsound.contains(&node));
+    let old_text = dialect.write(before.export_without(|node| is_same(node).is_some()), &source);
+    let new_text = dialect.write(after.export_without(|node| is_same(node) == Some(true)), &source);
     let changes = Changes::new(&before, &after, &unread, |node| unsound.contains(&node));
-    let [old_text, new_text] = [&before, &after].map(|spelled| {
-        let mut text = String::new();
-        dialect.write(&spelled.export, &source, &mut text).expect("writing to memory");
-        text
-    });
     let [old, new] = [&old_text, &new_text].map(|text| fitting_outline(dialect, text, &source));
     let (mut own, mut old, mut new) = (source, old?, new?);
     follow(dialect, &mut own, None, &changes);
     follow(dialect, &mut old, None, &changes);
     align(&mut new, &mut own);
     merge(dialect, text, &mut own, &old, &new);
-    Some((own.to_string(), new_text.clone()))
+    after.export_without(|_| false);
+    Some((own.to_string(), after.export))
+}
+
+/// Whether the node has the same numbers in both models. `None` unless it has one plain table in each, under the same
+/// names.
+fn tables_agree(before: &Model, after: &Model, key: NodeKey) -> Option<bool> {
+    let (old, new) = (before.nodes.get(key)?, after.nodes.get(key)?);
+    let is_plain = |node: &Node| matches!(node.cpd(), Some(Cpd::Table(_))) && node.first.is_none();
+    let keeps_names = |member: NodeKey| {
+        let (old, new) = (&before.nodes[member], &after.nodes[member]);
+        (&old.name, &old.domain) == (&new.name, &new.domain)
+    };
+    let mut family = new.present_parents().chain([key]);
+    (is_plain(old) && is_plain(new) && old.parents == new.parents && family.all(keeps_names))
+        .then(|| old.kind == new.kind)
 }
 
 /// Gives a utility its payoffs as the file has them, before their weight.

@@ -61,6 +61,8 @@ fn element<'a>(at: usize, space: &'a str, tag: &'a str) -> Item<'a> {
         tag.split_at(tag.find(|c: char| c.is_whitespace() || c == '>').unwrap_or(tag.len()));
     let local_name = name.rsplit(['<', ':']).next().unwrap_or_default();
     let mut element = Item { at, close: close.into(), ..Item::new(local_name, space, name) };
+    // Most elements hold no more than a text, and spare room would be most of the outline's memory.
+    element.children.reserve_exact(rest.matches('=').count() + 1 + usize::from(close.is_empty()));
     while let Some(quote) = rest.find(['"', '\''])
         && let Some(length) = rest[quote + 1..].find(&rest[quote..=quote])
     {

@@ -51,6 +51,14 @@ fn identity<'a>(item: &Item<'a>) -> Identity<'a> {
     (item.key.clone(), item.subject.clone())
 }
 
+fn by_identity<'i, 'a>(items: &'i [Item<'a>]) -> FxHashMap<Identity<'a>, Vec<&'i Item<'a>>> {
+    let mut groups: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for item in items {
+        groups.entry(identity(item)).or_default().push(item);
+    }
+    groups
+}
+
 impl Merger<'_> {
     /// With no `old`, `own` is made to say all that `new` does.
     fn merge<'a>(&self, own: &mut Item<'a>, old: Option<&Item<'a>>, new: &Item<'a>, outer: Margins) {
@@ -88,8 +96,7 @@ impl Merger<'_> {
 
     fn merge_children<'a>(&self, block: &mut Item<'a>, old: &[Item<'a>], new: &Item<'a>, margins: Margins) {
         self.reorder(&mut block.children, old, &new.children);
-        let mut olds = old.iter().into_group_map_by(|item| identity(item));
-        let mut news = new.children.iter().into_group_map_by(|item| identity(item));
+        let (mut olds, mut news) = (by_identity(old), by_identity(&new.children));
         let mut owns: FxHashMap<_, Own> = FxHashMap::default();
         for (at, child) in block.children.iter_mut().enumerate() {
             gather(at, child, &mut owns);
@@ -129,6 +136,7 @@ impl Merger<'_> {
             return false;
         }
         match (&mut own[..], old, new) {
+            ([(_, own)], [old], [new]) if is_same(old, new) && !holds_stale(own) => {}
             ([(_, own)], [old], [new]) if ![TABLE, POSITION].contains(&&*own.key) => {
                 self.merge(own, Some(old), new, margins);
             }
@@ -142,6 +150,14 @@ impl Merger<'_> {
                 return own.has_content();
             }
             (own, _, new) => {
+                if let Some(texts) =
+                    self.dialect.renumbered(&own.iter().map(|(_, own)| &**own).collect_vec(), new)
+                {
+                    for ((_, own), text) in own.iter_mut().zip(texts) {
+                        own.text = text.into();
+                    }
+                    return true;
+                }
                 let mut by_word: FxHashMap<_, _> = new.iter().map(|new| (&new.word, *new)).collect();
                 let pairs = own.iter().filter(|(_, own)| own.subject == Subject::None);
                 let pairs = pairs.filter_map(|(_, own)| by_word.remove(&own.word)).collect_vec();
@@ -221,6 +237,10 @@ fn gather<'i, 'a>(at: usize, item: &'i mut Item<'a>, owns: &mut FxHashMap<Identi
             gather(at, child, owns);
         }
     }
+}
+
+fn holds_stale(item: &Item) -> bool {
+    item.is_stale || item.children.iter().any(holds_stale)
 }
 
 /// Our writers may move a whole drawing, so a position differs only if an edit has made it stale.

@@ -1,6 +1,5 @@
 //! The items of Hugin's NET.
 
-use std::fmt;
 use std::ops::Range;
 
 use super::braces::{self, assignment, heading};
@@ -55,9 +54,11 @@ impl Dialect for Net {
         net::NAMING
     }
 
-    fn write(&self, export: &Export, source: &Item, out: &mut String) -> fmt::Result {
+    fn write(&self, export: &Export, source: &Item) -> String {
         let mut fields = source.child(NETWORK).into_iter().flat_map(|network| &network.children);
-        net::write_oriented(export, fields.any(|field| net::is_from_unbbayes(&field.word)), out)
+        export.text(|export, out| {
+            net::write_oriented(export, fields.any(|field| net::is_from_unbbayes(&field.word)), out)
+        })
     }
 
     fn follow(&self, item: &mut Item, node: Option<&NodeChange>, changes: &Changes) {

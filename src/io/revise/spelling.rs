@@ -1,6 +1,8 @@
 //! A model made ready for our writers with the names and the numbers that its file already has, where they would choose
 //! stand-ins and rescale rows.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,7 +11,7 @@ use crate::io::export::Export;
 use crate::io::format::Format;
 use crate::io::stand_ins::Naming;
 use crate::io::write::prepare;
-use crate::model::{Model, Node, NodeKey, Variable, graph};
+use crate::model::{Cpd, Kind, Model, Node, NodeKey, Variable, graph};
 
 pub struct Spelled<'m> {
     pub model: &'m Model,
@@ -35,7 +37,6 @@ impl<'m> Spelled<'m> {
         reserved: &[&str],
     ) -> Result<Self, WriteError> {
         let mut export = prepare(model, format, naming)?;
-        export.network.restore_tables(model);
         let Export { network, variables, parents_first, .. } = &mut export;
         let spelling = |node| spellings.get(&network.key(node));
         let kept = network
@@ -58,6 +59,18 @@ impl<'m> Spelled<'m> {
             graph::parents_first(variables.len(), |node| variables[node].parents.iter().copied())
                 .expect("the network is sound");
         Ok(Self { model, export })
+    }
+
+    /// For a writer. Its tables have the model's own numbers, before any rescaling, or none if they are `left_out`.
+    pub fn export_without(&mut self, left_out: impl Fn(NodeKey) -> bool) -> &Export {
+        self.export.network.set_written(|key| {
+            let node = &self.model.nodes[key];
+            let Kind::Chance(Cpd::Table(table)) = node.first.as_ref().unwrap_or(&node.kind) else {
+                return None;
+            };
+            Some(if left_out(key) { Arc::default() } else { table.clone() })
+        });
+        &self.export
     }
 
     /// `None` if the file does not have the node.

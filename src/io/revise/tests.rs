@@ -204,6 +204,21 @@ fn an_edited_number_changes_nothing_else() {
 }
 
 #[test]
+fn rows_are_found_by_their_labels_among_comments() {
+    let text = "variable A { type discrete [3] { a, b, c }; } variable B { type discrete [2] { y, n }; }
+        probability (A) { table 0.2, 0.3, 0.5; }
+        probability (B | A) {
+          ( \"c\" ) 0.50 0.50; // guessed
+          /* measured */ (b) 0.10, 0.90;
+          (a) 0.30, 0.70;
+        }";
+    let numbers = table(1, vec![0.3, 0.7, 0.25, 0.75, 0.5, 0.5]);
+    assert_eq!(edited(text, [numbers]), text.replace("0.10, 0.90", "0.25, 0.75"));
+    let renamed = edited(text, [states(0, &["a", "x", "c"])]);
+    assert!(renamed.contains("// guessed\n          /* measured */ (x) 0.10, 0.90;\n"), "{renamed}");
+}
+
+#[test]
 fn a_row_that_misses_its_sum_is_rescaled_only_if_it_was_edited() {
     let rounded = BNLEARN.replace("0.25, 0.75", "0.25, 0.749");
     let text = edited(&rounded, [table(1, vec![0.499, 0.499, 0.25, 0.749])]);

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::text::number::parse_plain;
+
 pub fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
@@ -57,7 +59,7 @@ pub fn renumbered(table: &str, new: &str, tokens: impl Fn(&str) -> Vec<Range<usi
     if spans.len() != new_spans.len() {
         return None;
     }
-    let number = |token: &str| if token == "@imposs" { Some(0.0) } else { token.parse::<f64>().ok() };
+    let number = |token: &str| if token == "@imposs" { Some(0.0) } else { parse_plain(token) };
     let (mut text, mut copied) = (String::with_capacity(table.len()), 0);
     for (span, new_span) in spans.into_iter().zip(new_spans) {
         let (old, new) = (&table[span.clone()], &new[new_span]);

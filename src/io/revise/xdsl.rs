@@ -1,6 +1,5 @@
 //! The items of GeNIe's XDSL.
 
-use std::fmt;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -49,8 +48,8 @@ impl Dialect for Xdsl {
         xdsl::NAMING
     }
 
-    fn write(&self, export: &Export, _: &Item, out: &mut String) -> fmt::Result {
-        xdsl::write(export, out)
+    fn write(&self, export: &Export, _: &Item) -> String {
+        export.text(xdsl::write)
     }
 
     fn ordered(&self) -> &[&str] {

@@ -1,6 +1,5 @@
 //! XMLBIF's items.
 
-use std::fmt;
 use std::ops::Range;
 
 use super::bif::property_key;
@@ -44,11 +43,11 @@ impl Dialect for XmlBif {
         xmlbif::NAMING
     }
 
-    fn write(&self, export: &Export, source: &Item, out: &mut String) -> fmt::Result {
+    fn write(&self, export: &Export, source: &Item) -> String {
         let version = source.child("bif").and_then(|root| attribute(root, "@version"));
         let is_0_2 = version.is_none_or(|version| version.trim() == "0.2")
             && source.descendants().any(|item| item.word == "probability");
-        xmlbif::write_version(export, is_0_2, out)
+        export.text(|export, out| xmlbif::write_version(export, is_0_2, out))
     }
 
     /// aGrUM takes a node's name and states from this one property, whatever the elements beside it say.
