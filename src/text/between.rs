@@ -148,17 +148,13 @@ const SPELLINGS: [(&str, &str); 12] = [
 ];
 
 fn end(text: &str) -> Result<f64, String> {
-    match text.trim().to_lowercase().replace('−', "-").trim_start_matches('+') {
-        "inf" | "infinity" | "∞" => Ok(f64::INFINITY),
-        "-inf" | "-infinity" | "-∞" => Ok(f64::NEG_INFINITY),
-        "" => Err("an end of the range is missing; write inf or -inf for no end".into()),
-        // A space parts two ends, so it cannot mark thousands.
-        _ => number::parse(text)
-            .or_else(|error| {
-                number::parse_with(text, DecimalMark::Point).filter(|_| text.contains(',')).ok_or(error)
-            })
-            .map_err(|_| number::NotANumber(text.trim().into()).to_string()),
+    if text.trim().is_empty() {
+        return Err("an end of the range is missing; write inf or -inf for no end".into());
     }
+    // A space parts two ends, so it cannot mark thousands.
+    let grouped = || number::parse_with(text, DecimalMark::Point).filter(|_| text.contains(','));
+    let end = number::infinity(text).or_else(|| number::parse(text).ok()).or_else(grouped);
+    end.ok_or_else(|| number::NotANumber(text.trim().into()).to_string())
 }
 
 /// As typed, unless it came from a fraction.

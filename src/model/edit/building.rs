@@ -1,6 +1,7 @@
 //! Edits that add much at once: a copy of a node, and a structure by its names.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::{EditError, Form};
 use crate::model::rows::titled;
@@ -22,7 +23,9 @@ impl Model {
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
         let own = name[stem.len()..].parse::<u32>().map_or(1, u64::from);
         let mut numbered = (own + 1..).map(|number| format!("{stem}{number}"));
-        numbered.find(|name| self.named(name).is_none()).expect("there are more numbers than nodes")
+        let taken: FxHashSet<_> =
+            self.nodes.iter().flat_map(|node| [&node.name, node.label()]).map(names::fold).collect();
+        numbered.find(|name| !taken.contains(&names::fold(name))).expect("there are more numbers than nodes")
     }
 
     pub(super) fn duplicate(&mut self, node: NodeKey, name: String) -> Result<String, EditError> {

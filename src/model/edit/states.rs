@@ -7,7 +7,7 @@ use super::numbers::{Blend, even, normalised};
 use super::overlap::Overlap;
 use super::{Marginal, gates};
 use crate::model::{Cpd, Finding, Kind, Model, Node, Problem, Scenario, check_row};
-use crate::text::names::{self, listed};
+use crate::text::names::{NameIndex, listed};
 
 /// The old position of each of `names`. Those that are new take the places of those that have gone, as
 /// after a renaming.
@@ -117,7 +117,8 @@ pub fn carried_by_name(finding: &Finding, old: &[String], node: &Node) -> Option
     if finding.soft.as_ref().is_some_and(|weights| weights.len() != old.len()) {
         return None;
     }
-    let origins = node.states().iter().map(|state| names::find(old, state)).collect_vec();
+    let old = NameIndex::new(old).unwrap_or_default();
+    let origins = node.states().iter().map(|state| old.get(state)).collect_vec();
     carried(finding, &origins).filter(|finding| finding.check(node).is_ok())
 }
 
@@ -132,7 +133,10 @@ fn carried(finding: &Finding, origins: &[Option<usize>]) -> Option<Finding> {
     };
     Some(Finding {
         observed: needed(finding.observed)?,
-        ruled_out: finding.ruled_out.iter().copied().flat_map(now).collect(),
+        ruled_out: origins
+            .iter()
+            .positions(|origin| origin.is_some_and(|state| finding.ruled_out.contains(&state)))
+            .collect(),
         soft: finding.soft.as_ref().map(weights),
         forced: needed(finding.forced)?,
         reading: finding.reading,

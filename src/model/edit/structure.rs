@@ -9,7 +9,7 @@ use super::shape::in_words;
 use super::{EditError, Form, Marginal, Shape, carried_by_name};
 use crate::model::{Cpd, Kind, Model, Node, NodeAt, NodeKey, Parent, Problem, Scenario};
 use crate::text::cells::truncate;
-use crate::text::names::{self, listed};
+use crate::text::names::{NameIndex, listed};
 
 /// The shortest cycle that an edge from `parent` to `child` would close, spelled out.
 pub fn cycle_through(model: &Model, parent: NodeKey, child: NodeKey) -> Option<String> {
@@ -104,7 +104,8 @@ impl Model {
         let (old_names, new_names) = (old.names(), other.nodes.names());
         let node = |node: &Node| {
             let namesake = old_names.get(&node.name).map_or(node, |at| old.at(at));
-            let title = |state: &String| namesake.state_titles.get(names::find(namesake.states(), state)?);
+            let states = NameIndex::new(namesake.states()).unwrap_or_default();
+            let title = |state: &String| namesake.state_titles.get(states.get(state)?);
             Node {
                 key: rekeyed(node.key),
                 parents: node
