@@ -75,6 +75,11 @@ impl Lines {
         Self { ends: ends.map(|at| at as u32).collect() }
     }
 
+    /// The line break for what is added to `text`.
+    pub fn break_of(text: &str) -> &'static str {
+        ["\r\n", "\n", "\r"].into_iter().find(|kind| text.contains(kind)).unwrap_or("\n")
+    }
+
     /// Counted from 1.
     pub fn line(&self, offset: usize) -> usize {
         1 + self.ends.partition_point(|&end| (end as usize) < offset)

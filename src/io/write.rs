@@ -60,14 +60,14 @@ pub(super) fn write_without(
     unread: Vec<Loss>,
 ) -> Result<Exported, WriteError> {
     let lost = || [losses(model, format), unread].concat();
-    let (writer, naming): (FormatWriter, Naming) = match format {
+    let writer: FormatWriter = match format {
         Format::Yaml => return Ok(Exported::new(yaml::write(model), format, lost())),
-        Format::Bif => (bif::write, bif::NAMING),
-        Format::XmlBif => (xmlbif::write, xmlbif::NAMING),
-        Format::Net => (net::write, net::NAMING),
-        Format::Xdsl => (xdsl::write, xdsl::NAMING),
-        Format::Dne => (dne::write, dne::NAMING),
-        Format::Uai => (uai::write, Naming::ANY),
+        Format::Bif => bif::write,
+        Format::XmlBif => xmlbif::write,
+        Format::Net => net::write,
+        Format::Xdsl => xdsl::write,
+        Format::Dne => dne::write,
+        Format::Uai => uai::write,
         Format::Dot => {
             model.check_structure()?;
             let text = dot::write(&Sketch::new(model, |_| None));
@@ -75,18 +75,26 @@ pub(super) fn write_without(
         }
         Format::Dsc => return Err(WriteError::ReadOnly(format)),
     };
-    let export = prepare(model, format, naming)?;
+    let export = prepare(model, format)?;
     let mut written = Exported::new(export.text(writer), format, lost());
     written.notes.extend(notes(model, &export, format));
     Ok(written)
 }
 
 /// Refuses a model that is unsound, or that `format` cannot hold.
-pub(super) fn prepare(model: &Model, format: Format, naming: Naming) -> Result<Export, WriteError> {
+pub(super) fn prepare(model: &Model, format: Format) -> Result<Export, WriteError> {
     model.check_structure()?;
     let fitted = gates::fitted(model, format)?;
     let network = Model::clone(&fitted).compile()?;
     capacity::check(model, format)?;
+    let naming = match format {
+        Format::Bif => bif::NAMING,
+        Format::XmlBif => xmlbif::NAMING,
+        Format::Net => net::NAMING,
+        Format::Xdsl => xdsl::NAMING,
+        Format::Dne => dne::NAMING,
+        _ => Naming::ANY,
+    };
     Export::new(&fitted, network, format, naming)
 }
 

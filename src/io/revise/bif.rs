@@ -18,7 +18,6 @@ use crate::io::error::Fault;
 use crate::io::export::Export;
 use crate::io::grammar::{Property, discrete_states};
 use crate::io::lexer::Lexer;
-use crate::io::stand_ins::Naming;
 
 pub struct Bif;
 
@@ -52,10 +51,6 @@ impl Dialect for Bif {
         let mut lexer = Lexer::new(declaration.child(STATES).map_or("", |states| &states.text), &SYNTAX);
         lexer.eat_word("type");
         discrete_states(&mut lexer).unwrap_or_default()
-    }
-
-    fn naming(&self) -> Naming {
-        bif::NAMING
     }
 
     fn write(&self, export: &Export, source: &Item) -> String {

@@ -6,7 +6,6 @@ use super::changes::{Changes, Fate, NodeChange};
 use super::outline::{Item, NETWORK, POSITION, Subject, TABLE, TEXT, TITLE};
 use crate::io::error::Fault;
 use crate::io::export::Export;
-use crate::io::stand_ins::Naming;
 
 pub trait Dialect {
     /// Each item has its first word as its key.
@@ -20,8 +19,6 @@ pub trait Dialect {
 
     /// The states that a declaration lists.
     fn states(&self, declaration: &Item) -> Vec<String>;
-
-    fn naming(&self) -> Naming;
 
     /// The format's writer, in the variant that `source` uses.
     fn write(&self, export: &Export, source: &Item) -> String;

@@ -11,7 +11,6 @@ use crate::io::builder::SAVED_EVIDENCE;
 use crate::io::dne::{self, SYNTAX};
 use crate::io::error::Fault;
 use crate::io::export::Export;
-use crate::io::stand_ins::Naming;
 use crate::model::{Finding, Model, NodeKey};
 
 pub struct Dne;
@@ -54,10 +53,6 @@ impl Dialect for Dne {
 
     fn states(&self, declaration: &Item) -> Vec<String> {
         braces::listed_states(declaration, &SYNTAX)
-    }
-
-    fn naming(&self) -> Naming {
-        dne::NAMING
     }
 
     fn write(&self, export: &Export, _: &Item) -> String {

@@ -75,8 +75,7 @@ fn pass(
     let unsound = make_sound(&mut before, &after)?;
     let source = outline(dialect, text).ok()?;
     let (spellings, unread) = spellings(dialect, &source, parsed)?;
-    let [before, after] =
-        [&before, &after].map(|model| Spelled::new(model, format, dialect.naming(), &spellings, &unread));
+    let [before, after] = [&before, &after].map(|model| Spelled::new(model, format, &spellings, &unread));
     let (mut before, mut after) = (before.ok()?, after.ok()?);
     // Tables are most of a large file, and the models already tell whether they differ.
     let is_same = |node| tables_agree(before.model, after.model, node).filter(|_| !unsound.contains(&node));

@@ -9,15 +9,15 @@ use super::dialect::Dialect;
 use super::markup::SELF_CLOSING;
 use super::outline::{COMMENT, Item, OPENING, POSITION, SUBMODEL, Subject, TABLE, margin};
 use super::words::renumbered;
+use crate::io::error::Lines;
 
 /// Our writers indent by this.
 const STEP: &str = "  ";
 
 /// `root` is the outline of `text`.
 pub fn merge<'a>(dialect: &dyn Dialect, text: &str, root: &mut Item<'a>, old: &Item<'a>, new: &Item<'a>) {
-    let line_break = ["\r\n", "\n", "\r"].into_iter().find(|kind| text.contains(kind)).unwrap_or("\n");
     let step = root.descendants().filter_map(|item| margin(&item.space)).find(|margin| !margin.is_empty());
-    let merger = Merger { dialect, line_break, step: step.unwrap_or(STEP).into() };
+    let merger = Merger { dialect, line_break: Lines::break_of(text), step: step.unwrap_or(STEP).into() };
     merger.merge(root, Some(old), new, Margins::default());
 }
 

@@ -4,7 +4,8 @@
 //! A file of another tool is revised in four steps:
 //! 1. The file becomes an `outline`, and so do our writer's texts for the model as read and as edited.
 //! 2. What names a node or a state follows it, or goes with it (`changes`, and each format's `Dialect`).
-//! 3. The differences between our two outlines are made in the file's (`merge`). So only the writers spell a table.
+//! 3. The differences between our two outlines are made in the file's (`merge`). So only the writers spell a table,
+//!    and they leave out those that have not changed.
 //! 4. The result is read back, and used only if it is the edited model (`in_place`).
 
 mod braces;

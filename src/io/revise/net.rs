@@ -9,7 +9,6 @@ use super::outline::{COMMENT, DECLARATION, FAMILY, Item, NETWORK, STATES, Subjec
 use crate::io::error::Fault;
 use crate::io::export::Export;
 use crate::io::net::{self, SYNTAX};
-use crate::io::stand_ins::Naming;
 
 pub struct Net;
 
@@ -48,10 +47,6 @@ impl Dialect for Net {
 
     fn states(&self, declaration: &Item) -> Vec<String> {
         braces::listed_states(declaration, &SYNTAX)
-    }
-
-    fn naming(&self) -> Naming {
-        net::NAMING
     }
 
     fn write(&self, export: &Export, source: &Item) -> String {

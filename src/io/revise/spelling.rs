@@ -9,7 +9,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::io::capacity::WriteError;
 use crate::io::export::Export;
 use crate::io::format::Format;
-use crate::io::stand_ins::Naming;
 use crate::io::write::prepare;
 use crate::model::{Cpd, Kind, Model, Node, NodeKey, Variable, graph};
 
@@ -32,11 +31,10 @@ impl<'m> Spelled<'m> {
     pub fn new(
         model: &'m Model,
         format: Format,
-        naming: Naming,
         spellings: &FxHashMap<NodeKey, Spelling>,
         reserved: &[&str],
     ) -> Result<Self, WriteError> {
-        let mut export = prepare(model, format, naming)?;
+        let mut export = prepare(model, format)?;
         let Export { network, variables, parents_first, .. } = &mut export;
         let spelling = |node| spellings.get(&network.key(node));
         let kept = network

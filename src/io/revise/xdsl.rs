@@ -11,7 +11,6 @@ use super::outline::{DECLARATION, FAMILY, Item, Subject, TABLE, TEXT};
 use super::words::replace_words;
 use crate::io::error::Fault;
 use crate::io::export::Export;
-use crate::io::stand_ins::Naming;
 use crate::io::xdsl;
 
 pub struct Xdsl;
@@ -42,10 +41,6 @@ impl Dialect for Xdsl {
     fn states(&self, declaration: &Item) -> Vec<String> {
         let states = declaration.children.iter().filter(|child| child.key == "state");
         states.filter_map(|state| attribute(state, "@id")).collect()
-    }
-
-    fn naming(&self) -> Naming {
-        xdsl::NAMING
     }
 
     fn write(&self, export: &Export, _: &Item) -> String {

@@ -10,7 +10,6 @@ use super::outline::{DECLARATION, FAMILY, Item, STATES, Subject};
 use super::words::is_name;
 use crate::io::error::Fault;
 use crate::io::export::Export;
-use crate::io::stand_ins::Naming;
 use crate::io::xmlbif;
 
 pub struct XmlBif;
@@ -37,10 +36,6 @@ impl Dialect for XmlBif {
 
     fn states(&self, declaration: &Item) -> Vec<String> {
         declaration.children.iter().filter(|child| child.key == STATES).map(text_of).collect()
-    }
-
-    fn naming(&self) -> Naming {
-        xmlbif::NAMING
     }
 
     fn write(&self, export: &Export, source: &Item) -> String {

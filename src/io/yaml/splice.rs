@@ -11,6 +11,7 @@ use itertools::Itertools;
 use super::emit::{OutputEntry, OutputValue, STEP, is_unchanged, position_in};
 use super::pieces::parse;
 use super::tree::{Content, MapEntry, Style, Value, entries};
+use crate::io::Lines;
 
 /// `text`, whose tree is `root` and whose last line has its line break, changed to hold `wanted`. A comment
 /// whose place is gone moves to a line of its own, above what took that place.
@@ -22,7 +23,7 @@ pub fn splice(text: &str, root: &Value, wanted: &OutputValue) -> Option<String> 
     let stranded = splicer.stranded_aliases(root);
     let changes =
         splicer.changes.into_iter().chain(stranded).sorted_by_key(|(range, _)| (range.start, range.end));
-    let line_break = ["\r\n", "\n", "\r"].into_iter().find(|kind| text.contains(kind))?;
+    let line_break = Lines::break_of(text);
     let (mut revised, mut copied) = (String::with_capacity(text.len()), 0);
     let comments = Comments { text, root, scalars: OnceCell::new() };
     for (range, new) in changes {

@@ -19,7 +19,7 @@ use super::read::{parent_named, read, step_named};
 use super::splice::splice;
 use super::tables::RowLabels;
 use super::tree::{MapEntry, Value, entries, items};
-use crate::io::Fault;
+use crate::io::{self, Fault};
 use crate::model::edit::carried_over;
 use crate::model::{Finding, Model, Node, NodeAt, NodeKey, Parent, Scale, Scenario};
 use crate::text::names::NameIndex;
@@ -52,11 +52,8 @@ pub fn revise(text: &str, before: &Model, model: &Model) -> Result<Revised, Faul
     if before == model {
         return Ok(Revised { text: text.into(), is_afresh: false });
     }
-    let ending = match text {
-        _ if text.is_empty() || text.ends_with(['\n', '\r']) => "",
-        _ if text.contains("\r\n") => "\r\n",
-        _ => "\n",
-    };
+    let is_ended = text.is_empty() || text.ends_with(['\n', '\r']);
+    let ending = if is_ended { "" } else { io::Lines::break_of(text) };
     let ended = [text, ending].concat();
     let root = parse(&ended)?;
     let [before, model] = [before, model].map(|model| match part(Some(&root), "decision") {
