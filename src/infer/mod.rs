@@ -26,6 +26,6 @@ mod zero_rows;
 
 pub use engine::{Beliefs, CaseError, CaseSolver, Engine, Joints, prior};
 pub use error::{DecisionError, InferError, WorkingError, ZeroRowError};
-pub use gaussian::{Component, JointMixture, Mixture};
+pub use gaussian::{Component, JointMixture, Mixture, log_normal};
 pub use scatter::{Scatter, residual};
 pub use zero_rows::check_zero_rows;

@@ -1,6 +1,5 @@
 //! The E-step: shares each case with a gap among the cells that it could have fallen in.
 
-use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use itertools::{Either, Itertools};
@@ -13,7 +12,7 @@ use super::plan::{LearningPlan, ruled_out, rules_out};
 use super::smoother::Smoother;
 use super::{LearnError, Structure};
 use crate::infer::factor::normalise_logs;
-use crate::infer::{Engine, InferError, residual};
+use crate::infer::{Engine, InferError, log_normal, residual};
 use crate::model::{Finding, Findings, LinearGaussian, NodeId};
 use crate::progress::Progress;
 use crate::text::names::listed;
@@ -159,7 +158,7 @@ fn logs(structure: &Structure, tables: &[f64]) -> Vec<f64> {
     for row in
         structure.holders().filter(|&node| structure.is_gaussian(node)).flat_map(|node| structure.rows(node))
     {
-        logs[row.start] = -0.5 * (TAU * tables[row.end - 1]).ln();
+        logs[row.start] = log_normal(0.0, tables[row.end - 1]);
     }
     logs
 }

@@ -8,6 +8,7 @@ use rand_distr::StandardNormal;
 use super::constraints::Graph;
 use super::moments::{Line, Moments};
 use super::sample::Sample;
+use crate::infer::log_normal;
 use crate::model::graph;
 use crate::progress::{Cancelled, Progress};
 
@@ -117,7 +118,6 @@ impl Local {
         Self::Table(table)
     }
 
-    /// Up to a constant.
     fn log_density(
         &self,
         sample: &Sample,
@@ -134,7 +134,7 @@ impl Local {
                 let gaussian = parents.iter().filter(|&&parent| sample.is_gaussian(parent));
                 let mean = intercept
                     + gaussian.zip(slopes).map(|(&parent, slope)| slope * value(parent)).sum::<f64>();
-                -((value(node) - mean).powi(2) / variance + variance.ln()) / 2.0
+                log_normal(value(node) - mean, *variance)
             }
         }
     }

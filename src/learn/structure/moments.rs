@@ -1,12 +1,10 @@
 //! The log-likelihood of a Gaussian node given its parents, from sums of products that families share.
 
-use std::f64::consts::TAU;
-
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::sample::Sample;
-use crate::infer::Scatter;
+use crate::infer::{Scatter, log_normal};
 use crate::model::LinearGaussian;
 
 /// A variance below this share of its column's is rounding error. It is taken as this share, so that a column which
@@ -56,7 +54,7 @@ impl<'a> Moments<'a> {
             return f64::NEG_INFINITY;
         }
         let of_row = |line: Option<Line>| {
-            line.map_or(f64::NEG_INFINITY, |line| -line.cases / 2.0 * ((TAU * line.variance).ln() + 1.0))
+            line.map_or(f64::NEG_INFINITY, |line| line.cases * (log_normal(0.0, line.variance) - 0.5))
         };
         self.lines(child, parents).into_iter().map(of_row).sum()
     }

@@ -1,12 +1,12 @@
 //! A discrete state as a hidden Markov model: the forward and backward messages, and Viterbi's trellis.
 
-use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::layout::Layout;
 use crate::infer::factor::Scaled;
+use crate::infer::log_normal;
 use crate::model::{Findings, Network, NodeId};
 use crate::progress::{Cancelled, Progress};
 
@@ -95,8 +95,7 @@ impl Chain {
                 .map(|(state, p)| Scaled::new(p * finding.weight(state)))
                 .sum();
         };
-        let (mean, variance) = (self.expected(node, entry), normals[row].variance);
-        let log = -0.5 * ((value - mean).powi(2) / variance + TAU.ln() + variance.ln());
+        let log = log_normal(value - self.expected(node, entry), normals[row].variance);
         if log < NEGLIGIBLE_LOG { Scaled::ZERO } else { Scaled::from_ln(log) }
     }
 
