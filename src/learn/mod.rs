@@ -4,7 +4,6 @@
 //! nodes that are independent of one another given the rest. Gaps recur from case to case, so the E-step of EM
 //! computes the posterior of each distinct gap only once.
 
-mod baum_welch;
 mod bins;
 mod cells;
 mod counter;

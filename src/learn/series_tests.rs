@@ -99,6 +99,24 @@ fn the_expected_counts_are_those_of_the_unrolled_network() {
 }
 
 #[test]
+fn a_state_that_is_far_behind_at_both_ends_of_a_series_is_still_counted() {
+    let model = model(
+        "  Coin: {parents: [Coin@-1], p: [1, 0], first: 0.5}\n  Toss: {parents: [Coin], p: [0.999, 0.001]}",
+    );
+    let tosses = Column::States([vec![0; 120], vec![1; 300], vec![0; 120]].concat());
+    let all = [(Series { steps: 540, columns: vec![(1, tosses)], ..Series::default() }, 1.0)];
+    let structure = Structure::new(&model).unwrap();
+    let (_, evidence, seen) = counter(&structure, &all).finish();
+    let plan = &LearningPlan::new(&structure, &everything(&model, 0.0), &evidence, &seen).unwrap();
+    let found = EStep::split(plan, evidence, MEMORY)[0].under(&plan.given, &Progress::default()).unwrap();
+    assert_abs_diff_eq!(
+        found.statistics.counts[structure.table(1)],
+        [0.0, 0.0, 240.0, 300.0],
+        epsilon = 1e-9
+    );
+}
+
+#[test]
 fn em_never_lowers_the_likelihood_of_a_series() {
     let (rng, levels) = (&mut seeded(2), LEVELS.replace("100000", ""));
     for (nodes, shown) in

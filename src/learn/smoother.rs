@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::LearnError;
-use super::baum_welch::BaumWelch;
 use super::layout::{Expected, Statistics};
 use super::plan::{LearningPlan, ruled_out};
-use crate::infer::time::{TrackError, Tracker};
+use super::{LearnError, Structure};
+use crate::infer::time::{Expectations, Markov, TrackError, Tracker};
 use crate::model::{NodeId, Series, graph};
 use crate::progress::Progress;
 
@@ -24,7 +23,8 @@ pub(super) struct Smoother {
     /// The nodes that have a column, and those with their ancestors.
     seen: Vec<NodeId>,
     relevant: Vec<NodeId>,
-    markov: Option<BaumWelch>,
+    /// Whether it is a hidden Markov model, for which EM is the Baum-Welch algorithm.
+    is_markov: bool,
     /// What the even odds that stand in for the decisions take from the log likelihood.
     of_decisions: f64,
     memory_limit: u64,
@@ -37,16 +37,17 @@ impl Smoother {
         let parents = structure.parents_in_time();
         let is_relevant = graph::reachable(parents.len(), seen.iter().copied(), |node| &parents[node]);
         let relevant = is_relevant.into_iter().positions(|is| is).collect_vec();
-        let fits = |markov: &BaumWelch| {
-            all.iter().all(|(series, _)| (series.steps * markov.bytes()) as u64 <= memory_limit)
+        let fits = |markov: Markov| {
+            all.iter()
+                .all(|(series, _)| (series.steps * markov.held() * size_of::<f64>()) as u64 <= memory_limit)
         };
-        let markov =
-            BaumWelch::new(structure, &relevant).filter(|markov| plan.zero_rows.is_empty() && fits(markov));
-        Self { all, seen, relevant, markov, of_decisions, memory_limit }
+        let is_markov =
+            plan.zero_rows.is_empty() && markov(structure, &relevant, &plan.given).is_some_and(fits);
+        Self { all, seen, relevant, is_markov, of_decisions, memory_limit }
     }
 
     pub fn work(&self) -> usize {
-        let each = if self.markov.is_some() { MARKOV_WORK } else { TRACKER_WORK };
+        let each = if self.is_markov { MARKOV_WORK } else { TRACKER_WORK };
         self.all.iter().map(|(series, _)| series.steps).sum::<usize>() * self.relevant.len() * each
     }
 
@@ -57,20 +58,16 @@ impl Smoother {
         progress: &Progress,
     ) -> Result<Expected, LearnError> {
         let structure = plan.structure;
-        let (mut statistics, mut log_likelihood, mut left) =
-            (Statistics::new(structure), self.of_decisions, Vec::new());
-        for own in &self.all {
-            let quickly = self
-                .markov
-                .as_ref()
-                .map(|markov| markov.add(structure, tables, own, &mut statistics, progress));
-            match quickly.transpose()?.flatten() {
-                Some(log) => log_likelihood += own.1 * log,
-                None => left.push(own),
-            }
+        let mut expected =
+            Expected { statistics: Statistics::new(structure), log_likelihood: self.of_decisions };
+        let mut left = self.all.iter().collect_vec();
+        if let Some(markov) = self.is_markov.then(|| markov(structure, &self.relevant, tables)).flatten() {
+            let mut sums = Expectations::new(&structure.network);
+            left = markov.add_expected(&self.all, &mut sums, progress)?;
+            add(structure, &mut expected, &sums, 1.0);
         }
         if left.is_empty() {
-            return Ok(Expected { statistics, log_likelihood });
+            return Ok(expected);
         }
         let is_free = |&node: &NodeId| plan.free_nodes().any(|free| structure.origin(free) == node);
         let asked = self.relevant.iter().copied().filter(is_free).collect_vec();
@@ -84,19 +81,26 @@ impl Smoother {
                 }
                 found => found?,
             };
-            log_likelihood += weight * found.log_evidence;
-            for (node, (counts, scatters)) in found.counts.iter().zip(&found.scatters).enumerate() {
-                let holder = structure.holder(node);
-                structure
-                    .table(holder)
-                    .zip(counts)
-                    .for_each(|(at, count)| statistics.counts[at] += weight * count);
-                for (row, scatter) in structure.rows(holder).zip(scatters) {
-                    statistics.counts[row.start] += weight * scatter.cases();
-                    statistics.scatter(structure, holder, row.start).merge(scatter, *weight);
-                }
-            }
+            add(structure, &mut expected, &found, *weight);
         }
-        Ok(Expected { statistics, log_likelihood })
+        Ok(expected)
+    }
+}
+
+/// It reads `tables` as they are, since compiling them would take longer than a short series does.
+fn markov(structure: &Structure, relevant: &[NodeId], tables: &[f64]) -> Option<Markov> {
+    Markov::new(&structure.network, relevant, |node| tables[structure.table(node)].to_vec())
+}
+
+fn add(structure: &Structure, expected: &mut Expected, found: &Expectations, weight: f64) {
+    let Expected { statistics, log_likelihood } = expected;
+    *log_likelihood += weight * found.log_evidence;
+    for (node, (counts, scatters)) in found.counts.iter().zip(&found.scatters).enumerate() {
+        let holder = structure.holder(node);
+        structure.table(holder).zip(counts).for_each(|(at, count)| statistics.counts[at] += weight * count);
+        for (row, scatter) in structure.rows(holder).zip(scatters) {
+            statistics.counts[row.start] += weight * scatter.cases();
+            statistics.scatter(structure, holder, row.start).merge(scatter, weight);
+        }
     }
 }

@@ -76,6 +76,22 @@ impl Series {
         in_columns.chain(self.findings.values().flat_map(Findings::nodes)).unique().collect()
     }
 
+    /// The column of a discrete `node`, which is empty if it has none.
+    pub fn states(&self, node: NodeId) -> &[u32] {
+        match self.columns.iter().find(|(own, _)| *own == node) {
+            Some((_, Column::States(states))) => states,
+            _ => &[],
+        }
+    }
+
+    /// The same for a Gaussian one.
+    pub fn numbers(&self, node: NodeId) -> &[f64] {
+        match self.columns.iter().find(|(own, _)| *own == node) {
+            Some((_, Column::Numbers(numbers))) => numbers,
+            _ => &[],
+        }
+    }
+
     pub fn at(&self, step: usize) -> Findings {
         let seen = self.columns.iter().filter_map(|(node, column)| Some((*node, column.at(step)?)));
         let others = self.findings.get(&step).into_iter().flat_map(Findings::iter);

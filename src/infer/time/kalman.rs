@@ -39,7 +39,7 @@ pub struct Kalman {
     /// The state that comes in, and then the step's own nodes, parents first.
     pub nodes: Vec<NodeId>,
     pub incoming: usize,
-    outgoing: Vec<NodeId>,
+    pub outgoing: Vec<NodeId>,
     /// The static ones come first, and have this many combinations.
     pub switches: Vec<NodeId>,
     static_combinations: usize,

@@ -5,8 +5,8 @@
 //! messages over a `tree` that is compiled once. Its Gaussian nodes are `kalman` filters, whose readings enter the tree
 //! as factors over their discrete parents. The `tracker` runs the slices forwards and backwards.
 //!
-//! In a hidden Markov model, walking the tree would take far longer than its arithmetic, so `markov` does that in
-//! registers for as long as doubles can hold the numbers.
+//! For the two commonest models, a slice would take far longer than its arithmetic. So `markov` follows a hidden Markov
+//! model in registers, and `steady` a Kalman filter whose covariances converge. Each leaves its hard cases to the slices.
 
 mod error;
 mod expectations;
@@ -15,6 +15,7 @@ mod kalman;
 mod markov;
 mod slice;
 mod square_root;
+mod steady;
 #[cfg(test)]
 mod tests;
 mod tracked;
@@ -24,5 +25,7 @@ mod tree;
 pub mod working;
 
 pub use error::TrackError;
+pub use expectations::Expectations;
+pub use markov::Markov;
 pub use tracked::Tracked;
 pub use tracker::Tracker;

@@ -3,15 +3,18 @@
 //! Rotating the noises changes no distribution, and is all that filtering and smoothing need. Nothing is inverted and no
 //! variance is a difference, so none can turn negative, and variances of 0 need no special care.
 
-use std::f64::consts::TAU;
 use std::ops::Range;
 
 use crate::infer::factor::LogWeight;
+use crate::infer::log_normal;
 
 /// A sum this much smaller than its terms is taken for 0 and rounding.
 const ROUNDING: f64 = 1e-14;
 /// A reading of a determined variable may miss it by this share of its size.
 const AGREEMENT: f64 = 1e-11;
+
+/// A weight that has converged still moves by this share of its variable's deviation.
+const LAST_DIGITS: f64 = 4.0 * f64::EPSILON;
 
 /// A row for each variable: its mean, and then its weight on each noise.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -58,8 +61,28 @@ impl Normal {
         self.row(variable)[0]
     }
 
+    pub fn with_means(&self, means: &[f64]) -> Self {
+        let mut moved = self.clone();
+        moved.numbers.chunks_mut(1 + self.noises).zip(means).for_each(|(row, &mean)| row[0] = mean);
+        moved
+    }
+
+    pub fn weights(&self, variable: usize) -> &[f64] {
+        &self.row(variable)[1..]
+    }
+
+    /// Whether the two differ only in their means, and by rounding.
+    pub fn has_weights_of(&self, other: &Self) -> bool {
+        let agrees = |variable| {
+            let most = LAST_DIGITS * self.covariance(variable, variable).sqrt();
+            self.weights(variable).iter().zip(other.weights(variable)).all(|(a, b)| (a - b).abs() <= most)
+        };
+        (self.noises, self.numbers.len()) == (other.noises, other.numbers.len())
+            && (0..self.len()).all(agrees)
+    }
+
     pub fn covariance(&self, a: usize, b: usize) -> f64 {
-        self.row(a).iter().zip(self.row(b)).skip(1).fold(0.0, |total, (a, b)| total + a * b)
+        self.weights(a).iter().zip(self.weights(b)).fold(0.0, |total, (a, b)| total + a * b)
     }
 
     pub fn is_finite(&self) -> bool {
@@ -87,7 +110,10 @@ impl Normal {
         for from in among.filter(|&from| from != into) {
             let (a, b) = (self.row(variable)[1 + into], self.row(variable)[1 + from]);
             if b != 0.0 {
-                let (cos, sin) = (a / a.hypot(b), b / a.hypot(b));
+                // `hypot` is slow, and is needed only where the squares leave the range of a double.
+                let squared = a * a + b * b;
+                let length = if (1e-290..1e290).contains(&squared) { squared.sqrt() } else { a.hypot(b) };
+                let (cos, sin) = (a / length, b / length);
                 for row in self.numbers.chunks_mut(1 + self.noises) {
                     let (a, b) = (row[1 + into], row[1 + from]);
                     (row[1 + into], row[1 + from]) = (sum(cos * a, sin * b), sum(cos * b, -sin * a));
@@ -109,7 +135,7 @@ impl Normal {
             for row in self.numbers.chunks_mut(1 + self.noises) {
                 row[0] += standard * std::mem::take(&mut row[1 + noise]);
             }
-            let log = -0.5 * (standard * standard + TAU.ln()) - deviation.abs().ln();
+            let log = log_normal(standard, 1.0) - deviation.abs().ln();
             // An overflow must not pass for an impossibility.
             LogWeight { point_masses: 0, log: if log.is_finite() { log } else { f64::NAN } }
         };

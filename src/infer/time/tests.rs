@@ -239,6 +239,52 @@ fn series_of(node: NodeId, steps: usize, column: Column) -> Series {
     Series { steps, columns: vec![(node, column)], ..Series::default() }
 }
 
+/// The same findings, in the form that only the slices take.
+fn for_slices(series: &Series) -> Series {
+    Series { findings: [(0, series.at(0))].into(), ..series.clone() }
+}
+
+#[test]
+fn the_fast_paths_match_the_slices_on_long_series() {
+    for seed in 0..24 {
+        let (rng, progress) = (&mut seeded(seed), &Progress::default());
+        let network =
+            &if seed % 2 == 0 { random_model(rng, 1, 2, true) } else { random_model(rng, 0, 3, false) };
+        let reading =
+            |step| if step % 400 < 3 || (step < 50 && rng.random()) { f64::NAN } else { rng.random() };
+        let (series, every) =
+            (&series_of(2, 600, Column::Numbers((0..590).map(reading).collect())), &[0, 1, 2]);
+        let [fast, slow] = [series, &for_slices(series)].map(|series| {
+            let tracker = &mut tracker(network, series, every);
+            let sums = tracker.expectations(series, progress).unwrap();
+            let moments = sums.scatters.iter().flatten().filter(|scatter| scatter.cases() > 0.0);
+            let moments =
+                moments.flat_map(|scatter| [scatter.cases(), scatter.mean(0), scatter.deviation(0)]);
+            let all = filtered(network, series, every).0.into_iter();
+            all.chain(rows(&tracker.smooth(series, progress).unwrap())).flatten().chain(moments).collect_vec()
+        });
+        assert_relative_eq!(fast[..], slow[..], epsilon = 1e-9, max_relative = 1e-9);
+    }
+}
+
+#[test]
+fn filtering_gives_the_same_digits_however_a_series_is_cut() {
+    let rng = &mut seeded(1);
+    let readings = (0..300).map(|_| rng.random()).collect_vec();
+    let part = |readings: &[f64]| series_of(1, readings.len(), Column::Numbers(readings.into()));
+    for network in [random_model(rng, 1, 1, true), random_model(rng, 0, 2, false)] {
+        let (mut tracker, mut found) = (tracker(&network, &part(&readings), &[0]), Vec::new());
+        for readings in readings.chunks(7) {
+            let keep = |tracked: &Tracked| {
+                found.extend(rows(tracked));
+                Ok::<_, TrackError>(())
+            };
+            tracker.filter(&part(readings), &Progress::default(), keep).unwrap();
+        }
+        assert_eq!(found, filtered(&network, &part(&readings), &[0]).0);
+    }
+}
+
 #[test]
 fn a_state_that_is_far_behind_can_become_the_only_one() {
     let network = &compiled(

@@ -4,12 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::error::TrackError;
+use super::expectations::Expectations;
 use super::interface::Interface;
 use super::markov::Markov;
 use super::slice::{Belief, Hindsight, Slice};
+use super::steady::Steady;
 use super::tracked::Tracked;
 use crate::infer::factor::Scaled;
-use crate::model::{Findings, Network, NodeId, Series};
+use crate::model::{Findings, LinearGaussian, Network, NodeId, Series};
 use crate::progress::Progress;
 
 /// About how many numbers filtering hands over at once.
@@ -17,12 +19,13 @@ const BATCH_NUMBERS: usize = 1 << 14;
 
 /// Follows series through one network. Nodes go by their ids at step 0.
 pub struct Tracker {
-    pub(super) network: Arc<Network>,
-    pub(super) asked: Vec<NodeId>,
+    network: Arc<Network>,
+    asked: Vec<NodeId>,
     interface: Interface,
     /// The first step, and every other.
     slices: [Slice; 2],
     markov: Option<Markov>,
+    steady: Option<Steady>,
     /// As far as filtering has come.
     belief: Belief,
     memory_limit: u64,
@@ -44,13 +47,21 @@ impl Tracker {
         let interface = Interface::new(network, time, &named);
         let slice = |step| Slice::new(network, time, &interface, asked, step, memory_limit);
         let slices = [slice(0)?, slice(1)?];
-        let (markov, belief) = (Markov::new(network, time, &interface), slices[0].start());
+        let numbers = |node| match network.node(node).normals() {
+            Some(normals) => normals.iter().flat_map(LinearGaussian::numbers).collect(),
+            None => network.node(node).table().to_vec(),
+        };
+        let markov = Markov::new(network, &interface.relevant, numbers)
+            .filter(|markov| markov.is_above_floor() && network.with_zero_rows().is_empty());
+        let is_gaussian = interface.relevant.iter().all(|&node| network.node(node).normals().is_some());
+        let (steady, belief) = (is_gaussian.then(|| Steady::new(network, &slices, asked)), slices[0].start());
         Ok(Self {
             network: network.clone(),
             asked: asked.into(),
             interface,
             slices,
             markov,
+            steady,
             belief,
             memory_limit,
         })
@@ -106,10 +117,12 @@ impl Tracker {
         progress: &Progress,
     ) -> Result<(), TrackError> {
         progress.check()?;
-        if let Some(markov) = self.markov.as_ref().filter(|_| series.findings.is_empty()) {
+        if let Some(markov) = self.markov.as_mut().filter(|_| series.findings.is_empty()) {
             markov.filter(&mut self.belief, series, steps.clone(), &self.asked, tracked);
-            steps.start += tracked.log_evidence.len();
+        } else if let Some(steady) = self.steady.as_ref().filter(|_| series.findings.is_empty()) {
+            steady.filter(&mut self.belief, series, steps.clone(), tracked);
         }
+        steps.start += tracked.log_evidence.len();
         for step in steps {
             let slice = &mut self.slices[self.belief.steps.min(1)];
             self.belief = slice.advance::<false>(&self.belief, &series.at(step), progress)?;
@@ -139,24 +152,52 @@ impl Tracker {
         self.markov.as_ref().filter(|_| series.findings.is_empty())
     }
 
+    fn steady(&self, series: &Series) -> Option<&Steady> {
+        self.steady.as_ref().filter(|_| series.findings.is_empty())
+    }
+
     /// The belief at each step, given the whole series.
     pub fn smooth(&mut self, series: &Series, progress: &Progress) -> Result<Tracked, TrackError> {
         if let Some(markov) = self.markov(series) {
-            self.check_length(series.steps, 8.0 * (1 + markov.states() + self.width()) as f64)?;
+            self.check_length(series.steps, 8.0 * (1 + markov.held() + self.width()) as f64)?;
             if let Some(tracked) = markov.smooth(series, &self.asked, progress)? {
                 return Ok(tracked);
             }
         }
         self.check_length(series.steps, self.step_bytes())?;
+        if let Some(steady) = self.steady(series)
+            && let Some(tracked) = steady.smooth(series, progress)?
+        {
+            return Ok(tracked);
+        }
         let (asked, width) = (self.asked.clone(), self.width());
         let (mut numbers, mut row) = (vec![0.0; series.steps * width], Vec::new());
-        let log_evidence = self.look_back(series, progress, |step, slice, _, _| {
+        let log_evidence = self.look_back(series, progress, |step, slice, _| {
             slice.read(&asked, &mut row, progress)?;
             numbers[step * width..][..width].copy_from_slice(&row);
             row.clear();
             Ok(())
         })?;
         Ok(Tracked { first_step: 0, log_evidence: vec![log_evidence; series.steps], numbers })
+    }
+
+    /// For the families of the nodes that are asked about.
+    pub fn expectations(&mut self, series: &Series, progress: &Progress) -> Result<Expectations, TrackError> {
+        self.check_length(series.steps, self.step_bytes())?;
+        if let Some(steady) = self.steady(series)
+            && let Some(sums) = steady.expectations(series, Expectations::new(&self.network), progress)?
+        {
+            return Ok(sums);
+        }
+        let (mut sums, asked) = (Expectations::new(&self.network), self.asked.clone());
+        sums.log_evidence = self.look_back(series, progress, |_, slice, findings| {
+            for &node in asked.iter().filter(|&&node| !findings.is_forced(node)) {
+                let id = slice.ids[node];
+                slice.add_family(node, &mut sums.counts[id], &mut sums.scatters[id], progress)?;
+            }
+            Ok(())
+        })?;
+        Ok(sums)
     }
 
     /// The belief before each step and after the last, by sums or with `MAX` by maxima.
@@ -179,20 +220,20 @@ impl Tracker {
         Ok(beliefs)
     }
 
-    /// Visits each step from the last to the first, with its slice worked out from the whole series, its findings and
-    /// what the later steps say. Gives the logarithm of the evidence.
-    pub(super) fn look_back(
+    /// Visits each step from the last to the first, with its slice worked out from the whole series, and its findings.
+    /// Gives the logarithm of the evidence.
+    fn look_back(
         &mut self,
         series: &Series,
         progress: &Progress,
-        mut visit: impl FnMut(usize, &mut Slice, &Findings, &Hindsight) -> Result<(), TrackError>,
+        mut visit: impl FnMut(usize, &mut Slice, &Findings) -> Result<(), TrackError>,
     ) -> Result<f64, TrackError> {
         let (beliefs, mut hindsight) = (self.forward::<false>(series, progress)?, Hindsight::default());
         for step in (0..series.steps).rev() {
             progress.round(2 * series.steps - step, 2 * series.steps);
             let (slice, findings) = (&mut self.slices[step.min(1)], series.at(step));
             slice.enter::<false>(&beliefs[step], &findings, &hindsight, progress)?;
-            visit(step, slice, &findings, &hindsight)?;
+            visit(step, slice, &findings)?;
             hindsight = slice.hindsight(step, progress)?;
         }
         Ok(beliefs[series.steps].log_evidence)
