@@ -211,19 +211,9 @@ impl<'a> Cases<'a> {
         Ok(Some(batch.end_line()))
     }
 
-    fn each_parsed<E: From<FileError>>(
-        mut self,
-        mut visit: impl FnMut(&DataRow, Result<Case, Fault>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        while let Some(batch) = self.reader.read_batch()? {
-            self.decoder.parse(&*batch, &mut self.memory, &mut visit)?;
-        }
-        Ok(())
-    }
-
     /// Gives `take` each case with its line and its weight. The error is that of the first bad row.
     pub fn each_weighted(
-        self,
+        mut self,
         mut take: impl FnMut(usize, Case, f64) -> Result<(), String>,
     ) -> Result<(), FileError> {
         let name = self.reader.name().clone();
@@ -235,7 +225,12 @@ impl<'a> Cases<'a> {
         let Some(column) = self.weight else { return self.each(|line, case| visit(line, case, Ok(1.0))) };
         let (heading, mut detector) =
             (self.reader.columns()[column].clone(), self.reader.decimal_detector(&[column]));
-        self.each_parsed(|row, case| visit(row.line, case, weight_of(row, column, &heading, &mut detector)))
+        while let Some(batch) = self.reader.read_batch()? {
+            self.decoder.parse(&*batch, &mut self.memory, &mut |row, case| {
+                visit(row.line, case, weight_of(row, column, &heading, &mut detector))
+            })?;
+        }
+        Ok(())
     }
 
     /// Shares the cases and their weights among `workers`, which run in parallel. The error is that of the

@@ -32,6 +32,9 @@ pub fn is_gap(text: &str) -> bool {
 
 /// Where numbers are expected, a dash or `unknown` can be no state, so it is a gap too.
 pub fn is_gap_among_numbers(text: &str) -> bool {
+    if text.ends_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
     let is_dash = text.chars().all(|c| "-–—.".contains(c));
     is_gap(text)
         || is_dash
@@ -75,11 +78,20 @@ pub enum CellNumber {
 
 pub fn number(text: &str) -> Option<CellNumber> {
     // Most cells are plain, and need no second reading.
-    let point = text.bytes().position(|byte| byte == b'.');
-    if point.is_none_or(|at| text.len() - at != 4)
-        && let Some(value) = parse_plain(text)
-    {
-        return Some(CellNumber::Certain(value, point.map(|_| Point)));
+    if let Some(value) = parse_plain(text) {
+        let unsigned = text
+            .as_bytes()
+            .strip_prefix(b"-")
+            .or(text.as_bytes().strip_prefix(b"+"))
+            .unwrap_or(text.as_bytes());
+        return Some(match unsigned {
+            [b'1'..=b'9', rest @ .., b'.', _, _, _]
+                if rest.len() < 3 && !unsigned.iter().any(u8::is_ascii_alphabetic) =>
+            {
+                CellNumber::Ambiguous { point: value, comma: (value * 1000.0).round() }
+            }
+            _ => CellNumber::Certain(value, unsigned.contains(&b'.').then_some(Point)),
+        });
     }
     match (parse_with(text, Point), parse_with(text, Comma)) {
         (Some(point), Some(comma)) if point == comma => Some(CellNumber::Certain(point, None)),
@@ -243,6 +255,19 @@ mod tests {
         for text in ["nan", "inf", "1e999", "1,2,3", "12.03.2024", "1/2/2024", "-", "5 kg", "1 2", "%", "--1"]
         {
             assert!(last_of(&[text]).unwrap_err().contains("not a number"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_plain_number_is_ambiguous_only_if_its_point_could_mark_thousands() {
+        for text in
+            ["1.234", "-999.999", "+12.001", "0.123", "1234.567", ".123", "1.2e3", "01.234", "1.23", "1234"]
+        {
+            let expected = match (parse_with(text, Point).unwrap(), parse_with(text, Comma)) {
+                (point, Some(comma)) if point != comma => CellNumber::Ambiguous { point, comma },
+                (point, comma) => CellNumber::Certain(point, comma.is_none().then_some(Point)),
+            };
+            assert_eq!(number(text), Some(expected), "{text}");
         }
     }
 
