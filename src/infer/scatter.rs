@@ -6,6 +6,7 @@
 use std::f64::consts::TAU;
 
 use itertools::Itertools;
+use nalgebra::DMatrix;
 use smallvec::SmallVec;
 
 use crate::model::LinearGaussian;
@@ -61,6 +62,21 @@ impl Scatter {
         }
         self.cases += weight;
         rotate_in(&mut self.root, &mut row);
+    }
+
+    /// Adds many cases, each as its `size` values and then its weight. One QR factorisation is far quicker than a
+    /// rotation for each.
+    pub fn add_block(&mut self, block: &[f64], size: usize) {
+        let (rows, origin) = (|| block.chunks_exact(size + 1), block[..size].to_vec());
+        let cases: f64 = rows().map(|row| row[size]).sum();
+        let mean = |at: usize| rows().map(|row| row[size] * (row[at] - origin[at])).sum::<f64>() / cases;
+        let (offset, scales) =
+            ((0..size).map(mean).collect_vec(), rows().map(|row| row[size].sqrt()).collect_vec());
+        let centred = |case: usize, at: usize| {
+            scales[case] * ((block[case * (size + 1) + at] - origin[at]) - offset[at])
+        };
+        let root = DMatrix::from_fn(scales.len(), size, centred).qr().unpack_r().transpose().data.into();
+        self.merge(&Self { cases, origin, offset, root }, 1.0);
     }
 
     /// Adds what is expected of a case that is known only by its moments.
@@ -202,7 +218,11 @@ mod tests {
             let target = &scales * cases.column(slopes);
             let solved = design.clone().svd(true, true).solve(&target, 0.0).unwrap();
             let variance = (design * &solved - target).norm_squared() / weights.sum();
-            for scatter in [all, points] {
+            let (mut block, moved) = (Scatter::default(), cases.add_scalar(far).transpose());
+            let mut weighted = moved.insert_row(slopes + 1, 0.0);
+            weighted.set_row(slopes + 1, &weights.transpose());
+            block.add_block(weighted.as_slice(), slopes + 1);
+            for scatter in [all, points, block] {
                 let (normal, open) = scatter.least_squares(&vec![0.0; slopes]);
                 assert!(open.is_empty());
                 assert_relative_eq!(&normal.slopes[..], &solved.as_slice()[1..], epsilon = 1e-9);

@@ -14,6 +14,7 @@ pub(super) const UNOBSERVED: u32 = u32::MAX;
 /// The state of a barren node: one with no observation at or below it. It sums to 1, and says nothing about any
 /// CPT.
 const BARREN: u32 = u32::MAX - 1;
+const BLOCK_CASES: usize = 256;
 
 /// Unobserved nodes that share families, and the other members of those families.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -75,11 +76,41 @@ pub(super) struct CaseCounts {
     pub of_gates: Vec<f64>,
 }
 
+/// A scatter that takes its cases a block at a time.
+#[derive(Clone, Default)]
+struct Blocks {
+    scatter: Scatter,
+    /// The values of each case that waits, and its weight.
+    held: Vec<f64>,
+    size: usize,
+}
+
+impl Blocks {
+    fn add(&mut self, values: impl ExactSizeIterator<Item = f64>, weight: f64) {
+        self.size = values.len();
+        self.held.extend(values);
+        self.held.push(weight);
+        if self.held.len() >= BLOCK_CASES * (self.size + 1) {
+            self.scatter.add_block(&self.held, self.size);
+            self.held.clear();
+        }
+    }
+
+    fn finish(mut self) -> Scatter {
+        for case in self.held.chunks(self.size + 1) {
+            self.scatter.add(&case[..self.size], case[self.size]);
+        }
+        self.scatter
+    }
+}
+
 #[derive(Clone)]
 pub struct Counter<'a> {
     structure: &'a Structure,
-    whole: Statistics,
-    columns: Vec<Scatter>,
+    /// As in [`Statistics`], for the families that were seen in full.
+    counts: Vec<f64>,
+    scatters: Vec<Vec<Blocks>>,
+    columns: Vec<Blocks>,
     lightest: f64,
     gaps: FxHashMap<Gap, f64>,
     gap_cells: usize,
@@ -98,10 +129,12 @@ pub struct Counter<'a> {
 impl<'a> Counter<'a> {
     pub fn new(structure: &'a Structure) -> Self {
         let (nodes, slice) = (structure.network.nodes().len(), structure.slice().len());
+        let Statistics { counts, scatters } = Statistics::new(structure);
         Self {
             structure,
-            whole: Statistics::new(structure),
-            columns: vec![Scatter::default(); slice],
+            counts,
+            scatters: scatters.iter().map(|rows| vec![Blocks::default(); rows.len()]).collect(),
+            columns: vec![Blocks::default(); slice],
             lightest: 1.0,
             gaps: FxHashMap::default(),
             gap_cells: 0,
@@ -141,7 +174,7 @@ impl<'a> Counter<'a> {
         for (node, number) in readings {
             (self.states[node], self.numbers[node]) = (0, number);
             self.seen.by_node[node] += weight;
-            self.columns[node].add(&[number], weight);
+            self.columns[node].add([number].into_iter(), weight);
             shown += 1;
         }
         if shown == 0 {
@@ -228,7 +261,7 @@ impl<'a> Counter<'a> {
             self.states[here] = finding.state().unwrap_or(0) as u32;
             if let Some(number) = finding.value() {
                 self.numbers[here] = number;
-                self.columns[node].add(&[number], weight);
+                self.columns[node].add([number].into_iter(), weight);
             }
         }
     }
@@ -242,7 +275,7 @@ impl<'a> Counter<'a> {
         for &(child, parent, stride) in &self.structure.edges {
             self.entries[child] += self.states[parent] as usize * stride;
         }
-        self.entries.iter().for_each(|&entry| self.whole.counts[entry] += weight);
+        self.entries.iter().for_each(|&entry| self.counts[entry] += weight);
     }
 
     fn count(&mut self, node: NodeId, weight: f64) {
@@ -250,11 +283,10 @@ impl<'a> Counter<'a> {
         let steps =
             structure.family(node).iter().map(|&(member, stride)| self.states[member] as usize * stride);
         let entry = structure.table(holder).start + steps.sum::<usize>();
-        self.whole.counts[entry] += weight;
+        self.counts[entry] += weight;
         if structure.is_gaussian(node) {
-            let numbers: SmallVec<[f64; 8]> =
-                structure.numeric_family(node).iter().map(|&member| self.numbers[member]).collect();
-            self.whole.scatter(structure, holder, entry).add(&numbers, weight);
+            let numbers = structure.numeric_family(node).iter().map(|&member| self.numbers[member]);
+            self.scatters[holder][structure.row_of(holder, entry)].add(numbers, weight);
         }
     }
 
@@ -322,8 +354,11 @@ impl<'a> Counter<'a> {
 
     /// Takes in the cases that another counter for the same structure was given.
     pub fn merge(&mut self, other: Self) -> Result<(), LearnError> {
-        self.whole.merge(&other.whole);
-        self.columns.iter_mut().zip(&other.columns).for_each(|(column, more)| column.merge(more, 1.0));
+        self.counts.iter_mut().zip(other.counts).for_each(|(count, more)| *count += more);
+        let own = self.scatters.iter_mut().flatten().chain(&mut self.columns);
+        for (own, more) in own.zip(other.scatters.into_iter().flatten().chain(other.columns)) {
+            own.scatter.merge(&more.finish(), 1.0);
+        }
         self.of_gates.iter_mut().zip(other.of_gates).for_each(|(log, more)| *log += more);
         self.lightest = self.lightest.min(other.lightest);
         self.seen.by_node.iter_mut().zip(other.seen.by_node).for_each(|(total, more)| *total += more);
@@ -333,7 +368,10 @@ impl<'a> Counter<'a> {
     }
 
     pub(super) fn finish(self) -> (&'a Structure, CaseCounts, CaseTotals) {
-        let Self { structure, mut whole, columns, lightest, series, of_gates, .. } = self;
+        let Self { structure, counts, lightest, series, of_gates, .. } = self;
+        let finished = |all: Vec<Blocks>| all.into_iter().map(Blocks::finish).collect_vec();
+        let (columns, scatters) = (finished(self.columns), self.scatters.into_iter().map(finished).collect());
+        let mut whole = Statistics { counts, scatters };
         let mut of_decisions = 0.0;
         for decision in structure.is_decision.iter().positions(|&is| is) {
             let cases: f64 = whole.counts[structure.table(decision)].iter_mut().map(std::mem::take).sum();
