@@ -66,8 +66,9 @@ impl<'a, 's> Families<'a, 's> {
         &self.ranked[child]
     }
 
-    pub fn with_edge(&self, parent: usize, child: usize) -> &[FamilyId] {
-        self.with_edge[parent].get(&child).map_or(&[], Vec::as_slice)
+    /// Each child that has families with `parent`, and those families.
+    pub fn with_parent(&self, parent: usize) -> impl Iterator<Item = (usize, &[FamilyId])> {
+        self.with_edge[parent].iter().map(|(&child, ids)| (child, &ids[..]))
     }
 
     pub fn is_expanded(&self, id: FamilyId, reach: Reach) -> bool {
@@ -75,11 +76,11 @@ impl<'a, 's> Families<'a, 's> {
     }
 
     /// Scores the families with one parent fewer, or with one more that is `near`, or else any.
-    pub fn expand(&mut self, id: FamilyId, near: Option<Vec<bool>>) {
+    pub fn expand(&mut self, id: FamilyId, near: Option<Vec<usize>>) {
         self.all[id].expanded = Some(if near.is_some() { Reach::Near } else { Reach::All });
         let (child, parents, score) = (self[id].child, self[id].parents.clone(), self[id].score);
-        let mut candidates = self.constraints.candidates(child, &parents);
-        candidates.retain(|&candidate| near.as_ref().is_none_or(|near| near[candidate]));
+        let mut candidates = near.unwrap_or_else(|| (0..self.ranked.len()).collect());
+        candidates.retain(|&node| self.constraints.allows(node, child) && !parents.contains(&node));
         for (candidate, wider) in self.scorer.extended(child, &parents, &candidates, score) {
             if wider > score + self.scorer.tie() {
                 self.keep(child, with(&parents, candidate), wider);

@@ -6,10 +6,10 @@ use rand::rngs::ChaCha12Rng;
 use rand_distr::StandardNormal;
 
 use super::constraints::Graph;
-use super::moments::{Line, Moments};
+use super::moments::Moments;
 use super::sample::Sample;
 use crate::infer::log_normal;
-use crate::model::graph;
+use crate::model::{LinearGaussian, graph};
 use crate::progress::{Cancelled, Progress};
 
 /// How many times the parameters are fitted and the gaps drawn, for one graph.
@@ -27,7 +27,7 @@ pub struct Gaps {
 enum Local {
     /// The logarithm of each entry.
     Table(Vec<f64>),
-    Lines(Vec<Line>),
+    Lines(Vec<LinearGaussian>),
 }
 
 impl Gaps {
@@ -105,7 +105,7 @@ impl Local {
     fn fit(sample: &Sample, moments: &mut Moments, node: usize, parents: &[usize]) -> Self {
         if sample.is_gaussian(node) {
             let (intercept, variance) = moments.marginals[node];
-            let marginal = || Line { cases: 0.0, intercept, slopes: Vec::new(), variance };
+            let marginal = || LinearGaussian { intercept, slopes: Vec::new(), variance };
             return Self::Lines(
                 moments.lines(node, parents).into_iter().map(|line| line.unwrap_or_else(marginal)).collect(),
             );
@@ -130,7 +130,7 @@ impl Local {
         match self {
             Self::Table(logs) => logs[row * sample.states(node) + value(node) as usize],
             Self::Lines(lines) => {
-                let Line { intercept, slopes, variance, .. } = &lines[row];
+                let LinearGaussian { intercept, slopes, variance } = &lines[row];
                 let gaussian = parents.iter().filter(|&&parent| sample.is_gaussian(parent));
                 let mean = intercept
                     + gaussian.zip(slopes).map(|(&parent, slope)| slope * value(parent)).sum::<f64>();

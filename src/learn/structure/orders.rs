@@ -4,11 +4,13 @@
 //! single edges. From the top of each hill the search turns a few edges at random, climbs again, and keeps the result
 //! unless it is worse. At first it keeps some that are a little worse too (simulated annealing).
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use rand::prelude::*;
 use rand::rngs::ChaCha12Rng;
 
-use super::constraints::{Constraints, Graph};
+use super::constraints::{Constraints, Graph, with, without};
 use super::families::{Families, FamilyId, Reach};
 use super::score::Scorer;
 use crate::model::graph;
@@ -32,6 +34,8 @@ struct State {
 struct Search<'a, 's> {
     families: Families<'a, 's>,
     state: State,
+    /// Those of each node in `state`, in order.
+    children: Vec<Vec<usize>>,
     /// The best state so far, and its score.
     best: (State, f64),
     /// The nodes near a change, which may now have a better place.
@@ -63,17 +67,28 @@ pub fn search(
     let order = graph::parents_first(nodes, |node| start[node].iter().copied()).expect("an acyclic start");
     let family = |node: usize| families.best(node, |parent| start[node].contains(&parent)).unwrap_or(node);
     let mut state = State { order, position: vec![0; nodes], family: (0..nodes).map(family).collect() };
-    state.renumber();
+    state.renumber(0..nodes);
+    let children = graph::children(nodes, |node| families[state.family[node]].parents.iter().copied());
     let (best, rng) = ((state.clone(), f64::NEG_INFINITY), ChaCha12Rng::seed_from_u64(0));
-    let mut search =
-        Search { families, state, best, waiting: Vec::new(), reach: Reach::Near, rng, progress, report };
+    let mut search = Search {
+        families,
+        state,
+        children,
+        best,
+        waiting: Vec::new(),
+        reach: Reach::Near,
+        rng,
+        progress,
+        report,
+    };
 
     search.climb()?;
     for sweep in (0..sweeps).rev().filter(|_| is_thorough) {
         let temperature = FIRST_TEMPERATURE * parameter_cost * sweep as f64 / sweeps as f64;
         search.sweep(most_turns, temperature)?;
     }
-    (search.state, search.reach) = (search.best.0.clone(), Reach::All);
+    search.restore(search.best.0.clone());
+    search.reach = Reach::All;
     search.climb()?;
     // Wide perturbations are dear, so they wait until narrow ones have stopped finding anything.
     while is_thorough && (search.sweep(most_turns, 0.0)? || search.sweep(WIDEST_TURN, 0.0)?) {
@@ -83,23 +98,42 @@ pub fn search(
 }
 
 impl State {
-    fn renumber(&mut self) {
-        for (position, &node) in self.order.iter().enumerate() {
-            self.position[node] = position;
+    fn renumber(&mut self, places: Range<usize>) {
+        for place in places {
+            self.position[self.order[place]] = place;
         }
     }
 
     /// Moves the nodes from `start` on that are `first` ahead of the others. Each group keeps its order.
     fn bring_forward(&mut self, start: usize, first: impl Fn(usize) -> bool) {
-        let (early, late): (Vec<_>, Vec<_>) = self.order.drain(start..).partition(|&node| first(node));
-        self.order.extend(early.into_iter().chain(late));
-        self.renumber();
+        let late = self.order.extract_if(start.., |node| !first(*node)).collect_vec();
+        self.order.extend(late);
+        self.renumber(start..self.order.len());
     }
 }
 
 impl Search<'_, '_> {
     fn parents(&self, node: usize) -> &[usize] {
         &self.families[self.state.family[node]].parents
+    }
+
+    fn set_family(&mut self, node: usize, id: FamilyId) {
+        let old = std::mem::replace(&mut self.state.family[node], id);
+        for &parent in &self.families[old].parents {
+            self.children[parent] = without(&self.children[parent], node);
+        }
+        for &parent in &self.families[id].parents {
+            self.children[parent] = with(&self.children[parent], node);
+        }
+    }
+
+    fn restore(&mut self, state: State) {
+        for (node, &id) in state.family.iter().enumerate() {
+            if id != self.state.family[node] {
+                self.set_family(node, id);
+            }
+        }
+        self.state = state;
     }
 
     fn graph(&self) -> Graph {
@@ -146,7 +180,7 @@ impl Search<'_, '_> {
             if is_allowed && self.score() >= least {
                 has_risen |= self.record();
             } else {
-                self.state = before;
+                self.restore(before);
                 self.waiting.clear();
             }
         }
@@ -162,16 +196,14 @@ impl Search<'_, '_> {
         }
         let node = self.waiting.swap_remove(self.rng.random_range(0..self.waiting.len()));
         // With only its descendants after it, the node has the widest choice of parents.
-        let (start, mut is_below) = (self.state.position[node], vec![false; self.state.order.len()]);
-        for &later in &self.state.order[start..] {
-            is_below[later] = later == node || self.parents(later).iter().any(|&parent| is_below[parent]);
-        }
-        self.state.bring_forward(start, |other| !is_below[other]);
+        let is_below = graph::reachable(self.children.len(), [node], |node| &self.children[node]);
+        self.state.bring_forward(self.state.position[node], |other| !is_below[other]);
         self.choose_parents(node);
         if let Some((place, changed)) = self.best_place(node) {
-            self.state.order.remove(self.state.position[node]);
+            let here = self.state.position[node];
+            self.state.order.remove(here);
             self.state.order.insert(place, node);
-            self.state.renumber();
+            self.state.renumber(here.min(place)..here.max(place) + 1);
             for changed in changed.into_iter().chain([node]) {
                 self.choose_parents(changed);
             }
@@ -191,8 +223,9 @@ impl Search<'_, '_> {
             let near = (self.reach == Reach::Near).then(|| self.near(node, best));
             self.families.expand(best, near);
         };
-        let old = std::mem::replace(&mut self.state.family[node], chosen);
+        let old = self.state.family[node];
         if old != chosen {
+            self.set_family(node, chosen);
             for &near in
                 self.families[old].parents.iter().chain(&self.families[chosen].parents).chain([&node])
             {
@@ -205,61 +238,76 @@ impl Search<'_, '_> {
     }
 
     /// The nodes that share a family with a member of `family`, and the parents in the best families of its child.
-    fn near(&self, child: usize, family: FamilyId) -> Vec<bool> {
-        let mut is_near = vec![false; self.state.order.len()];
-        let is_member = |node: &usize| *node == child || self.families[family].parents.contains(node);
-        for node in 0..is_near.len() {
-            let members = || self.parents(node).iter().copied().chain([node]);
-            if members().any(|member| is_member(&member)) {
-                members().for_each(|member| is_near[member] = true);
-            }
-        }
-        for &id in self.families.of(child).iter().take(NEAR_FAMILIES) {
-            self.families[id].parents.iter().for_each(|&parent| is_near[parent] = true);
-        }
-        is_near
+    fn near(&self, child: usize, family: FamilyId) -> Vec<usize> {
+        let members = self.families[family].parents.iter().chain([&child]);
+        let owners = members.flat_map(|member| self.children[*member].iter().chain([member]));
+        let sharing = owners.flat_map(|owner| self.parents(*owner).iter().chain([owner]));
+        let best = self.families.of(child).iter().take(NEAR_FAMILIES);
+        sharing
+            .chain(best.flat_map(|&id| &self.families[id].parents))
+            .copied()
+            .sorted_unstable()
+            .dedup()
+            .collect()
     }
 
-    /// The place in the order at which `node` raises the score most, and the others whose parents then change.
+    /// The place in the order at which `node` raises the score most, and the others whose parents then change. Only the
+    /// places at which some family changes are tried.
     fn best_place(&self, node: usize) -> Option<(usize, Vec<usize>)> {
         let (families, State { order, position, family }) = (&self.families, &self.state);
         let (here, score) = (position[node], |node: usize| families[family[node]].score);
-        // What the node itself gains, by the number of places that it may take parents from.
-        let mut own = vec![f64::NEG_INFINITY; order.len() + 1];
-        let mut filled_from = own.len();
-        for family in families.of(node).iter().map(|&id| &families[id]) {
-            let needed = family.parents.iter().map(|&parent| position[parent] + 1).max().unwrap_or(0);
-            if needed < filled_from {
-                own[needed..filled_from].fill(family.score - score(node));
-                filled_from = needed;
+        let (mut best, mut best_gain) = (None, families.scorer.tie());
+        // The node's own families, best first, each with its gain and the number of places that it takes parents from.
+        let own = families.of(node).iter().map(|&id| {
+            let needed = families[id].parents.iter().map(|&parent| position[parent] + 1).max();
+            (families[id].score - score(node), needed.unwrap_or(0))
+        });
+
+        // Going earlier, it becomes a parent of those that it passes, and may lose its own.
+        let taken_up = |(passed, offers): (usize, &[FamilyId])| {
+            let place = Some(position[passed]).filter(|&place| place < here)?;
+            let is_available = |&parent: &usize| parent == node || position[parent] < place;
+            let mut better =
+                offers.iter().map(|&id| &families[id]).take_while(|offer| offer.score > score(passed));
+            Some((place, better.find(|offer| offer.parents.iter().all(is_available))?.score - score(passed)))
+        };
+        let earlier =
+            families.with_parent(node).filter_map(taken_up).sorted_unstable_by_key(|&(place, _)| place);
+        let (mut gain, mut changed, mut left) = (0.0, Vec::new(), own.clone().peekable());
+        for (place, more) in earlier.rev() {
+            gain += more;
+            changed.push(order[place]);
+            while left.next_if(|&(own, needed)| needed > place && gain + own > best_gain).is_some() {}
+            if let Some(&(own, _)) = left.peek().filter(|&&(own, _)| gain + own > best_gain) {
+                (best, best_gain) = (Some((place, changed.clone())), gain + own);
             }
         }
 
-        let (mut best, mut best_gain) = (None, families.scorer.tie());
-        for places in [(0..here).rev().collect_vec(), (here + 1..order.len()).collect()] {
-            let (mut gain, mut changed) = (0.0, Vec::new());
-            for place in places {
-                let passed = order[place];
-                let new_score = if place < here {
-                    let offers = families.with_edge(node, passed).iter().map(|&id| &families[id]);
-                    let is_available = |&parent: &usize| parent == node || position[parent] < place;
-                    let mut better = offers.take_while(|offer| offer.score > score(passed));
-                    better.find(|offer| offer.parents.iter().all(is_available)).map(|offer| offer.score)
-                } else if self.parents(passed).contains(&node) {
-                    let next_best =
-                        families.best(passed, |parent| parent != node && position[parent] < place);
-                    Some(next_best.map_or(f64::NEG_INFINITY, |id| families[id].score))
-                } else {
-                    None
-                };
-                if let Some(new_score) = new_score {
-                    gain += new_score - score(passed);
-                    changed.push(passed);
-                }
-                let total = gain + own[place + usize::from(place > here)];
-                if total > best_gain {
-                    (best, best_gain) = (Some((place, changed.clone())), total);
-                }
+        // Going later, it has more parents to choose from, and its children lose it.
+        let (mut better, mut least) = (Vec::new(), usize::MAX);
+        for (own, needed) in own {
+            if needed < least {
+                better.push((own, needed));
+                least = needed;
+            }
+            if needed <= here {
+                break;
+            }
+        }
+        let places = better.iter().filter(|&&(_, needed)| needed > here).map(|&(_, needed)| needed - 1);
+        let (mut gain, mut changed) = (0.0, Vec::new());
+        for place in
+            places.chain(self.children[node].iter().map(|&child| position[child])).sorted_unstable().dedup()
+        {
+            let passed = order[place];
+            if self.parents(passed).contains(&node) {
+                let next_best = families.best(passed, |parent| parent != node && position[parent] < place);
+                gain += next_best.map_or(f64::NEG_INFINITY, |id| families[id].score) - score(passed);
+                changed.push(passed);
+            }
+            let own = better.iter().find(|&&(_, needed)| needed <= place + 1);
+            if let Some(&(own, _)) = own.filter(|&&(own, _)| gain + own > best_gain) {
+                (best, best_gain) = (Some((place, changed.clone())), gain + own);
             }
         }
         best
@@ -269,15 +317,13 @@ impl Search<'_, '_> {
     fn perturb(&mut self, mut node: usize, most_turns: usize) -> bool {
         for _ in 0..self.rng.random_range(1..=most_turns) {
             let nodes = self.state.order.len();
-            let edges_out =
-                (0..nodes).filter(|&child| self.parents(child).contains(&node)).map(|child| (node, child));
+            let edges_out = self.children[node].iter().map(|&child| (node, child));
             let edges =
                 edges_out.chain(self.parents(node).iter().map(|&parent| (parent, node))).collect_vec();
             let Some(&(parent, child)) = edges.choose(&mut self.rng) else { break };
             let is_above = graph::reachable(nodes, [child], |node| self.parents(node));
             self.state.bring_forward(self.state.position[parent], |other| other != parent && is_above[other]);
-            let orphans =
-                (0..nodes).filter(|&other| is_above[other] && self.parents(other).contains(&parent));
+            let orphans = self.children[parent].iter().copied().filter(|&other| is_above[other]);
             if !orphans.chain([parent]).collect_vec().into_iter().all(|changed| self.choose_parents(changed))
             {
                 return false;
