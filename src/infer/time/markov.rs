@@ -29,8 +29,8 @@ const DRIFT: f64 = 1e20;
 const LEAST_TOTAL: f64 = 1e-75;
 /// A log density lags the step's highest by no more than this, which leaves a belief below the floor and yet not 0.
 const FURTHEST_LAG: f64 = 460.0;
-/// The steps whose likelihoods are worked out at once, between checks for cancellation.
-const STRETCH: usize = 1 << 9;
+/// How many likelihoods are worked out at once. More would push the transitions out of the fastest cache.
+const STRETCH: usize = 1 << 11;
 
 /// Calls a function with the least number of lanes that holds the states.
 macro_rules! with_lanes {
@@ -154,8 +154,8 @@ fn argmax(numbers: &[f64]) -> usize {
     (0..numbers.len()).fold(0, |best, at| if numbers[at] > numbers[best] { at } else { best })
 }
 
-fn stretches(steps: Range<usize>) -> impl DoubleEndedIterator<Item = Range<usize>> {
-    steps.clone().step_by(STRETCH).map(move |start| start..steps.end.min(start + STRETCH))
+fn stretches<const N: usize>(steps: Range<usize>) -> impl DoubleEndedIterator<Item = Range<usize>> {
+    steps.clone().step_by(STRETCH / N).map(move |start| start..steps.end.min(start + STRETCH / N))
 }
 
 impl Markov {
@@ -321,7 +321,7 @@ impl Markov {
             }
         };
         let (mut beliefs, mut totals) = (Vec::with_capacity(steps.len()), Vec::with_capacity(steps.len()));
-        let is_done = stretches(steps.clone()).all(|steps| {
+        let is_done = stretches::<N>(steps.clone()).all(|steps| {
             let keep = identity(
                 #[inline(always)]
                 |_, update: Update<N>| {
@@ -379,7 +379,7 @@ impl Markov {
     ) -> Result<Option<Smoothed<N>>, Cancelled> {
         let (mut beliefs, mut kept, mut last) = (Vec::with_capacity(series.steps), Vec::new(), (1.0, 0.0));
         let mut message = Message { weights: lanes(&self.first), log_scale: 0.0 };
-        for steps in stretches(0..series.steps) {
+        for steps in stretches::<N>(0..series.steps) {
             advance(steps.len() as u64)?;
             let likelihoods = tables.likelihoods(series, steps);
             let keep = identity(
@@ -398,7 +398,7 @@ impl Markov {
         }
         let (mut moves, mut next) = (vec![[0.0; N]; self.states()], ([0.0; N], 0.0));
         message.weights = tables.certain;
-        for steps in stretches(0..series.steps).rev() {
+        for steps in stretches::<N>(0..series.steps).rev() {
             advance(steps.len() as u64)?;
             let likelihoods = kept.pop().unwrap_or_else(|| tables.likelihoods(series, steps.clone()));
             let beliefs = &mut beliefs[steps];
@@ -514,7 +514,7 @@ impl Markov {
         let mut scores =
             zipped(lanes(&self.first), &tables.likelihoods(series, 0..1).rows[0], |p, log| p.ln() + log);
         progress.begin(series.steps as u64);
-        for steps in stretches(1..series.steps) {
+        for steps in stretches::<N>(1..series.steps) {
             progress.advance(steps.len() as u64)?;
             let likelihoods = tables.likelihoods(series, steps.clone());
             scores = extend_paths(&tables.forward, scores, &likelihoods.rows, &mut pointers[steps]);
