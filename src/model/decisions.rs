@@ -150,6 +150,12 @@ impl Network {
         self.is_planned || self.decisions().any(|node| !findings.is_settled(node) && touches(node))
     }
 
+    /// `nodes` and their parents, in order.
+    pub fn with_parents(&self, nodes: impl IntoIterator<Item = NodeId>) -> Vec<NodeId> {
+        let family = |node: NodeId| self.nodes[node].parents.iter().copied().chain([node]);
+        nodes.into_iter().flat_map(family).sorted_unstable().dedup().collect()
+    }
+
     /// A network of just `members`, which are in order, for inference alone. A member that `keeps_table` has its
     /// parents among them. Any other is a root whose distribution says nothing.
     pub fn part(&self, members: &[NodeId], keeps_table: impl Fn(NodeId) -> bool) -> Self {

@@ -201,6 +201,11 @@ impl<N: Copy + Ord> Findings<N> {
         }
     }
 
+    /// Sees `node` in `state`, and keeps any likelihood that it has.
+    pub fn observe(&mut self, node: N, state: usize) {
+        Arc::make_mut(&mut self.0).entry(node).or_default().observed = Some(state);
+    }
+
     pub fn clear(&mut self, node: N) -> Option<Finding> {
         Arc::make_mut(&mut self.0).remove(&node)
     }

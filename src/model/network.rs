@@ -281,11 +281,15 @@ impl Network {
         if let Some(gate) = own.gate().filter(|_| own.is_wide) {
             return gate.row(own.parents.iter().copied().map(state_of)).into();
         }
-        let row = own
-            .parents
-            .iter()
-            .fold(0, |row, &parent| row * self.nodes[parent].states.len() + state_of(parent));
-        own.written()[row * own.states.len()..][..own.states.len()].into()
+        own.written()[self.row_of(node, state_of) * own.states.len()..][..own.states.len()].into()
+    }
+
+    /// The row of a node's table that its discrete parents choose.
+    pub fn row_of(&self, node: NodeId, state_of: impl Fn(NodeId) -> usize) -> usize {
+        self.nodes[node].parents.iter().fold(0, |row, &parent| match self.nodes[parent].states.len() {
+            0 => row,
+            states => row * states + state_of(parent),
+        })
     }
 
     pub fn has_wide_gates(&self) -> bool {
@@ -342,10 +346,7 @@ impl Network {
     /// The row of `node`'s table that applies when each node of the network is in `states[node]`.
     #[cfg(test)]
     pub fn row_in(&self, node: NodeId, states: &[usize]) -> usize {
-        self.nodes[node]
-            .parents
-            .iter()
-            .fold(0, |row, &parent| row * self.nodes[parent].states.len() + states[parent])
+        self.row_of(node, |parent| states[parent])
     }
 
     pub fn parameter_count(&self) -> usize {

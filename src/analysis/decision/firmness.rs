@@ -13,6 +13,7 @@ use crate::analysis::declaration::Answer;
 use crate::analysis::wording::{Wording, third_of_panel};
 use crate::infer::InferError;
 use crate::infer::decision::Plan;
+use crate::infer::factor::offsets;
 use crate::model::{Network, NodeId};
 use crate::report::Align::{Left, Right};
 use crate::report::{Link, Report, Table};
@@ -183,12 +184,10 @@ fn cells(network: &Network, node: NodeId, row: Option<usize>, state: Option<usiz
 /// For each row of `node`, the posterior of its chance parents' states. Every option counts, taken or not.
 fn row_chances(engine: &mut Conditioned, node: NodeId) -> Result<Vec<f64>, InferError> {
     let network = engine.network;
-    let (parents, rows) = (&network.node(node).parents, network.rows(node));
-    let places = parents.iter().positions(|&parent| network.node(parent).has_table()).collect_vec();
-    let chance = places.iter().map(|&at| parents[at]).collect_vec();
-    let (joint, combinations) = (engine.joint(&chance)?, network.combinations(&chance));
-    let of = |states: Vec<usize>| joint[combinations.index(places.iter().map(|&at| states[at]))];
-    Ok((0..rows.count()).map(|row| of(rows.states(row))).collect())
+    let parents = &network.node(node).parents;
+    let chance = parents.iter().copied().filter(|&parent| network.node(parent).has_table()).collect_vec();
+    let joint = engine.joint(&chance)?;
+    Ok(offsets(network, parents, [&chance]).iter().map(|&[row]| joint[row]).collect())
 }
 
 /// Writes a number and its thresholds with the digits that tell them apart.

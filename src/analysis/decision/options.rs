@@ -7,6 +7,7 @@ use crate::analysis::declaration::Answer;
 use crate::analysis::wording::{Wording, rest_of_panel};
 use crate::infer::InferError;
 use crate::infer::decision::{Plan, Policy, beats};
+use crate::infer::factor::offsets;
 use crate::model::NodeId;
 use crate::report::Align::{Left, Right};
 use crate::report::{Link, Report, Table};
@@ -54,15 +55,12 @@ impl ExpectedUtilities {
         {
             let (parents, payoffs) =
                 (&network.node(utility).parents, network.node(utility).payoffs().unwrap_or_default());
-            let at = parents.iter().take_while(|&&parent| parent != decision).count();
-            choice.given = [&parents[..at], &parents[at + 1..]].concat();
-            let (posterior, faster) =
-                (engine.joint(&choice.given)?, network.combinations(&parents[at + 1..]).count());
-            for (row, option) in (0..posterior.len()).cartesian_product(allowed) {
-                choice
-                    .payoffs
-                    .push(payoffs[(row / faster * policy.utilities.len() + option) * faster + row % faster]);
+            choice.given = parents.iter().copied().filter(|&parent| parent != decision).collect();
+            let cells = offsets(network, &[&choice.given[..], &[decision]].concat(), [parents]);
+            for row in cells.chunks(policy.utilities.len()) {
+                choice.payoffs.extend(allowed.iter().map(|&option| payoffs[row[option][0]]));
             }
+            let posterior = engine.joint(&choice.given)?;
             choice.rows = possible(&posterior).sorted_by(|a, b| b.1.total_cmp(&a.1)).collect();
         }
         Ok(choice)

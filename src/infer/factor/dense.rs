@@ -5,7 +5,7 @@ use std::array::from_fn;
 use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
 
-use crate::model::NodeId;
+use crate::model::{Network, NodeId};
 
 pub struct Factor {
     /// Each node of the scope with its number of states. The last changes fastest.
@@ -108,4 +108,30 @@ pub fn list_offsets<'a, const N: usize>(
             offsets.push(from_fn(|side| earlier[side] + strides[side]));
         }
     }
+}
+
+/// The axes of `nodes`, fastest first, with their strides in a table over each of `scopes`.
+pub fn strided_axes<const N: usize>(
+    network: &Network,
+    nodes: &[NodeId],
+    scopes: [&[NodeId]; N],
+) -> Vec<StridedAxis<N>> {
+    let states = |&node: &NodeId| network.node(node).states.len();
+    let stride = |node: &NodeId, scope: &[NodeId]| match scope.iter().position(|other| other == node) {
+        Some(at) => scope[at + 1..].iter().map(states).product(),
+        None => 0,
+    };
+    let axis = |node| StridedAxis { len: states(node), strides: scopes.map(|scope| stride(node, scope)) };
+    nodes.iter().rev().map(axis).collect()
+}
+
+/// For each combination of the states of `nodes`, its offset in a table over each of `scopes`.
+pub fn offsets<const N: usize>(
+    network: &Network,
+    nodes: &[NodeId],
+    scopes: [&[NodeId]; N],
+) -> Vec<[usize; N]> {
+    let mut offsets = Vec::new();
+    list_offsets(&strided_axes(network, nodes, scopes), &mut offsets);
+    offsets
 }

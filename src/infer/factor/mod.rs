@@ -9,7 +9,9 @@ mod logs;
 mod parallel;
 mod scalar;
 
-pub use dense::{Axes, Factor, Odometer, StridedAxis, list_offsets};
+#[cfg(feature = "terminal")]
+pub use dense::strided_axes;
+pub use dense::{Axes, Factor, Odometer, StridedAxis, list_offsets, offsets};
 pub use kernel::Scratch;
 pub use logs::{LogFactor, LogWeight, normalised};
 pub use parallel::multiply;

@@ -140,7 +140,7 @@ impl Normals {
         }
         for &node in &self.barren {
             for sample in 0..batch.samples() {
-                let row = row_of(&self.network, node, |parent| batch.states(parent)[sample]);
+                let row = self.network.row_of(node, |parent| batch.states(parent)[sample] as usize);
                 let value =
                     draw_normal(&self.network, node, row, |parent| batch.numbers(parent)[sample], rng)?;
                 batch.numbers_mut(node)[sample] = value;
@@ -223,14 +223,6 @@ impl WeighedGroup {
 
 fn gaussian_parents(network: &Network, node: NodeId) -> impl Iterator<Item = NodeId> {
     network.node(node).parents.iter().copied().filter(|&parent| network.node(parent).states.is_empty())
-}
-
-/// The row that the discrete parents of `node` choose.
-pub(super) fn row_of(network: &Network, node: NodeId, state_of: impl Fn(NodeId) -> u32) -> usize {
-    network.node(node).parents.iter().fold(0, |row, &parent| match network.node(parent).states.len() {
-        0 => row,
-        states => row * states + state_of(parent) as usize,
-    })
 }
 
 pub(super) fn draw_normal(

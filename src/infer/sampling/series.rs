@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::SamplingError;
-use super::normals::{draw_normal, row_of};
+use super::normals::draw_normal;
 use super::random::{Random, choose, stream};
 use crate::infer::ZeroRowError;
 use crate::model::{Column, Network, NodeId, Unrolling};
@@ -94,7 +94,7 @@ impl<'a> SeriesSampler<'a> {
     fn advance(&mut self) -> Result<(), SamplingError> {
         let Self { network, states, numbers, rng, .. } = self;
         for &node in &self.later {
-            let (own, row) = (network.node(node), row_of(network, node, |parent| states[parent]));
+            let (own, row) = (network.node(node), network.row_of(node, |parent| states[parent] as usize));
             if own.has_table() {
                 let state = choose(&network.row_given(node, |parent| states[parent] as usize), rng);
                 states[node] =

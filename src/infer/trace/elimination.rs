@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Cost, Formula, InitialFactor, Scaled, Totals};
-use crate::infer::factor::{Odometer, StridedAxis};
+use crate::infer::factor::{Odometer, StridedAxis, strided_axes};
 use crate::infer::junction_tree::elimination_order;
 use crate::infer::{ZeroRowError, check_zero_rows};
 use crate::model::NodeId;
@@ -272,20 +272,22 @@ impl Cells {
     }
 
     fn compute(&self, id: FactorId, progress: &Progress) -> Result<Vec<Scaled>, Cancelled> {
-        let TracedFactor { operation, inputs, .. } = &self.plan.factors[id];
+        let TracedFactor { operation, inputs, scope, .. } = &self.plan.factors[id];
         if *operation == Operation::Normalise {
             return Ok(Totals(self.values(inputs[0]).collect()).posterior());
         }
         let mut values = vec![Scaled::one(); self.rows(id)];
         for &factor in inputs {
             let (stride, count) = self.summed_rows(id);
-            let (start, axes) = (self.first_row(factor, |_| None), self.axes(id, factor));
+            let (start, axes) = (self.first_row(factor, |_| None), self.axes(scope, factor));
             let mut firsts = Odometer::new(&axes).map(|[offset]| start + offset);
+            let kept = &self.kept[factor];
+            let value_at =
+                |row: usize| kept.get(row).copied().unwrap_or_else(|| self.value(FactorCell { factor, row }));
             for batch in values.chunks_mut(BATCH) {
                 for (value, first) in batch.iter_mut().zip(&mut firsts) {
-                    let added = (0..count)
-                        .map(|state| self.value(FactorCell { factor, row: first + state * stride }));
-                    *value = *value * added.sum();
+                    let later = (1..count).map(|state| value_at(first + state * stride));
+                    *value = *value * later.fold(value_at(first), |sum, more| sum + more);
                 }
                 progress.advance(batch.len() as u64)?;
             }
@@ -293,35 +295,24 @@ impl Cells {
         Ok(values)
     }
 
-    /// How far apart the rows of `factor` are that differ by one state of `node`: 0 if it lacks the node.
-    fn stride(&self, factor: FactorId, node: NodeId) -> usize {
-        let (formula, scope) = (&self.plan.formula, &self.plan.factors[factor].scope);
-        let after = scope.iter().position(|&other| other == node).map(|at| &scope[at + 1..]);
-        after.map_or(0, |after| after.iter().map(|&other| formula.states(other)).product())
+    /// The axes of `nodes`, with their strides in `input`.
+    fn axes(&self, nodes: &[NodeId], input: FactorId) -> Vec<StridedAxis<1>> {
+        strided_axes(self.plan.formula.network(), nodes, [&self.plan.factors[input].scope])
     }
 
     /// The stride and the count of the input's rows that are added into one cell of `id`.
     fn summed_rows(&self, id: FactorId) -> (usize, usize) {
-        let TracedFactor { operation, inputs, .. } = &self.plan.factors[id];
-        match *operation {
-            Operation::SumOut(node) => (self.stride(inputs[0], node), self.plan.formula.states(node)),
-            _ => (0, 1),
-        }
+        let TracedFactor { operation: Operation::SumOut(node), inputs, .. } = &self.plan.factors[id] else {
+            return (0, 1);
+        };
+        let StridedAxis { len, strides: [stride] } = self.axes(&[*node], inputs[0])[0];
+        (stride, len)
     }
 
     /// The first row of `input` that agrees with the findings and with `state`.
     fn first_row(&self, input: FactorId, state: impl Fn(NodeId) -> Option<usize>) -> usize {
         let (formula, scope) = (&self.plan.formula, &self.plan.factors[input].scope);
         formula.cell(scope.iter().copied(), |node| state(node).or(formula.fixed(node)).unwrap_or(0))
-    }
-
-    /// The scope of `id`, fastest first, with its strides in `input`.
-    fn axes(&self, id: FactorId, input: FactorId) -> Vec<StridedAxis<1>> {
-        let axis = |&node: &NodeId| StridedAxis {
-            len: self.plan.formula.states(node),
-            strides: [self.stride(input, node)],
-        };
-        self.plan.factors[id].scope.iter().rev().map(axis).collect()
     }
 
     pub fn plan(&self) -> &Arc<EliminationPlan> {

@@ -171,7 +171,7 @@ impl Formula {
         for &node in self.hidden() {
             // No term has an earlier state than the first, so there is no block to ask about.
             if term.state(node) == 0 {
-                agreed = observing(agreed, node, 0);
+                agreed.observe(node, 0);
                 continue;
             }
             let joint = match joint(&agreed, &[&[node], self.query().as_slice()].concat(), engine, progress) {
@@ -186,7 +186,7 @@ impl Formula {
             if still_to_come.all(|(&rest, &sum)| rest <= sum * Scaled::new(NEGLIGIBLE)) {
                 break;
             }
-            agreed = observing(agreed, node, term.state(node));
+            agreed.observe(node, term.state(node));
         }
         Ok(sums)
     }
@@ -207,13 +207,6 @@ const MOST_ADDED: usize = 200_000;
 /// A share of a sum that no digit shown can depend on.
 const NEGLIGIBLE: f64 = 1e-15;
 
-fn observing(mut findings: Findings, node: NodeId, state: usize) -> Findings {
-    let mut finding = findings.get(node).cloned().unwrap_or_default();
-    finding.observed = Some(state);
-    findings.set(node, finding);
-    findings
-}
-
 /// P(`nodes`, findings) for each combination of their states, however small.
 fn joint(
     findings: &Findings,
@@ -228,8 +221,8 @@ fn joint(
         }
         // The posterior has lost its digits, so the combination is asked about by itself.
         let states = nodes.iter().zip(engine.network().combinations(nodes).states(row));
-        let findings =
-            states.fold(findings.clone(), |findings, (&node, state)| observing(findings, node, state));
+        let mut findings = findings.clone();
+        states.for_each(|(&node, state)| findings.observe(node, state));
         engine.log_probability(&findings, progress).map(Scaled::from_ln)
     };
     tables[0].iter().enumerate().map(weigh).collect()

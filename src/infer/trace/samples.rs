@@ -184,9 +184,8 @@ impl SampleTrace {
                 if weight.is_zero() {
                     break;
                 }
-                return Err(ZeroRowError::Reached(
-                    self.network.zero_row(node, self.row_index(node, &sample.states)),
-                ));
+                let row = self.network.row_of(node, |parent| sample.states[parent]);
+                return Err(ZeroRowError::Reached(self.network.zero_row(node, row)));
             };
             if forced.is_some() || self.is_decision(node) {
                 sample.states[node] = possible;
@@ -247,10 +246,6 @@ impl SampleTrace {
     pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let children = self.network.children(node).iter().copied();
         children.filter(|&child| self.network.node(child).has_table() && !self.findings.is_forced(child))
-    }
-
-    fn row_index(&self, node: NodeId, states: &[usize]) -> usize {
-        self.network.rows(node).index(self.network.node(node).parents.iter().map(|&parent| states[parent]))
     }
 
     /// The row of the node's table for the `states` of its parents.
