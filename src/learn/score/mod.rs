@@ -3,6 +3,7 @@
 mod error;
 mod folds;
 mod predictions;
+mod requisite;
 mod rows;
 mod test_set;
 
@@ -81,7 +82,7 @@ impl<'a> Scoring<'a> {
                 own => Some(own?),
             };
             if log_likelihood == Some(f64::NEG_INFINITY) {
-                impossible = self.rows.impossible(network, memory_limit, progress)?;
+                impossible = self.rows.impossible(&network, memory_limit, progress)?;
             }
         }
         let chance = structure.holders().filter(|&node| !structure.is_decision[node]);

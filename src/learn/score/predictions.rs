@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::f64::consts::TAU;
 
 use crate::infer::factor::normalise_logs;
-use crate::infer::{Component, Mixture};
-use crate::model::Variable;
+use crate::infer::{Beliefs, Component, Mixture};
+use crate::model::{NodeId, Variable};
 use crate::text::names::affirmative;
 use crate::text::number::Between;
 
@@ -201,7 +201,11 @@ impl Predictions {
     }
 }
 
-impl Forecast<'_> {
+impl<'a> Forecast<'a> {
+    pub fn of(beliefs: &'a Beliefs, node: NodeId) -> Option<Self> {
+        beliefs.density(node).map(Self::Number).or(beliefs.of(node).map(Self::States))
+    }
+
     /// The position of the likeliest state, which among equals is the first, or else the mean.
     fn best(self) -> f64 {
         match self {

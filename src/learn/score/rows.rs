@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::infer::{Beliefs, CaseError, CaseSolver, Engine, InferError};
+use super::predictions::Forecast;
+use super::requisite::requisite_part;
+use crate::infer::{CaseError, CaseSolver, Engine, InferError};
 use crate::io::FileError;
 use crate::io::table::{Cases, GAP, MAX_STATES};
 use crate::learn::cells::Cells;
@@ -82,25 +84,29 @@ impl Rows {
         Ok(counter)
     }
 
-    /// Visits each of `rows` with its weight, and the beliefs in `target` given the other columns.
+    /// Visits each of `rows` with its weight, and the forecast of `target` from the other columns.
     pub fn answer<E: From<Cancelled>>(
         &self,
-        engine: Engine,
+        network: &Network,
         target: Option<NodeId>,
         rows: &[(usize, f64)],
+        memory_limit: u64,
         progress: &Progress,
-        mut visit: impl FnMut(usize, f64, Result<Beliefs, CaseError>) -> Result<(), E>,
+        mut visit: impl FnMut(usize, f64, Result<Option<Forecast>, &CaseError>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let read = self.columns.iter().filter(|(node, _)| Some(*node) != target).collect_vec();
-        let seen = read.iter().map(|(node, _)| *node).collect_vec();
-        let is_gaussian =
-            seen.iter().map(|&node| engine.network().node(node).states.is_empty()).collect_vec();
+        let (part, members) = requisite_part(network, &self.columns, target, rows);
+        let place = |node: NodeId| members.binary_search(&node).ok();
+        let others = self.columns.iter().filter(|(node, _)| Some(*node) != target);
+        let (seen, read): (Vec<_>, Vec<_>) =
+            others.filter_map(|(node, cells)| Some((place(*node)?, cells))).unzip();
+        let is_gaussian = seen.iter().map(|&node| part.node(node).states.is_empty()).collect_vec();
         let (width, numeric_width) = (seen.len(), if is_gaussian.contains(&true) { seen.len() } else { 0 });
+        let (engine, target) = (Engine::new(Arc::new(part), memory_limit), target.and_then(place));
         let mut solver = CaseSolver::new(engine, &Findings::default(), &seen, target.as_slice(), progress)?;
         for rows in rows.chunks(BATCH) {
             let mut states = vec![Column::UNSEEN; rows.len() * width];
             let mut numbers = vec![f64::NAN; rows.len() * numeric_width];
-            for (column, (_, cells)) in read.iter().enumerate() {
+            for (column, cells) in read.iter().enumerate() {
                 for (at, &(row, _)) in rows.iter().enumerate() {
                     match cells.get(row) {
                         Some(number) if is_gaussian[column] => numbers[at * width + column] = number,
@@ -112,7 +118,9 @@ impl Rows {
             let case = |at| (&states[at * width..][..width], &numbers[at * numeric_width..][..numeric_width]);
             let answers = solver.answer(&(0..rows.len()).map(case).collect_vec(), progress);
             progress.check()?;
-            rows.iter().zip(answers).try_for_each(|(&(row, weight), beliefs)| visit(row, weight, beliefs))?;
+            for (&(row, weight), beliefs) in rows.iter().zip(&answers) {
+                visit(row, weight, beliefs.as_ref().map(|beliefs| Forecast::of(beliefs, target?)))?;
+            }
         }
         Ok(())
     }
@@ -120,17 +128,25 @@ impl Rows {
     /// The lines of the rows to which `network` gives no probability.
     pub fn impossible(
         &self,
-        network: Network,
+        network: &Network,
         memory_limit: u64,
         progress: &Progress,
     ) -> Result<Vec<usize>, Cancelled> {
-        let (engine, mut lines) = (Engine::new(Arc::new(network), memory_limit), Vec::new());
-        self.answer(engine, None, &self.counted().collect_vec(), progress, |row, _, beliefs| {
-            if let Err(CaseError::Infer(InferError::Impossible { .. } | InferError::ZeroRow(_))) = beliefs {
-                lines.push(self.lines[row]);
-            }
-            Ok::<_, Cancelled>(())
-        })?;
+        let mut lines = Vec::new();
+        self.answer(
+            network,
+            None,
+            &self.counted().collect_vec(),
+            memory_limit,
+            progress,
+            |row, _, answer| {
+                if let Err(CaseError::Infer(InferError::Impossible { .. } | InferError::ZeroRow(_))) = answer
+                {
+                    lines.push(self.lines[row]);
+                }
+                Ok::<_, Cancelled>(())
+            },
+        )?;
         Ok(lines)
     }
 }

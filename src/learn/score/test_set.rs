@@ -1,12 +1,10 @@
 //! The rows that can test a target, put to one network or fold by fold to several.
 
-use std::sync::Arc;
-
 use super::error::ScoreError;
 use super::folds;
 use super::predictions::{Forecast, HeldOut, Predictions};
 use super::rows::Rows;
-use crate::infer::{CaseError, Engine, InferError, Mixture, Scatter};
+use crate::infer::{CaseError, InferError, Mixture, Scatter};
 use crate::learn::cells::Cells;
 use crate::model::{Network, NodeId, Variable};
 use crate::progress::Progress;
@@ -107,18 +105,22 @@ impl<'a> TestSet<'a> {
             counts.is_empty().then(|| Mixture::normal(scatter.mean(0), scatter.deviation(0).powi(2)));
         let guess = normal.as_ref().map_or(Forecast::States(&counts), Forecast::Number);
 
-        let engine = Engine::new(Arc::new(network), self.memory_limit);
-        rows.answer(engine, Some(target), tested, self.progress, |row, weight, beliefs| {
-            let forecast = match &beliefs {
-                Ok(beliefs) => {
-                    beliefs.density(target).map(Forecast::Number).or(beliefs.of(target).map(Forecast::States))
-                }
-                Err(CaseError::Infer(InferError::Impossible { .. })) => None,
-                Err(error) => return Err(ScoreError::Row(rows.lines[row], error.clone())),
-            };
-            let truth = self.answers.get(row).expect("a tested row has an answer");
-            self.predictions.add(rows.lines[row], weight, truth, forecast, guess);
-            Ok(())
-        })
+        rows.answer(
+            &network,
+            Some(target),
+            tested,
+            self.memory_limit,
+            self.progress,
+            |row, weight, answer| {
+                let forecast = match answer {
+                    Ok(forecast) => forecast,
+                    Err(CaseError::Infer(InferError::Impossible { .. })) => None,
+                    Err(error) => return Err(ScoreError::Row(rows.lines[row], error.clone())),
+                };
+                let truth = self.answers.get(row).expect("a tested row has an answer");
+                self.predictions.add(rows.lines[row], weight, truth, forecast, guess);
+                Ok(())
+            },
+        )
     }
 }
