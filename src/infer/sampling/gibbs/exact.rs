@@ -54,7 +54,7 @@ impl ExactDraw {
         if sweep.fixed_entries > Sweep::room(memory_limit) {
             return Err(SamplingError::NoExactDraw);
         }
-        sweep.prepare(&graph, progress)?;
+        sweep.prepare(&graph, memory_limit, progress)?;
         if !sweep.run(&graph, &mut sweep.chain_state(&mut vec![0; graph.domains.len()]), &mut stream(0, 0)) {
             return Err(SamplingError::Impossible);
         }

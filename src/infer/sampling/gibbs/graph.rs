@@ -1,6 +1,7 @@
 //! The findings and their ancestors as factors over the states that are still possible.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -33,29 +34,35 @@ pub(super) struct LogFactor {
 }
 
 impl LogFactor {
-    /// Those of `node`. A wide gate that is seen to have no effect has one for each cause, and so ties none together.
-    fn all_of(network: &Network, findings: &Findings, domains: &Domains, node: NodeId) -> Vec<Self> {
-        let own = network.node(node);
-        let Some(gate) = own.gate().filter(|_| own.is_wide() && !findings.is_forced(node)) else {
-            return vec![Self::new(network, findings, domains, node)];
-        };
-        if !is_absent(gate, findings, node) {
-            let gate = GateFactor::new(network, findings, node, gate);
-            let bounded =
-                Self::over(&[&own.parents[..], &[node]].concat(), domains, gate.bounds(domains.of(node)));
-            let settled = bounded.scope.is_empty().then(|| vec![gate.log(|member| domains.of(member)[0])]);
-            return vec![Self { logs: settled.unwrap_or(bounded.logs), gate: Some(gate), ..bounded }];
+    /// Those of the `relevant` nodes. A wide gate that is seen to have no effect only weighs each cause by itself, and
+    /// so ties none together.
+    fn all(network: &Network, findings: &Findings, domains: &Domains, relevant: &[bool]) -> Vec<Self> {
+        let (mut factors, mut of_causes) = (Vec::new(), BTreeMap::new());
+        for node in network.ids().filter(|&node| relevant[node]) {
+            let own = network.node(node);
+            match own.gate().filter(|_| own.is_wide() && !findings.is_forced(node)) {
+                None => factors.push(Self::new(network, findings, domains, node)),
+                Some(gate) if is_absent(gate, findings, node) => {
+                    factors.push(Self::over(&[], domains, vec![gate.leak[0].ln()]));
+                    for (cause, &parent) in own.parents.iter().enumerate() {
+                        let logs =
+                            of_causes.entry(parent).or_insert_with(|| vec![0.0; domains.sizes()[parent]]);
+                        for (log, &state) in logs.iter_mut().zip(domains.of(parent)) {
+                            *log += gate.effect(cause, state as usize)[0].ln();
+                        }
+                    }
+                }
+                Some(gate) => {
+                    let gate = GateFactor::new(network, findings, domains, node, gate);
+                    let bounded =
+                        Self::over(&[&own.parents[..], &[node]].concat(), domains, gate.bounds(domains));
+                    let logs = if bounded.scope.is_empty() { vec![gate.log(|_| 0)] } else { bounded.logs };
+                    factors.push(Self { logs, gate: Some(gate), ..bounded });
+                }
+            }
         }
-        let of_cause = |(cause, &parent): (usize, &NodeId)| {
-            let logs = domains.of(parent).iter().map(|&state| gate.effect(cause, state as usize)[0].ln());
-            Self::over(&[parent], domains, logs.collect())
-        };
-        own.parents
-            .iter()
-            .enumerate()
-            .map(of_cause)
-            .chain([Self::over(&[], domains, vec![gate.leak[0].ln()])])
-            .collect()
+        factors.extend(of_causes.into_iter().map(|(cause, logs)| Self::over(&[cause], domains, logs)));
+        factors
     }
 
     fn new(network: &Network, findings: &Findings, domains: &Domains, node: NodeId) -> Self {
@@ -109,9 +116,7 @@ impl GibbsGraph {
                 break;
             }
         }
-        let discrete = network.ids().filter(|&node| relevant[node]);
-        let mut factors =
-            discrete.flat_map(|node| LogFactor::all_of(network, findings, &domains, node)).collect_vec();
+        let mut factors = LogFactor::all(network, findings, &domains, &relevant);
         let (mut redrawn, mut start) = (Vec::new(), 0);
         for (number, group) in normals.iter().flat_map(|normals| &normals.groups).enumerate() {
             let switches = &group.conditional.switches;
@@ -229,7 +234,7 @@ impl GibbsGraph {
 
     fn entry(&self, factor: &LogFactor, at: &[u32]) -> f64 {
         if let Some(gate) = &factor.gate {
-            return gate.log(|node| self.state(node, at));
+            return gate.log(|node| at[node]);
         }
         factor.logs
             [factor.scope.iter().fold(0, |row, &node| row * self.domains[node].len() + at[node] as usize)]

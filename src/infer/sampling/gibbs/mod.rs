@@ -33,6 +33,8 @@ const TYING_RATIOS: [f64; 5] = [NEARLY_ZERO, 100.0, 10.0, 3.0, f64::INFINITY];
 /// or 512 sweeps.
 const FEW_ROUNDS: u32 = 2;
 const MOST_ROUNDS: u32 = 5;
+/// With more blocks than this, a trial of mixing is too slow to be worth making where exact draws can be had.
+const MOST_SMALL_BLOCKS: usize = 200;
 
 pub(super) struct Gibbs {
     graph: GibbsGraph,
@@ -98,9 +100,9 @@ impl BlockChooser<'_> {
         if graph.redraws_numbers() || !self.fits(&whole) {
             return self.first_to_mix();
         }
-        whole.prepare(graph, progress)?;
+        whole.prepare(graph, self.memory_limit, progress)?;
         let blocks = graph.blocks(NEARLY_ZERO.ln());
-        if blocks.len() > whole.block_count() {
+        if blocks.len() > whole.block_count() && blocks.len() <= MOST_SMALL_BLOCKS {
             let small = Sweep::plan(graph, &blocks, progress)?;
             if small.fresh_entries <= small.drawing_entries
                 && small.fixed_entries + whole.fixed_entries <= Sweep::room(self.memory_limit)
@@ -130,7 +132,7 @@ impl BlockChooser<'_> {
     }
 
     fn trial(&self, mut sweep: Sweep, rounds: u32) -> Result<Option<Chains>, SamplingError> {
-        sweep.prepare(self.graph, self.progress)?;
+        sweep.prepare(self.graph, self.memory_limit, self.progress)?;
         Chains::after_trial(self.target, self.graph, sweep, rounds, self.seed, self.progress)
     }
 

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 use super::graph::GibbsGraph;
 use crate::infer::factor::normalise_logs;
@@ -12,6 +13,13 @@ use crate::infer::sampling::MAX_BLOCK_ENTRIES;
 use crate::infer::sampling::random::{Random, choose};
 use crate::model::NodeId;
 use crate::progress::{Cancelled, Progress};
+
+/// The most entries in the tabulated conditionals of one sweep, and of one node that is not drawn exactly.
+const MOST_TABULATED: f64 = (1 << 23) as f64;
+const MOST_IN_A_CONDITIONAL: f64 = 1024.0;
+
+/// Nodes, each with its stride in some table.
+type Strides = SmallVec<[(NodeId, usize); 4]>;
 
 /// Where a table of logarithms is kept.
 #[derive(Clone, Copy)]
@@ -25,11 +33,18 @@ enum TableSource {
     Fresh(usize),
 }
 
+impl TableSource {
+    /// Whether its entries differ from sweep to sweep.
+    fn varies(self) -> bool {
+        matches!(self, Self::Fresh(_) | Self::Redrawn(_))
+    }
+}
+
 /// A table as one bucket reads it.
 struct BucketInput {
     source: TableSource,
     /// The stride of each other node of its scope.
-    others: Vec<(NodeId, usize)>,
+    others: Strides,
     /// The stride of the bucket's own node.
     stride: usize,
 }
@@ -42,6 +57,8 @@ struct Bucket {
     context: Vec<NodeId>,
     /// Where the sum goes, unless nothing in the block needs it.
     sum: Option<TableSource>,
+    /// If the node's conditional is tabulated: where that starts, and the nodes that choose its row.
+    conditional: Option<(usize, Strides)>,
 }
 
 #[derive(Default)]
@@ -50,6 +67,7 @@ pub(super) struct Sweep {
     buckets: Vec<Bucket>,
     blocks: Vec<Range<usize>>,
     fixed: Vec<f64>,
+    conditionals: Vec<f64>,
     /// How many numbers the fixed sums and the fresh ones take.
     lengths: [usize; 2],
     /// The entries that the fixed sums go through, the fresh sums, and the draws.
@@ -112,20 +130,21 @@ impl Sweep {
             let others = tables.iter().flat_map(|(_, scope)| scope).copied().filter(|&other| other != node);
             let (context, outside): (Vec<_>, Vec<_>) =
                 others.unique().partition(|other| turns.contains_key(other));
-            let is_fresh = !outside.is_empty()
-                || tables
-                    .iter()
-                    .any(|(source, _)| matches!(source, TableSource::Fresh(_) | TableSource::Redrawn(_)));
+            let is_fresh = !outside.is_empty() || tables.iter().any(|(source, _)| source.varies());
             let sum = first_turn(&context).map(|next| {
                 let sum = self.reserve(node, &context, is_fresh);
                 waiting[next].push((sum, context.clone()));
                 sum
             });
-            let inputs =
-                tables.into_iter().map(|(source, scope)| self.input(source, &scope, node)).collect_vec();
+            let input = |(source, scope): (_, Vec<NodeId>)| {
+                let mut others = self.strides(&scope);
+                let own = others.iter().position(|&(other, _)| other == node);
+                BucketInput { source, stride: own.map_or(0, |own| others.remove(own).1), others }
+            };
+            let inputs = tables.into_iter().map(input).collect_vec();
             self.drawing_entries += (self.sizes[node] * inputs.len()) as f64;
             self.is_dependent |= is_fresh;
-            self.buckets.push(Bucket { node, inputs, context, sum });
+            self.buckets.push(Bucket { node, inputs, context, sum, conditional: None });
         }
         self.blocks.push(self.buckets.len() - order.len()..self.buckets.len());
     }
@@ -139,17 +158,12 @@ impl Sweep {
         if is_fresh { TableSource::Fresh(start) } else { TableSource::Fixed(start) }
     }
 
-    fn input(&self, source: TableSource, scope: &[NodeId], own: NodeId) -> BucketInput {
-        let (mut input, mut stride) = (BucketInput { source, others: Vec::new(), stride: 0 }, 1usize);
-        for &node in scope.iter().rev() {
-            if node == own {
-                input.stride = stride;
-            } else {
-                input.others.push((node, stride));
-            }
-            stride = stride.saturating_mul(self.sizes[node]);
-        }
-        input
+    /// In a table over `scope`, the fastest first.
+    fn strides(&self, scope: &[NodeId]) -> Strides {
+        let next = |stride: &mut usize, &node: &NodeId| {
+            Some((node, std::mem::replace(stride, stride.saturating_mul(self.sizes[node]))))
+        };
+        scope.iter().rev().scan(1, next).collect()
     }
 
     /// The entries that one sweep goes through.
@@ -165,21 +179,47 @@ impl Sweep {
         self.blocks.iter().map(Range::len).max().unwrap_or(1)
     }
 
-    /// Computes the sums that no sweep changes.
-    pub fn prepare(&mut self, graph: &GibbsGraph, progress: &Progress) -> Result<(), Cancelled> {
+    /// Computes the sums that no sweep changes. As far as there is room, it also tabulates the conditionals, so that a
+    /// draw is one look-up.
+    pub fn prepare(
+        &mut self,
+        graph: &GibbsGraph,
+        memory_limit: u64,
+        progress: &Progress,
+    ) -> Result<(), Cancelled> {
         let mut at = vec![0; self.sizes.len()];
         let mut chain_state = self.chain_state(&mut at);
         self.fixed.reserve_exact(self.lengths[0]);
-        for bucket in self.buckets.iter().filter(|bucket| matches!(bucket.sum, Some(TableSource::Fixed(_)))) {
+        // The fixed sums keep at most half of their entries, and chains may have two sweeps.
+        let mut room = MOST_TABULATED.min(Self::room(memory_limit) / 4.0);
+        let mut buckets = std::mem::take(&mut self.buckets);
+        for bucket in &mut buckets {
+            let is_fixed = matches!(bucket.sum, Some(TableSource::Fixed(_)));
+            let others = bucket.inputs.iter().flat_map(|input| &input.others).map(|&(node, _)| node);
+            let given = if is_fixed { bucket.context.clone() } else { others.unique().collect() };
+            let scope = [&given[..], &[bucket.node]].concat();
+            let entries: f64 = scope.iter().map(|&node| self.sizes[node] as f64).product();
+            let is_small =
+                entries <= MOST_IN_A_CONDITIONAL && !bucket.inputs.iter().any(|input| input.source.varies());
+            if entries <= room && (is_fixed || is_small) {
+                room -= entries;
+                bucket.conditional = Some((self.conditionals.len(), self.strides(&scope)[1..].into()));
+            } else if !is_fixed {
+                continue;
+            }
             loop {
                 let sum = self.score(bucket, graph, &mut chain_state);
-                self.fixed.push(sum);
+                self.fixed.extend(is_fixed.then_some(sum));
+                if bucket.conditional.is_some() {
+                    self.conditionals.extend(&chain_state.scores);
+                }
                 progress.check()?;
-                if !self.next_context(bucket, chain_state.at) {
+                if !self.next_states(&given, chain_state.at) {
                     break;
                 }
             }
         }
+        self.buckets = buckets;
         Ok(())
     }
 
@@ -195,14 +235,22 @@ impl Sweep {
                 bucket.context.iter().for_each(|&node| chain_state.at[node] = 0);
                 for entry in start.. {
                     chain_state.fresh[entry] = self.score(bucket, graph, chain_state);
-                    if !self.next_context(bucket, chain_state.at) {
+                    if !self.next_states(&bucket.context, chain_state.at) {
                         break;
                     }
                 }
             }
             for bucket in buckets.iter().rev() {
-                self.score(bucket, graph, chain_state);
-                let Some(state) = choose(&chain_state.scores, rng) else { return false };
+                let chances = match &bucket.conditional {
+                    Some((start, given)) => {
+                        &self.conditionals[start + offset(given, chain_state.at)..][..self.sizes[bucket.node]]
+                    }
+                    None => {
+                        self.score(bucket, graph, chain_state);
+                        &chain_state.scores
+                    }
+                };
+                let Some(state) = choose(chances, rng) else { return false };
                 chain_state.at[bucket.node] = state as u32;
             }
         }
@@ -222,10 +270,7 @@ impl Sweep {
             if let TableSource::Factor(factor) = input.source
                 && let Some(gate) = &graph.factors[factor].gate
             {
-                for (score, &state) in scores.iter_mut().zip(&graph.domains[bucket.node]) {
-                    *score +=
-                        gate.log(|node| if node == bucket.node { state } else { graph.state(node, at) });
-                }
+                gate.add_logs(bucket.node, at, scores);
                 continue;
             }
             let table = match input.source {
@@ -234,7 +279,7 @@ impl Sweep {
                 TableSource::Fixed(start) => &self.fixed[start..],
                 TableSource::Fresh(start) => &fresh[start..],
             };
-            let first: usize = input.others.iter().map(|&(node, stride)| at[node] as usize * stride).sum();
+            let first = offset(&input.others, at);
             scores
                 .iter_mut()
                 .enumerate()
@@ -243,11 +288,15 @@ impl Sweep {
         normalise_logs(scores)
     }
 
-    /// Moves to the next combination of the context's states. After the last it is back at the first.
-    fn next_context(&self, bucket: &Bucket, at: &mut [u32]) -> bool {
-        bucket.context.iter().rev().any(|&node| {
+    /// Moves to the next combination of the states of `nodes`. After the last it is back at the first.
+    fn next_states(&self, nodes: &[NodeId], at: &mut [u32]) -> bool {
+        nodes.iter().rev().any(|&node| {
             at[node] = if at[node] as usize + 1 < self.sizes[node] { at[node] + 1 } else { 0 };
             at[node] > 0
         })
     }
+}
+
+fn offset(strides: &[(NodeId, usize)], at: &[u32]) -> usize {
+    strides.iter().map(|&(node, stride)| at[node] as usize * stride).sum()
 }
