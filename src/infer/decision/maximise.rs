@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use super::stage::{Source, Stage, Term};
 use super::timeline::Timeline;
 use crate::infer::error::InferError;
-use crate::infer::factor::{StridedAxis, list_offsets};
-use crate::model::{Finding, Findings, Network, NodeId, Rule};
+use crate::infer::factor::offsets;
+use crate::model::{Findings, Network, NodeId, Rule};
 use crate::progress::Progress;
 
 /// Expected utilities that differ by less than this share of their size are tied.
@@ -46,74 +46,127 @@ pub fn beats(utility: f64, other: f64, size: f64) -> bool {
     utility - other > ROUNDING * size
 }
 
-/// Tables over a stage's context. A row that cannot happen has utilities of 0.
+/// What is best in some rows of a stage's context. A row that cannot happen has utilities of 0.
+#[derive(Clone, Default)]
 pub struct Solved {
     /// For each row, one for each option.
     pub utilities: Vec<f64>,
-    pub choices: Vec<u32>,
-    values: Vec<f64>,
+    pub choices: Vec<usize>,
 }
 
-/// Some consecutive rows of [`Solved`].
-struct Block<'a> {
-    utilities: &'a mut [f64],
-    choices: &'a mut [u32],
-    values: &'a mut [f64],
-}
-
-impl<'a> Block<'a> {
-    fn split(self, parts: usize) -> impl Iterator<Item = Block<'a>> {
-        let (entries, rows) = (self.utilities.len() / parts, self.values.len() / parts);
-        izip!(self.utilities.chunks_mut(entries), self.choices.chunks_mut(rows), self.values.chunks_mut(rows))
-            .map(|(utilities, choices, values)| Block { utilities, choices, values })
-    }
-}
-
-/// `later` holds the stages after this one, the last first.
-pub fn solve<P: Posteriors>(
-    engine: &mut P,
-    timeline: &Timeline,
-    stage: &Stage,
-    later: &[Solved],
+/// Solves the stages from the last to the first, and then gives the rows of each that the plan comes to.
+pub struct Maximiser<'a> {
+    timeline: &'a Timeline<'a>,
     memory_limit: u64,
-    progress: &Progress,
-) -> Result<Solved, InferError> {
-    let (network, context) = (timeline.network, &stage.context);
-    let rows_from = |depth: usize| network.combinations(&context[depth..]).count();
-    let (rows, options) = (rows_from(0), timeline.states(stage.decision));
-    let mut solved =
-        Solved { utilities: vec![0.0; rows * options], choices: vec![0; rows], values: vec![0.0; rows] };
-    let whole =
-        Block { utilities: &mut solved.utilities, choices: &mut solved.choices, values: &mut solved.values };
-    let depth = (0..context.len()).find(|&depth| rows_from(depth) <= BLOCK_ROWS).unwrap_or(context.len());
-    let prefixes = network.combinations(&context[..depth]);
-    let blocks = whole.split(prefixes.count()).enumerate().collect_vec();
+    progress: &'a Progress,
+    /// For each stage, the highest utility in each row.
+    values: Vec<Vec<f64>>,
+    /// For each stage, its blocks. One that was not kept is empty.
+    blocks: Vec<Vec<Solved>>,
+}
 
-    let family = |&node: &NodeId| network.node(node).parents.iter().copied().chain([node]);
-    let members = stage.tables.iter().flat_map(family).sorted().dedup().collect_vec();
-    // The first stage goes to the engine of the whole network, which has its elimination order already.
-    let is_whole = stage.number == 0;
-    let sums = Expectations { timeline, stage, later, members: &members, is_whole, progress };
-    let layouts = &sums.layouts(depth);
-    if is_whole {
-        for (at, block) in blocks {
-            sums.fill(engine, layouts, &prefixes.states(at), block)?;
+impl<'a> Maximiser<'a> {
+    pub fn new(timeline: &'a Timeline<'a>, memory_limit: u64, progress: &'a Progress) -> Self {
+        let stages = timeline.open.len();
+        Self {
+            timeline,
+            memory_limit,
+            progress,
+            values: vec![Vec::new(); stages],
+            blocks: vec![Vec::new(); stages],
         }
-    } else {
-        let share = memory_limit / blocks.len().min(rayon::current_num_threads()) as u64;
+    }
+
+    /// The stages after this one must be solved.
+    pub fn solve(&mut self, engine: &mut impl Posteriors, stage: &Stage) -> Result<(), InferError> {
+        let (network, prefix) = (self.timeline.network, self.prefix(stage));
+        let count = network.combinations(prefix).count();
+        self.values[stage.number] = vec![0.0; network.combinations(&stage.context).count()];
+        self.blocks[stage.number] = vec![Solved::default(); count];
+        // If the blocks differ by earlier choices, the plan comes to few, and solving those again beats storing all.
+        let keeps = prefix.iter().all(|node| stage.given.contains(node));
+        self.solve_blocks(engine, stage, &vec![true; count], keeps)
+    }
+
+    /// Some `rows` of the context of a stage that is solved. It can be asked only once.
+    pub fn take(
+        &mut self,
+        engine: &mut impl Posteriors,
+        stage: &Stage,
+        rows: &[usize],
+    ) -> Result<Solved, InferError> {
+        let blocks = &self.blocks[stage.number];
+        let (length, options) =
+            (self.values[stage.number].len() / blocks.len(), self.timeline.states(stage.decision));
+        let mut is_missing = vec![false; blocks.len()];
+        for block in rows.iter().map(|row| row / length) {
+            is_missing[block] = blocks[block].choices.is_empty();
+        }
+        if is_missing.contains(&true) {
+            self.solve_blocks(engine, stage, &is_missing, true)?;
+        }
+        let (blocks, mut taken) = (std::mem::take(&mut self.blocks[stage.number]), Solved::default());
+        for (block, row) in rows.iter().map(|row| (&blocks[row / length], row % length)) {
+            taken.utilities.extend(&block.utilities[row * options..][..options]);
+            taken.choices.push(block.choices[row]);
+        }
+        Ok(taken)
+    }
+
+    /// The first nodes of the context, whose states are the same throughout a block.
+    fn prefix<'s>(&self, Stage { context, .. }: &'s Stage) -> &'s [NodeId] {
+        let is_enough =
+            |&depth: &usize| self.timeline.network.combinations(&context[depth..]).count() <= BLOCK_ROWS;
+        &context[..(0..context.len()).find(is_enough).unwrap_or(context.len())]
+    }
+
+    fn solve_blocks<P: Posteriors>(
+        &mut self,
+        engine: &mut P,
+        stage: &Stage,
+        is_wanted: &[bool],
+        keeps: bool,
+    ) -> Result<(), InferError> {
+        let (timeline, progress, prefix) = (self.timeline, self.progress, self.prefix(stage));
+        let (network, options) = (timeline.network, timeline.states(stage.decision));
+        let (earlier, later) = self.values.split_at_mut(stage.number + 1);
+        let values = &mut earlier[stage.number];
+        let length = values.len() / is_wanted.len();
+        let blocks = self.blocks[stage.number].iter_mut().zip(values.chunks_mut(length));
+        let mut blocks = blocks.enumerate().filter(|&(at, _)| is_wanted[at]).collect_vec();
+
+        let members = network.with_parents(stage.tables.iter().copied());
+        // The first stage goes to the engine of the whole network, which has its elimination order already.
+        let is_whole = stage.number == 0;
+        let sums = Expectations { timeline, stage, later, members: &members, is_whole, progress };
+        let layouts = &sums.layouts(prefix.len());
+        let solve = |engine: &mut P, (at, (block, values)): &mut (usize, (&mut Solved, &mut [f64]))| {
+            let solved = sums.solve(engine, layouts, &network.combinations(prefix).states(*at))?;
+            for (value, utilities, &choice) in
+                izip!(&mut **values, solved.utilities.chunks_exact(options), &solved.choices)
+            {
+                *value = utilities[choice];
+            }
+            if keeps {
+                **block = solved;
+            }
+            Ok(())
+        };
+        if is_whole {
+            return blocks.iter_mut().try_for_each(|block| solve(engine, block));
+        }
+        let share = self.memory_limit / blocks.len().min(rayon::current_num_threads()) as u64;
         let part =
             || P::of_part(network.part(&members, |node| stage.tables.binary_search(&node).is_ok()), share);
-        blocks.into_par_iter().try_for_each_init(part, |engine, (at, block)| {
-            sums.fill(engine, layouts, &prefixes.states(at), block)
-        })?;
+        blocks.par_iter_mut().try_for_each_init(part, solve)
     }
-    Ok(solved)
 }
 
 struct Expectations<'a> {
     timeline: &'a Timeline<'a>,
     stage: &'a Stage,
-    later: &'a [Solved],
+    /// The values of the stages after this one.
+    later: &'a [Vec<f64>],
     /// The nodes of the requisite tables, in order.
     members: &'a [NodeId],
     /// Whether the engine holds the whole network, and not just the members.
@@ -132,46 +185,41 @@ struct Layout {
 }
 
 impl Expectations<'_> {
-    /// Fills the rows in which the context begins with the states `prefix`.
-    fn fill(
+    /// The rows in which the context begins with the states `prefix`.
+    fn solve(
         &self,
         engine: &mut impl Posteriors,
         layouts: &[Layout],
         prefix: &[usize],
-        block: Block,
-    ) -> Result<(), InferError> {
+    ) -> Result<Solved, InferError> {
         let Self { timeline, stage, .. } = *self;
-        let mut sizes = vec![0.0; block.utilities.len()];
+        let rows = timeline.network.combinations(&stage.context[prefix.len()..]).count();
+        let mut utilities = vec![0.0; rows * timeline.states(stage.decision)];
+        let mut sizes = vec![0.0; utilities.len()];
         if let Some(mut joints) = self.joints(engine, prefix, layouts)? {
-            let (mut start, mut is_faint) = (0, false);
-            for Layout { entries, inner, .. } in layouts {
-                is_faint |= condition(&mut joints[start..][..*entries], inner.len());
-                start += entries;
-            }
-            // Taking a row as findings makes it certain, however unlikely it is.
-            if is_faint && let Some(&next) = stage.context.get(prefix.len()) {
-                let layouts = self.layouts(prefix.len() + 1);
-                for (state, block) in block.split(timeline.states(next)).enumerate() {
-                    self.fill(engine, &layouts, &[prefix, &[state]].concat(), block)?;
-                }
-                return Ok(());
-            }
-            let mut chances = &joints[..];
-            for (term, Layout { entries, outer, inner, .. }) in stage.terms.iter().zip(layouts) {
+            let mut rest = &mut joints[..];
+            for (term, layout) in stage.terms.iter().zip(layouts) {
+                let joint = rest.split_off_mut(..layout.entries).expect("each term has a joint");
                 let payoffs = &self.payoffs(term)[self.start_of(term, prefix)..];
-                for (utility, size, &[row, at]) in izip!(&mut *block.utilities, &mut sizes, outer) {
-                    let (mut sum, mut magnitude) = (*utility, *size);
-                    for (p, [_, state]) in chances[row..].iter().zip(inner) {
-                        let product = p * payoffs[at + state];
-                        (sum, magnitude) = (sum + product, magnitude + product.abs());
+                // With the length known to the compiler, the sum over a row has no loop.
+                let is_faint = match layout.inner[..] {
+                    [a, b] => add_term(joint, payoffs, &layout.outer, &[a, b], &mut utilities, &mut sizes),
+                    ref inner => add_term(joint, payoffs, &layout.outer, inner, &mut utilities, &mut sizes),
+                };
+                // Taking a row as findings makes it certain, however unlikely it is.
+                if is_faint && let Some(&next) = stage.context.get(prefix.len()) {
+                    let (layouts, mut all) = (self.layouts(prefix.len() + 1), Solved::default());
+                    for state in 0..timeline.states(next) {
+                        let part = self.solve(engine, &layouts, &[prefix, &[state]].concat())?;
+                        all.utilities.extend(part.utilities);
+                        all.choices.extend(part.choices);
                     }
-                    (*utility, *size) = (sum, magnitude);
+                    return Ok(all);
                 }
-                chances = &chances[*entries..];
             }
         }
-        choose(block, &sizes, &timeline.allowed(stage.decision));
-        Ok(())
+        let choices = choose(&mut utilities, &sizes, &timeline.allowed(stage.decision));
+        Ok(Solved { utilities, choices })
     }
 
     /// One for each term, in blocks that share the states of the first `depth` nodes of the context.
@@ -191,7 +239,8 @@ impl Expectations<'_> {
             };
             // Newest first, which is how the tree has them. In the other order, copying out its answer thrashes the cache.
             let group = free.iter().rev().filter(bears).chain(&hidden).copied().collect_vec();
-            let [outer, inner] = [&free, &hidden].map(|nodes| self.offsets(nodes, [&group, &term.scope]));
+            let [outer, inner] =
+                [&free, &hidden].map(|nodes| offsets(timeline.network, nodes, [&group, &term.scope]));
             Layout { entries: timeline.network.combinations(&group).count(), group, outer, inner }
         };
         stage.terms.iter().map(layout).collect()
@@ -212,16 +261,14 @@ impl Expectations<'_> {
             return Ok(Some(vec![1.0; layouts.len()]));
         }
         let finding = |&node: &NodeId| Some((self.id(node)?, self.timeline.findings.get(node)?.clone()));
-        let mut findings: Findings = self.members.iter().filter_map(finding).collect();
-        if self.is_whole {
-            findings = self.timeline.findings.clone();
-        }
+        let mut findings = if self.is_whole {
+            self.timeline.findings.clone()
+        } else {
+            self.members.iter().filter_map(finding).collect()
+        };
         for (&node, &state) in self.stage.context.iter().zip(prefix) {
             if let Some(id) = self.id(node) {
-                findings.set(
-                    id,
-                    Finding { observed: Some(state), ..findings.get(id).cloned().unwrap_or_default() },
-                );
+                findings.observe(id, state);
             }
         }
         let group = |layout: &Layout| layout.group.iter().filter_map(|&node| self.id(node)).collect();
@@ -231,7 +278,7 @@ impl Expectations<'_> {
     fn payoffs(&self, term: &Term) -> &[f64] {
         match term.source {
             Source::Utility(node) => self.timeline.network.node(node).payoffs().unwrap_or_default(),
-            Source::Stage(number) => &self.later[self.timeline.open.len() - 1 - number].values,
+            Source::Stage(number) => &self.later[number - self.stage.number - 1],
         }
     }
 
@@ -242,51 +289,50 @@ impl Expectations<'_> {
             |&node: &NodeId| self.timeline.findings.state(node).or_else(|| in_prefix(node)).unwrap_or(0);
         self.timeline.network.combinations(&term.scope).index(term.scope.iter().map(state))
     }
-
-    /// For each combination of the states of `nodes`, its offset in a table over each of `scopes`.
-    fn offsets(&self, nodes: &[NodeId], scopes: [&[NodeId]; 2]) -> Vec<[usize; 2]> {
-        let stride = |node, scope: &[NodeId]| match scope.iter().position(|&other| other == node) {
-            Some(at) => scope[at + 1..].iter().map(|&faster| self.timeline.states(faster)).product(),
-            None => 0,
-        };
-        let axis = |&node: &NodeId| StridedAxis {
-            len: self.timeline.states(node),
-            strides: scopes.map(|scope| stride(node, scope)),
-        };
-        let mut offsets = Vec::new();
-        list_offsets(&nodes.iter().rev().map(axis).collect_vec(), &mut offsets);
-        offsets
-    }
 }
 
-/// Makes each row of a joint sum to 1, unless it is impossible. Says whether any was too faint to trust.
-fn condition(joint: &mut [f64], columns: usize) -> bool {
+/// Adds a term's expectation to each of `utilities`, and the same with every payoff made positive to `sizes`. Says
+/// whether any row of the `joint` was too faint to trust.
+#[inline(always)]
+fn add_term(
+    joint: &mut [f64],
+    payoffs: &[f64],
+    outer: &[[usize; 2]],
+    inner: &[[usize; 2]],
+    utilities: &mut [f64],
+    sizes: &mut [f64],
+) -> bool {
     let mut is_faint = false;
-    for row in joint.chunks_exact_mut(columns) {
+    for row in joint.chunks_exact_mut(inner.len()) {
         let total: f64 = row.iter().sum();
         if total > 0.0 {
             is_faint |= total < FAINTEST;
             row.iter_mut().for_each(|p| *p /= total);
         }
     }
+    for (utility, size, &[row, at]) in izip!(utilities, sizes, outer) {
+        let (mut sum, mut magnitude) = (*utility, *size);
+        for (p, [_, state]) in joint[row..][..inner.len()].iter().zip(inner) {
+            let product = p * payoffs[at + state];
+            (sum, magnitude) = (sum + product, magnitude + product.abs());
+        }
+        (*utility, *size) = (sum, magnitude);
+    }
     is_faint
 }
 
-/// Takes the first of the best options in each row. `sizes` are the utilities with every term made positive.
-fn choose(block: Block, sizes: &[f64], allowed: &[bool]) {
-    let options = allowed.iter().positions(|&is_allowed| is_allowed).collect_vec();
-    let rows = block.utilities.chunks_exact_mut(allowed.len()).zip(sizes.chunks_exact(allowed.len()));
-    for ((utilities, sizes), choice, value) in izip!(rows, block.choices, block.values) {
-        let mut best = options[0];
-        for &option in &options {
-            // What is left of gains and losses that cancel must not break a tie at an earlier stage.
-            if utilities[option].abs() < 4.0 * f64::EPSILON * sizes[option] {
-                utilities[option] = 0.0;
-            }
-            if beats(utilities[option], utilities[best], sizes[option].max(sizes[best])) {
-                best = option;
-            }
-        }
-        (*choice, *value) = (best as u32, utilities[best]);
+/// The first of the best options in each row.
+fn choose(utilities: &mut [f64], sizes: &[f64], allowed: &[bool]) -> Vec<usize> {
+    for (utility, size) in utilities.iter_mut().zip(sizes) {
+        // What is left of gains and losses that cancel must not break a tie at an earlier stage.
+        *utility = if utility.abs() < 4.0 * f64::EPSILON * size { 0.0 } else { *utility };
     }
+    let options = allowed.iter().positions(|&is_allowed| is_allowed).collect_vec();
+    let best = |(utilities, sizes): (&[f64], &[f64])| {
+        options[1..].iter().fold(options[0], |best, &next| {
+            let is_better = beats(utilities[next], utilities[best], sizes[next].max(sizes[best]));
+            std::hint::select_unpredictable(is_better, next, best)
+        })
+    };
+    utilities.chunks_exact(allowed.len()).zip(sizes.chunks_exact(allowed.len())).map(best).collect()
 }

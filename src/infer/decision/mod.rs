@@ -22,6 +22,7 @@ mod timeline;
 use itertools::Itertools;
 
 pub use self::arrows::{memory_arrows, order_arrows};
+use self::maximise::Maximiser;
 pub use self::maximise::{Posteriors, beats};
 pub use self::plan::{Plan, Policy, PolicyRow, Standing};
 use self::stage::Stage;
@@ -45,14 +46,13 @@ pub fn solve(
     let needed = stages.iter().flat_map(|stage| &stage.tables).copied().collect_vec();
     engine.check_reach(&timeline.findings, &needed, progress)?;
 
-    let mut solved = Vec::new();
-    for stage in stages.iter().rev() {
-        progress.round(solved.len(), stages.len() + 1);
-        solved.push(maximise::solve(engine, &timeline, stage, &solved, spare_memory, progress)?);
+    let mut maximiser = Maximiser::new(&timeline, spare_memory, progress);
+    for (round, stage) in stages.iter().rev().enumerate() {
+        progress.round(round, stages.len() + 1);
+        maximiser.solve(engine, stage)?;
     }
     progress.round(stages.len(), stages.len() + 1);
-    solved.reverse();
-    Plan::new(engine, &timeline, &stages, &solved, progress)
+    Plan::new(engine, &timeline, &stages, maximiser, progress)
 }
 
 /// No expectation can overflow if the sum of the largest payoffs does not.

@@ -1,9 +1,9 @@
 //! The result: what to choose at each decision, how often each case comes up, and what it is all worth.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
-use super::maximise::{Posteriors, Solved, beats};
+use super::maximise::{Maximiser, Posteriors, Solved, beats};
 use super::stage::{Source, Stage};
 use super::timeline::Timeline;
 use crate::infer::error::InferError;
@@ -69,18 +69,22 @@ impl Plan {
         engine: &mut impl Posteriors,
         timeline: &Timeline,
         stages: &[Stage],
-        solved: &[Solved],
+        mut maximiser: Maximiser,
         progress: &Progress,
     ) -> Result<Option<Self>, InferError> {
         let network = timeline.network;
-        let (mut rules, mut places) = (Vec::new(), Vec::new());
-        for (stage, solved) in stages.iter().zip(solved) {
+        let (mut rules, mut solved) = (Vec::new(), Vec::new());
+        for stage in stages {
             progress.check()?;
-            let rows = rows_in_context(timeline, stage, &rules);
-            let choices = rows.iter().map(|&row| solved.choices[row] as usize).collect();
-            rules.push(Rule { decision: stage.decision, given: stage.given.clone(), choices });
-            places.push(rows);
+            let own = maximiser.take(engine, stage, &rows_in_context(timeline, stage, &rules))?;
+            rules.push(Rule {
+                decision: stage.decision,
+                given: stage.given.clone(),
+                choices: own.choices.clone(),
+            });
+            solved.push(own);
         }
+        drop(maximiser);
         rules.extend(timeline.fixed());
         engine.follow(&rules);
 
@@ -96,9 +100,8 @@ impl Plan {
             }
         }
         let mut policies = Vec::new();
-        for (at, elsewhere) in worth_elsewhere(network, stages, &worth).into_iter().enumerate() {
-            let rows = places[at].iter().copied().zip(&mut chances);
-            policies.push(Policy::new(timeline, &stages[at], &solved[at], rows, elsewhere));
+        for (stage, solved, elsewhere) in izip!(stages, &solved, worth_elsewhere(network, stages, &worth)) {
+            policies.push(Policy::new(timeline, stage, solved, &mut chances, elsewhere));
         }
 
         let expected_utility = worth.iter().sum();
@@ -131,12 +134,12 @@ impl Plan {
 }
 
 impl Policy {
-    /// `rows` has each row of `given`, as its place in `solved` and its probability.
+    /// `solved` has each row of `given`, and `chances` begins with their probabilities.
     fn new(
         timeline: &Timeline,
         stage: &Stage,
         solved: &Solved,
-        rows: impl Iterator<Item = (usize, f64)>,
+        chances: impl Iterator<Item = f64>,
         elsewhere: f64,
     ) -> Self {
         let allowed = timeline.allowed(stage.decision);
@@ -149,19 +152,13 @@ impl Policy {
         };
         let (mut means, mut sizes, mut kept) =
             (vec![0.0; allowed.len()], vec![0.0; allowed.len()], Vec::new());
-        for (row, (place, probability)) in rows.enumerate().filter(|&(_, (_, p))| p > 0.0) {
-            let (utilities, choice) =
-                (&solved.utilities[place * allowed.len()..][..allowed.len()], solved.choices[place]);
+        let rows = izip!(solved.utilities.chunks(allowed.len()), &solved.choices, chances).enumerate();
+        for (row, (utilities, &choice, probability)) in rows.filter(|&(_, (.., p))| p > 0.0) {
             for (option, utility) in utilities.iter().enumerate() {
                 means[option] += probability * utility;
                 sizes[option] += probability * utility.abs();
             }
-            kept.push(PolicyRow {
-                row,
-                probability,
-                choice: choice as usize,
-                utilities: unless_barred(utilities, 0.0),
-            });
+            kept.push(PolicyRow { row, probability, choice, utilities: unless_barred(utilities, 0.0) });
         }
         let better = |best: usize, next: usize| {
             if beats(means[next], means[best], sizes[next].max(sizes[best])) { next } else { best }

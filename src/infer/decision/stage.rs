@@ -67,7 +67,7 @@ impl Stage {
             progress.check()?;
             let stage = Self::new(timeline, buckets.len(), terms);
             // Each row has a utility for each option, a value and a choice.
-            let bytes = rows(&stage.context) * (8.0 * timeline.states(stage.decision) as f64 + 12.0);
+            let bytes = rows(&stage.context) * (8.0 * timeline.states(stage.decision) as f64 + 16.0);
             check_memory(reserve(bytes), memory_limit)?;
             place(&mut buckets, Source::Stage(stage.number), &stage.context);
             stages.push(stage);
@@ -111,7 +111,7 @@ impl Stage {
                 }
             }
         }
-        context.sort_by_key(|&node| (timeline.known_at[node], network.node(node).is_decision(), node));
+        context.sort_by_key(|&node| timeline.turn(node));
         let tables = tables.into_iter().sorted().collect();
         Self { number, decision, terms, context, given: Vec::new(), hidden, tables }
     }

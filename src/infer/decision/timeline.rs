@@ -97,6 +97,19 @@ impl<'a> Timeline<'a> {
         self.findings.nodes().chain(nodes.iter().copied()).any(|node| self.affected_at[node].is_some())
     }
 
+    /// The open decisions in order, each after the nodes that it is the first to see.
+    pub fn history(&self) -> Vec<NodeId> {
+        let comes = |&node: &NodeId| self.known_at[node] < self.open.len() && !self.findings.is_settled(node);
+        let mut history: Vec<_> = self.network.ids().filter(comes).collect();
+        history.sort_by_key(|&node| self.turn(node));
+        history
+    }
+
+    /// Orders the nodes by when they become known.
+    pub(super) fn turn(&self, node: NodeId) -> impl Ord + use<> {
+        (self.known_at[node], self.network.node(node).is_decision(), node)
+    }
+
     /// A rule for each fixed decision.
     pub fn fixed(&self) -> impl Iterator<Item = Rule> {
         let fixed = self.findings.iter().filter(|&(node, _)| self.network.node(node).is_decision());
@@ -104,7 +117,7 @@ impl<'a> Timeline<'a> {
     }
 
     /// Whether each option of an open decision is still allowed.
-    pub(super) fn allowed(&self, decision: NodeId) -> Vec<bool> {
+    pub fn allowed(&self, decision: NodeId) -> Vec<bool> {
         let is_allowed =
             |option| self.findings.get(decision).is_none_or(|barred| barred.weight(option) > 0.0);
         (0..self.states(decision)).map(is_allowed).collect()
