@@ -10,7 +10,7 @@ use itertools::Itertools;
 use crate::analysis::conditioning::Conditioned;
 use crate::infer::decision::{Plan, Timeline};
 use crate::infer::{Engine, InferError};
-use crate::model::{Findings, Network, NodeId, Rule};
+use crate::model::{Finding, Findings, Network, NodeId, Rule};
 
 /// A joint posterior of the border is held for each thing that might be seen, so it may have no more rows.
 const MOST_BORDER_ROWS: usize = 1024;
@@ -18,10 +18,11 @@ const MOST_BORDER_ROWS: usize = 1024;
 pub struct Reduced {
     /// In the whole network.
     pub border: Vec<NodeId>,
-    /// The border in the reduced one, which all that follows is about.
+    /// The nodes of the whole network that the reduced one has. All that follows is about the reduced one.
+    members: Vec<NodeId>,
     roots: Vec<NodeId>,
     network: Network,
-    findings: Findings,
+    pub findings: Findings,
     rules: Vec<Rule>,
 }
 
@@ -33,14 +34,11 @@ impl Reduced {
             !whole.node(node).is_chance()
                 || (whole.node(node).has_table() && timeline.waits_for[node].is_some())
         };
-        let kept = whole.ids().filter(|&node| is_kept(node)).collect_vec();
-        let parents = kept.iter().flat_map(|&node| &whole.node(node).parents).copied();
-        let border = parents.filter(|&node| !is_kept(node)).sorted().dedup().collect_vec();
-        let is_whole = kept.len() + border.len() == whole.nodes().len();
-        if is_whole || whole.combinations(&border).count() > MOST_BORDER_ROWS {
+        let members = whole.with_parents(whole.ids().filter(|&node| is_kept(node)));
+        let border = members.iter().copied().filter(|&node| !is_kept(node)).collect_vec();
+        if members.len() == whole.nodes().len() || whole.combinations(&border).count() > MOST_BORDER_ROWS {
             return None;
         }
-        let members = kept.iter().merge(&border).copied().collect_vec();
         let place = |node: &NodeId| members.binary_search(node).expect("it is a member");
         let network = whole.part(&members, is_kept);
         if network.decisions_in_order().0 != whole.decisions_in_order().0.iter().map(place).collect_vec() {
@@ -51,13 +49,35 @@ impl Reduced {
             given: given.iter().map(place).collect(),
             choices: choices.clone(),
         };
+        // The joint of the border has taken in its likelihoods.
+        let finding = |node: &NodeId| {
+            let own = findings.get(*node)?;
+            Some((place(node), if is_kept(*node) { own.clone() } else { Finding::observed(own.state()?) }))
+        };
         Some(Self {
             roots: border.iter().map(place).collect(),
-            findings: findings.map_nodes(|node| whole.node(node).is_decision().then(|| place(&node))),
+            findings: members.iter().filter_map(finding).collect(),
             rules: plan.rules.iter().map(rule).collect(),
             border,
+            members,
             network,
         })
+    }
+
+    /// Where `node` is, if its numbers are kept as they are.
+    pub fn place(&self, node: NodeId) -> Option<NodeId> {
+        self.members.binary_search(&node).ok().filter(|_| !self.border.contains(&node))
+    }
+
+    /// The diagram, if the border's rows have these `weights`.
+    pub fn weighted(&self, weights: &[f64]) -> Network {
+        self.network.with_joint(&self.roots, weights)
+    }
+
+    /// Whether the policies of a `plan` for it are over the same cases as the original ones. They may be over more, since
+    /// the joint hides which nodes of the border are independent.
+    pub fn has_same_cases(&self, plan: &Plan) -> bool {
+        self.rules.iter().zip(&plan.rules).all(|(original, own)| original.given == own.given)
     }
 
     /// The best plan if the border's rows have these `weights`, and how the original plan then fares.
@@ -65,7 +85,7 @@ impl Reduced {
         let solve = |network: Network| {
             Engine::new(Arc::new(network), engine.exact.memory_limit()).plan(&self.findings, engine.progress)
         };
-        let network = self.network.with_joint(&self.roots, weights);
+        let network = self.weighted(weights);
         let kept = solve(network.following(&self.rules))?;
         Ok([solve(network)?, kept])
     }

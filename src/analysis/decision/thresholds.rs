@@ -7,11 +7,18 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
+use super::reduced::Reduced;
 use crate::analysis::conditioning::Conditioned;
 use crate::infer::decision::Plan;
-use crate::infer::{Engine, InferError};
+use crate::infer::factor::normalise_logs;
+use crate::infer::{Engine, InferError, Joints};
 use crate::model::{Findings, Network, NodeId};
 use crate::progress::Progress;
+
+/// A wider border makes its posterior costlier than the solutions of the whole diagram that it would save.
+const MOST_BORDER_ROWS: usize = 64;
 
 /// One number of a node's table. A payoff has the `state` 0.
 #[derive(Clone, Copy, Debug)]
@@ -55,21 +62,67 @@ pub struct Threshold {
 }
 
 pub struct Search<'a> {
-    network: &'a Network,
-    findings: &'a Findings,
+    whole: &'a Network,
+    given: &'a Findings,
     progress: &'a Progress,
+    /// If there is one, the next three are about it.
+    reduced: Option<Reduced>,
+    network: Arc<Network>,
+    findings: Findings,
     plan: Arc<Plan>,
-    /// One engine finds plans, and one follows them. Each keeps its elimination order.
+    /// Each keeps its elimination order. They find plans, follow them, and weigh the border of a reduced diagram.
     solver: Engine,
     follower: Engine,
+    weigher: Engine,
+}
+
+/// How the diagram that is searched depends on the number.
+enum Dependence {
+    /// It has the number itself.
+    Direct(Cell),
+    /// Through P(border, findings), which is linear in a probability. These are the posteriors at 0 and at 1, unless the
+    /// findings are impossible there.
+    Border([Option<Joints>; 2]),
 }
 
 impl<'a> Search<'a> {
     pub fn new(engine: &mut Conditioned<'a>) -> Result<Self, InferError> {
-        let Conditioned { network, findings, progress, .. } = *engine;
-        let [solver, follower] =
-            [(); 2].map(|()| Engine::new(engine.exact.network().clone(), engine.exact.memory_limit()));
-        Ok(Self { network, findings, progress, plan: engine.plan()?, solver, follower })
+        let Conditioned { network: whole, findings: given, progress, .. } = *engine;
+        let (network, plan) = (engine.exact.network().clone(), engine.plan()?);
+        let [solver, follower, weigher] =
+            [(); 3].map(|()| Engine::new(network.clone(), engine.exact.memory_limit()));
+        let findings = given.clone();
+        let mut search = Self {
+            whole,
+            given,
+            progress,
+            reduced: None,
+            network,
+            findings,
+            plan,
+            solver,
+            follower,
+            weigher,
+        };
+        let is_narrow = |reduced: &Reduced| whole.combinations(&reduced.border).count() <= MOST_BORDER_ROWS;
+        let Some(reduced) = Reduced::new(whole, given, &search.plan).filter(is_narrow) else {
+            return Ok(search);
+        };
+        let network = match engine.joint(&reduced.border) {
+            Err(InferError::Memory { .. }) => return Ok(search),
+            weights => Arc::new(reduced.weighted(&weights?)),
+        };
+        search.solver.set_network(network.clone());
+        match search.solver.plan(&reduced.findings, progress) {
+            Ok(plan) if reduced.has_same_cases(&plan) => Ok(Self {
+                network,
+                findings: reduced.findings.clone(),
+                plan,
+                reduced: Some(reduced),
+                ..search
+            }),
+            _ => Ok(search),
+        }
     }
 
     /// Up to `most` thresholds on one side, the nearest first, as far as one that changes the first decision.
@@ -79,32 +132,65 @@ impl<'a> Search<'a> {
         is_above: bool,
         most: usize,
     ) -> Result<Vec<Threshold>, InferError> {
+        let number = &self.dependence(cell)?;
         let (mut plan, mut value, mut found) =
-            (self.plan.clone(), cell.value(self.network), Vec::<Threshold>::new());
+            (self.plan.clone(), cell.value(self.whole), Vec::<Threshold>::new());
         while found.len() < most
             && found.last().is_none_or(|last| last.stage > 0)
-            && let Some(far) = self.far_end(cell, &plan, value, is_above)?
-            && let Some((end, inside)) = self.end_of_interval(cell, &plan, value, far)?
+            && let Some(far) = self.far_end(number, &plan, value, is_above)?
+            && let Some((end, inside)) = self.end_of_interval(number, &plan, value, far)?
         {
-            let next = self.solve(cell.set(self.network, inside))?;
+            let next = self.solve(self.at(number, inside).0)?;
             found.extend(first_difference(&plan, &next, end));
             (plan, value) = (next, inside);
         }
         Ok(found)
     }
 
+    fn dependence(&mut self, cell: Cell) -> Result<Dependence, InferError> {
+        let Some(reduced) = &self.reduced else { return Ok(Dependence::Direct(cell)) };
+        if let Some(node) = reduced.place(cell.node) {
+            return Ok(Dependence::Direct(Cell { node, ..cell }));
+        }
+        let mut end = |value| {
+            self.weigher.set_network(cell.set(self.whole, value));
+            let is_possible = self.weigher.log_probability(self.given, self.progress)?.is_finite();
+            is_possible.then(|| self.weigher.joint(self.given, &reduced.border, self.progress)).transpose()
+        };
+        Ok(Dependence::Border([end(0.0)?, end(1.0)?]))
+    }
+
+    /// The diagram with the number at `value`, and the part of ln P(findings) that varies and that it leaves out.
+    fn at(&self, number: &Dependence, value: f64) -> (Arc<Network>, f64) {
+        let ends = match number {
+            Dependence::Direct(cell) => return (cell.set(&self.network, value), 0.0),
+            Dependence::Border(ends) => {
+                ends.iter().zip([1.0 - value, value]).filter_map(|(end, share)| Some((end.as_ref()?, share)))
+            }
+        };
+        let reduced = self.reduced.as_ref().expect("only a reduced diagram has a border");
+        let mut shares = ends.clone().map(|(end, share)| share.ln() + end.log_evidence).collect_vec();
+        let log_evidence = normalise_logs(&mut shares);
+        let mut weights = vec![0.0; self.whole.combinations(&reduced.border).count()];
+        for ((end, _), share) in ends.zip(shares) {
+            weights.iter_mut().zip(&end.tables[0]).for_each(|(weight, p)| *weight += share * p);
+        }
+        (Arc::new(reduced.weighted(&weights)), log_evidence)
+    }
+
     /// A value at which `plan`, which is best at `value`, is no longer so if it ever stops being so.
     fn far_end(
         &mut self,
-        cell: Cell,
+        number: &Dependence,
         plan: &Plan,
         value: f64,
         is_above: bool,
     ) -> Result<Option<f64>, InferError> {
-        let network = self.network;
-        if network.node(cell.node).has_table() {
-            return Ok(Some(f64::from(is_above)));
-        }
+        let network = &*self.network.clone();
+        let cell = match number {
+            Dependence::Direct(cell) if !network.node(cell.node).has_table() => cell,
+            _ => return Ok(Some(f64::from(is_above))),
+        };
         // In the limit only this payoff counts, so a plan's worth is the slope of its line.
         let sign = if is_above { 1.0 } else { -1.0 };
         let zeros = |node| (node, 0, vec![0.0; network.rows(node).count()]);
@@ -120,17 +206,17 @@ impl<'a> Search<'a> {
     /// Where `plan` stops being best on the way from `value` to `far`, and a value inside the next interval.
     fn end_of_interval(
         &mut self,
-        cell: Cell,
+        number: &Dependence,
         plan: &Plan,
         value: f64,
         mut far: f64,
     ) -> Result<Option<(f64, f64)>, InferError> {
-        let (here, mut found) = (cell.set(self.network, value), None);
+        let (here, mut found) = (self.at(number, value), None);
         while far != value {
-            let there = cell.set(self.network, far);
+            let (there, left_out) = self.at(number, far);
             self.solver.set_network(there.clone());
             // If the findings are impossible at one end, the number only scales every plan alike.
-            if self.solver.log_probability(self.findings, self.progress)? == f64::NEG_INFINITY {
+            if left_out + self.solver.log_probability(&self.findings, self.progress)? == f64::NEG_INFINITY {
                 break;
             }
             let (rival, (kept, log_there)) = (self.solve(there.clone())?, self.follow(&there, plan)?);
@@ -138,9 +224,10 @@ impl<'a> Search<'a> {
             if ahead == 0.0 {
                 break;
             }
-            let (rival_here, log_here) = self.follow(&here, &rival)?;
+            let (rival_here, log_here) = self.follow(&here.0, &rival)?;
             let behind = plan.gain_over(&rival_here);
-            let crossing = value + (far - value) * behind / (behind + ahead * (log_there - log_here).exp());
+            let evidence_ratio = (log_there + left_out - log_here - here.1).exp();
+            let crossing = value + (far - value) * behind / (behind + ahead * evidence_ratio);
             found = Some((crossing, crossing.midpoint(far)));
             if (crossing - value).abs() >= (far - value).abs() {
                 break;
@@ -152,14 +239,14 @@ impl<'a> Search<'a> {
 
     fn solve(&mut self, network: Arc<Network>) -> Result<Arc<Plan>, InferError> {
         self.solver.set_network(network);
-        self.solver.plan(self.findings, self.progress)
+        self.solver.plan(&self.findings, self.progress)
     }
 
     /// What keeping to `plan` is worth in `network`, and ln P(findings) there.
     fn follow(&mut self, network: &Network, plan: &Plan) -> Result<(Arc<Plan>, f64), InferError> {
         self.follower.set_network(Arc::new(network.following(&plan.rules)));
-        let log_evidence = self.follower.log_probability(self.findings, self.progress)?;
-        Ok((self.follower.plan(self.findings, self.progress)?, log_evidence))
+        let log_evidence = self.follower.log_probability(&self.findings, self.progress)?;
+        Ok((self.follower.plan(&self.findings, self.progress)?, log_evidence))
     }
 }
 
