@@ -126,6 +126,33 @@ fn many_findings_are_withdrawn_together() {
 }
 
 #[test]
+fn findings_with_children_are_withdrawn_together() {
+    for seed in 0..10 {
+        let rng = &mut seeded(seed);
+        let mut nodes = Vec::new();
+        for node in 0..60usize {
+            let mut parents = (node.saturating_sub(4)..node).sample(rng, 2);
+            parents.extend((node > 4).then_some(0));
+            let mut row = |_| {
+                let p = if rng.random_bool(0.02) { 1.0 } else { rng.random_range(0.1..0.9) };
+                [p, 1.0 - p]
+            };
+            let table = (0..1 << parents.len()).flat_map(&mut row).collect_vec();
+            nodes.push((format!("N{node}"), parents, table));
+        }
+        let nodes =
+            nodes.iter().map(|(name, parents, table)| (&name[..], &parents[..], &table[..])).collect_vec();
+        let findings = (1..60).step_by(2).map(|node| (node, Finding::observed(0))).collect();
+        let mut case = RandomCase::new(two_state_model(&nodes).compile().unwrap(), findings, seeded(0));
+        for Withdrawal { node, posterior } in case.ask(withdraw_each).without {
+            let mut others = case.findings.clone();
+            others.clear(node);
+            assert_close(&posterior.unwrap(), &case.ask(|engine, _| engine.given(&others).posterior(0)));
+        }
+    }
+}
+
+#[test]
 fn findings_can_be_impossible_without_an_intervention() {
     let copy: &[f64] = &[1.0, 0.0, 0.0, 1.0];
     let model = two_state_model(&[("A", &[], &[1.0, 0.0]), ("B", &[0], copy), ("C", &[1], copy)]);

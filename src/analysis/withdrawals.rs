@@ -3,7 +3,7 @@
 
 use std::num::NonZeroUsize;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use serde_json::{Value, json};
 
 use super::beliefs::likeliest_state;
@@ -13,7 +13,8 @@ use super::declaration::{
 };
 use super::numbers::Moments;
 use super::wording::{Wording, by_node, by_state, third_of_panel};
-use crate::infer::InferError;
+use crate::infer::factor::{normalise_logs, offsets};
+use crate::infer::{Engine, InferError};
 use crate::model::independence::{connected, is_known};
 use crate::model::{Findings, Network, NodeId};
 use crate::report::{Link, Report};
@@ -23,6 +24,11 @@ use crate::usage::usage;
 
 /// A likelihood below this share of its largest is too small to divide by.
 const SMALLEST_DIVISOR: f64 = 1e-100;
+const MOST_BLANKET_ROWS: usize = 1 << 13;
+/// A propagation that gives the posteriors of Markov blankets costs about this many that give the query's alone.
+const WIDER_COST: usize = 8;
+/// The multiplications past which such a propagation is given up.
+const MOST_WIDER_PRODUCTS: f64 = 2e8;
 const NO_NODE: &str = "name the node to explain, as in: bayescope explain burglary Burglary";
 
 pub const ANALYSIS: Analysis = Analysis {
@@ -141,10 +147,17 @@ pub fn withdraw_each(engine: &mut Conditioned, target: TargetState) -> Result<Wi
     let mut without =
         idle.into_iter().map(|node| Withdrawal { node, posterior: Some(now.clone()) }).collect_vec();
 
-    let divisors = divisors(network, findings, query, &pending);
-    if divisors.len() > now.len() {
-        pending.retain(|node| divisors.binary_search_by_key(node, |divisor| divisor.node).is_err());
-        without.extend(divide_out(engine, query, &now, &divisors)?);
+    let relevant = findings.relevant(network, &[query]);
+    let divisors = pending.iter().filter(|&&node| node != query);
+    let divisors = divisors.filter_map(|&node| Divisor::new(network, findings, &relevant, node));
+    let (widening, plain): (Vec<_>, Vec<_>) = divisors.partition(|divisor| divisor.widens);
+    for (divisors, propagations) in [(plain, now.len()), (widening, WIDER_COST * now.len())] {
+        if divisors.len() > propagations
+            && let Some(found) = divide_out(engine, query, &now, &divisors)?
+        {
+            pending.retain(|node| divisors.binary_search_by_key(node, |divisor| divisor.node).is_err());
+            without.extend(found);
+        }
     }
     let asked = ask_without_each(engine, &pending, |engine| engine.posterior(query))?;
     without.extend(asked.into_iter().map(|(node, posterior)| Withdrawal { node, posterior }));
@@ -186,55 +199,92 @@ fn ask_without_each<T>(
 /// A finding that amounts to a likelihood with no zeros, so that it can be divided out again.
 struct Divisor {
     node: NodeId,
-    /// One for each entry of the node's table.
+    /// What the likelihood is over: the node itself, or else its Markov blanket.
+    scope: Vec<NodeId>,
     likelihoods: Vec<f64>,
+    /// Whether the scope spans several families, so that asking for its posterior widens the junction tree.
+    widens: bool,
 }
 
-fn divisors(network: &Network, findings: &Findings, query: NodeId, nodes: &[NodeId]) -> Vec<Divisor> {
-    let relevant = findings.relevant(network, &[query]);
-    let divisor = |&node: &NodeId| {
-        let finding = findings
-            .get(node)
-            .filter(|_| !network.node(node).is_wide())
-            .filter(|finding| node != query && finding.forced.is_none() && finding.reading.is_none())?;
+impl Divisor {
+    fn new(network: &Network, findings: &Findings, relevant: &[bool], node: NodeId) -> Option<Self> {
+        let finding =
+            findings.get(node).filter(|finding| finding.forced.is_none() && finding.reading.is_none())?;
         let weights = finding.likelihood(network.node(node).states.len());
-        let rows = network.node(node).table().chunks(weights.len());
-        let raw = if network.children(node).iter().any(|&child| relevant[child]) {
-            weights.repeat(rows.len())
-        } else {
-            // Nothing below needs the node's state, so its finding only weighs the rows of its parents.
-            let weighed = |row: &[f64]| row.iter().zip(&weights).map(|(p, weight)| p * weight).sum::<f64>();
-            rows.flat_map(|row| std::iter::repeat_n(weighed(row), row.len())).collect()
+        if let Some(likelihoods) = shares_of_largest(&weights) {
+            return Some(Self { node, scope: vec![node], likelihoods, widens: false });
+        }
+        let acted_on = |&child: &NodeId| relevant[child] && !findings.is_forced(child);
+        let children = network.children(node).iter().copied().filter(acted_on).collect_vec();
+        let tables = [&children[..], &[node]].concat();
+        let mut scope = network.with_parents(tables.iter().copied());
+        scope.retain(|&member| member != node && findings.state(member).is_none());
+        let (rows, widens) = (network.combinations(&scope), !children.is_empty());
+        if tables.iter().any(|&table| !network.node(table).has_table() || network.node(table).is_wide())
+            || children.iter().any(|child| network.with_zero_rows().contains(child))
+            || (widens && rows.count() > MOST_BLANKET_ROWS)
+        {
+            return None;
+        }
+        let mut logs = vec![0.0; rows.count() * weights.len()];
+        let members = [&scope[..], &[node]].concat();
+        for &table in &tables {
+            let family = [&network.node(table).parents[..], &[table]].concat();
+            let settled = |&member: &NodeId| findings.state(member).filter(|_| member != node).unwrap_or(0);
+            let start = network.combinations(&family).index(family.iter().map(settled));
+            let entries = network.node(table).table()[start..].iter().map(|p| p.ln()).collect_vec();
+            for (log, [offset]) in logs.iter_mut().zip(offsets(network, &members, [&family])) {
+                *log += entries[offset];
+            }
+        }
+        // P(finding | blanket). A blanket that cannot happen without the finding has no posterior to divide.
+        let likelihood = |conditional: &mut [f64]| match normalise_logs(conditional) {
+            f64::NEG_INFINITY => weights.iter().sum(),
+            _ => conditional.iter().zip(&weights).map(|(p, weight)| p * weight).sum(),
         };
-        let largest = raw.iter().copied().fold(0.0, f64::max);
-        let likelihoods = raw.iter().map(|likelihood| likelihood / largest).collect_vec();
-        likelihoods.iter().all(|&share| share > SMALLEST_DIVISOR).then_some(Divisor { node, likelihoods })
-    };
-    nodes.iter().filter_map(divisor).collect()
+        let likelihoods = shares_of_largest(&logs.chunks_mut(weights.len()).map(likelihood).collect_vec())?;
+        Some(Self { node, scope, likelihoods, widens })
+    }
+}
+
+/// `None` if one is too small to divide by.
+fn shares_of_largest(likelihoods: &[f64]) -> Option<Vec<f64>> {
+    let largest = likelihoods.iter().copied().fold(0.0, f64::max);
+    let share = |likelihood: &f64| Some(likelihood / largest).filter(|&share| share > SMALLEST_DIVISOR);
+    likelihoods.iter().map(share).collect()
 }
 
 /// Withdraws any number of findings in one propagation for each state q of the query, since
-/// P(q, others) = P(q, findings) × E[1 / likelihood | q, findings].
+/// P(q, others) = P(q, findings) × E[1 / likelihood | q, findings]. `None` if they widen the tree too much.
 fn divide_out(
     engine: &mut Conditioned,
     query: NodeId,
     now: &[f64],
     divisors: &[Divisor],
-) -> Result<Vec<Withdrawal>, InferError> {
-    let nodes = divisors.iter().map(|divisor| divisor.node).collect_vec();
+) -> Result<Option<Vec<Withdrawal>>, InferError> {
+    let Conditioned { findings, progress, .. } = *engine;
+    let scopes = divisors.iter().map(|divisor| divisor.scope.clone()).collect_vec();
     let mut weights = vec![vec![0.0; now.len()]; divisors.len()];
     for (state, p) in possible(now) {
-        engine.progress.round(state, now.len());
-        let families = engine.given(&supposing(engine.findings, [(query, state)])).families(&nodes)?;
-        for ((divisor, family), weights) in divisors.iter().zip(families).zip(&mut weights) {
-            weights[state] = p * family.iter().zip(&divisor.likelihoods).map(|(p, by)| p / by).sum::<f64>();
+        progress.round(state, now.len());
+        let ask =
+            |exact: &mut Engine| exact.joints(&supposing(findings, [(query, state)]), &scopes, progress);
+        let widens = divisors.iter().any(|divisor| divisor.widens);
+        let joints =
+            if widens { engine.exact.quickly(MOST_WIDER_PRODUCTS, ask)? } else { Some(ask(engine.exact)?) };
+        let Some(joints) = joints else { return Ok(None) };
+        for (divisor, joint, weights) in izip!(divisors, joints.tables, &mut weights) {
+            weights[state] = p * joint.iter().zip(&divisor.likelihoods).map(|(p, by)| p / by).sum::<f64>();
         }
     }
-    let normalised = |(node, weights): (NodeId, Vec<f64>)| {
+    let normalised = |(divisor, weights): (&Divisor, Vec<f64>)| {
         let total: f64 = weights.iter().sum();
-        Withdrawal { node, posterior: Some(weights.iter().map(|weight| weight / total).collect()) }
+        Withdrawal {
+            node: divisor.node,
+            posterior: Some(weights.iter().map(|weight| weight / total).collect()),
+        }
     };
-    Ok(nodes.into_iter().zip(weights).map(normalised).collect())
+    Ok(Some(divisors.iter().zip(weights).map(normalised).collect()))
 }
 
 impl Answer for Withdrawals {

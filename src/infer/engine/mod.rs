@@ -256,12 +256,22 @@ impl Engine {
     ) -> Result<Joints, InferError> {
         let families =
             nodes.iter().map(|&node| [&self.network.node(node).parents[..], &[node]].concat()).collect_vec();
-        let answer = self.answer(findings, QueryKind::Joints(&families), progress)?;
+        self.joints(findings, &families, progress)
+    }
+
+    /// The posterior over each of `groups`.
+    pub fn joints(
+        &mut self,
+        findings: &Findings,
+        groups: &[Vec<NodeId>],
+        progress: &Progress,
+    ) -> Result<Joints, InferError> {
+        let answer = self.answer(findings, QueryKind::Joints(groups), progress)?;
         let mut posteriors = answer.posteriors.into_iter();
-        let table = |family: &Vec<NodeId>| {
-            posteriors.by_ref().take(self.network.combinations(family).count()).collect()
+        let table = |group: &Vec<NodeId>| {
+            posteriors.by_ref().take(self.network.combinations(group).count()).collect()
         };
-        Ok(Joints { log_evidence: answer.log_total, tables: families.iter().map(table).collect() })
+        Ok(Joints { log_evidence: answer.log_total, tables: groups.iter().map(table).collect() })
     }
 
     /// The likeliest states of `nodes`, with every other node summed out. With all nodes, that is the MPE.

@@ -110,7 +110,7 @@ impl Engine {
     }
 
     /// What `ask` gives, unless some query of it would not fit or would take over about `most` multiplications.
-    pub(super) fn quickly<T>(
+    pub fn quickly<T>(
         &mut self,
         most: f64,
         ask: impl FnOnce(&mut Self) -> Result<T, InferError>,
