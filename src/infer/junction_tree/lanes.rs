@@ -18,7 +18,7 @@ pub const LANES: usize = 8;
 type Lane = [f64; LANES];
 
 /// With more multiplications than this for each table, a case is answered sooner alone, over its pruned domains.
-const MOST_PRODUCTS_EACH: f64 = 2000.0;
+const MOST_PRODUCTS_EACH: f64 = 8000.0;
 const MOST_PRODUCTS: f64 = 4e6;
 /// Entries other than 0 stay within this many powers of two from 1, so that no product underflows.
 const REACH: f64 = 400.0;
