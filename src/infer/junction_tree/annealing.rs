@@ -101,7 +101,15 @@ impl<'a> ContractionTree<'a> {
     }
 
     fn products(&self, a: &Set, b: &Set) -> f64 {
-        members(union(a, b)).map(|variable| self.sizes[variable]).product()
+        // This is the innermost loop, so it is spelled out.
+        let mut product = 1.0;
+        for (mut word, sizes) in union(a, b).zip(self.sizes.chunks(64)) {
+            while word != 0 {
+                product *= sizes[word.trailing_zeros() as usize];
+                word &= word - 1;
+            }
+        }
+        product
     }
 
     fn try_move(&mut self, top: usize, temperature: f64, rng: &mut impl Rng) {

@@ -47,7 +47,7 @@ const GIVE_UP_ENTRIES: f64 = 1e11;
 #[derive(Clone)]
 pub struct InducedGraph {
     vertices: Vec<Vertex>,
-    edges: FxHashSet<(u32, u32)>,
+    edges: Edges,
     eliminated: Vec<NodeId>,
     /// In the cliques so far.
     pub(super) entries: f64,
@@ -55,6 +55,47 @@ pub struct InducedGraph {
     pub(super) steps: usize,
     /// Vertices whose scores are out of date.
     touched: Vec<u32>,
+}
+
+/// Looking up edges is most of the work, and a matrix does it far faster than hashing.
+#[derive(Clone)]
+enum Edges {
+    Matrix { bits: Vec<u64>, vertices: usize },
+    Hashed(FxHashSet<(u32, u32)>),
+}
+
+impl Edges {
+    /// A larger matrix takes longer to copy for each trial than it saves.
+    const LARGEST_MATRIX: usize = 1500;
+
+    fn new(vertices: usize) -> Self {
+        if vertices <= Self::LARGEST_MATRIX {
+            Self::Matrix { bits: vec![0; (vertices * vertices).div_ceil(64)], vertices }
+        } else {
+            Self::Hashed(FxHashSet::with_capacity_and_hasher(3 * vertices, Default::default()))
+        }
+    }
+
+    fn contains(&self, a: u32, b: u32) -> bool {
+        match self {
+            Self::Matrix { bits, vertices } => {
+                let at = a as usize * vertices + b as usize;
+                bits[at / 64] >> (at % 64) & 1 == 1
+            }
+            Self::Hashed(pairs) => pairs.contains(&(a.min(b), a.max(b))),
+        }
+    }
+
+    fn insert(&mut self, a: u32, b: u32) {
+        match self {
+            Self::Matrix { bits, vertices } => {
+                for at in [(a, b), (b, a)].map(|(row, column)| row as usize * *vertices + column as usize) {
+                    bits[at / 64] |= 1 << (at % 64);
+                }
+            }
+            Self::Hashed(pairs) => drop(pairs.insert((a.min(b), a.max(b)))),
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -101,7 +142,7 @@ impl InducedGraph {
         };
         let mut graph = Self {
             vertices: states.iter().map(vertex).collect(),
-            edges: FxHashSet::with_capacity_and_hasher(3 * states.len(), Default::default()),
+            edges: Edges::new(states.len()),
             eliminated: Vec::new(),
             entries: 0.0,
             steps: 0,
@@ -117,16 +158,17 @@ impl InducedGraph {
 
     fn join(&mut self, a: u32, b: u32) {
         self.steps += 1;
-        if a == b || !self.edges.insert((a.min(b), a.max(b))) {
+        if a == b || self.edges.contains(a, b) {
             return;
         }
+        self.edges.insert(a, b);
         // Looking from the end with fewer neighbours keeps a hub cheap.
         let degree = |end: u32| self.vertices[end as usize].degree.count;
         let (a, b) = if degree(a) <= degree(b) { (a, b) } else { (b, a) };
         let pair = self.vertices[a as usize].own.pairs(self.vertices[b as usize].own);
         let (neighbours, mut shared) = (self.take_neighbours(a), WeightedCount::default());
         for &other in &neighbours {
-            if self.edges.contains(&(other.min(b), other.max(b))) {
+            if self.edges.contains(b, other) {
                 let other = self.touch(other);
                 other.fill = other.fill.minus(pair);
                 shared = shared.plus(other.own);
@@ -296,7 +338,7 @@ impl InducedGraph {
     /// Cliques that hold every edge among `nodes`. Each lists places in `nodes`, and starts with the least.
     pub(super) fn clique_cover(&self, nodes: &[NodeId]) -> Vec<Vec<usize>> {
         let places: FxHashMap<u32, usize> = nodes.iter().map(|&node| node as u32).zip(0..).collect();
-        let adjacent = |a: NodeId, b: NodeId| self.edges.contains(&(a.min(b) as u32, a.max(b) as u32));
+        let adjacent = |a: NodeId, b: NodeId| self.edges.contains(a as u32, b as u32);
         let mut cover = Vec::<Vec<usize>>::new();
         for (place, &node) in nodes.iter().enumerate() {
             let start = cover.len();
@@ -333,7 +375,7 @@ mod tests {
         for node in 0..20 {
             for vertex in &graph.vertices[node..] {
                 let live = vertex.neighbours.iter().copied().filter(|&other| other as usize >= node).sorted();
-                let fill = live.tuple_combinations().filter(|pair| !graph.edges.contains(pair));
+                let fill = live.tuple_combinations().filter(|&(a, b)| !graph.edges.contains(a, b));
                 let recount: usize = fill.map(|(a, b)| states[a as usize] * states[b as usize]).sum();
                 assert_eq!(vertex.fill.states, recount as i64);
             }
