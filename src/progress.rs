@@ -16,14 +16,14 @@ pub struct Progress {
     best: Mutex<Option<BestSoFar>>,
 }
 
-/// The likeliest explanation that a search has found, while it is not yet proved the likeliest of all.
+/// The likeliest explanation that a search has found.
 #[derive(Clone, Debug)]
 pub struct BestSoFar {
     /// Each node with its state.
     pub states: Vec<(usize, usize)>,
     /// ln P(states, findings).
     pub log_joint: f64,
-    /// The most by which another explanation's can be higher.
+    /// The most by which another explanation's can be higher. It is 0 once proved, while other work remains.
     pub log_gap: f64,
 }
 

@@ -283,6 +283,11 @@ pub trait Arguments {
         Some(inputs.nodes.iter().copied().chain(inputs.query).chain(others).collect())
     }
 
+    /// What to try, besides more memory, if it does not fit.
+    fn way_round(&self) -> Option<&'static str> {
+        None
+    }
+
     fn run(&self, inputs: &Inputs, engine: &mut Conditioned) -> anyhow::Result<Printout>;
 }
 

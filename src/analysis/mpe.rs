@@ -73,16 +73,14 @@ impl Arguments for MpeArgs {
                 "{name} is Gaussian, so it has no likeliest state; `query` gives its density"
             )));
         }
-        let advice = if engine.unobserved().all(|node| nodes.contains(&node)) {
-            "Raise memory_limit_mib in the config"
-        } else {
-            "Name no nodes, since the likeliest states of them all can be searched for in little memory, or raise \
-             memory_limit_mib in the config"
-        };
-        match explanation(engine, &nodes) {
-            Err(error @ InferError::Memory { .. }) => anyhow::bail!("{error}. {advice}"),
-            found => Ok(Printout::new(vec![Box::new(found?)], usize::MAX)),
-        }
+        Ok(Printout::new(vec![Box::new(explanation(engine, &nodes)?)], usize::MAX))
+    }
+
+    fn way_round(&self) -> Option<&'static str> {
+        (!self.nodes.is_empty()).then_some(
+            "With nothing to sum out, the answer can be searched for in little memory. Name no nodes, or name every \
+             ancestor of these and of the findings too",
+        )
     }
 }
 
@@ -91,9 +89,9 @@ pub struct Explanation {
     pub states: Vec<(NodeId, usize)>,
     /// ln P(states, findings).
     pub log_joint: f64,
-    /// ln P(states | findings). An MPE goes without it where P(findings) would be slow to sum.
+    /// ln P(states | findings). `None` where P(findings) does not fit in memory.
     pub log_posterior: Option<f64>,
-    /// Until it is proved the likeliest, the most by which another's `log_joint` can be higher.
+    /// Until the work ends, the most by which another's `log_joint` can be higher.
     pub log_gap: Option<f64>,
     /// How many unobserved nodes were summed out. With none this is the most probable explanation, and
     /// with any it is a marginal MAP.
@@ -105,11 +103,12 @@ pub fn explanation(engine: &mut Conditioned, nodes: &[NodeId]) -> Result<Explana
     let best = engine.exact.most_probable(engine.findings, nodes, engine.progress)?;
     let open = best.states.iter().filter(|&&(node, _)| engine.findings.state(node).is_none());
     let summed_out = engine.unobserved().count() - open.count();
-    let log_evidence = if summed_out == 0 {
-        engine.exact.quick_log_probability(engine.findings, engine.progress)?
-    } else {
-        Some(engine.beliefs(&[])?.log_evidence)
-    };
+    if summed_out == 0 {
+        // P(findings) can take far longer, and whoever will not wait still has the explanation.
+        *engine.progress.best() =
+            Some(BestSoFar { states: best.states.clone(), log_joint: best.log_joint, log_gap: 0.0 });
+    }
+    let log_evidence = engine.exact.last_log_probability(engine.findings, engine.progress)?;
     let log_posterior = log_evidence.map(|log_evidence| (best.log_joint - log_evidence).min(0.0));
     Ok(Explanation {
         states: best.states,
@@ -150,7 +149,7 @@ impl Explanation {
             report.say(chance_is(event, shown(self.log_joint)).and(".", Role::Plain));
         }
         if self.log_posterior.is_none() && self.log_gap.is_none() {
-            report.aside("Their chance given the evidence is left out, since it would take far longer.");
+            report.aside("Their chance given the evidence is left out, since it does not fit in memory.");
         }
     }
 }
@@ -158,7 +157,7 @@ impl Explanation {
 impl Answer for Explanation {
     fn report(&self, wording: &Wording) -> Report {
         let mut report = Report::default();
-        if let Some(log_gap) = self.log_gap {
+        if let Some(log_gap) = self.log_gap.filter(|&gap| gap > 0.0) {
             report.heading("Best explanation so far");
             let times = from_log(log_gap, wording.digits);
             report.aside(format!("Not proved the likeliest: another may be up to {times} times as likely."));

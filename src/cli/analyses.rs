@@ -81,7 +81,7 @@ pub fn run(args: AnalysisArgs, console: &Console) -> anyhow::Result<()> {
         console.follow_plan(&mut inputs, asked)?;
     }
     let mut interrupt = None;
-    let printout = console.solve(&inputs, |engine| {
+    let printout = console.solve_or(args.own.way_round(), &inputs, |engine| {
         let progress = engine.progress;
         let printout;
         (printout, interrupt) =

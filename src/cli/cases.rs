@@ -6,8 +6,9 @@ use std::path::Path;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::advice::with_advice;
 use super::case_layout::{Layout, Row};
-use super::console::{Console, with_advice};
+use super::console::Console;
 use crate::analysis::Inputs;
 use crate::infer::{CaseError, CaseSolver};
 use crate::io::table::{Cases, ColumnChoices, DataSource, OpenError};
@@ -87,7 +88,7 @@ fn answer_all(
                     Ok(_) => answers.next().expect("each case has an answer").map_err(|error| {
                         unanswered += 1;
                         match error {
-                            CaseError::Infer(error) => with_advice(error).to_string(),
+                            CaseError::Infer(error) => with_advice(error, None).to_string(),
                             error => error.to_string(),
                         }
                     }),

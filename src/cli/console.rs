@@ -15,11 +15,12 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
 
+use super::advice::{FIX_DECISIONS, with_advice};
 use super::format::{Document, DocumentFormat};
 use crate::analysis::{Conditioned, Inputs, Wording};
 use crate::config::{Config, ThemeName};
 use crate::draw::{Theme, lines_of};
-use crate::infer::{Engine, InferError};
+use crate::infer::Engine;
 use crate::io::{Format, ReadOptions, Storage, write_atomically};
 use crate::model::NodeId;
 use crate::platform;
@@ -235,9 +236,19 @@ impl Console {
         Engine::new(inputs.network.clone(), self.config.memory_limit())
     }
 
-    /// Puts a question to the exact engine, showing progress. A refusal for memory says what to try.
+    /// Puts a question to the exact engine, showing progress.
     pub fn solve<T, E: Into<anyhow::Error>>(
         &self,
+        inputs: &Inputs,
+        ask: impl FnOnce(&mut Conditioned) -> Result<T, E>,
+    ) -> anyhow::Result<T> {
+        self.solve_or(None, inputs, ask)
+    }
+
+    /// Like [`Self::solve`], for a question that has a `way_round` if it does not fit in memory.
+    pub fn solve_or<T, E: Into<anyhow::Error>>(
+        &self,
+        way_round: Option<&str>,
         inputs: &Inputs,
         ask: impl FnOnce(&mut Conditioned) -> Result<T, E>,
     ) -> anyhow::Result<T> {
@@ -245,14 +256,8 @@ impl Console {
         self.with_progress("Computing", |progress| {
             ask(&mut Conditioned { exact, network, findings, progress })
         })
-        .map_err(|error| match error.into().downcast() {
-            // Sampling would need the plan too.
-            Ok(error @ InferError::Memory { .. }) if network.follows_plan(findings) => anyhow::anyhow!(
-                "{error}. The best plan has a row for all that a decision remembers and can use. Fix some decisions \
-                 with -e, or raise memory_limit_mib in the config"
-            ),
-            Ok(error) => with_advice(error),
-            Err(other) => other,
+        .map_err(|error| {
+            with_advice(error, network.follows_plan(findings).then_some(FIX_DECISIONS).or(way_round))
         })
     }
 
@@ -284,17 +289,6 @@ impl Console {
     }
 }
 
-/// `error`, with the way round it if there is one.
-pub fn with_advice(error: InferError) -> anyhow::Error {
-    match error {
-        InferError::Memory { .. } => anyhow::anyhow!(
-            "{error}. Estimate it with `query --method weighting`, ask about fewer nodes, or raise memory_limit_mib \
-             in the config"
-        ),
-        error => error.into(),
-    }
-}
-
 fn show_progress(label: &'static str, glyphs: &str, progress: &Progress, finished: mpsc::Receiver<()>) {
     const STEPS: u64 = 1000;
     let mut bar = None;
@@ -302,10 +296,12 @@ fn show_progress(label: &'static str, glyphs: &str, progress: &Progress, finishe
         let share = progress.share();
         let template =
             if share.is_some() { "{msg} {bar:30} {percent}% {elapsed}" } else { "{msg} {elapsed}" };
-        let bar = bar.get_or_insert_with(|| ProgressBar::new(STEPS).with_message(label));
-        if let Some(best) = &*progress.best() {
+        let bar = bar.get_or_insert_with(|| ProgressBar::new(STEPS));
+        if let Some(best) = progress.best().as_ref().filter(|best| best.log_gap > 0.0) {
             let (chance, times) = (from_log(best.log_joint, 3), from_log(best.log_gap, 2));
             bar.set_message(format!("Searching: the best so far is {chance}, within a factor of {times}"));
+        } else {
+            bar.set_message(label);
         }
         let style = ProgressStyle::with_template(template).expect("a fixed template");
         bar.set_style(style.progress_chars(glyphs));

@@ -1,5 +1,6 @@
 //! The command line: its arguments, and a file for each subcommand.
 
+mod advice;
 mod analyses;
 mod case_layout;
 mod cases;
@@ -117,7 +118,7 @@ fn run() -> anyhow::Result<()> {
             "the network and its findings go after the command, as in: bayescope query burglary -e Alarm=true",
         ));
     }
-    let outcome = dispatch(command, console);
+    let outcome = dispatch(command, console).map_err(|error| advice::with_advice(error, None));
     console.finish()?;
     outcome.map_err(|error| match (error.downcast_ref(), console.encoding_note.get()) {
         (Some(UsageError(cause)), Some(note)) if !cause.is_ascii() => usage(format!("{cause} ({note})")),

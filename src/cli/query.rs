@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 
+use super::advice::with_advice;
 use super::cases;
-use super::console::{Console, with_advice};
+use super::console::Console;
 use super::inputs::{self, FindingArgs, NETWORK_HELP};
 use super::sample::{parse_count, with_cause};
 use crate::analysis::beliefs::{described, estimates, given, left_out, posteriors, posteriors_json, remedy};
@@ -23,6 +24,7 @@ use crate::text::number::{Between, counted};
 use crate::usage::usage;
 
 const DEFAULT_SAMPLES: u64 = 100_000;
+const ESTIMATE: Option<&str> = Some("Estimate it with `--method weighting`");
 
 #[derive(clap::Args)]
 pub struct QueryArgs {
@@ -78,11 +80,13 @@ pub fn run(args: QueryArgs, console: &Console) -> anyhow::Result<()> {
         return print_area(range, &inputs, console);
     }
     let nodes = inputs.nodes_or_all();
-    let beliefs = console
-        .solve(&inputs, |engine| engine.exact.beliefs_that_fit(engine.findings, &nodes, engine.progress))?;
+    let beliefs = console.solve_or(ESTIMATE, &inputs, |engine| {
+        engine.exact.beliefs_that_fit(engine.findings, &nodes, engine.progress)
+    })?;
     if let Some(refusal) = &beliefs.refusal {
         let count = counted(left_out(&inputs.network, &nodes, &beliefs).len(), "node");
-        console.warn(format!("left out {count}; for all, {}", with_advice((**refusal).clone())));
+        let way_round = Some("Name those that you need, estimate them with `--method weighting`");
+        console.warn(format!("left out {count}; for all, {}", with_advice((**refusal).clone(), way_round)));
     }
     if console.json {
         return console.print_json(&posteriors_json(&inputs.network, &nodes, &beliefs));
@@ -97,7 +101,7 @@ fn node_of_range(inputs: &Inputs) -> anyhow::Result<NodeId> {
 
 fn print_area(range: Between, inputs: &Inputs, console: &Console) -> anyhow::Result<()> {
     let node = node_of_range(inputs)?;
-    let beliefs = console.solve(inputs, |engine| engine.beliefs(&[node]))?;
+    let beliefs = console.solve_or(ESTIMATE, inputs, |engine| engine.beliefs(&[node]))?;
     let area = area(&inputs.network, &beliefs, node, range).map_err(usage)?;
     if console.json {
         let mut answer = serde_json::to_value(posteriors_json(&inputs.network, &[node], &beliefs))?;
@@ -113,14 +117,15 @@ fn print_joint(mut inputs: Inputs, console: &Console) -> anyhow::Result<()> {
     console.follow_plan(&mut inputs, &named)?;
     let (inputs, nodes) = (&inputs, inputs.nodes_or_chance());
     let mut report = given(described(&inputs.network, &inputs.findings));
+    let fewer = (nodes.len() > 1).then_some("Ask about fewer nodes");
     if joint::are_gaussian(&inputs.network, &nodes).map_err(usage)? {
-        let found = console.solve(inputs, |engine| covariance(engine, &nodes))?;
+        let found = console.solve_or(fewer, inputs, |engine| covariance(engine, &nodes))?;
         if console.json {
             return console.print_json(&found.json(&inputs.network));
         }
         return console.print(report.section(found.report(&console.wording(inputs, usize::MAX))));
     }
-    let joint = console.solve(inputs, |engine| joint(engine, &nodes))?;
+    let joint = console.solve_or(fewer, inputs, |engine| joint(engine, &nodes))?;
     if console.json {
         return console.print_json(&joint.streamed_json(&inputs.network.combinations(&nodes)));
     }

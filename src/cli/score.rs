@@ -104,7 +104,7 @@ pub fn refusal(error: ScoreError, table: &str) -> anyhow::Error {
         ScoreError::NotChance(_) | ScoreError::InTime | ScoreError::Structure(StructureError::Request(_)) => {
             usage(error.to_string())
         }
-        error => anyhow::anyhow!("{table}: {error}"),
+        error => anyhow::Error::msg(error).context(table.to_owned()),
     }
 }
 

@@ -65,9 +65,22 @@ impl NoisyMax {
 
     /// The row of its CPT for one state of each parent.
     pub fn row(&self, states: impl Iterator<Item = usize>) -> Vec<f64> {
-        let mut total = self.leak.clone();
-        states.enumerate().for_each(|(cause, state)| add_effect(&mut total, self.effect(cause, state)));
-        self.by_state(&total)
+        self.by_state(&self.total_effect(states, |p| p))
+    }
+
+    /// The same over the levels, in the numbers that `number` makes.
+    pub fn total_effect<P: Copy + Add<Output = P> + Mul<Output = P>>(
+        &self,
+        states: impl Iterator<Item = usize>,
+        number: impl Fn(f64) -> P,
+    ) -> Vec<P> {
+        let (mut total, mut effect) = (self.leak.iter().map(|&p| number(p)).collect_vec(), Vec::new());
+        for (cause, state) in states.enumerate() {
+            effect.clear();
+            effect.extend(self.effect(cause, state).iter().map(|&p| number(p)));
+            add_effect(&mut total, &effect);
+        }
+        total
     }
 
     /// The CPT that it stands for. Ask [`super::Rows::entries`] first.

@@ -6,7 +6,8 @@ use rand::prelude::*;
 use super::random_row;
 use crate::model::gate::no_effect;
 use crate::model::{
-    Cpd, Domain, Kind, Levels, LinearGaussian, Model, Node, NodeKey, NoisyMax, Parent, Scale, Variable,
+    Cpd, Domain, Kind, Levels, LinearGaussian, Model, Network, Node, NodeKey, NoisyMax, Parent, Scale,
+    Variable,
 };
 
 /// The chance of each feature.
@@ -123,4 +124,27 @@ fn random_scale(rng: &mut StdRng, states: usize) -> Scale {
         levels,
         unit: ["m", "°C", "m/s²", "% of \"GDP\"", "元"].get(rng.random_range(0..7)).map(|&unit| unit.into()),
     }
+}
+
+/// Independent causes, and gates that each have some of them. About half the chances are made `tiny`.
+pub fn diagnostic(rng: &mut StdRng, causes: usize, gates: usize, tiny: f64) -> Network {
+    let mut model = Model::default();
+    for at in 0..causes + gates {
+        let states = (0..rng.random_range(2..=3)).map(|state| format!("s{state}"));
+        let mut node = Node::new(NodeKey::nth(at), format!("N{at}"), states);
+        let parents = (0..causes).filter(|_| at >= causes && rng.random_bool(0.7));
+        node.parents = parents.map(|parent| NodeKey::nth(parent).into()).collect();
+        let mut gate = random_gate(rng, &model, &node);
+        for effect in
+            gate.causes.iter_mut().chain([&mut gate.leak]).flat_map(|all| all.chunks_mut(node.states().len()))
+        {
+            if rng.random() {
+                effect[1..].iter_mut().for_each(|p| *p *= tiny);
+                effect[0] += (1.0 - effect.iter().sum::<f64>()).max(0.0);
+            }
+        }
+        node.kind = if at < causes { gate.table().into() } else { gate.into() };
+        model.nodes.push(node);
+    }
+    model.compile().unwrap()
 }

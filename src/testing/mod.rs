@@ -7,7 +7,7 @@ use rand::prelude::*;
 
 mod mixed;
 
-pub use self::mixed::{Features, random_gate, random_model};
+pub use self::mixed::{Features, diagnostic, random_gate, random_model};
 use crate::model::{Finding, Findings, Model, Network, Node, NodeId, NodeKey, Variable};
 
 pub fn seeded(seed: u64) -> StdRng {

@@ -113,8 +113,20 @@ fn a_gate_too_large_for_a_table_is_answered_or_refused_by_name() {
     assert!(sandbox.text("explain net.yaml C0 -e Rash=true -e Ache=false").contains("Ache"));
     assert!(sandbox.text("explain net.yaml Rash").contains("Gates of many causes are left out"));
     sandbox.assert_refused("convert net.yaml net.bif", 1, &["`Rash`", "too large", ".xdsl"]);
-    for command in ["steps net.yaml Rash", "mpe net.yaml"] {
-        sandbox.assert_refused(command, 1, &["`Rash`", "100 causes"]);
+    sandbox.assert_refused("steps net.yaml Rash", 1, &["`Rash`", "100 causes"]);
+}
+
+#[test]
+fn the_likeliest_diagnosis_needs_no_table() {
+    let (sandbox, one_cause) = (wide(), 0.01 * 0.99f64.powi(99));
+    assert_number(&sandbox.json("mpe net.yaml")["log_joint"], 100.0 * 0.99f64.ln());
+    let whole = sandbox.json("mpe net.yaml -e Rash=true");
+    assert_eq!(whole["assignment"]["Ache"], "false");
+    assert_number(&whole["log_posterior"], (one_cause * 0.3 * 0.7 / (1.0 - 0.997f64.powi(100))).ln());
+    let causes: String = (0..100).map(|cause| format!(" C{cause}")).collect();
+    for (ache, chance) in [("", 1.0f64), ("-e Ache=true", 0.3), ("-e Ache=false", 0.7)] {
+        let diagnosis = sandbox.json(&format!("mpe net.yaml{causes} -e Rash=true {ache}"));
+        assert_number(&diagnosis["log_joint"], (one_cause * 0.3 * chance).ln());
     }
 }
 

@@ -137,6 +137,24 @@ fn knotted(sandbox: &Sandbox) -> std::path::PathBuf {
 }
 
 #[test]
+fn a_refusal_for_memory_advises_only_what_answers_the_question() {
+    let sandbox = Sandbox::new();
+    knotted(&sandbox);
+    sandbox.write("cases.csv", "Knot,AB\ntrue,true\n");
+    for (command, advice) in [
+        ("query knot.yaml A -e Knot=true", "Estimate it with `--method weighting`, or raise"),
+        ("query knot.yaml A B --joint -e Knot=true", "MiB. Ask about fewer nodes, or raise"),
+        ("mpe knot.yaml A -e Knot=true", "of the findings too, or raise"),
+        ("explain knot.yaml A -e Knot=true", "MiB. Raise"),
+        ("steps knot.yaml A -e Knot=true", "MiB. Raise"),
+        ("score knot.yaml cases.csv --target AB", "MiB. Raise"),
+    ] {
+        let advice = format!("{advice} memory_limit_mib in the config");
+        sandbox.assert_refused(&format!("{command} --config small.yaml"), 1, &[&advice]);
+    }
+}
+
+#[test]
 fn the_posteriors_that_fit_are_given_and_the_rest_are_marked() {
     let sandbox = Sandbox::new();
     let file = knotted(&sandbox);

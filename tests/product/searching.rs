@@ -36,6 +36,16 @@ fn an_explanation_is_searched_for_and_a_marginal_map_is_refused_with_its_own_adv
 }
 
 #[test]
+fn the_posterior_is_given_after_a_search_if_the_findings_fit() {
+    let sandbox = Sandbox::new();
+    write_pairs(&sandbox, 30, 130, false);
+    let seen: String = (0..130).map(|pair| format!(" -e P{pair}=true")).collect();
+    let total = sandbox.json(&format!("query pairs.yaml P0{seen}"))["log_evidence"].as_f64().unwrap();
+    let log_joint = 30.0 * 0.5f64.ln() + 130.0 * 0.9f64.ln();
+    assert_number(&sandbox.json(&format!("mpe pairs.yaml{seen}"))["log_posterior"], log_joint - total);
+}
+
+#[test]
 fn ctrl_c_prints_the_best_so_far() {
     let sandbox = Sandbox::new();
     write_pairs(&sandbox, 150, 900, true);

@@ -22,8 +22,6 @@ use crate::progress::{Cancelled, Progress};
 
 /// The most findings that the message about a conflict spells out.
 const MOST_DESCRIBED: usize = 12;
-/// The multiplications of about a tenth of a second.
-const QUICK_PRODUCTS: f64 = 2e8;
 
 /// Posteriors of the nodes that were asked about.
 #[derive(Clone, Debug, PartialEq)]
@@ -216,18 +214,16 @@ impl Engine {
         Ok(answer.map_or(f64::NEG_INFINITY, |answer| answer.log_total))
     }
 
-    /// ln P(findings), for findings that are possible. `None` if that would be slow or would not fit.
-    pub fn quick_log_probability(
+    /// As [`Self::log_probability`], when no question follows. `None` if it does not fit in memory.
+    pub fn last_log_probability(
         &mut self,
         findings: &Findings,
         progress: &Progress,
     ) -> Result<Option<f64>, InferError> {
-        // Their orders are not those that a quick search finds.
-        if self.network.has_decisions() || gates::are_factored(&self.discrete, findings) {
-            let total = self.log_probability(findings, progress);
-            return if let Err(InferError::Memory { .. }) = total { Ok(None) } else { total.map(Some) };
-        }
-        self.quickly(QUICK_PRODUCTS, |engine| engine.log_probability(findings, progress))
+        self.junction_tree.is_last_query = true;
+        let total = self.log_probability(findings, progress);
+        self.junction_tree.is_last_query = false;
+        if let Err(InferError::Memory { .. }) = total { Ok(None) } else { total.map(Some) }
     }
 
     /// One table: the posterior over `nodes` together.

@@ -5,7 +5,7 @@
 
 use itertools::Itertools;
 
-use super::{Beliefs, Engine, QUICK_PRODUCTS};
+use super::{Beliefs, Engine};
 use crate::infer::InferError;
 use crate::model::{Findings, Network, NodeId, graph};
 use crate::progress::Progress;
@@ -13,7 +13,7 @@ use crate::progress::Progress;
 /// Up to this many nodes each get all the time and memory that they need.
 const FEW_NODES: usize = 8;
 /// The most multiplications for one run of nodes, in each pass. The cheap ones go first.
-const PASSES: [f64; 2] = [3e6, QUICK_PRODUCTS];
+const PASSES: [f64; 2] = [3e6, 2e8];
 /// The most multiplications in a pass, which take some seconds.
 const MOST_IN_A_PASS: f64 = 6e9;
 /// What trying a run costs, in multiplications, for each node of the network.

@@ -6,7 +6,7 @@
 //!
 //! `chains` brings any question to the junction tree. `two_layers` is several times as fast for the usual diagnostic
 //! network, whose causes are independent and whose gates are leaves, and `conditioning` extends it to causes that share a
-//! few parents.
+//! few parents. A chain cannot be maximised over, so an MPE goes to [`super::search`].
 
 mod chains;
 mod conditioning;
@@ -21,15 +21,20 @@ use itertools::Itertools;
 pub use self::chains::{Chained, is_absent};
 use self::conditioning::Settings;
 use self::two_layers::TwoLayers;
-use super::InferError;
-use super::junction_tree::{JunctionTree, QueryContext, QueryKind, QueryResult, solve_apart, split};
+use super::domains::Domains;
+use super::junction_tree::{
+    FactorGraph, InitialPotential, JunctionTree, QueryContext, QueryKind, QueryResult, solve_apart, split,
+};
+use super::{InferError, search};
 use crate::model::{Findings, Network, NodeId};
 
 /// Each barren gate that is asked about doubles the sweep, so more than this many are asked about one at a time.
 const MOST_BARREN: usize = 3;
+/// Wide gates with more entries than this in all, over the causes in doubt, are searched without their tables.
+const MOST_SPELLED: f64 = 1e6;
 
 /// Whether a question under `findings` keeps some gate factored.
-pub fn are_factored(network: &Network, findings: &Findings) -> bool {
+fn are_factored(network: &Network, findings: &Findings) -> bool {
     network.has_wide_gates() || findings.nodes().any(|node| chains::is_factored(network, findings, node))
 }
 
@@ -47,13 +52,7 @@ pub fn solve(
         QueryKind::Marginals(nodes) => nodes,
         QueryKind::Joints(groups) if groups.iter().all(|group| group.len() == 1) => &groups.concat(),
         QueryKind::Joints(_) => return chains::solve(tree, context, query),
-        QueryKind::Map(nodes) => {
-            let answer = chains::solve(tree, context, query);
-            if let Err(InferError::Memory { .. }) = answer {
-                network.check_tables(findings, nodes)?;
-            }
-            return answer;
-        }
+        QueryKind::Map(_) => return maximise(tree, context, query),
     };
     if let Some(layers) = TwoLayers::new(context, nodes, tree.memory_limit()) {
         return Ok(layers.solve(nodes, progress)?);
@@ -71,6 +70,27 @@ pub fn solve(
         }
         chains::solve(tree, context, QueryKind::Marginals(nodes))
     })
+}
+
+/// By a search that keeps the wide gates factored, unless their tables are small or some node is to be summed out.
+fn maximise(
+    tree: &mut JunctionTree,
+    context: QueryContext,
+    query: QueryKind,
+) -> Result<Option<QueryResult>, InferError> {
+    let QueryContext { network, findings, progress, .. } = context;
+    let Ok(mut graph) = FactorGraph::new(context, query, &Domains::full(network)) else { return Ok(None) };
+    let absent = |node: NodeId| network.node(node).gate().is_some_and(|gate| is_absent(gate, findings, node));
+    let gates = graph.take_cpts(|node| network.node(node).is_wide() || absent(node));
+    let in_doubt = gates.iter().copied().filter(|&node| !absent(node));
+    let entries: f64 = in_doubt.clone().map(|node| graph.entries_of(InitialPotential::Cpt(node))).sum();
+    let needs_search =
+        entries > MOST_SPELLED || in_doubt.clone().any(|node| network.node(node).is_too_wide());
+    if needs_search && search::is_possible(&graph, tree.memory_limit()) {
+        progress.begin(0);
+        return search::most_probable(&graph, &gates, tree.memory_limit(), progress);
+    }
+    chains::solve(tree, context, query)
 }
 
 /// Those of `asked` that need no barren wide gate together, and then the others in small groups.

@@ -7,9 +7,9 @@ use rand::prelude::*;
 
 use super::*;
 use crate::infer::Engine;
-use crate::model::{Finding, Findings, Model, Network, Node, NodeKey};
+use crate::model::{Finding, Findings, Model, Network};
 use crate::progress::Progress;
-use crate::testing::{Features, brute_joint, random_findings, random_gate, random_model, seeded, worlds};
+use crate::testing::{Features, brute_joint, diagnostic, random_findings, random_model, seeded, worlds};
 
 const AMPLE_MEMORY: u64 = 1 << 30;
 
@@ -17,29 +17,6 @@ const AMPLE_MEMORY: u64 = 1 << 30;
 #[track_caller]
 fn assert_same(found: &[f64], expected: &[f64]) {
     approx::assert_relative_eq!(found, expected, max_relative = 1e-10, epsilon = 0.0);
-}
-
-/// Independent causes, and gates that each have some of them. About half the chances are made `tiny`.
-fn diagnostic(rng: &mut StdRng, causes: usize, gates: usize, tiny: f64) -> Network {
-    let mut model = Model::default();
-    for at in 0..causes + gates {
-        let states = (0..rng.random_range(2..=3)).map(|state| format!("s{state}"));
-        let mut node = Node::new(NodeKey::nth(at), format!("N{at}"), states);
-        let parents = (0..causes).filter(|_| at >= causes && rng.random_bool(0.7));
-        node.parents = parents.map(|parent| NodeKey::nth(parent).into()).collect();
-        let mut gate = random_gate(rng, &model, &node);
-        for effect in
-            gate.causes.iter_mut().chain([&mut gate.leak]).flat_map(|all| all.chunks_mut(node.states().len()))
-        {
-            if rng.random() {
-                effect[1..].iter_mut().for_each(|p| *p *= tiny);
-                effect[0] += (1.0 - effect.iter().sum::<f64>()).max(0.0);
-            }
-        }
-        node.kind = if at < causes { gate.table().into() } else { gate.into() };
-        model.nodes.push(node);
-    }
-    model.compile().unwrap()
 }
 
 #[track_caller]

@@ -87,6 +87,7 @@ impl<'a> TwoLayers<'a> {
         let own = self.network.node(node);
         let weight = |state| Scaled::new(findings.get(node).map_or(1.0, |finding| finding.weight(state)));
         self.weights[node] = (0..own.states.len()).map(weight).collect();
+        let states = own.parents.iter().filter_map(|&parent| findings.state(parent));
         let chances = match own.gate() {
             _ if findings.is_forced(node) => return None,
             Some(gate) if is_seen_gate => {
@@ -101,17 +102,8 @@ impl<'a> TwoLayers<'a> {
                 }
                 scaled(&gate.by_state(&gate.leak))
             }
-            Some(gate) => {
-                let mut total = scaled(&gate.leak);
-                for (at, &cause) in own.parents.iter().enumerate() {
-                    add_effect(&mut total, &scaled(gate.effect(at, findings.state(cause)?)));
-                }
-                by_state(gate, &total)
-            }
-            None => {
-                let states = own.parents.iter().filter_map(|&parent| findings.state(parent));
-                scaled(own.row(self.network.rows(node).index(states)))
-            }
+            Some(gate) => by_state(gate, &gate.total_effect(states, Scaled::new)),
+            None => scaled(own.row(self.network.rows(node).index(states))),
         };
         self.weights[node].iter_mut().zip(chances).for_each(|(weight, p)| *weight = *weight * p);
         None

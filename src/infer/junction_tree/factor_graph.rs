@@ -105,6 +105,19 @@ impl<'a> FactorGraph<'a> {
         Ok(Self { network, findings, factors, query, domains, potentials, relevant, is_ancestor, maximised })
     }
 
+    /// Takes the CPTs of the nodes that are `wanted` out of the potentials, and gives those nodes.
+    pub fn take_cpts(&mut self, wanted: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
+        let mut taken = Vec::new();
+        self.potentials.retain(|&potential| match potential {
+            InitialPotential::Cpt(node) if wanted(node) => {
+                taken.push(node);
+                false
+            }
+            _ => true,
+        });
+        taken
+    }
+
     /// Whether `node` is a variable of the query: relevant, and with a choice of states.
     pub fn is_variable(&self, node: NodeId) -> bool {
         self.relevant[node] && self.domains.sizes()[node] > 1
@@ -133,8 +146,11 @@ impl<'a> FactorGraph<'a> {
 
     /// In all the potentials, over the pruned domains.
     pub fn entries(&self) -> f64 {
-        let size = |node: NodeId| self.domains.sizes()[node] as f64;
-        self.potentials.iter().map(|&potential| self.scope_of(potential).map(size).product::<f64>()).sum()
+        self.potentials.iter().map(|&potential| self.entries_of(potential)).sum()
+    }
+
+    pub fn entries_of(&self, potential: InitialPotential) -> f64 {
+        self.scope_of(potential).map(|node| self.domains.sizes()[node] as f64).product()
     }
 
     /// How many probabilities the answer holds.

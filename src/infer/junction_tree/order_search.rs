@@ -19,6 +19,8 @@ const OUT_OF_REACH: f64 = 1e13;
 const BRIEF_STEPS: f64 = 4e6;
 /// About ten milliseconds.
 pub const SHORT_STEPS: f64 = 1e6;
+/// After so many steps, an order that is going to fit has at most so many times the entries that there is room for.
+const PROMISING: [(f64, f64); 2] = [(SHORT_STEPS, 2e4), (1e7, 200.0)];
 
 /// Annealing takes over after this many greedy trials and steps. A run of fewer steps would gain little.
 const GREEDY_TRIALS: usize = 5;
@@ -77,6 +79,22 @@ impl<'a> OrderSearch<'a> {
 
     /// Searches for as long as its best order is worth, and for at most about `most_steps`.
     pub fn finish(mut self, most_steps: f64, progress: &Progress) -> Result<Vec<NodeId>, Cancelled> {
+        self.search(most_steps, progress)?;
+        Ok(self.order())
+    }
+
+    /// Searches a little, and says whether a full search could bring the messages within `room` entries.
+    pub fn is_promising(&mut self, room: f64, progress: &Progress) -> Result<bool, Cancelled> {
+        for (steps, excess) in PROMISING {
+            self.search(steps, progress)?;
+            if self.entries() > excess * room {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn search(&mut self, most_steps: f64, progress: &Progress) -> Result<(), Cancelled> {
         loop {
             let budget = match self.trials {
                 // The second trial sweeps the nodes as they are listed, which may rescue a network of any size.
@@ -85,7 +103,7 @@ impl<'a> OrderSearch<'a> {
                 _ => worth(self.entries()).min(most_steps),
             };
             if self.steps >= budget {
-                return Ok(self.order());
+                return Ok(());
             }
             self.try_another(budget, progress)?;
         }

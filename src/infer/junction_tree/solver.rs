@@ -36,6 +36,8 @@ pub struct JunctionTree {
     memory_limit: u64,
     /// If it is set, a sum that would take more multiplications is refused.
     pub most_products: Option<f64>,
+    /// Whether no more queries are expected, so that an order for the whole network would not be repaid.
+    pub is_last_query: bool,
     /// The elimination order of the whole network, from which each query's tree follows.
     order: Option<Vec<NodeId>>,
     cpts: Option<CptSummary>,
@@ -148,7 +150,7 @@ impl JunctionTree {
         }
         self.block = Vec::new();
         progress.begin(0);
-        search::most_probable(&graph, limit, progress)
+        search::most_probable(&graph, &[], limit, progress)
     }
 
     /// Spends little on the order, and refuses what would take over about `most` multiplications as if it did not fit.
@@ -240,11 +242,10 @@ impl JunctionTree {
         progress: &Progress,
     ) -> Result<CompiledQuery<'a>, InferError> {
         let prior = &self.cpts.get_or_insert_with(|| CptSummary::new(graph.network)).prior;
-        let order = match &mut self.order {
-            Some(order) => order,
-            unset => unset.insert(whole_order(graph.network, prior, progress)?),
-        };
-        CompiledQuery::new(graph, order, self.memory_limit, progress)
+        if self.order.is_none() && !self.is_last_query {
+            self.order = Some(whole_order(graph.network, prior, progress)?);
+        }
+        CompiledQuery::new(graph, self.order.as_deref(), self.memory_limit, progress)
     }
 
     /// Computes in doubles and, if they prove too narrow, again in [`Scaled`] numbers.
@@ -292,21 +293,26 @@ struct CompiledQuery<'a> {
 }
 
 impl<'a> CompiledQuery<'a> {
-    /// `order` is the whole network's. Fails if no schedule is found that fits in `limit` bytes.
+    /// `order` is the whole network's. Fails if no schedule is found that fits in `limit` bytes. With no `order` the query
+    /// is a last one, which only adds to an answer, so a hopeless search is cut short.
     fn new(
         graph: FactorGraph<'a>,
-        order: &[NodeId],
+        order: Option<&[NodeId]>,
         limit: u64,
         progress: &Progress,
     ) -> Result<Self, InferError> {
-        let (summed, maximised) = graph.stages(order.iter().copied());
-        let mut best = attempt(&graph, [&summed[..], &maximised].concat(), limit);
+        let (summed, maximised) =
+            graph.stages(order.unwrap_or(graph.network.parents_first()).iter().copied());
+        let mut best =
+            order.map_or(Err(f64::INFINITY), |_| attempt(&graph, [&summed[..], &maximised].concat(), limit));
         let costly = COSTLY_PRODUCTS * graph.potentials.len() as f64;
         if !best.as_ref().is_ok_and(|(schedule, _)| schedule.products <= costly) {
             let at_stake = best.as_ref().map_or(f64::INFINITY, |(schedule, _)| worth(schedule.products));
             let stages = [&summed[..], &maximised];
-            let orders = OrderSearch::new(graph.moral_graph(), &stages, progress)?;
-            let own = attempt(&graph, orders.finish(at_stake, progress)?, limit);
+            let mut orders = OrderSearch::new(graph.moral_graph(), &stages, progress)?;
+            let room = limit as f64 / size_of::<f64>() as f64;
+            let gives_up = order.is_none() && !orders.is_promising(room, progress)?;
+            let own = attempt(&graph, orders.finish(if gives_up { 0.0 } else { at_stake }, progress)?, limit);
             // Schedules that fit go by their work, and the others by their memory.
             let cost = |attempt: &Attempt| {
                 attempt.as_ref().map(|(schedule, _)| schedule.products).map_err(|&needed| needed)

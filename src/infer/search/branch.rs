@@ -8,8 +8,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::gate::CostGate;
 use super::mini_buckets::MiniBuckets;
 use super::pseudo_tree::PseudoTree;
+use super::simplify::Simplified;
 use super::table::{CostTable, IMPOSSIBLE, index, lesser};
 use crate::model::NodeId;
 use crate::progress::Progress;
@@ -42,6 +44,8 @@ pub struct Found {
 #[derive(Default)]
 struct Subtree<'a> {
     tables: SmallVec<[&'a CostTable; 2]>,
+    /// Each gate that its variable is in, with its place there.
+    gates: Vec<(usize, usize)>,
     /// Those that need a search, the smallest first.
     children: SmallVec<[NodeId; 2]>,
     /// Its part of [`Search::searched`].
@@ -53,6 +57,7 @@ pub struct Search<'a> {
     tree: &'a PseudoTree,
     buckets: &'a MiniBuckets<'a>,
     sizes: &'a [usize],
+    gates: Vec<CostGate>,
     /// For each variable and for the root.
     subtrees: Vec<Subtree<'a>>,
     /// The variables that need a search, with each subtree in one piece.
@@ -67,7 +72,7 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(
-        sizes: &'a [usize],
+        problem: &'a Simplified,
         tree: &'a PseudoTree,
         buckets: &'a MiniBuckets,
         room: usize,
@@ -87,8 +92,14 @@ impl<'a> Search<'a> {
             searched.push(variable);
             stack.extend(&subtrees[variable].children);
         }
+        let (sizes, gates) = (&problem.sizes, problem.gates.clone());
+        for (index, gate) in gates.iter().enumerate() {
+            for (place, variable) in gate.telling_variables() {
+                subtrees[variable].gates.push((index, place));
+            }
+        }
         let states = vec![0; sizes.len()];
-        Self { tree, buckets, sizes, subtrees, searched, states, steps_left: 0, room, progress }
+        Self { tree, buckets, sizes, gates, subtrees, searched, states, steps_left: 0, room, progress }
     }
 
     /// Looks for the best solution that costs less than `budget`, for about this many `steps`.
@@ -183,6 +194,9 @@ impl<'a> Search<'a> {
         let mut costs: SmallVec<[f64; 8]> = smallvec![0.0; self.sizes[variable]];
         for table in &self.subtrees[variable].tables {
             costs.iter_mut().zip(table.row(&self.states)).for_each(|(total, cost)| *total += cost);
+        }
+        for &(gate, place) in &self.subtrees[variable].gates {
+            self.gates[gate].add_rises(place, &self.states, &mut costs);
         }
         let (mut best, mut bound) = (None, IMPOSSIBLE);
         loop {

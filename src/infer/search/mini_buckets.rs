@@ -32,7 +32,7 @@ struct MiniBucket<'a> {
     /// The mini-buckets whose messages it takes.
     senders: Vec<usize>,
     receiver: Option<usize>,
-    /// Whether it is a whole bucket, as are all those below it. Its message is then exact.
+    /// Whether it is a whole bucket, as are all those below it, and none is in a gate. Its message is then exact.
     is_exact: bool,
 }
 
@@ -84,6 +84,7 @@ impl<'a> MiniBuckets<'a> {
             }
             plan.buckets[variable] = start..plan.all.len();
             let is_exact = plan.all.len() == start + 1
+                && !problem.is_in_gate(variable)
                 && tree.children[variable].iter().all(|&child| plan.is_exact(child));
             for (index, part) in plan.all.iter_mut().enumerate().skip(start) {
                 part.is_exact = is_exact;
@@ -203,7 +204,8 @@ impl<'a> MiniBuckets<'a> {
                 let mut message = self.all[index].table.min_marginal(self.all[sender].separator());
                 let share = 1.0 / (senders.len() - done) as f64;
                 message.costs.iter_mut().for_each(|cost| *cost *= share);
-                self.shift(index, sender, message);
+                self.all[sender].table.add(&message);
+                self.all[index].table.subtract(message);
             }
         }
         Ok(())
@@ -225,13 +227,6 @@ impl<'a> MiniBuckets<'a> {
                 self.all[b].table.add(&to_b);
             }
         }
-    }
-
-    /// What is impossible in `message` becomes so in both tables.
-    fn shift(&mut self, from: usize, to: usize, mut message: CostTable) {
-        self.all[to].table.add(&message);
-        message.costs.iter_mut().for_each(|cost| *cost = if *cost < IMPOSSIBLE { -*cost } else { *cost });
-        self.all[from].table.add(&message);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The most probable explanation by branch and bound, where elimination would be slow or would not fit.
 //!
-//! 1. `query` turns the factors into tables of costs (`table`), and says which queries suit a search.
+//! 1. `query` turns the factors into tables of costs (`table`), and says which queries suit a search. A wide
+//!    gate stays factored, with a bound of its own (`gate`).
 //! 2. `simplify` prunes states by arc consistency, and eliminates the variables that are cheap.
 //! 3. `pseudo_tree` arranges the rest by an elimination order.
 //! 4. `mini_buckets` eliminates them approximately, which bounds the cost from below.
@@ -11,6 +12,7 @@
 
 mod branch;
 mod consistency;
+mod gate;
 mod mini_buckets;
 mod pseudo_tree;
 mod query;

@@ -1,5 +1,5 @@
 //! The pseudo-tree of an elimination order. Once a variable and its ancestors have states, the subtrees of its
-//! children share no table, so each is a problem of its own.
+//! children share no table or gate, so each is a problem of its own.
 
 use itertools::Itertools;
 
@@ -27,9 +27,12 @@ impl PseudoTree {
             ranks[variable] = rank;
         }
         let mut cliques = vec![Vec::new(); order.len()];
-        for table in problem.tables() {
-            let scope = || table.variables().map(|variable| ranks[variable]);
-            cliques[scope().min().unwrap_or(0)].extend(scope());
+        let gates = problem.gates.iter().map(|gate| gate.variables().collect_vec());
+        for scope in problem.tables().map(|table| table.variables().collect()).chain(gates) {
+            let scope = scope.into_iter().map(|variable| ranks[variable]);
+            if let Some(first) = scope.clone().min() {
+                cliques[first].extend(scope);
+            }
         }
         let (mut children, mut contexts) = (vec![Vec::<NodeId>::new(); root + 1], vec![None::<Scope>; root]);
         for (rank, &variable) in order.iter().enumerate() {

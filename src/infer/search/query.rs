@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::gate::CostGate;
 use super::rounds::{ENTRY_BYTES, cheapest};
 use super::table::{CostTable, IMPOSSIBLE, Scope};
 use crate::infer::InferError;
@@ -32,22 +33,31 @@ pub fn is_better(graph: &FactorGraph, progress: &Progress) -> Result<bool, Cance
     graph.moral_graph().exceeds(&variables, QUICK_ENTRIES + QUICK_GROWTH * graph.entries(), progress)
 }
 
-/// `None` if the findings are impossible. Until it ends, `progress` has the best solution so far.
+/// `None` if the findings are impossible. Until it ends, `progress` has the best solution so far. `gates` are further
+/// factors, which have been taken out of the graph's potentials.
 pub fn most_probable(
     graph: &FactorGraph,
+    gates: &[NodeId],
     memory_limit: u64,
     progress: &Progress,
 ) -> Result<Option<QueryResult>, InferError> {
     let nodes = graph.query.nodes();
     let report = |places: &[usize], log_gap: f64| {
-        if let Ok(QueryResult { log_total, states, .. }) = read(graph, &nodes, places) {
+        if let Ok(QueryResult { log_total, states, .. }) = read(graph, gates, &nodes, places) {
             let states = nodes.iter().copied().zip(states).collect();
             *progress.best() = Some(BestSoFar { states, log_joint: log_total, log_gap });
         }
     };
-    let tables = graph.potentials.iter().map(|&potential| costs(graph, potential)).collect();
-    let best = cheapest(graph.domains.sizes(), tables, memory_limit, report, progress)?;
-    best.map(|places| read(graph, &nodes, &places)).transpose()
+    let mut tables = graph.potentials.iter().map(|&potential| costs(graph, potential)).collect_vec();
+    let mut factored = Vec::new();
+    for gate in gates.iter().map(|&node| CostGate::new(graph, node)) {
+        match gate.tables() {
+            Some(small) => tables.extend(small),
+            None => factored.push(gate),
+        }
+    }
+    let best = cheapest(graph.domains.sizes(), tables, factored, memory_limit, report, progress)?;
+    best.map(|places| read(graph, gates, &nodes, &places)).transpose()
 }
 
 /// A potential over the pruned domains.
@@ -63,13 +73,23 @@ fn costs(graph: &FactorGraph, potential: InitialPotential) -> CostTable {
 
 /// The answer in which each node has the state at its place in its domain. Its probability is multiplied out
 /// afresh, free of the search's rounding.
-fn read(graph: &FactorGraph, nodes: &[NodeId], places: &[usize]) -> Result<QueryResult, InferError> {
+fn read(
+    graph: &FactorGraph,
+    gates: &[NodeId],
+    nodes: &[NodeId],
+    places: &[usize],
+) -> Result<QueryResult, InferError> {
     let state = |node: NodeId| graph.domains.of(node)[places[node]] as usize;
     let chosen = |&potential: &InitialPotential| {
         let longer = |row, node| row * graph.network.node(node).states.len() + state(node);
         weight(graph, potential, graph.scope_of(potential).fold(0, longer))
     };
-    let total = graph.potentials.iter().map(chosen).product();
+    let of_gate = |&node: &NodeId| {
+        let own = graph.network.node(node);
+        let gate = own.gate().expect("it is a gate");
+        gate.total_effect(own.parents.iter().copied().map(state), Scaled::new)[gate.level_of(state(node))]
+    };
+    let total = graph.potentials.iter().map(chosen).chain(gates.iter().map(of_gate)).product();
     let log_total = LogFactor::log_total(graph.factors, total).ok_or(InferError::OutOfRange)?;
     Ok(QueryResult { log_total, posteriors: Vec::new(), states: nodes.iter().copied().map(state).collect() })
 }

@@ -4,6 +4,7 @@ use std::thread;
 
 use super::branch::{Search, TIE};
 use super::consistency::{Backtracking, Verdict};
+use super::gate::CostGate;
 use super::mini_buckets::MiniBuckets;
 use super::pseudo_tree::PseudoTree;
 use super::simplify::Simplified;
@@ -35,7 +36,7 @@ const CACHED_BYTES: f64 = 80.0;
 /// The stack that one level of the search needs, with room for a debug build.
 const FRAME_BYTES: usize = 4096;
 
-/// The states whose costs in `tables` have the least sum, or `None` if all are impossible. Variable `n` has
+/// The states whose costs in `tables` and `gates` have the least sum, or `None` if all are impossible. Variable `n` has
 /// `sizes[n]` states. After each round that has a solution but no proof, `report` is given that, and the most by
 /// which it can be bettered.
 ///
@@ -43,13 +44,14 @@ const FRAME_BYTES: usize = 4096;
 pub fn cheapest(
     sizes: &[usize],
     tables: Vec<CostTable>,
+    gates: Vec<CostGate>,
     memory_limit: u64,
     report: impl FnMut(&[usize], f64) + Send,
     progress: &Progress,
 ) -> Result<Option<Vec<usize>>, InferError> {
     let entries: usize = tables.iter().map(|table| table.costs.len()).sum();
     let room = memory_limit as f64 / 4.0 / ENTRY_BYTES - 2.0 * entries as f64;
-    let mut problem = Simplified::new(sizes, tables, room, progress)?;
+    let mut problem = Simplified::new(sizes, tables, gates, room, progress)?;
     if problem.constant == IMPOSSIBLE {
         return Ok(None);
     }
@@ -90,8 +92,10 @@ fn rounds(
     mut report: impl FnMut(&[usize], f64),
     progress: &Progress,
 ) -> Result<Option<Vec<usize>>, Cancelled> {
-    let variables = problem.variables();
-    let (stages, count) = ([&variables[..]], (variables.len() + 1) as f64);
+    let mut variables = problem.variables();
+    let count = (variables.len() + 1) as f64;
+    variables.retain(|&variable| !problem.is_in_gate(variable));
+    let stages = [&variables[..]];
     let scopes = problem.tables().map(|table| table.variables().collect::<Vec<_>>());
     let mut orders = OrderSearch::new(InducedGraph::new(&problem.sizes, scopes), &stages, progress)?;
     let mut conflicts = vec![0; problem.sizes.len()];
@@ -99,8 +103,8 @@ fn rounds(
     let (mut most_entries, mut effort) = (FIRST_ENTRIES, 0.0f64);
     loop {
         orders.improve(effort * ORDER_STEPS, progress)?;
-        let tree = PseudoTree::new(problem, orders.order(), progress)?;
-        if orders.entries() <= (EXACT_WITHIN * effort).min(MOST_EXACT) {
+        let tree = PseudoTree::new(problem, [orders.order(), problem.gate_order.clone()].concat(), progress)?;
+        if problem.gates.is_empty() && orders.entries() <= (EXACT_WITHIN * effort).min(MOST_EXACT) {
             most_entries = f64::MAX;
         }
         let mut buckets =
@@ -112,7 +116,7 @@ fn rounds(
 
         if !best.is_proved() {
             let room = (memory_limit / 4.0 / CACHED_BYTES) as usize;
-            let mut search = Search::new(&problem.sizes, &tree, &buckets, room, progress);
+            let mut search = Search::new(problem, &tree, &buckets, room, progress);
             let found = search.run(best.goal() - buckets.bound, (effort * BRANCH_STEPS) as i64);
             best.bound = best.bound.max(buckets.bound + found.bound);
             if let Some((excess, states)) = found.solution {
@@ -122,11 +126,12 @@ fn rounds(
         drop(buckets);
         if !best.is_proved() && best.states.is_none() {
             match Backtracking::new(problem, &mut conflicts).run(effort * BACKTRACKING_STEPS, progress)? {
-                Verdict::Possible(states) => {
+                // It knows nothing of the gates, which may rule its solution out.
+                Verdict::Possible(states) if problem.cost(&states) < IMPOSSIBLE => {
                     (best.cost, best.states) = (problem.cost(&states), Some(problem.restore(states)));
                 }
                 Verdict::Impossible => return Ok(None),
-                Verdict::OutOfSteps => {}
+                Verdict::Possible(_) | Verdict::OutOfSteps => {}
             }
         }
         if best.is_proved() {

@@ -1,11 +1,12 @@
 //! Shrinks a problem without changing its optimum: prunes states by arc consistency, and eliminates the variables
-//! that are cheap to eliminate.
+//! that are cheap to eliminate. Those in gates stay, and hand their own costs to the gates.
 
 use std::collections::VecDeque;
 
 use itertools::Itertools;
 use smallvec::SmallVec;
 
+use super::gate::CostGate;
 use super::table::{CostTable, IMPOSSIBLE, Scope, entries, extend};
 use crate::model::NodeId;
 use crate::progress::{Cancelled, Progress};
@@ -30,7 +31,12 @@ pub struct Simplified {
     pub sizes: Vec<usize>,
     /// A table that is spent has no variables.
     tables: Vec<CostTable>,
-    /// The cost that every solution has, besides that of the tables.
+    pub gates: Vec<CostGate>,
+    /// For each variable, the gates that it is in.
+    gates_of: Vec<Vec<usize>>,
+    /// The variables that are in gates, as they are to be eliminated. They go after all the others.
+    pub gate_order: Vec<NodeId>,
+    /// The cost that every solution has, besides that of the tables and the gates.
     pub constant: f64,
     /// For each variable, the tables that it is in.
     tables_of: Vec<SmallVec<[usize; 6]>>,
@@ -47,12 +53,20 @@ impl Simplified {
     pub fn new(
         sizes: &[usize],
         tables: Vec<CostTable>,
+        gates: Vec<CostGate>,
         room: f64,
         progress: &Progress,
     ) -> Result<Self, Cancelled> {
+        let mut gates_of = vec![Vec::new(); sizes.len()];
+        for (index, gate) in gates.iter().enumerate() {
+            gate.variables().for_each(|variable| gates_of[variable].push(index));
+        }
         let mut problem = Self {
             sizes: sizes.to_vec(),
             tables: Vec::new(),
+            gates,
+            gates_of,
+            gate_order: Vec::new(),
             constant: 0.0,
             tables_of: vec![SmallVec::new(); sizes.len()],
             changes: Vec::new(),
@@ -71,6 +85,7 @@ impl Simplified {
                 problem.is_waiting[variable] = false;
                 problem.eliminate_if_cheap(variable);
             } else {
+                problem.prepare_gates();
                 break;
             }
         }
@@ -86,7 +101,12 @@ impl Simplified {
     }
 
     pub fn cost(&self, states: &[usize]) -> f64 {
-        self.constant + self.tables().map(|table| table.cost(states)).sum::<f64>()
+        let of_gates = self.gates.iter().map(|gate| gate.cost(states));
+        self.constant + self.tables().map(|table| table.cost(states)).chain(of_gates).sum::<f64>()
+    }
+
+    pub fn is_in_gate(&self, variable: NodeId) -> bool {
+        !self.gates_of[variable].is_empty()
     }
 
     /// The variables that are still in some table.
@@ -162,7 +182,11 @@ impl Simplified {
             table.restrict(table.place(variable).expect("the table has the variable"), &kept);
             self.unrevised.push(index);
         }
+        for &index in &self.gates_of[variable] {
+            self.gates[index].restrict(variable, &kept);
+        }
         if kept.len() == 1 {
+            self.gates_of[variable].clear();
             self.tables_of[variable].clear();
         }
         self.sizes[variable] = kept.len();
@@ -170,7 +194,7 @@ impl Simplified {
     }
 
     fn eliminate_if_cheap(&mut self, variable: NodeId) {
-        if !(1..=MOST_TABLES).contains(&self.tables_of[variable].len()) {
+        if self.is_in_gate(variable) || !(1..=MOST_TABLES).contains(&self.tables_of[variable].len()) {
             return;
         }
         let (mut scope, mut largest) = (Scope::from_slice(&[(variable, self.sizes[variable])]), 0.0f64);
@@ -191,5 +215,43 @@ impl Simplified {
         self.unrevised.push(self.tables.len());
         self.insert(bucket.take_message());
         self.changes.push(Change::Eliminated(bucket));
+    }
+
+    /// The search starts with the variables that promise most. Those of a single gate come last, since each gate's
+    /// are then a problem of their own.
+    fn prepare_gates(&mut self) {
+        let mut ranked = Vec::new();
+        for variable in 0..self.sizes.len() {
+            if self.is_in_gate(variable) {
+                ranked.push((self.gates_of[variable].len() > 1, self.share_costs(variable), variable));
+            }
+        }
+        ranked.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        self.gate_order = ranked.into_iter().map(|(.., variable)| variable).collect();
+        let mut depths = vec![0; self.sizes.len()];
+        self.gate_order.iter().rev().enumerate().for_each(|(depth, &variable)| depths[variable] = depth);
+        self.constant += self.gates.iter_mut().map(|gate| gate.prepare(&depths)).sum::<f64>();
+    }
+
+    /// Moves what each state of `variable` is sure to cost from its tables to its gates, in proportion to their gains.
+    /// Gives their gain less that cost.
+    fn share_costs(&mut self, variable: NodeId) -> f64 {
+        let free = CostTable::filled(Scope::from_slice(&[(variable, self.sizes[variable])]), 0.0);
+        let mut own = free.clone();
+        for &index in &self.tables_of[variable] {
+            let least = self.tables[index].min_marginal(free.scope.clone());
+            own.add(&least);
+            self.tables[index].subtract(least);
+        }
+        self.constant += own.take_message().costs[0];
+        let bounded = self.gates_of[variable].iter().copied().filter(|&index| self.gates[index].is_bounded);
+        let gains = bounded.map(|index| (index, self.gates[index].gain(variable))).collect_vec();
+        let gain: f64 = gains.iter().map(|&(_, part)| part).sum();
+        for &(index, part) in &gains {
+            self.gates[index].charge(variable, &own.costs, part / gain);
+        }
+        // Even with no cost left, it needs a table in its bucket.
+        self.insert(if gains.is_empty() { own.clone() } else { free });
+        gain - own.costs.iter().sum::<f64>()
     }
 }

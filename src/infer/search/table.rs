@@ -92,6 +92,12 @@ impl CostTable {
         }
     }
 
+    /// Takes away a table over some of its variables. What is impossible there becomes so here.
+    pub fn subtract(&mut self, mut part: Self) {
+        part.costs.iter_mut().filter(|cost| **cost < IMPOSSIBLE).for_each(|cost| *cost = -*cost);
+        self.add(&part);
+    }
+
     /// The least cost for each combination of the states of `scope`, which is some of its variables.
     pub fn min_marginal(&self, scope: Scope) -> Self {
         let mut marginal = Self::filled(scope, IMPOSSIBLE);
