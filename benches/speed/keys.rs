@@ -34,13 +34,13 @@ const SLIDING: &str =
 const FOLLOWING: &str = "> > > < Tab l l PageDown End j j Space =5 Enter l l Esc x u Home i";
 
 const LEARNING: &str =
-    "j j PageDown e Down Enter d u / =C4 Enter t F Tab j j PageDown l > > :data.score j j m i";
-const PRACTISING: &str = "/ =N9 Enter Space / =N5 Enter t A n n n =0.5 Enter n n m n n n n N n y n n A";
-const SAMPLING: &str = "/ =N9 Enter Space / =N5 Enter t :steps.rejection n n . . i N :steps.weighting n . . N \
+    "j PageDown e Down Enter d u / =C4 Enter t F Tab j j PageDown l > > :data.score j j m i";
+const PRACTISING: &str = "/ =N999 Enter Space / =N995 Enter t A n n n =0.5 Enter n n m n n n n N n y n n A";
+const SAMPLING: &str = "/ =N999 Enter Space / =N995 Enter t :steps.rejection n n . . i N :steps.weighting n . . N \
     :steps.gibbs n n n . A n n n n A N";
 const DIAGNOSING: &str =
     "/ =S1 Enter Space / =S2 Enter Space / =S3 Enter Space Space t t j v v j y e j j =0.5 Enter Esc u n m n";
-const COMPARING: &str = "/ =N9 Enter t :why.scenarios Tab j PageDown Enter j PageDown Esc i s Down Enter";
+const COMPARING: &str = "/ =N999 Enter t :why.scenarios Tab j PageDown Enter j PageDown Esc i s Down Enter";
 
 struct Timing {
     frame: Duration,
