@@ -152,7 +152,10 @@ fn errand(rng: &mut StdRng) -> String {
         // Asking.
         format!("4 :likelihood ={a},{b} Enter"),
         format!("4 {moves} Space :why.scenarios Tab {downs}Enter"),
-        format!("4 s Enter {moves} F5 {}", any(&["i", "y", ":why.explanation", ":why.joint"])),
+        format!(
+            "o =crowded.yaml Enter d {moves} {} F5 i",
+            any(&["t", "y", ":why.explanation", ":why.scenarios"])
+        ),
         format!("4 {moves} > > Space ={a} Enter t"),
         format!("4 :time.step ={} Enter Space", any(&["3", "40", "999", "5000"])),
         format!("4 o ={} Enter d {moves} Space", any(&["umbrella", "tracking"])),
@@ -192,12 +195,27 @@ fn errand(rng: &mut StdRng) -> String {
     format!("Esc Esc {}", errands.choose(rng).unwrap())
 }
 
-fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
+/// Looks at the screen after each key.
+fn press(explorer: &mut Headless, keys: &str, config: &Config) {
+    for key in keys.split_whitespace() {
+        assert_sense(explorer.press(key), config);
+    }
+}
+
+fn act(explorer: &mut Headless, config: &Config, rng: &mut StdRng) -> String {
+    // Practice goes on for a while, before another errand ends it.
+    if let Some(question) = explorer.question().filter(|_| rng.random_bool(0.8)) {
+        let answer =
+            question.slips.choose(rng).filter(|_| rng.random()).map_or(question.answer, |slip| slip.1);
+        let keys = format!("={} Enter n", question.typed(answer));
+        press(explorer, &keys, config);
+        return keys;
+    }
     let (column, row) = (rng.random_range(0..140), rng.random_range(0..45));
     match rng.random_range(0..112) {
         0..16 | 104.. => {
             let keys = errand(rng);
-            explorer.press(&keys);
+            press(explorer, &keys, config);
             keys
         }
         16..50 => {
@@ -213,10 +231,7 @@ fn act(explorer: &mut Headless, rng: &mut StdRng) -> String {
             key.into()
         }
         75..80 => {
-            let keys = match explorer.question() {
-                Some(question) => format!("={} Enter", question.typed(question.answer)),
-                None => format!("Enter ={} Enter", NUMBERS.choose(rng).unwrap()),
-            };
+            let keys = format!("Enter ={} Enter", NUMBERS.choose(rng).unwrap());
             explorer.press(&keys);
             keys
         }
@@ -342,10 +357,9 @@ fn assert_sense(explorer: &Headless, config: &Config) {
 
 fn stress(seed: u64) {
     let rng = &mut StdRng::seed_from_u64(seed);
-    let mut config = Config { ascii: seed % 5 < 2, ..Config::default() };
-    if seed % 7 == 3 {
-        config.memory_limit_mib = 1;
-    }
+    // Work cannot be cancelled here, and what fills the usual limit would take minutes.
+    let memory_limit_mib = if seed % 7 == 3 { 1 } else { 16 };
+    let config = Config { ascii: seed % 5 < 2, memory_limit_mib, ..Config::default() };
     let (mut explorer, first_work) = (start(&config, seed, rng), rng.random_range(0..4));
     let pane = ["1", "2", "3", "4", "4", "4"][seed as usize % 6];
     for event in 0..EVENTS {
@@ -355,7 +369,7 @@ fn stress(seed: u64) {
         if event % 50 == 10 {
             explorer.press("Esc Esc").press(pane);
         }
-        println!("seed {seed}: {}", act(&mut explorer, rng));
+        println!("seed {seed}: {}", act(&mut explorer, &config, rng));
         assert_sense(&explorer, &config);
     }
 }
