@@ -38,7 +38,8 @@ pub const ANALYSIS: Analysis = Analysis {
 fn agenda(Selection { network, target, key, .. }: &Selection) -> Agenda {
     let comparison = Computation::new("scenarios", *target, |engine, target| {
         let nodes = engine.network.ids().collect_vec();
-        Ok(Comparison { target, ..compare(engine, engine.network.scenarios(), &nodes)? })
+        let comparison = compare(engine, engine.network.scenarios(), &nodes)?;
+        Ok(Comparison { target, differing: comparison.differing(), ..comparison })
     });
     let advice = format!(
         "To add the findings as a scenario, press {} and type \"save scenario\".",
@@ -91,6 +92,8 @@ pub struct Comparison {
     columns: Vec<Column>,
     /// What the panel opens on.
     target: Option<TargetState>,
+    /// For the panel, which has no time to rank the nodes between two keys.
+    differing: Vec<Row>,
 }
 
 struct Column {
@@ -134,7 +137,7 @@ fn compare(
     }
     engine.exact.set_network(shown);
     engine.progress.check()?;
-    Ok(Comparison { network, nodes, columns, target: None })
+    Ok(Comparison { network, nodes, columns, target: None, differing: Vec::new() })
 }
 
 /// One thing that the scenarios are compared on: a state of a node or, if it has none, its value.
@@ -210,6 +213,14 @@ impl Comparison {
         self.rows(node).max_by(|a, b| spread(a).total_cmp(&spread(b))).expect("a node has a row")
     }
 
+    /// A row for each node that no scenario observes and on which they differ, the most first.
+    fn differing(&self) -> Vec<Row> {
+        let is_open = |&node: &NodeId| self.columns.iter().all(|column| column.findings.get(node).is_none());
+        let rows = self.nodes.iter().copied().filter(is_open).map(|node| self.telling_row(node));
+        let rows = rows.map(|row| (row.spread(&self.network), row)).filter(|(spread, _)| *spread > 1e-9);
+        rows.sorted_by(|(a, _), (b, _)| b.total_cmp(a)).map(|(_, row)| row).collect()
+    }
+
     fn in_full(&self, wording: &Wording) -> Report {
         let mut report = Report::default();
         report.heading("Scenarios side by side");
@@ -246,17 +257,11 @@ impl Comparison {
         let aligns = [Right, Left].into_iter().chain(has_bars.then_some(Left)).chain([Right]);
         report.heading(asked.label(wording)).table(Table::plain(aligns).with_linked_rows(lines));
 
-        let spread = |row: &Row| row.spread(&self.network);
-        let is_open = |&node: &NodeId| self.columns.iter().all(|column| column.findings.get(node).is_none());
-        let rows = self.nodes.iter().copied().filter(is_open).map(|node| self.telling_row(node));
-        let rows = rows
-            .filter(|row| spread(row) > 1e-9)
-            .sorted_by(|a, b| spread(b).total_cmp(&spread(a)))
-            .collect_vec();
-        if rows.is_empty() {
+        if self.differing.is_empty() {
             return report;
         }
-        let brief = &Wording { digits: 3, ..*wording };
+        let (brief, rows) =
+            (&Wording { digits: 3, ..*wording }, &self.differing[..wording.shown(self.differing.len())]);
         let texts = rows.iter().map(|row| row.texts(brief, whole_percent).collect_vec()).collect_vec();
         let mut used = LABELS;
         let fits = |&at: &usize| {
@@ -268,10 +273,14 @@ impl Comparison {
             let in_words = self.columns.iter().zip(row.texts(wording, |p| wording.percent(p)));
             let in_words = in_words.map(|(column, text)| format!("{text} ({})", column.name));
             let link = Link::about(row.subject.node, format!("{}: {}", row.label(wording), listed(in_words)));
-            (row.labels(wording).into_iter().chain(texts).map(Rich::from).collect(), link)
+            (row.labels(wording).into_iter().chain(texts).take(2 + across).map(Rich::from).collect(), link)
         };
         let table = Table::labelled([Rich::default(), Rich::default()], numbers().take(across));
-        wording.list(report.gap().heading("Where they differ most"), table, rows.iter().zip(texts).map(line));
+        report
+            .gap()
+            .heading("Where they differ most")
+            .table(table.with_linked_rows(rows.iter().zip(texts).map(line)));
+        wording.count_rest(&mut report, self.differing.len(), rows.len());
         if across < self.columns.len() {
             report.aside("Choose a row to see it under every scenario.");
         }
