@@ -11,17 +11,15 @@ use crate::tui::widgets::{Item, Motion, Picker};
 pub fn register(list: &mut CommandList) {
     list.section("Network: look", Some(PaneId::Network));
     list.when(Condition(|app| app.network.session.selected().is_some(), "a node; {edit.add} adds one"));
-    list.add("graph.left", Motion::Left.keys(), "Select the node to the left", |app| {
-        step(app, Direction::Left)
-    })
-    .motion();
-    list.add("graph.down", Motion::Down.keys(), "Select the node below", |app| step(app, Direction::Down))
-        .motion();
-    list.add("graph.up", Motion::Up.keys(), "Select the node above", |app| step(app, Direction::Up)).motion();
-    list.add("graph.right", Motion::Right.keys(), "Select the node to the right", |app| {
-        step(app, Direction::Right)
-    })
-    .motion();
+    for (name, motion, direction, help) in [
+        ("graph.left", Motion::Left, Direction::Left, "Select the node to the left"),
+        ("graph.down", Motion::Down, Direction::Down, "Select the node below"),
+        ("graph.up", Motion::Up, Direction::Up, "Select the node above"),
+        ("graph.right", Motion::Right, Direction::Right, "Select the node to the right"),
+    ] {
+        let step = move |app: &mut App| app.network.graph.step(direction, &mut app.network.session);
+        list.add(name, motion.keys(), help, step).motion();
+    }
     list.leading(|app| !app.network.session.has_few_nodes());
     list.add("graph.find", "/", "Find a node by its name or title", find).hint("find").words("search");
     list.add("graph.view", "v", "Show the next view: graph, focus, list or relevant nodes", |app| {
@@ -49,10 +47,6 @@ pub fn register(list: &mut CommandList) {
     list.add("graph.pan-down", "J PageDown", "Pan down", |app| pan(app, 0, 1));
     list.add("graph.pan-up", "K PageUp", "Pan up", |app| pan(app, 0, -1));
     list.add("graph.pan-right", "L", "Pan right", |app| pan(app, 1, 0));
-}
-
-fn step(app: &mut App, direction: Direction) {
-    app.network.graph.step(direction, &mut app.network.session);
 }
 
 fn zoom(app: &mut App, step: Option<fn(Zoom) -> Zoom>) {

@@ -1,7 +1,9 @@
 //! The commands of the Table tab.
 
 use super::edit::{ON_CHANCES, apply, states};
+use super::guard::{on_node_that, selected};
 use super::panel::motion;
+use crate::model::Node;
 use crate::model::edit::Edit;
 use crate::tui::app::{App, CommandList};
 use crate::tui::command::Condition;
@@ -9,16 +11,19 @@ use crate::tui::pane::PaneId;
 use crate::tui::panes::network::{Focus, Tab};
 use crate::tui::widgets::Motion;
 
+const TYPING: Condition<App> = Condition(|app| app.network.table.is_typing(), "a number being typed");
+const NOT_TYPING: Condition<App> =
+    Condition(|app| !app.network.table.is_typing(), "the number to be finished");
+const HAS_ROWS: Condition<App> =
+    Condition(|app| app.network.table.has_rows(&app.network.session), "a full table of chances");
+
 pub fn register(list: &mut CommandList) {
     list.section("Network: edit a table", Some(PaneId::Network));
     list.leading(|app| app.network.session.is_building());
     list.add("table.edit", "e", "Edit the node's table", edit)
         .hint("edit")
         .when(Condition(
-            |app| {
-                app.network.session.is_on_node()
-                    && (!app.network.session.is_in(Tab::Table) || on_decision(app))
-            },
+            |app| on_node_that(app, |node| node.is_decision() || !app.network.session.is_in(Tab::Table)),
             "a node whose table you are not in already",
         ))
         .in_menu()
@@ -36,41 +41,41 @@ pub fn register(list: &mut CommandList) {
         app.network.table.accept(&mut app.network.session, &mut app.cx)
     })
     .hint("accept")
-    .when(Condition(is_typing, "a number being typed"));
+    .when(TYPING);
     list.add("table.next", "Tab", "Accept the number and move to the next cell", |app| {
         app.network.table.next(&mut app.network.session, &mut app.cx)
     })
     .hint("next")
-    .when(Condition(is_typing, "a number being typed"));
+    .when(TYPING);
     list.add("table.abandon", "Esc", "Drop what was typed", |app| app.network.table.abandon())
         .hint("cancel")
-        .when(Condition(is_typing, "a number being typed"));
+        .when(TYPING);
     list.add("table.leave", "Esc", "Go back to the graph", |app| app.network.session.focus = Focus::Graph)
         .hint("done")
-        .when(Condition(|app| !is_typing(app), "the number to be finished"));
+        .when(NOT_TYPING);
     list.add("table.retype", "Enter F2", "Change the cell's number; typing replaces it", |app| {
         if on_decision(app) { states(app) } else { app.network.table.retype(&app.network.session) }
     })
-    .when(Condition(|app| !is_typing(app), "the number to be finished"));
+    .when(NOT_TYPING);
     list.add("table.complete", "=", "Give the cell what the rest of its row leaves", |app| {
         app.network.table.complete(&mut app.network.session, &mut app.cx)
     })
     .hint("fill in")
-    .when(Condition(has_rows, "a full table of chances"));
+    .when(HAS_ROWS);
     list.add("table.normalise", "%", "Scale the row to sum to 1", |app| {
         app.network.table.normalise(&mut app.network.session, &mut app.cx, false)
     })
     .hint("scale to 1")
-    .when(Condition(has_rows, "a full table of chances"))
+    .when(HAS_ROWS)
     .words("normalize");
     list.add("table.normalise-all", "", "Scale every marked row to sum to 1", |app| {
         app.network.table.normalise(&mut app.network.session, &mut app.cx, true)
     })
-    .when(Condition(has_rows, "a full table of chances"));
+    .when(HAS_ROWS);
     list.add("table.next-fault", "!", "Go to the next row that does not sum to 1", |app| {
         app.network.table.next_fault(&mut app.network.session, &mut app.cx)
     })
-    .when(Condition(has_rows, "a full table of chances"));
+    .when(HAS_ROWS);
     motion(list, "table.left", Motion::Left, "Move left");
     motion(list, "table.down", Motion::Down, "Move down");
     motion(list, "table.up", Motion::Up, "Move up");
@@ -82,8 +87,7 @@ pub fn register(list: &mut CommandList) {
 }
 
 fn on_decision(app: &App) -> bool {
-    let session = &app.network.session;
-    session.selected().is_some_and(|node| session.model().nodes[node].is_decision())
+    on_node_that(app, Node::is_decision)
 }
 
 /// A decision has only its options to edit.
@@ -96,17 +100,7 @@ fn edit(app: &mut App) {
     }
 }
 
-fn is_typing(app: &App) -> bool {
-    app.network.table.is_typing()
-}
-
-fn has_rows(app: &App) -> bool {
-    app.network.table.has_rows(&app.network.session)
-}
-
 fn toggle_gate(app: &mut App) {
     app.network.session.show(Tab::Table);
-    if let Some(node) = app.network.session.selected() {
-        apply(app, Edit::ToggleGate(node));
-    }
+    apply(app, Edit::ToggleGate(selected(app).key));
 }

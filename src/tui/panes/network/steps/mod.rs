@@ -18,6 +18,7 @@ use ratatui::layout::Rect;
 
 pub use self::position::Move;
 use self::stepper::{DerivationRequest, Stepper};
+use self::working::Asked;
 pub use self::working::{Method, Working};
 use super::session::{Session, Tab};
 use super::situation::Situation;
@@ -27,7 +28,7 @@ use crate::analysis::practice::Question;
 use crate::analysis::working::{Aim, TREE, Technique, is_sum, techniques_for};
 use crate::infer::trace::Draws;
 use crate::infer::{Engine, InferError};
-use crate::model::{Network, NodeId, NodeKey};
+use crate::model::{Network, NodeKey};
 use crate::text::Rich;
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
@@ -65,7 +66,7 @@ pub struct Steps {
     /// The one of those that the user last switched to.
     chosen: Option<Way>,
     /// The network with the best plan built in, which a sum waits for if a decision bears on it.
-    planned: Derived<(Situation, Option<NodeId>), Result<Arc<Network>, InferError>>,
+    planned: Derived<Asked, Result<Arc<Network>, InferError>>,
     /// The moves made while the working is on its way.
     pending: Vec<Move>,
     pub playing: bool,
@@ -111,21 +112,15 @@ impl Steps {
         let Some(situation) = session.structure().filter(|_| waits) else {
             return self.planned = Derived::default();
         };
-        let solver = session.solver.clone();
-        self.planned.update(
-            (situation, working::query(session)),
-            "Planning",
-            cx,
-            move |(now, query), progress| {
-                let network = solver.with(&now.network, |engine| {
-                    engine.under_plan(&now.findings, query.as_slice(), progress)
-                })?;
-                network.check_tables(&now.findings, query.as_slice())?;
-                Ok(network)
-            },
-        );
+        let (solver, asked) = (session.solver.clone(), (situation, working::query(session)));
+        self.planned.update(asked.clone(), "Planning", cx, move |(now, query), progress| {
+            let network = solver
+                .with(&now.network, |engine| engine.under_plan(&now.findings, query.as_slice(), progress))?;
+            network.check_tables(&now.findings, query.as_slice())?;
+            Ok(network)
+        });
         if let Some(Ok(network)) = self.planned.fresh() {
-            self.working = Working::new(network.clone(), self.preferred, session, cx.theme.digits);
+            self.working = Some(Working::new(network.clone(), asked, self.preferred, cx.theme.digits));
         }
     }
 
@@ -307,15 +302,17 @@ impl Steps {
             self.ways.extend(is_sum(network, findings, query).then_some(Way::Sum));
         }
         let way = self.way(0);
-        let request =
-            way.and_then(Way::technique).zip(situation).map(|(technique, situation)| DerivationRequest {
+        let request = way.and_then(Way::technique).zip(situation.clone()).map(|(technique, situation)| {
+            DerivationRequest {
                 technique,
                 situation,
                 query,
                 draws: Draws { seed: session.seed.wrapping_add(self.draws.seed), ..self.draws.clone() },
-            });
-        let is_sum = way == Some(Way::Sum);
-        let old_sum = self.working.take_if(|working| !is_sum || !working.answers(session));
+            }
+        });
+        let summed = situation.filter(|_| way == Some(Way::Sum));
+        let old_sum =
+            self.working.take_if(|working| !summed.as_ref().is_some_and(|now| working.answers(now, query)));
         let old_derivation = self.stepper.take_if(|stepper| Some(&stepper.request) != request.as_ref());
         if old_sum.is_some() || old_derivation.is_some() || self.ways.is_empty() {
             (self.playing, self.pending) = (false, Vec::new());
@@ -325,13 +322,12 @@ impl Steps {
         }
         if self.working.is_none() && self.stepper.is_none() && session.shows(Tab::Steps) {
             self.stepper = request.map(Stepper::new);
-            let unplanned = |now: Situation| {
+            // A sum that needs no plan starts at once. Any other is left to `await_plan`, as is a refusal.
+            self.working = summed.and_then(|now| {
                 now.network.check_tables(&now.findings, query.as_slice()).ok()?;
-                Engine::unplanned(&now.network, &now.findings, query.as_slice()).ok()?
-            };
-            let network = session.structure().filter(|_| is_sum).and_then(unplanned);
-            self.working =
-                network.and_then(|network| Working::new(network, self.preferred, session, cx.theme.digits));
+                let network = Engine::unplanned(&now.network, &now.findings, query.as_slice()).ok()??;
+                Some(Working::new(network, (now, query), self.preferred, cx.theme.digits))
+            });
         }
     }
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::position::{Factors, Move, Terms};
 use crate::analysis::practice::Question;
 use crate::analysis::working::Notation;
-use crate::document::Revision;
+
 use crate::infer::InferError;
 use crate::infer::trace::{Cells, EliminationError, EliminationPlan, Formula, Scaled, Term, Totals};
 use crate::model::{Network, NetworkNode, NodeId};
@@ -50,6 +50,9 @@ enum TraceReply {
     Cells(Result<Cells, EliminationError>),
 }
 
+/// A situation, and the query in it.
+pub type Asked = (Situation, Option<NodeId>);
+
 pub struct Working {
     pub method: Method,
     pub notation: Notation,
@@ -58,7 +61,7 @@ pub struct Working {
     pub factors: Factors,
     /// Whether it goes by elimination because the sum is too long, until the user chooses a method.
     pub avoids_long_sum: bool,
-    revision: Revision,
+    situation: Situation,
     job: Derived<TraceRequest, TraceReply>,
 }
 
@@ -70,10 +73,9 @@ pub fn query(session: &Session) -> Option<NodeId> {
 }
 
 impl Working {
-    /// `network` is the session's, with any plan built in.
-    pub fn new(network: Arc<Network>, preferred: Method, session: &Session, digits: usize) -> Option<Self> {
-        let Situation { revision, findings, .. } = session.structure()?;
-        let formula = Arc::new(Formula::new(network, findings, query(session), &[]));
+    /// `network` is that of `situation`, with any plan built in.
+    pub fn new(network: Arc<Network>, (situation, query): Asked, preferred: Method, digits: usize) -> Self {
+        let formula = Arc::new(Formula::new(network, situation.findings.clone(), query, &[]));
         let mut working = Self {
             method: preferred,
             avoids_long_sum: formula.term_count() > MOST_STEPPED.into(),
@@ -81,11 +83,11 @@ impl Working {
             notation: Notation::new(formula, digits),
             totals: None,
             factors: Factors::default(),
-            revision,
+            situation,
             job: Derived::default(),
         };
         working.prefer(preferred);
-        Some(working)
+        working
     }
 
     /// Goes by `method`, unless only elimination will do.
@@ -119,13 +121,8 @@ impl Working {
         }
     }
 
-    /// Whether this is the working of what the session now asks.
-    pub fn answers(&self, session: &Session) -> bool {
-        let formula = self.formula();
-        session.document.revision() == self.revision
-            && session.document.structure().is_some_and(|network| network.ids() == formula.network().ids())
-            && session.document.compiled_findings() == formula.findings()
-            && query(session) == formula.query()
+    pub fn answers(&self, situation: &Situation, query: Option<NodeId>) -> bool {
+        self.situation == *situation && self.formula().query() == query
     }
 
     pub fn has_no_answer(&self) -> bool {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::sheet::{Cell, Content, Effect, Sheet};
+use crate::analysis::working::in_prose;
 use crate::model::{Model, Node, Parent};
 use crate::report::Report;
 use crate::text::names::listed;
@@ -92,7 +93,7 @@ impl<'a> Sheet<'a> {
         let shared = self.label_names().into_iter().zip(self.row_labels(row)).take(labels);
         let shared =
             shared.filter(|(_, state)| !state.is_empty()).map(|(name, state)| format!("{name} = {state}"));
-        (start..start + size, with_and(shared.collect()))
+        (start..start + size, in_prose(shared, "and"))
     }
 
     /// A cell as the grid shows it.
@@ -174,7 +175,7 @@ impl<'a> Sheet<'a> {
                 format!("{name} = {state}")
             }
         };
-        let given = with_and(self.given(row).into_iter().map(state).collect());
+        let given = in_prose(self.given(row).into_iter().map(state), "and");
         let step = if self.is_first(row) { " at the first step" } else { "" };
         format!("{step}{}{given}.", if given.is_empty() { "" } else { " when " })
     }
@@ -211,12 +212,4 @@ pub fn labelled(model: &Model, parent: Parent) -> String {
 /// `A | B, C`.
 fn conditioned(event: &str, given: &[String]) -> String {
     if given.is_empty() { event.into() } else { format!("{event} | {}", given.join(", ")) }
-}
-
-/// `a, b and c`.
-fn with_and(parts: Vec<String>) -> String {
-    match &parts[..] {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        few => few.concat(),
-    }
 }
