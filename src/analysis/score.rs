@@ -139,7 +139,9 @@ fn confusion(Hits { confusion, .. }: &Hits, states: &[String], width: usize) -> 
         };
         table.labelled_row([number.and(&names[at], Role::Plain)], used.iter().map(cell));
     }
-    report.heading(Rich::new("Confusion", Role::Strong).and(" (predicted across)", Role::Muted)).table(table);
+    report
+        .heading(Rich::new("Confusion", Role::Strong).and(" (columns: predicted)", Role::Muted))
+        .table(table);
     report
 }
 
@@ -184,8 +186,8 @@ pub fn notes(predictions: &Predictions, called: &str) -> Report {
     let Predictions { impossible, ruled_out, outcome, .. } = predictions;
     let (mut report, called) = (Report::default(), cells::truncate(called, 40));
     let (fate, measure) = match outcome {
-        Outcome::States(_) => (", which counts as wrong", "surprise"),
-        Outcome::Numbers(_) => ("", "surprise, as a density,"),
+        Outcome::States(_) => (", which counts as wrong", "chance"),
+        Outcome::Numbers(_) => ("", "density"),
     };
     let mut warn = |text: String| {
         report.say(Rich::new(text, Role::Warning));
@@ -206,15 +208,15 @@ pub fn notes(predictions: &Predictions, called: &str) -> Report {
     }
     match predictions.folds {
         Some((folds, HeldOut::Everything)) => report.aside(format!(
-            "Intervals, edges and tables were learned again without each of {folds} folds."
+            "Each of {folds} parts of the cases was predicted by a network learned from the rest, intervals and all."
         )),
         Some((folds, HeldOut::Tables)) => report.aside(format!(
-            "Only the tables were fitted again, without each of {folds} folds. Edges or intervals that were learned \
-             from these cases still flatter it."
+            "Each of {folds} parts of the cases was predicted by tables fitted to the rest. Edges or intervals that \
+             were learned from these cases still flatter it."
         )),
         None => report.aside("A network does better on its training rows than it will on new cases."),
     };
-    report.aside(format!("Log loss is the mean {measure} at the truth; lower is better."));
+    report.aside(format!("Log loss is lower, the more {measure} was given to what proved true."));
     report
 }
 

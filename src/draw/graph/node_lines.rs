@@ -10,7 +10,7 @@ use super::signs;
 use super::view::{NodeView, Precision, ShortNames, cut, padded};
 use crate::diagram::{Size, Spacing};
 use crate::draw::Theme;
-use crate::model::{Levels, Node};
+use crate::model::{Levels, Node, Parent};
 use crate::text::number::grouped;
 use crate::text::{Rich, Role, cells, names};
 
@@ -36,10 +36,12 @@ pub enum Zoom {
     NarrowTiles,
     TwoLines,
     OneLine,
+    /// No beliefs, for where the edges are what matters.
+    Names,
 }
 
 impl Zoom {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::LargeCards,
         Self::Cards,
         Self::NarrowCards,
@@ -47,6 +49,7 @@ impl Zoom {
         Self::NarrowTiles,
         Self::TwoLines,
         Self::OneLine,
+        Self::Names,
     ];
 
     pub fn closer(self) -> Self {
@@ -54,7 +57,7 @@ impl Zoom {
     }
 
     pub fn further(self) -> Self {
-        Self::ALL[(self as usize + 1).min(Self::OneLine as usize)]
+        Self::ALL[(self as usize + 1).min(Self::Names as usize)]
     }
 
     pub(super) fn is_boxed(self) -> bool {
@@ -72,7 +75,7 @@ impl Zoom {
             Self::NarrowCards | Self::Tiles | Self::NarrowTiles => [Spacing { slack: 4, ..roomy }, tight],
             // These keep a cell free at each end for their signs, which is gap enough.
             Self::TwoLines => [Spacing { slack: 4, ..tight }, tight],
-            Self::OneLine => [tight, tight],
+            Self::OneLine | Self::Names => [tight, tight],
         }
     }
 
@@ -93,6 +96,7 @@ impl Zoom {
                 Self::NarrowTiles => (belief, brief_rows(node)),
                 Self::TwoLines => (state + OBSERVED_WIDTH + 3, 0),
                 Self::OneLine => (name + state + 11 + usize::from(node.is_decision()), 0),
+                Self::Names => (0, 0),
             }
         } else {
             let (summary, plot) = (summary_width(node, theme) + 3, usize::from(is_plotted(node)));
@@ -106,6 +110,7 @@ impl Zoom {
                 Self::NarrowTiles => (summary, 1),
                 Self::TwoLines => (brief_width(node, theme) + 3, 0),
                 Self::OneLine => (name + brief_width(node, theme) + 4, 0),
+                Self::Names => (0, 0),
             }
         };
         let (around_name, height) = match self {
@@ -115,9 +120,16 @@ impl Zoom {
             Self::NarrowTiles => (4, rows + 2),
             Self::TwoLines => (3, 1 + brief_rows(node)),
             Self::OneLine => (0, 1),
+            Self::Names => (4, 1),
         };
-        let past = usize::from(self <= Self::NarrowCards && node.has_earlier_parent());
+        let past = usize::from(self.shows_past(node));
         Size { width: inside.max(name + around_name) as i32, height: (height + past) as i32 }
+    }
+
+    /// Whether a row names the parents from the step before. On a tile, the sign will do for the node itself.
+    fn shows_past(self, node: &Node) -> bool {
+        let is_told = |parent: &Parent| self <= Self::NarrowCards || parent.node != node.key;
+        self.is_boxed() && node.parents.iter().any(|parent| parent.earlier && is_told(parent))
     }
 
     /// Whether `node` is drawn as states with bars, and not as a plot and a summary.
@@ -140,7 +152,7 @@ impl Zoom {
         match self {
             Self::LargeCards | Self::Cards => (32, 20),
             Self::NarrowCards | Self::Tiles | Self::NarrowTiles | Self::TwoLines => (22, 12),
-            Self::OneLine => (22, 8),
+            Self::OneLine | Self::Names => (22, 8),
         }
     }
 
@@ -168,6 +180,7 @@ pub fn node_lines(view: &NodeView, zoom: Zoom, width: usize, theme: &Theme) -> N
     let body = match zoom {
         Zoom::TwoLines => return two_lines(view, width, theme),
         Zoom::OneLine => return vec![(one_line(view, width, theme), None)],
+        Zoom::Names => return vec![(name_alone(view, width, theme), None)],
         Zoom::Tiles | Zoom::NarrowTiles => tile(view, zoom, inside, theme),
         _ => {
             let mut rows = if zoom.shows_states(view.node) {
@@ -179,10 +192,11 @@ pub fn node_lines(view: &NodeView, zoom: Zoom, width: usize, theme: &Theme) -> N
                 let blank = || (" ".repeat(inside).into(), None);
                 rows = rows.into_iter().flat_map(|row| [blank(), row]).chain([blank()]).collect();
             }
-            past(view, inside, theme).into_iter().chain(rows).collect()
+            rows
         }
     };
-    boxed(view, body, inside, theme)
+    let past = zoom.shows_past(view.node).then(|| past(view, inside, theme));
+    boxed(view, past.into_iter().chain(body).collect(), inside, theme)
 }
 
 /// `line` after one space, in exactly `inside` cells.
@@ -192,12 +206,16 @@ fn inset(line: Rich, inside: usize) -> (Rich, Option<usize>) {
 }
 
 /// The row that stands for the edges from the step before. As wires they would pass for edges within the step.
-fn past(view: &NodeView, inside: usize, theme: &Theme) -> Option<(Rich, Option<usize>)> {
-    let parents = view.node.has_earlier_parent().then(|| view.earlier_parents.join(", "))?;
-    let worded = ["← previous", "← last"].map(|lead| format!("{lead} {parents}"));
-    let text =
-        worded.into_iter().find(|text| theme.width(text.as_str()) < inside).unwrap_or(format!("↻ {parents}"));
-    Some(inset(Rich::new(cut(&text, inside - 1, theme), Role::Muted), inside))
+fn past(view: &NodeView, inside: usize, theme: &Theme) -> (Rich, Option<usize>) {
+    let all = view.earlier_parents.iter().join(", ");
+    // The sign by its name says that it follows the step before, so its own name is the first to give way.
+    let others = view.earlier_parents.iter().filter(|&&parent| parent != view.node.label()).join(", ");
+    let lists = [all, others].into_iter().filter(|list| !list.is_empty()).collect_vec();
+    let mut worded =
+        lists.iter().flat_map(|list| ["← previous", "← last"].map(|lead| format!("{lead} {list}")));
+    let text = worded.find(|text| theme.width(text.as_str()) < inside);
+    let text = text.unwrap_or_else(|| format!("↻ {}", lists.last().map_or("", String::as_str)));
+    inset(Rich::new(cut(&text, inside - 1, theme), Role::Muted), inside)
 }
 
 /// Whether each state stands for a number, so that the node has a mean.
@@ -377,6 +395,13 @@ fn line_below(view: &NodeView, state: usize, width: usize, theme: &Theme) -> (Ri
     let gauge = gauge(view, state, width.saturating_sub(used));
     let bottom = joined([named, " ".into(), belief(view, state, gauge, Precision::FiveCells, theme)]);
     (bottom, Some(state))
+}
+
+/// With the panel's badge before it, and after it the sign of its finding or one tag.
+fn name_alone(view: &NodeView, width: usize, theme: &Theme) -> Rich {
+    let name = Rich::new(cut(&view.label(), width.saturating_sub(4), theme), view.name_role());
+    let found = view.fixing().map(|(sign, role, _)| Rich::new(sign.to_string(), role));
+    joined([view.badge().unwrap_or(" ".into()), bracketed(view, name), found.unwrap_or(tags(view, 1, theme))])
 }
 
 /// `Alarm=true 28%`, with the panel's badge before it and one tag after it.

@@ -35,10 +35,8 @@ pub fn register(list: &mut CommandList) {
         app.network.graph.sort(&mut app.network.session)
     });
     list.add("graph.zoom-in", "+", "Zoom in, toward cards", |app| zoom(app, Some(Zoom::closer))).hint("zoom");
-    list.add("graph.zoom-out", "-", "Zoom out, toward a line for each node", |app| {
-        zoom(app, Some(Zoom::further))
-    })
-    .hint("zoom");
+    list.add("graph.zoom-out", "-", "Zoom out, toward the names alone", |app| zoom(app, Some(Zoom::further)))
+        .hint("zoom");
     list.add("graph.fit", "", "Zoom to the richest graph that fits", |app| zoom(app, None));
     list.add("graph.tidy", "", "Lay the graph out afresh after edits", |app| {
         app.network.graph.tidy(&mut app.network.session)
@@ -51,7 +49,7 @@ pub fn register(list: &mut CommandList) {
 
 fn zoom(app: &mut App, step: Option<fn(Zoom) -> Zoom>) {
     match app.network.graph.zoom(step, &mut app.network.session) {
-        Some(Zoom::OneLine) => app.cx.say("The graph zooms out no further."),
+        Some(Zoom::Names) => app.cx.say("The graph zooms out no further."),
         Some(_) => app.cx.say("The graph zooms in no further."),
         None => {}
     }

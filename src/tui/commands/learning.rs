@@ -71,7 +71,7 @@ pub fn register(list: &mut CommandList) {
     list.add("learning.bins", "e", "Choose the column's intervals, or make it Gaussian", |app| {
         menu(app, false)
     })
-    .hint("bins");
+    .hint("intervals");
     list.add("learning.leave-out", "d", "Leave the column out, or take it back", |app| {
         change(app, Columns::toggle_use)
     })

@@ -116,7 +116,7 @@ impl ScoreView {
     }
 
     fn keys(&self, cx: &Context) -> Rich {
-        let method = if self.is_as_given { "holds cases out" } else { "tests the numbers as they are" };
+        let method = if self.is_as_given { "holds cases out" } else { "holds no case out" };
         cx.with_keys(&format!("{{score.method}} {method}. {{query.set}} on the graph picks another node."))
     }
 

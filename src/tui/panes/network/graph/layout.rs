@@ -12,7 +12,7 @@ use crate::model::{Node, NodeKey};
 use crate::progress::{Cancelled, Progress};
 use crate::tui::context::Context;
 use crate::tui::derived::Derived;
-use crate::tui::panes::network::session::Session;
+use crate::tui::panes::network::session::{Session, Tab};
 
 /// With no more nodes and edges than this, a layout takes too little time to be worth a blank frame.
 const LARGEST_LAID_OUT_AT_ONCE: usize = 200;
@@ -93,6 +93,8 @@ impl Picture {
 struct LayoutRequest {
     nodes: Subgraph,
     zoom: Option<Zoom>,
+    /// The plainest zoom to try, if none is chosen.
+    plainest: Zoom,
     room: Size,
 }
 
@@ -128,7 +130,9 @@ impl GraphLayout {
     }
 
     pub fn sync(&mut self, nodes: Subgraph, room: Size, session: &Session, cx: &mut Context) {
-        let request = LayoutRequest { nodes, zoom: self.chosen, room };
+        let is_about_edges = session.is_learned && session.tab == Tab::Data;
+        let plainest = if is_about_edges { Zoom::Names } else { Zoom::OneLine };
+        let request = LayoutRequest { nodes, zoom: self.chosen, plainest, room };
         if let Some((laid_out, result)) = self.job.take(cx) {
             self.receive(laid_out, result);
         }
@@ -186,7 +190,8 @@ impl LayoutRequest {
         let order = PreviousLayout { diagram: &reference.diagram, identity: &same, pinned: false };
         let may_fold = self.zoom.is_none() && self.nodes.count() <= LARGEST_FOLDED;
         let is_too_deep = !may_fold && reference.diagram.layers().len() as i32 * 2 > self.room.height + 1;
-        let allowed = |zoom: &Zoom| !is_too_deep && self.zoom.is_none_or(|chosen| chosen == *zoom);
+        let allowed =
+            |zoom: &Zoom| !is_too_deep && self.zoom.map_or(*zoom <= self.plainest, |chosen| chosen == *zoom);
         for zoom in Zoom::ALL.into_iter().filter(allowed).filter(|&zoom| self.has_cells_for(zoom, theme)) {
             // Nodes that an edit left in place stay there, for as long as they fit.
             if zoom == reference.zoom && self.room == reference.room && reference.fits() {

@@ -10,7 +10,7 @@ use crate::analysis::distributions::sparkline_rows;
 use crate::analysis::learning::weighed;
 use crate::analysis::structure::method_in_words;
 use crate::io::table::Values;
-use crate::learn::Treatment;
+use crate::learn::{Method, Treatment};
 use crate::report::{Align, Report, Table};
 use crate::text::number::{counted, percent, significant};
 use crate::text::{Rich, Role, cells, names};
@@ -40,8 +40,8 @@ impl Columns {
         let window = self.scroll.window(count, rows.height.into(), Some(self.cursor));
         let headings = Row {
             name: "  column".into(),
-            histogram: "cases".into(),
-            gaps: "gaps".into(),
+            histogram: "spread".into(),
+            gaps: "blank".into(),
             fate: "becomes".into(),
         };
         let names = self.choices().data.columns.iter().map(|column| theme.width(column.name.as_str()) + 2);
@@ -70,10 +70,11 @@ impl Columns {
             report.say(name.and(format!(" holds {}.{nodes}", weighed(self.cases, "case")), Role::Plain));
         }
         report.say(self.obstacle(cx).unwrap_or_else(|| {
-            let (method, _) = method_in_words(choices.method);
-            cx.with_keys(&format!(
-                "{{learning.learn}} learns the network by {method}; {{learning.method}} has other ways."
-            ))
+            let how = match choices.method {
+                Method::Search => "searches for the edges that fit best".into(),
+                method => format!("learns the network by {}", method_in_words(method).0),
+            };
+            cx.with_keys(&format!("{{learning.learn}} {how}; {{learning.method}} has other ways."))
         }));
         report.append(rules_in_words(rules, &choices.data));
         for note in choices.data.notes.iter().take(2) {

@@ -9,7 +9,6 @@ use crate::analysis::structure::{NOT_CAUSES, points};
 use crate::learn::{Direction, Edge};
 use crate::model::NodeKey;
 use crate::report::{Align, Report, Table};
-use crate::text::number::counted;
 use crate::text::{Rich, Role, cells};
 use crate::tui::context::Context;
 use crate::tui::panes::network::session::{Focus, Session};
@@ -66,8 +65,10 @@ impl EdgeList {
         if is_roomy {
             head.gap();
         }
-        let score =
-            format!("{}; the score is {}.", counted(outcome.edges.len(), "edge"), points(outcome.bic));
+        let score = format!(
+            "The graph scores {} points, for its fit less its size. Higher is better.",
+            points(outcome.bic)
+        );
         head.say(score).append(rules);
         match edges.get(cursor) {
             Some(&at) => detail.append(in_full(outcome, at, session, cx)),
@@ -103,14 +104,14 @@ impl EdgeList {
         let title = format!("  edges of {}", session.model().nodes[node].label());
         let mut table = Table::new([
             (title, Align::Left),
-            ("worth".into(), Align::Right),
+            ("points".into(), Align::Right),
             ("found".into(), Align::Right),
         ]);
         for row in window.clone() {
             let edge = &outcome.edges[edges[row]];
             let is_inward = outcome.key(edge.child) == node;
             let (arrow, other) = if is_inward { ("←", edge.parent) } else { ("→", edge.child) };
-            let arrow = if edge.direction == Direction::Open { "─" } else { arrow };
+            let arrow = if edge.direction == Direction::Open { "↔" } else { arrow };
             let (marker, role) = if row == cursor { ("▶ ", Role::Selected) } else { ("  ", Role::Plain) };
             let other = session.model().nodes[outcome.key(other)].label();
             let found =
@@ -130,12 +131,6 @@ fn advice(edges: usize, session: &Session, cx: &Context) -> Report {
         report.say(cx.with_keys("{panel.focus} moves here, to choose an edge."));
     }
     report.say(cx.with_keys("{edit.connect} requires an edge, or forbids one."));
-    if session.areas.panel.height >= ROOMY {
-        report.gap().aside(
-            "The score (BIC) weighs how well the graph fits the cases against its size; higher is better. A resample \
-             draws the cases again at random, and learns from those.",
-        );
-    }
     report
 }
 
@@ -148,7 +143,7 @@ fn in_full(outcome: &Outcome, at: usize, session: &Session, cx: &Context) -> Rep
     let [from, to] =
         [parent, child].map(|node| cells::truncate(session.model().nodes[outcome.key(node)].label(), 30));
     let (link, way) = match direction {
-        Direction::Open => ('─', "The data cannot tell its direction."),
+        Direction::Open => ('↔', "The data cannot tell its direction."),
         Direction::Compelled => ('→', "The data fit best with this direction."),
         Direction::Given => ('→', "Its direction was given, not learned."),
     };
@@ -160,7 +155,8 @@ fn in_full(outcome: &Outcome, at: usize, session: &Session, cx: &Context) -> Rep
         Some(share) => {
             let found = format!("{:.0} of {}", share * outcome.resamples as f64, outcome.resamples);
             let doubt = if share < 0.5 { ", so it may be chance." } else { "." };
-            report.say(Rich::new(found, Role::Strong).and(format!(" resamples find it{doubt}"), Role::Plain))
+            let how = format!(" searches on cases redrawn at random find it{doubt}");
+            report.say(Rich::new(found, Role::Strong).and(how, Role::Plain))
         }
         None if outcome.bootstrap.is_cancelled() => {
             report.say(cx.with_keys("{network.retry} resamples the cases, to see how sure it is."))

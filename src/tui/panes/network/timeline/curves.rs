@@ -67,6 +67,11 @@ impl<'a> Curves<'a> {
         self.trajectory.and_then(|(trajectory, node)| trajectory.smoothed(node, step))
     }
 
+    /// Whether `step` is past the last finding, if there is one.
+    pub fn is_forecast(&self, step: usize) -> bool {
+        self.trajectory.is_some_and(|(trajectory, _)| (1..=step).contains(&trajectory.seen))
+    }
+
     pub fn path(&self) -> &'a [u32] {
         self.trajectory.map_or(&[], |(trajectory, node)| trajectory.path(node))
     }
@@ -116,7 +121,7 @@ impl<'a> Curves<'a> {
         } else {
             Chart::new(across, Axis::new(self.name("="), Interval::UNIT).percentages())
         };
-        chart = chart.upright("", Role::Muted, cursor as f64);
+        chart = chart.upright("", Role::Accent, cursor as f64);
         let mut names =
             if details { ["filtered", "smoothed", "predicted"] } else { ["then", "hindsight", "forecast"] };
         let strokes =
@@ -194,7 +199,10 @@ impl<'a> Curves<'a> {
         match trajectory.seen {
             0 => start.then(&cx.with_keys(", with nothing seen yet. {evidence.cycle} observes it.")),
             seen if step >= seen => start.and(format!(", as forecast from step {}.", seen - 1), Role::Plain),
-            seen if step + 1 == seen => start.and(", given all the findings.", Role::Plain),
+            1 => start.and(", given the evidence.", Role::Plain),
+            seen if step + 1 == seen => start.then(
+                &cx.with_keys(". {data.previous} goes back, to set what was known then beside hindsight."),
+            ),
             _ => start
                 .and(" on what was known then, and ", Role::Plain)
                 .and(shown(hindsight), Role::Strong)

@@ -14,7 +14,7 @@ use crate::tui::context::Context;
 use crate::tui::panes::network::session::Session;
 use crate::tui::widgets::mark_more;
 
-const PATH: &str = "likeliest";
+const PATH: &str = "likeliest ";
 /// Enough for a sign and `false`, or for a step's number, and a space.
 const LEAST_CELL: u16 = 7;
 
@@ -38,7 +38,7 @@ impl<'a> Grid<'a> {
 
     pub fn new(session: &'a Session, cx: &'a Context, area: Rect, rows: Range<usize>) -> Self {
         let labels = rows.clone().map(|at| cx.theme.width(label(session.model().nodes.at(at), session)));
-        let longest = labels.max().unwrap_or(0).max(if has_path(session) { PATH.len() } else { 5 });
+        let longest = labels.max().unwrap_or(0).max(5) + if has_path(session) { PATH.len() } else { 0 };
         let gutter = (longest + 1).min(usize::from(area.width / 3)) as u16;
         let room = area.width - gutter;
         let cell = (room / (room / LEAST_CELL).max(1)).max(1);
@@ -80,7 +80,7 @@ impl<'a> Grid<'a> {
         if let Some(curves) = Curves::of_selected(session).filter(|curves| !curves.path().is_empty()) {
             let state = |step: usize| Some(curves.node.state_label(*curves.path().get(step)? as usize));
             let cell = |step| Rich::new(state(step).unwrap_or_default(), Role::Muted);
-            lines.push(self.line(Rich::new(PATH, Role::Muted), cell));
+            lines.push(self.line(Rich::new(format!("{PATH}{}", curves.node.label()), Role::Muted), cell));
         }
         theme.write_lines(lines, self.area, buf);
         let body = Rect { y: self.area.y + 1, height: self.rows.len() as u16, ..self.area };
@@ -123,6 +123,7 @@ impl<'a> Grid<'a> {
         match (curves.is_fresh, session.document.scenario().query == Some(at)) {
             (false, _) => Rich::new(shown, Role::Muted),
             (_, true) => Rich::new(format!("?{shown}"), Role::Query),
+            _ if curves.is_forecast(step) => Rich::new(shown, Role::Magenta),
             _ => shown.into(),
         }
     }
