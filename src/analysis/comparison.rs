@@ -282,7 +282,7 @@ impl Comparison {
             .table(table.with_linked_rows(rows.iter().zip(texts).map(line)));
         wording.count_rest(&mut report, self.differing.len(), rows.len());
         if across < self.columns.len() {
-            report.aside("Choose a row to see it under every scenario.");
+            report.aside(format!("Only {across} fit across. A row that is selected gives them all."));
         }
         report
     }

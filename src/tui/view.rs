@@ -49,7 +49,7 @@ fn banner(app: &App) -> Vec<Rich> {
     };
     let [name, story, question] = exercise.words();
     let title = Rich::new(name, Role::Strong).and(format!("  {}  ", exercise.arguments()), Role::Muted);
-    let title = title.then(&app.cx.with_keys("{app.palette} exercise for another"));
+    let title = title.then(&app.cx.with_keys("(for another, {app.palette} and \"exercise\")"));
     // It gives way, the story first, rather than cover the field for the answer.
     let texts =
         [Rich::from(format!("{story} ")), Rich::default()].map(|story| story.and(question, Role::Strong));

@@ -64,7 +64,7 @@ fn agenda(selection: &Selection) -> Agenda {
         Computation::new("firmness", selection.selected, firmness).into_detail(),
         Computation::new("sums", (), sums).into_detail(),
     ])
-    .advising(format!("{} works it out as a decision tree.", (selection.key)("steps.next")))
+    .advising(format!("Press {} to work it out as a decision tree.", (selection.key)("steps.next")))
 }
 
 /// The best plan, the value of information, and how firm the plan is

@@ -27,7 +27,7 @@ const MOST_TERMS: usize = 4;
 /// The words above the tree take this many lines at least, so that it stays still from step to step.
 const LINES_OF_WORDS: usize = 4;
 const SENTENCES: usize = 3;
-const METHOD: &str = "Work back from the payoffs at the tips. At a chance ○, take the average. At a choice □, take the highest.";
+const METHOD: &str = "Work back from the total payoff at each tip. At a chance ○, take the average. At a choice □, take the highest.";
 
 pub const TREE: Technique = Technique {
     name: "tree",
@@ -103,13 +103,14 @@ impl Rollback {
             format!("Average over {name}")
         };
         let way = self.tree.ancestry(fork).filter_map(|at| self.tree.outcome(at)).collect_vec();
-        if way.is_empty() || (wording.in_panel && !wording.is_roomy()) {
+        if way.is_empty() {
             return task;
         }
-        format!(
-            "{task}, after {}",
-            listed(way.into_iter().rev().map(|(node, state)| wording.assignment(node, state)))
-        )
+        let is_cramped = wording.in_panel && !wording.is_roomy();
+        let outcome = |(node, state)| {
+            if is_cramped { wording.state(node, state) } else { wording.assignment(node, state) }
+        };
+        format!("{task}, after {}", listed(way.into_iter().rev().map(outcome)))
     }
 
     fn arithmetic(&self, wording: &Wording, step: Step) -> Phrase {

@@ -164,7 +164,7 @@ impl ShortRule {
         let heading = |&node: &NodeId| wording.name(node);
         let mut labels = columns.iter().map(heading).collect_vec();
         labels.extend((!has_columns).then(|| listed(self.given.iter().map(heading))));
-        let ends = [(wording.name(self.decision), Left), ("chance".into(), Right)];
+        let ends = [(wording.name(self.decision), Left), ("how often".into(), Right)];
         let table = Table::new(labels.into_iter().map(|label| (label, Left)).chain(ends));
         let line = |case: &Case| {
             let states =

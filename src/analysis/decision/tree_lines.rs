@@ -33,7 +33,8 @@ impl Picture<'_> {
             .partition_point(|&at| at < wanted)
             .saturating_sub(room / 2)
             .min(shown.len().saturating_sub(room));
-        let mut table = Table::new([("", Left), ("chance", Right), ("worth", Right), ("", Right)]);
+        let signs = if wording.in_panel { "□ choose  ○ average" } else { "" };
+        let mut table = Table::new([(signs, Left), ("chance", Right), ("worth", Right), ("", Right)]);
         for (line, &at) in shown.iter().enumerate().skip(first).take(room) {
             let is_cut = (line == first && first > 0) || (line + 1 == first + room && line + 1 < shown.len());
             if is_cut { table.row(["…"]) } else { table.row(self.line(wording, at, is_open[at])) }

@@ -96,7 +96,7 @@ impl Notation {
                 .append(listing(states.iter().map(cell)));
         }
         let question = Question::new(
-            format!("What is the chance of {}{conditions}?", self.mention(node, Some(state))),
+            format!("What chance does the table give {}{conditions}?", self.mention(node, Some(state))),
             entry(row),
         )
         .slip(Slip::Complement, [1.0 - entry(row)])

@@ -60,7 +60,7 @@ fn label(wording: &Wording, what: &str, formula: &str) -> String {
 pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
     let (Writer { wording, trace }, mut report) = (*writer, Report::default());
     let (Regression { intercept, slopes, variance }, joint) = (&setting.regressions[at], &setting.joints[0]);
-    let lead = words(format!("Add {}", writer.introduce(trace.nodes[at])));
+    let lead = words(format!("Bring in {}", writer.introduce(trace.nodes[at])));
     let mean = wording.fresh(wording.mean(joint.mean[at], joint.covariance(at, at)));
     let total = wording.fresh(wording.figure(joint.covariance(at, at)));
     let parents =
@@ -74,14 +74,14 @@ pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
                 .words("."),
         );
     } else {
-        let given = |slope: f64| significant(slope, wording.digits.max(6));
+        let times = |slope: f64, what: Phrase| match slope {
+            1.0 => what,
+            _ => operand(significant(slope, wording.digits.max(6))).symbols("×").then(what),
+        };
         let sum = |terms: Vec<Phrase>| {
             wording.sum(chain((*intercept != 0.0).then(|| number(wording.mean(*intercept, 0.0))), terms))
         };
-        let terms = slopes.iter().map(|&(parent, slope)| {
-            let factor = if slope == 1.0 { Phrase::default() } else { operand(given(slope)).symbols("×") };
-            factor.then(name(&writer.name(parent)))
-        });
+        let terms = slopes.iter().map(|&(parent, slope)| times(slope, name(&writer.name(parent))));
         let noise = if *variance > 0.0 { " + noise." } else { ", with no noise." };
         report.say(lead.words(", which is ").then(sum(terms.collect())).words(noise));
         for &(parent, _) in slopes.iter().filter(|&&(parent, _)| trace.place(parent).is_none()) {
@@ -93,12 +93,12 @@ pub fn add(writer: &Writer, setting: &Setting, at: usize) -> Report {
 
         let means = slopes.iter().map(|&(parent, slope)| {
             let variance = trace.place(parent).map_or(0.0, |parent| joint.covariance(parent, parent));
-            product(given(slope), wording.mean(trace.mean(joint, parent, wording.findings), variance))
+            times(slope, operand(wording.mean(trace.mean(joint, parent, wording.findings), variance)))
         });
         wording.equate(&mut report, label(wording, "mean", ADDING[0]), sum(means.collect()), mean);
         let inherited = |other: usize| {
             let term = |&(parent, slope): &(usize, f64)| {
-                product(given(slope), wording.figure(joint.covariance(parent, other)))
+                times(slope, operand(wording.figure(joint.covariance(parent, other))))
             };
             parents.iter().map(term).collect_vec()
         };
@@ -243,6 +243,6 @@ fn add_table(
         } else {
             String::new()
         };
-        report.aside(format!("Means and covariances{part}")).table(table);
+        report.aside(format!("Means, variances and covariances{part}")).table(table);
     }
 }

@@ -135,9 +135,9 @@ impl Samples {
         let (event, given) = (wording.assignment(node, state), self.given(node, &sample.states, wording));
         let (verb, story) = match action {
             Action::Drawn(_) if self.is_gibbs() => {
-                ("redraw", "Lay its new chances end to end, from 0 to 1.".into())
+                ("redraw", "Its new chances share out the range from 0 to 1.".into())
             }
-            Action::Drawn(_) => ("draw", format!("Lay its chances{given} end to end, from 0 to 1.")),
+            Action::Drawn(_) => ("draw", format!("Its chances{given} share out the range from 0 to 1.")),
             Action::Tested(_) => (
                 "test",
                 format!(
@@ -163,7 +163,7 @@ impl Samples {
         if let Some(row) = self.row(sample, sample.draws[draw], wording) {
             sheet.part(Need::Always).picture(row.picture(wording));
             sheet.part(Need::Wanted).append(row.table(wording));
-            let start = Rich::from(format!("{} falls on ", row.number(wording)));
+            let start = Rich::from(format!("The random number {} falls on ", row.number(wording)));
             let fall = start.and(&row.outcomes[row.hit], Role::Warning).and(".", Role::Plain);
             let verdict = sheet.part(Need::Always).say(fall);
             if trace.method == SamplingMethod::Rejection && weight.is_zero() {

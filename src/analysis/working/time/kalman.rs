@@ -211,7 +211,12 @@ impl Kalman {
     fn update<'a>(&self, wording: &'a Wording, step: usize, reading: &Reading) -> Sheet<'a> {
         let mut sheet = Sheet::new(wording, format!("Step {step}: update"));
         sheet.explain(
-            "A mean moves by its gain times the innovation. A variance falls by the gain times the covariance.",
+            format!(
+                "{} missed what was expected by {}. Each mean takes its gain times that, and each variance loses its \
+                 gain times its covariance.",
+                finding(wording, reading.forecast.node),
+                wording.figure(reading.innovation)
+            ),
             &["m ← m + K y,  P ← P − K H P"],
         );
         for (place, name) in self.names(wording).into_iter().enumerate() {
@@ -220,7 +225,9 @@ impl Kalman {
             let moved = number(mean(wording, before)).symbols(" + ").then(by_gain(reading.innovation));
             let fallen =
                 number(wording.figure(before.1)).symbols(" − ").then(by_gain(reading.covariances[place]));
-            let part = sheet.part(self.need(place)).say(name);
+            let part = sheet
+                .part(self.need(place))
+                .say(format!("{name}, with a gain of {}", wording.figure(reading.gains[place])));
             wording.work_out(part, "mean", moved, mean(wording, after));
             wording.work_out(part, "variance", fallen, wording.figure(after.1));
         }

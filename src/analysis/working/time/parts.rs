@@ -8,12 +8,13 @@ use crate::analysis::working::sheet::{Need, Sheet, add_alike, titled};
 use crate::infer::time::working::Layout;
 use crate::model::{Network, NodeId, name_without_step};
 use crate::report::{Align, Report, Table};
+use crate::text::Rich;
 use crate::text::names::listed;
 use crate::text::number::exact;
-use crate::text::{Rich, Role};
 
-/// From this many rows on, a panel has a table of the stages so far, in place of a line.
+/// From this many rows on, a panel lists more than the fewest stages.
 const TALL: usize = 30;
+const FEWEST_STAGES: usize = 3;
 
 /// What a number came to at one stage of the working.
 pub struct Stage {
@@ -26,34 +27,17 @@ pub struct Stage {
 
 /// How a number has moved so far, for the foot of a panel. `latest_first` runs back to the start.
 pub fn trail(sheet: &mut Sheet, label: String, latest_first: impl Iterator<Item = Stage>) {
-    let Wording { rows, width, in_panel, .. } = *sheet.wording;
-    let stages = latest_first.take(if in_panel { rows / 3 } else { 0 }).collect_vec();
+    let Wording { rows, in_panel, .. } = *sheet.wording;
+    let most = if rows >= TALL { rows / 3 } else { FEWEST_STAGES };
+    let stages = latest_first.take(if in_panel { most } else { 0 }).collect_vec();
     if stages.len() < 2 {
         return;
-    } else if rows >= TALL {
-        let mut table = Table::plain([Align::Left, Align::Left, Align::Right, Align::Left]);
-        for Stage { step, name, value, beside } in stages.into_iter().rev() {
-            table.row([format!("step {step}").into(), name.into(), value.into(), beside]);
-        }
-        sheet.part(Need::Helpful).aside(format!("{label}, so far:")).table(table);
-        return;
     }
-    let latest = |count: usize| {
-        let earlier = (count < stages.len() || stages[count - 1].name != "start").then_some("…");
-        let values = stages[..count].iter().rev().map(|stage| stage.value.as_str());
-        Rich::from(earlier.into_iter().chain(values).join(" → ")).spelled(sheet.wording.ascii)
-    };
-    let trail = (2..=stages.len())
-        .rev()
-        .map(latest)
-        .find(|trail| trail.width() <= width)
-        .unwrap_or_else(|| latest(1));
-    let (label, part) = (Rich::new(format!("{label}: "), Role::Muted), sheet.part(Need::Helpful));
-    if label.width() + trail.width() <= width {
-        part.say(label.then(&trail))
-    } else {
-        part.say(label).say(trail)
-    };
+    let mut table = Table::plain([Align::Left, Align::Left, Align::Right, Align::Left]);
+    for Stage { step, name, value, beside } in stages.into_iter().rev() {
+        table.row([format!("step {step}").into(), name.into(), value.into(), beside]);
+    }
+    sheet.part(Need::Helpful).aside(format!("{label}, so far:")).table(table);
 }
 
 impl Layout {

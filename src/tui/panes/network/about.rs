@@ -204,7 +204,7 @@ fn tell_numbers(report: &mut Report, view: &NodeView, session: &Session, cx: &Co
         report.say(cx.with_keys("{evidence.pick} offers to mark a range."));
     }
     if pairable(session).is_some() {
-        report.say(cx.with_keys("{app.gaussian} plots it against another."));
+        report.say(cx.with_keys("{app.gaussian} takes it to the Gaussian pane, with a second node."));
     }
 }
 

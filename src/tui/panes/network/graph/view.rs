@@ -11,7 +11,7 @@ use crate::model::{Model, NodeKey};
 use crate::text::{Rich, Role, cells};
 use crate::tui::context::Context;
 use crate::tui::panes::network::node_view::node_view;
-use crate::tui::panes::network::session::{Focus, Session};
+use crate::tui::panes::network::session::{Focus, Session, Tab};
 use crate::tui::widgets::hint;
 
 const TALLEST_LEGEND: usize = 3;
@@ -107,7 +107,12 @@ impl Border {
             Rich::new(self.title, Role::Strong).and(if stale { " … out of date" } else { "" }, Role::Warning);
         let step = session.document.repeats().then(|| format!(" at step {}", session.document.step()));
         let name = name.and(step.unwrap_or_default(), Role::Plain);
-        let remark = if self.remark.is_empty() { String::new() } else { format!(" · {}", self.remark) };
+        let remark = if self.remark.is_empty() && is_ahead_of_working(session) {
+            "final answers"
+        } else {
+            &self.remark
+        };
+        let remark = if remark.is_empty() { String::new() } else { format!(" · {remark}") };
         let titles = [name.clone().and(remark, Role::Muted), name];
         let beside = |title: &Rich| Some(title.clone().and(GAP, Role::Plain).then(overflow.as_ref()?));
         let with_overflow =
@@ -138,6 +143,15 @@ impl Border {
             theme.write(Rich::new(arrow(direction), Role::Accent), Rect::new(x, y, 1, 1), buf);
         }
     }
+}
+
+/// Whether the graph has its usual beliefs while a working is midway, where they could pass for those of the step.
+fn is_ahead_of_working(session: &Session) -> bool {
+    let marks = || session.marks.nodes.values();
+    session.tab == Tab::Steps
+        && session.posteriors.current.is_some()
+        && marks().any(|mark| mark.role == Role::Lit)
+        && marks().all(|mark| mark.word.is_none())
 }
 
 fn arrow(direction: Direction) -> &'static str {

@@ -371,7 +371,7 @@ impl Why {
                 ["{why.collapse} goes back to the plan.", "{panel.focus}, then an arrow, tries another node."]
             }
             (_, true) if !cx.details => {
-                ["{app.details} shows what finding out first is worth,", "and how firm the plan is."]
+                ["{app.details} shows what it is worth to know a node", "first, and how firm the plan is."]
             }
             (false, true) => ["Select a node to see how firm it is.", ""],
             (true, true) => ["{why.down} goes to the next row.", ""],
