@@ -6,7 +6,7 @@ use crate::support::{Sandbox, assert_number, assert_shows, explorer};
 fn the_steps_build_the_joint_condition_it_and_weigh_the_settings() {
     let mut explorer = explorer("bottling", (80, 24));
     assert_shows(explorer.press("P"), "Wanted: what to expect of Water");
-    assert_shows(explorer.press("."), "1 (noise) + 1×9 + 1×100 = 110");
+    assert_shows(explorer.press("."), "1 (noise) + 9 + 100 = 110");
     assert_shows(explorer.press("n"), "500 + 9(678 − 700)/110 = 498.2");
     assert_shows(explorer.press("i"), "μ_a + Σ_ab Σ_bb⁻¹");
     assert_shows(explorer.press("i N p"), "0.5113");

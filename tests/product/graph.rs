@@ -231,11 +231,13 @@ fn at_every_zoom_a_percentage_has_its_state_and_a_finding_has_none() {
     let nodes = ["Belt: {p: {worn: 0.57, off: 0.43}}", "Seen: {p: 0.5}"].map(String::from);
     let mut explorer = opened(nodes, LARGE);
     explorer.press("Right Space");
-    for _ in 0..7 {
+    for _ in 0..6 {
         let picture = graph(explorer.press("-"));
         assert!(picture.lines().any(|line| line.contains("worn") && line.contains("57")), "{picture}");
         assert!(picture.contains("observed") && !picture.contains("100%"), "{picture}");
     }
+    let names = graph(explorer.press("-"));
+    assert!(names.contains("Belt") && !names.contains('%'), "{names}");
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn the_figures_are_those_of_the_command() {
     let edge = edges.iter().find(|edge| edge["parent"] == "Smoker").unwrap();
     explorer.press("F / =Smoker Enter");
     assert_shows(&explorer, &format!("the score would lose {:.1}.", edge["loss"].as_f64().unwrap()));
-    assert_shows(&explorer, &format!("{:.0} of 100 resamples", edge["strength"].as_f64().unwrap() * 100.0));
+    assert_shows(&explorer, &format!("{:.0} of 100 searches", edge["strength"].as_f64().unwrap() * 100.0));
     assert_shows(explorer.press("/ =Hand Enter"), "Hand has no edge");
 }
 

@@ -229,7 +229,7 @@ fn a_network_learned_in_the_explorer_is_learned_again_for_each_fold_until_it_is_
     let accuracy =
         number(&sandbox.json("learn cases.csv -o out.yaml --target species --folds 10")["accuracy"]);
     assert_shows(&explorer, &format!("{:.1}%", 100.0 * accuracy));
-    assert_shows(&explorer, "Intervals, edges and tables");
+    assert_shows(&explorer, "was predicted by a network");
     explorer.press("Tab a").type_text("Extra").press("Enter :data.score");
-    assert_shows(&explorer, "Only the tables");
+    assert_shows(&explorer, "was predicted by tables");
 }

@@ -13,7 +13,7 @@ fn the_steps_tab_predicts_and_updates() {
     assert_shows(explorer.press("n n"), "0.818×0.7 + 0.182×0.3 = 0.627");
     assert_shows(&explorer, "predicting at step 1");
     insta::assert_snapshot!(explorer.press(".").screen());
-    assert_shows(&explorer, "0.5 → 0.818 → 0.627 → 0.883");
+    assert_shows(&explorer, "step 1  predicted  0.627");
     assert_shows(explorer.press("i"), "= α P(e_1 | X_1) P(X_1 | e_0)");
     assert_shows(explorer.press("i n"), "The chance of Rain@1 = true is 88.3%");
 }

@@ -58,8 +58,8 @@ fn the_cursor_reads_filtering_hindsight_and_prediction() {
 #[test]
 fn a_click_selects_a_cell_and_another_observes_it() {
     let mut explorer = explorer("umbrella", SMALL);
-    assert_says(explorer.click(58, 5), "At step 2, the chance of Umbrella = true");
-    assert_says(explorer.click(58, 5), "At step 2, Umbrella = true.");
+    assert_says(explorer.click(64, 5), "At step 2, the chance of Umbrella = true");
+    assert_says(explorer.click(64, 5), "At step 2, Umbrella = true.");
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn a_long_table_fills_the_timeline_and_no_tab_answers_from_part_of_it() {
     for keys in ["n", "] ]", "]"] {
         assert_says(explorer.press(keys), "This takes up to 1,000 steps, and the timeline reaches 5,000.");
     }
-    assert_says(explorer.press("] u u"), "88.3%, given all the findings");
+    assert_says(explorer.press("] u u"), "At step 1, the chance of Rain = true is 88.3%.");
     assert_shows(explorer.press("F"), "Learn from 5,000 steps");
 }
 
@@ -166,7 +166,7 @@ fn a_series_of_the_sensor_alone_says_what_to_type_to_learn_from_it() {
 fn a_small_screen_opens_on_the_story() {
     assert_says(&explorer("tracking", SMALL), "Where is it, and how fast is it going?");
     assert_says(explorer("umbrella", SMALL).press("Left"), "with hindsight.");
-    assert_says(&explorer("umbrella", LARGE), "Rain = true is 88.3%, given all the findings.");
+    assert_says(&explorer("umbrella", LARGE), "Rain = true is 88.3%. < goes back");
 }
 
 #[test]

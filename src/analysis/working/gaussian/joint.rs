@@ -5,7 +5,7 @@ use itertools::{Itertools, chain};
 use super::writer::Writer;
 use crate::analysis::Wording;
 use crate::analysis::numbers::with_deviation;
-use crate::analysis::working::arithmetic::{difference, formula, operand, product};
+use crate::analysis::working::arithmetic::{difference, formula, operand};
 use crate::infer::trace::{Joint, Regression, Setting};
 use crate::report::phrase::{Phrase, joined, name, number, words};
 use crate::report::{Report, Table};

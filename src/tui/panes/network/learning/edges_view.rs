@@ -9,6 +9,7 @@ use crate::analysis::structure::{NOT_CAUSES, points};
 use crate::learn::{Direction, Edge};
 use crate::model::NodeKey;
 use crate::report::{Align, Report, Table};
+use crate::text::number::counted;
 use crate::text::{Rich, Role, cells};
 use crate::tui::context::Context;
 use crate::tui::panes::network::session::{Focus, Session};
@@ -66,7 +67,8 @@ impl EdgeList {
             head.gap();
         }
         let score = format!(
-            "The graph scores {} points, for its fit less its size. Higher is better.",
+            "With {} it scores {} points: its fit less its size. Higher is better.",
+            counted(outcome.edges.len(), "edge"),
             points(outcome.bic)
         );
         head.say(score).append(rules);
