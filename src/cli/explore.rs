@@ -86,7 +86,11 @@ fn open(
         let network = document.network().or_else(|error| document.structure().ok_or(error));
         let network = network.map_err(|error| anyhow::anyhow!("{}: {error}", document.name()))?;
         let network = findings.unrolled(network, &[])?;
-        document = document.starting_with(findings.resolve(&network)?.placed(|id| network.node_at(id)));
+        let mut scenario = findings.resolve(&network)?.placed(|id| network.node_at(id));
+        // The file's own question stays. In time it would draw the view to its step, away from the findings.
+        let is_open = |&query: &_| network.time().is_none() && scenario.findings.get(query).is_none();
+        scenario.query = scenario.query.or(document.scenario().query.filter(is_open));
+        document = document.starting_with(scenario);
         if let Some(time) = network.time().filter(|time| time.steps > document.scenario().steps()) {
             document.go_to(time.steps - 1);
         }

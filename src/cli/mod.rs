@@ -53,7 +53,7 @@ struct Cli {
 enum CliCommand {
     /// Posterior probabilities, given findings
     Query(query::QueryArgs),
-    /// The working of an answer, by enumeration or variable elimination
+    /// The working of an answer, step by step: sums, samples, trees and filters
     Steps(steps::StepsArgs),
     /// A fresh exercise, to practise on or to hand out
     Exercise(exercise::ExerciseArgs),

@@ -126,7 +126,7 @@ pub fn check_size(text: &str, format: Format) -> Result<(), Fault> {
 }
 
 pub const DRAWING: &str = "it is a Graphviz drawing, which holds no probabilities";
-const DATA: &str = "it is a table of data, not a network";
+const DATA: &str = "it is a table of data, not a network; `bayescope learn` makes a network from it";
 
 /// What the file is and what to do with it, if it is of a known kind that is not read. This is asked only once
 /// reading has failed, so it shuts nothing out.

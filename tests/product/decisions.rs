@@ -106,7 +106,7 @@ fn the_plan_and_the_value_of_information_are_told_in_words() {
     sandbox.write("n.yaml", REMEMBERING);
     let text = sandbox.text("decide n.yaml -e Plan=go");
     assert!(
-        text.contains("Coat: on if Sky is true, otherwise off.") && text.contains("remembering Sky"),
+        text.contains("for Coat, on if Sky is true, otherwise off.") && text.contains("remembering Sky"),
         "{text}"
     );
 }

@@ -15,6 +15,13 @@ fn evidence_set_by_keyboard_steps_to_the_textbook_answer() {
 }
 
 #[test]
+fn findings_on_the_command_line_keep_the_question_of_the_file() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::start(&sandbox, "burglary -e JohnCalls=true");
+    assert!(terminal.wait_for("Burglary = true is 1.63%").send("q").finish().success());
+}
+
+#[test]
 fn keys_that_arrive_together_with_esc_all_count() {
     let sandbox = Sandbox::new();
     let mut terminal = Terminal::start(&sandbox, "burglary");

@@ -153,7 +153,7 @@ impl Answer for BestPlan {
         if wording.details {
             let whatever = if first.given.is_empty() { "" } else { " whatever you see" };
             let then = if self.plan.policies.len() > 1 { ", and choose well afterwards" } else { "" };
-            report.gap().say(format!("If you commit to one option now{whatever}{then}:"));
+            report.gap().say(format!("If you had to commit to one option now{whatever}{then}:"));
             report.append(options.report(wording));
         }
         report

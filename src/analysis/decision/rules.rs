@@ -255,7 +255,7 @@ fn answering(wording: &Wording, decision: NodeId, answer: &str) -> String {
     let (name, label) = (wording.name(decision), wording.network.node(decision).label());
     let asked =
         if wording.in_panel && label.strip_suffix('?') == Some(name.as_str()) { label } else { &name };
-    format!("{asked}{} {answer}", if asked.ends_with('?') { "" } else { ":" })
+    if asked.ends_with('?') { format!("{asked} {answer}") } else { format!("for {asked}, {answer}") }
 }
 
 /// An option, with its decision's name if it would not be clear alone.

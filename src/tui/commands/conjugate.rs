@@ -57,7 +57,7 @@ pub fn register(list: &mut CommandList) {
     })
     .when(Condition(
         |app| app.conjugate.lesson.user_data().is_some(),
-        "your own data; {conjugate.values} types some",
+        "data of your own, which {conjugate.values} lets you type",
     ));
     list.add("conjugate.redraw", "", "Draw new observations from the truth", |app| {
         app.conjugate.lesson.seed = app.conjugate.lesson.seed.wrapping_add(1);
