@@ -35,12 +35,15 @@ const FOLLOWING: &str = "> > > < Tab l l PageDown End j j Space =5 Enter l l Esc
 
 const LEARNING: &str =
     "j PageDown e Down Enter d u / =C4 Enter t F Tab j j PageDown l > > :data.score j j m i";
-const PRACTISING: &str = "/ =N999 Enter Space / =N995 Enter t A n n n =0.5 Enter n n m n n n n N n y n n A";
-const SAMPLING: &str = "/ =N999 Enter Space / =N995 Enter t :steps.rejection n n . . i N :steps.weighting n . . N \
+const PRACTISING: &str = "/ =LAST Enter Space / =NEAR Enter t A n n n =0.5 Enter n n m n n n n N n y n n A";
+const SAMPLING: &str = "/ =LAST Enter Space / =NEAR Enter t :steps.rejection n n . . i N :steps.weighting n . . N \
     :steps.gibbs n n n . A n n n n A N";
 const DIAGNOSING: &str =
     "/ =S1 Enter Space / =S2 Enter Space / =S3 Enter Space Space t t j v v j y e j j =0.5 Enter Esc u n m n";
-const COMPARING: &str = "/ =N999 Enter t :why.scenarios Tab j PageDown Enter j PageDown Esc i s Down Enter";
+const COMPARING: &str = "/ =LAST Enter t :why.scenarios Tab j PageDown Enter j PageDown Esc i s Down Enter";
+
+/// A key that takes longer is named.
+const FRAME: Duration = Duration::from_millis(8);
 
 struct Timing {
     frame: Duration,
@@ -74,7 +77,14 @@ fn measure(network: &Path, on_network: bool, script: &str) -> Vec<Timing> {
         let pairs = a.into_iter().zip(b);
         pairs.map(|(a, b)| Timing { frame: a.frame.min(b.frame), behind: a.behind.min(b.behind) }).collect()
     };
-    (0..RUNS).map(|_| play(open(network, on_network), script)).reduce(least).expect("at least one run")
+    let runs = (0..RUNS).map(|_| play(open(network, on_network), script));
+    let timings: Vec<Timing> = runs.reduce(least).expect("at least one run");
+    for (at, (key, timing)) in script.split_whitespace().zip(&timings).enumerate() {
+        if timing.frame > FRAME {
+            eprintln!("{}: key {} ({key}) took {} ms", name_of(network), at + 1, ms(timing.frame));
+        }
+    }
+    timings
 }
 
 fn print_row(name: &str, scripts: &[Vec<Timing>]) {
@@ -90,7 +100,7 @@ pub fn name_of(network: &Path) -> String {
 }
 
 /// The other kinds of model come from `generated`.
-pub fn report(networks: &[PathBuf], generated: &Generated) {
+pub fn report(networks: &[PathBuf], generated: &[Generated]) {
     println!(
         "| Keys | Median frame, ms | Slowest frame, ms | Longest work behind a key, ms |\n|---|--:|--:|--:|"
     );
@@ -100,22 +110,29 @@ pub fn report(networks: &[PathBuf], generated: &Generated) {
     for network in networks {
         print_row(&name_of(network), &NETWORK.map(|script| measure(network, true, script)));
     }
-    let file = |name: &str| generated.folder.join(name);
-    print_row("stages.yaml", &[measure(&file("stages.yaml"), true, DECIDING)]);
-    print_row("gaussian.yaml", &[measure(&file("gaussian.yaml"), true, SLIDING)]);
-    let following = format!("o ={} Enter {FOLLOWING}", file("series.csv").display());
-    print_row("tracking, with series.csv", &[measure("tracking".as_ref(), true, &following)]);
-    for table in ["tall.csv", "wide.csv"] {
-        let learning = format!("Ctrl-N o ={} Enter {LEARNING}", file(table).display());
-        print_row(&format!("learning from {table}"), &[measure("burglary".as_ref(), true, &learning)]);
-    }
-    for (name, network, script) in [
-        ("practice", "random.yaml", PRACTISING),
-        ("stepped samples", "random.yaml", SAMPLING),
-        ("gates.yaml", "gates.yaml", DIAGNOSING),
-        ("scenarios.yaml", "scenarios.yaml", COMPARING),
-    ] {
-        print_row(name, &[measure(&file(network), true, script)]);
+    for generated in generated {
+        report_features(generated);
     }
     println!();
+}
+
+fn report_features(generated: &Generated) {
+    let file = |name: &str| generated.folder.join(name);
+    let following = format!("o ={} Enter {FOLLOWING}", file("series.csv").display());
+    let learning = |table| format!("Ctrl-N o ={} Enter {LEARNING}", file(table).display());
+    for (name, network, script) in [
+        ("Decisions", file("stages.yaml"), DECIDING),
+        ("Gaussian nodes", file("gaussian.yaml"), SLIDING),
+        ("Time", "tracking".into(), &following),
+        ("Learning from many rows", "burglary".into(), &learning("tall.csv")),
+        ("Learning from many columns", "burglary".into(), &learning("wide.csv")),
+        ("Practice", file("random.yaml"), PRACTISING),
+        ("Stepped samples", file("random.yaml"), SAMPLING),
+        ("Gates", file("gates.yaml"), DIAGNOSING),
+        ("Scenarios", file("scenarios.yaml"), COMPARING),
+    ] {
+        let script = script.replace("LAST", &format!("N{}", generated.nodes - 1));
+        let script = script.replace("NEAR", &format!("N{}", generated.nodes - 5));
+        print_row(&format!("{name}, size {}", generated.nodes), &[measure(&network, true, &script)]);
+    }
 }

@@ -55,7 +55,7 @@ fn main() -> anyhow::Result<()> {
     let largest = generated.last().map(|network| network.folder.join("random.yaml"));
     let opened: Vec<_> = ["burglary".into()].into_iter().chain(named).chain(largest).collect();
     start::report(&opened, scratch.path());
-    keys::report(&opened, &generated[1]);
+    keys::report(&opened, &generated[1..]);
     commands::report(&generated);
     Ok(())
 }

@@ -42,7 +42,7 @@ fn agenda(Selection { network, target, key, .. }: &Selection) -> Agenda {
         Ok(Comparison { target, differing: comparison.differing(), ..comparison })
     });
     let advice = format!(
-        "To add the findings as a scenario, press {} and type \"save scenario\".",
+        "To add this evidence as a scenario, press {} and type \"save scenario\".",
         key("app.palette")
     );
     let agenda = Agenda::of([comparison.with_own_plan()]);
@@ -111,10 +111,10 @@ fn compare(
 ) -> Result<Comparison, InferError> {
     let mut named = scenarios.iter().map(|saved| (saved.name.clone(), saved.findings.clone())).collect_vec();
     if named.iter().all(|(_, findings)| !findings.is_empty()) {
-        named.insert(0, ("No findings".into(), Findings::default()));
+        named.insert(0, ("No evidence".into(), Findings::default()));
     }
     if named.iter().all(|(_, findings)| findings != engine.findings) {
-        named.push(("These findings".into(), engine.findings.clone()));
+        named.push(("This evidence".into(), engine.findings.clone()));
     }
     let shown = engine.exact.network().clone();
     let reached = named.iter().flat_map(|(_, findings)| findings.nodes());
@@ -255,7 +255,14 @@ impl Comparison {
         };
         let lines = numbers().zip(texts).enumerate().map(line);
         let aligns = [Right, Left].into_iter().chain(has_bars.then_some(Left)).chain([Right]);
-        report.heading(asked.label(wording)).table(Table::plain(aligns).with_linked_rows(lines));
+        let lead = match () {
+            _ if target.is_number(&self.network) => "",
+            _ if self.network.node(target.node).is_decision() => "How often you choose ",
+            _ => "The chance of ",
+        };
+        report
+            .heading(format!("{lead}{}", asked.label(wording)))
+            .table(Table::plain(aligns).with_linked_rows(lines));
 
         if self.differing.is_empty() {
             return report;

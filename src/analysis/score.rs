@@ -60,7 +60,11 @@ pub fn figures(predictions: &Predictions, called: &str, width: Option<usize>) ->
     let mut report = Report::default();
     let title = Rich::new("Predicting ", Role::Strong).and(cells::truncate(called, 40), Role::Query);
     report.heading(title).say(match predictions.folds {
-        Some(_) => Rich::from(format!("Tested on {}.", weighed(predictions.cases, "held-out case"))),
+        Some((_, held_out)) => {
+            let how =
+                if matches!(held_out, HeldOut::Tables) { "new to its tables" } else { "it had not seen" };
+            Rich::from(format!("Tested on {} {how}.", weighed(predictions.cases, "case")))
+        }
         None => Rich::new(
             format!("Not held out: these {} may be its training rows.", weighed(predictions.cases, "case")),
             Role::Warning,
@@ -84,15 +88,15 @@ fn against_guess(predictions: &Predictions, has_bars: bool) -> Table {
             let shares = [hits.right, hits.guessed_right].map(|right| right / predictions.cases);
             let guess = match hits.guesses.iter().exactly_one() {
                 Ok(&state) => {
-                    format!("always {}", cells::truncate(predictions.target.state_label(state), 24))
+                    format!("guessing {}", cells::truncate(predictions.target.state_label(state), 24))
                 }
-                Err(_) => "the commonest".into(),
+                Err(_) => "a fixed guess".into(),
             };
             ("right", guess, shares.map(percents_apart(&shares, 3)), Some(shares))
         }
         Outcome::Numbers(errors) => {
             let errors = errors.root_mean_square().map(|errors| errors.map(|error| amount(error, 3)));
-            ("RMS error", "the mean".into(), errors.unwrap_or(["none".into(), "none".into()]), None)
+            ("RMS error", "guessing the mean".into(), errors.unwrap_or(["none".into(), "none".into()]), None)
         }
     };
     let shares = shares.filter(|_| has_bars);
@@ -208,7 +212,7 @@ pub fn notes(predictions: &Predictions, called: &str) -> Report {
     }
     match predictions.folds {
         Some((folds, HeldOut::Everything)) => report.aside(format!(
-            "Each of {folds} parts of the cases was predicted by a network learned from the rest, intervals and all."
+            "Each of {folds} parts of the cases was predicted by a network learned wholly from the rest."
         )),
         Some((folds, HeldOut::Tables)) => report.aside(format!(
             "Each of {folds} parts of the cases was predicted by tables fitted to the rest. Edges or intervals that \

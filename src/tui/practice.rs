@@ -153,7 +153,9 @@ impl Practice {
     pub fn notice(&self, cx: &Context) -> Option<Rich> {
         let text = match self.question {
             Some(_) if self.is_typing() => "{practice.check} checks it. {practice.clear} clears it.",
-            Some(_) => "Type the answer, or {practice.reveal} shows it. {practice.toggle} ends practice.",
+            Some(_) => {
+                "Type the answer and press Enter, or {practice.reveal} shows it. {practice.toggle} ends practice."
+            }
             None => self.next,
         };
         (!text.is_empty()).then(|| cx.with_keys(text))

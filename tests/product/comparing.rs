@@ -10,7 +10,7 @@ fn each_column_is_what_query_gives_for_its_scenario() {
         for column in found["scenarios"].as_array().unwrap() {
             let name = column["name"].as_str().unwrap();
             let scenario =
-                if name == "No findings" { String::new() } else { format!("--scenario \"{name}\"") };
+                if name == "No evidence" { String::new() } else { format!("--scenario \"{name}\"") };
             let alone = sandbox.json(&format!("query {example} {scenario}"));
             for (node, states) in alone["marginals"].as_object().unwrap() {
                 for (state, p) in states.as_object().unwrap() {
@@ -29,7 +29,7 @@ fn an_impossible_scenario_says_so_and_leaves_the_others() {
     let scenarios = "scenarios:\n  Never: {evidence: {A: true, B: false}}\n  Seen: {evidence: {B: true}}\n";
     sandbox.write("n.yaml", format!("{nodes}{scenarios}"));
     let text = sandbox.text("compare n.yaml A -e B=false --format csv");
-    assert!(text.contains("node,state,No findings,Never,Seen,These findings\n"), "{text}");
+    assert!(text.contains("node,state,No evidence,Never,Seen,This evidence\n"), "{text}");
     assert!(text.contains("A,true,0.25,") && text.contains("impossible"), "{text}");
     assert!(!sandbox.text("compare n.yaml --with seen").contains("Never"));
     sandbox.assert_refused("compare n.yaml --with Later", 2, &["unknown scenario", "Seen"]);
@@ -42,7 +42,7 @@ fn the_why_tab_sets_them_side_by_side() {
     for size in [SMALL, LARGE] {
         let mut explorer = explorer("burglary", size);
         explorer.press(":why.scenarios");
-        for text in ["No findings", "0.100%", "Both called", "28.4%", "Where they differ most"] {
+        for text in ["No evidence", "0.100%", "Both called", "28.4%", "Where they differ most"] {
             assert_shows(&explorer, text);
         }
     }

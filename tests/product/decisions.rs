@@ -115,7 +115,7 @@ fn the_plan_and_the_value_of_information_are_told_in_words() {
 fn the_tree_rolls_back_from_the_decide_tab_and_on_the_command_line() {
     let mut small = explorer("oil", SMALL);
     assert_shows(small.press(":why.decide n"), "Which plan is best?");
-    assert_shows(small.press("n"), "20.8% × (-80) = -16.67 so far");
+    assert_shows(small.press("n"), "20.8% × (-80) ≈ -16.67 so far");
     assert_shows(small.press("N"), "It is worth 22.5");
     assert_hides(explorer("oil", LARGE).press(":why.decide n n"), "Oil …");
     let sandbox = Sandbox::new();

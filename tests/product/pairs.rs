@@ -17,7 +17,7 @@ fn the_panes_key_brings_the_selected_node_and_slices_at_the_reading() {
 #[test]
 fn the_menu_chooses_a_partner_and_the_joint_is_under_the_other_findings() {
     let mut explorer = explorer("bottling", (140, 45));
-    assert_shows(&explorer, "2 takes it to the Gaussian pane");
+    assert_shows(&explorer, "2 plots it against a second node");
     assert_shows(explorer.press("Enter =against Enter"), "observed at 678");
     assert_shows(explorer.press("=Empty Enter"), "What does Empty bottle tell you about Water?");
     assert_shows(&explorer, "Scale=678.");

@@ -132,7 +132,17 @@ impl Rollback {
         let (summed, spelled) = taken.split_at(if taken.len() > most { taken.len() - 1 } else { 0 });
         let before = (!summed.is_empty()).then(|| number(wording.amount(self.tree.sum(summed))));
         let sum = joined(before.into_iter().chain(spelled.iter().map(term)), " + ", usize::MAX);
-        let total = sum.symbols(" = ").then(number(wording.amount(self.tree.sum(taken))));
+        let is_rounded = |&child: &usize| {
+            let p = branches[child].probability.unwrap_or(1.0);
+            !wording
+                .percent(p)
+                .trim_end_matches('%')
+                .parse()
+                .is_ok_and(|shown: f64| (shown - 100.0 * p).abs() < 1e-9)
+        };
+        // Rounded chances times large payoffs can miss the sum in its last digits.
+        let equals = if spelled.iter().any(is_rounded) { " ≈ " } else { " = " };
+        let total = sum.symbols(equals).then(number(wording.amount(self.tree.sum(taken))));
         if self.is_whole(step) { total } else { total.words(" so far") }
     }
 
@@ -191,8 +201,9 @@ impl Derivation for Rollback {
         let Some(Step { fork, taken }) = self.step(step) else { return Marks::default() };
         let branch = &self.tree.0[fork];
         let outcome = self.tree.outcome(branch.chosen.unwrap_or(branch.children[taken - 1]));
-        let mark = Mark { state: outcome.map(|(_, state)| state), ..Mark::lit() };
-        let meaning = if branch.chosen.is_some() { "choosing" } else { "averaging" };
+        let (meaning, word) =
+            if branch.chosen.is_some() { ("choosing", "best here") } else { ("averaging", "this term") };
+        let mark = Mark { state: outcome.map(|(_, state)| state), word: Some(word), ..Mark::lit() };
         Marks { follow: branch.fork, ..Marks::on(branch.fork, mark, meaning) }
     }
 

@@ -218,7 +218,8 @@ impl Derivation for GaussianWorking {
             let mut supposed =
                 Marks::on(trace.switches.iter().copied(), Mark::new(Role::Magenta, '◆'), "supposed");
             for (switch, &state) in trace.switches.iter().zip(&trace.settings[setting].states) {
-                supposed.nodes.entry(*switch).and_modify(|mark| mark.state = Some(state));
+                let suppose = |mark: &mut Mark| (mark.state, mark.word) = (Some(state), Some("supposed"));
+                supposed.nodes.entry(*switch).and_modify(suppose);
             }
             marks.merge(&supposed);
         }

@@ -135,9 +135,9 @@ impl Samples {
         let (event, given) = (wording.assignment(node, state), self.given(node, &sample.states, wording));
         let (verb, story) = match action {
             Action::Drawn(_) if self.is_gibbs() => {
-                ("redraw", "Its new chances share out the range from 0 to 1.".into())
+                ("redraw", "Its new chances divide the range from 0 to 1.".into())
             }
-            Action::Drawn(_) => ("draw", format!("Its chances{given} share out the range from 0 to 1.")),
+            Action::Drawn(_) => ("draw", format!("Its chances{given} divide the range from 0 to 1.")),
             Action::Tested(_) => (
                 "test",
                 format!(

@@ -212,8 +212,8 @@ impl Kalman {
         let mut sheet = Sheet::new(wording, format!("Step {step}: update"));
         sheet.explain(
             format!(
-                "{} missed what was expected by {}. Each mean takes its gain times that, and each variance loses its \
-                 gain times its covariance.",
+                "{} missed what was expected by {}. Each mean moves by gain × that miss, and each variance \
+                 falls by gain × covariance.",
                 finding(wording, reading.forecast.node),
                 wording.figure(reading.innovation)
             ),
@@ -225,9 +225,10 @@ impl Kalman {
             let moved = number(mean(wording, before)).symbols(" + ").then(by_gain(reading.innovation));
             let fallen =
                 number(wording.figure(before.1)).symbols(" − ").then(by_gain(reading.covariances[place]));
-            let part = sheet
-                .part(self.need(place))
-                .say(format!("{name}, with a gain of {}", wording.figure(reading.gains[place])));
+            let [gain, covariance] =
+                [&reading.gains, &reading.covariances].map(|all| wording.figure(all[place]));
+            let part =
+                sheet.part(self.need(place)).say(format!("{name}: gain {gain}, covariance {covariance}"));
             wording.work_out(part, "mean", moved, mean(wording, after));
             wording.work_out(part, "variance", fallen, wording.figure(after.1));
         }

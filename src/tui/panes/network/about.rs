@@ -201,10 +201,10 @@ fn tell_numbers(report: &mut Report, view: &NodeView, session: &Session, cx: &Co
     if let Some((range, chance)) = marked_range(view, session) {
         report.say(chance_is(range.event(node.label()), chance).and(".", Role::Plain));
     } else if view.belief.density.is_some() && view.value().is_none() {
-        report.say(cx.with_keys("{evidence.pick} offers to mark a range."));
+        report.say(cx.with_keys("{evidence.pick} finds the chance of a range."));
     }
     if pairable(session).is_some() {
-        report.say(cx.with_keys("{app.gaussian} takes it to the Gaussian pane, with a second node."));
+        report.say(cx.with_keys("{app.gaussian} plots it against a second node."));
     }
 }
 

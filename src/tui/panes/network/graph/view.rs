@@ -106,14 +106,17 @@ impl Border {
         let name =
             Rich::new(self.title, Role::Strong).and(if stale { " … out of date" } else { "" }, Role::Warning);
         let step = session.document.repeats().then(|| format!(" at step {}", session.document.step()));
-        let name = name.and(step.unwrap_or_default(), Role::Plain);
-        let remark = if self.remark.is_empty() && is_ahead_of_working(session) {
-            "final answers"
-        } else {
-            &self.remark
+        let step = step.unwrap_or_default();
+        let name = name.and(&step, Role::Plain);
+        // Nothing displaces the remark that keeps the graph's numbers apart from the working's.
+        let titles = match self.remark.as_str() {
+            "" if is_ahead_of_working(&self.in_sight, session) => {
+                let brief = Rich::new("Final answers", Role::Warning).and(&step, Role::Plain);
+                vec![name.and(" · ", Role::Muted).and("final answers", Role::Warning), brief]
+            }
+            "" => vec![name],
+            remark => vec![name.clone().and(format!(" · {remark}"), Role::Muted), name],
         };
-        let remark = if remark.is_empty() { String::new() } else { format!(" · {remark}") };
-        let titles = [name.clone().and(remark, Role::Muted), name];
         let beside = |title: &Rich| Some(title.clone().and(GAP, Role::Plain).then(overflow.as_ref()?));
         let with_overflow =
             titles.iter().filter_map(beside).find(|title| title.width() <= foot_width(session));
@@ -146,12 +149,15 @@ impl Border {
 }
 
 /// Whether the graph has its usual beliefs while a working is midway, where they could pass for those of the step.
-fn is_ahead_of_working(session: &Session) -> bool {
-    let marks = || session.marks.nodes.values();
+fn is_ahead_of_working(in_sight: &[NodeKey], session: &Session) -> bool {
+    let marks = &session.marks.nodes;
+    let has_beliefs = |&node: &NodeKey| {
+        session.findings().get(node).is_none() && marks.get(&node).is_none_or(|mark| mark.word.is_none())
+    };
     session.tab == Tab::Steps
         && session.posteriors.current.is_some()
-        && marks().any(|mark| mark.role == Role::Lit)
-        && marks().all(|mark| mark.word.is_none())
+        && marks.values().any(|mark| mark.role == Role::Lit)
+        && in_sight.iter().any(has_beliefs)
 }
 
 fn arrow(direction: Direction) -> &'static str {

@@ -175,7 +175,7 @@ impl Row {
     /// The widths are the same for every row, so that nothing shifts as the list scrolls.
     fn line(self, name_width: usize, width: u16, ascii: bool) -> Rich {
         let (gap, mut line) = (if width >= WIDE { 2 } else { 1 }, Rich::default());
-        for (cell, cells) in [(self.name, name_width), (self.histogram, HISTOGRAM_CELLS), (self.gaps, 4)] {
+        for (cell, cells) in [(self.name, name_width), (self.histogram, HISTOGRAM_CELLS), (self.gaps, 5)] {
             let cell = cell.spelled(ascii).truncated(cells);
             line = line.then(&cell).and(" ".repeat(cells - cell.width() + gap), Role::Plain);
         }

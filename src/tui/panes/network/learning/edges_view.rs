@@ -67,7 +67,7 @@ impl EdgeList {
             head.gap();
         }
         let score = format!(
-            "With {} it scores {} points: its fit less its size. Higher is better.",
+            "With {} it scores {} points: fit minus a size cost. Higher is better.",
             counted(outcome.edges.len(), "edge"),
             points(outcome.bic)
         );

@@ -122,8 +122,11 @@ impl<'a> Curves<'a> {
             Chart::new(across, Axis::new(self.name("="), Interval::UNIT).percentages())
         };
         chart = chart.upright("", Role::Accent, cursor as f64);
-        let mut names =
-            if details { ["filtered", "smoothed", "predicted"] } else { ["then", "hindsight", "forecast"] };
+        let mut names = if details {
+            ["filtered", "smoothed", "predicted"]
+        } else {
+            ["at the time", "hindsight", "forecast"]
+        };
         let strokes =
             [(Role::Warning, Stroke::Dashed), (Role::Blue, Stroke::Solid), (Role::Magenta, Stroke::Dotted)];
         // Where two curves run together only one shows, so rings keep filtering in sight.

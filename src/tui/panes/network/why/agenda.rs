@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use crate::analysis::beliefs::UNDER_PLAN;
 use crate::analysis::{ANALYSES, Agenda, Analysis, DECIDE_TAB, Selection, TargetState};
 use crate::model::NodeAt;
 use crate::tui::context::Context;
@@ -56,7 +55,8 @@ pub fn agenda(view: &str, chosen: &[NodeAt], session: &Session, cx: &Context) ->
         }
     }
     if view != DECIDE_TAB && network.follows_plan(selection.findings) {
-        agenda.advice = Some(format!("This assumes {UNDER_PLAN}. {}", agenda.advice.unwrap_or_default()));
+        let rest = agenda.advice.unwrap_or_default();
+        agenda.advice = Some(format!("Decisions left open follow the best plan. {rest}"));
     }
     agenda
 }
