@@ -29,7 +29,7 @@ impl Model {
     /// # Errors
     /// [`Error::Node`] if a table is missing or unsound, which [`crate::load`] rules out.
     pub fn inference(&self) -> Result<Inference, Error> {
-        let network = self.clone().compile().map_err(Error::of_model)?;
+        let network = self.to_network().map_err(Error::of_model)?;
         Ok(Inference::new(Arc::new(network), DEFAULT_MEMORY_LIMIT))
     }
 }

@@ -323,7 +323,7 @@ impl Document {
     /// Brings the network, which is of the revision `compiled`, up to date.
     fn compile_since(&mut self, compiled: Revision) {
         if compiled != self.now.revision {
-            self.network = self.model().clone().compile().map(Arc::new);
+            self.network = self.model().to_network().map(Arc::new);
             self.asked.unrolled = None;
         }
         self.compile_findings();

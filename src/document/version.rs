@@ -261,7 +261,7 @@ impl ParsedText {
         if let Err(error) = model.check_structure() {
             return unreadable(locate(&error));
         }
-        let network = model.clone().compile();
+        let network = model.to_network();
         match &network {
             Ok(network) => warnings.extend(source.rescaled_rows(&source_map, network)),
             Err(_) => warnings.clear(),

@@ -149,7 +149,7 @@ impl<'a> Builder<'a> {
             name: name.to_string(),
             title: declared.title.and_then(says_more),
             description: declared.description.and_then(says_more),
-            states: if is_real { Vec::new() } else { declared.states },
+            states: if is_real { Arc::default() } else { declared.states.into() },
             scale: Scale { levels: Levels::None, unit: declared.scale.unit.filter(|unit| !unit.is_empty()) },
             state_titles: StateTitles::default(),
             position: declared.position,
@@ -191,7 +191,7 @@ impl<'a> Builder<'a> {
     }
 
     fn number_blank_states(&mut self, at: usize, node: NodeId) {
-        let states = self.variables[node].states.iter_mut().enumerate();
+        let states = Arc::make_mut(&mut self.variables[node].states).iter_mut().enumerate();
         let blank = states.filter(|(_, state)| state.is_empty());
         if blank.map(|(number, state)| *state = number.to_string()).count() > 0 {
             self.warn(at, node, "states without a name are named by their numbers from 0");
@@ -247,7 +247,7 @@ impl<'a> Builder<'a> {
     pub fn state(&self, node: NodeId, label: &str) -> Result<usize, String> {
         let variable = &self.variables[node];
         let index = self.state_indexes[node]
-            .get_or_init(|| Box::new(NameIndex::new(&variable.states).unwrap_or_default()));
+            .get_or_init(|| Box::new(NameIndex::new(variable.states.iter()).unwrap_or_default()));
         index.get(label).map_or_else(|| variable.state(label).map_err(|error| error.to_string()), Ok)
     }
 

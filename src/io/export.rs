@@ -69,7 +69,7 @@ impl Export {
                 diagnosis: format.held_diagnosis(&node.diagnosis),
                 position: node.position,
                 name,
-                states,
+                states: states.into(),
             }
         };
         let mut variables =
@@ -186,7 +186,7 @@ impl Export {
     /// Each change of name, once.
     pub fn renamed(&self) -> Vec<String> {
         let pairs = self.network.nodes().iter().zip(&self.variables).flat_map(|(real, written)| {
-            [(&real.name, &written.name)].into_iter().chain(real.states.iter().zip(&written.states))
+            [(&real.name, &written.name)].into_iter().chain(real.states.iter().zip(written.states.iter()))
         });
         let changed = pairs.filter(|(real, written)| real != written).unique();
         changed.map(|(real, written)| format!("{} as {}", quoted(real), quoted(written))).collect()

@@ -75,7 +75,7 @@ mod tests {
 
     /// The chance of each world, in an order that only the names decide.
     fn joint(model: &Model) -> Vec<f64> {
-        let network = model.clone().compile().unwrap();
+        let network = model.to_network().unwrap();
         let names = |states: &[usize]| {
             let named =
                 network.nodes().iter().zip(states).map(|(node, &state)| (&node.name, &node.states[state]));

@@ -1,6 +1,8 @@
 //! bayescope's own properties of a node, which other tools pass over. They carry what a format has no field for: real
 //! names behind stand-ins, state titles, bounds, values, units, diagnostic roles and costs.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -27,7 +29,7 @@ pub fn own_properties(original: &Variable, written: &Variable) -> Vec<(String, S
     if written.name != original.name {
         properties.push((NAME_KEY.into(), format!("{} {}", written.name, original.name)));
     }
-    for (number, (stand_in, state)) in written.states.iter().zip(&original.states).enumerate() {
+    for (number, (stand_in, state)) in written.states.iter().zip(original.states.iter()).enumerate() {
         if stand_in != state {
             properties.push((format!("{STATE_KEY}{number}"), format!("{stand_in} {state}")));
         }
@@ -122,7 +124,7 @@ impl OwnProperties {
         diagnosis.is_observation |= self.is_observation;
         diagnosis.cost = diagnosis.cost.or(self.cost);
         variable.scale.unit = variable.scale.unit.take().or(self.unit);
-        for state in &mut variable.states {
+        for state in Arc::make_mut(&mut variable.states) {
             if let Some(real) = self.states.remove(state) {
                 *state = real;
             }

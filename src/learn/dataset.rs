@@ -94,7 +94,7 @@ impl Dataset {
     pub fn with_fixed_bins(&self, column: usize) -> Self {
         let mut fixed = self.clone();
         if let Some(Survey { variable, cells: Cells::States { codes, .. } }) = self.survey(column) {
-            let values = Values::Labels { states: variable.states, numbers: None, codes };
+            let values = Values::Labels { states: variable.states.to_vec(), numbers: None, codes };
             (Arc::make_mut(&mut fixed.columns)[column].values, fixed.treatments[column]) =
                 (values, Treatment::States);
         }

@@ -68,12 +68,12 @@ fn rows_that_are_held_out_have_no_say_in_the_bins_and_keep_their_cells() {
     let mut data = read("X,Y\n1.5,a\n2.5,b\n100.5,a\n200.5,b\n").unwrap();
     data.treat(0, Treatment::Bins(2)).unwrap();
     assert!(data.treat(1, Treatment::Gaussian).unwrap_err().contains("`Y` holds words"));
-    assert_eq!(data.survey(0).unwrap().variable.states, ["-inf to 50", "50 to inf"]);
+    assert_eq!(data.survey(0).unwrap().variable.states[..], ["-inf to 50", "50 to inf"]);
     assert_eq!(data.histogram(0).iter().positions(|&cases| cases > 0.0).collect_vec(), [0, 5, 11]);
     let fold = data
         .reweighted(&(0..data.weights.len()).map(|row| data.weights[row] * f64::from(row < 2)).collect_vec());
     let survey = fold.survey(0).unwrap();
-    assert_eq!(survey.variable.states, ["-inf to 2", "2 to inf"]);
+    assert_eq!(survey.variable.states[..], ["-inf to 2", "2 to inf"]);
     assert_eq!((survey.cells.get(3), fold.histogram(1)), (Some(1.0), vec![1.0, 1.0]));
 }
 

@@ -64,7 +64,7 @@ pub fn finding(network: &Network, node: NodeId, x: f64) -> Finding {
 
 /// Cases in which each node shows with the chance that `shown` gives it.
 fn cases(rng: &mut StdRng, model: &Model, count: usize, shown: &[f64]) -> Vec<Findings> {
-    let network = &model.clone().compile().unwrap();
+    let network = &model.to_network().unwrap();
     let case = |_| {
         let world =
             draw(rng, network).into_iter().enumerate().filter(|&(node, _)| rng.random_bool(shown[node]));
@@ -165,7 +165,7 @@ fn a_mixture_is_found_from_nothing_and_from_rows_far_away() {
     };
     let truth = mixture("[{mean: 100, sd: 1}, {mean: 106, sd: 1}, {mean: 130, sd: 3}]");
     let cases = cases(&mut seeded(3), &truth, 150, &[0.0, 1.0]);
-    let best = log_likelihood(&truth.clone().compile().unwrap(), &cases);
+    let best = log_likelihood(&truth.to_network().unwrap(), &cases);
     for start in [bare(&truth), mixture("[{mean: 0, sd: 1}, {mean: 0, sd: 1}, {mean: 0, sd: 1}]")] {
         let (learned, _) = fit(&start, &cases, &everything(&start, 0.0));
         assert!((best..best + 12.0).contains(&learned.log_likelihood), "{}", learned.log_likelihood - best);

@@ -13,7 +13,7 @@ const MEMORY: u64 = 1 << 30;
 
 /// A series in which each node shows at a step with the chance that `shown` gives it.
 fn series(rng: &mut StdRng, model: &Model, steps: usize, shown: &[f64]) -> (Series, f64) {
-    let network = model.clone().compile().unwrap().unrolled(steps).unwrap();
+    let network = model.to_network().unwrap().unrolled(steps).unwrap();
     let (world, time) = (draw(rng, &network), network.time().unwrap());
     let column = |node: usize| {
         let steps = 0..if time.is_static(node) { 1 } else { steps };
@@ -76,7 +76,7 @@ fn the_expected_counts_are_those_of_the_unrolled_network() {
         [(WEAR, &[1.0; 3][..]), (WEAR, &[0.0, 0.0, 1.0]), (WEAR, &[0.5, 0.5, 0.8]), (markov, &[0.3, 1.0])]
     {
         let model = model(nodes);
-        let (structure, network) = (Structure::new(&model).unwrap(), model.clone().compile().unwrap());
+        let (structure, network) = (Structure::new(&model).unwrap(), model.to_network().unwrap());
         let all = [1, 3, 4].map(|steps| (series(rng, &model, steps, shown).0, steps as f64 / 2.0));
         let (_, evidence, seen) = counter(&structure, &all).finish();
         let plan = &LearningPlan::new(&structure, &everything(&model, 0.0), &evidence, &seen).unwrap();

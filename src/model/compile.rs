@@ -1,5 +1,6 @@
 //! Compiling a model to a network, which is the one validation that every format and every edit goes through.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -16,77 +17,13 @@ const WARN_BEYOND: f64 = 1e-4 + 1e-12;
 
 impl Model {
     /// Checks everything and rescales each row to sum to 1. A row of zeros stays: see [`NetworkNode::zero_rows`].
-    pub(crate) fn compile(mut self) -> Result<Network, NetworkError> {
-        if self.nodes.is_empty() {
-            return Err(NetworkError::NoNodes);
-        }
-        let (index, order) = self.checked_structure()?;
-        if self.is_dynamic() {
-            return self.compile_two_steps();
-        }
-        // Each node compiles to one variable, in file order, so `index` and `order` hold for the network too.
-        let keys: KeyIndex = self.nodes.keys().iter().copied().collect();
-        let id = |key| keys.index(key).expect("the structure was checked");
-        let mut rescaled = Vec::new();
-        let kinds: Vec<_> = (0..self.nodes.len())
-            .map(|at| self.take_numbers(at, &mut rescaled).map_err(|problem| self.error_at(at, problem)))
-            .try_collect()?;
-        let with_zero_rows = kinds.iter().positions(|(_, has_zero_rows)| *has_zero_rows).collect();
-        let compiled = |(node, (kind, has_zero_rows)): (Node, (Kind, bool))| {
-            let Node {
-                name,
-                title,
-                description,
-                domain,
-                state_titles,
-                scale,
-                parents,
-                diagnosis,
-                position,
-                ..
-            } = node;
-            let states = if let Domain::States(states) = domain { states } else { Vec::new() };
-            let table = match &kind {
-                Kind::Chance(Cpd::Table(written)) if has_zero_rows => {
-                    with_uniform_rows(written, states.len())
-                }
-                Kind::Chance(Cpd::Table(written)) => written.clone(),
-                _ => Arc::default(),
-            };
-            let parents = parents.into_iter().map(|parent| id(parent.node)).collect();
-            let variable = Variable {
-                name,
-                title,
-                description,
-                states,
-                state_titles,
-                scale,
-                parents,
-                diagnosis,
-                position,
-            };
-            NetworkNode { variable, table, kind, spelled: None, is_wide: false }
-        };
-        let nodes = self.nodes.into_iter().zip(kinds).map(compiled).collect_vec();
-        let mut network = Network {
-            longer: None,
-            name: self.name,
-            description: self.description,
-            children: graph::children(nodes.len(), |node| nodes[node].parents.iter().copied()),
-            is_discrete: nodes.iter().all(NetworkNode::has_table),
-            time: None,
-            is_planned: false,
-            has_numbers: true,
-            nodes,
-            scenarios: Vec::new(),
-            keys,
-            index,
-            order,
-            rescaled,
-            with_zero_rows,
-        };
-        network.find_room_for_gates();
-        Ok(network.with_scenarios(&self.scenarios))
+    pub(crate) fn compile(self) -> Result<Network, NetworkError> {
+        compile(Cow::Owned(self))
+    }
+
+    /// Like [`Self::compile`], but it copies any table that it rescales.
+    pub(crate) fn to_network(&self) -> Result<Network, NetworkError> {
+        compile(Cow::Borrowed(self))
     }
 
     /// Checks all but the probabilities, which is as much as drawing or fitting needs.
@@ -198,25 +135,6 @@ impl Model {
         Ok(())
     }
 
-    /// The node's kind with its numbers checked, and whether they hold a row of zeros.
-    fn take_numbers(
-        &mut self,
-        position: usize,
-        rescaled: &mut Vec<RescaledRow>,
-    ) -> Result<(Kind, bool), Problem> {
-        let node = self.nodes.at(position);
-        match &node.kind {
-            Kind::Chance(Cpd::NoisyMax(gate)) => {
-                Ok((self.rescaled_gate(position, gate, rescaled)?.into(), false))
-            }
-            Kind::Chance(Cpd::Table(_)) => {
-                let (table, has_zero_rows) = self.take_table(position, rescaled)?;
-                Ok((Cpd::Table(table).into(), has_zero_rows))
-            }
-            _ => self.check_numbers(node).map(|()| (node.kind.clone(), false)),
-        }
-    }
-
     /// Checks all that a node's numbers must be, but for the sums of its rows.
     pub(crate) fn check_numbers(&self, node: &Node) -> Result<(), Problem> {
         let rows = self.combinations(&node.parents);
@@ -248,15 +166,13 @@ impl Model {
     }
 
     /// The rescaled table, and whether it has a row of zeros.
-    fn take_table(
-        &mut self,
+    fn rescaled_table(
+        &self,
         position: usize,
+        mut table: Arc<Vec<f64>>,
         rescaled: &mut Vec<RescaledRow>,
     ) -> Result<(Arc<Vec<f64>>, bool), Problem> {
         let node = self.nodes.at(position).key;
-        let mut table = self.numbers(node)?;
-        // With the model's reference gone, a table that nobody else shares is rescaled in place.
-        self.nodes[node].kind = Cpd::Missing.into();
         let states = self.nodes[node].states().len();
         // Leaving rounding error alone lets a saved network reload bit for bit.
         let rounding = f64::EPSILON * states as f64;
@@ -319,6 +235,92 @@ impl Model {
                 rescaled.push(RescaledRow { node: position, row, name, label: label(), sum, others: 0 });
             }
         }
+    }
+}
+
+fn compile(mut model: Cow<Model>) -> Result<Network, NetworkError> {
+    if model.nodes.is_empty() {
+        return Err(NetworkError::NoNodes);
+    }
+    let (index, order) = model.checked_structure()?;
+    if model.is_dynamic() {
+        return model.into_owned().compile_two_steps();
+    }
+    // Each node compiles to one variable, in file order, so `index` and `order` hold for the network too.
+    let keys: KeyIndex = model.nodes.keys().iter().copied().collect();
+    let (mut nodes, mut rescaled, mut with_zero_rows) =
+        (Vec::with_capacity(order.len()), Vec::new(), Vec::new());
+    for at in 0..order.len() {
+        let (kind, has_zero_rows) =
+            take_numbers(&mut model, at, &mut rescaled).map_err(|problem| model.error_at(at, problem))?;
+        let variable = variable(model.nodes.at(at), &keys);
+        let table = match &kind {
+            Kind::Chance(Cpd::Table(written)) if has_zero_rows => {
+                with_zero_rows.push(at);
+                with_uniform_rows(written, variable.states.len())
+            }
+            Kind::Chance(Cpd::Table(written)) => written.clone(),
+            _ => Arc::default(),
+        };
+        nodes.push(NetworkNode { variable, table, kind, spelled: None, is_wide: false });
+    }
+    let mut network = Network {
+        longer: None,
+        name: model.name.clone(),
+        description: model.description.clone(),
+        children: graph::children(nodes.len(), |node| nodes[node].parents.iter().copied()),
+        is_discrete: nodes.iter().all(NetworkNode::has_table),
+        time: None,
+        is_planned: false,
+        has_numbers: true,
+        nodes,
+        scenarios: Vec::new(),
+        keys,
+        index,
+        order,
+        rescaled,
+        with_zero_rows,
+    };
+    network.find_room_for_gates();
+    Ok(network.with_scenarios(&model.scenarios))
+}
+
+fn variable(node: &Node, keys: &KeyIndex) -> Variable {
+    let id = |parent: &Parent| keys.index(parent.node).expect("the structure was checked");
+    Variable {
+        name: node.name.clone(),
+        title: node.title.clone(),
+        description: node.description.clone(),
+        states: if let Domain::States(states) = &node.domain { states.clone() } else { Arc::default() },
+        state_titles: node.state_titles.clone(),
+        scale: node.scale.clone(),
+        parents: node.parents.iter().map(id).collect(),
+        diagnosis: node.diagnosis.clone(),
+        position: node.position,
+    }
+}
+
+/// The node's kind with its numbers checked, and whether they hold a row of zeros.
+fn take_numbers(
+    model: &mut Cow<Model>,
+    position: usize,
+    rescaled: &mut Vec<RescaledRow>,
+) -> Result<(Kind, bool), Problem> {
+    let node = model.nodes.at(position);
+    match &node.kind {
+        Kind::Chance(Cpd::NoisyMax(gate)) => {
+            Ok((model.rescaled_gate(position, gate, rescaled)?.into(), false))
+        }
+        Kind::Chance(Cpd::Table(_)) => {
+            let (key, table) = (node.key, model.numbers(node.key)?);
+            // With the model's reference gone, a table that nobody else shares is rescaled in place.
+            if let Cow::Owned(model) = model {
+                model.nodes[key].kind = Cpd::Missing.into();
+            }
+            let (table, has_zero_rows) = model.rescaled_table(position, table, rescaled)?;
+            Ok((Cpd::Table(table).into(), has_zero_rows))
+        }
+        _ => model.check_numbers(node).map(|()| (node.kind.clone(), false)),
     }
 }
 

@@ -364,7 +364,7 @@ impl Network {
         let mut nodes = self.nodes.clone();
         for node in nodes.iter_mut().filter(|node| !node.has_table()) {
             if node.states.is_empty() {
-                node.variable.states.push("any".into());
+                node.variable.states = ["any".into()].into();
             }
             node.set_table(Vec::new(), even(node.states.len()));
         }

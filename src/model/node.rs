@@ -35,7 +35,8 @@ pub struct Node {
 /// The values that a node can take.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Domain {
-    States(Vec<String>),
+    /// Shared, since every edit copies the model and compiles it.
+    States(Arc<[String]>),
     /// Any number. A Gaussian node has this, and so has a utility.
     Real,
 }

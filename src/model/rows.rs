@@ -1,6 +1,8 @@
 //! Discrete variables, and the one order of a table's rows: every combination of their states, the last changing
 //! fastest.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::{
@@ -129,7 +131,7 @@ pub struct Variable {
     pub title: Option<String>,
     pub description: Option<String>,
     /// A real-valued node has none.
-    pub states: Vec<String>,
+    pub states: Arc<[String]>,
     pub state_titles: StateTitles,
     pub scale: Scale,
     pub parents: Vec<NodeId>,

@@ -250,7 +250,11 @@ fn choice(network: &Network, node: NodeId) -> String {
     let own = network.node(node);
     let known = in_prose(own.parents.iter().map(|&parent| label_in_table(network, node, parent)), "and");
     let known = if known.is_empty() { known } else { format!(", made knowing {known}") };
-    format!("{} is a choice of {}{known}.", label_in_table(network, node, node), in_prose(&own.states, "or"))
+    format!(
+        "{} is a choice of {}{known}.",
+        label_in_table(network, node, node),
+        in_prose(own.states.iter(), "or")
+    )
 }
 
 fn question(&Wording { network, findings, .. }: &Wording, query: Option<NodeId>, is_plan: bool) -> String {
@@ -281,8 +285,10 @@ fn facts(network: &Network, node: NodeId, finding: &Finding) -> Vec<String> {
     let verb = if finding.is_forced() { "is set by intervention to" } else { "is" };
     let value = finding.value().map(exact).or(finding.state().map(|state| states[state].clone()));
     let likelihoods = |weights: &Vec<f64>| {
-        let each =
-            weights.iter().zip(states).map(|(&weight, state)| format!("{} for {state}", exact(weight)));
+        let each = weights
+            .iter()
+            .zip(states.iter())
+            .map(|(&weight, state)| format!("{} for {state}", exact(weight)));
         format!("the evidence on {label} has a likelihood of {}", in_prose(each, "and"))
     };
     let ruled_out = finding.ruled_out.iter().map(|&state| format!("{label} is not {}", states[state]));

@@ -103,7 +103,7 @@ impl TestPicture {
                 .iter()
                 .map(|variable| {
                     zoom.size(
-                        &Node::new(NodeKey::nth(0), &variable.name, &variable.states),
+                        &Node::new(NodeKey::nth(0), &variable.name, variable.states.iter()),
                         &Theme::default(),
                     )
                 })

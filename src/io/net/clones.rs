@@ -34,7 +34,11 @@ pub fn declare(clones: Vec<TemporalClone>, builder: &mut Builder) -> Result<Vec<
             ));
         }
         let states = builder.variables()[original].states.clone();
-        builder.declare(at, name.into(), Declaration { sort, states, ..Declaration::default() })?;
+        builder.declare(
+            at,
+            name.into(),
+            Declaration { sort, states: states.to_vec(), ..Declaration::default() },
+        )?;
     }
     Ok(originals)
 }

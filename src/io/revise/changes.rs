@@ -168,7 +168,7 @@ impl NodeChange<'_> {
 
     /// With its new name.
     pub fn state_fate(&self, name: &str) -> Fate<&str> {
-        let index = || NameIndex::new(&self.old_spelling.states).unwrap_or_default();
+        let index = || NameIndex::new(self.old_spelling.states.iter()).unwrap_or_default();
         let Some(old) = self.old_states.get_or_init(index).get(name) else { return Fate::Unread };
         self.state_position(old).map_or(Fate::Deleted, |new| Fate::Kept(&self.spelling.states[new]))
     }
@@ -199,7 +199,7 @@ impl NodeChange<'_> {
 
     /// Its own name and those of the states that it keeps, each as it was and as it is.
     fn renamings(&self) -> impl Iterator<Item = (&str, &str)> {
-        let states = self.states.iter().zip(&self.spelling.states);
+        let states = self.states.iter().zip(self.spelling.states.iter());
         let states =
             states.filter_map(|(origin, new)| Some((&*self.old_spelling.states[(*origin)?], &**new)));
         states.chain([(&*self.old_spelling.name, &*self.spelling.name)])

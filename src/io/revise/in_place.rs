@@ -137,7 +137,7 @@ fn rescale_edited_rows(after: &mut Model, before: &Model) {
 /// Only a sound model can be written, so if `before` is none, each table that `after` does not share is replaced. Gives
 /// those nodes.
 fn make_sound(before: &mut Model, after: &Model) -> Option<FxHashSet<NodeKey>> {
-    if before.clone().compile().is_ok() {
+    if before.to_network().is_ok() {
         return Some(FxHashSet::default());
     }
     let is_shared = |node: &&Node| {

@@ -46,7 +46,7 @@ impl<'m> Spelled<'m> {
             let states: FxHashMap<_, _> =
                 spelling(node).iter().flat_map(|it| it.node.states().iter().zip(&it.states)).collect();
             let kept = real.states.iter().map(|state| states.get(state).map(|spelled| spelled.as_str()));
-            variable.states = respelled(variable.states.iter(), kept.collect(), &[]);
+            variable.states = respelled(variable.states.iter(), kept.collect(), &[]).into();
             variable.state_titles = format.held_state_titles(real, &variable.states);
             variable.title = real.title.clone().or_else(|| (name != real.name).then(|| real.name.clone()));
             variable.name = name;

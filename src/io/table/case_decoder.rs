@@ -125,7 +125,7 @@ pub struct NodeColumn {
 
 impl NodeColumn {
     pub fn new(position: usize, node: NodeId, variable: &Variable, allows_state_index: bool) -> Self {
-        let states = NameIndex::new(&variable.states).unwrap_or_default();
+        let states = NameIndex::new(variable.states.iter()).unwrap_or_default();
         let takes_numbers = variable.states.is_empty() || variable.scale.levels != Levels::None;
         Self { position, node, variable: variable.clone(), states, allows_state_index, takes_numbers }
     }
@@ -163,7 +163,7 @@ impl NodeColumn {
         if let Some(titled) = self.variable.state_titles.find(text) {
             return Ok(Some(titled));
         }
-        let states = &self.variable.states;
+        let states = &self.variable.states[..];
         let index = |digits: &str| {
             digits.parse().ok().filter(|&at: &usize| self.allows_state_index && at < states.len())
         };

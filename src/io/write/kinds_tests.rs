@@ -51,7 +51,7 @@ fn meaning(model: &Model) -> (Vec<String>, BTreeMap<String, f64>) {
 
 /// The decisions in order, each with all that it knows.
 fn knowledge(model: &Model) -> Vec<(String, Vec<String>)> {
-    let (network, mut known) = (model.clone().compile().unwrap(), Vec::new());
+    let (network, mut known) = (model.to_network().unwrap(), Vec::new());
     let name = |node| network.node(node).name.clone();
     let stage = |decision| {
         known.extend(network.node(decision).parents.iter().copied().chain([decision]).map(name));

@@ -140,7 +140,7 @@ fn bif_avoids_what_other_readers_trip_on() {
 #[test]
 fn bif_node_names_hold_nothing_that_bnlearn_cuts_at() {
     let mut model = two_state_model(&[("Lung-Cancer", &[], &[0.5; 2]), ("x.1", &[0], &[0.5; 4])]);
-    model.nodes[NodeKey::nth(0)].domain = Domain::States(vec!["non-small".into(), "v1.5".into()]);
+    model.nodes[NodeKey::nth(0)].domain = Domain::States(["non-small".into(), "v1.5".into()].into());
     model.nodes[NodeKey::nth(0)].description = Some("See https://example.org".into());
     let text = write(&model, Format::Bif).unwrap().text;
     assert!(text.contains("probability ( x_1 | Lung_Cancer )") && text.contains("{ non-small, v1.5 }"));
@@ -151,7 +151,7 @@ fn bif_node_names_hold_nothing_that_bnlearn_cuts_at() {
 #[test]
 fn net_avoids_what_other_readers_trip_on() {
     let mut model = two_state_model(&[("A", &[], &[0.5; 2]), ("B", &[0], &[0.5; 4])]);
-    model.nodes[NodeKey::nth(0)].domain = Domain::States(vec!["10%".into(), "yes (mild)".into()]);
+    model.nodes[NodeKey::nth(0)].domain = Domain::States(["10%".into(), "yes (mild)".into()].into());
     model.nodes[NodeKey::nth(0)].description =
         Some("Feeds node B} and its potential (B) in two states (a b)".into());
     let text = write(&model, Format::Net).unwrap().text;

@@ -76,7 +76,7 @@ impl<'a> Scoring<'a> {
         };
         let (mut log_likelihood, mut impossible) = (None, Vec::new());
         if !structure.holders().any(|node| structure.lacks_table(node)) {
-            let network = structure.model.clone().compile()?;
+            let network = structure.model.to_network()?;
             log_likelihood = match after_learning(counter.clone(), &[]) {
                 Err(LearnError::RuledOut(_)) => Some(f64::NEG_INFINITY),
                 own => Some(own?),
@@ -95,7 +95,7 @@ impl<'a> Scoring<'a> {
 
     /// Predicts `target` with the network's own numbers.
     pub fn as_given(&self, target: NodeKey) -> Result<Predictions, ScoreError> {
-        self.test_set(self.chance_node(target)?)?.predict(self.structure.model.clone().compile()?)
+        self.test_set(self.chance_node(target)?)?.predict(self.structure.model.to_network()?)
     }
 
     /// Predicts `target` in each fold with tables from the other folds, to whose cells `prior` is added.

@@ -49,8 +49,8 @@ impl Shape {
     /// `node` in this shape, with no numbers.
     pub(super) fn given_to(self, node: Node) -> Node {
         let (domain, kind) = match self.form {
-            Form::States(states) | Form::Gate(states) => (Domain::States(states), Cpd::Missing.into()),
-            Form::Options(options) => (Domain::States(options), Kind::Decision),
+            Form::States(states) | Form::Gate(states) => (Domain::States(states.into()), Cpd::Missing.into()),
+            Form::Options(options) => (Domain::States(options.into()), Kind::Decision),
             Form::Gaussian => (Domain::Real, Cpd::Missing.into()),
             Form::Utility => (Domain::Real, Kind::Utility(Arc::default())),
         };

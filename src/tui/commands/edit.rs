@@ -49,7 +49,7 @@ pub fn register(list: &mut CommandList) {
         apply(app, Edit::ToggleStatic(selected(app).key))
     })
     .when(Condition(
-        |app| on_node_that(app, |node| app.network.session.model().is_dynamic() || node.is_static),
+        |app| on_node_that(app, |node| app.network.session.document.repeats() || node.is_static),
         "a node of a network that repeats in time",
     ))
     .in_menu()

@@ -113,12 +113,12 @@ impl<'v> NodeFields<'v> {
             Some(_) => {
                 let options =
                     self.get("options").map_or(Ok(Vec::new()), |options| name_list(options, "`options`"))?;
-                (Domain::States(options), Kind::Decision)
+                (Domain::States(options.into()), Kind::Decision)
             }
             None if self.gate()?.is_some() => {
-                (Domain::States(self.states(&node)?), NoisyMax::default().into())
+                (Domain::States(self.states(&node)?.into()), NoisyMax::default().into())
             }
-            None => (Domain::States(self.states(&node)?), Cpd::Missing.into()),
+            None => (Domain::States(self.states(&node)?.into()), Cpd::Missing.into()),
         };
         node.position = self.cosmetic("position", read_position, warnings);
         let titles =

@@ -31,7 +31,9 @@ impl KeyedBeliefs {
 pub fn id_of_alike(network: &Network, node: &Node) -> Option<NodeId> {
     network.id(node.key).filter(|&id| {
         let then = network.node(id);
-        then.states == node.states() && discriminant(then.kind()) == discriminant(&node.kind)
+        // Nearly always the two share one list, which spares a large network its comparisons.
+        let has_states = std::ptr::eq(&*then.states, node.states()) || *then.states == *node.states();
+        has_states && discriminant(then.kind()) == discriminant(&node.kind)
     })
 }
 

@@ -88,7 +88,7 @@ impl Columns {
         let ink = |role| if self.is_used(column) { role } else { Role::Muted };
         let (marker, role) =
             if column == self.cursor { ("▶ ", Role::Selected) } else { ("  ", ink(Role::Plain)) };
-        let states = self.profile(column).and_then(|now| now.variable.as_ref()).map(|node| &node.states);
+        let states = self.profile(column).and_then(|now| now.variable.as_ref()).map(|node| &*node.states);
         let (kind, more) = match (data.treatment(column), states) {
             (BY_CHOICE, _) => ("left out".into(), String::new()),
             (Treatment::LeftOut(reason), _) => ("left out".into(), reason.into()),
