@@ -1,7 +1,7 @@
 //! Times the keys, the command line and the library on generated networks of three sizes, and the keys on
 //! any networks named. It prints Markdown tables.
 //!
-//!     cargo bench --bench speed -- [NETWORK...]
+//!     cargo bench --bench speed -- [--keys | --commands] [NETWORK...]
 //!
 //! `compare.py` calls it with `--gaussian` and `--series`, to set the library beside its peers.
 
@@ -54,8 +54,13 @@ fn main() -> anyhow::Result<()> {
     let named = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).map(PathBuf::from);
     let largest = generated.last().map(|network| network.folder.join("random.yaml"));
     let opened: Vec<_> = ["burglary".into()].into_iter().chain(named).chain(largest).collect();
-    start::report(&opened, scratch.path());
-    keys::report(&opened, &generated[1..]);
-    commands::report(&generated);
+    let has = |flag: &str| std::env::args().any(|argument| argument == flag);
+    if !has("--commands") {
+        start::report(&opened, scratch.path());
+        keys::report(&opened, &generated[1..]);
+    }
+    if !has("--keys") {
+        commands::report(&generated);
+    }
     Ok(())
 }

@@ -13,8 +13,8 @@ pub struct Generated {
     pub nodes: usize,
     /// Holds `random.yaml`, the same with a decision as `decision.yaml`, `stages.yaml` and `gaussian.yaml` with about as many nodes,
     /// and `series.csv` with a hundred times as many steps for the `tracking` example. For the keys, it also holds
-    /// `gates.yaml`, `scenarios.yaml`, and tables with a hundred times as many cases (`tall.csv`) or a fifth as many
-    /// columns (`wide.csv`).
+    /// `gates.yaml`, `scenarios.yaml`, and tables with a hundred times as many cases (`tall.csv`) or twenty times as many
+    /// pairs of columns (`wide.csv`).
     pub folder: PathBuf,
 }
 
@@ -70,7 +70,7 @@ pub fn generate(nodes: usize, scratch: &Path) -> std::io::Result<Generated> {
     )?;
     std::fs::write(folder.join("gates.yaml"), gates(nodes / 5, nodes - nodes / 5, rng))?;
     std::fs::write(folder.join("tall.csv"), table(100 * nodes, 12, rng))?;
-    std::fs::write(folder.join("wide.csv"), table(1000, nodes / 5, rng))?;
+    std::fs::write(folder.join("wide.csv"), table(1000, (40 * nodes).isqrt(), rng))?;
     Ok(Generated { nodes, folder })
 }
 
