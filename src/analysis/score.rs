@@ -88,7 +88,7 @@ fn against_guess(predictions: &Predictions, has_bars: bool) -> Table {
             let shares = [hits.right, hits.guessed_right].map(|right| right / predictions.cases);
             let guess = match hits.guesses.iter().exactly_one() {
                 Ok(&state) => {
-                    format!("guessing {}", cells::truncate(predictions.target.state_label(state), 24))
+                    format!("guess {}", cells::truncate(predictions.target.state_label(state), 24))
                 }
                 Err(_) => "a fixed guess".into(),
             };
@@ -96,7 +96,7 @@ fn against_guess(predictions: &Predictions, has_bars: bool) -> Table {
         }
         Outcome::Numbers(errors) => {
             let errors = errors.root_mean_square().map(|errors| errors.map(|error| amount(error, 3)));
-            ("RMS error", "guessing the mean".into(), errors.unwrap_or(["none".into(), "none".into()]), None)
+            ("RMS error", "guess the mean".into(), errors.unwrap_or(["none".into(), "none".into()]), None)
         }
     };
     let shares = shares.filter(|_| has_bars);

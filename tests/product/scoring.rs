@@ -49,7 +49,7 @@ fn the_figures_are_those_worked_out_by_hand() {
     assert_number(&score["calibration"][0]["observed"], 1.0 / 6.0);
     insta::assert_snapshot!(sandbox.text("score net.yaml cases.csv --weight n --target Ill"));
     let document = sandbox.text("score net.yaml cases.csv --weight n --target Ill --format csv");
-    assert!(document.contains("guessing no,60.0%") && document.contains("75.0%,75.0%,4"), "{document}");
+    assert!(document.contains("guess no,60.0%") && document.contains("75.0%,75.0%,4"), "{document}");
 }
 
 #[test]
