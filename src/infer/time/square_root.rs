@@ -15,6 +15,8 @@ const AGREEMENT: f64 = 1e-11;
 
 /// A weight that has converged still moves by this share of its variable's deviation.
 const LAST_DIGITS: f64 = 4.0 * f64::EPSILON;
+/// A variable with less of its deviation to itself is nearly a sum of the others.
+const FAIR_SHARE: f64 = 1e-3;
 
 /// A row for each variable: its mean, and then its weight on each noise.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -71,14 +73,30 @@ impl Normal {
         &self.row(variable)[1..]
     }
 
-    /// Whether the two differ only in their means, and by rounding.
+    /// Whether the two differ only in their means, and by rounding. Both must come from [`Self::separate`].
     pub fn has_weights_of(&self, other: &Self) -> bool {
-        let agrees = |variable| {
-            let most = LAST_DIGITS * self.covariance(variable, variable).sqrt();
-            self.weights(variable).iter().zip(other.weights(variable)).all(|(a, b)| (a - b).abs() <= most)
+        let agrees = |share_of_deviation: f64| {
+            (0..self.len()).all(|variable| {
+                let least = share_of_deviation * self.covariance(variable, variable).sqrt();
+                let mut pairs = self.weights(variable).iter().zip(other.weights(variable));
+                pairs.all(|(a, b)| (a - b).abs() <= LAST_DIGITS * least.max(a.abs()))
+            })
         };
+        // Where large weights can cancel between variables, the small ones are all that is left, and must agree too.
         (self.noises, self.numbers.len()) == (other.noises, other.numbers.len())
-            && (0..self.len()).all(agrees)
+            && agrees(1.0)
+            && (self.is_well_conditioned() || agrees(0.0))
+    }
+
+    /// Whether each variable that varies has a fair share of a noise that none before it has.
+    fn is_well_conditioned(&self) -> bool {
+        let deviations =
+            (0..self.len()).map(|variable| (variable, self.covariance(variable, variable).sqrt()));
+        deviations.filter(|&(_, deviation)| deviation > 0.0).enumerate().all(
+            |(noise, (variable, deviation))| {
+                self.weights(variable).get(noise).is_some_and(|own| own.abs() >= FAIR_SHARE * deviation)
+            },
+        )
     }
 
     pub fn covariance(&self, a: usize, b: usize) -> f64 {

@@ -326,6 +326,20 @@ fn exact_readings_fix_a_state_that_has_no_noise() {
 }
 
 #[test]
+fn a_walk_from_a_vague_start_keeps_spreading() {
+    let network = &compiled(
+        "  Start: {parents: [Start@-1], normal: {slopes: {Start@-1: 1}, sd: 0}, first: {mean: 0, sd: 1e12}}
+  X: {parents: [Start, X@-1], normal: {slopes: {X@-1: 1}, sd: 0.001}, first: {slopes: {Start: 1}, sd: 0.001}}",
+    );
+    let at_last = |reading| Column::Numbers([vec![f64::NAN; 99], vec![reading]].concat());
+    let series =
+        &Series { steps: 100, columns: vec![(0, at_last(5.0)), (1, at_last(5.01))], ..Series::default() };
+    let smoothed = tracker(network, series, &[1]).smooth(series, &Progress::default()).unwrap();
+    // Halfway along a Brownian bridge of 100 steps, each of variance 1e-6.
+    assert_relative_eq!(smoothed.numbers[2 * 49..][..2], [5.005, 2.5e-5], max_relative = 1e-9);
+}
+
+#[test]
 fn a_random_walk_has_its_moments() {
     let network = &compiled(
         "  X: {parents: [X@-1], normal: {mean: 0, slopes: {X@-1: 1}, variance: 2}, first: {mean: 0, variance: 3}}
