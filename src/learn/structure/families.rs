@@ -62,6 +62,10 @@ impl<'a, 's> Families<'a, 's> {
         self.of(child).iter().copied().find(|&id| self[id].parents.iter().all(|&parent| available(parent)))
     }
 
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
     pub fn of(&self, child: usize) -> &[FamilyId] {
         &self.ranked[child]
     }

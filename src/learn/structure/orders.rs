@@ -22,6 +22,10 @@ const NEAR_FAMILIES: usize = 20;
 const WIDEST_TURN: usize = 8;
 /// In units of what one parameter costs.
 const FIRST_TEMPERATURE: f64 = 6.0;
+/// Every step runs through the families that are kept. Where all columns are related these never stop growing, for ever
+/// smaller gains, so perturbations end at this many. A smaller problem gets as many in all as one of `FEW_NODES`.
+const FAMILIES_A_NODE: usize = 750;
+const FEW_NODES: usize = 50;
 
 /// A graph, with an order in which parents come first.
 #[derive(Clone)]
@@ -172,7 +176,11 @@ impl Search<'_, '_> {
     /// e^(-fall / `temperature`). Tells whether it found a best graph.
     fn sweep(&mut self, most_turns: usize, temperature: f64) -> Result<bool, Cancelled> {
         let (reach, mut has_risen) = (std::mem::replace(&mut self.reach, Reach::Near), false);
-        for node in 0..self.state.order.len() {
+        let nodes = self.state.order.len();
+        for node in 0..nodes {
+            if self.families.count() > FAMILIES_A_NODE * nodes.max(FEW_NODES) {
+                break;
+            }
             let leeway = self.families.scorer.tie() - temperature * (1.0 - self.rng.random::<f64>()).ln();
             let (before, least) = (self.state.clone(), self.score() - leeway);
             let is_allowed = self.perturb(node, most_turns);
