@@ -680,20 +680,26 @@ fn extend_paths<const N: usize>(
     likelihoods: &[[f64; N]],
     pointers: &mut [[u8; N]],
 ) -> [f64; N] {
+    // The scores and the origins of more states than this would not stay in AVX2's registers.
+    const BLOCK: usize = 16;
     for (likelihood, pointers) in likelihoods.iter().zip(pointers) {
-        let (mut best, mut from) = ([f64::NEG_INFINITY; N], [0u64; N]);
-        for ((state, &score), row) in (0..).zip(&scores).zip(transitions) {
-            for lane in 0..N {
-                let extended = score + row.0[lane];
-                let is_better = extended > best[lane];
-                from[lane] = if is_better { state } else { from[lane] };
-                best[lane] = if is_better { extended } else { best[lane] };
+        let mut next = *likelihood;
+        for start in (0..N).step_by(BLOCK) {
+            let (mut best, mut from) = ([f64::NEG_INFINITY; BLOCK], [0u64; BLOCK]);
+            for ((state, &score), row) in (0..).zip(&scores).zip(transitions) {
+                for lane in 0..BLOCK.min(N) {
+                    let extended = score + row.0[start + lane];
+                    let is_better = extended > best[lane];
+                    from[lane] = if is_better { state } else { from[lane] };
+                    best[lane] = if is_better { extended } else { best[lane] };
+                }
+            }
+            for lane in 0..BLOCK.min(N) {
+                pointers[start + lane] = from[lane] as u8;
+                next[start + lane] += best[lane];
             }
         }
-        for lane in 0..N {
-            pointers[lane] = from[lane] as u8;
-        }
-        scores = zipped(best, likelihood, |score, log| score + log);
+        scores = next;
     }
     scores
 }

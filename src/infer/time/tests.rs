@@ -268,6 +268,28 @@ fn the_fast_paths_match_the_slices_on_long_series() {
 }
 
 #[test]
+fn the_likeliest_path_through_many_states_matches_the_slices() {
+    for states in [5, 16, 17, 40, 128] {
+        let (rng, names) = (&mut seeded(states as u64), (0..states).collect_vec());
+        let mut rows = |count, width| {
+            let weights = (0..count).map(|_| (0..width).map(|_| rng.random::<f64>()).collect_vec());
+            weights
+                .map(|row| row.iter().map(|weight| weight / row.iter().sum::<f64>()).collect_vec())
+                .collect_vec()
+        };
+        let (first, moves, signs) = (rows(1, states).concat(), rows(states, states), rows(states, 3));
+        let network = &compiled(&format!(
+            "  H: {{states: {names:?}, parents: [H@-1], p: {moves:?}, first: {first:?}}}
+  Y: {{states: [a, b, c], parents: [H], p: {signs:?}}}"
+        ));
+        let series = &series_of(1, 8, Column::States((0..8).map(|_| rng.random_range(0..3)).collect()));
+        let [fast, slow] = [series, &for_slices(series)]
+            .map(|series| tracker(network, series, &[0]).likeliest(series, 1, &Progress::default()).unwrap());
+        assert_eq!(fast, slow, "{states}");
+    }
+}
+
+#[test]
 fn filtering_gives_the_same_digits_however_a_series_is_cut() {
     let rng = &mut seeded(1);
     let readings = (0..300).map(|_| rng.random()).collect_vec();
