@@ -263,6 +263,12 @@ impl Document {
         if (&next.model, &next.scenario) == (&self.now.model, &self.now.scenario) {
             return Ok("Nothing changed.".into());
         }
+        let network = self.compiled(&next.model);
+        // Numbers may be missing or wrong for a while, but the structure must stay sound.
+        if network.is_err() {
+            next.model.check_structure()?;
+        }
+        (self.network, self.asked.unrolled) = (network, None);
         self.advance(next, &said, None);
         Ok(said)
     }
@@ -313,18 +319,22 @@ impl Document {
         Some(what)
     }
 
+    /// The network must already be that of `next`.
     fn advance(&mut self, next: Version, what: &str, gesture: Option<Gesture>) {
         let before = std::mem::replace(&mut self.now, next);
-        let (compiled, bytes) = (before.revision, before.bytes_apart_from(&self.now));
+        let bytes = before.bytes_apart_from(&self.now);
         self.history.record(before, bytes, what, gesture);
-        self.compile_since(compiled);
+        self.compile_findings();
+    }
+
+    fn compiled(&self, model: &Model) -> Result<Arc<Network>, NetworkError> {
+        model.to_network_after(self.network.as_deref().ok()).map(Arc::new)
     }
 
     /// Brings the network, which is of the revision `compiled`, up to date.
     fn compile_since(&mut self, compiled: Revision) {
         if compiled != self.now.revision {
-            self.network = self.model().to_network().map(Arc::new);
-            self.asked.unrolled = None;
+            (self.network, self.asked.unrolled) = (self.compiled(self.model()), None);
         }
         self.compile_findings();
     }

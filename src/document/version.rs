@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::io::yaml::{self, Revised};
 use crate::io::{Fault, Format, Original, Parsed, SourceFile, SourceMap};
 use crate::model::edit::{Edit, EditError};
-use crate::model::{Cpd, Kind, LinearGaussian, Model, Network, NetworkError, NodeKey, Scenario};
+use crate::model::{Kind, Model, Network, NetworkError, NodeKey, Scenario};
 
 const BLANK: &str = "format: 1\nnodes:\n";
 /// Roughly what a node takes apart from its tables.
@@ -160,32 +160,17 @@ impl Version {
 
     /// Roughly the memory that keeping this version costs once `next` has replaced it.
     pub(super) fn bytes_apart_from(&self, next: &Self) -> usize {
-        /// Where each of the tables of `model` is, and its size.
-        fn tables(model: &Model) -> impl Iterator<Item = (usize, usize)> {
-            let kinds = model.nodes.iter().flat_map(|node| node.first.iter().chain([&node.kind]));
-            kinds.filter_map(|kind| match kind {
-                Kind::Chance(Cpd::Table(numbers)) | Kind::Utility(numbers) => {
-                    Some((Arc::as_ptr(numbers).addr(), size_of_val(&numbers[..])))
-                }
-                Kind::Chance(Cpd::Gaussian(normals)) => {
-                    let row = size_of::<LinearGaussian>() + size_of_val(&normals.first()?.slopes[..]);
-                    Some((Arc::as_ptr(normals).addr(), normals.len() * row))
-                }
-                Kind::Chance(Cpd::NoisyMax(gate)) => Some((
-                    Arc::as_ptr(gate).addr(),
-                    gate.causes.iter().map(|effects| size_of_val(&effects[..])).sum(),
-                )),
-                Kind::Chance(Cpd::Missing) | Kind::Decision => None,
-            })
+        fn kinds(model: &Model) -> impl Iterator<Item = &Kind> {
+            model.nodes.iter().flat_map(|node| node.first.iter().chain([&node.kind]))
         }
         let mut bytes = (1 + self.scenario.findings.entries_apart_from(&next.scenario.findings)) * NODE_BYTES;
         if self.text_revision() != next.text_revision() {
             bytes += self.source.text.len();
         }
         if self.revision != next.revision {
-            let shared: FxHashSet<_> = tables(&next.model).collect();
-            let own = tables(&self.model).filter(|table| !shared.contains(table));
-            bytes += self.model.nodes.len() * NODE_BYTES + own.map(|(_, size)| size).sum::<usize>();
+            let shared: FxHashSet<_> = kinds(&next.model).map(Kind::address).collect();
+            let own = kinds(&self.model).filter(|kind| !shared.contains(&kind.address()));
+            bytes += self.model.nodes.len() * NODE_BYTES + own.map(Kind::bytes).sum::<usize>();
         }
         bytes
     }

@@ -8,22 +8,30 @@ use itertools::Itertools;
 use super::rows::is_zeros;
 use super::{
     Cpd, Domain, KeyIndex, Kind, MAX_NETWORK_ENTRIES, MAX_NODES, Model, Network, NetworkError, NetworkNode,
-    Node, NoisyMax, Parent, Problem, RescaledRow, RowFault, Scenario, Variable, check_row, graph,
+    Node, NodeKey, NoisyMax, Parent, Problem, RescaledRow, RowFault, Scenario, Variable, check_row, graph,
 };
 use crate::text::cells::truncate;
 use crate::text::names::NameIndex;
 
 const WARN_BEYOND: f64 = 1e-4 + 1e-12;
 
+/// By position, the last node to name it as a parent: in the same step, and from the step before.
+type LastChildren = [[Option<NodeKey>; 2]];
+
 impl Model {
     /// Checks everything and rescales each row to sum to 1. A row of zeros stays: see [`NetworkNode::zero_rows`].
     pub(crate) fn compile(self) -> Result<Network, NetworkError> {
-        compile(Cow::Owned(self))
+        compile(Cow::Owned(self), None)
     }
 
     /// Like [`Self::compile`], but it copies any table that it rescales.
     pub(crate) fn to_network(&self) -> Result<Network, NetworkError> {
-        compile(Cow::Borrowed(self))
+        self.to_network_after(None)
+    }
+
+    /// Like [`Self::to_network`], without a second look at the numbers of a gate that an `earlier` network holds.
+    pub(crate) fn to_network_after(&self, earlier: Option<&Network>) -> Result<Network, NetworkError> {
+        compile(Cow::Borrowed(self), earlier)
     }
 
     /// Checks all but the probabilities, which is as much as drawing or fitting needs.
@@ -44,8 +52,10 @@ impl Model {
         let index = NameIndex::new(self.nodes.iter().map(|node| &node.name))
             .map_err(|at| self.error_at(at, Problem::DoubledNode))?;
         let (mut entries, is_dynamic) = (0, self.is_dynamic());
+        let mut last_children = vec![[None; 2]; self.nodes.len()];
         for (at, node) in self.nodes.iter().enumerate() {
-            entries += self.check_node(node, is_dynamic).map_err(|problem| self.error_at(at, problem))?;
+            let checked = self.check_node(node, is_dynamic, &mut last_children);
+            entries += checked.map_err(|problem| self.error_at(at, problem))?;
             // A file could not tell such a parent from the node that has its name.
             let mut earlier =
                 node.parents.iter().filter(|parent| parent.earlier).map(|&parent| self.parent_name(parent));
@@ -66,7 +76,12 @@ impl Model {
     }
 
     /// Gives the size of the node's table. A wide gate needs none, unless the model `is_dynamic`.
-    fn check_node(&self, node: &Node, is_dynamic: bool) -> Result<usize, Problem> {
+    fn check_node(
+        &self,
+        node: &Node,
+        is_dynamic: bool,
+        last_children: &mut LastChildren,
+    ) -> Result<usize, Problem> {
         if node.name.is_empty() {
             return Err(Problem::EmptyName);
         }
@@ -74,7 +89,7 @@ impl Model {
             check_names(states)?;
             node.scale.levels.check(states.len())?;
         }
-        self.check_parents(node)?;
+        self.check_parents(node, last_children)?;
         if node.first.is_some() && !node.has_earlier_parent() {
             return Err(Problem::NeedlessFirstTable);
         }
@@ -97,7 +112,7 @@ impl Model {
     }
 
     pub(super) fn check_parent(&self, Parent { node, earlier }: Parent, child: &Node) -> Result<(), Problem> {
-        let parent = self.nodes.get(node).ok_or(Problem::NoSuchNode(node))?;
+        let Some(parent) = self.nodes.get(node) else { return Err(Problem::NoSuchNode(node)) };
         let problem = if parent.is_utility() {
             Problem::UtilityParent
         } else if parent.is_gaussian() && !child.is_gaussian() {
@@ -112,11 +127,15 @@ impl Model {
         Err(problem(parent.name.clone()))
     }
 
-    fn check_parents(&self, node: &Node) -> Result<(), Problem> {
+    fn check_parents(&self, node: &Node, last_children: &mut LastChildren) -> Result<(), Problem> {
         for &parent in &node.parents {
             self.check_parent(parent, node)?;
+            let position = self.nodes.position(parent.node).expect("the parent was checked");
+            if last_children[position][usize::from(parent.earlier)].replace(node.key) == Some(node.key) {
+                return Err(Problem::Doubled(self.parent_name(parent)));
+            }
         }
-        first_repeat(&node.parents).map_or(Ok(()), |&parent| Err(Problem::Doubled(self.parent_name(parent))))
+        Ok(())
     }
 
     fn spell_cycle(&self, cycle: &[usize]) -> String {
@@ -238,7 +257,7 @@ impl Model {
     }
 }
 
-fn compile(mut model: Cow<Model>) -> Result<Network, NetworkError> {
+fn compile(mut model: Cow<Model>, earlier: Option<&Network>) -> Result<Network, NetworkError> {
     if model.nodes.is_empty() {
         return Err(NetworkError::NoNodes);
     }
@@ -251,8 +270,8 @@ fn compile(mut model: Cow<Model>) -> Result<Network, NetworkError> {
     let (mut nodes, mut rescaled, mut with_zero_rows) =
         (Vec::with_capacity(order.len()), Vec::new(), Vec::new());
     for at in 0..order.len() {
-        let (kind, has_zero_rows) =
-            take_numbers(&mut model, at, &mut rescaled).map_err(|problem| model.error_at(at, problem))?;
+        let (kind, has_zero_rows) = take_numbers(&mut model, at, earlier, &mut rescaled)
+            .map_err(|problem| model.error_at(at, problem))?;
         let variable = variable(model.nodes.at(at), &keys);
         let table = match &kind {
             Kind::Chance(Cpd::Table(written)) if has_zero_rows => {
@@ -304,10 +323,15 @@ fn variable(node: &Node, keys: &KeyIndex) -> Variable {
 fn take_numbers(
     model: &mut Cow<Model>,
     position: usize,
+    earlier: Option<&Network>,
     rescaled: &mut Vec<RescaledRow>,
 ) -> Result<(Kind, bool), Problem> {
     let node = model.nodes.at(position);
+    let earlier_kind = earlier.and_then(|network| Some(network.node(network.id(node.key)?).kind()));
     match &node.kind {
+        Kind::Chance(Cpd::NoisyMax(gate)) if earlier_kind == Some(&node.kind) => {
+            model.check_gate_shape(node, gate).map(|()| (node.kind.clone(), false))
+        }
         Kind::Chance(Cpd::NoisyMax(gate)) => {
             Ok((model.rescaled_gate(position, gate, rescaled)?.into(), false))
         }
@@ -342,7 +366,7 @@ fn check_names(states: &[String]) -> Result<(), Problem> {
     }
 }
 
-fn first_repeat<T: Eq + std::hash::Hash>(items: &[T]) -> Option<&T> {
+fn first_repeat(items: &[String]) -> Option<&String> {
     // Nearly every list is short enough that comparing beats hashing.
     if items.len() <= 32 {
         items.iter().enumerate().find(|(at, item)| items[..*at].contains(item)).map(|(_, item)| item)
@@ -381,6 +405,27 @@ mod tests {
         let model =
             two_state_model(&[("D", &[1], &[]), ("A", &[3], &[]), ("B", &[1], &[]), ("C", &[2], &[])]);
         assert!(error(model).contains("A -> B -> C -> A"));
+    }
+
+    #[test]
+    fn a_parent_may_serve_many_children_but_each_only_once() {
+        let model = two_state_model(&[("A", &[], &[]), ("B", &[0], &[]), ("C", &[0, 1, 0], &[])]);
+        let error = model.check_structure().unwrap_err();
+        assert_eq!(error, model.error_at(2, Problem::Doubled("A".into())));
+    }
+
+    #[test]
+    fn an_earlier_network_excuses_only_the_numbers_that_it_holds() {
+        let sound = Model::parse("nodes:\n  A: {p: 0.5}\n  B: {parents: [A], noisy_or: [0.5]}").unwrap();
+        let (earlier, b) = (sound.to_network().unwrap(), NodeKey::nth(1));
+        assert_eq!(sound.to_network_after(Some(&earlier)).unwrap().nodes(), earlier.nodes());
+        let (mut leaky, mut orphaned) = (sound.clone(), sound.clone());
+        leaky.nodes[b].kind =
+            NoisyMax { leak: vec![0.5, 2.0], ..sound.nodes[b].gate().unwrap().clone() }.into();
+        orphaned.nodes[b].parents.clear();
+        for model in [leaky, orphaned] {
+            assert_eq!(model.to_network_after(Some(&earlier)).unwrap_err(), model.to_network().unwrap_err());
+        }
     }
 
     #[test]

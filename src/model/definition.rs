@@ -153,8 +153,8 @@ impl Model {
         if self.is_noisy_or(node) { "noisy-OR" } else { "noisy-MAX" }
     }
 
-    /// Checks that `gate` fits `node`, and that each effect is near enough to a distribution to be rescaled.
-    pub(super) fn check_gate(&self, node: &Node, gate: &NoisyMax) -> Result<(), Problem> {
+    /// Checks that `gate` fits the states and the parents of `node`.
+    pub(super) fn check_gate_shape(&self, node: &Node, gate: &NoisyMax) -> Result<(), Problem> {
         let levels = node.states().len();
         if levels < 2 {
             return Err(Problem::OneStateGate);
@@ -166,6 +166,12 @@ impl Model {
         {
             return Err(Problem::WrongKind);
         }
+        Ok(())
+    }
+
+    /// Checks the shape of `gate`, and that each effect is near enough to a distribution to be rescaled.
+    pub(super) fn check_gate(&self, node: &Node, gate: &NoisyMax) -> Result<(), Problem> {
+        self.check_gate_shape(node, gate)?;
         for (row, effect) in gate.effects().enumerate() {
             if let Some(&bad) = effect[1..].iter().find(|p| !(0.0..=1.0).contains(*p)) {
                 return Err(Problem::NotAProbability(bad));

@@ -21,6 +21,9 @@ pub struct NoisyMax {
     pub leak: Vec<f64>,
 }
 
+/// With this, an `Arc` takes a shared gate as equal without reading its numbers.
+impl Eq for NoisyMax {}
+
 impl NoisyMax {
     /// A gate with no cause and no leak.
     pub fn new(severity: Vec<usize>) -> Self {
@@ -105,7 +108,8 @@ impl NoisyMax {
 
     /// All but one number in the leak and in each effect, less one effect for each cause: that of its being absent.
     pub fn parameter_count(&self) -> usize {
-        (self.effects().count() - self.causes.len()) * (self.levels() - 1)
+        let effects = self.causes.iter().map(Vec::len).sum::<usize>() / self.levels();
+        (1 + effects - self.causes.len()) * (self.levels() - 1)
     }
 }
 

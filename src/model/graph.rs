@@ -4,7 +4,9 @@ use std::borrow::Borrow;
 
 /// The children of every node, in order.
 pub fn children<P: Iterator<Item = usize>>(count: usize, parents: impl Fn(usize) -> P) -> Vec<Vec<usize>> {
-    let mut children = vec![Vec::new(); count];
+    let mut counts = vec![0; count];
+    (0..count).flat_map(&parents).for_each(|parent| counts[parent] += 1);
+    let mut children: Vec<_> = counts.into_iter().map(Vec::with_capacity).collect();
     for child in 0..count {
         for parent in parents(child) {
             children[parent].push(child);

@@ -26,6 +26,28 @@ impl Kind {
             Self::Utility(payoffs) => payoffs.is_empty(),
         }
     }
+
+    /// Where its numbers are, which is the same for all that share them.
+    pub fn address(&self) -> Option<usize> {
+        match self {
+            Self::Chance(Cpd::Table(numbers)) | Self::Utility(numbers) => Some(Arc::as_ptr(numbers).addr()),
+            Self::Chance(Cpd::Gaussian(normals)) => Some(Arc::as_ptr(normals).addr()),
+            Self::Chance(Cpd::NoisyMax(gate)) => Some(Arc::as_ptr(gate).addr()),
+            Self::Chance(Cpd::Missing) | Self::Decision => None,
+        }
+    }
+
+    /// Roughly the memory that its numbers take.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Chance(Cpd::Table(numbers)) | Self::Utility(numbers) => size_of_val(&numbers[..]),
+            Self::Chance(Cpd::Gaussian(normals)) => {
+                normals.iter().map(|normal| size_of_val(normal) + size_of_val(&normal.slopes[..])).sum()
+            }
+            Self::Chance(Cpd::NoisyMax(gate)) => gate.effects().map(size_of_val).sum(),
+            Self::Chance(Cpd::Missing) | Self::Decision => 0,
+        }
+    }
 }
 
 /// A conditional probability distribution, as the user gave it. Its rows need not sum to 1.

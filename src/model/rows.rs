@@ -24,7 +24,9 @@ pub struct Rows<'a, V = Variable> {
 impl<'a, V: Discrete> Rows<'a, V> {
     /// A real-valued variable has no states, and so no part in the rows.
     pub fn new(variables: impl IntoIterator<Item = &'a V>) -> Self {
-        Self { variables: variables.into_iter().filter(|variable| !variable.states().is_empty()).collect() }
+        let mut variables = variables.into_iter().collect_vec();
+        variables.retain(|variable| !variable.states().is_empty());
+        Self { variables }
     }
 
     pub fn variables(&self) -> &[&'a V] {

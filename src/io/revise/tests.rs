@@ -132,6 +132,7 @@ fn randomly_edited(rng: &mut StdRng, model: &Model, format: Format) -> Option<(M
     let findings = seen.map(|node| (node.key, Finding::observed(0))).into_iter().collect();
     let edit = random_edit(rng, model);
     let (next, _) = model.edited(edit.clone(), &mut Scenario { findings, ..Scenario::default() }).ok()?;
+    next.check_structure().ok()?;
     let is_whole = format.holds_decisions() || next.nodes.iter().all(|node| node.cpd().is_some());
     (is_whole && write(&next, format).is_ok()).then_some((next, edit))
 }

@@ -101,18 +101,16 @@ pub enum Prose {
 
 impl Model {
     /// The model after `edit`, and a sentence that says what was done. `current` is the findings and the query
-    /// in use, which are carried along like the saved scenarios.
+    /// in use, which are carried along like the saved scenarios. The caller must check the new structure.
     pub(crate) fn edited(&self, edit: Edit, current: &mut Scenario) -> Result<(Self, String), EditError> {
-        let (mut model, mut carried) = (self.clone(), current.clone());
-        let mut said = model.apply(edit, &mut carried)?;
+        let mut model = self.clone();
+        let mut said = model.apply(edit, current)?;
         let (mut saved, mut dropped) = (std::mem::take(&mut model.scenarios), false);
-        for scenario in saved.iter_mut().chain([&mut carried]) {
+        for scenario in saved.iter_mut().chain([current]) {
             dropped |= scenario.fit_steps_of(&model);
         }
         said += if dropped { " Findings at steps that no longer exist were cleared." } else { "" };
         model.scenarios = saved;
-        model.check_structure()?;
-        *current = carried;
         Ok((model, said))
     }
 
