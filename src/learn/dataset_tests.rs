@@ -33,6 +33,7 @@ fn a_few_spellings_become_states_and_gaps() {
         (&["grade 10", "grade 9", "#DIV/0!"], "grade 9|grade 10 (200)"),
         (&["red", "red", "red.", "ｒｅｄ", "blue"], "blue|red (0)"),
         (&["AA", "Aa", "aa"], "AA|Aa|aa (0)"),
+        (&["9007199254740992", "9007199254740993"], "9007199254740992|9007199254740993 (0)"),
         (&["*", "**"], "*|** (0)"),
         (&["0,5", "1,5"], "-inf to 1|1 to inf (0)"),
         (&["same", "SAME", ""], "never varies"),
@@ -84,7 +85,10 @@ fn rows_that_are_no_cases_are_passed_over_or_refused() {
         (data.weights.len(), &*data.notes[0]),
         (3, "Passed over a remark or a second header on line 6, 8")
     );
-    assert!(read("X,Y\na,1\nb,2\nTotal,3\n").unwrap_err().contains("line 4: the row `Total`"));
+    for label in ["Total", "Summe", "TOTAL (n=2)", "合計"] {
+        let error = read(&format!("X,Y\na,1\nb,2\n{label},3\n")).unwrap_err();
+        assert!(error.contains(&format!("line 4: the row `{label}`")), "{error}");
+    }
     assert!(read("a,b\nb,a\na,a\nb,b\n").unwrap_err().contains("put a row of column names above it"));
     for text in [
         "A survey,,\n\nSpring,,\nX,Y,Z\na,b,c\nd,e,f\ng,h,i\n",
@@ -97,6 +101,21 @@ fn rows_that_are_no_cases_are_passed_over_or_refused() {
         *read("// ~->[CASE-1]->~\nIDnum NumCases X Y\n1 3 a b\n2 4 b *\n").unwrap().weights,
         [3.0, 4.0]
     );
+}
+
+#[test]
+fn a_title_as_wide_as_a_table_of_words_is_not_its_header() {
+    let names = |top: &str| {
+        let data = read(&format!("{top}\n{}", "yes,yes\nno,no\nyes,no\n".repeat(4)))?;
+        Ok::<_, String>((data.columns.iter().map(|column| &column.name).join(""), data.weights.len()))
+    };
+    for top in
+        ["Shop survey, spring\nX,Y", "Survey,March\n\nX,Y", "Survey:,March\nBy:,Ann\nX,Y", "X,Y\n", "X, Y"]
+    {
+        assert_eq!(names(top), Ok(("XY".into(), 12)), "{top}");
+    }
+    assert_eq!(names("X,Y\n\nmaybe,no"), Ok(("XY".into(), 13)));
+    assert!(names("Survey,March\nX,Y").unwrap_err().contains("line 2: `X, Y` is ambiguous"));
 }
 
 #[test]

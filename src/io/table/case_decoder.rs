@@ -1,8 +1,9 @@
 //! From the cells of a row to the states and numbers of nodes.
 
-use itertools::izip;
+use itertools::{Itertools, izip};
 
-use super::cell::{self, DecimalDetector};
+use super::cell::{self, CellNumber, DecimalDetector};
+use super::header::is_remark;
 use super::rows::{DataRow, RowBatch};
 use super::state_cache::StateCache;
 use crate::io::Fault;
@@ -35,6 +36,7 @@ pub fn observed<'a>(nodes: &'a [NodeId], case: &'a [u32]) -> impl Iterator<Item 
 pub struct CaseDecoder {
     pub columns: Vec<NodeColumn>,
     pub width: usize,
+    pub header: DataRow,
     /// `None` if no column takes numbers.
     pub decimals: Option<DecimalDetector>,
 }
@@ -80,12 +82,21 @@ impl CaseDecoder {
         let mut numbers = vec![f64::NAN; if has_gaussian { states.len() } else { 0 }];
         while let Some(row) = rows.read() {
             let only_spaces = self.width > 1 && row.width() == 1 && row.is_blank();
-            if !only_spaces {
-                let decoded = self.decode(row, memory, &mut states, &mut numbers);
-                visit(row, decoded.map(|()| Case { states: &states, numbers: &numbers }))?;
+            if only_spaces {
+                continue;
+            }
+            match self.decode(row, memory, &mut states, &mut numbers) {
+                Err(_) if self.is_no_case(row) => {}
+                decoded => visit(row, decoded.map(|()| Case { states: &states, numbers: &numbers }))?,
             }
         }
         Ok(())
+    }
+
+    /// A few words alone may be a misspelt state, so a footnote must look like `Source: ONS` or a comment.
+    fn is_no_case(&self, row: &DataRow) -> bool {
+        let first = row.text(0);
+        is_remark(row, &self.header) && (row.filled() > 1 || first.contains(": ") || first.starts_with("# "))
     }
 
     fn decode(
@@ -158,10 +169,21 @@ impl NodeColumn {
         Ok(state.map_or(UNOBSERVED, |state| state as u32))
     }
 
+    /// The one state that learning would have merged `text` with, as `good.` with `good`, or `1,0` with `1`.
+    fn state_spelt_like(&self, text: &str) -> Option<usize> {
+        let spelling = |text: &str| match cell::number(text) {
+            // Longer numbers may have lost digits.
+            Some(CellNumber::Certain(x, _)) if x.abs() < 1e15 && !text.contains('/') => exact(x),
+            _ => cell::plainly(&names::fold(text)),
+        };
+        let typed = spelling(text);
+        self.variable.states.iter().positions(|state| spelling(state) == typed).exactly_one().ok()
+    }
+
     /// The state or the gap that `text` stands for, when it is no state's name.
     fn state_by_alias(&self, text: &str) -> Result<Option<usize>, String> {
-        if let Some(titled) = self.variable.state_titles.find(text) {
-            return Ok(Some(titled));
+        if let Some(state) = self.variable.state_titles.find(text).or_else(|| self.state_spelt_like(text)) {
+            return Ok(Some(state));
         }
         let states = &self.variable.states[..];
         let index = |digits: &str| {
@@ -199,7 +221,6 @@ impl NodeColumn {
 
 #[cfg(test)]
 mod tests {
-    use itertools::Itertools;
     use rand::prelude::*;
 
     use super::*;
@@ -227,7 +248,7 @@ mod tests {
         for (delimiter, positions) in [(b',', &[0, 1, 2][..]), (b'\t', &[0, 2]), (b',', &[1])] {
             let columns =
                 positions.iter().map(|&position| NodeColumn::new(position, 0, &variable, false)).collect();
-            let decoder = CaseDecoder { columns, width: 3, decimals: None };
+            let decoder = CaseDecoder { columns, width: 3, header: DataRow::default(), decimals: None };
             let (mut memory, mut recognised) = (decoder.memory(), 0);
             for _ in 0..1500 {
                 let chunk = untidy_chunk(&mut rng, delimiter.into());

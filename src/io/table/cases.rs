@@ -131,7 +131,7 @@ impl<'a> Cases<'a> {
         let numeric =
             columns.iter().filter(|column| column.takes_numbers).map(|column| column.position).collect_vec();
         let decimals = (!numeric.is_empty()).then(|| reader.decimal_detector(&numeric));
-        let decoder = CaseDecoder { columns, width: headings.len(), decimals };
+        let decoder = CaseDecoder { columns, width: headings.len(), header, decimals };
         Ok(Self { reader, memory: decoder.memory(), decoder, weight, step, unmatched, others })
     }
 

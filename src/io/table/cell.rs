@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::io::Fault;
 use crate::text::names::{NameIndex, quoted};
 use crate::text::number::DecimalMark::{self, Comma, Point};
@@ -16,6 +18,12 @@ pub fn tidy(raw: &str) -> &str {
     let text = raw.trim();
     let inside = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     inside.filter(|_| raw.starts_with(' ')).map_or(text, str::trim)
+}
+
+/// `word` without a full stop after it, and with full-width letters as ordinary ones.
+pub fn plainly(word: &str) -> String {
+    let word: String = word.nfkc().collect();
+    word.strip_suffix('.').filter(|rest| rest.ends_with(char::is_alphabetic)).unwrap_or(&word).into()
 }
 
 pub fn is_missing(text: &str) -> bool {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use unicode_normalization::UnicodeNormalization;
 
 use super::cell::{self, DecimalDetector, is_amount, is_date, is_gap, is_gap_among_numbers, unguarded};
 use super::rows::DataRow;
@@ -152,7 +151,12 @@ impl ColumnBuilder {
     fn numbers(self, numbers: &[f64]) -> Values {
         let codes = (0..numbers.len()).filter(|&code| !numbers[code].is_nan());
         let rising = codes.sorted_by(|&a, &b| numbers[a].total_cmp(&numbers[b])).collect_vec();
-        let groups = rising.chunk_by(|&a, &b| numbers[a] == numbers[b]).collect_vec();
+        // A double cannot tell long ids apart.
+        let whole = |code: usize| self.spellings[code].0.parse::<i128>().ok();
+        let is_same = |&a: &usize, &b: &usize| {
+            numbers[a] == numbers[b] && whole(a).zip(whole(b)).is_none_or(|(a, b)| a == b)
+        };
+        let groups = rising.chunk_by(is_same).collect_vec();
         let (states, codes) = self.merge(&groups);
         // pandas writes whole numbers as `1.0` once their column has a gap.
         let states = states.iter().map(|state| state.strip_suffix(".0").unwrap_or(state).into()).collect();
@@ -177,7 +181,7 @@ impl ColumnBuilder {
         let key = |&code: &usize| match names::fold(text(code)) {
             _ if case_matters => text(code).into(),
             word if abbreviates => word[..1].into(),
-            word => plainly(&word),
+            word => cell::plainly(&word),
         };
         // A shorter run of digits is a smaller number, so `grade 9` comes before `grade 10`.
         let natural = |key: &String| {
@@ -221,12 +225,6 @@ impl ColumnBuilder {
         self.codes.shrink_to_fit();
         (states, self.codes.into())
     }
-}
-
-/// `word` without a full stop after it, and with full-width letters as ordinary ones.
-fn plainly(word: &str) -> String {
-    let word: String = word.nfkc().collect();
-    word.strip_suffix('.').filter(|rest| rest.ends_with(char::is_alphabetic)).unwrap_or(&word).into()
 }
 
 /// How many of a column's cells are of each kind.

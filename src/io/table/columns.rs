@@ -4,9 +4,10 @@ use itertools::Itertools;
 
 use super::cases::weight_of;
 use super::column::{BLANK, Column, ColumnBuilder, MAX_STATES};
+use super::header::is_remark;
 use super::netica::{ID_COLUMN, WEIGHT_COLUMN};
 use super::reader::{RowReader, check_unique, find_column, refuse_summary};
-use super::rows::{DataRow, TableHints};
+use super::rows::TableHints;
 use super::source::DataSource;
 use super::state_cache::StateCache;
 use super::{ColumnChoices, cell};
@@ -116,12 +117,4 @@ fn roles(headings: &[String], choices: &ColumnChoices) -> Result<(Vec<usize>, Op
     };
     read.retain(|&at| Some(at) != weight);
     Ok((read, weight))
-}
-
-/// Whether a row is a line of prose, such as a footnote, or the header again where two files were joined.
-fn is_remark(row: &DataRow, header: &DataRow) -> bool {
-    let first = row.text(0);
-    let is_prose =
-        first.starts_with('#') || (first.contains([' ', ':']) && first.contains(char::is_alphabetic));
-    header.width() > 1 && ((is_prose && row.filled() == 1) || row.texts().eq(header.texts()))
 }

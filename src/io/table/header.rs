@@ -11,6 +11,9 @@ use crate::text::names::{self, quoted};
 const PLACEHOLDERS: [&str; 10] =
     ["unknown", "missing", "none", "null", "nil", "absent", "error", "n.a.", "n.d.", "tbd"];
 
+/// Where words come this often on average, a row with none of them is hardly a case.
+const SURELY_REPEATED: usize = 5;
+
 /// Heads and tails, in turn. There is no `f`, so a column in which `t` means true is refused, not misread.
 pub const TOSSES: [&str; 12] = ["heads", "tails", "1", "0", "yes", "no", "true", "false", "h", "t", "y", "n"];
 
@@ -82,8 +85,7 @@ impl<'a> HeaderSearch<'a> {
             return Ok(None);
         }
         let data = (0..self.rows.len()).find(|&at| self.starts_data(at)).unwrap_or(self.rows.len());
-        let mut pairs = self.rows[..data].iter().tuple_windows();
-        let header = pairs.position(|(row, next)| !self.is_title(row, next)).or(data.checked_sub(1));
+        let header = (0..data).find(|&at| at + 1 == data || !self.is_title(at));
         match self.rows[header.unwrap_or(0)..].split_first() {
             Some((first, below))
                 if self.is_misspelt(first, below) || self.heads_values(first, below).is_none() =>
@@ -95,16 +97,28 @@ impl<'a> HeaderSearch<'a> {
                 );
                 Err(Fault::at(first.line, cause))
             }
+            Some((first, below @ [second, ..])) if self.heads_words(below, self.width, SURELY_REPEATED) => {
+                let cause = format!(
+                    "{} is ambiguous: it may be the header, or a case unlike all the others; if it is the header, \
+                     delete line {}, and if not, delete it or move it down",
+                    quoted(&second.texts().join(", ")),
+                    first.line
+                );
+                Err(Fault::at(second.line, cause))
+            }
             _ => Ok(header),
         }
     }
 
-    /// Names the header of one column when it stands straight under a title, where a stray word could too.
+    /// Names the header where a stray word could stand in its place: straight under a title in a table of one column,
+    /// or under one that is as wide as a table of words.
     fn note(&self, header: usize) -> Option<String> {
         let row = &self.rows[header];
-        let above =
-            self.rows[..header].last().filter(|above| self.width == 1 && !is_set_apart(above, row))?;
-        let [text, title] = [row, above].map(|row| quoted(row.text(0)));
+        let above = self.rows[..header].last().filter(|above| match self.width {
+            1 => !is_set_apart(above, row),
+            width => self.columns.is_empty() && above.filled() == width,
+        })?;
+        let [text, title] = [row, above].map(|row| quoted(&row.texts().take(self.width).join(", ")));
         Some(format!("Took line {}, {text}, for the header, and {title} above it for a title", row.line))
     }
 
@@ -212,7 +226,26 @@ impl<'a> HeaderSearch<'a> {
         self.looks_like_data(row) && !is_title && self.heads_values(row, below) != Some(true)
     }
 
-    fn is_title(&self, row: &DataRow, next: &DataRow) -> bool {
+    /// Whether the first of `rows` heads a table of words alone: none of its cells comes again in its column, although
+    /// so many `columns` hold each of their words `times` over, on average.
+    fn heads_words(&self, rows: &[DataRow], columns: usize, times: usize) -> bool {
+        let Some((first, below)) = rows.split_first().filter(|_| self.columns.is_empty() && self.width > 1)
+        else {
+            return false;
+        };
+        let mut repeating = 0;
+        for column in (0..self.width).filter(|&column| !cell::is_gap(first.text(column))) {
+            let words = below.iter().map(|row| names::fold(row.text(column))).counts();
+            if words.contains_key(&names::fold(first.text(column))) {
+                return false;
+            }
+            repeating += usize::from(!words.is_empty() && below.len() >= times * words.len());
+        }
+        repeating >= columns
+    }
+
+    fn is_title(&self, at: usize) -> bool {
+        let (row, next) = (&self.rows[at], &self.rows[at + 1]);
         // A spreadsheet pads a title to the table's width, and another title may follow it.
         let is_above_wider =
             !row.text(0).is_empty() && self.rows[self.rows.len() / 2..].iter().all(|row| row.filled() > 1);
@@ -221,11 +254,23 @@ impl<'a> HeaderSearch<'a> {
         let is_phrase = row.filled() == 1 && row.text(0).contains([' ', ':', '#', '=', '`']);
         // A comma in a sentence has a space after it, which the table's own commas lack.
         let is_sentence = self.width > 1 && row.raw(1).starts_with(" ") && !next.raw(1).starts_with(" ");
-        let header_may_follow = !self.columns.is_empty() && !next.texts().all(is_placeholder);
+        let is_field = row.filled() == 2 && row.text(0).ends_with(':') && !row.text(1).ends_with(':');
+        let header_may_follow = || {
+            (!self.columns.is_empty() && !next.texts().all(is_placeholder))
+                || self.heads_words(&self.rows[at + 1..], 2, 2)
+        };
         row.width() < self.width
             || is_sparse
-            || (header_may_follow && (is_phrase || is_sentence || is_set_apart(row, next)))
+            || ((is_phrase || is_sentence || is_field || is_set_apart(row, next)) && header_may_follow())
     }
+}
+
+/// Whether a row is a line of prose, such as a footnote, or the header again where two files were joined.
+pub fn is_remark(row: &DataRow, header: &DataRow) -> bool {
+    let first = row.text(0);
+    let is_prose =
+        first.starts_with('#') || (first.contains([' ', ':']) && first.contains(char::is_alphabetic));
+    header.width() > 1 && ((is_prose && row.filled() == 1) || row.texts().eq(header.texts()))
 }
 
 fn is_set_apart(row: &DataRow, next: &DataRow) -> bool {

@@ -14,8 +14,14 @@ use crate::text::names::{self, NameIndex, UnknownName, listed, quoted};
 use crate::text::number::counted;
 
 /// How a spreadsheet labels a row that is computed from the others.
-const SUMMARIES: [&str; 8] =
-    ["total", "totals", "grand total", "subtotal", "sum", "average", "mean", "median"];
+/// Words that are also common labels, such as `Media` and `Somme`, are left out.
+#[rustfmt::skip]
+const SUMMARIES: [&str; 28] = [
+    "total", "totals", "grand total", "subtotal", "sum", "average", "mean", "median",
+    "summe", "gesamt", "insgesamt", "gesamtsumme", "gesamtergebnis", "mittelwert", "durchschnitt",
+    "total général", "moyenne", "total general", "total geral", "promedio", "totale", "totaal", "razem",
+    "Итого", "Всего", "合計", "合计", "总计",
+];
 
 /// What is expected of a table, which helps to tell its header from a title or from data.
 #[derive(Clone, Copy, Debug, Default)]
@@ -343,7 +349,9 @@ fn value_fault(row: &DataRow, column: usize, name: &str, cause: &str) -> Fault {
 /// A row of totals would pass for one more observation, far from the rest.
 pub(super) fn refuse_summary(row: &DataRow) -> Result<(), Fault> {
     let label = row.text(0).trim_end_matches(':');
-    if !SUMMARIES.iter().any(|word| word.eq_ignore_ascii_case(label)) {
+    let word =
+        label.strip_suffix(')').and_then(|rest| rest.split_once('(')).map_or(label, |(word, _)| word.trim());
+    if !SUMMARIES.iter().any(|summary| summary.eq_ignore_ascii_case(word)) {
         return Ok(());
     }
     let cause = format!("the row {} looks like a summary of the others; delete or rename it", quoted(label));

@@ -250,3 +250,15 @@ fn a_long_table_keeps_its_cases_and_its_lines() {
     pasted_cases(&text, std::slice::from_ref(&variable), &progress).unwrap().each(visit).unwrap();
     assert_eq!(count, 59_998);
 }
+
+#[test]
+fn cases_take_the_spellings_and_the_remarks_that_learning_does() {
+    let variables = [Variable::new("Town", ["New York", "Rome"]), Variable::new("Floor", ["1", "2"])];
+    let clean = cases("Town;Floor\nNew York;1\nRome;2\n", &variables).unwrap();
+    let untidy = "Town;Floor\nNew\u{a0}York;1,0\nTown;Floor\nrome.;2\nSource: the council\n";
+    assert_eq!(cases(untidy, &variables).unwrap(), clean);
+    for bad in ["New Yrok;", "Rome;1,5"] {
+        let error = cases(&format!("Town;Floor\nRome;1\n{bad}\n"), &variables).unwrap_err();
+        assert!(error.to_string().contains("is not a state"), "{error}");
+    }
+}
