@@ -82,6 +82,7 @@ pub fn summary(model: &Model, learned: &Learned, called: NodeName) -> Report {
         series => format!("{} in {} series", weighed(seen.cases, "step"), grouped(series as u64)),
     };
     let gaussian = keys.iter().filter(|key| model.nodes[key.node].is_gaussian()).count();
+    let gates = keys.iter().copied().filter(|key| model.nodes[key.node].gate().is_some()).collect_vec();
     let method = match learned.prior {
         Prior::Trust(count) => format!("taking each old row as {}", weighed(count, "case")),
         Prior::Even(_) if gaussian == keys.len() => "by least squares".into(),
@@ -96,12 +97,17 @@ pub fn summary(model: &Model, learned: &Learned, called: NodeName) -> Report {
         _ if learned.kept().next().is_none() => format!("{learned_from}, {method}."),
         _ => format!("{learned_from}, {method}: {}.", listed(model, called, keys)),
     });
+    if !gates.is_empty() {
+        report.say(format!("A full table took the place of the gate of {}.", listed(model, called, gates)));
+    }
     let (kept, _) = learned.kept_and_missing(model);
+    let has_wide_gate = kept.iter().any(|key| model.is_wide(&model.nodes[key.node]));
     if !kept.is_empty() {
         report.say(format!(
-            "Kept {} as written: {}.",
+            "Kept {} as written: {}.{}",
             counted(kept.len(), "table"),
-            listed(model, called, kept)
+            listed(model, called, kept),
+            if has_wide_gate { " A gate with many causes is never learned." } else { "" }
         ));
     }
     if seen.blank > 0 {

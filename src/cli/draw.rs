@@ -76,19 +76,27 @@ fn read(args: &DrawArgs, console: &Console) -> anyhow::Result<(Model, Inputs)> {
     Ok((model, Inputs { file: args.network.clone(), network, findings, nodes: Vec::new(), query: None }))
 }
 
-/// `None` if a table is missing, or they would not fit in memory.
+/// `None` if a table is missing, or none would fit in memory.
 fn beliefs(inputs: &Inputs, console: &Console) -> anyhow::Result<Option<Beliefs>> {
     if !inputs.network.has_numbers() {
         console.warn("the picture has no beliefs, since some tables are missing");
         return Ok(None);
     }
     let nodes = inputs.network.ids().collect_vec();
-    console.solve(inputs, |engine| match engine.beliefs(&nodes) {
-        Err(error @ InferError::Memory { .. }) => {
-            console.warn(format!("the picture has no beliefs, since {error}"));
-            Ok(None)
+    console.solve(inputs, |engine| {
+        match engine.exact.beliefs_that_fit(engine.findings, &nodes, engine.progress) {
+            Err(error @ InferError::Memory { .. }) => {
+                console.warn(format!("the picture has no beliefs, since {error}"));
+                Ok(None)
+            }
+            Ok(beliefs) => {
+                if let Some(refusal) = &beliefs.refusal {
+                    console.warn(format!("some nodes are drawn with no beliefs; for all at once, {refusal}"));
+                }
+                Ok(Some(beliefs))
+            }
+            Err(error) => Err(error),
         }
-        beliefs => beliefs.map(Some),
     })
 }
 

@@ -80,13 +80,19 @@ pub fn run(args: QueryArgs, console: &Console) -> anyhow::Result<()> {
         return print_area(range, &inputs, console);
     }
     let nodes = inputs.nodes_or_all();
-    let beliefs = console.solve_or(ESTIMATE, &inputs, |engine| {
+    // The samplers take no question about a utility.
+    let estimate = ESTIMATE.filter(|_| console.engine(&inputs).check_no_utility(&inputs.nodes).is_ok());
+    let beliefs = console.solve_or(estimate, &inputs, |engine| {
         engine.exact.beliefs_that_fit(engine.findings, &nodes, engine.progress)
     })?;
     if let Some(refusal) = &beliefs.refusal {
         let count = counted(left_out(&inputs.network, &nodes, &beliefs).len(), "node");
-        let way_round = Some("Name those that you need, estimate them with `--method weighting`");
-        console.warn(format!("left out {count}; for all, {}", with_advice((**refusal).clone(), way_round)));
+        let naming = "Name those that you need, estimate them with `--method weighting`";
+        let way_round = if inputs.nodes.is_empty() { Some(naming) } else { estimate };
+        console.warn(format!(
+            "left out {count}; for all at once, {}",
+            with_advice((**refusal).clone(), way_round)
+        ));
     }
     if console.json {
         return console.print_json(&posteriors_json(&inputs.network, &nodes, &beliefs));

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::builder::SAVED_EVIDENCE;
 use super::format::Format;
+use super::gates;
 use super::xml::is_attribute_text;
 use crate::infer::decision::{memory_arrows, order_arrows};
 use crate::model::{
@@ -117,6 +118,9 @@ pub fn implied_arrows(network: &Network, format: Format) -> Result<Vec<(NodeId, 
 
 /// The first node that `format` cannot hold, and what it is.
 fn obstacle(model: &Model, format: Format) -> Option<(&Node, &'static str)> {
+    if let Some(gate) = gates::too_large(model, format) {
+        return Some((gate, "this gate, and the table that it stands for is too large"));
+    }
     let first = |cause, is: &dyn Fn(&Node) -> bool| Some((model.nodes.iter().find(|node| is(node))?, cause));
     let is_discrete_chance = |node: &Node| node.cpd().is_some() && !node.is_gaussian();
     match format {

@@ -3,7 +3,6 @@
 
 use std::borrow::Cow;
 
-use super::capacity::WriteError;
 use super::format::Format;
 use crate::model::edit::{Edit, Form, Shape};
 use crate::model::gate::is_inert;
@@ -28,27 +27,32 @@ fn is_most_severe_first(gate: &NoisyMax) -> bool {
     gate.severity.iter().rev().is_sorted()
 }
 
-/// `model` with only such gates as `format` holds, in the form that it holds them. No belief changes.
-pub fn fitted(model: &Model, format: Format) -> Result<Cow<'_, Model>, WriteError> {
-    let spelled = || model.nodes.iter().filter(|node| node.gate().is_some() && !holds_gate(format, node));
-    let mut room = MAX_NETWORK_ENTRIES;
-    for node in spelled() {
+/// The gates that `format` needs as tables.
+fn spelled(model: &Model, format: Format) -> impl Iterator<Item = &Node> {
+    model.nodes.iter().filter(move |node| node.gate().is_some() && !holds_gate(format, node))
+}
+
+/// The first gate whose table `format` needs, and for which there is no room.
+pub fn too_large(model: &Model, format: Format) -> Option<&Node> {
+    let mut room = Some(MAX_NETWORK_ENTRIES);
+    spelled(model, format).find(|node| {
         let entries = model.rows(node.key).entries(node.states().len()).ok();
-        room = entries.and_then(|entries| room.checked_sub(entries)).ok_or_else(|| WriteError::Unfit {
-            name: node.name.clone(),
-            cause: "this gate, and the table that it stands for is too large",
-            format,
-            able: if holds_gate(Format::Xdsl, node) {
-                "YAML (.yaml) or XDSL (.xdsl)"
-            } else {
-                "YAML (.yaml)"
-            }
-            .into(),
-        })?;
+        room = room.zip(entries).and_then(|(room, entries)| room.checked_sub(entries));
+        room.is_none()
+    })
+}
+
+/// `model` with only such gates as `format` holds, in the form that it holds them. No belief changes. `None` if one
+/// is [`too_large`].
+pub fn fitted(model: &Model, format: Format) -> Option<Cow<'_, Model>> {
+    if too_large(model, format).is_some() {
+        return None;
     }
     let mut fitted = Cow::Borrowed(model);
     // A gate that is unsound stays, for compiling to report.
-    for (node, table) in spelled().filter_map(|node| Some((node.key, model.numbers(node.key).ok()?))) {
+    for (node, table) in
+        spelled(model, format).filter_map(|node| Some((node.key, model.numbers(node.key).ok()?)))
+    {
         fitted.to_mut().nodes[node].kind = Cpd::Table(table).into();
     }
     for node in model.nodes.iter().filter(|node| reorders_states(format, node)) {
@@ -61,7 +65,7 @@ pub fn fitted(model: &Model, format: Format) -> Result<Cow<'_, Model>, WriteErro
             .apply(edit, &mut Scenario::default())
             .expect("a sound model takes its states in any order");
     }
-    Ok(fitted)
+    Some(fitted)
 }
 
 #[cfg(test)]

@@ -84,9 +84,9 @@ pub(super) fn write_without(
 /// Refuses a model that is unsound, or that `format` cannot hold.
 pub(super) fn prepare(model: &Model, format: Format) -> Result<Export, WriteError> {
     model.check_structure()?;
-    let fitted = gates::fitted(model, format)?;
-    let network = Model::clone(&fitted).compile()?;
     capacity::check(model, format)?;
+    let fitted = gates::fitted(model, format).expect("there is room for its gates");
+    let network = Model::clone(&fitted).compile()?;
     let naming = match format {
         Format::Bif => bif::NAMING,
         Format::XmlBif => xmlbif::NAMING,

@@ -105,7 +105,8 @@ impl Model {
             _ => return Err(Problem::WrongKind),
         };
         let rows = self.combinations(&node.parents);
-        match node.gate().filter(|_| !is_dynamic).and_then(|_| rows.wide_gate_entries(columns)) {
+        match node.gate().and_then(|_| rows.wide_gate_entries(columns)) {
+            Some(_) if is_dynamic => rows.entries(columns).or(Err(Problem::WideGateInTime)),
             Some(links) => Ok(links),
             None => rows.entries(columns),
         }

@@ -59,6 +59,12 @@ pub enum Problem {
         grouped(MAX_TABLE_ENTRIES as u64)
     )]
     TableTooLarge { log_entries: f64 },
+    #[error(
+        "a network that repeats needs the table of each gate, and this one's would pass the limit of {} numbers; \
+         give it fewer causes",
+        grouped(MAX_TABLE_ENTRIES as u64)
+    )]
+    WideGateInTime,
     #[error("its table takes the network past the limit of {} numbers", grouped(MAX_NETWORK_ENTRIES as u64))]
     NetworkTooLarge,
     #[error("a gate needs two states or more")]
@@ -127,7 +133,7 @@ pub enum FindingError {
     UnknownState { node: String, typed: String, states: String },
     #[error("{} is outside the intervals of {}, which run from {from} to {to}", quoted(.typed), quoted(.node))]
     OutOfBounds { node: String, typed: String, from: String, to: String },
-    #[error("{} is Gaussian, so a finding on it is a number like 12.5, with no unit", quoted(.0))]
+    #[error("{} is Gaussian, so a finding on it is just a number, like 12.5", quoted(.0))]
     NeedsNumber(String),
     #[error("{} has states, so a finding on it is one of them", quoted(.0))]
     NeedsState(String),

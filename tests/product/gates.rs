@@ -114,6 +114,13 @@ fn a_gate_too_large_for_a_table_is_answered_or_refused_by_name() {
     assert!(sandbox.text("explain net.yaml Rash").contains("Gates of many causes are left out"));
     sandbox.assert_refused("convert net.yaml net.bif", 1, &["`Rash`", "too large", ".xdsl"]);
     sandbox.assert_refused("steps net.yaml Rash", 1, &["`Rash`", "100 causes"]);
+    sandbox.write("mixed.yaml", sandbox.read("net.yaml") + "  Heat: {normal: {mean: 0, sd: 1}}\n");
+    for output in ["mixed.xdsl", "mixed.net"] {
+        sandbox.assert_refused(&format!("convert mixed.yaml {output}"), 1, &["write YAML (.yaml)\n"]);
+    }
+    sandbox
+        .write("days.yaml", sandbox.read("net.yaml") + "  Day: {parents: [Day@-1], p: [1, 0], first: 1}\n");
+    sandbox.assert_refused("check days.yaml", 1, &["`Rash`", "a network that repeats"]);
 }
 
 #[test]
@@ -138,11 +145,19 @@ fn fitting_keeps_a_wide_gate_and_learns_its_causes() {
     sandbox.write("some.csv", "C0,Rash\ntrue,true\nfalse,false\n");
     let expected = (0.01 * (1.0 - 0.7 * 0.997f64.powi(99)) * 0.99 * 0.997f64.powi(99)).ln();
     assert_number(&sandbox.json("score net.yaml some.csv")["log_likelihood"], expected);
-    sandbox.text("fit net.yaml some.csv -o fitted.yaml");
+    assert!(sandbox.text("fit net.yaml some.csv -o fitted.yaml").contains("many causes"));
     assert_eq!(
         sandbox.read("fitted.yaml"),
         sandbox.read("net.yaml").replace("C0: {p: 0.01}", "C0: {p: 0.5}")
     );
+}
+
+#[test]
+fn fitting_says_that_a_small_gate_becomes_a_table() {
+    let sandbox = Sandbox::new();
+    sandbox.write("net.yaml", "nodes:\n  A: {p: 0.5}\n  B: {parents: [A], noisy_or: [0.5]}\n");
+    sandbox.write("cases.csv", "A,B\ntrue,true\n");
+    assert!(sandbox.text("fit net.yaml cases.csv -o fitted.yaml").contains("the place of the gate of B"));
 }
 
 #[test]

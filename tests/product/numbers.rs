@@ -104,7 +104,7 @@ fn a_reading_that_is_no_plain_number_is_shown_how_to_be_one() {
         Sandbox::new().assert_refused(
             &format!("query bottling -e Scale={reading}"),
             2,
-            &["like 12.5, with no unit"],
+            &["just a number, like 12.5"],
         );
     }
 }

@@ -164,6 +164,12 @@ fn the_posteriors_that_fit_are_given_and_the_rest_are_marked() {
         assert!((found["marginals"]["AB"]["true"].as_f64().unwrap() - (0.9 - 0.4 / 4096.0)).abs() < 1e-12);
     }
     sandbox.assert_refused("query knot.yaml Knot --config small.yaml", 1, &["memory", "weighting"]);
+    let warning = |command: &str| String::from_utf8(sandbox.run(command).stderr).unwrap();
+    assert!(warning("query knot.yaml AB Knot --config small.yaml").contains("MiB. Estimate it"));
+    assert!(warning("draw knot.yaml -o knot.svg --config small.yaml").contains("some nodes"));
+    assert!(sandbox.read("knot.svg").contains("90.0%"));
+    sandbox.write("paid.yaml", sandbox.read("knot.yaml") + "  Pay: {parents: [Knot], utility: [1, 0]}\n");
+    sandbox.assert_refused("query paid.yaml Pay --config small.yaml", 1, &["MiB. Raise"]);
 
     let mut explorer =
         crate::support::explorer_with(&Config { memory_limit_mib: 1, ..Config::default() }, file, LARGE);

@@ -40,7 +40,7 @@ pub fn revise(
         parsed.model.inherit_keys(&[model]);
         Some((source.text, parsed))
     };
-    let fitted = gates::fitted(model, source.format).ok()?;
+    let fitted = gates::fitted(model, source.format)?;
     let mut text = Cow::from(&source.text);
     for _ in 0..PASSES {
         let (revised, afresh) = pass(dialect, source.format, &text, &parsed, &fitted)?;
