@@ -221,6 +221,20 @@ impl Comparison {
         rows.sorted_by(|(a, _), (b, _)| b.total_cmp(a)).map(|(_, row)| row).collect()
     }
 
+    /// What each scenario is worth in all, where that is spread over several utilities.
+    fn worth(&self, wording: &Wording) -> Option<String> {
+        let utilities =
+            self.network.ids().filter(|&node| self.network.node(node).payoffs().is_some()).collect_vec();
+        let total = |column: &Column| {
+            let beliefs = column.beliefs.as_ref().ok()?;
+            utilities.iter().map(|&node| expected_value(&self.network, beliefs, node)).sum::<Option<f64>>()
+        };
+        let totals: Vec<_> =
+            self.columns.iter().map(total).collect::<Option<_>>().filter(|_| utilities.len() > 1)?;
+        let totals = listed(totals.into_iter().map(|total| wording.amount(total)));
+        Some(format!("The utilities add up to {totals}."))
+    }
+
     fn in_full(&self, wording: &Wording) -> Report {
         let mut report = Report::default();
         report.heading("Scenarios side by side");
@@ -236,6 +250,9 @@ impl Comparison {
             table.labelled_row(row.labels(wording), row.texts(wording, |p| probability(p, wording.digits)));
         }
         report.gap().table(table);
+        if let Some(worth) = self.worth(wording) {
+            report.gap().say(worth);
+        }
         report
     }
 
@@ -263,6 +280,9 @@ impl Comparison {
         report
             .heading(format!("{lead}{}", asked.label(wording)))
             .table(Table::plain(aligns).with_linked_rows(lines));
+        if let Some(worth) = self.worth(wording) {
+            report.say(worth);
+        }
 
         if self.differing.is_empty() {
             return report;

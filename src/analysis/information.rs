@@ -169,6 +169,11 @@ impl Answer for InformationRanking {
             report.aside("Gaussian nodes are not ranked.");
         }
         let Some(best) = candidates.first().filter(|best| best.bits > 0.0) else {
+            if wording.network.node(self.target.node).is_decision() {
+                report
+                    .aside("This is a choice. For what seeing a node first is worth, ask for the best plan.");
+                return report;
+            }
             let is_any_left_out = candidates.len() < self.candidates.len();
             report.aside(format!(
                 "No {} node {}can tell anything.",

@@ -23,6 +23,11 @@ fn each_column_is_what_query_gives_for_its_scenario() {
 }
 
 #[test]
+fn several_utilities_are_added_up_for_each_scenario() {
+    assert!(Sandbox::new().text("compare oil").contains("add up to 22.5, -10, 20."));
+}
+
+#[test]
 fn an_impossible_scenario_says_so_and_leaves_the_others() {
     let sandbox = Sandbox::new();
     let nodes = "nodes:\n  A: {p: 0.25}\n  B: {parents: [A], p: {true: 1, false: 0}}\n";

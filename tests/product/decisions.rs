@@ -213,3 +213,10 @@ fn a_written_plan_does_not_assume_itself() {
     explorer("oil", SMALL).press(":why.decide W").paste(path.to_str().unwrap()).press("Enter");
     assert!(sandbox.read("plan.md").starts_with("## Test?"), "{}", sandbox.read("plan.md"));
 }
+
+#[test]
+fn the_worth_of_an_option_does_not_cut_the_rest_of_the_menu_short() {
+    let mut explorer = explorer("oil", SMALL);
+    assert_shows(explorer.press("Enter"), "before the plan changes   ");
+    assert_hides(&explorer, "…");
+}

@@ -33,11 +33,7 @@ impl Model {
         self.nodes[node].kind = gate.into();
         let own = &self.nodes[node];
         let span = if self.is_noisy_or(own) { String::new() } else { format!(" from {least} up to {most}") };
-        let kept = if own.parents.is_empty() {
-            ""
-        } else {
-            ", which keeps the rows with at most one cause where it can"
-        };
+        let kept = if own.parents.is_empty() { "" } else { ", with strengths taken from its table" };
         Ok(format!("{} is now a {}{span}{kept}.", own.name, self.gate_name(own)))
     }
 

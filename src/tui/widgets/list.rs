@@ -139,8 +139,8 @@ impl List {
         let details = (widest(|item| &item.detail) + 2).min(room / 3);
         let labels = fit_columns(&[(widest(|item| &item.label), 0), (details, details)], room)[0];
         let lines = shown.iter().zip(window.clone()).map(|(item, at)| {
-            let label =
-                cells::left(&Rich::from(item.label.as_str()).spelled(theme.ascii).to_string(), labels);
+            let own = if item.detail.is_empty() { room.saturating_sub(2) } else { labels };
+            let label = cells::left(&Rich::from(item.label.as_str()).spelled(theme.ascii).to_string(), own);
             let line = Rich::from(label).and(format!("  {}", item.detail), Role::Muted).spelled(theme.ascii);
             if self.cursor == Some(at) {
                 Rich::new(cells::left(&line.to_string(), room), Role::Selected)

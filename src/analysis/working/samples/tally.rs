@@ -150,7 +150,7 @@ impl Samples {
                 && !trace.is_decision(node)
         };
         sheet.part(Need::Helpful).aside(if self.is_gibbs() && trace.members().any(has_zero) {
-            "A table has a 0 in it, so changing one node at a time may never reach some states."
+            "More samples usually close in on the exact answer, though a 0 in a table can trap the chain."
         } else {
             "With more samples, the estimate closes in on the exact answer."
         });

@@ -141,7 +141,10 @@ fn describe(view: &NodeView, session: &Session, cx: &Context) -> Report {
     }
     tell_numbers(&mut report, view, session, cx);
     if node.is_decision() && view.fixed().is_none() && !view.belief.is_chance() {
-        report.aside("Each number is the utility to expect if you commit to that option.");
+        let has_others =
+            session.model().nodes.iter().any(|other| other.is_decision() && other.key != node.key);
+        let others = if has_others { ", with any earlier choice as planned" } else { "" };
+        report.aside(format!("Each number is the utility to expect if you commit to that option{others}."));
         if let Some(chances) = view.belief.chances.filter(|_| view.belief.best().is_none()) {
             let taken = (0..chances.len()).filter(|&option| view.belief.takes(option));
             let shares = taken
@@ -201,7 +204,7 @@ fn tell_numbers(report: &mut Report, view: &NodeView, session: &Session, cx: &Co
     if let Some((range, chance)) = marked_range(view, session) {
         report.say(chance_is(range.event(node.label()), chance).and(".", Role::Plain));
     } else if view.belief.density.is_some() && view.value().is_none() {
-        report.say(cx.with_keys("{evidence.pick} finds the chance of a range."));
+        report.say(cx.with_keys("The menu ({evidence.pick}) can mark a range."));
     }
     if pairable(session).is_some() {
         report.say(cx.with_keys("{app.gaussian} plots it against a second node."));
