@@ -85,10 +85,19 @@ fn rows_that_are_no_cases_are_passed_over_or_refused() {
         (data.weights.len(), &*data.notes[0]),
         (3, "Passed over a remark or a second header on line 6, 8")
     );
-    for label in ["Total", "Summe", "TOTAL (n=2)", "合計"] {
+    for label in ["Total", "Summe", "TOTAL (n=2)", "合計", "ИТОГО", "Mean"] {
         let error = read(&format!("X,Y\na,1\nb,2\n{label},3\n")).unwrap_err();
         assert!(error.contains(&format!("line 4: the row `{label}`")), "{error}");
     }
+    for rows in [
+        "Total,3\na,1\nb,2\nc,0",
+        "a,1\nb,2\nMean,1.5\nSD,0.7",
+        "a,1\nb,2\nSubtotal,3\nc,4\nSubtotal,4",
+        "a,1\n,2\nTotal,3",
+    ] {
+        assert!(read(&format!("X,Y\n{rows}\n")).unwrap_err().contains("looks like a summary"), "{rows}");
+    }
+    assert_eq!(read("X,Y\npartial,1\npartial,2\ntotal,7\ntotal,4\n").unwrap().weights.len(), 4);
     assert!(read("a,b\nb,a\na,a\nb,b\n").unwrap_err().contains("put a row of column names above it"));
     for text in [
         "A survey,,\n\nSpring,,\nX,Y,Z\na,b,c\nd,e,f\ng,h,i\n",
@@ -110,12 +119,15 @@ fn a_title_as_wide_as_a_table_of_words_is_not_its_header() {
         Ok::<_, String>((data.columns.iter().map(|column| &column.name).join(""), data.weights.len()))
     };
     for top in
-        ["Shop survey, spring\nX,Y", "Survey,March\n\nX,Y", "Survey:,March\nBy:,Ann\nX,Y", "X,Y\n", "X, Y"]
+        ["Shop survey, spring\nX,Y", "A survey,March\n\nX,Y", "Survey:,March\nBy:,Ann\nX,Y", "X,Y\n", "X, Y"]
     {
         assert_eq!(names(top), Ok(("XY".into(), 12)), "{top}");
     }
     assert_eq!(names("X,Y\n\nmaybe,no"), Ok(("XY".into(), 13)));
     assert!(names("Survey,March\nX,Y").unwrap_err().contains("line 2: `X, Y` is ambiguous"));
+    assert!(names("X,Y\n\nformer,other").unwrap_err().contains("line 3: `former, other` is ambiguous"));
+    let named = (0..12).map(|row| format!("P{row},{}\n", ["yes,f", "no,m"][row % 2])).join("");
+    assert!(read(&format!("Survey,March,draft\nname,X,Y\n{named}")).unwrap_err().contains("ambiguous"));
 }
 
 #[test]

@@ -3,15 +3,17 @@
 use itertools::{Itertools, izip};
 
 use super::cell::{self, CellNumber, DecimalDetector};
-use super::header::is_remark;
 use super::rows::{DataRow, RowBatch};
 use super::state_cache::StateCache;
+use super::summaries::Summaries;
 use crate::io::Fault;
 use crate::model::{Column, Levels, NodeId, Variable};
 use crate::text::names::{self, NameIndex, listed, quoted};
 use crate::text::number::exact;
 
 const UNOBSERVED: u32 = Column::UNSEEN;
+/// How a footnote starts. Any other words alone in a row may be a misspelt state, or name a case with nothing seen.
+const FOOTNOTES: [&str; 5] = ["# ", "source:", "sources:", "note:", "notes:"];
 
 /// One row, with an entry for each of [`super::Cases::nodes`].
 #[derive(Clone, Copy, Debug)]
@@ -33,10 +35,14 @@ pub fn observed<'a>(nodes: &'a [NodeId], case: &'a [u32]) -> impl Iterator<Item 
     shown.map(|(&node, &state)| (node, state as usize))
 }
 
+#[derive(Default)]
 pub struct CaseDecoder {
     pub columns: Vec<NodeColumn>,
     pub width: usize,
-    pub header: DataRow,
+    /// A row to pass over wherever it comes again.
+    pub header: Option<DataRow>,
+    /// It knows no words if the table has no numbers to add up.
+    pub summaries: Summaries,
     /// `None` if no column takes numbers.
     pub decimals: Option<DecimalDetector>,
 }
@@ -56,13 +62,24 @@ impl CaseDecoder {
         }
     }
 
+    fn reads(&self, position: usize) -> bool {
+        self.columns.iter().any(|column| column.position == position)
+    }
+
+    /// As [`RowBatch::look_up`], unless a row with nothing seen may have a footnote in its unread first cell.
+    pub fn look_up(&self, batch: &dyn RowBatch, memory: &DecoderMemory) -> Option<(usize, Vec<u32>)> {
+        let is_blank = |case: &[u32]| case.iter().all(|&state| state == UNOBSERVED);
+        let found = batch.look_up(self.width, &memory.caches);
+        found.filter(|(_, states)| self.reads(0) || !states.chunks(self.columns.len()).any(is_blank))
+    }
+
     pub fn each<E>(
         &self,
         batch: &dyn RowBatch,
         memory: &mut DecoderMemory,
         visit: &mut impl FnMut(usize, Result<Case, Fault>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let Some((first_line, states)) = batch.look_up(self.width, &memory.caches) else {
+        let Some((first_line, states)) = self.look_up(batch, memory) else {
             return self.parse(batch, memory, &mut |row, case| visit(row.line, case));
         };
         states
@@ -80,23 +97,27 @@ impl CaseDecoder {
         let (mut rows, mut states) = (batch.rows(), vec![UNOBSERVED; self.columns.len()]);
         let has_gaussian = self.columns.iter().any(NodeColumn::is_gaussian);
         let mut numbers = vec![f64::NAN; if has_gaussian { states.len() } else { 0 }];
+        let reads_first = self.reads(0);
         while let Some(row) = rows.read() {
             let only_spaces = self.width > 1 && row.width() == 1 && row.is_blank();
             if only_spaces {
                 continue;
             }
-            match self.decode(row, memory, &mut states, &mut numbers) {
-                Err(_) if self.is_no_case(row) => {}
-                decoded => visit(row, decoded.map(|()| Case { states: &states, numbers: &numbers }))?,
+            let decoded = self.decode(row, memory, &mut states, &mut numbers);
+            if !((decoded.is_err() || !reads_first) && self.is_no_case(row)) {
+                visit(row, decoded.map(|()| Case { states: &states, numbers: &numbers }))?;
             }
         }
         Ok(())
     }
 
-    /// A few words alone may be a misspelt state, so a footnote must look like `Source: ONS` or a comment.
     fn is_no_case(&self, row: &DataRow) -> bool {
         let first = row.text(0);
-        is_remark(row, &self.header) && (row.filled() > 1 || first.contains(": ") || first.starts_with("# "))
+        let starts_with =
+            |start: &str| first.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+        let is_footnote = FOOTNOTES.into_iter().any(starts_with) && row.filled() == 1;
+        self.width > 1
+            && (is_footnote || self.header.as_ref().is_some_and(|header| row.texts().eq(header.texts())))
     }
 
     fn decode(
@@ -107,6 +128,11 @@ impl CaseDecoder {
         numbers: &mut [f64],
     ) -> Result<(), Fault> {
         row.check_width(self.width)?;
+        if let Some(total) =
+            self.summaries.find(row).filter(|found| found.is_total && !self.reads(found.column))
+        {
+            return Err(total.fault);
+        }
         for (at, (column, cache, state)) in izip!(&self.columns, &mut memory.caches, states).enumerate() {
             if column.is_gaussian() {
                 numbers[at] = column.number(row, &mut memory.decimals)?;
@@ -171,7 +197,9 @@ impl NodeColumn {
 
     /// The one state that learning would have merged `text` with, as `good.` with `good`, or `1,0` with `1`.
     fn state_spelt_like(&self, text: &str) -> Option<usize> {
-        let spelling = |text: &str| match cell::number(text) {
+        // Among words, `1.10` is a code and not 1.1.
+        let are_numbers = self.variable.states.iter().all(|state| cell::is_number(state));
+        let spelling = |text: &str| match cell::number(text).filter(|_| are_numbers) {
             // Longer numbers may have lost digits.
             Some(CellNumber::Certain(x, _)) if x.abs() < 1e15 && !text.contains('/') => exact(x),
             _ => cell::plainly(&names::fold(text)),
@@ -248,7 +276,7 @@ mod tests {
         for (delimiter, positions) in [(b',', &[0, 1, 2][..]), (b'\t', &[0, 2]), (b',', &[1])] {
             let columns =
                 positions.iter().map(|&position| NodeColumn::new(position, 0, &variable, false)).collect();
-            let decoder = CaseDecoder { columns, width: 3, header: DataRow::default(), decimals: None };
+            let decoder = CaseDecoder { columns, width: 3, ..CaseDecoder::default() };
             let (mut memory, mut recognised) = (decoder.memory(), 0);
             for _ in 0..1500 {
                 let chunk = untidy_chunk(&mut rng, delimiter.into());

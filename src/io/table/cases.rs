@@ -12,6 +12,7 @@ use super::netica::{ID_COLUMN, WEIGHT_COLUMN};
 use super::reader::{RowReader, check_unique, find_column};
 use super::rows::{DataRow, TableHints};
 use super::source::{DataSource, TableName};
+use super::summaries::Summaries;
 use crate::io::{Fault, FileError};
 use crate::model::{NodeId, Variable};
 use crate::progress::Progress;
@@ -75,7 +76,9 @@ impl<'a> Cases<'a> {
         choices: &ColumnChoices,
         progress: &'a Progress,
     ) -> Result<Self, OpenError> {
-        let cases = Self::open_passing(source, variables, choices, &TIME_COLUMNS, progress)?;
+        let mut cases = Self::open_passing(source, variables, choices, &TIME_COLUMNS, progress)?;
+        // A second header may or may not start another series.
+        cases.decoder.header = None;
         Ok(Self { others: Vec::new(), ..cases })
     }
 
@@ -131,7 +134,10 @@ impl<'a> Cases<'a> {
         let numeric =
             columns.iter().filter(|column| column.takes_numbers).map(|column| column.position).collect_vec();
         let decimals = (!numeric.is_empty()).then(|| reader.decimal_detector(&numeric));
-        let decoder = CaseDecoder { columns, width: headings.len(), header, decimals };
+        let has_numbers = decimals.is_some() || weight.is_some();
+        let summaries = has_numbers.then(|| Summaries::new(&reader.source.head.sample)).unwrap_or_default();
+        let decoder =
+            CaseDecoder { columns, width: headings.len(), header: Some(header), summaries, decimals };
         Ok(Self { reader, memory: decoder.memory(), decoder, weight, step, unmatched, others })
     }
 
@@ -196,7 +202,7 @@ impl<'a> Cases<'a> {
         let Some(batch) = self.reader.read_batch()? else { return Ok(None) };
         if self.others.is_empty() {
             self.decoder.each(&*batch, &mut self.memory, &mut |line, case| visit(line, case, &[]))?;
-        } else if let Some((first_line, states)) = batch.look_up(self.decoder.width, &self.memory.caches) {
+        } else if let Some((first_line, states)) = self.decoder.look_up(&*batch, &self.memory) {
             let mut cells = batch.bare_cells(self.decoder.width, &self.others);
             cells.iter_mut().for_each(|text| *text = unguarded(cell::tidy(text)));
             let rows = states.chunks(self.decoder.columns.len()).zip(cells.chunks(self.others.len()));

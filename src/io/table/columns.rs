@@ -1,15 +1,16 @@
 //! A whole table in memory, by column, when no network says what its columns hold.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::cases::weight_of;
 use super::column::{BLANK, Column, ColumnBuilder, MAX_STATES};
-use super::header::is_remark;
 use super::netica::{ID_COLUMN, WEIGHT_COLUMN};
-use super::reader::{RowReader, check_unique, find_column, refuse_summary};
-use super::rows::TableHints;
+use super::reader::{RowReader, check_unique, find_column};
+use super::rows::{DataRow, TableHints};
 use super::source::DataSource;
 use super::state_cache::StateCache;
+use super::summaries::{Summaries, Summary};
 use super::{ColumnChoices, cell};
 use crate::io::{Fault, FileError};
 use crate::progress::Progress;
@@ -42,7 +43,10 @@ impl Columns {
         let mut builders = read.iter().map(|_| ColumnBuilder::default()).collect_vec();
         let mut caches = read.iter().map(|&at| StateCache::new(at, MAX_STATES / 4)).collect_vec();
         let mut decimals = reader.decimal_detector(weight.as_slice());
-        let (mut weights, mut lines, mut remarks, mut summary) = (Vec::new(), Vec::new(), Vec::new(), Ok(()));
+        let (mut weights, mut lines, mut remarks) = (Vec::new(), Vec::new(), Vec::new());
+        let summaries = Summaries::new(&reader.source.head.sample);
+        // The first row that has each word of a summary, with its place and whether the word came again.
+        let mut suspects: FxHashMap<_, (Summary, usize, bool)> = FxHashMap::default();
 
         while let Some(batch) = reader.read_batch()? {
             let has_few = weight.is_none() && builders.iter().all(ColumnBuilder::has_few);
@@ -55,7 +59,6 @@ impl Columns {
                     builder.extend(rows.iter().map(|row| row[at]));
                 }
                 weights.resize(weights.len() + rows.len(), 1.0);
-                summary = Ok(());
                 continue;
             }
             let mut rows = batch.rows();
@@ -70,7 +73,10 @@ impl Columns {
                     remarks.push(row.line.to_string());
                     continue;
                 }
-                summary = refuse_summary(row).or_else(|fault| if is_new() { Err(fault) } else { Ok(()) });
+                if let Some(summary) = summaries.find(row) {
+                    let earlier = suspects.entry(summary.word).and_modify(|(.., again)| *again = true);
+                    earlier.or_insert((summary, lines.len(), false));
+                }
                 for ((&at, builder), cache) in read.iter().zip(&mut builders).zip(&mut caches) {
                     builder.push(row, at, cache, &mut decimals);
                 }
@@ -97,7 +103,13 @@ impl Columns {
         let columns = read.into_iter().zip(builders).map(finish).collect_vec();
         // Among words alone, `average` is a state.
         if weight.is_some() || columns.iter().any(Column::holds_numbers) {
-            summary.map_err(in_file)?;
+            for (summary, at, again) in suspects.into_values().sorted_by_key(|&(_, at, _)| at) {
+                // A standard deviation may follow a mean.
+                let is_in_place = summary.is_total || at + 2 >= lines.len();
+                if summaries.heads_a_sum(summary.word) || (is_in_place && !again) {
+                    return Err(in_file(summary.fault));
+                }
+            }
         }
         Ok(Self { name: reader.name().to_string(), columns, weights, lines, notes })
     }
@@ -117,4 +129,12 @@ fn roles(headings: &[String], choices: &ColumnChoices) -> Result<(Vec<usize>, Op
     };
     read.retain(|&at| Some(at) != weight);
     Ok((read, weight))
+}
+
+/// Whether a row is a line of prose, such as a footnote, or the header again where two files were joined.
+fn is_remark(row: &DataRow, header: &DataRow) -> bool {
+    let first = row.text(0);
+    let is_prose =
+        first.starts_with('#') || (first.contains([' ', ':']) && first.contains(char::is_alphabetic));
+    header.width() > 1 && ((is_prose && row.filled() == 1) || row.texts().eq(header.texts()))
 }

@@ -12,7 +12,7 @@ const PLACEHOLDERS: [&str; 10] =
     ["unknown", "missing", "none", "null", "nil", "absent", "error", "n.a.", "n.d.", "tbd"];
 
 /// Where words come this often on average, a row with none of them is hardly a case.
-const SURELY_REPEATED: usize = 5;
+const SURELY_REPEATED: usize = 3;
 
 /// Heads and tails, in turn. There is no `f`, so a column in which `t` means true is refused, not misread.
 pub const TOSSES: [&str; 12] = ["heads", "tails", "1", "0", "yes", "no", "true", "false", "h", "t", "y", "n"];
@@ -97,7 +97,7 @@ impl<'a> HeaderSearch<'a> {
                 );
                 Err(Fault::at(first.line, cause))
             }
-            Some((first, below @ [second, ..])) if self.heads_words(below, self.width, SURELY_REPEATED) => {
+            Some((first, below @ [second, ..])) if self.heads_words(below, SURELY_REPEATED) => {
                 let cause = format!(
                     "{} is ambiguous: it may be the header, or a case unlike all the others; if it is the header, \
                      delete line {}, and if not, delete it or move it down",
@@ -227,8 +227,8 @@ impl<'a> HeaderSearch<'a> {
     }
 
     /// Whether the first of `rows` heads a table of words alone: none of its cells comes again in its column, although
-    /// so many `columns` hold each of their words `times` over, on average.
-    fn heads_words(&self, rows: &[DataRow], columns: usize, times: usize) -> bool {
+    /// two columns hold each of their words `times` over, on average.
+    fn heads_words(&self, rows: &[DataRow], times: usize) -> bool {
         let Some((first, below)) = rows.split_first().filter(|_| self.columns.is_empty() && self.width > 1)
         else {
             return false;
@@ -241,7 +241,7 @@ impl<'a> HeaderSearch<'a> {
             }
             repeating += usize::from(!words.is_empty() && below.len() >= times * words.len());
         }
-        repeating >= columns
+        repeating >= 2
     }
 
     fn is_title(&self, at: usize) -> bool {
@@ -255,22 +255,16 @@ impl<'a> HeaderSearch<'a> {
         // A comma in a sentence has a space after it, which the table's own commas lack.
         let is_sentence = self.width > 1 && row.raw(1).starts_with(" ") && !next.raw(1).starts_with(" ");
         let is_field = row.filled() == 2 && row.text(0).ends_with(':') && !row.text(1).ends_with(':');
+        // Above words alone, only prose is safely a title.
+        let is_prose = is_field || row.texts().any(|text| text.contains(' '));
         let header_may_follow = || {
             (!self.columns.is_empty() && !next.texts().all(is_placeholder))
-                || self.heads_words(&self.rows[at + 1..], 2, 2)
+                || (is_prose && self.heads_words(&self.rows[at + 1..], 2))
         };
         row.width() < self.width
             || is_sparse
             || ((is_phrase || is_sentence || is_field || is_set_apart(row, next)) && header_may_follow())
     }
-}
-
-/// Whether a row is a line of prose, such as a footnote, or the header again where two files were joined.
-pub fn is_remark(row: &DataRow, header: &DataRow) -> bool {
-    let first = row.text(0);
-    let is_prose =
-        first.starts_with('#') || (first.contains([' ', ':']) && first.contains(char::is_alphabetic));
-    header.width() > 1 && ((is_prose && row.filled() == 1) || row.texts().eq(header.texts()))
 }
 
 fn is_set_apart(row: &DataRow, next: &DataRow) -> bool {

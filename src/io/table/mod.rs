@@ -20,6 +20,7 @@ mod series;
 mod several_series;
 mod source;
 mod state_cache;
+mod summaries;
 mod workbook;
 mod write;
 

@@ -8,20 +8,11 @@ use super::cell::{self, DecimalDetector, is_amount, is_missing, is_number, ungua
 use super::header::value_columns;
 use super::rows::{DataRow, MAX_ROW_BYTES, RowBatch, RowSource, TableHints};
 use super::source::{DataSource, TableName};
+use super::summaries::Summaries;
 use crate::io::{Fault, FileError};
 use crate::progress::Progress;
 use crate::text::names::{self, NameIndex, UnknownName, listed, quoted};
 use crate::text::number::counted;
-
-/// How a spreadsheet labels a row that is computed from the others.
-/// Words that are also common labels, such as `Media` and `Somme`, are left out.
-#[rustfmt::skip]
-const SUMMARIES: [&str; 28] = [
-    "total", "totals", "grand total", "subtotal", "sum", "average", "mean", "median",
-    "summe", "gesamt", "insgesamt", "gesamtsumme", "gesamtergebnis", "mittelwert", "durchschnitt",
-    "total général", "moyenne", "total general", "total geral", "promedio", "totale", "totaal", "razem",
-    "Итого", "Всего", "合計", "合计", "总计",
-];
 
 /// What is expected of a table, which helps to tell its header from a title or from data.
 #[derive(Clone, Copy, Debug, Default)]
@@ -268,15 +259,18 @@ impl<'a> RowReader<'a> {
     ) -> Result<RowCount, FileError> {
         let (names, mut detector, mut values) =
             (self.columns.clone(), self.decimal_detector(columns), Vec::new());
+        let summaries = Summaries::new(&self.source.head.sample);
         self.each_row(|row| {
-            refuse_summary(row)?;
+            if let Some(summary) = summaries.find(row) {
+                return Err(summary.fault);
+            }
             values.clear();
             for &column in columns {
                 let text = row.text(column);
                 if names.len() == 1 && cell::may_be_several(text) {
                     let cause = "it may be several numbers; put one on each line, with no spaces in it";
                     return Err(value_fault(row, column, &names[column], cause));
-                } else if !is_missing(text) {
+                } else if !cell::is_gap(text) {
                     let value = detector.read(column, text);
                     values.push(value.map_err(|cause| cell::fault(row.line, &names[column], cause))?);
                 }
@@ -344,16 +338,4 @@ pub fn check_unique(columns: &[String], at: usize) -> Result<(), String> {
 
 fn value_fault(row: &DataRow, column: usize, name: &str, cause: &str) -> Fault {
     cell::fault(row.line, name, format!("{}: {cause}", quoted(row.text(column))))
-}
-
-/// A row of totals would pass for one more observation, far from the rest.
-pub(super) fn refuse_summary(row: &DataRow) -> Result<(), Fault> {
-    let label = row.text(0).trim_end_matches(':');
-    let word =
-        label.strip_suffix(')').and_then(|rest| rest.split_once('(')).map_or(label, |(word, _)| word.trim());
-    if !SUMMARIES.iter().any(|summary| summary.eq_ignore_ascii_case(word)) {
-        return Ok(());
-    }
-    let cause = format!("the row {} looks like a summary of the others; delete or rename it", quoted(label));
-    Err(Fault::at(row.line, cause))
 }

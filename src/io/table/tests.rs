@@ -82,7 +82,7 @@ fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
         ("Body height\nNA\ntall\n1\n2", "line 3: in column `Body height`, `tall`"),
         ("1 2 3 4", "line 1: in column `x1`, `1 2 3 4`"),
         ("about 161.5\n170\n180", "line 1: in column `x1`, `about 161.5`"),
-        ("NaN\n170\n180", "line 1: in column `x1`, `NaN`"),
+        ("inf\n170\n180", "line 1: in column `x1`, `inf`"),
         ("n;h\na;1,234\nb;7", "line 2: in column `h`, `1,234` is ambiguous"),
         ("n;h\na;1.200\nb;2.500", "line 2: in column `h`, `1.200` is ambiguous: it may be 1.2 or 1200"),
         ("1.200\n990", "line 1: in column `x1`, `1.200` is ambiguous"),
@@ -257,8 +257,33 @@ fn cases_take_the_spellings_and_the_remarks_that_learning_does() {
     let clean = cases("Town;Floor\nNew York;1\nRome;2\n", &variables).unwrap();
     let untidy = "Town;Floor\nNew\u{a0}York;1,0\nTown;Floor\nrome.;2\nSource: the council\n";
     assert_eq!(cases(untidy, &variables).unwrap(), clean);
-    for bad in ["New Yrok;", "Rome;1,5"] {
+    for bad in ["New Yrok;", "Rome: closed;", "Rome;1,5"] {
         let error = cases(&format!("Town;Floor\nRome;1\n{bad}\n"), &variables).unwrap_err();
         assert!(error.to_string().contains("is not a state"), "{error}");
     }
+}
+
+#[test]
+fn a_code_among_words_is_not_read_as_a_number() {
+    let error = cases("V\n1.10\n", &[Variable::new("V", ["1.1", "other"])]).unwrap_err();
+    assert!(error.to_string().contains("`1.10` is not a state"), "{error}");
+}
+
+#[test]
+fn an_unread_first_column_hides_neither_a_footnote_nor_a_total() {
+    let many = "1,a\n".repeat(100_000);
+    let noted = format!("id,V\n# checked\nAnn Lee,\n{many}Source: the clinic,\n");
+    assert_eq!(cases(&noted, &[Variable::new("V", ["a", "b"])]).unwrap().len(), 100_001);
+    let gaussian = [Variable::new("x", [""; 0])];
+    let error = cases("id,x\n1,1.5\n2,2.5\nTotal,4\n", &gaussian).unwrap_err();
+    assert!(error.to_string().contains("line 4: the row `Total`"), "{error}");
+    assert_eq!(cases("kind,x\ntotal,1.5\naverage,2.5\ntotal,3\n", &gaussian).unwrap().len(), 3);
+}
+
+#[test]
+fn a_column_of_numbers_has_the_same_gaps_and_summaries() {
+    let read = |rows: &str| column(&format!("size,x\nsmall,1\n{rows}\n"), Some("x"));
+    assert_eq!(read("moyenne,2\nAverage (3),3\nmoyenne,4"), Ok((vec![1.0, 2.0, 3.0, 4.0], 0)));
+    assert_eq!(read("a,NaN\nb,#DIV/0!\nc,2"), Ok((vec![1.0, 2.0], 2)));
+    assert!(column(",g,x\n,a,1\n,b,2\n,Total,3\n", Some("x")).unwrap_err().contains("`Total`"));
 }
