@@ -170,3 +170,30 @@ fn a_wide_gate_is_shown_edited_and_saved() {
     let absent = 0.995 * 0.997f64.powi(99);
     assert_number(&sandbox.json("query net.yaml Rash")["marginals"]["Rash"]["false"], absent);
 }
+
+#[test]
+fn retyping_the_states_of_a_gate_keeps_which_one_is_no_effect() {
+    let graded = "states: [none, mild, high], noisy_max: {Flu: {true: {mild: 0.5, high: 0.3}}}";
+    for (cough, typed, state) in [
+        ("p: [0.8, 0]", "noisy_max none,mild,high", "mild"),
+        ("noisy_or: [0.8]", "noisy_max none,mild,high", "mild"),
+        ("noisy_or: [0.8]", "no,yes", "yes"),
+        (graded, "noisy_or", "true"),
+    ] {
+        let sandbox = Sandbox::new();
+        let text = format!("nodes:\n  Flu: {{p: 0.1}}\n  Cough: {{parents: [Flu], {cough}}}\n");
+        let mut explorer = explorer(sandbox.write("net.yaml", text), SMALL);
+        explorer.press("/ =Cough Enter :edit.states Ctrl-u").type_text(typed).press("Enter w");
+        assert_number(&sandbox.json("query net.yaml Cough")["marginals"]["Cough"][state], 0.08);
+    }
+}
+
+#[test]
+fn a_structure_whose_table_would_be_too_large_is_refused_whole() {
+    let (sandbox, causes) = (wide(), (0..26).map(|cause| format!("C{cause}")).collect::<Vec<_>>().join(","));
+    let mut explorer = explorer(sandbox.root().join("net.yaml"), LARGE);
+    assert_shows(
+        explorer.press("a").type_text(&format!("{causes} -> Rain")).press("Enter"),
+        "`Rain`: its table would hold 1.34e8",
+    );
+}

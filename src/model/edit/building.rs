@@ -50,6 +50,7 @@ impl Model {
         for name in nodes {
             self.found_or_added(name)?;
         }
+        let mut wanted = Vec::new();
         for (from, to) in edges {
             let (parent, child) = (self.found_or_added(from)?, self.found_or_added(to)?);
             if child.earlier {
@@ -58,9 +59,20 @@ impl Model {
                     quoted(to)
                 )));
             }
+            wanted.push((child.node, parent));
+        }
+        for (child, more) in
+            wanted.iter().copied().into_group_map().into_iter().sorted_by_key(|&(child, _)| child)
+        {
+            self.check_room(
+                child,
+                &self.nodes[child].parents.iter().copied().chain(more).unique().collect_vec(),
+            )?;
+        }
+        for (child, parent) in wanted {
             if !self.nodes[child].parents.contains(&parent) {
-                self.connect(parent, child.node)?;
-                added.push(self.edge_in_words(parent, child.node));
+                self.connect(parent, child)?;
+                added.push(self.edge_in_words(parent, child));
             }
         }
         Ok(match self.nodes.len() - before {

@@ -95,7 +95,7 @@ impl Model {
         let mut said =
             if is_same_kind { String::new() } else { format!("{} is now {}.", old.name, in_words(&new)) };
         if !old.states().is_empty() && !new.states().is_empty() {
-            let changes = self.set_states(&new, marginal, current)?;
+            let changes = self.set_states(&new, becomes_gate, marginal, current)?;
             if is_same_kind {
                 said = changes;
             } else {
@@ -114,7 +114,8 @@ impl Model {
             said += &self.settle_in_new_kind(&old, current)?;
         }
         if becomes_gate {
-            said = self.make_gate(node)?;
+            let made = self.make_gate(node)?;
+            said = if is_same_kind && old.domain != new.domain { format!("{said} {made}") } else { made };
         }
         Ok(said)
     }

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::numbers::{Blend, even, normalised};
 use super::overlap::Overlap;
 use super::{Marginal, gates};
+use crate::model::gate::severity_by_name;
 use crate::model::{Cpd, Finding, Kind, Model, Node, Problem, Scenario, check_row};
 use crate::text::names::{NameIndex, listed};
 
@@ -18,20 +19,36 @@ pub fn carried_over(old: &[String], names: &[String]) -> Vec<Option<usize>> {
     names.iter().map(|name| positions.get(name).copied().or_else(|| gone.next())).collect()
 }
 
+/// As [`carried_over`], but from the least severe state up, so that `false` becomes `none` wherever each is listed.
+fn carried_by_severity(old: &Node, names: &[String]) -> Vec<Option<usize>> {
+    let was = old.gate().map(|gate| gate.severity.clone()).or_else(|| severity_by_name(old.states()));
+    let Some((was, now)) = was.zip(severity_by_name(names)) else { return carried_over(old.states(), names) };
+    let rising =
+        |states: &[String], severity: &[usize]| severity.iter().map(|&at| states[at].clone()).collect_vec();
+    let mut origins = vec![None; names.len()];
+    for (&state, level) in now.iter().zip(carried_over(&rising(old.states(), &was), &rising(names, &now))) {
+        origins[state] = level.map(|level| was[level]);
+    }
+    origins
+}
+
 impl Model {
     /// The structure must be sound with the states of `shaped`, which the node with its key takes.
     pub(super) fn set_states(
         &mut self,
         shaped: &Node,
+        becomes_gate: bool,
         marginal: &Marginal,
         current: &mut Scenario,
     ) -> Result<String, Problem> {
         let (node, old) = (shaped.key, self.nodes[shaped.key].clone());
         let new = Node { domain: shaped.domain.clone(), ..old.clone() };
         let overlap = Overlap::of(&old.scale.levels, &shaped.scale.levels);
-        let origins = overlap
-            .as_ref()
-            .map_or_else(|| carried_over(old.states(), new.states()), |cut| cut.origins.clone());
+        let origins = match &overlap {
+            Some(cut) => cut.origins.clone(),
+            None if becomes_gate || old.gate().is_some() => carried_by_severity(&old, new.states()),
+            None => carried_over(old.states(), new.states()),
+        };
         let children = self.children_of(node);
         // Even odds are what a node starts with, and say that no numbers have been chosen yet.
         let is_even = |numbers: &[f64]| numbers.iter().all(|&p| p == 1.0 / old.states().len() as f64);

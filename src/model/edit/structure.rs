@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::shape::in_words;
 use super::{EditError, Form, Marginal, Shape, carried_by_name};
-use crate::model::{Cpd, Kind, Model, Node, NodeAt, NodeKey, Parent, Problem, Scenario};
+use crate::model::{Cpd, Kind, Model, NetworkError, Node, NodeAt, NodeKey, Parent, Problem, Scenario};
 use crate::text::cells::truncate;
 use crate::text::names::{NameIndex, listed};
 
@@ -158,6 +158,20 @@ impl Model {
         format!("{} → {}{when}", self.nodes[parent].label(), self.nodes[child].label())
     }
 
+    /// Refuses `parents` for `child` if its table would be too large, before any of that is allocated.
+    pub(super) fn check_room(&self, child: NodeKey, parents: &[Parent]) -> Result<(), NetworkError> {
+        let node = &self.nodes[child];
+        if node.is_decision() || (node.gate().is_some() && !parents.iter().any(|parent| parent.earlier)) {
+            return Ok(());
+        }
+        let columns = node.states().len().max(1) + self.gaussian_parents(node).count();
+        let position = self.nodes.position(child).expect("the child is there");
+        self.combinations(parents)
+            .entries(columns)
+            .map(drop)
+            .map_err(|problem| self.error_at(position, problem))
+    }
+
     pub(super) fn connect(&mut self, parent: Parent, child: NodeKey) -> Result<String, EditError> {
         self.check_edge(parent, child)?;
         if !parent.earlier
@@ -169,10 +183,7 @@ impl Model {
             return Err(Problem::Doubled(self.parent_name(parent)).into());
         }
         let parents = [&self.nodes[child].parents[..], &[parent]].concat();
-        let slopes = self.gaussian_parents(&self.nodes[child]).count();
-        if !self.nodes[child].is_decision() && (parent.earlier || self.nodes[child].gate().is_none()) {
-            self.combinations(&parents).entries(self.nodes[child].states().len().max(1) + slopes)?;
-        }
+        self.check_room(child, &parents)?;
         // A first table cannot be a gate.
         let spelled_out =
             if parent.earlier && self.spell_out(child)? { " Its gate is now a full table." } else { "" };
