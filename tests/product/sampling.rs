@@ -177,4 +177,5 @@ fn the_posteriors_that_fit_are_given_and_the_rest_are_marked() {
         assert_shows(&explorer, text);
     }
     assert_shows(explorer.press("F5"), "[Sample]");
+    assert_shows(explorer.tick(2), "Method 2 of 3. Weighting");
 }

@@ -69,7 +69,10 @@ pub fn register(list: &mut CommandList) {
 
 fn retry(app: &mut App) {
     app.cx.retries += 1;
-    if let Some(InferError::Memory { .. }) = app.network.session.posteriors.error {
+    let network = &mut app.network;
+    let restarts_why = network.session.shows(Tab::Why) && network.why.is_cancelled();
+    if matches!(network.session.posteriors.error, Some(InferError::Memory { .. })) && !restarts_why {
+        network.sample.pass_over_rejection();
         app.cx.run("sample.show");
     }
 }

@@ -90,6 +90,9 @@ fn after_saving(path: &Path, saved: Saved, intent: Intent, app: &mut App) {
         Err(error) if document.version().is_parsed() => {
             format!(" It cannot answer questions yet: {error}.")
         }
+        _ if !document.version().is_parsed() && app.network.source.has_fault() => {
+            " It cannot answer questions yet: its source has an error.".into()
+        }
         _ => String::new(),
     };
     let title = format!("Saved {}", path.display());

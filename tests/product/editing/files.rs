@@ -167,6 +167,13 @@ fn a_layout_that_cannot_take_an_edit_is_replaced_only_with_consent() {
 }
 
 #[test]
+fn saving_a_source_with_an_error_says_so() {
+    let sandbox = Sandbox::new();
+    let mut explorer = explorer(sandbox.write("net.yaml", "nodes:\n  A: {p: 0.5}\n"), (200, 24));
+    assert_shows(explorer.press("E Ctrl-End =Z: Ctrl-s"), "its source has an error");
+}
+
+#[test]
 fn a_failed_save_leaves_the_file_and_the_edits() {
     let (sandbox, mut explorer) = editing(PAIR);
     let path = sandbox.root().join("net.yaml");

@@ -68,9 +68,15 @@ impl Sample {
             self.runs = sampled.iter().flat_map(|_| SamplingMethod::ALL).map(Run::new).collect();
             (self.sampled, self.extensions, self.paused) = (sampled, 0, false);
             // Rejection has nothing to show of a reading.
-            self.chosen = self.chosen.max(usize::from(session.document.compiled_findings().has_reading()));
+            if session.document.compiled_findings().has_reading() {
+                self.pass_over_rejection();
+            }
             self.tick(session, cx);
         }
+    }
+
+    pub fn pass_over_rejection(&mut self) {
+        self.chosen = self.chosen.max(1);
     }
 
     pub fn pace(&self, session: &Session) -> Option<Duration> {

@@ -347,9 +347,13 @@ impl Why {
         theme.write_lines(std::iter::once(rule).chain(detail), foot, buf);
     }
 
+    pub fn is_cancelled(&self) -> bool {
+        self.answers.is_cancelled()
+    }
+
     /// Two lines, of which the details leave room for the first.
     fn what_to_press(&self, view: &str, session: &Session, cx: &Context) -> [Rich; 2] {
-        if self.answers.is_cancelled() {
+        if self.is_cancelled() {
             let note = format!("Cancelled. {} starts again.", cx.key("network.retry"));
             return [Rich::new(note, Role::Warning), Rich::default()];
         }
