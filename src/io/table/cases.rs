@@ -135,7 +135,8 @@ impl<'a> Cases<'a> {
             columns.iter().filter(|column| column.takes_numbers).map(|column| column.position).collect_vec();
         let decimals = (!numeric.is_empty()).then(|| reader.decimal_detector(&numeric));
         let has_numbers = decimals.is_some() || weight.is_some();
-        let summaries = has_numbers.then(|| Summaries::new(&reader.source.head.sample)).unwrap_or_default();
+        let summaries =
+            if has_numbers { Summaries::new(&reader.source.head.sample) } else { Summaries::default() };
         let decoder =
             CaseDecoder { columns, width: headings.len(), header: Some(header), summaries, decimals };
         Ok(Self { reader, memory: decoder.memory(), decoder, weight, step, unmatched, others })
