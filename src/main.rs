@@ -1,6 +1,6 @@
 //! The `bayescope` binary.
 
-/// With the system's allocator, page faults are a third of the time that a large network takes to open.
+/// With the system's allocator, a large network takes up to half as long again to open.
 #[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
