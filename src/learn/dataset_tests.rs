@@ -131,6 +131,13 @@ fn a_title_as_wide_as_a_table_of_words_is_not_its_header() {
 }
 
 #[test]
+fn a_label_like_a_total_is_data_however_far_apart_it_comes() {
+    let between = "partial,1\nnone,2\n".repeat(50_000);
+    let text = format!("X,Y\n{between}total,1\n{between}total,2\n{between}");
+    assert_eq!(read(&text).unwrap().weights.len(), 300_002);
+}
+
+#[test]
 fn a_long_table_keeps_every_row_in_step() {
     let rows = (0..60_000)
         .map(|row| if row % 1000 == 0 { ",\n".into() } else { format!("x{},y{}\n", row % 3, row / 20_000) });

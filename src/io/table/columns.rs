@@ -50,7 +50,12 @@ impl Columns {
 
         while let Some(batch) = reader.read_batch()? {
             let has_few = weight.is_none() && builders.iter().all(ColumnBuilder::has_few);
-            if has_few && let Some((first_line, codes)) = batch.look_up(headings.len(), &caches) {
+            // The fast path would not see that a total's word comes again.
+            let is_settled = suspects.values().all(|(summary, _, again)| *again || !summary.is_total);
+            if has_few
+                && is_settled
+                && let Some((first_line, codes)) = batch.look_up(headings.len(), &caches)
+            {
                 let numbered = codes.chunks(read.len()).zip(first_line..);
                 let (rows, numbers): (Vec<_>, Vec<_>) =
                     numbered.filter(|(row, _)| row.iter().any(|&code| code != BLANK)).unzip();
