@@ -3,14 +3,18 @@
 //! A belief is an array of fixed length, so it stays in vector registers. Sums are doubles, and the work is handed back
 //! to the slices as soon as one might underflow or a step is impossible. Maxima are of logarithms.
 
-use std::array::from_fn;
+mod kernels;
+mod lanes;
+
 use std::convert::identity;
-use std::f64::consts::LOG2_E;
 use std::ops::Range;
 
 use itertools::Itertools;
-use multiversion::multiversion;
 
+use self::kernels::{
+    FLOOR, LEAST_TOTAL, Likelihoods, Message, Update, extend_paths, predict, sweep, weigh_readings,
+};
+use self::lanes::{Lanes, each, lanes, shares, sum, zipped};
 use super::expectations::Expectations;
 use super::slice::Belief;
 use super::tracked::Tracked;
@@ -21,14 +25,6 @@ use crate::progress::{Cancelled, Progress};
 
 /// With more states than this, the tree's own arithmetic outweighs walking it.
 const MOST_STATES: usize = 128;
-/// Neither a belief nor the tables of a step may hold less than this, 0 aside. A double holds three such factors.
-const FLOOR: f64 = 1e-95;
-/// A message is normalised only when its total is this far from 1, since the next step would wait for the division.
-const DRIFT: f64 = 1e20;
-/// What was raised to the floor counts for nothing beside a total that is this large.
-const LEAST_TOTAL: f64 = 1e-75;
-/// A log density lags the step's highest by no more than this, which leaves a belief below the floor and yet not 0.
-const FURTHEST_LAG: f64 = 460.0;
 /// How many likelihoods are worked out at once. More would push the transitions out of the fastest cache.
 const STRETCH: usize = 1 << 11;
 
@@ -66,11 +62,6 @@ struct Sensor {
     rows: Vec<Vec<f64>>,
 }
 
-/// A number for each state, and then padding.
-#[derive(Clone, Copy)]
-#[repr(align(32))]
-struct Lanes<const N: usize>([f64; N]);
-
 /// For sums, or with `MAX` for maxima and in logarithms.
 struct Tables<const N: usize, const MAX: bool> {
     /// The likelihood of nothing.
@@ -82,71 +73,6 @@ struct Tables<const N: usize, const MAX: bool> {
     discrete: Vec<(NodeId, Vec<[f64; N]>)>,
     /// The log density of a Gaussian sensor, as a parabola: its mean, its curvature and its peak.
     gaussian: Vec<(NodeId, [[f64; N]; 3])>,
-}
-
-/// Of what each step of a stretch shows, with the logarithm of what the step's were divided by.
-struct Likelihoods<const N: usize> {
-    rows: Vec<[f64; N]>,
-    log_scales: Vec<f64>,
-}
-
-/// A weight for each state before a step's findings, with the logarithm of what they were divided by.
-#[derive(Clone, Copy)]
-struct Message<W> {
-    weights: W,
-    log_scale: f64,
-}
-
-/// One step of a sweep.
-struct Update<'a, const N: usize> {
-    /// The message's weights before and after the step's findings.
-    before: &'a [f64; N],
-    after: &'a [f64; N],
-    /// The sum of `after`, and the logarithm of what that was divided by.
-    total: f64,
-    log_scale: f64,
-    /// Whether any of `after` was raised to the floor, and so is only a bound.
-    is_raised: bool,
-}
-
-fn lanes<const N: usize>(numbers: &[f64]) -> [f64; N] {
-    from_fn(|lane| numbers.get(lane).copied().unwrap_or(0.0))
-}
-
-/// Lane by lane. Unlike `from_fn`, a plain loop is sure to be compiled with its caller's vectors.
-#[inline(always)]
-fn zipped<const N: usize>(mut a: [f64; N], b: &[f64; N], combine: impl Fn(f64, f64) -> f64) -> [f64; N] {
-    for lane in 0..N {
-        a[lane] = combine(a[lane], b[lane]);
-    }
-    a
-}
-
-#[inline(always)]
-fn each<const N: usize>(numbers: &[f64; N], change: impl Fn(f64) -> f64) -> [f64; N] {
-    zipped(*numbers, numbers, |number, _| change(number))
-}
-
-#[inline(always)]
-fn reduced<const N: usize>(numbers: &[f64; N], combine: impl Fn(f64, f64) -> f64) -> f64 {
-    let mut parts = [numbers[0], numbers[1], numbers[2], numbers[3]];
-    for lane in 4..N {
-        parts[lane % 4] = combine(parts[lane % 4], numbers[lane]);
-    }
-    combine(combine(parts[0], parts[2]), combine(parts[1], parts[3]))
-}
-
-#[inline(always)]
-fn sum<const N: usize>(numbers: &[f64; N]) -> f64 {
-    reduced(numbers, |a, b| a + b)
-}
-
-/// `weights` over their `total`. Only what is certain comes out as 1.
-#[inline(always)]
-fn shares<const N: usize>(weights: &[f64; N], total: f64) -> [f64; N] {
-    let possible = sum(&each(weights, |weight| if weight > 0.0 { 1.0 } else { 0.0 }));
-    let most = if possible == 1.0 { 1.0 } else { 1f64.next_down() };
-    each(weights, |weight| if weight / total < most { weight / total } else { most })
 }
 
 /// The first of the largest.
@@ -559,49 +485,6 @@ impl<const N: usize, const MAX: bool> Tables<N, MAX> {
     }
 }
 
-/// Multiplies `rows` by the densities of the readings over the highest of each step, whose logarithm it notes.
-#[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
-fn weigh_readings<const N: usize>(
-    sensors: &[(&[f64], &[[f64; N]; 3])],
-    rows: &mut [[f64; N]],
-    log_scales: &mut [f64],
-) {
-    let mut lags = vec![[0.0; N]; rows.len()];
-    for step in 0..rows.len() {
-        let mut logs = each(&rows[step], |p| if p > 0.0 { 0.0 } else { f64::NEG_INFINITY });
-        for (readings, [means, curvatures, peaks]) in sensors {
-            let Some(x) = readings.get(step).filter(|x| !x.is_nan()) else { continue };
-            for lane in 0..N {
-                logs[lane] += peaks[lane] + curvatures[lane] * (x - means[lane]) * (x - means[lane]);
-            }
-        }
-        let highest = reduced(&logs, |a, b| if a > b { a } else { b });
-        // An overflow stays NaN, which ends the sweep.
-        (lags[step], log_scales[step]) =
-            (each(&logs, |log| (log - highest).clamp(-FURTHEST_LAG, 0.0)), highest);
-    }
-    for (p, &lag) in rows.as_flattened_mut().iter_mut().zip(lags.as_flattened()) {
-        *p *= exp(lag);
-    }
-}
-
-/// For a result that is a normal double. Unlike a call to the system's, it can be vectorised.
-#[inline(always)]
-fn exp(x: f64) -> f64 {
-    // Adding this rounds a number, and leaves it in the last bits as a double's exponent.
-    const ROUNDER: f64 = (3u64 << 51) as f64 + 1023.0;
-    // The first part has so few digits that its multiples are exact.
-    const LN_2_PARTS: [f64; 2] = [355.0 / 512.0, -2.121_944_400_546_905_7e-4];
-    let rounded = x * LOG2_E + ROUNDER;
-    let rest = (x - (rounded - ROUNDER) * LN_2_PARTS[0]) - (rounded - ROUNDER) * LN_2_PARTS[1];
-    let (mut sum, mut factorial) = (0.0, 6_227_020_800.0);
-    for power in (1..14).rev() {
-        sum = (sum + 1.0 / factorial) * rest;
-        factorial /= f64::from(power);
-    }
-    (1.0 + sum) * f64::from_bits(rounded.to_bits() << 52)
-}
-
 /// For each state, the sum of its beliefs at the steps with a reading, and the mean and the variance of those readings.
 /// It takes two passes, so that no digits are lost far from 0.
 fn moments<const N: usize>(readings: &[f64], beliefs: &[[f64; N]]) -> [[f64; N]; 3] {
@@ -618,98 +501,4 @@ fn moments<const N: usize>(readings: &[f64], beliefs: &[[f64; N]]) -> [[f64; N];
             zipped(squares, &zipped(means, belief, |mean, p| p * (x - mean).powi(2)), |sum, more| sum + more);
     }
     [cases, means, zipped(squares, &cases, |sum, cases| sum / cases)]
-}
-
-#[inline(always)]
-fn predict<const N: usize>(transitions: &[Lanes<N>], belief: &[f64; N]) -> [f64; N] {
-    let mut predicted = [0.0; N];
-    for from in 0..N.min(transitions.len()) {
-        predicted =
-            zipped(predicted, &transitions[from].0, |sum, transition| sum + belief[from] * transition);
-    }
-    predicted
-}
-
-/// Updates and predicts at each step of a stretch, for as long as `visit` agrees. Tells whether it reached the end.
-/// `visit` gets the vectors only if it is inlined, and a closure takes that attribute only as an argument.
-#[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
-fn sweep<const N: usize, V: FnMut(usize, Update<N>) -> bool>(
-    transitions: &[Lanes<N>],
-    message: &mut Message<[f64; N]>,
-    likelihoods: &Likelihoods<N>,
-    is_backward: bool,
-    mut visit: V,
-) -> bool {
-    let (Message { weights: mut before, mut log_scale }, steps) = (*message, likelihoods.rows.len());
-    for turn in 0..steps {
-        let at = if is_backward { steps - 1 - turn } else { turn };
-        let likelihood = &likelihoods.rows[at];
-        let mut after = zipped(before, likelihood, |p, likelihood| p * likelihood);
-        let (mut total, mut is_raised) = (sum(&after), false);
-        let is_small =
-            |lane: usize| (before[lane] > 0.0) & (likelihood[lane] > 0.0) & (after[lane] < FLOOR * total);
-        for lane in 0..N {
-            is_raised |= is_small(lane);
-        }
-        log_scale += likelihoods.log_scales[at];
-        if is_raised || !(1.0 / DRIFT..DRIFT).contains(&total) {
-            if total.is_nan() || total < LEAST_TOTAL {
-                return false;
-            }
-            let mut normalised = [0.0; N];
-            for (lane, p) in normalised.iter_mut().enumerate() {
-                *p = if is_small(lane) { FLOOR } else { after[lane] / total };
-            }
-            after = normalised;
-            (log_scale, total) = (log_scale + total.ln(), 1.0);
-        }
-        if !visit(at, Update { before: &before, after: &after, total, log_scale, is_raised }) {
-            return false;
-        }
-        before = predict(transitions, &after);
-    }
-    *message = Message { weights: before, log_scale };
-    true
-}
-
-/// Takes the scores of the best paths through a stretch, and notes the state from which each comes.
-#[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
-fn extend_paths<const N: usize>(
-    transitions: &[Lanes<N>],
-    mut scores: [f64; N],
-    likelihoods: &[[f64; N]],
-    pointers: &mut [[u8; N]],
-) -> [f64; N] {
-    // The scores and the origins of more states than this would not stay in AVX2's registers.
-    const BLOCK: usize = 16;
-    for (likelihood, pointers) in likelihoods.iter().zip(pointers) {
-        let mut next = *likelihood;
-        for start in (0..N).step_by(BLOCK) {
-            let (mut best, mut from) = ([f64::NEG_INFINITY; BLOCK], [0u64; BLOCK]);
-            for ((state, &score), row) in (0..).zip(&scores).zip(transitions) {
-                for lane in 0..BLOCK.min(N) {
-                    let extended = score + row.0[start + lane];
-                    let is_better = extended > best[lane];
-                    from[lane] = if is_better { state } else { from[lane] };
-                    best[lane] = if is_better { extended } else { best[lane] };
-                }
-            }
-            for lane in 0..BLOCK.min(N) {
-                pointers[start + lane] = from[lane] as u8;
-                next[start + lane] += best[lane];
-            }
-        }
-        scores = next;
-    }
-    scores
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn exp_agrees_with_the_system_to_the_last_digits() {
-        for x in (0..=46_000).map(|hundredths| f64::from(-hundredths) / 100.0) {
-            approx::assert_relative_eq!(super::exp(x), x.exp(), epsilon = 0.0, max_relative = 1e-15);
-        }
-    }
 }
