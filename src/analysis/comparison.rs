@@ -223,8 +223,7 @@ impl Comparison {
 
     /// What each scenario is worth in all, where that is spread over several utilities.
     fn worth(&self, wording: &Wording) -> Option<String> {
-        let utilities =
-            self.network.ids().filter(|&node| self.network.node(node).payoffs().is_some()).collect_vec();
+        let utilities = self.network.utilities().collect_vec();
         let total = |column: &Column| {
             let beliefs = column.beliefs.as_ref().ok()?;
             utilities.iter().map(|&node| expected_value(&self.network, beliefs, node)).sum::<Option<f64>>()

@@ -81,7 +81,8 @@ pub fn run(args: QueryArgs, console: &Console) -> anyhow::Result<()> {
     }
     let nodes = inputs.nodes_or_all();
     // The samplers take no question about a utility.
-    let estimate = ESTIMATE.filter(|_| console.engine(&inputs).check_no_utility(&inputs.nodes).is_ok());
+    let estimate =
+        ESTIMATE.filter(|_| inputs.nodes.iter().all(|&node| inputs.network.node(node).payoffs().is_none()));
     let beliefs = console.solve_or(estimate, &inputs, |engine| {
         engine.exact.beliefs_that_fit(engine.findings, &nodes, engine.progress)
     })?;

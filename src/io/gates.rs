@@ -36,7 +36,7 @@ fn spelled(model: &Model, format: Format) -> impl Iterator<Item = &Node> {
 pub fn too_large(model: &Model, format: Format) -> Option<&Node> {
     let mut room = Some(MAX_NETWORK_ENTRIES);
     spelled(model, format).find(|node| {
-        let entries = model.rows(node.key).entries(node.states().len()).ok();
+        let entries = model.rows(node.key).allowed_entries(node.states().len());
         room = room.zip(entries).and_then(|(room, entries)| room.checked_sub(entries));
         room.is_none()
     })

@@ -106,7 +106,7 @@ impl Model {
         };
         let rows = self.combinations(&node.parents);
         match node.gate().and_then(|_| rows.wide_gate_entries(columns)) {
-            Some(_) if is_dynamic => rows.entries(columns).or(Err(Problem::WideGateInTime)),
+            Some(_) if is_dynamic => rows.allowed_entries(columns).ok_or(Problem::WideGateInTime),
             Some(links) => Ok(links),
             None => rows.entries(columns),
         }

@@ -9,9 +9,9 @@ use itertools::Itertools;
 use super::edit::even;
 use super::rows::{find_node, is_zeros, titled};
 use super::{
-    Cpd, Diagnosis, Discrete, Findings, KeyIndex, Kind, LinearGaussian, MAX_NETWORK_ENTRIES,
-    MAX_TABLE_ENTRIES, Model, NetworkScenario, NodeId, NodeKey, NoisyMax, RescaledRow, Rows, Scale,
-    StateTitles, TooWide, Unrolling, Variable, ZeroRow, graph,
+    Cpd, Diagnosis, Discrete, Findings, KeyIndex, Kind, LinearGaussian, MAX_NETWORK_ENTRIES, Model,
+    NetworkScenario, NodeId, NodeKey, NoisyMax, RescaledRow, Rows, Scale, StateTitles, TooWide, Unrolling,
+    Variable, ZeroRow, graph,
 };
 use crate::text::names::{NameIndex, UnknownName};
 
@@ -314,9 +314,11 @@ impl Network {
     pub(super) fn find_room_for_gates(&mut self) {
         let gates = self.ids().filter(|&node| self.nodes[node].gate().is_some()).map(|node| {
             let (rows, states) = (self.rows(node), self.nodes[node].states.len());
-            let entries =
-                Some(rows.count().saturating_mul(states)).filter(|&count| count <= MAX_TABLE_ENTRIES);
-            (rows.wide_gate_entries(states).is_some(), entries.unwrap_or(usize::MAX), node)
+            (
+                rows.wide_gate_entries(states).is_some(),
+                rows.allowed_entries(states).unwrap_or(usize::MAX),
+                node,
+            )
         });
         let mut used: usize = self.nodes.iter().map(|node| node.table.len()).sum();
         for (is_wide, entries, node) in gates.sorted() {

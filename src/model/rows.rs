@@ -38,15 +38,18 @@ impl<'a, V: Discrete> Rows<'a, V> {
         self.variables.iter().fold(1, |count, variable| count.saturating_mul(variable.states().len()))
     }
 
-    /// The size of a table with `columns` numbers in each row. Ask before allocating one.
+    /// The size of a table with `columns` numbers in each row, if that is within the limit.
+    pub fn allowed_entries(&self, columns: usize) -> Option<usize> {
+        Some(self.count().saturating_mul(columns)).filter(|&entries| entries <= MAX_TABLE_ENTRIES)
+    }
+
+    /// As [`Self::allowed_entries`], with the refusal. Ask before allocating a table.
     pub fn entries(&self, columns: usize) -> Result<usize, Problem> {
-        let entries = self.count().saturating_mul(columns);
-        if entries > MAX_TABLE_ENTRIES {
+        self.allowed_entries(columns).ok_or_else(|| {
             let log_rows: f64 =
                 self.variables.iter().map(|variable| (variable.states().len() as f64).ln()).sum();
-            return Err(Problem::TableTooLarge { log_entries: log_rows + (columns as f64).ln() });
-        }
-        Ok(entries)
+            Problem::TableTooLarge { log_entries: log_rows + (columns as f64).ln() }
+        })
     }
 
     /// The numbers that inference needs for a gate of so many `states` over these rows, if the gate is *wide*: its table
